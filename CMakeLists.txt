@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(demi VERSION 0.1.0 DESCRIPTION "An embeddable mini-JVM" LANGUAGES CXX)
+
+include(cmake/Options.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Floors.cmake)
+
+demi_floor(core LINKS fmt_headers ZLIB::ZLIB Threads::Threads demi_allocator)
+demi_floor(codecache LINKS demi_core)
+demi_floor(gc LINKS demi_codecache)
+demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
+demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS} EXCLUDE "/launcher/main\\.cpp$")
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/launcher/main.cpp)
+  add_executable(demi runtime/launcher/main.cpp)
+  target_link_libraries(demi PRIVATE demi_runtime)
+  # Loading the shared C++ library would be a tenth of a short run.
+  target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+if(DEMI_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

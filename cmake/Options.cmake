@@ -1,0 +1,33 @@
+option(DEMI_ASSERTIONS "Check internal invariants" OFF)
+option(DEMI_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
+set(DEMI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# Quick to compile, and quick enough to run Java.
+set(CMAKE_CXX_FLAGS_CHECKED "-O1 -g1")
+if(CMAKE_BUILD_TYPE STREQUAL "Checked")
+  set(DEMI_ASSERTIONS ON)
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(DEMI_OTHER_CPU x64)
+else()
+  set(DEMI_OTHER_CPU a64)
+endif()
+
+# Java's arithmetic rounds after every operation, and its heap is read at many types.
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-invalid-offsetof -Wno-missing-field-initializers
+                    -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+add_compile_definitions(DEMI_ASSERTIONS=$<BOOL:${DEMI_ASSERTIONS}>)
+if(DEMI_SANITIZE)
+  add_compile_options(-fsanitize=${DEMI_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${DEMI_SANITIZE})
+endif()

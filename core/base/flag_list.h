@@ -1,0 +1,65 @@
+#pragma once
+
+// Every -XX flag. A size of 0 means "chosen by the VM".
+//   FLAG(type, name, default, minimum, maximum, kind, help)
+// clang-format off
+#define DEMI_FLAGS(FLAG) \
+  FLAG(Text,   JavaHome, "", 0, 0, Product, "The JDK 17 whose class library runs") \
+  FLAG(Bool,   UnlockDiagnosticVMOptions, false, 0, 1, Diagnostic, "Allow the diagnostic flags that follow it") \
+  FLAG(Bool,   IgnoreUnrecognizedVMOptions, false, 0, 1, Product, "Skip unknown options instead of refusing them") \
+  FLAG(Bool,   PrintFlagsFinal, false, 0, 1, Product, "Print every flag with its final value") \
+  FLAG(Bool,   Verbose, false, 0, 1, Diagnostic, "Add the sections of each level to PrintCodeCache") \
+  FLAG(Int,    ThreadStackSize, 1024, 0, 1048576, Product, "Stack size of a Java thread in KB (-Xss)") \
+  FLAG(Int,    MaxJavaStackTraceDepth, 1024, 0, 1073741823, Product, "Most frames in a stack trace; 0 is all") \
+  FLAG(Bool,   ShowCodeDetailsInExceptionMessages, true, 0, 1, Product, "Say what was null in a NullPointerException") \
+  FLAG(Bool,   BytecodeVerificationRemote, true, 0, 1, Diagnostic, "Verify classes that are not the JDK's own") \
+  FLAG(Bool,   BytecodeVerificationLocal, false, 0, 1, Diagnostic, "Verify the JDK's own classes too") \
+  FLAG(Size,   MaxDirectMemorySize, 0, 0, kNoFlagLimit, Product, "Most memory in direct buffers") \
+  \
+  FLAG(Size,   MaxHeapSize, 0, 0, 32 * kGB, Product, "Largest size of the heap (-Xmx)") \
+  FLAG(Size,   InitialHeapSize, 0, 0, 32 * kGB, Product, "First size of the heap (-Xms)") \
+  FLAG(Size,   NewSize, 0, 0, 32 * kGB, Product, "Smallest size of the young generation (-Xmn)") \
+  FLAG(Size,   MaxNewSize, 0, 0, 32 * kGB, Product, "Largest size of the young generation (-Xmn)") \
+  FLAG(Int,    MaxTenuringThreshold, 15, 0, 15, Product, "Highest age at which an object is promoted") \
+  FLAG(Int,    MinTenuringThreshold, 1, 0, 15, Product, "Lowest age at which an object is promoted") \
+  FLAG(Int,    MaxGCPauseMillis, 200, 1, kNoFlagLimit, Product, "Pause goal that sizes the young generation") \
+  FLAG(Bool,   DisableExplicitGC, false, 0, 1, Product, "Make System.gc() do nothing") \
+  FLAG(Bool,   ClassUnloading, true, 0, 1, Product, "Unload the classes of unreachable loaders") \
+  FLAG(Bool,   VerifyBeforeGC, false, 0, 1, Diagnostic, "Check the heap before each collection") \
+  FLAG(Bool,   VerifyAfterGC, false, 0, 1, Diagnostic, "Check the heap and the census after each collection") \
+  FLAG(Int,    CollectEvery, 0, 0, kNoFlagLimit, Diagnostic, "Stress: collect at every Nth allocation") \
+  \
+  FLAG(Bool,   UseCompiler, true, 0, 1, Product, "Compile hot methods (-Xint turns this off)") \
+  FLAG(Bool,   TieredCompilation, true, 0, 1, Product, "Use the levels below 4 while a method warms up") \
+  FLAG(Int,    TieredStopAtLevel, 4, 0, 4, Product, "Highest level to compile at") \
+  FLAG(Bool,   BackgroundCompilation, true, 0, 1, Product, "Keep running while a method compiles (-Xbatch turns this off)") \
+  FLAG(Bool,   UseOnStackReplacement, true, 0, 1, Product, "Enter compiled code from a running loop") \
+  FLAG(Double, CompileThresholdScaling, 1.0, 0, kNoFlagLimit, Product, "Multiply every compilation threshold") \
+  FLAG(Int,    Tier3InvocationThreshold, 200, 0, INT32_MAX, Product, "Calls before level 3") \
+  FLAG(Int,    Tier3MinInvocationThreshold, 100, 0, INT32_MAX, Product, "Calls before Tier3CompileThreshold applies") \
+  FLAG(Int,    Tier3CompileThreshold, 2000, 0, INT32_MAX, Product, "Calls plus loop iterations before level 3") \
+  FLAG(Int,    Tier3BackEdgeThreshold, 60000, 0, INT32_MAX, Product, "Loop iterations before on-stack replacement at level 3") \
+  FLAG(Int,    Tier3DelayOn, 5, 0, INT32_MAX, Product, "Length of level 4's queue at which level 2 replaces level 3") \
+  FLAG(Int,    Tier3DelayOff, 2, 0, INT32_MAX, Product, "Length of level 4's queue at which level 3 returns") \
+  FLAG(Int,    Tier4InvocationThreshold, 5000, 0, INT32_MAX, Product, "Calls before level 4") \
+  FLAG(Int,    Tier4MinInvocationThreshold, 600, 0, INT32_MAX, Product, "Calls before Tier4CompileThreshold applies") \
+  FLAG(Int,    Tier4CompileThreshold, 15000, 0, INT32_MAX, Product, "Calls plus loop iterations before level 4") \
+  FLAG(Int,    Tier4BackEdgeThreshold, 40000, 0, INT32_MAX, Product, "Loop iterations before on-stack replacement at level 4") \
+  FLAG(Int,    PerMethodRecompilationCutoff, 40, 0, INT32_MAX, Product, "Deoptimizations of a method before it stops speculating") \
+  FLAG(Bool,   Inline, true, 0, 1, Product, "Inline calls") \
+  FLAG(Int,    MaxInlineSize, 35, 0, INT32_MAX, Product, "Most bytes of bytecode inlined at a cold call") \
+  FLAG(Int,    FreqInlineSize, 325, 0, INT32_MAX, Product, "Most bytes of bytecode inlined at a hot call") \
+  FLAG(Int,    MaxInlineLevel, 15, 0, 100, Product, "Deepest nesting of inlined calls") \
+  FLAG(Bool,   PrintCompilation, false, 0, 1, Product, "Print each compilation, bailout and invalidation") \
+  FLAG(Text,   PrintIR, "", 0, 0, Diagnostic, "Print the IR of methods whose Class::name contains this text") \
+  FLAG(Text,   DisablePasses, "", 0, 0, Diagnostic, "Optional compiler passes to leave out, separated by commas") \
+  FLAG(Bool,   VerifyIR, kAssertions, 0, 1, Diagnostic, "Check the IR after each pass") \
+  FLAG(Int,    DeoptimizeEvery, 0, 0, kNoFlagLimit, Diagnostic, "Stress: deoptimize the stack at every Nth call into the runtime") \
+  \
+  FLAG(Bool,   SegmentedCodeCache, true, 0, 1, Product, "Keep three code heaps") \
+  FLAG(Size,   ReservedCodeCacheSize, 240 * kMB, 256 * kKB, 2 * kGB, Product, "Size of the code cache") \
+  FLAG(Size,   NonNMethodCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for stubs") \
+  FLAG(Size,   ProfiledCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for levels 2 and 3") \
+  FLAG(Size,   NonProfiledCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for levels 0, 1 and 4") \
+  FLAG(Bool,   PrintCodeCache, false, 0, 1, Product, "Print the code cache at exit")
+// clang-format on

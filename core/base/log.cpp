@@ -1,0 +1,41 @@
+#include "core/base/log.h"
+
+#include <cstdio>
+
+#include "core/base/clock.h"
+
+namespace demi {
+
+void LogSink::write(std::string_view text) {
+  // Java's own output bypasses stdio, so nothing may wait in its buffer.
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+LogLevel LogSink::level(LogTag /*tag*/) const { return LogLevel::Warning; }
+
+void LogSink::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) {
+  write(fmt::format("[{:.3f}s][{}][{}] {}\n", static_cast<double>(uptimeNanos) / kNanosPerSecond,
+                    kLogLevelNames[std::to_underlying(level)], kLogTagNames[std::to_underlying(tag)],
+                    message));
+}
+
+Log::Log(LogSink& sink) : sink_(sink), startNanos_(monotonicNanos()) {
+  for (size_t tag = 0; tag < levels_.size(); ++tag) levels_[tag] = sink.level(static_cast<LogTag>(tag));
+}
+
+int64_t Log::uptimeNanos() const { return monotonicNanos() - startNanos_; }
+
+void Log::write(std::string_view text) {
+  const Lock lock(mutex_);
+  sink_.write(text);
+}
+
+void Log::message(LogTag tag, LogLevel level, fmt::string_view format, fmt::format_args arguments) {
+  if (!isEnabled(tag, level)) return;
+  const std::string text = fmt::vformat(format, arguments);
+  const Lock lock(mutex_);
+  sink_.log(tag, level, uptimeNanos(), text);
+}
+
+}  // namespace demi

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/classfile/access_flags.h"
+#include "core/classfile/attributes.h"
+
+namespace demi {
+
+class Arena;
+
+struct MemberInfo {
+  AccessFlags access;
+  Utf8 name;
+  Utf8 descriptor;
+  Attributes attributes;
+};
+
+// A class file's outline. Everything in it points into the file's bytes.
+struct ClassFile {
+  uint16_t minorVersion = 0;
+  uint16_t majorVersion = 0;
+  ConstantPool pool;
+  AccessFlags access;
+  uint16_t thisIndex = 0;
+  uint16_t superIndex = 0;  // 0 for java.lang.Object
+  std::vector<uint16_t> interfaceIndices;
+  std::vector<MemberInfo> fields;
+  std::vector<MemberInfo> methods;
+  Attributes attributes;
+
+  std::string_view name() const { return pool.className(thisIndex); }
+};
+
+// Why a class file was refused, and the LinkageError that tells Java so.
+class BadClassFile : public std::runtime_error {
+ public:
+  // `errorClass` is a literal such as "java/lang/ClassFormatError".
+  BadClassFile(std::string_view errorClass, const std::string& message)
+      : std::runtime_error(message), errorClass_(errorClass) {}
+  std::string_view errorClass() const { return errorClass_; }
+
+ private:
+  std::string_view errorClass_;
+};
+
+enum class FormatChecks : uint8_t {
+  Bounds,  // for the JDK's own classes and those that the VM generates
+  All,
+};
+
+// `arena` receives the constant pool's index. `expectedName`, which may be empty, is for messages only.
+// Throws BadClassFile.
+ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena);
+
+}  // namespace demi

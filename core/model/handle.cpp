@@ -1,0 +1,21 @@
+#include "core/model/handle.h"
+
+namespace demi {
+
+void Handle::attach(Thread* thread, Ref ref) {
+  ref_ = ref;
+  thread_ = ref == Ref::Null ? nullptr : thread;
+  if (thread_ == nullptr) return;
+  newer_ = nullptr;
+  older_ = thread->handles;
+  if (older_ != nullptr) older_->newer_ = this;
+  thread->handles = this;
+}
+
+void Handle::detach() {
+  if (thread_ == nullptr) return;
+  (newer_ != nullptr ? newer_->older_ : thread_->handles) = older_;
+  if (older_ != nullptr) older_->newer_ = newer_;
+}
+
+}  // namespace demi

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <span>
+#include <type_traits>
+
+#include "core/base/check.h"
+#include "core/model/thread.h"
+
+namespace demi {
+
+// A reference that stays right across collections. Each handle is itself a root of its thread, so handles are
+// copied, returned and kept in containers like any value; but only by that thread, and not while it blocks.
+class Handle {
+ public:
+  // A null handle belongs to no thread.
+  Handle() = default;
+  Handle(Thread& thread, Ref ref) { attach(&thread, ref); }
+  Handle(const Handle& other) { attach(other.thread_, other.ref_); }
+  Handle& operator=(const Handle& other) {
+    if (this != &other) {
+      detach();
+      attach(other.thread_, other.ref_);
+    }
+    return *this;
+  }
+  ~Handle() { detach(); }
+
+  explicit operator bool() const { return ref_ != Ref::Null; }
+  bool operator==(const Handle& other) const { return ref_ == other.ref_; }
+
+  // These, and the spans below, are stale after the next safepoint.
+  Ref ref() const { return ref_; }
+  Object* object() const {
+    DEMI_ASSERT(ref_ != Ref::Null);
+    return thread_->heap.decode(ref_);
+  }
+
+  Class& type() const { return thread_->heap.classOf(object()); }
+
+  // T is a primitive type, a pointer or Handle.
+  template <class T>
+  T get(size_t offset) const {
+    if constexpr (std::is_same_v<T, Handle>) {
+      return Handle(*thread_, get<Ref>(offset));
+    } else {
+      T value;
+      __atomic_load(object()->at<T>(offset), &value, __ATOMIC_ACQUIRE);
+      return value;
+    }
+  }
+  template <class T>
+  void set(size_t offset, T value) const {
+    static_assert(!std::is_same_v<T, Ref>, "references are stored from handles");
+    __atomic_store(object()->at<T>(offset), &value, __ATOMIC_RELEASE);
+  }
+  void set(size_t offset, const Handle& value) const {
+    thread_->heap.store(object()->at<Ref>(offset), value.ref_);
+  }
+
+  // Arrays. Nothing here checks an index or an element's type.
+  int32_t length() const { return static_cast<Array*>(object())->length; }
+  template <class T>
+  std::span<T> elements() const {
+    static_assert(std::is_arithmetic_v<T>);
+    return {static_cast<Array*>(object())->data<T>(), static_cast<size_t>(length())};
+  }
+  Handle element(size_t index) const { return get<Handle>(Array::kDataOffset + (index * sizeof(Ref))); }
+  void setElement(size_t index, const Handle& value) const {
+    set(Array::kDataOffset + (index * sizeof(Ref)), value);
+  }
+
+  template <class Visitor>
+  static void visitAll(Thread& thread, const Visitor& visit) {
+    for (Handle* handle = thread.handles; handle != nullptr; handle = handle->older_) visit(handle->ref_);
+  }
+
+ private:
+  void attach(Thread* thread, Ref ref);
+  void detach();
+
+  Thread* thread_ = nullptr;
+  Handle* older_ = nullptr;
+  Handle* newer_ = nullptr;
+  // The collector updates const handles too.
+  mutable Ref ref_ = Ref::Null;
+};
+
+}  // namespace demi

@@ -1,0 +1,92 @@
+#include "core/model/method.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "core/model/class.h"
+#include "core/model/loader.h"
+
+namespace demi {
+namespace {
+
+// The JDK's annotations for the VM have no elements, and no member has one with elements before them
+// but for these kinds of value.
+bool hasAnnotation(const Class& holder, Attributes attributes, std::string_view annotation) {
+  if (!holder.isTrusted) return false;
+  const auto contents = attributes.find(holder.pool, "RuntimeVisibleAnnotations");
+  if (!contents) return false;
+  AttributeReader reader(*contents);
+  for (uint16_t annotations = reader.u2(); annotations > 0; --annotations) {
+    if (holder.pool.text(reader.u2()) == annotation) return true;
+    for (uint16_t elements = reader.u2(); elements > 0; --elements) {
+      reader.u2();
+      const uint8_t tag = reader.u1();
+      if (tag == '[' || tag == '@') return false;
+      reader.take(tag == 'e' ? 4 : 2);
+    }
+  }
+  return false;
+}
+
+std::span<const JavaType> argumentTypesOf(const Method& method, Arena& arena) {
+  const MethodDescriptor descriptor(method.descriptor());
+  const std::span types =
+      arena.makeArray<JavaType>(descriptor.parameterCount() + (method.isStatic() ? 0 : 1));
+  auto next = types.begin();
+  if (!method.isStatic()) *next++ = JavaType::Reference;
+  for (const std::string_view parameter : descriptor) {
+    const JavaType type = typeOfDescriptor(parameter);
+    *next++ = sizeShiftOf(type) < 2 ? JavaType::Int : type;
+  }
+  return types;
+}
+
+}  // namespace
+
+bool Field::hasJdkAnnotation(std::string_view annotation) const {
+  return hasAnnotation(*holder, attributes, annotation);
+}
+
+bool Method::hasJdkAnnotation(std::string_view annotation) const {
+  return hasAnnotation(*holder, attributes, annotation);
+}
+
+const DynamicLink* MethodBody::dynamicLinkAt(uint32_t bci) const {
+  const DynamicLink* link = dynamicLinks.get();
+  while (link != nullptr && link->bci != bci) link = link->next;
+  return link;
+}
+
+MethodBody& Method::decode() {
+  Loader& loader = *holder->loader;
+  const Lock lock(loader.mutex);
+  if (MethodBody* body = decoded.get()) return *body;
+
+  auto* body = loader.arena.make<MethodBody>();
+  body->argumentTypes = argumentTypesOf(*this, loader.arena);
+  body->localCount = argumentSlots;
+  if (const auto code = attributes.find(holder->pool, "Code")) {
+    body->code = decodeCode(*code, loader.arena);
+    body->localCount = body->code.maxLocals;
+  }
+  if (access.isSynchronized()) ++body->localCount;
+  decoded.set(body);
+  return *body;
+}
+
+int32_t Method::lineNumber(uint32_t bci) {
+  return access.isNative() ? -2 : body().code.lineNumber(holder->pool, bci);
+}
+
+std::string Method::qualifiedName() const { return fmt::format("{}::{}", holder->javaName(), name()); }
+
+std::string Method::sourceName() const { return sourceMethodOf(holder->name, name(), descriptor()); }
+
+uint32_t Method::hashSignature(std::string_view name, std::string_view descriptor) {
+  // Only a filter before the names are compared, so it reads little of them.
+  const auto ends = static_cast<uint32_t>(name.empty() ? 0 : (name.front() * 31) + name.back());
+  return static_cast<uint32_t>((name.size() << 24) ^ (descriptor.size() << 14) ^ ends);
+}
+
+}  // namespace demi

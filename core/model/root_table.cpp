@@ -1,0 +1,62 @@
+#include "core/model/root_table.h"
+
+#include <array>
+
+#include "core/base/bits.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kChunkSize = 256;
+
+}  // namespace
+
+// Aligned to its size, so that a root's address leads to its chunk.
+struct alignas(kChunkSize) RootTable::Chunk {
+  std::array<Ref, (kChunkSize / sizeof(Ref)) - 1> roots{};
+  bool mayHoldYoung = false;
+};
+
+RootTable::~RootTable() {
+  for (const Chunk* chunk : chunks_) delete chunk;
+}
+
+const Ref* RootTable::add(Ref ref) {
+  const Lock lock(mutex_);
+  if (unused_.empty()) {
+    for (Ref& root : chunks_.emplace_back(new Chunk)->roots) unused_.push_back(&root);
+  }
+  Ref* root = unused_.back();
+  unused_.pop_back();
+  *root = ref;
+
+  const size_t position = reinterpret_cast<uintptr_t>(root) % kChunkSize;
+  auto* chunk = reinterpret_cast<Chunk*>(reinterpret_cast<std::byte*>(root) - position);
+  if (!std::exchange(chunk->mayHoldYoung, true)) youngChunks_.push_back(chunk);
+  return root;
+}
+
+void RootTable::remove(const Ref* root) {
+  const Lock lock(mutex_);
+  *unused_.emplace_back(const_cast<Ref*>(root)) = Ref::Null;
+}
+
+void RootTable::visitAll(RootVisitor visit) {
+  for (Chunk* chunk : chunks_) {
+    for (Ref& root : chunk->roots) {
+      if (root != Ref::Null) visit(root);
+    }
+  }
+}
+
+void RootTable::visitYoung(FunctionRef<bool(Ref&)> visit) {
+  std::erase_if(youngChunks_, [&](Chunk* chunk) {
+    chunk->mayHoldYoung = false;
+    for (Ref& root : chunk->roots) {
+      if (root != Ref::Null && visit(root)) chunk->mayHoldYoung = true;
+    }
+    return !chunk->mayHoldYoung;
+  });
+}
+
+}  // namespace demi
