@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+
+#include "core/base/pinned.h"
+#include "core/model/heap_access.h"
+
+namespace demi {
+
+struct Flags;
+class HeapHost;
+class Log;
+class Thread;
+
+// The offsets of java.lang.ref.Reference's fields.
+struct ReferenceLayout {
+  uint32_t referent = 0;
+  uint32_t next = 0;
+  uint32_t discovered = 0;
+};
+
+// One VM's objects, their allocation and their collection. Any thread may call it; one that passes itself
+// must be running, and may reach a safepoint.
+class Heap : Pinned {
+ public:
+  // Throws std::invalid_argument for sizes that contradict each other, and std::system_error when the address
+  // space is refused. Both say why. `host` is not called before the first collection.
+  Heap(const Flags& flags, Log& log, HeapHost& host);
+  ~Heap();
+
+  const HeapAccess& access() const;
+  // Before the first Reference is allocated.
+  void setReferenceLayout(const ReferenceLayout& layout);
+
+  // ClassId::None when all are taken. These three never reach a safepoint, and may be called in a pause.
+  ClassId allocateClassId();
+  // Enters `type` in the class table under its id.
+  void bindClass(Class& type);
+  void releaseClassId(ClassId id);
+
+  // For when the thread's buffer is too small. Returns `size` zeroed bytes, or nullptr if even a full
+  // collection that clears soft references leaves no room. `size` is aligned. Before its next safepoint the
+  // caller writes the header, and an array's length or a mirror's VM pointer. A large object is born old, so
+  // only stores into memory that came from Thread::buffer may leave out the barrier.
+  Object* allocate(Thread& thread, size_t size);
+  // The same in the old generation, where only a full collection moves it.
+  Object* allocateOld(Thread& thread, size_t size);
+  // For a thread that is about to detach. Never reaches a safepoint.
+  void retireBuffer(Thread& thread);
+
+  // System.gc(): a full collection, unless -XX:+DisableExplicitGC.
+  void collect(Thread& thread);
+  // A young pause, or a full collection if the old generation has no room for one.
+  void collectYoung(Thread& thread);
+
+  // The references that collections have cleared, linked through `discovered`. The list is a root until a
+  // running thread takes it.
+  bool hasPendingReferences() const;
+  Ref takePendingReferences();
+
+  bool isYoung(Ref ref) const;
+  // How many pauses there have been. No object moves while it stays the same.
+  uint64_t collectionCount() const;
+  size_t usedBytes() const;
+  size_t committedBytes() const;
+  size_t maxBytes() const;
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> self_;
+};
+
+}  // namespace demi

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+
+#include "core/model/root_table.h"
+
+namespace demi {
+
+struct Loader;
+class CodeCache;
+class NMethod;
+class Thread;
+
+// Takes the places outside the heap that hold references, and updates them. Each place is given exactly once.
+// Objects are in transit meanwhile, so nobody may read one.
+class RootScanner {
+ public:
+  // Returns whether the root, which may be null, now refers to a young object.
+  using Visitor = FunctionRef<bool(Ref&)>;
+
+  RootScanner(Visitor visit, bool isYoungOnly) : visit_(visit), isYoungOnly_(isYoungOnly) {}
+
+  bool operator()(Ref& root) const { return visit_(root); }
+  void operator()(RootTable& table) const {
+    if (isYoungOnly_) {
+      table.visitYoung(visit_);
+    } else {
+      table.visitAll([this](Ref& root) { visit_(root); });
+    }
+  }
+
+  // Whether roots that are known to be old may be left out. A full collection leaves every object old.
+  bool isYoungOnly() const { return isYoungOnly_; }
+
+ private:
+  Visitor visit_;
+  bool isYoungOnly_;
+};
+
+// What the collector needs of the VM around it. All but stopTheWorld() are called inside a pause.
+class HeapHost : Pinned {
+ public:
+  virtual ~HeapHost() = default;
+
+  // Runs `pause` on `thread`, the current one, with all others stopped. Several threads may ask at once, and
+  // take turns. No other pause may come between the end of `pause` and the return.
+  virtual void stopTheWorld(Thread& thread, FunctionRef<void()> pause) = 0;
+
+  // The collector itself scans their handles, pendingException and threadObject.
+  virtual void visitThreads(FunctionRef<void(Thread&)> visit) = 0;
+  // All other strong roots: frames, lock stacks, global handles. Not those of loaders or nmethods.
+  virtual void visitRoots(const RootScanner& scan) = 0;
+  // Roots that keep nothing alive, such as the string table's. Those of dead objects are set to null.
+  virtual void visitWeakRoots(const RootScanner& scan) = 0;
+
+  virtual void visitLoaders(FunctionRef<void(Loader&)> visit) = 0;
+  // nullptr while there is none.
+  virtual CodeCache* codeCache() = 0;
+  // What a full collection must not unload: the loaders of interpreted frames and of anything else that is in
+  // use, and the nmethods of compiled frames. Repeats do no harm.
+  virtual void visitActiveCode(FunctionRef<void(Loader&)> keepLoader,
+                               FunctionRef<void(NMethod&)> keepCode) = 0;
+  // At the end of a full collection that found either. The nmethods are on no stack and refer to a dead
+  // object or loader. Neither may be visited again, and the host releases the class ids.
+  virtual void unload(std::span<NMethod* const> code, std::span<Loader* const> loaders) = 0;
+
+  // At the end of a pause that added to the list of pending references: time to wake their handler.
+  virtual void referencesBecamePending() = 0;
+};
+
+}  // namespace demi
