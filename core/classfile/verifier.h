@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/classfile/class_file.h"
+
+namespace demi {
+
+// What the verifier asks of the loader of the class that it checks. Names are of classes and interfaces,
+// never of arrays, and that class's own name means itself, even if it is hidden. What these throw, such as
+// a failure to load, passes through the verifier.
+class ClassHierarchy {
+ public:
+  enum class MemberKind : uint8_t { Field, Method };
+
+  virtual ~ClassHierarchy() = default;
+
+  // Loads `name`.
+  virtual bool isInterface(std::string_view name) = 0;
+  // Loads both. Whether `ancestor` is `name` or one of its superclasses.
+  virtual bool isSubclass(std::string_view name, std::string_view ancestor) = 0;
+  // Loads nothing. Whether a proper superclass of the checked class has this name.
+  virtual bool hasSuperclassNamed(std::string_view name) = 0;
+  // Loads `owner`. Whether looking the member up from there finds a protected one whose class is in another
+  // run-time package than the checked class. False if there is no such member.
+  virtual bool isProtectedInOtherPackage(MemberKind kind, std::string_view owner, std::string_view name,
+                                         std::string_view descriptor) = 0;
+};
+
+// Verifies the code of a class that has passed FormatChecks::All. Throws BadClassFile.
+void verifyClass(const ClassFile& file, ClassHierarchy& hierarchy);
+
+}  // namespace demi
