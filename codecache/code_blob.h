@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "core/base/bits.h"
+
+namespace demi {
+
+enum class BlobKind : uint8_t { Runtime, UncommonTrap, Deoptimization, Adapter, Buffer, Other, NMethod };
+
+// The parts of a blob, in the order in which they lie: what runs comes first, and no part needs padding but
+// the instructions, whose padding counts as `Stub`.
+enum class Section : uint8_t { Header, Code, Stub, Metadata, Oops, Pcs, Data, Relocations };
+inline constexpr size_t kSectionCount = std::to_underlying(Section::Relocations) + 1;
+
+// The header of one block of a code heap. C++ sees it through the writable view; only instructions are
+// addressed through the executable one.
+class CodeBlob {
+ public:
+  // Blocks and their instructions start at multiples of this.
+  static constexpr size_t kAlignment = 32;
+  using SectionSizes = std::array<uint32_t, kSectionCount>;
+
+  BlobKind kind() const { return kind_; }
+  bool isNMethod() const { return kind_ == BlobKind::NMethod; }
+  uint32_t size() const { return ends_.back(); }
+  Bytes section(Section section) const;
+
+  // The first instruction.
+  const uint8_t* entry() const { return entry_; }
+  uint32_t offsetOf(const void* pc) const {
+    return static_cast<uint32_t>(static_cast<const uint8_t*>(pc) - entry_);
+  }
+
+ protected:
+  friend class CodeCache;
+  CodeBlob(BlobKind kind, const SectionSizes& sizes, ptrdiff_t toExecutable);
+
+  std::span<uint8_t> writable(Section section);
+  // Points the relocations at their targets. Stubs are recorded by their distance from `cacheStart`.
+  void relocate(const uint8_t* cacheStart);
+
+  const uint8_t* entry_;
+  SectionSizes ends_{};
+  BlobKind kind_;
+};
+
+// Code that belongs to no method. It is never moved or freed.
+class StubBlob : public CodeBlob {
+ public:
+  std::string_view name() const { return name_; }
+
+ private:
+  friend class CodeCache;
+  StubBlob(BlobKind kind, std::string_view name, const SectionSizes& sizes, ptrdiff_t toExecutable)
+      : CodeBlob(kind, sizes, toExecutable), name_(name) {}
+
+  std::string_view name_;
+};
+
+}  // namespace demi

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "codecache/debug_info.h"
+#include "core/base/pinned.h"
+
+namespace demi {
+
+// Collects one compilation's debug info and encodes it. Equal scopes, locals and oop maps are stored once,
+// so the compiler simply describes every site in full.
+class DebugInfoRecorder : Pinned {
+ public:
+  explicit DebugInfoRecorder(Method& root, ZeroRuns runs = ZeroRuns::On);
+  ~DebugInfoRecorder();
+
+  // Callers come first. The outermost scope, with no caller, is the root method's.
+  ScopeId addScope(const Scope& scope, std::span<const Location> locals, std::span<const Location> stack);
+  // In any order, and no two at one pc. `references` are on the stack or in registers, and may repeat.
+  void addSite(const Site& site, std::span<const Location> references);
+  void addDependency(const Dependency& dependency);
+
+  // The code holds the address or id of this, or of something else in its loader's arena, and must go when
+  // that is unloaded. Scopes and dependencies count by themselves.
+  void mention(Class& type);
+  void mention(Method& method);
+
+  EncodedDebugInfo finish();
+
+ private:
+  struct State;
+  State* state_;
+};
+
+}  // namespace demi

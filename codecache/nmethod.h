@@ -1,0 +1,64 @@
+#pragma once
+
+#include "codecache/code_blob.h"
+#include "codecache/debug_info.h"
+#include "core/model/comp_level.h"
+#include "core/model/published.h"
+#include "core/model/root_table.h"
+
+namespace demi {
+
+// Which compilation made a piece of code.
+struct CompileId {
+  static constexpr int32_t kNotOsr = -1;
+
+  Method* method = nullptr;
+  uint32_t number = 0;
+  int32_t osrBci = kNotOsr;
+  CompLevel level = CompLevel::None;
+
+  bool isOsr() const { return osrBci != kNotOsr; }
+};
+
+// A compiled method. Its instructions never change; its state only moves forward.
+class NMethod : public CodeBlob {
+ public:
+  enum class State : uint8_t {
+    InUse,
+    NotEntrant,   // nothing leads to it, but its frames may run on
+    Invalidated,  // and they may not: each is deoptimized when it is returned to
+  };
+
+  const CompileId& id() const { return id_; }
+  Method& method() const { return *id_.method; }
+  CompLevel level() const { return id_.level; }
+  uint32_t frameSize() const { return frameSize_; }
+
+  State state() const { return state_.get(); }
+  bool isInUse() const { return state() == State::InUse; }
+  void advanceTo(State state);
+
+  std::span<Ref> oops();
+  void visitOops(RootVisitor visit);
+  std::span<const Metadata> metadata() const;
+
+  DebugInfo debugInfo() const;
+  // `pc` is the return address of a call that may reach a safepoint.
+  Site siteAt(const void* pc) const;
+  // What its `data` and `pcs` would take without zero runs.
+  uint32_t plainDebugInfoSize() const { return plainDebugInfoSize_; }
+
+ private:
+  friend class CodeCache;
+  NMethod(const CompileId& id, const struct CompiledCode& code, const SectionSizes& sizes,
+          ptrdiff_t toExecutable);
+
+  Published<State> state_;
+  bool isActive_ = false;  // during a pause: whether it is on a stack
+  uint32_t frameSize_;
+  CompileId id_;
+  DebugInfo::Layout layout_;
+  uint32_t plainDebugInfoSize_;
+};
+
+}  // namespace demi
