@@ -1,0 +1,103 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "compiler/codegen/calling_convention.h"
+
+// The few pieces of machine code that join compiled Java code and C++.
+//
+// A stub that leaves compiled code fills Thread::exit and then makes an upcall. The runtime may run Java code
+// from there, and so overwrite Thread::exit: it must have put the old value back by the time it returns. An
+// upcall reports an exception by leaving Thread::pendingException set. No C++ exception may escape from one.
+namespace demi {
+
+struct Method;
+class Thread;
+
+// Where a thread goes on after frames have been popped. `sp` is the stack pointer of the youngest frame that
+// is left, and `pc` is one of these:
+//   - A landing pad in that frame's code. It takes Thread::pendingException and clears it.
+//   - That frame's own return point, if it is the call stub's. Stubs::call then returns.
+//   - Stubs::resumeInterpreter, which runs in place of the frame's callee and returns through the address in
+//     returnAddressBelow(sp).
+//   - Stubs::deoptimizeOnReturn, as though the frame's callee had returned there.
+struct Continuation {
+  const void* pc;
+  std::byte* sp;
+};
+
+struct Upcalls {
+  // Runs a method that compiled code, or the call stub, has called. Nothing describes the arguments to the
+  // collector, so readArguments(registers, thread.exit.sp, ...) must come before any safepoint. The result
+  // must be zeroExtended().
+  Slot (*interpret)(Thread& thread, Method& method, const SavedRegisters& registers);
+  // Finds who handles Thread::pendingException, starting with the frame in Thread::exit, which may be the
+  // call stub's.
+  Continuation (*findHandler)(Thread& thread);
+  // The frame in Thread::exit has hit an uncommon trap. Its site has scopes but no oop map, so its values
+  // must be read before any safepoint.
+  Continuation (*uncommonTrap)(Thread& thread);
+  // A call has returned to the frame in Thread::exit, whose return address had been redirected and still
+  // reads Stubs::deoptimizeOnReturn. SavedRegisters::result has what the call returned, which no oop map
+  // covers.
+  Continuation (*deoptimizeOnReturn)(Thread& thread);
+  // Runs the interpreter frames that a deoptimization pushed. Thread::exit has the popped frame's caller.
+  // The result must be zeroExtended().
+  Slot (*resumeInterpreter)(Thread& thread);
+};
+
+// The addresses of one VM's stubs, which never move.
+struct Stubs {
+  // The entry of every method that has no code.
+  const void* interpreterEntry = nullptr;
+  // What invalidation puts in place of a return address, whether of a Java call or of a runtime call.
+  const void* deoptimizeOnReturn = nullptr;
+  const void* resumeInterpreter = nullptr;
+
+  // For compiled code only.
+  const void* uncommonTrap = nullptr;
+  const void* forwardException = nullptr;
+  const void* runtimeCalls = nullptr;  // one entrance for each runtime entry, `runtimeCallSize` bytes apart
+  uint32_t runtimeCallSize = 0;
+
+  const void* callStub = nullptr;
+  const void* callStubEnd = nullptr;
+
+  // Calls `entry` with arguments in the interpreter's layout. If it throws, Thread::pendingException is set
+  // and the result means nothing. For on-stack replacement, pass one Long: the address of the frame's slots.
+  Slot call(Thread& thread, Method& method, const void* entry, std::span<const JavaType> types,
+            const Slot* arguments) const;
+
+  // Whether a return address ends a run of compiled frames.
+  bool isInCallStub(const void* pc) const { return pc >= callStub && pc < callStubEnd; }
+};
+
+// The stubs' machine code, which runs at any address that is a multiple of 16.
+class StubCode {
+ public:
+  // `runtimeEntries` has the functions of the runtime entry table, in its order.
+  StubCode(const Upcalls& upcalls, std::span<const void* const> runtimeEntries);
+
+  std::span<const uint8_t> bytes() const { return bytes_; }
+  // The stubs, given the executable address that bytes() were copied to.
+  Stubs at(const void* start) const;
+
+  struct Offsets {
+    uint32_t interpreterEntry;
+    uint32_t deoptimizeOnReturn;
+    uint32_t resumeInterpreter;
+    uint32_t uncommonTrap;
+    uint32_t forwardException;
+    uint32_t runtimeCalls;
+    uint32_t runtimeCallSize;
+    uint32_t callStub;
+    uint32_t callStubEnd;
+  };
+
+ private:
+  std::vector<uint8_t> bytes_;
+  Offsets offsets_{};
+};
+
+}  // namespace demi
