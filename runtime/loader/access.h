@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/model/class.h"
+
+// Access control (JVMS 5.4.4). Finding a nest's host may load it.
+namespace demi {
+
+class JavaThread;
+
+// Throws IllegalAccessError.
+void checkClassAccess(JavaThread& thread, Class& from, Class& target);
+// For a member that `holder` declares, reached through a constant that names `named`.
+bool canAccessMember(JavaThread& thread, Class& from, Class& named, Class& holder, AccessFlags access);
+
+// The class itself if it names no host, or one that is missing or disowns it.
+Class& nestHostOf(JavaThread& thread, Class& type);
+bool areNestmates(JavaThread& thread, Class& a, Class& b);
+
+// "a.B is in unnamed module of loader 'app'", with which HotSpot ends such errors; also for two classes.
+std::string describeOrigin(JavaThread& thread, const Class& type);
+std::string describeOrigins(JavaThread& thread, const Class& a, const Class& b);
+// "'app'", "'bootstrap'" or "a.Loader @1b6d3586".
+std::string describeLoader(JavaThread& thread, const Loader& loader);
+
+}  // namespace demi

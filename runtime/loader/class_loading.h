@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/base/bits.h"
+#include "core/base/function_ref.h"
+#include "core/model/class.h"
+#include "core/model/handle.h"
+
+// Loading, linking and initialization (JVMS 5.3 to 5.5). Names are internal: "java/lang/String", "[I".
+// A Class stays valid while its loader is live; C++ that has no other proof of that holds its mirror.
+namespace demi {
+
+class JavaThread;
+class JImage;
+class Vm;
+
+Loader& bootLoader(Vm& vm);
+// The boot loader for null.
+Loader& loaderOf(JavaThread& thread, const Handle& classLoader);
+// Null for the boot loader.
+Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
+const JImage& bootImage(Vm& vm);
+
+// A class that `loader` has defined or been asked for, or nullptr. Runs no Java code.
+Class* findLoadedClass(Vm& vm, Loader& loader, std::string_view name);
+// nullptr if the name is malformed or the boot loader has no such class. What a Java loader throws passes
+// through.
+Class* findClass(JavaThread& thread, Loader& loader, std::string_view name);
+// As findClass, but throws NoClassDefFoundError.
+Class& loadClass(JavaThread& thread, Loader& loader, std::string_view name);
+Class& loadBootClass(JavaThread& thread, std::string_view name);
+// For a field descriptor or "V".
+Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descriptor);
+// Throws IllegalArgumentException for void, and past 255 dimensions.
+Class& arrayClassOf(JavaThread& thread, Class& component);
+
+struct ClassDefinition {
+  Bytes file;               // outside the Java heap; it is copied
+  std::string_view name;    // what the file must be called, or empty. A hidden class takes this name.
+  std::string_view source;  // for -Xlog:class+load
+  Handle protectionDomain;
+  Handle classData;
+  bool isHidden = false;      // it gets a unique suffix, and no loader finds it by name
+  bool isGenerated = false;   // by the VM itself: neither verified nor checked for access
+  Class* nestHost = nullptr;  // for a hidden class that joins a nest
+};
+Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& definition);
+
+void linkClass(JavaThread& thread, Class& type);
+// Returns when the class is initialized, or at once if this thread is initializing it.
+void initializeClass(JavaThread& thread, Class& type);
+
+// Calls visit for each class defined so far by `loader`. It reaches no safepoint.
+void forEachClass(Loader& loader, FunctionRef<void(Class&)> visit);
+
+}  // namespace demi

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/model/handle.h"
+
+// Which module each package is in. Who reads and exports what is recorded once, by java.lang.Module itself.
+namespace demi {
+
+class JavaThread;
+struct Loader;
+
+// The java.lang.Module of a class that `loader` defines in `package` ("java/lang"). Null early in the boot:
+// those classes get theirs when java.base is defined. Runs no Java code.
+Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view package);
+// Whether the boot loader may load from this module of the image: java.base, or one defined to it since.
+bool isBootModule(JavaThread& thread, std::string_view moduleName);
+
+}  // namespace demi

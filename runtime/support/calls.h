@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "core/model/handle.h"
+#include "core/model/slot.h"
+#include "runtime/threads/java_thread.h"
+
+// Calls from C++ into Java, which throw PendingException. Arguments and results are primitives or Handles.
+namespace demi {
+
+struct Method;
+
+// Runs exactly `method`, whose class is linked, and initialized if the method is static. The references in
+// `arguments` are taken before the first safepoint, and one in the result is fresh.
+Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arguments);
+
+// A method of the boot loader's class `className`, which is initialized first. Throws NoSuchMethodError.
+Method& jdkMethod(JavaThread& thread, std::string_view className, std::string_view name,
+                  std::string_view descriptor);
+// What a virtual call on `receiver` selects. Throws NoSuchMethodError.
+Method& virtualMethod(JavaThread& thread, const Handle& receiver, std::string_view name,
+                      std::string_view descriptor);
+Handle newInstanceFor(JavaThread& thread, Method& constructor);
+
+template <class T>
+inline constexpr size_t kSlotsOf = std::is_same_v<T, int64_t> || std::is_same_v<T, double> ? 2 : 1;
+
+template <class T>
+Slot toSlot(const T& value) {
+  if constexpr (std::is_same_v<T, Handle>) {
+    return Slot::of(value.ref());
+  } else {
+    static_assert(std::is_arithmetic_v<T> && (sizeof(T) < 8 || kSlotsOf<T> == 2), "not a Java type");
+    return Slot::of(value);
+  }
+}
+
+template <class T>
+T fromSlot(Thread& thread, Slot slot) {
+  if constexpr (std::is_same_v<T, Handle>) {
+    return Handle(thread, slot.as<Ref>());
+  } else if constexpr (!std::is_void_v<T>) {
+    return slot.as<T>();
+  }
+}
+
+template <class Result = void, class... Arguments>
+Result call(JavaThread& thread, Method& method, const Arguments&... arguments) {
+  std::array<Slot, (kSlotsOf<Arguments> + ... + 0)> slots{};
+  [[maybe_unused]] size_t next = 0;
+  ((slots[next] = toSlot(arguments), next += kSlotsOf<Arguments>), ...);
+  return fromSlot<Result>(thread, callWithSlots(thread, method, slots));
+}
+
+template <class Result = void, class... Arguments>
+Result callStatic(JavaThread& thread, std::string_view className, std::string_view name,
+                  std::string_view descriptor, const Arguments&... arguments) {
+  return call<Result>(thread, jdkMethod(thread, className, name, descriptor), arguments...);
+}
+
+template <class Result = void, class... Arguments>
+Result callVirtual(JavaThread& thread, const Handle& receiver, std::string_view name,
+                   std::string_view descriptor, const Arguments&... arguments) {
+  return call<Result>(thread, virtualMethod(thread, receiver, name, descriptor), receiver, arguments...);
+}
+
+// `new className(arguments...)`, for a class of the boot loader.
+template <class... Arguments>
+Handle construct(JavaThread& thread, std::string_view className, std::string_view descriptor,
+                 const Arguments&... arguments) {
+  Method& constructor = jdkMethod(thread, className, "<init>", descriptor);
+  const Handle object = newInstanceFor(thread, constructor);
+  call(thread, constructor, object, arguments...);
+  return object;
+}
+
+}  // namespace demi

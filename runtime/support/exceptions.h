@@ -1,0 +1,109 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <new>
+#include <optional>
+#include <string_view>
+
+#include "core/model/handle.h"
+
+namespace demi {
+
+class JavaThread;
+struct Method;
+
+// Thrown in C++ while a Java exception is in Thread::pendingException. It never crosses a Java frame.
+struct PendingException {};
+
+namespace errors {
+inline constexpr std::string_view kAbstractMethod = "java/lang/AbstractMethodError";
+inline constexpr std::string_view kArithmetic = "java/lang/ArithmeticException";
+inline constexpr std::string_view kArrayIndex = "java/lang/ArrayIndexOutOfBoundsException";
+inline constexpr std::string_view kArrayStore = "java/lang/ArrayStoreException";
+inline constexpr std::string_view kBootstrapMethod = "java/lang/BootstrapMethodError";
+inline constexpr std::string_view kClassCast = "java/lang/ClassCastException";
+inline constexpr std::string_view kClassCircularity = "java/lang/ClassCircularityError";
+inline constexpr std::string_view kClassFormat = "java/lang/ClassFormatError";
+inline constexpr std::string_view kClassNotFound = "java/lang/ClassNotFoundException";
+inline constexpr std::string_view kError = "java/lang/Error";
+inline constexpr std::string_view kFileNotFound = "java/io/FileNotFoundException";
+inline constexpr std::string_view kIllegalAccess = "java/lang/IllegalAccessError";
+inline constexpr std::string_view kIllegalArgument = "java/lang/IllegalArgumentException";
+inline constexpr std::string_view kIllegalMonitorState = "java/lang/IllegalMonitorStateException";
+inline constexpr std::string_view kIllegalState = "java/lang/IllegalStateException";
+inline constexpr std::string_view kIncompatibleClassChange = "java/lang/IncompatibleClassChangeError";
+inline constexpr std::string_view kIndexOutOfBounds = "java/lang/IndexOutOfBoundsException";
+inline constexpr std::string_view kInstantiation = "java/lang/InstantiationError";
+inline constexpr std::string_view kInternal = "java/lang/InternalError";
+inline constexpr std::string_view kInterrupted = "java/lang/InterruptedException";
+inline constexpr std::string_view kIo = "java/io/IOException";
+inline constexpr std::string_view kLinkage = "java/lang/LinkageError";
+inline constexpr std::string_view kNegativeArraySize = "java/lang/NegativeArraySizeException";
+inline constexpr std::string_view kNoClassDefFound = "java/lang/NoClassDefFoundError";
+inline constexpr std::string_view kNoSuchField = "java/lang/NoSuchFieldError";
+inline constexpr std::string_view kNoSuchMethod = "java/lang/NoSuchMethodError";
+inline constexpr std::string_view kNullPointer = "java/lang/NullPointerException";
+inline constexpr std::string_view kOutOfMemory = "java/lang/OutOfMemoryError";
+inline constexpr std::string_view kSecurity = "java/lang/SecurityException";
+inline constexpr std::string_view kUnsatisfiedLink = "java/lang/UnsatisfiedLinkError";
+inline constexpr std::string_view kUnsupportedOperation = "java/lang/UnsupportedOperationException";
+inline constexpr std::string_view kVerify = "java/lang/VerifyError";
+}  // namespace errors
+
+// Runs the constructor of the boot loader's class `className` that takes a message, or nothing.
+Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
+                    const Handle& cause = {});
+
+[[noreturn]] void throwObject(JavaThread& thread, const Handle& throwable);
+[[noreturn]] void throwNew(JavaThread& thread, std::string_view className);
+[[noreturn]] void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_view format,
+                                 fmt::format_args arguments);
+template <class... Arguments>
+[[noreturn]] void throwNew(JavaThread& thread, std::string_view className,
+                           fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
+  throwFormatted(thread, className, format, fmt::make_format_args(arguments...));
+}
+
+// What bytecodes throw, in HotSpot's words.
+[[noreturn]] void throwNullPointer(JavaThread& thread);
+[[noreturn]] void throwDivisionByZero(JavaThread& thread);
+[[noreturn]] void throwArrayIndex(JavaThread& thread, int32_t index, int32_t length);
+[[noreturn]] void throwArrayStore(JavaThread& thread, const Class& valueType);
+[[noreturn]] void throwClassCast(JavaThread& thread, const Class& from, const Class& to);
+[[noreturn]] void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Class& interface);
+// For a call that selected an abstract method.
+[[noreturn]] void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class& receiver);
+// These three run no Java code.
+[[noreturn]] void throwStackOverflow(JavaThread& thread);
+[[noreturn]] void throwOutOfMemory(JavaThread& thread, std::string_view what);
+[[noreturn]] void throwTermination(JavaThread& thread);
+
+inline const Handle& requireNonNull(JavaThread& thread, const Handle& object) {
+  if (!object) throwNullPointer(thread);
+  return object;
+}
+
+// Inside `catch (const PendingException&)`: clears the pending exception and returns it. Termination cannot
+// be caught, and is thrown again instead.
+Handle takePendingException(JavaThread& thread);
+// Whether `object` is an instance of the boot loader's class `className`. Loads nothing.
+bool isInstanceOf(const Handle& object, std::string_view className);
+
+void setPendingNativeOutOfMemory(JavaThread& thread) noexcept;
+
+// The boundary between C++ and Java frames. False if `action` left an exception pending.
+template <class Action>
+bool completes(JavaThread& thread, const Action& action) noexcept {
+  try {
+    action();
+    return true;
+  } catch (const PendingException&) {
+    return false;
+  } catch (const std::bad_alloc&) {
+    setPendingNativeOutOfMemory(thread);
+    return false;
+  }
+}
+
+}  // namespace demi

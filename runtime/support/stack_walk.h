@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/base/function_ref.h"
+
+namespace demi {
+
+class JavaThread;
+struct Method;
+
+// One Java method's activation, be it interpreted, native, compiled or inlined.
+struct JavaFrame {
+  Method* method;
+  uint32_t bci;  // 0 in a native method
+};
+
+// Returns whether to go on. It reaches no safepoint.
+using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
+
+// From the newest frame, which inside a native is that native's own. `thread` is the caller, or stopped.
+void walkStack(JavaThread& thread, FrameVisitor visit);
+
+}  // namespace demi

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/os_memory.h"
+#include "core/model/handle.h"
+#include "core/model/slot.h"
+#include "runtime/threads/parker.h"
+
+namespace demi {
+
+class Vm;
+struct InterpreterFrame;
+
+// A run of compiled frames, entered once from C++. It lives on the native stack of the call that entered it.
+struct CompiledActivation {
+  CompiledActivation* outer;
+  CompiledExit outerExit;            // Thread::exit as it was, which describes `outer`
+  InterpreterFrame* interpreterTop;  // the newest interpreter frame that is older than these
+};
+
+// The values of java.lang.Thread.threadStatus.
+enum class ThreadStatus : int32_t {
+  Terminated = 0x002,
+  Runnable = 0x005,
+  Sleeping = 0x0e1,
+  Waiting = 0x191,
+  TimedWaiting = 0x1a1,
+  Parked = 0x291,
+  TimedParked = 0x2a1,
+  Blocked = 0x401,
+};
+
+// One OS thread's part in one VM. While it runs it polls; a pause waits for that, or for a BlockingScope.
+class JavaThread : public Thread {
+ public:
+  // `stackSize` is as -Xss gives it.
+  JavaThread(Vm& owner, size_t stackSize);
+  ~JavaThread();
+
+  Vm& vm;
+  InterpreterFrame* topFrame = nullptr;
+  CompiledActivation* topActivation = nullptr;
+  // Where interpreter frames start, and where a call counts as an overflow. There is room beyond the limit
+  // for the frames of a deoptimization.
+  Slot* const interpreterBase;
+  Slot* const interpreterLimit;
+  // The lowest native stack pointer that Java code may use.
+  uintptr_t stackLimit = 0;
+
+  Parker permit;  // LockSupport's
+  Parker event;   // for sleeping and for monitors
+
+  // Stops here if a pause is wanted, and throws PendingException if the VM is terminating.
+  void poll() {
+    if (isPollArmed()) [[unlikely]]
+      answerPoll();
+  }
+  // Throws StackOverflowError if the native stack is used up. For C++ that recurses as deep as Java asks.
+  void checkNativeStack();
+  // From then on, no Java exception handler may run.
+  bool isTerminating() const;
+
+  Handle object() { return {*this, threadObject}; }
+  void setStatus(ThreadStatus status);
+  bool isInterrupted(bool clear);
+
+  // An eventfd for blocking I/O to poll beside its own descriptor. wakeFromIo, which any thread may call and
+  // termination does, makes it readable; the sleeper drains it.
+  int wakeDescriptor();
+  void wakeFromIo();
+
+  std::span<LockStack::Entry> heldLocks() { return {lockEntries_.data() + 1, locks.next}; }
+  void growLockStack();
+  uint32_t nextIdentityHash();
+
+ private:
+  friend class BlockingScope;
+  friend class ThreadRegistry;
+
+  JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack);
+  void answerPoll();
+  void enterBlocked();
+  void leaveBlocked();
+
+  VirtualMemory* interpreterStack_;
+  std::vector<LockStack::Entry> lockEntries_;
+  size_t stackSize_;
+  uint64_t hashSeed_;
+  Published<int> wakeDescriptor_;
+  bool isBlocked_ = true;
+  bool isDaemon_ = false;
+};
+
+// While one lives, pauses go on without this thread, which touches no object and no handle. Leaving it waits
+// for a pause to end but never throws, so a caller that may have waited long polls next.
+class BlockingScope : Pinned {
+ public:
+  explicit BlockingScope(JavaThread& thread) : thread_(thread) { thread_.enterBlocked(); }
+  ~BlockingScope() { thread_.leaveBlocked(); }
+
+ private:
+  JavaThread& thread_;
+};
+
+// Shows a status to Thread.getState() for a while.
+class StatusScope : Pinned {
+ public:
+  StatusScope(JavaThread& thread, ThreadStatus status) : thread_(thread) { thread_.setStatus(status); }
+  ~StatusScope() { thread_.setStatus(ThreadStatus::Runnable); }
+
+ private:
+  JavaThread& thread_;
+};
+
+// The deadline that lies `nanos` ahead, without overflow.
+int64_t deadlineAfter(int64_t nanos);
+int64_t deadlineAfterMillis(int64_t millis);
+
+}  // namespace demi

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/model/handle.h"
+
+// Java's locks, on objects that are not null. See LockStack for the uncontended protocol.
+namespace demi {
+
+class JavaThread;
+
+// May block. Throws only if the VM terminates.
+void enterMonitor(JavaThread& thread, Ref object);
+// False if the thread does not hold the lock. Reaches no safepoint.
+bool tryExitMonitor(JavaThread& thread, Ref object);
+// These three throw IllegalMonitorStateException if the thread does not hold the lock.
+void exitMonitor(JavaThread& thread, Ref object);
+void notifyMonitor(JavaThread& thread, Ref object, bool all);
+// 0 is no time limit. Throws InterruptedException.
+void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis);
+
+bool holdsLock(JavaThread& thread, Ref object);
+// Reaches no safepoint.
+int32_t identityHash(JavaThread& thread, Ref object);
+
+class MonitorScope : Pinned {
+ public:
+  MonitorScope(JavaThread& thread, const Handle& object);
+  ~MonitorScope();
+
+ private:
+  JavaThread& thread_;
+  Handle object_;
+};
+
+}  // namespace demi

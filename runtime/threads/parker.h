@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/base/mutex.h"
+
+namespace demi {
+
+// One permit that a thread sleeps for. Giving it twice is the same as giving it once.
+class Parker : Pinned {
+ public:
+  // Takes the permit, waiting for it until `deadline`, which is on the clock of monotonicNanos().
+  void park(int64_t deadline);
+  bool tryTakePermit();
+  void unpark();
+
+ private:
+  uint32_t state_ = 0;
+};
+
+}  // namespace demi

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <string_view>
+#include <vector>
+
+#include "core/base/function_ref.h"
+#include "runtime/threads/java_thread.h"
+
+namespace demi {
+
+// A VM's threads, and the safepoints that stop them.
+//
+// A pause arms every thread's poll word and waits until each is blocked. A thread that leaves a BlockingScope
+// first says that it runs and then reads its poll word, while the pause first arms and then reads the states;
+// so one of the two always sees the other.
+class ThreadRegistry : Pinned {
+ public:
+  explicit ThreadRegistry(Vm& vm) : vm_(vm) {}
+  ~ThreadRegistry();
+
+  // Makes the calling OS thread a running JavaThread, as yet without a Java object.
+  JavaThread& attach(bool isDaemon);
+  // Gives an attached thread its java.lang.Thread, in `group`.
+  void createThreadObject(JavaThread& thread, std::string_view name, const Handle& group);
+  // Ends the calling thread: reports its pending exception, if any, wakes its joiners and deletes it.
+  void detach(JavaThread& thread);
+
+  // Thread.start0. The JDK's threads that only serve references get their OS thread from startServiceThreads.
+  void start(JavaThread& current, const Handle& threadObject);
+  // `current` may be in a pause.
+  void startServiceThreads();
+
+  // Runs `action` unless the thread has not started or has ended, and keeps it from ending meanwhile. The
+  // action is short and reaches no safepoint.
+  void ifAlive(const Handle& threadObject, FunctionRef<void(JavaThread&)> action);
+  // Wakes a thread from sleep, wait and park. Java has set its flag already.
+  void interrupt(const Handle& threadObject);
+  // The java.lang.Thread of every live thread.
+  std::vector<Handle> liveThreadObjects(JavaThread& current);
+
+  // Runs `action` while every other thread is stopped. `current` is running, or null if the caller is no
+  // JavaThread. Waiting for its turn is a safepoint; nested in an action, it just runs.
+  void stopTheWorld(JavaThread* current, std::string_view reason, FunctionRef<void()> action);
+  // Lets a caller that is no JavaThread read the heap: no pause begins while `action` runs.
+  void withoutPauses(FunctionRef<void()> action);
+  // In a pause only.
+  std::span<JavaThread* const> all() const { return threads_; }
+
+  void awaitOtherNonDaemons(JavaThread& current);
+  // Makes every thread's next poll throw, and wakes those that wait.
+  void terminateAll();
+  // Until every thread that the VM started has ended.
+  void awaitTermination();
+
+ private:
+  friend class JavaThread;
+
+  static void* threadMain(void* argument);
+  void add(JavaThread& thread);
+  void remove(JavaThread& thread);
+  void run(JavaThread& thread);
+  bool createOsThread(JavaThread& thread);
+  void joinFinished();
+  void resetPollWord(JavaThread& thread) const;
+  bool isPausedByCaller() const;
+  void noteBlocked();
+  void awaitPauseEnd(JavaThread& thread);
+
+  Vm& vm_;
+  Mutex mutex_;
+  Condition changed_;  // a pause ended, or a thread did
+  Condition blocked_;  // for the thread that wants a pause
+  std::vector<JavaThread*> threads_;
+  std::vector<JavaThread*> dormant_;  // started in Java's eyes, but without an OS thread
+  std::vector<pthread_t> finished_;   // to be joined
+  size_t osThreads_ = 0;
+  size_t heapReaders_ = 0;
+  bool isPauseWanted_ = false;
+  pthread_t pauseOwner_{};
+};
+
+}  // namespace demi

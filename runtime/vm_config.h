@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/base/flags.h"
+
+namespace demi {
+
+class LogSink;
+
+// One -ea or -da option.
+struct AssertionRule {
+  // With dots: "a.B" is a class, "a..." a package with its subpackages, "..." the unnamed package, and ""
+  // every class but the boot loader's.
+  std::string pattern;
+  bool enabled = false;
+};
+
+struct VmConfig {
+  Flags flags;  // JavaHome names a JDK 17
+  // System properties, java.class.path among them.
+  std::map<std::string, std::string> properties;
+  std::vector<AssertionRule> assertions;  // in the order given
+  bool systemAssertions = false;
+  std::vector<std::string> options;  // as typed, for programs that ask
+  LogSink* log = nullptr;            // outlives the VM; null is standard output
+
+  // Called by System.exit once the VM has printed its reports. If it returns, the VM terminates its threads.
+  std::function<void(int status)> onExit;
+};
+
+// Why a VM could not be created or booted, worded for its user.
+class VmError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace demi
