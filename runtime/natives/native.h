@@ -60,7 +60,24 @@ struct NativeClass {
   std::span<const NativeMethod> methods;
 };
 
-// The function for a native method, or nullptr if there is none.
+// What one folder implements. Every table is a constant, so none costs anything until it is searched.
+struct NativeGroup {
+  std::span<const NativeClass* const> classes;
+  // For methods that have bytecode, which the VM runs in its own way.
+  std::span<const NativeClass* const> replacements;
+};
+
+// Each is defined in its folder's group.cpp. A class may have tables in several.
+extern const NativeGroup kLangNatives;
+extern const NativeGroup kInternalNatives;
+extern const NativeGroup kManagementNatives;
+extern const NativeGroup kReflectNatives;
+extern const NativeGroup kInvokeNatives;
+extern const NativeGroup kIoNatives;
+extern const NativeGroup kNioNatives;
+extern const NativeGroup kZipNatives;
+
+// The function for a native method of the boot loader's, or nullptr if there is none.
 NativeFunction findNative(const Method& method);
 // When a class of the JDK is linked: sets MethodBody::nativeFunction of the methods with bytecode that the VM
 // runs in its own way, such as Math.sin.

@@ -1,0 +1,7 @@
+#include "runtime/natives/native.h"
+
+namespace demi {
+
+constinit const NativeGroup kInternalNatives{};
+
+}  // namespace demi
