@@ -1,0 +1,110 @@
+#include "core/classfile/liveness.h"
+
+#include <algorithm>
+
+#include "core/classfile/stack_effect.h"
+
+namespace demi {
+
+Liveness::Liveness(const ControlFlow& flow, std::optional<JavaType> only) : flow_(flow) {
+  findUses(only);
+  liveIn_.resize(flow.blocks().size() * width_);
+  if (width_ > 0) solve();
+}
+
+void Liveness::findUses(std::optional<JavaType> only) {
+  for (const ControlFlow::Block& block : flow_.blocks()) {
+    firstUse_.push_back(static_cast<uint32_t>(uses_.size()));
+    for (uint32_t bci = block.start; bci < block.end;) {
+      const Instruction instruction(flow_.code().bytecode, bci);
+      const BytecodeRole role = instruction.info().role;
+      if (role == BytecodeRole::StoresLocal) {
+        const auto slots = static_cast<uint8_t>(slotsOf(localTypeOf(instruction)));
+        uses_.push_back({.bci = bci, .local = instruction.local(), .storedSlots = slots});
+      } else if ((role == BytecodeRole::LoadsLocal || role == BytecodeRole::Increments) &&
+                 (!only || only == localTypeOf(instruction))) {
+        uses_.push_back({.bci = bci, .local = instruction.local(), .storedSlots = 0});
+        width_ = std::max(width_, (size_t{instruction.local()} / 64) + 1);
+      }
+      bci = instruction.next();
+    }
+  }
+  firstUse_.push_back(static_cast<uint32_t>(uses_.size()));
+}
+
+// A block is looked at again only when one that it leads to has changed.
+void Liveness::solve() {
+  const auto count = static_cast<uint32_t>(flow_.blocks().size());
+  std::vector<std::vector<uint32_t>> predecessors(count);
+  std::vector<uint32_t> pending;
+  for (uint32_t block = 0; block < count; ++block) {
+    for (const uint32_t successor : flow_.successorsOf(block)) predecessors[successor].push_back(block);
+    for (const uint32_t handler : flow_.handlersOf(block)) predecessors[handler].push_back(block);
+    pending.push_back(count - 1 - block);
+  }
+
+  std::vector<uint8_t> isPending(count, 1);
+  std::vector<uint64_t> live(width_);
+  std::vector<uint64_t> caught(width_);
+  while (!pending.empty()) {
+    for (const uint32_t block : std::exchange(pending, {})) {
+      isPending[block] = 0;
+      startAtEnd(block, live, caught);
+      const std::span uses = usesIn(block);
+      for (auto use = uses.rbegin(); use != uses.rend(); ++use) stepBack(*use, live, LocalSet(caught));
+      if (std::ranges::equal(live, atStartOf(block).words())) continue;
+      std::ranges::copy(live, &liveIn_[block * width_]);
+      for (const uint32_t predecessor : predecessors[block]) {
+        if (std::exchange(isPending[predecessor], 1) == 0) pending.push_back(predecessor);
+      }
+    }
+  }
+}
+
+void Liveness::startAtEnd(uint32_t block, std::span<uint64_t> live, std::span<uint64_t> caught) const {
+  const auto addAll = [&](std::span<uint64_t> set, std::span<const uint32_t> blocks) {
+    for (const uint32_t other : blocks) {
+      for (size_t i = 0; i < width_; ++i) set[i] |= liveIn_[(other * width_) + i];
+    }
+  };
+  std::ranges::fill(caught, 0);
+  addAll(caught, flow_.handlersOf(block));
+  std::ranges::copy(caught, live.begin());
+  addAll(live, flow_.successorsOf(block));
+}
+
+void Liveness::stepBack(const Use& use, std::span<uint64_t> live, LocalSet caught) {
+  if (use.storedSlots == 0) live[use.local / 64] |= uint64_t{1} << (use.local % 64);
+  for (uint32_t local = use.local; local < uint32_t{use.local} + use.storedSlots; ++local) {
+    if (local / 64 < live.size() && !caught.contains(local))
+      live[local / 64] &= ~(uint64_t{1} << (local % 64));
+  }
+}
+
+void Liveness::forEachInstruction(uint32_t block, FunctionRef<void(uint32_t, LocalSet)> visit) const {
+  const ControlFlow::Block& range = flow_.blocks()[block];
+  std::vector<uint32_t> bcis;
+  for (uint32_t bci = range.start; bci < range.end; bci = Instruction(flow_.code().bytecode, bci).next()) {
+    bcis.push_back(bci);
+  }
+  std::vector<uint64_t> sets(2 * width_);
+  const std::span live = std::span(sets).first(width_);
+  const std::span caught = std::span(sets).last(width_);
+  startAtEnd(block, live, caught);
+  const std::span uses = usesIn(block);
+  auto use = uses.rbegin();
+  for (auto bci = bcis.rbegin(); bci != bcis.rend(); ++bci) {
+    if (use != uses.rend() && use->bci == *bci) stepBack(*use++, live, LocalSet(caught));
+    visit(*bci, LocalSet(live));
+  }
+}
+
+std::vector<uint64_t> Liveness::before(uint32_t bci) const {
+  std::vector<uint64_t> result;
+  forEachInstruction(flow_.blockAt(bci), [&](uint32_t at, LocalSet live) {
+    if (at == bci) result.assign(live.words().begin(), live.words().end());
+  });
+  return result;
+}
+
+}  // namespace demi
