@@ -6,7 +6,7 @@
 
 #include "codecache/compiled_code.h"
 #include "compiler/runtime_entries.h"
-#include "core/classfile/descriptor.h"
+#include "core/base/pinned.h"
 #include "core/model/comp_level.h"
 
 namespace demi {

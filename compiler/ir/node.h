@@ -95,6 +95,8 @@ struct FrameState {
 
 // An operation, and the value that it gives.
 struct Node {
+  Node() : access{} {}
+
   Op op = Op::Constant;
   Type type = Type::Void;
   Condition condition = Condition::Equal;
@@ -109,7 +111,7 @@ struct Node {
   ReferenceFacts facts;
 
   union {
-    Access access{};
+    Access access;
     int64_t bits;       // of a Constant: an Int or a Float's bits are sign-extended
     const Ref* object;  // a stable root; equal objects have the same one
     const ObjectLayout* layout;

@@ -64,6 +64,7 @@
   OPERATION(Fence,              Access,   kEffect | kWrites)  /* only the order is set */ \
   OPERATION(ClassIdOf,          None,     kPure)    /* (object) */ \
   OPERATION(ClassWithId,        None,     kPure)    /* (id): the Class*, a Long */ \
+  OPERATION(IsSubtype,          None,     kPure)    /* (Class*, Class*): 1 or 0, as Class::isSubtypeOf */ \
   OPERATION(KeepAlive,          None,     kEffect)  /* (object): no code, but it is reachable up to here */ \
   \
   /* An inline fast path each, and a slow path to the runtime entry of the same name. */ \
