@@ -3,10 +3,15 @@
 #include <array>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "core/base/bits.h"
+#include "core/base/function_ref.h"
 
 namespace demi {
+
+class CodeMemory;
+struct Relocation;
 
 enum class BlobKind : uint8_t { Runtime, UncommonTrap, Deoptimization, Adapter, Buffer, Other, NMethod };
 
@@ -34,15 +39,22 @@ class CodeBlob {
     return static_cast<uint32_t>(static_cast<const uint8_t*>(pc) - entry_);
   }
 
+  // The `Relocations` section for these. Stubs are recorded by their distance from `cacheStart`.
+  static std::vector<uint8_t> encodeRelocations(std::vector<Relocation> relocations,
+                                                const uint8_t* cacheStart);
+  void forEachRelocation(const uint8_t* cacheStart, FunctionRef<void(const Relocation&)> visit) const;
+  const uint8_t* targetOf(const Relocation& relocation) const;
+
  protected:
   friend class CodeCache;
-  CodeBlob(BlobKind kind, const SectionSizes& sizes, ptrdiff_t toExecutable);
+  CodeBlob(BlobKind kind, const SectionSizes& sizes);
 
   std::span<uint8_t> writable(Section section);
-  // Points the relocations at their targets. Stubs are recorded by their distance from `cacheStart`.
-  void relocate(const uint8_t* cacheStart);
+  void fill(Section section, std::span<const std::byte> contents);
+  // Makes the instructions right for where the blob now lies.
+  void relocate(const CodeMemory& memory);
 
-  const uint8_t* entry_;
+  const uint8_t* entry_ = nullptr;
   SectionSizes ends_{};
   BlobKind kind_;
 };
@@ -54,8 +66,8 @@ class StubBlob : public CodeBlob {
 
  private:
   friend class CodeCache;
-  StubBlob(BlobKind kind, std::string_view name, const SectionSizes& sizes, ptrdiff_t toExecutable)
-      : CodeBlob(kind, sizes, toExecutable), name_(name) {}
+  StubBlob(BlobKind kind, std::string_view name, const SectionSizes& sizes)
+      : CodeBlob(kind, sizes), name_(name) {}
 
   std::string_view name_;
 };

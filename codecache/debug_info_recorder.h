@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "codecache/debug_info.h"
 #include "core/base/pinned.h"
 
@@ -27,7 +29,7 @@ class DebugInfoRecorder : Pinned {
 
  private:
   struct State;
-  State* state_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace demi

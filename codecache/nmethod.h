@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "codecache/code_blob.h"
 #include "codecache/debug_info.h"
 #include "core/model/comp_level.h"
@@ -7,6 +9,8 @@
 #include "core/model/root_table.h"
 
 namespace demi {
+
+struct CompiledCode;
 
 // Which compilation made a piece of code.
 struct CompileId {
@@ -18,6 +22,8 @@ struct CompileId {
   CompLevel level = CompLevel::None;
 
   bool isOsr() const { return osrBci != kNotOsr; }
+  // "A::f (8 bytes)", "A::main @ 4 (91 bytes)" or "A::g (native)".
+  std::string describe() const;
 };
 
 // A compiled method. Its instructions never change; its state only moves forward.
@@ -36,7 +42,10 @@ class NMethod : public CodeBlob {
 
   State state() const { return state_.get(); }
   bool isInUse() const { return state() == State::InUse; }
-  void advanceTo(State state);
+
+  // Evidence of use, for eviction: the cache's epoch in which it was last known to run.
+  uint32_t lastUse() const { return lastUse_.get(); }
+  void noteUse(uint32_t epoch) { lastUse_.set(epoch); }
 
   std::span<Ref> oops();
   void visitOops(RootVisitor visit);
@@ -50,12 +59,12 @@ class NMethod : public CodeBlob {
 
  private:
   friend class CodeCache;
-  NMethod(const CompileId& id, const struct CompiledCode& code, const SectionSizes& sizes,
-          ptrdiff_t toExecutable);
+  NMethod(const CompileId& id, const CompiledCode& code, const SectionSizes& sizes);
 
   Published<State> state_;
   bool isActive_ = false;  // during a pause: whether it is on a stack
   uint32_t frameSize_;
+  Racy<uint32_t> lastUse_;
   CompileId id_;
   DebugInfo::Layout layout_;
   uint32_t plainDebugInfoSize_;

@@ -60,6 +60,8 @@ class Unsigned5Reader {
       : next_(stream.data() + position), end_(stream.data() + stream.size()) {}
 
   bool atEnd() const { return next_ == end_ && zerosLeft_ == 0; }
+  // Meaningful where the writer took the position too.
+  uint32_t positionIn(Bytes stream) const { return static_cast<uint32_t>(next_ - stream.data()); }
 
   uint32_t read() {
     if (zerosLeft_ > 0) {

@@ -1,0 +1,48 @@
+#include "codecache/nmethod.h"
+
+#include <fmt/core.h>
+
+#include "codecache/compiled_code.h"
+#include "core/base/check.h"
+#include "core/model/method.h"
+
+namespace demi {
+
+std::string CompileId::describe() const {
+  if (method->access.isNative()) return method->qualifiedName() + " (native)";
+  return fmt::format("{}{} ({} bytes)", method->qualifiedName(), isOsr() ? fmt::format(" @ {}", osrBci) : "",
+                     method->body().code.bytecode.size());
+}
+
+NMethod::NMethod(const CompileId& id, const CompiledCode& code, const SectionSizes& sizes)
+    : CodeBlob(BlobKind::NMethod, sizes),
+      frameSize_(code.frameSize),
+      id_(id),
+      layout_(code.debugInfo.layout),
+      plainDebugInfoSize_(code.debugInfo.plainSize) {}
+
+std::span<Ref> NMethod::oops() {
+  const std::span bytes = writable(Section::Oops);
+  return {reinterpret_cast<Ref*>(bytes.data()), bytes.size() / sizeof(Ref)};
+}
+
+void NMethod::visitOops(RootVisitor visit) {
+  for (Ref& oop : oops()) visit(oop);
+}
+
+std::span<const Metadata> NMethod::metadata() const {
+  const Bytes bytes = section(Section::Metadata);
+  return {reinterpret_cast<const Metadata*>(bytes.data()), bytes.size() / sizeof(Metadata)};
+}
+
+DebugInfo NMethod::debugInfo() const {
+  return {section(Section::Data), section(Section::Pcs), metadata(), layout_};
+}
+
+Site NMethod::siteAt(const void* pc) const {
+  const std::optional site = debugInfo().siteAt(offsetOf(pc));
+  if (!site) DEMI_UNREACHABLE("a compiled frame has stopped where it has no debug info");
+  return *site;
+}
+
+}  // namespace demi
