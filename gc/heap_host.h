@@ -8,7 +8,6 @@ namespace demi {
 
 struct Loader;
 class CodeCache;
-class NMethod;
 class Thread;
 
 // Takes the places outside the heap that hold references, and updates them. Each place is given exactly once.
@@ -56,13 +55,12 @@ class HeapHost : Pinned {
   virtual void visitLoaders(FunctionRef<void(Loader&)> visit) = 0;
   // nullptr while there is none.
   virtual CodeCache* codeCache() = 0;
-  // What a full collection must not unload: the loaders of interpreted frames and of anything else that is in
-  // use, and the nmethods of compiled frames. Repeats do no harm.
-  virtual void visitActiveCode(FunctionRef<void(Loader&)> keepLoader,
-                               FunctionRef<void(NMethod&)> keepCode) = 0;
-  // At the end of a full collection that found either. The nmethods are on no stack and refer to a dead
-  // object or loader. Neither may be visited again, and the host releases the class ids.
-  virtual void unload(std::span<NMethod* const> code, std::span<Loader* const> loaders) = 0;
+  // The loaders that a full collection must not unload although no object may lead to them, such as those of
+  // interpreted frames. Repeats do no harm.
+  virtual void visitActiveLoaders(FunctionRef<void(Loader&)> keep) = 0;
+  // At the end of a full collection that found dead loaders, whose nmethods are gone by then. They may not be
+  // visited again, and the host releases their class ids.
+  virtual void unload(std::span<Loader* const> loaders) = 0;
 
   // At the end of a pause that added to the list of pending references: time to wake their handler.
   virtual void referencesBecamePending() = 0;
