@@ -16,6 +16,7 @@ class ByteWriter {
 
   void patchU2(size_t position, uint64_t value);
   void patchU4(size_t position, uint64_t value);
+  void truncate(size_t size) { bytes_.resize(size); }
 
   size_t size() const { return bytes_.size(); }
   Bytes bytes() const { return bytes_; }

@@ -9,6 +9,9 @@
 
 namespace demi {
 
+// Returns a count that fits its two bytes, and throws BadClassFile for any other.
+size_t checkedCount(size_t count, std::string_view what);
+
 // A table of attributes under construction.
 class AttributesBuilder {
  public:
@@ -104,6 +107,7 @@ class CodeBuilder {
   uint32_t beginSwitch(Bytecode bytecode, Label otherwise);
   void addOffset(uint32_t instruction, Label target, bool isWide);
   void resolveJumps();
+  uint32_t boundPosition(Label label) const;
 
   ConstantPoolBuilder& pool_;
   ByteWriter code_;

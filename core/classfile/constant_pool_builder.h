@@ -33,7 +33,7 @@ class ConstantPoolBuilder {
   void writeTo(ByteWriter& out) const;
 
  private:
-  uint16_t add(ConstantTag tag, uint64_t number, size_t numberSize, std::string_view text = {});
+  uint16_t add(ConstantTag tag, uint64_t number, std::string_view text = {});
   uint16_t& bucketFor(std::string_view entry);
   void rehash();
 

@@ -13,7 +13,18 @@ struct StackEffect {
 
 StackEffect stackEffectOf(const Instruction& instruction, const ConstantPool& pool);
 
-// The type of the local that a load, a store, iinc or ret uses.
+// Whether it is a load, a store, iinc or ret.
+inline bool usesLocal(const Instruction& instruction) {
+  const BytecodeRole role = instruction.info().role;
+  return role == BytecodeRole::LoadsLocal || role == BytecodeRole::StoresLocal ||
+         role == BytecodeRole::Increments || instruction.bytecode() == Bytecode::Ret;
+}
+
+// The type of the local that such an instruction uses.
 JavaType localTypeOf(const Instruction& instruction);
+
+inline bool isJsr(const Instruction& instruction) {
+  return instruction.bytecode() == Bytecode::Jsr || instruction.bytecode() == Bytecode::JsrW;
+}
 
 }  // namespace demi

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "core/classfile/byte_reader.h"
+#include "core/classfile/class_file.h"
+
+// Facts of the class-file format that the parser, the verifier and the writer share.
+namespace demi {
+
+inline constexpr uint32_t kClassMagic = 0xCAFEBABE;
+inline constexpr uint32_t kMaxCodeLength = 65535;
+inline constexpr uint32_t kMaxArgumentSlots = 255;
+inline constexpr uint32_t kMaxDimensions = 255;
+inline constexpr std::string_view kObjectClassName = "java/lang/Object";
+
+// The major version of the class files of a Java release.
+constexpr uint16_t versionOfJava(uint16_t release) { return release + 44; }
+
+// How many bytes follow a constant's tag, apart from a Utf8's text. 0 for an unknown tag.
+constexpr uint32_t constantSizeOf(ConstantTag tag) {
+  constexpr std::string_view kSizes{"\0\2\0\4\4\10\10\2\2\4\4\4\4\0\0\3\2\4\4\2\2", 21};
+  return static_cast<size_t>(tag) < kSizes.size() ? kSizes[static_cast<size_t>(tag)] : 0;
+}
+
+constexpr bool takesTwoEntries(ConstantTag tag) {
+  return tag == ConstantTag::Long || tag == ConstantTag::Double;
+}
+
+[[noreturn]] void throwBadClassFile(std::string_view errorClass, fmt::string_view format,
+                                    fmt::format_args arguments);
+
+template <class... Arguments>
+[[noreturn]] void throwFormatError(fmt::format_string<const Arguments&...> format,
+                                   const Arguments&... arguments) {
+  throwBadClassFile("java/lang/ClassFormatError", format, fmt::make_format_args(arguments...));
+}
+
+[[noreturn]] void throwTruncatedClassFile();
+
+}  // namespace demi
