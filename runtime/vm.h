@@ -11,7 +11,6 @@ class Heap;
 class JavaThread;
 class Log;
 class MonitorTable;
-class ReferenceQueue;
 class RootTable;
 class StringTable;
 class ThreadRegistry;
@@ -51,7 +50,6 @@ class Vm : Pinned {
   ClassRegistry& classes() const;
   MonitorTable& monitors() const;
   StringTable& strings() const;
-  ReferenceQueue& pendingReferences() const;
   // Strong roots that belong to no thread and no loader.
   RootTable& globalRoots() const;
 

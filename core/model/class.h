@@ -35,7 +35,7 @@ struct ReferenceRun {
 };
 
 // How one class implements one interface. The selected methods follow it, by their dispatchIndex, except in
-// an interface or an abstract class.
+// an interface.
 struct InterfaceTable {
   Class* interface;
 
@@ -100,7 +100,7 @@ struct Class {
   Bytes file;
   ConstantPool pool;
   Attributes attributes;
-  // By constant index, from linking on: null, or what the entry resolved to, access checks passed.
+  // By constant index: null, or what the entry resolved to, access checks passed.
   Published<void*>* resolved;
 
   Method** vtable() { return reinterpret_cast<Method**>(this + 1); }

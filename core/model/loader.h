@@ -14,6 +14,8 @@ struct Class;
 // The metadata of one class loader, which lives and dies as a whole. It is live while its Java object, a
 // mirror of one of its classes or an instance of one is, or while one of its methods is on a stack.
 struct Loader : Pinned {
+  virtual ~Loader() = default;
+
   // Guards `arena` and `classes`. Nothing that can reach a safepoint runs under it.
   Mutex mutex;
   Arena arena;

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <vector>
-
+#include "core/classfile/subroutines.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
 
@@ -67,7 +66,7 @@ MethodBody& Method::decode() {
   body->argumentTypes = argumentTypesOf(*this, loader.arena);
   body->localCount = argumentSlots;
   if (const auto code = attributes.find(holder->pool, "Code")) {
-    body->code = decodeCode(*code, loader.arena);
+    body->code = inlineSubroutines(decodeCode(*code, loader.arena), holder->majorVersion, loader.arena);
     body->localCount = body->code.maxLocals;
   }
   if (access.isSynchronized()) ++body->localCount;

@@ -33,7 +33,7 @@ struct Object {
   static constexpr uint32_t kClassWordOffset = 0;
   static constexpr uint32_t kHashWordOffset = 4;
   static constexpr uint32_t kHeaderSize = 8;
-  // Class, ClassLoader, Module and MemberName objects point to the VM's own data from a hidden field.
+  // Class, ClassLoader and MemberName objects point to the VM's own data from a hidden field.
   static constexpr uint32_t kVmPointerOffset = 8;
 
   uint32_t classWord;

@@ -27,7 +27,4 @@ Handle newMultiArray(JavaThread& thread, Class& arrayType, std::span<const int32
 // A shallow copy, as Object.clone makes once it has checked for Cloneable.
 Handle cloneObject(JavaThread& thread, const Handle& original);
 
-// Heap::collectFull for System.gc(), unless a flag disables it.
-void collectExplicitly(JavaThread& thread);
-
 }  // namespace demi

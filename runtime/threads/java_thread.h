@@ -11,6 +11,7 @@ namespace demi {
 
 class Vm;
 struct InterpreterFrame;
+struct PendingClass;
 
 // A run of compiled frames, entered once from C++. It lives on the native stack of the call that entered it.
 struct CompiledActivation {
@@ -47,6 +48,9 @@ class JavaThread : public Thread {
   Slot* const interpreterLimit;
   // The lowest native stack pointer that Java code may use.
   uintptr_t stackLimit = 0;
+
+  const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
+  bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
 
   Parker permit;  // LockSupport's
   Parker event;   // for sleeping and for monitors
@@ -101,6 +105,16 @@ class BlockingScope : Pinned {
 
  private:
   JavaThread& thread_;
+};
+
+// Holds a mutex that others hold across safepoints, and so waits for it as a blocked thread.
+class BlockingLock : Pinned {
+ public:
+  BlockingLock(JavaThread& thread, Mutex& mutex);
+  ~BlockingLock() { mutex_.unlock(); }
+
+ private:
+  Mutex& mutex_;
 };
 
 // Shows a status to Thread.getState() for a while.

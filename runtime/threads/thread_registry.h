@@ -27,10 +27,11 @@ class ThreadRegistry : Pinned {
   // Ends the calling thread: reports its pending exception, if any, wakes its joiners and deletes it.
   void detach(JavaThread& thread);
 
-  // Thread.start0. The JDK's threads that only serve references get their OS thread from startServiceThreads.
+  // Thread.start0. The JDK's threads that only serve references get no OS thread until they have work.
   void start(JavaThread& current, const Handle& threadObject);
-  // `current` may be in a pause.
-  void startServiceThreads();
+  // For the Reference Handler thread; and, in a pause, for the collector that gave it work.
+  void awaitPendingReferences(JavaThread& current);
+  void wakeServiceThreads();
 
   // Runs `action` unless the thread has not started or has ended, and keeps it from ending meanwhile. The
   // action is short and reaches no safepoint.
@@ -73,8 +74,9 @@ class ThreadRegistry : Pinned {
   Condition changed_;  // a pause ended, or a thread did
   Condition blocked_;  // for the thread that wants a pause
   std::vector<JavaThread*> threads_;
-  std::vector<JavaThread*> dormant_;  // started in Java's eyes, but without an OS thread
-  std::vector<pthread_t> finished_;   // to be joined
+  std::vector<JavaThread*> dormant_;        // started in Java's eyes, but without an OS thread
+  std::vector<pthread_t> finished_;         // to be joined
+  JavaThread* referenceHandler_ = nullptr;  // while it waits
   size_t osThreads_ = 0;
   size_t heapReaders_ = 0;
   bool isPauseWanted_ = false;
