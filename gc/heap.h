@@ -24,7 +24,7 @@ struct ReferenceLayout {
 class Heap : Pinned {
  public:
   // Throws std::invalid_argument for sizes that contradict each other, and std::system_error when the address
-  // space is refused. Both say why. `host` is not called before the first collection.
+  // space is refused. Both say why. The arguments outlive it; `host` is not called before the first pause.
   Heap(const Flags& flags, Log& log, HeapHost& host);
   ~Heap();
 
@@ -40,8 +40,7 @@ class Heap : Pinned {
 
   // For when the thread's buffer is too small. Returns `size` zeroed bytes, or nullptr if even a full
   // collection that clears soft references leaves no room. `size` is aligned. Before its next safepoint the
-  // caller writes the header, and an array's length or a mirror's VM pointer. A large object is born old, so
-  // only stores into memory that came from Thread::buffer may leave out the barrier.
+  // caller writes the header, and an array's length or a mirror's VM pointer. The object is young.
   Object* allocate(Thread& thread, size_t size);
   // The same in the old generation, where only a full collection moves it.
   Object* allocateOld(Thread& thread, size_t size);

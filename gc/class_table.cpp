@@ -1,0 +1,30 @@
+#include "gc/class_table.h"
+
+#include "core/base/check.h"
+#include "core/model/class.h"
+
+namespace demi {
+
+ClassId ClassTable::allocate() {
+  const Lock lock(mutex_);
+  if (released_.empty() && lastId_ == Object::kMaxClassId) return ClassId::None;
+  size_.increment();
+  if (released_.empty()) return ClassId{++lastId_};
+  const ClassId id = released_.back();
+  released_.pop_back();
+  return id;
+}
+
+void ClassTable::bind(Class& type) const {
+  DEMI_ASSERT(type.id != ClassId::None);
+  __atomic_store_n(classes_ + std::to_underlying(type.id), &type, __ATOMIC_RELEASE);
+}
+
+void ClassTable::release(ClassId id) {
+  const Lock lock(mutex_);
+  classes_[std::to_underlying(id)] = nullptr;
+  released_.push_back(id);
+  size_.set(size_.get() - 1);
+}
+
+}  // namespace demi

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "gc/class_table.h"
+#include "gc/heap.h"
+#include "gc/space.h"
+
+namespace demi {
+
+// The state of a heap: what allocation adds to, and what every kind of collection works on.
+struct Generations : Pinned {
+  explicit Generations(size_t maxBytes)
+      : memory(maxBytes), cards(memory), regions(memory, cards, maxBytes), classes(memory) {}
+
+  HeapMemory memory;
+  CardTable cards;
+  RegionTable regions;
+  ClassTable classes;
+  const HeapAccess access{.base = memory.base(), .classes = classes.entries(), .barrier = cards.barrier()};
+
+  Space eden{regions, RegionKind::Eden};
+  Space survivors{regions, RegionKind::Survivor};
+  Space old{regions, RegionKind::Old};
+
+  ReferenceLayout referenceLayout;
+  Ref pendingReferences = Ref::Null;
+};
+
+}  // namespace demi

@@ -1,0 +1,205 @@
+// The heap is an array of regions. Threads allocate in eden, from buffers that are zeroed as they are handed
+// out. A young pause (young_collection.cpp) copies what is live in eden and the survivor regions, and a full
+// collection (full_collection.cpp) marks and compacts everything. The Collector chooses between them and
+// sizes the generations. This file is allocation, and the way into a pause.
+//
+// One mutex guards the regions. Nobody reaches a safepoint while holding it, so a pause can always take it.
+
+#include "gc/heap.h"
+
+#include "core/base/flags.h"
+#include "core/model/thread.h"
+#include "gc/collector.h"
+#include "gc/generations.h"
+#include "gc/heap_host.h"
+
+namespace demi {
+
+class Heap::Implementation : Pinned {
+ public:
+  enum class Generation : uint8_t { Young, Old };
+
+  Implementation(const Flags& vmFlags, Log& log, HeapHost& heapHost)
+      : flags(vmFlags), host(heapHost), limits(flags), collector(heap, host, flags, limits, log) {}
+
+  Object* allocate(Thread& thread, size_t size, Generation generation) {
+    DEMI_ASSERT(size >= Object::kHeaderSize && size % kObjectAlignment == 0);
+    if (flags.CollectEvery != 0) stress(thread);
+
+    const Request request{.thread = thread, .size = size, .generation = generation};
+    std::span<std::byte> memory;
+    uint64_t failedAt = 0;
+    {
+      const Lock lock(mutex);
+      memory = tryAllocate(request);
+      failedAt = collector.count();
+    }
+    if (memory.empty()) {
+      pause(thread, [&] {
+        // Another thread's pause may have made room meanwhile.
+        if (collector.count() != failedAt) memory = tryAllocate(request);
+        if (memory.empty()) memory = collectAndAllocate(request);
+      });
+    }
+    if (memory.empty()) return nullptr;
+
+    if (generation == Generation::Young || size >= kLargeObjectSize) {
+      heap.regions.zero(memory.data(), memory.size());
+    } else {
+      std::memset(memory.data(), 0, memory.size());
+    }
+    return reinterpret_cast<Object*>(memory.data());
+  }
+
+  void retireBuffer(Thread& thread) {
+    heap.eden.giveBack({thread.buffer.top, thread.buffer.end});
+    thread.buffer = {};
+  }
+
+  void pause(Thread& thread, FunctionRef<void()> work) {
+    host.stopTheWorld(thread, [&] {
+      const Lock lock(mutex);
+      work();
+    });
+  }
+
+  const Flags& flags;
+  HeapHost& host;
+  const HeapLimits limits;
+  Generations heap{limits.maxBytes};
+  Collector collector;
+  Mutex mutex;
+
+ private:
+  struct Request {
+    Thread& thread;
+    size_t size;
+    Generation generation;
+  };
+
+  // The object's memory, followed by the thread's new buffer if it got one. Empty if there is no room.
+  std::span<std::byte> tryAllocate(const Request& request) {
+    const size_t size = request.size;
+    if (size >= kLargeObjectSize) return tryAllocateLarge(request);
+    if (request.generation == Generation::Old) {
+      const std::span memory = heap.old.allocate(size, size).memory;
+      if (!memory.empty()) heap.cards.recordObject(heap.access.offsetOf(memory.data()), size);
+      return memory;
+    }
+    // A buffer is not given up for an object that would take much of the next. Under stress there are none,
+    // so that every allocation is counted.
+    if (size > collector.bufferSize() / 4 || flags.CollectEvery != 0)
+      return heap.eden.allocate(size, size).memory;
+    retireBuffer(request.thread);
+    const std::span memory = heap.eden.allocate(size, collector.bufferSize()).memory;
+    if (!memory.empty())
+      request.thread.buffer = {.top = memory.data() + size, .end = memory.data() + memory.size()};
+    return memory;
+  }
+
+  // Large objects count as eden, which the first after a pause may overdraw.
+  std::span<std::byte> tryAllocateLarge(const Request& request) {
+    const size_t bytes = alignUp(request.size, kRegionSize);
+    if (bytes > heap.eden.allowance() && !mayOverdraw_) return {};
+    const RegionKind kind =
+        request.generation == Generation::Old ? RegionKind::OldLarge : RegionKind::YoungLarge;
+    const RegionIndex index = heap.regions.claim(kind, request.size);
+    if (index == kNoRegion) return {};
+    heap.eden.spend(bytes);
+    return {heap.regions.start(index), request.size};
+  }
+
+  std::span<std::byte> collectAndAllocate(const Request& request) {
+    const auto retry = [&] {
+      mayOverdraw_ = true;
+      const std::span memory = tryAllocate(request);
+      mayOverdraw_ = false;
+      return memory;
+    };
+    std::span<std::byte> memory;
+    if (!collector.collectAsNeeded(GcCause::AllocationFailure)) {
+      if (memory = retry(); !memory.empty()) return memory;
+      collector.collectFully(GcCause::AllocationFailure);
+    }
+    if (!collector.isThrashing()) memory = retry();
+    if (!memory.empty()) return memory;
+    collector.collectFully(GcCause::LastResort);
+    return collector.takeThrashing() ? memory : retry();
+  }
+
+  void stress(Thread& thread) {
+    constexpr uint64_t kPausesPerFull = 8;
+    const auto period = static_cast<uint64_t>(flags.CollectEvery);
+    const uint64_t allocations = __atomic_add_fetch(&allocations_, 1, __ATOMIC_RELAXED);
+    if (allocations % period != 0) return;
+    pause(thread, [&] {
+      if (allocations / period % kPausesPerFull == 0) {
+        collector.collectFully(GcCause::Stress);
+      } else {
+        collector.collectAsNeeded(GcCause::Stress);
+      }
+    });
+  }
+
+  bool mayOverdraw_ = false;
+  uint64_t allocations_ = 0;
+};
+
+Heap::Heap(const Flags& flags, Log& log, HeapHost& host)
+    : self_(std::make_unique<Implementation>(flags, log, host)) {}
+
+Heap::~Heap() = default;
+
+const HeapAccess& Heap::access() const { return self_->heap.access; }
+
+void Heap::setReferenceLayout(const ReferenceLayout& layout) { self_->heap.referenceLayout = layout; }
+
+ClassId Heap::allocateClassId() { return self_->heap.classes.allocate(); }
+
+void Heap::bindClass(Class& type) { self_->heap.classes.bind(type); }
+
+void Heap::releaseClassId(ClassId id) { self_->heap.classes.release(id); }
+
+Object* Heap::allocate(Thread& thread, size_t size) {
+  return self_->allocate(thread, size, Implementation::Generation::Young);
+}
+
+Object* Heap::allocateOld(Thread& thread, size_t size) {
+  return self_->allocate(thread, size, Implementation::Generation::Old);
+}
+
+void Heap::retireBuffer(Thread& thread) {
+  const Lock lock(self_->mutex);
+  self_->retireBuffer(thread);
+}
+
+void Heap::collect(Thread& thread) {
+  if (self_->flags.DisableExplicitGC) return;
+  self_->pause(thread, [this] { self_->collector.collectFully(GcCause::Explicit); });
+}
+
+void Heap::collectYoung(Thread& thread) {
+  self_->pause(thread, [this] { self_->collector.collectAsNeeded(GcCause::Requested); });
+}
+
+bool Heap::hasPendingReferences() const {
+  return __atomic_load_n(reinterpret_cast<const uint32_t*>(&self_->heap.pendingReferences),
+                         __ATOMIC_RELAXED) != 0;
+}
+
+Ref Heap::takePendingReferences() {
+  return Ref{
+      __atomic_exchange_n(reinterpret_cast<uint32_t*>(&self_->heap.pendingReferences), 0, __ATOMIC_RELAXED)};
+}
+
+bool Heap::isYoung(Ref ref) const { return self_->heap.regions.holdsYoung(ref); }
+
+uint64_t Heap::collectionCount() const { return self_->collector.count(); }
+
+size_t Heap::usedBytes() const { return self_->heap.regions.usedBytes(); }
+
+size_t Heap::committedBytes() const { return self_->collector.committedBytes(); }
+
+size_t Heap::maxBytes() const { return self_->limits.maxBytes; }
+
+}  // namespace demi

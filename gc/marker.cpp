@@ -1,0 +1,59 @@
+#include "gc/marker.h"
+
+#include "core/model/loader.h"
+#include "gc/generations.h"
+#include "gc/object_walk.h"
+#include "gc/roots.h"
+
+namespace demi {
+
+Marker::Marker(Generations& heap, const LiveMap& map, SoftReferences softReferences)
+    : heap_(heap), map_(map), references_(heap, softReferences) {}
+
+void Marker::keep(Loader& loader) {
+  if (!std::exchange(loader.isMarked, true)) forEachLoaderRoot(loader, [this](Ref root) { keep(root); });
+}
+
+void Marker::markSpecial(Object* object, const Class& type) {
+  if (type.kind == ClassKind::Mirror) {
+    keep(*object->vmPointer<Class>()->loader);
+  } else if (type.kind == ClassKind::ClassLoader) {
+    if (auto* loader = object->vmPointer<Loader>()) keep(*loader);
+  } else if (type.kind == ClassKind::Reference) {
+    if (Ref* referent = references_.discover(object, type)) trace(referent);
+  }
+}
+
+[[gnu::always_inline]] inline void Marker::mark(Ref ref) {
+  if (map_.isMarked(ref)) return;
+  Object* object = heap_.access.decode(ref);
+  const Class& type = heap_.access.classOf(object);
+  const size_t size = sizeOf(object, type);
+  map_.mark(ref, size);
+  if (heap_.regions.holdsYoung(ref) && size < kLargeObjectSize) census_.live.add(object->age(), size);
+
+  if (!type.loader->isMarked) [[unlikely]]
+    keep(*type.loader);
+  if (type.kind != ClassKind::Instance && !type.isArray()) [[unlikely]]
+    markSpecial(object, type);
+  forEachFieldRun(object, type, [this](std::span<Ref> fields) {
+    for (const Ref field : fields) keep(field);
+  });
+}
+
+// An object waits in a short queue between the stack and its marking, while it is fetched into the cache.
+void Marker::finishTracing() {
+  constexpr size_t kQueueLength = 8;
+  std::array<Ref, kQueueLength> queue{};
+  size_t head = 0;
+  size_t tail = 0;
+  while (head != tail || !stack_.empty()) {
+    for (; tail - head < kQueueLength && !stack_.empty(); stack_.pop_back()) {
+      __builtin_prefetch(heap_.access.decode(stack_.back()));
+      queue[tail++ % kQueueLength] = stack_.back();
+    }
+    mark(queue[head++ % kQueueLength]);
+  }
+}
+
+}  // namespace demi

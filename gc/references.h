@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "core/model/class.h"
+#include "gc/heap.h"
+
+namespace demi {
+
+struct Generations;
+
+// What reference processing needs of a collection whose strong tracing has finished.
+class ReferenceTracer {
+ public:
+  virtual bool isLive(Ref ref) const = 0;
+  // The field is up to date, and all that it leads to is live, after the next finishTracing().
+  virtual void trace(Ref* field) = 0;
+  virtual void finishTracing() = 0;
+
+ protected:
+  ~ReferenceTracer() = default;
+};
+
+// How many references a collection has made pending, by ReferenceStrength.
+struct ReferenceCounts {
+  std::array<size_t, std::to_underlying(ReferenceStrength::Phantom) + 1> byStrength{};
+
+  size_t of(ReferenceStrength strength) const { return byStrength[std::to_underlying(strength)]; }
+  bool isEmpty() const { return byStrength == ReferenceCounts{}.byStrength; }
+};
+
+enum class SoftReferences : uint8_t { Keep, Clear };
+
+// The live Reference objects whose referents one worker has not followed.
+class DiscoveredReferences : Pinned {
+ public:
+  DiscoveredReferences(Generations& heap, SoftReferences softReferences);
+
+  // Takes `reference` if its referent is weak, and returns nullptr. Otherwise returns the field to trace.
+  Ref* discover(Object* reference, const Class& type);
+  // Decides each referent's fate, strongest first, and adds the references of dead ones to the pending list.
+  ReferenceCounts process(ReferenceTracer& tracer);
+
+ private:
+  std::vector<Object*>& listOf(ReferenceStrength strength) { return lists_[std::to_underlying(strength)]; }
+  void resolve(ReferenceStrength strength, ReferenceTracer& tracer, ReferenceCounts& counts);
+
+  Generations& heap_;
+  const ReferenceLayout layout_;
+  const SoftReferences softReferences_;
+  std::array<std::vector<Object*>, ReferenceCounts{}.byStrength.size()> lists_;
+};
+
+}  // namespace demi

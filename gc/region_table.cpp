@@ -1,0 +1,109 @@
+#include "gc/region_table.h"
+
+#include <algorithm>
+
+#include "core/base/check.h"
+
+namespace demi {
+
+RegionTable::RegionTable(HeapMemory& memory, const CardTable& cards, size_t maxBytes)
+    : memory_(memory),
+      cards_(cards),
+      addressableCount_(memory.size() >> kRegionShift),
+      maxCount_(std::min(maxBytes >> kRegionShift, addressableCount_ - 1)),
+      kinds_(memory.takeTable<RegionKind>(addressableCount_)),
+      condemned_(memory.takeTable<bool>(addressableCount_)),
+      regions_(memory.takeTable<Region>(addressableCount_)) {}
+
+void RegionTable::setUsed(RegionIndex index, size_t bytes) {
+  usedBytes_.set(usedBytes_.get() + bytes - std::exchange(regions_[index].used, bytes));
+}
+
+RegionIndex RegionTable::findFree(size_t count) {
+  while (firstFree_ < limit_ && kinds_[firstFree_] != RegionKind::Free) ++firstFree_;
+  RegionIndex first = firstFree_;
+  for (RegionIndex index = first; index < limit_ && index - first < count; ++index) {
+    if (kinds_[index] != RegionKind::Free) first = index + 1;
+  }
+  return first + count <= addressableCount_ ? first : kNoRegion;
+}
+
+void RegionTable::take(RegionIndex index, RegionKind kind, RegionIndex head) {
+  DEMI_ASSERT(kinds_[index] == RegionKind::Free);
+  Region& region = regions_[index];
+  kinds_[index] = kind;
+  region.head = head;
+  region.wasZero = !std::exchange(region.isResident, true);
+  if (region.wasZero) residentCount_.increment();
+  ++claimedCount_;
+  limit_ = std::max(limit_, index + 1);
+}
+
+RegionIndex RegionTable::claim(RegionKind kind, size_t bytes) {
+  const size_t count = std::max<size_t>(regionsFor(bytes), 1);
+  const RegionIndex first = count <= maxCount_ - claimedCount_ ? findFree(count) : kNoRegion;
+  if (first == kNoRegion) return kNoRegion;
+
+  take(first, kind, first);
+  for (RegionIndex tail = first + 1; tail < first + count; ++tail) take(tail, RegionKind::LargeTail, first);
+  setUsed(first, bytes);
+  if (isYoung(kind)) {
+    cards_.setYoung(offsetOf(first), count * kRegionSize);
+    young_.push_back(first);
+  } else {
+    cleanCards(first);
+  }
+  trim(maxCount_ * kRegionSize);
+  return first;
+}
+
+void RegionTable::release(RegionIndex index) {
+  DEMI_ASSERT(kinds_[index] != RegionKind::Free && kinds_[index] != RegionKind::LargeTail);
+  const size_t count = spanOf(index);
+  cleanCards(index);
+  setUsed(index, 0);
+  std::fill_n(kinds_ + index, count, RegionKind::Free);
+  claimedCount_ -= count;
+  firstFree_ = std::min(firstFree_, index);
+}
+
+void RegionTable::resetAsOld(RegionIndex index, size_t bytes) {
+  if (kinds_[index] != RegionKind::Free) release(index);
+  if (bytes == 0) return;
+  take(index, RegionKind::Old, index);
+  setUsed(index, bytes);
+}
+
+size_t RegionTable::youngBytes(RegionKind kind) const {
+  size_t count = 0;
+  for (const RegionIndex index : young_) count += kinds_[index] == kind ? spanOf(index) : 0;
+  return count * kRegionSize;
+}
+
+void RegionTable::zero(std::byte* start, size_t size) const {
+  auto offset = static_cast<size_t>(start - memory_.base());
+  for (const size_t end = offset + size; offset < end;) {
+    const RegionIndex index = indexAt(offset);
+    const size_t next = std::min(end, offsetOf(index + 1));
+    if (!regions_[index].wasZero) std::memset(memory_.base() + offset, 0, next - offset);
+    offset = next;
+  }
+}
+
+void RegionTable::trim(size_t bytes) {
+  const auto isSurplus = [&](RegionIndex index) {
+    return kinds_[index] == RegionKind::Free && regions_[index].isResident && residentBytes() > bytes;
+  };
+  for (RegionIndex end = limit_; end > firstFree_ && residentBytes() > bytes;) {
+    RegionIndex first = end;
+    while (isSurplus(first - 1)) {
+      regions_[--first].isResident = false;
+      residentCount_.set(residentCount_.get() - 1);
+    }
+    if (first != end) memory_.discard(start(first), (end - first) * kRegionSize);
+    end = first - 1;
+  }
+  while (limit_ > firstFree_ && !regions_[limit_ - 1].isResident) --limit_;
+}
+
+}  // namespace demi

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "core/model/published.h"
+#include "gc/card_table.h"
+
+namespace demi {
+
+// Region 0 is never used, so that null refers to no object.
+using RegionIndex = uint32_t;
+inline constexpr RegionIndex kNoRegion = 0;
+
+// The young kinds come last.
+enum class RegionKind : uint8_t { Free, LargeTail, Old, OldLarge, YoungLarge, Survivor, Eden };
+
+constexpr bool isYoung(RegionKind kind) { return kind >= RegionKind::YoungLarge; }
+constexpr bool isLarge(RegionKind kind) {
+  return kind == RegionKind::OldLarge || kind == RegionKind::YoungLarge;
+}
+
+// What each region of the heap is used for, and how much of it. A large object's first region stands for all
+// of its regions. The caller does the locking.
+class RegionTable : Pinned {
+ public:
+  RegionTable(HeapMemory& memory, const CardTable& cards, size_t maxBytes);
+
+  static RegionIndex indexOf(Ref ref) {
+    return static_cast<uint32_t>(ref) >> (kRegionShift - kObjectAlignmentShift);
+  }
+  static RegionIndex indexAt(size_t offset) { return static_cast<RegionIndex>(offset >> kRegionShift); }
+  static size_t offsetOf(RegionIndex index) { return size_t{index} << kRegionShift; }
+
+  RegionKind kind(RegionIndex index) const { return kinds_[index]; }
+  bool holdsYoung(Ref ref) const { return isYoung(kinds_[indexOf(ref)]); }
+  std::byte* start(RegionIndex index) const { return memory_.base() + offsetOf(index); }
+  // The bytes in use from the region's start.
+  size_t used(RegionIndex index) const { return regions_[index].used; }
+  void setUsed(RegionIndex index, size_t bytes);
+  RegionIndex headOf(RegionIndex tail) const { return regions_[tail].head; }
+  // No region at or above this index is in use.
+  RegionIndex limit() const { return limit_; }
+
+  // The lowest free regions that hold `bytes`, which are then in use; kNoRegion if there are none.
+  RegionIndex claim(RegionKind kind, size_t bytes = 0);
+  void release(RegionIndex index);
+  // For a full collection, which rearranges them: makes a free or small region an old one, or frees it.
+  void resetAsOld(RegionIndex index, size_t bytes);
+  // Leaves the cards as they are.
+  void promoteLarge(RegionIndex index) { kinds_[index] = RegionKind::OldLarge; }
+  void cleanCards(RegionIndex index) const { cards_.setClean(offsetOf(index), spanOf(index) * kRegionSize); }
+
+  // Young regions are listed as they are claimed. A pause takes the list, and puts back any that stay.
+  std::vector<RegionIndex> takeYoung() { return std::exchange(young_, {}); }
+  void keepYoung(RegionIndex index) { young_.push_back(index); }
+  // The regions of one young kind, counted whole.
+  size_t youngBytes(RegionKind kind) const;
+
+  // The collection set: the regions that a pause is emptying.
+  bool isCondemned(Ref ref) const { return condemned_[indexOf(ref)]; }
+  bool isCondemned(RegionIndex index) const { return condemned_[index]; }
+  void setCondemned(RegionIndex index, bool isCondemned) const { condemned_[index] = isCondemned; }
+
+  // Clears memory that has not been written since its regions were claimed. It needs no lock.
+  void zero(std::byte* start, size_t size) const;
+  // Gives free regions back to the system, highest first, until at most `bytes` are resident.
+  void trim(size_t bytes);
+
+  // The first two may be read without the lock.
+  size_t usedBytes() const { return usedBytes_.get(); }
+  size_t residentBytes() const { return residentCount_.get() * kRegionSize; }
+  size_t claimedBytes() const { return claimedCount_ * kRegionSize; }
+  size_t freeBytes() const { return (maxCount_ - claimedCount_) * kRegionSize; }
+
+ private:
+  struct Region {
+    size_t used;
+    RegionIndex head;
+    bool isResident;  // it has been claimed since the system last zeroed it
+    bool wasZero;     // when it was claimed
+  };
+
+  size_t spanOf(RegionIndex index) const { return used(index) > kRegionSize ? regionsFor(used(index)) : 1; }
+  RegionIndex findFree(size_t count);
+  void take(RegionIndex index, RegionKind kind, RegionIndex head);
+
+  const HeapMemory& memory_;
+  const CardTable& cards_;
+  const size_t addressableCount_;
+  const size_t maxCount_;
+  RegionKind* kinds_;
+  bool* condemned_;
+  Region* regions_;
+  std::vector<RegionIndex> young_;
+  RegionIndex firstFree_ = 1;  // none below it is free
+  RegionIndex limit_ = 1;
+  size_t claimedCount_ = 0;
+  Racy<size_t> residentCount_;
+  Racy<size_t> usedBytes_;
+};
+
+}  // namespace demi

@@ -1,0 +1,36 @@
+#include "gc/roots.h"
+
+#include "codecache/code_cache.h"
+#include "core/model/class.h"
+#include "core/model/handle.h"
+#include "core/model/loader.h"
+#include "gc/generations.h"
+
+namespace demi {
+
+void scanStrongRoots(Generations& heap, HeapHost& host, const RootScanner& scan) {
+  host.visitThreads([&](Thread& thread) {
+    scan(thread.threadObject);
+    scan(thread.pendingException);
+    Handle::visitAll(thread, scan);
+  });
+  host.visitRoots(scan);
+  scan(heap.pendingReferences);
+}
+
+void scanCodeRoots(HeapHost& host, const RootScanner& scan) {
+  CodeCache* cache = host.codeCache();
+  if (cache == nullptr) return;
+  if (scan.isYoungOnly()) {
+    cache->visitYoungOops(scan);
+  } else {
+    cache->visitAllOops([&](Ref& oop) { scan(oop); });
+  }
+}
+
+void forEachLoaderRoot(Loader& loader, FunctionRef<void(Ref)> visit) {
+  loader.roots.visitAll([&](const Ref& root) { visit(root); });
+  for (const Class* type : loader.classes) visit(type->mirror);
+}
+
+}  // namespace demi

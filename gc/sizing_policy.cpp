@@ -1,0 +1,118 @@
+#include "gc/sizing_policy.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "core/base/flags.h"
+#include "gc/heap_memory.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kSmallestHeap = 2 * kMB;
+constexpr size_t kLargestHeap = 32 * kGB;
+constexpr size_t kSmallestYoung = 2 * kRegionSize;
+constexpr size_t kInitialYoung = 4 * kMB;
+// The young generation outgrows this only along with the old one.
+constexpr size_t kAmpleYoung = 128 * kMB;
+constexpr size_t kLeastOldGrowth = 16 * kMB;
+
+// Time in young pauses over time between them.
+constexpr double kGrowOverhead = 0.03;
+constexpr double kShrinkOverhead = 0.003;
+constexpr double kShrinkFactor = 0.9;
+
+// A full collection is futile if it leaves under 2% of the heap free and takes over 80% of the time.
+constexpr size_t kFutileFreeDivisor = 50;
+constexpr int64_t kFutilePauseFactor = 4;
+constexpr uint32_t kMostFutileCollections = 5;
+
+size_t defaultMaxHeap(const Flags& flags) {
+  return std::min(std::max({physicalMemory() / 4, flags.InitialHeapSize, 2 * flags.NewSize}), kLargestHeap);
+}
+
+}  // namespace
+
+HeapLimits::HeapLimits(const Flags& flags)
+    : maxBytes(flags.MaxHeapSize != 0 ? flags.MaxHeapSize : defaultMaxHeap(flags)),
+      initialBytes(alignUp(flags.InitialHeapSize, kRegionSize)),
+      minYoungBytes(std::max(alignUp(flags.NewSize, kRegionSize), kSmallestYoung)),
+      maxYoungBytes(flags.MaxNewSize == 0 ? 0
+                                          : std::max(alignUp(flags.MaxNewSize, kRegionSize), minYoungBytes)) {
+  if (maxBytes < kSmallestHeap) throw std::invalid_argument("Too small maximum heap");
+  if (flags.InitialHeapSize > maxBytes) {
+    throw std::invalid_argument("Initial heap size set to a larger value than the maximum heap size");
+  }
+  maxBytes = alignUp(maxBytes, kRegionSize);
+}
+
+SizingPolicy::SizingPolicy(const HeapLimits& limits, int64_t pauseGoalNanos)
+    : limits_(limits), pauseGoalNanos_(static_cast<double>(pauseGoalNanos)) {
+  shrinkYoung();
+  setOldLimit(0);
+}
+
+void SizingPolicy::shrinkYoung() {
+  setYoungBytes(static_cast<double>(std::max(kInitialYoung, limits_.initialBytes / 3)), limits_.initialBytes);
+}
+
+void SizingPolicy::setYoungBytes(double bytes, size_t oldBytes) {
+  const size_t chosenMost =
+      std::min(std::max({kAmpleYoung, oldBytes, limits_.initialBytes / 3}), limits_.maxBytes / 3);
+  const size_t most = limits_.maxYoungBytes != 0 ? limits_.maxYoungBytes : chosenMost;
+  const auto wanted = static_cast<size_t>(std::min(bytes, static_cast<double>(most)));
+  youngBytes_ = std::max(alignDown(wanted, kRegionSize), limits_.minYoungBytes);
+}
+
+void SizingPolicy::setOldLimit(size_t liveBytes) {
+  const size_t growth = std::max({liveBytes * 3 / 2, kLeastOldGrowth, youngBytes_});
+  // A quarter of the remaining room is kept for the young generation to work in.
+  const size_t most = liveBytes + ((limits_.maxBytes - liveBytes) / 4 * 3);
+  oldLimit_ = std::min(std::max(liveBytes + growth, limits_.initialBytes / 3 * 2), most);
+}
+
+void SizingPolicy::afterYoungPause(const PauseSample& sample, int64_t runNanos, const Occupancy& occupancy) {
+  predictor_.add(sample);
+  pauseNanos_.add(static_cast<double>(sample.pauseNanos));
+  runNanos_.add(static_cast<double>(runNanos));
+
+  auto bytes = static_cast<double>(youngBytes_);
+  if (pauseNanos_.mean() > kGrowOverhead * runNanos_.mean()) {
+    bytes *= 2;
+    pauseNanos_ = runNanos_ = {};
+  } else if (pauseNanos_.mean() < kShrinkOverhead * runNanos_.mean() && youngBytes_ > kInitialYoung) {
+    bytes *= kShrinkFactor;
+  }
+  const double withinGoal = predictor_.edenBytesWithin(pauseGoalNanos_, occupancy.survivors, sample.workers);
+  setYoungBytes(std::min(bytes, withinGoal + static_cast<double>(occupancy.survivors)), occupancy.old);
+}
+
+void SizingPolicy::afterFullCollection(int64_t pauseNanos, int64_t runNanos, const Occupancy& occupancy) {
+  setOldLimit(occupancy.old);
+  const bool isFutile =
+      occupancy.free < limits_.maxBytes / kFutileFreeDivisor && pauseNanos > kFutilePauseFactor * runNanos;
+  futileCollections_ = isFutile ? futileCollections_ + 1 : 0;
+}
+
+bool SizingPolicy::isThrashing() const { return futileCollections_ >= kMostFutileCollections; }
+
+size_t SizingPolicy::edenBytes(const Occupancy& occupancy) const {
+  // There should be room to copy the whole young generation.
+  const size_t affordable = (occupancy.free - std::min(occupancy.free, occupancy.survivors)) / 2;
+  const size_t wanted = youngBytes_ - std::min(youngBytes_ / 2, occupancy.survivors);
+  return std::max(alignDown(std::min(wanted, affordable), kRegionSize), kRegionSize);
+}
+
+size_t SizingPolicy::survivorBytes() const { return alignUp(youngBytes_ / 3, kRegionSize); }
+
+size_t SizingPolicy::capacity(const Occupancy& occupancy) const {
+  return std::clamp(occupancy.old + occupancy.survivors + edenBytes(occupancy), limits_.initialBytes,
+                    limits_.maxBytes);
+}
+
+size_t SizingPolicy::eventualCapacity(const Occupancy& occupancy) const {
+  return std::clamp(std::max(occupancy.old, oldLimit_) + youngBytes_ + survivorBytes(), limits_.initialBytes,
+                    limits_.maxBytes);
+}
+
+}  // namespace demi

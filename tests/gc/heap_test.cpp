@@ -1,0 +1,295 @@
+#include <doctest/doctest.h>
+
+#include "gc/heap_memory.h"
+#include "tests/gc/toy_world.h"
+
+namespace demi {
+namespace {
+
+using enum ReferenceStrength;
+
+// Runs `test` with a young pause, and again with a full collection.
+template <class Test>
+void withEachCollection(const Test& test) {
+  for (const bool isFull : {false, true}) {
+    CAPTURE(isFull);
+    ToyWorld world;
+    test(world, [&] { isFull ? world.fullCollection() : world.youngPause(); });
+  }
+}
+
+Handle referentOf(const Handle& reference) { return reference.get<Handle>(kToyLayout.referent); }
+
+TEST_CASE("an empty heap is collected and has an empty census") {
+  withEachCollection([](ToyWorld& world, const auto& collect) {
+    collect();
+    CHECK(world.sink.count("Verified the census of 0 bytes") == 1);
+    CHECK(world.heap.usedBytes() == 0);
+    CHECK(world.heap.collectionCount() == 1);
+  });
+}
+
+TEST_CASE("objects move with their contents, hash and lock, and garbage is freed") {
+  withEachCollection([](ToyWorld& world, const auto& collect) {
+    world.list(5000);
+    const Handle list = world.list(1000);
+    list.object()->hashWord = 12345;
+    list.object()->classWord |= Object::kLocked;
+    const Ref before = list.ref();
+    collect();
+    CHECK(list.ref() != before);
+    CHECK(ToyWorld::isList(list, 1000));
+    CHECK(list.object()->hashWord == 12345);
+    CHECK((list.object()->classWord & Object::kLockMask) == Object::kLocked);
+    CHECK(world.heap.usedBytes() == 1000 * kNodeSize);
+  });
+}
+
+TEST_CASE("memory is zero when it is reused") {
+  ToyWorld world(ToyWorld::sized(8 * kMB, kMB));
+  for (size_t round = 0; round < 200; ++round) {
+    const std::span bytes = world.bytes(size_t{100} << (round % 14)).elements<uint8_t>();
+    REQUIRE(std::memcmp(bytes.data(), std::vector<uint8_t>(bytes.size()).data(), bytes.size()) == 0);
+    std::memset(bytes.data(), 0xff, bytes.size());
+  }
+  CHECK(world.heap.collectionCount() > 10);
+}
+
+TEST_CASE("an object ages until the threshold, and is then promoted") {
+  Flags flags = ToyWorld::sized(64 * kMB);
+  flags.MinTenuringThreshold = 3;
+  ToyWorld world(flags);
+  const Handle node = world.node(7);
+  for (uint32_t age = 1; age <= 3; ++age) {
+    world.youngPause();
+    CHECK(world.heap.isYoung(node.ref()));
+    CHECK(node.object()->age() == age);
+  }
+  world.youngPause();
+  CHECK_FALSE(world.heap.isYoung(node.ref()));
+  CHECK(world.sink.count("GC(3) copied=24 promoted=24 waste=0 used=24 workers=1 predicted=") == 1);
+}
+
+TEST_CASE("cards keep what only old objects refer to, for as long as it is young") {
+  Flags flags = ToyWorld::sized(64 * kMB);
+  flags.MinTenuringThreshold = 2;
+  ToyWorld world(flags);
+  const Handle holder = world.node(0);
+  const Handle small = world.array(1000);
+  const Handle large = world.array(300'000);
+  const Handle mirror = world.mirror(world.nodeClass);
+  world.fullCollection();
+  holder.set(kRight, world.list(1));
+  small.setElement(999, world.list(2));
+  large.setElement(299'999, world.list(3));
+  mirror.set(kValue, world.list(4));
+  for (int pause = 0; pause < 4; ++pause) {
+    world.youngPause();
+    CHECK(world.sink.last("copied=") == (pause < 3 ? 10 * kNodeSize : 0));
+    CHECK(ToyWorld::isList(holder.get<Handle>(kRight), 1));
+    CHECK(ToyWorld::isList(small.element(999), 2));
+    CHECK(ToyWorld::isList(large.element(299'999), 3));
+    CHECK(ToyWorld::isList(mirror.get<Handle>(kValue), 4));
+  }
+}
+
+TEST_CASE("large objects never move, and a young pause frees the dead ones") {
+  ToyWorld world;
+  const Handle bytes = world.bytes(kMB);
+  const Handle array = world.array(kLargeObjectSize);
+  array.setElement(70'000, world.list(5));
+  world.bytes(kMB);
+  const std::pair places{bytes.ref(), array.ref()};
+  world.youngPause();
+  CHECK(world.heap.usedBytes() < 2 * kMB);
+  CHECK(world.heap.isYoung(bytes.ref()));
+  CHECK_FALSE(world.heap.isYoung(array.ref()));
+  world.youngPause();
+  world.fullCollection();
+  CHECK(std::pair{bytes.ref(), array.ref()} == places);
+  CHECK(ToyWorld::isList(array.element(70'000), 5));
+}
+
+TEST_CASE("the census adds up all rounds of a collection") {
+  withEachCollection([](ToyWorld& world, const auto& collect) {
+    // The roots lead to the first list. The second is found for a finalizer, and the third for one that only
+    // that round finds.
+    const Handle strong = world.list(100);
+    Handle outer = world.reference(Final, world.list(20));
+    referentOf(outer).set(kRight, world.reference(Final, world.list(3)));
+    collect();
+    CHECK(world.sink.last(" curr ") == (100 + 20 + 3 + 2) * kNodeSize);
+    CHECK(world.takePending().size() == 2);
+  });
+}
+
+TEST_CASE("references are cleared in the order of their strength") {
+  withEachCollection([](ToyWorld& world, const auto& collect) {
+    const Handle live = world.node(1);
+    const Handle toLive = world.reference(Weak, live);
+    const Handle soft = world.reference(Soft, world.list(2));
+    const Handle weak = world.reference(Weak, world.list(3));
+    const Handle finalizer = world.reference(Final, referentOf(weak));
+    const Handle phantom = world.reference(Phantom, referentOf(weak));
+    world.reference(Weak, world.node(4));
+    const Ref* weakRoot = world.weakRoots.add(referentOf(weak).ref());
+
+    collect();
+    CHECK(referentOf(toLive) == live);
+    CHECK(ToyWorld::isList(referentOf(soft), 2));
+    CHECK_FALSE(referentOf(weak));
+    CHECK(ToyWorld::isList(referentOf(finalizer), 3));
+    CHECK(referentOf(phantom) == referentOf(finalizer));
+    CHECK(*weakRoot == referentOf(finalizer).ref());
+    CHECK(world.wakeUps == 1);
+
+    // The list is a root, and a reference joins it only once.
+    collect();
+    CHECK(world.takePending() == std::vector{finalizer.ref(), weak.ref()});
+    CHECK_FALSE(world.heap.hasPendingReferences());
+
+    finalizer.set(kToyLayout.referent, Handle());
+    world.fullCollection();
+    CHECK(world.takePending() == std::vector{phantom.ref()});
+    CHECK_FALSE(referentOf(phantom));
+    CHECK(*weakRoot == Ref::Null);
+  });
+}
+
+TEST_CASE("soft references are cleared before an allocation fails") {
+  ToyWorld world(ToyWorld::sized(8 * kMB));
+  const Handle soft = world.reference(Soft, world.bytes(5 * kMB));
+  CHECK(world.bytes(5 * kMB));
+  CHECK_FALSE(referentOf(soft));
+  CHECK_FALSE(world.bytes(9 * kMB));
+}
+
+TEST_CASE("a loader lives while its object, a mirror, an instance or a frame does") {
+  ToyWorld world;
+  Loader loader;
+  world.loaders.push_back(&loader);
+  Class& type = world.define(ClassKind::Instance, loader);
+  world.mirror(world.arrayClass);
+  world.arrayClass.mirror = Ref::Null;
+  world.mirror(type).set(kValue, world.list(3));
+  Handle keeper = world.make(world.define(ClassKind::ClassLoader, world.boot), kNodeSize);
+  keeper.set(Object::kVmPointerOffset, &loader);
+  loader.object = loader.roots.add(keeper.ref());
+
+  SUBCASE("object") {}
+  SUBCASE("mirror") { keeper = Handle(world.thread, type.mirror); }
+  SUBCASE("instance") { keeper = world.make(type, kNodeSize); }
+  SUBCASE("frame") {
+    keeper = {};
+    world.activeLoader = &loader;
+  }
+  world.youngPause();
+  world.fullCollection();
+  REQUIRE(world.loaders.size() == 2);
+  CHECK(ToyWorld::isList(Handle(world.thread, type.mirror).get<Handle>(kValue), 3));
+  CHECK(world.thread.heap.decode(*loader.object)->vmPointer<Loader>() == &loader);
+
+  keeper = {};
+  world.activeLoader = nullptr;
+  world.fullCollection();
+  CHECK(world.loaders.size() == 1);
+  CHECK(world.heap.usedBytes() == 0);
+  world.heap.releaseClassId(type.id);
+  CHECK(world.heap.allocateClassId() == type.id);
+}
+
+TEST_CASE("a heap fills to the brim in few collections, and recovers") {
+  ToyWorld world(ToyWorld::sized(4 * kMB));
+  Handle head;
+  int64_t length = 0;
+  while (const Handle next = world.node(length, head)) {
+    head = next;
+    ++length;
+  }
+  CHECK(ToyWorld::isList(head, length));
+  CHECK(length * kNodeSize > 4 * kMB * 99 / 100);
+  CHECK(world.heap.collectionCount() < 25);
+  CHECK(world.heap.committedBytes() <= 4 * kMB);
+  head = {};
+  CHECK(world.bytes(3 * kMB));
+}
+
+TEST_CASE("running out of room in the middle of a young pause loses nothing") {
+  ToyWorld world(ToyWorld::sized(4 * kMB, 2 * kMB));
+  const Handle list = world.list(40'000);
+  // Mirrors take most of the room that eden was sized by.
+  while (world.heap.usedBytes() < (3 * kMB) + (kMB / 2)) world.mirror(world.nodeClass);
+  const Handle weak = world.reference(Weak, list);
+  REQUIRE(world.heap.collectionCount() == 0);
+  world.youngPause();
+  CHECK(world.sink.last("copied=") < 40'000 * kNodeSize);
+  CHECK(world.sink.count("GC(1) Pause Full") == 1);
+  CHECK(ToyWorld::isList(list, 40'000));
+  CHECK(referentOf(weak) == list);
+}
+
+TEST_CASE("the heap grows and shrinks with the live data") {
+  ToyWorld world(ToyWorld::sized(kGB));
+  CHECK(world.heap.committedBytes() == 4 * kMB);
+  {
+    const Handle table = world.array(1000);
+    for (size_t index = 0; index < 1000; ++index) table.setElement(index, world.bytes(60 * kKB));
+    CHECK(world.heap.committedBytes() > 58 * kMB);
+  }
+  world.fullCollection();
+  CHECK(world.heap.committedBytes() == 4 * kMB);
+}
+
+TEST_CASE("CollectEvery collects at every Nth allocation") {
+  Flags flags = ToyWorld::sized(64 * kMB);
+  flags.CollectEvery = 10;
+  ToyWorld world(flags);
+  CHECK(ToyWorld::isList(world.list(165), 165));
+  CHECK(world.sink.count("Pause Young (CollectEvery)") == 14);
+  CHECK(world.sink.count("Pause Full (CollectEvery)") == 2);
+}
+
+TEST_CASE("a seeded random graph stays equal to its model") {
+  constexpr size_t kSlots = 400;
+  struct Model {
+    int64_t value = -1;
+    int64_t leftValue = -1;
+  };
+  ToyWorld world(ToyWorld::sized(12 * kMB, kMB));
+  const Handle table = world.array(kSlots);
+  std::vector<Model> models(kSlots);
+  uint64_t seed = 1;
+  const auto random = [&](size_t bound) {
+    seed = (seed * 6364136223846793005U) + 1442695040888963407U;
+    return (seed >> 33) % bound;
+  };
+  for (int64_t step = 0; step < 20'000; ++step) {
+    const size_t slot = random(kSlots);
+    const size_t other = random(kSlots);
+    const Handle node = world.node(step);
+    const size_t length = random(200) == 0 ? random(150'000) : random(600);
+    node.set(kRight, random(2) == 0 ? world.bytes(length) : world.array(length + 1));
+    if (const Handle right = node.get<Handle>(kRight); right.type().kind == ClassKind::ReferenceArray) {
+      right.setElement(length, node);
+    }
+    table.setElement(slot, node);
+    models[slot] = {.value = step};
+    if (const Handle holder = table.element(other)) {
+      holder.set(kLeft, world.node(-step));
+      models[other].leftValue = -step;
+    }
+    if (step % 5000 == 4999) world.fullCollection();
+  }
+  for (size_t slot = 0; slot < kSlots; ++slot) {
+    const Handle node = table.element(slot);
+    const Handle left = node.get<Handle>(kLeft);
+    const Handle right = node.get<Handle>(kRight);
+    REQUIRE(node.get<int64_t>(kValue) == models[slot].value);
+    REQUIRE((left ? left.get<int64_t>(kValue) : -1) == models[slot].leftValue);
+    REQUIRE((&right.type() == &world.bytesClass || right.element(right.length() - 1) == node));
+  }
+  CHECK(world.sink.count("Pause Young") > 20);
+}
+
+}  // namespace
+}  // namespace demi
