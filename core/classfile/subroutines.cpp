@@ -67,7 +67,7 @@ class SubroutineInliner {
     std::optional<uint16_t> addressLocal;
   };
 
-  [[noreturn]] static void refuse(const char* why) { throw BadClassFile("java/lang/VerifyError", why); }
+  [[noreturn]] static void refuse(const char* why) { throw LimitExceeded(why); }
 
   Instruction at(uint32_t bci) const { return {code_.bytecode, bci}; }
   uint32_t position() const { return static_cast<uint32_t>(out_.size()); }

@@ -5,14 +5,16 @@
 namespace demi {
 
 // What the verifier asks of the loader of the class that it checks. Names are of classes and interfaces,
-// never of arrays, and that class's own name means itself, even if it is hidden. What these throw, such as
-// a failure to load, passes through the verifier.
+// never of arrays. What these throw, such as a failure to load, passes through the verifier.
 class ClassHierarchy {
  public:
   enum class MemberKind : uint8_t { Field, Method };
 
   virtual ~ClassHierarchy() = default;
 
+  // For a hidden class, the name by which the questions below mean it. Only Class constants can refer to a
+  // hidden class: in a descriptor, the name in its file is that of whatever class its loader has.
+  virtual std::string_view hiddenName() { return {}; }
   // Loads `name`.
   virtual bool isInterface(std::string_view name) = 0;
   // Loads both. Whether `ancestor` is `name` or one of its superclasses.
