@@ -8,6 +8,7 @@
   FLAG(Bool,   UnlockDiagnosticVMOptions, false, 0, 1, Diagnostic, "Allow the diagnostic flags that follow it") \
   FLAG(Bool,   IgnoreUnrecognizedVMOptions, false, 0, 1, Product, "Skip unknown options instead of refusing them") \
   FLAG(Bool,   PrintFlagsFinal, false, 0, 1, Product, "Print every flag with its final value") \
+  FLAG(Bool,   ReduceSignalUsage, false, 0, 1, Product, "Run no shutdown hooks on Ctrl-C and SIGTERM (-Xrs)") \
   FLAG(Bool,   Verbose, false, 0, 1, Diagnostic, "Add the sections of each level to PrintCodeCache") \
   FLAG(Int,    ThreadStackSize, 1024, 0, 1048576, Product, "Stack size of a Java thread in KB (-Xss)") \
   FLAG(Int,    MaxJavaStackTraceDepth, 1024, 0, 1073741823, Product, "Most frames in a stack trace; 0 is all") \
@@ -50,6 +51,7 @@
   FLAG(Int,    MaxInlineSize, 35, 0, INT32_MAX, Product, "Most bytes of bytecode inlined at a cold call") \
   FLAG(Int,    FreqInlineSize, 325, 0, INT32_MAX, Product, "Most bytes of bytecode inlined at a hot call") \
   FLAG(Int,    MaxInlineLevel, 15, 0, 100, Product, "Deepest nesting of inlined calls") \
+  FLAG(Lines,  CompileCommand, "", 0, 0, Product, "exclude, compileonly, dontinline or print, and a method pattern; may be repeated") \
   FLAG(Bool,   PrintCompilation, false, 0, 1, Product, "Print each compilation, bailout and invalidation") \
   FLAG(Text,   PrintIR, "", 0, 0, Diagnostic, "Print the IR of methods whose Class::name contains this text") \
   FLAG(Text,   DisablePasses, "", 0, 0, Diagnostic, "Optional compiler passes to leave out, separated by commas") \
@@ -61,5 +63,9 @@
   FLAG(Size,   NonNMethodCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for stubs") \
   FLAG(Size,   ProfiledCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for levels 2 and 3") \
   FLAG(Size,   NonProfiledCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for levels 0, 1 and 4") \
-  FLAG(Bool,   PrintCodeCache, false, 0, 1, Product, "Print the code cache at exit")
+  FLAG(Bool,   PrintCodeCache, false, 0, 1, Product, "Print the code cache at exit") \
+  FLAG(Bool,   PrintNMethods, false, 0, 1, Diagnostic, "Print each nmethod's sections and debug info when it is installed") \
+  FLAG(Bool,   VerifyCodeCache, false, 0, 1, Diagnostic, "Check the code heaps whenever code is reclaimed or moved") \
+  FLAG(Bool,   StressCodeCache, false, 0, 1, Diagnostic, "Stress: evict and move code after every compilation") \
+  FLAG(Bool,   UseZeroRuns, true, 0, 1, Diagnostic, "Store runs of zeros in debug info as two bytes")
 // clang-format on

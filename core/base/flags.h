@@ -18,6 +18,7 @@ struct Flags {
   using Size = size_t;
   using Double = double;
   using Text = std::string;
+  using Lines = std::string;  // each use of the flag adds one
 
 #define DEMI_DECLARE_FLAG(type, name, initial, ...) type name{initial};
   DEMI_FLAGS(DEMI_DECLARE_FLAG)

@@ -1,0 +1,38 @@
+#include <termios.h>
+#include <unistd.h>
+
+#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/native.h"
+
+namespace demi {
+namespace {
+
+// A bit for each standard stream that is a terminal.
+int32_t terminalBits(JavaThread& /*thread*/) {
+  return isatty(STDIN_FILENO) | isatty(STDOUT_FILENO) << 1 | isatty(STDERR_FILENO) << 2;
+}
+
+bool hasTerminal(JavaThread& /*thread*/) { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
+
+// Returns whether it was on.
+bool setTerminalEcho(JavaThread& thread, bool on) {
+  termios settings{};
+  orIoException(thread, systemCall(thread, [&] { return tcgetattr(STDIN_FILENO, &settings); }));
+  const bool wasOn = (settings.c_lflag & ECHO) != 0;
+  if (on != wasOn) settings.c_lflag ^= ECHO;
+  orIoException(thread, systemCall(thread, [&] { return tcsetattr(STDIN_FILENO, TCSANOW, &settings); }));
+  return wasOn;
+}
+
+constexpr auto kConsoleMethods = std::to_array<NativeMethod>({
+    {"encoding", "()Ljava/lang/String;", doNothing},
+    {"echo", "(Z)Z", kNative<setTerminalEcho>},
+    {"ttyStatus", "()I", kNative<terminalBits>},
+    {"istty", "()Z", kNative<hasTerminal>},  // earlier updates of 17
+});
+
+}  // namespace
+
+extern constinit const NativeClass kConsoleNatives{"java/io/Console", kConsoleMethods};
+
+}  // namespace demi

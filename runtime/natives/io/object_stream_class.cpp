@@ -1,0 +1,28 @@
+#include "core/model/class.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+// Part of the default serialVersionUID. On HotSpot, asking initializes the class.
+bool hasStaticInitializer(JavaThread& thread, const Handle& mirror) {
+  Class& type = classOfMirror(requireNonNull(thread, mirror));
+  if (type.isArray() || type.isPrimitive()) return false;
+  initializeClass(thread, type);
+  return type.findMethod("<clinit>", "()V") != nullptr;
+}
+
+constexpr auto kObjectStreamClassMethods = std::to_array<NativeMethod>({
+    {"initNative", "()V", doNothing},
+    {"hasStaticInitializer", "(Ljava/lang/Class;)Z", kNative<hasStaticInitializer>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kObjectStreamClassNatives{"java/io/ObjectStreamClass",
+                                                             kObjectStreamClassMethods};
+
+}  // namespace demi

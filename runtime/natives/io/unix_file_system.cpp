@@ -1,0 +1,197 @@
+// What java.io.File asks of the file system. Most of it answers false or 0 instead of throwing.
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include "core/base/clock.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr int64_t kMillisInSecond = kNanosPerSecond / kNanosPerMilli;
+
+bool succeedsOn(JavaThread& thread, const Handle& file, FunctionRef<int(const char*)> call) {
+  const HostPath path = HostPath::ofFile(thread, file);
+  return !systemCall(thread, [&] { return call(path.name()); }).failed();
+}
+
+// All zeros for a file that cannot be reached.
+struct stat statusOfFile(JavaThread& thread, const Handle& file) {
+  struct stat status{};
+  succeedsOn(thread, file, [&](const char* name) { return stat(name, &status); });
+  return status;
+}
+
+// Appends the names in `rest` to the absolute path `base`, resolving "." and ".." by their spelling alone.
+std::string appendNames(std::string base, std::string_view rest) {
+  if (base == "/") base.clear();
+  while (!rest.empty()) {
+    const std::string_view name = rest.substr(0, rest.find('/'));
+    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
+    if (name == "..") {
+      if (!base.empty()) base.resize(base.rfind('/'));
+    } else if (!name.empty() && name != ".") {
+      base.append("/").append(name);
+    }
+  }
+  return base.empty() ? "/" : base;
+}
+
+// The file need not exist: links are followed in the longest part of the absolute path that does.
+Handle canonicalPath(JavaThread& thread, const Handle& /*self*/, const Handle& name) {
+  const HostPath path = HostPath::ofString(thread, name);
+  const std::string_view text = path.text();
+  std::string resolved(PATH_MAX, '\0');
+  for (size_t end = text.size(); end != 0 && end != std::string_view::npos; end = text.rfind('/', end - 1)) {
+    const std::string prefix(text.substr(0, end));
+    const CallResult result =
+        systemCall(thread, [&] { return realpath(prefix.c_str(), resolved.data()) != nullptr ? 0 : -1; });
+    if (!result.failed()) return newString(thread, appendNames(resolved.c_str(), text.substr(end)));
+    if (result.error != ENOENT && result.error != ENOTDIR && result.error != EACCES && end != text.size()) {
+      orIoException(thread, result);
+    }
+  }
+  return newString(thread, appendNames("/", text));
+}
+
+int32_t fileAttributeBits(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
+  constexpr int32_t kExists = 1;
+  constexpr int32_t kRegular = 2;
+  constexpr int32_t kDirectory = 4;
+  const mode_t mode = statusOfFile(thread, file).st_mode;
+  if (mode == 0) return 0;
+  return kExists | (S_ISREG(mode) ? kRegular : 0) | (S_ISDIR(mode) ? kDirectory : 0);
+}
+
+// Java's access bits are those of R_OK, W_OK and X_OK, and so those of a mode's last digit.
+bool mayAccessFile(JavaThread& thread, const Handle& /*self*/, const Handle& file, int32_t bits) {
+  return succeedsOn(thread, file, [&](const char* name) { return access(name, bits); });
+}
+
+bool changeFileMode(JavaThread& thread, const Handle& file, mode_t bits, bool enable) {
+  const mode_t mode = statusOfFile(thread, file).st_mode;
+  return mode != 0 && succeedsOn(thread, file, [&](const char* name) {
+           return chmod(name, enable ? mode | bits : mode & ~bits);
+         });
+}
+
+bool setFilePermission(JavaThread& thread, const Handle& /*self*/, const Handle& file, int32_t bits,
+                       bool enable, bool ownerOnly) {
+  return changeFileMode(thread, file, bits * (ownerOnly ? S_IXUSR : S_IXUSR | S_IXGRP | S_IXOTH), enable);
+}
+
+bool setFileReadOnly(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
+  return changeFileMode(thread, file, S_IWUSR | S_IWGRP | S_IWOTH, false);
+}
+
+int64_t fileModifiedMillis(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
+  const timespec time = statusOfFile(thread, file).st_mtim;
+  return (time.tv_sec * kMillisInSecond) + (time.tv_nsec / kNanosPerMilli);
+}
+
+bool setFileModifiedMillis(JavaThread& thread, const Handle& /*self*/, const Handle& file, int64_t millis) {
+  const std::array<timespec, 2> times{
+      {{.tv_nsec = UTIME_OMIT},
+       {.tv_sec = millis / kMillisInSecond, .tv_nsec = millis % kMillisInSecond * kNanosPerMilli}}};
+  return succeedsOn(thread, file,
+                    [&](const char* name) { return utimensat(AT_FDCWD, name, times.data(), 0); });
+}
+
+int64_t fileLength(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
+  return statusOfFile(thread, file).st_size;
+}
+
+bool createFileExclusively(JavaThread& thread, const Handle& /*self*/, const Handle& name) {
+  const HostPath path = HostPath::ofString(thread, name);
+  if (path.text() == "/") return false;
+  const CallResult opened = openFile(thread, path, O_RDWR | O_CREAT | O_EXCL, DEFFILEMODE);
+  if (opened.error == EEXIST) return false;
+  orIoException(thread, closeFile(thread, static_cast<int>(orIoException(thread, opened))));
+  return true;
+}
+
+bool deleteFile(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
+  return succeedsOn(thread, file, [](const char* name) { return std::remove(name); });
+}
+
+bool createDirectory(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
+  return succeedsOn(thread, file, [](const char* name) { return mkdir(name, ACCESSPERMS); });
+}
+
+bool renameFile(JavaThread& thread, const Handle& /*self*/, const Handle& from, const Handle& to) {
+  const HostPath target = HostPath::ofFile(thread, to);
+  return succeedsOn(thread, from, [&](const char* name) { return std::rename(name, target.name()); });
+}
+
+Handle listDirectory(JavaThread& thread, const Handle& /*self*/, const Handle& directory) {
+  std::vector<std::string> names;
+  const auto readNames = [&](const char* path) {
+    const auto close = [](DIR* opened) { closedir(opened); };
+    const std::unique_ptr<DIR, decltype(close)> stream(opendir(path));
+    if (!stream) return -1;
+    while (const dirent* entry = readdir(stream.get())) {
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") names.emplace_back(name);
+    }
+    return 0;
+  };
+  if (!succeedsOn(thread, directory, readNames)) return {};
+  const Handle array =
+      newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], static_cast<int32_t>(names.size()));
+  for (size_t i = 0; i < names.size(); ++i) array.setElement(i, newString(thread, names[i]));
+  return array;
+}
+
+int64_t fileSystemSpace(JavaThread& thread, const Handle& /*self*/, const Handle& file, int32_t which) {
+  struct statvfs status{};
+  succeedsOn(thread, file, [&](const char* name) { return statvfs(name, &status); });
+  const std::array totalFreeAndUsable{status.f_blocks, status.f_bfree, status.f_bavail};
+  return static_cast<int64_t>(totalFreeAndUsable[which % totalFreeAndUsable.size()] * status.f_frsize);
+}
+
+int64_t longestFileName(JavaThread& thread, const Handle& /*self*/, const Handle& directory) {
+  if (!directory) return NAME_MAX;
+  const int64_t length = pathconf(HostPath::ofString(thread, directory).name(), _PC_NAME_MAX);
+  return length == -1 ? NAME_MAX : length;
+}
+
+constexpr auto kUnixFileSystemMethods = std::to_array<NativeMethod>({
+    {"initIDs", "()V", doNothing},
+    {"canonicalize0", "(Ljava/lang/String;)Ljava/lang/String;", kNative<canonicalPath>},
+    {"getBooleanAttributes0", "(Ljava/io/File;)I", kNative<fileAttributeBits>},
+    {"checkAccess", "(Ljava/io/File;I)Z", kNative<mayAccessFile>},
+    {"setPermission", "(Ljava/io/File;IZZ)Z", kNative<setFilePermission>},
+    {"setReadOnly", "(Ljava/io/File;)Z", kNative<setFileReadOnly>},
+    {"getLastModifiedTime", "(Ljava/io/File;)J", kNative<fileModifiedMillis>},
+    {"setLastModifiedTime", "(Ljava/io/File;J)Z", kNative<setFileModifiedMillis>},
+    {"getLength", "(Ljava/io/File;)J", kNative<fileLength>},
+    {"createFileExclusively", "(Ljava/lang/String;)Z", kNative<createFileExclusively>},
+    {"delete0", "(Ljava/io/File;)Z", kNative<deleteFile>},
+    {"createDirectory", "(Ljava/io/File;)Z", kNative<createDirectory>},
+    {"rename0", "(Ljava/io/File;Ljava/io/File;)Z", kNative<renameFile>},
+    {"list", "(Ljava/io/File;)[Ljava/lang/String;", kNative<listDirectory>},
+    {"getSpace", "(Ljava/io/File;I)J", kNative<fileSystemSpace>},
+    {"getNameMax0", "(Ljava/lang/String;)J", kNative<longestFileName>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kUnixFileSystemNatives{"java/io/UnixFileSystem", kUnixFileSystemMethods};
+
+}  // namespace demi

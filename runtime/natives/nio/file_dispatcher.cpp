@@ -1,0 +1,194 @@
+// What file channels and pipes do with their descriptors. An int result is the low half of a long one.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/nio/io_status.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+CallResult callOnChannel(JavaThread& thread, const Handle& file, FunctionRef<int64_t(int)> call) {
+  const int descriptor = descriptorNumber(thread, file);
+  return systemCall(thread, [&] { return call(descriptor); });
+}
+
+int64_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
+  return IoStatus::ofRead(thread, readSome(thread, descriptorNumber(thread, file), pointerAt(buffer), size));
+}
+
+int64_t readChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
+                      int64_t position) {
+  return IoStatus::ofRead(thread, callOnChannel(thread, file, [&](int fd) {
+                            return pread(fd, pointerAt(buffer), size, position);
+                          }));
+}
+
+int64_t readChannelScattered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
+  return IoStatus::ofRead(thread, readSome(thread, descriptorNumber(thread, file),
+                                           std::span(pointerAt<const iovec>(buffers), count)));
+}
+
+// A stream takes a little at a time, but a blocking channel writes all that it is given, unless it is woken.
+int64_t writeChannelFully(JavaThread& thread, const Handle& file, std::span<iovec> buffers) {
+  const int descriptor = descriptorNumber(thread, file);
+  const bool isStream = HostResources::of(thread).mayBlock(descriptor);
+  int64_t total = 0;
+  do {
+    const CallResult result = writeSome(thread, descriptor, buffers);
+    if (result.failed()) return total > 0 ? total : IoStatus::of(thread, result);
+    total += result.value;
+    auto written = static_cast<size_t>(result.value);
+    for (; !buffers.empty() && written >= buffers.front().iov_len; buffers = buffers.subspan(1)) {
+      written -= buffers.front().iov_len;
+    }
+    if (buffers.empty()) break;
+    iovec& rest = buffers.front();
+    rest = {.iov_base = static_cast<char*>(rest.iov_base) + written, .iov_len = rest.iov_len - written};
+  } while (isStream);
+  return total;
+}
+
+int64_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
+  iovec only{.iov_base = pointerAt(buffer), .iov_len = static_cast<size_t>(size)};
+  return writeChannelFully(thread, file, {&only, 1});
+}
+
+int64_t writeChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
+                       int64_t position) {
+  return IoStatus::of(thread, callOnChannel(thread, file, [&](int fd) {
+                        return pwrite(fd, pointerAt(buffer), size, position);
+                      }));
+}
+
+int64_t writeChannelGathered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
+  return writeChannelFully(thread, file, std::span(pointerAt<iovec>(buffers), count));
+}
+
+int64_t forceChannel(JavaThread& thread, const Handle& file, bool withMetadata) {
+  return orIoException(
+      thread, callOnChannel(thread, file, [&](int fd) { return withMetadata ? fsync(fd) : fdatasync(fd); }));
+}
+
+// A negative offset only asks for the position.
+int64_t seekChannel(JavaThread& thread, const Handle& file, int64_t offset) {
+  return orIoException(thread, callOnChannel(thread, file, [&](int fd) {
+                         return offset < 0 ? lseek(fd, 0, SEEK_CUR) : lseek(fd, offset, SEEK_SET);
+                       }));
+}
+
+int64_t truncateChannel(JavaThread& thread, const Handle& file, int64_t size) {
+  return orIoException(thread, callOnChannel(thread, file, [&](int fd) { return ftruncate(fd, size); }));
+}
+
+int64_t channelSize(JavaThread& thread, const Handle& file) {
+  return orIoException(thread, sizeOfFile(thread, descriptorNumber(thread, file)));
+}
+
+// The lock belongs to the open file and not to the process, so that two VMs in one process exclude each
+// other.
+CallResult setRegionLock(JavaThread& thread, const Handle& file, int16_t type, int64_t position,
+                         int64_t size) {
+  struct flock region{
+      .l_type = type, .l_whence = SEEK_SET, .l_start = position, .l_len = size == INT64_MAX ? 0 : size};
+  return callOnChannel(thread, file, [&](int fd) { return fcntl(fd, F_OFD_SETLK, &region); });
+}
+
+// Nothing but a signal ends the kernel's own wait for a lock, so this one sleeps and has Java try again.
+int32_t lockRegion(JavaThread& thread, const Handle& file, bool isBlocking, int64_t position, int64_t size,
+                   bool isShared) {
+  constexpr int32_t kNoLock = -1;
+  constexpr int32_t kLocked = 0;
+  constexpr int32_t kTryAgain = 2;
+  constexpr int kRetryMillis = 5;
+  const CallResult result = setRegionLock(thread, file, isShared ? F_RDLCK : F_WRLCK, position, size);
+  if (result.error != EAGAIN && result.error != EACCES) {
+    orIoException(thread, result);
+    return kLocked;
+  }
+  if (!isBlocking) return kNoLock;
+  awaitAny(thread, {}, kRetryMillis);
+  return kTryAgain;
+}
+
+void unlockRegion(JavaThread& thread, const Handle& file, int64_t position, int64_t size) {
+  orIoException(thread, setRegionLock(thread, file, F_UNLCK, position, size));
+}
+
+void closeChannelNumber(JavaThread& thread, int32_t descriptor) {
+  orIoException(thread, closeFile(thread, descriptor));
+}
+void closeChannel(JavaThread& thread, const Handle& file) {
+  closeChannelNumber(thread, descriptorNumber(thread, file));
+}
+
+// Returns the size that transfers must be aligned to.
+int64_t bypassPageCache(JavaThread& thread, const Handle& file) {
+  struct statvfs status{};
+  orIoException(thread, callOnChannel(thread, file, [&](int fd) {
+                  return fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_DIRECT) == 0 ? fstatvfs(fd, &status) : -1;
+                }));
+  return static_cast<int64_t>(status.f_frsize);
+}
+
+void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {
+  struct stat status{};
+  orIoException(thread, callOnChannel(thread, file, [&](int fd) { return fstat(fd, &status); }));
+  setField(key, "st_dev", static_cast<int64_t>(status.st_dev));
+  setField(key, "st_ino", static_cast<int64_t>(status.st_ino));
+}
+
+int64_t currentIoThread(JavaThread& thread) { return addressOf(&thread); }
+
+// Java does this under a lock that keeps the other thread from leaving its channel.
+void wakeIoThread(JavaThread& /*thread*/, int64_t other) { pointerAt<JavaThread>(other)->wakeFromIo(); }
+
+constexpr auto kFileDispatcherImplMethods = std::to_array<NativeMethod>({
+    {"init", "()V", doNothing},
+    {"read0", "(Ljava/io/FileDescriptor;JI)I", kNative<readChannel>},
+    {"pread0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<readChannelAt>},
+    {"readv0", "(Ljava/io/FileDescriptor;JI)J", kNative<readChannelScattered>},
+    {"write0", "(Ljava/io/FileDescriptor;JI)I", kNative<writeChannel>},
+    {"pwrite0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<writeChannelAt>},
+    {"writev0", "(Ljava/io/FileDescriptor;JI)J", kNative<writeChannelGathered>},
+    {"force0", "(Ljava/io/FileDescriptor;Z)I", kNative<forceChannel>},
+    {"seek0", "(Ljava/io/FileDescriptor;J)J", kNative<seekChannel>},
+    {"truncate0", "(Ljava/io/FileDescriptor;J)I", kNative<truncateChannel>},
+    {"size0", "(Ljava/io/FileDescriptor;)J", kNative<channelSize>},
+    {"lock0", "(Ljava/io/FileDescriptor;ZJJZ)I", kNative<lockRegion>},
+    {"release0", "(Ljava/io/FileDescriptor;JJ)V", kNative<unlockRegion>},
+    {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeChannel>},
+    {"closeIntFD", "(I)V", kNative<closeChannelNumber>},
+    // It would catch a thread that the signal missed, but a wake-up stays pending until it is seen.
+    {"preClose0", "(Ljava/io/FileDescriptor;)V", doNothing},
+    {"canTransferToFromOverlappedMap0", "()Z", kNative<platformConstant<true>>},
+    {"setDirect0", "(Ljava/io/FileDescriptor;)I", kNative<bypassPageCache>},
+});
+
+constexpr auto kFileKeyMethods = std::to_array<NativeMethod>({
+    {"initIDs", "()V", doNothing},
+    {"init", "(Ljava/io/FileDescriptor;)V", kNative<identifyFile>},
+});
+
+constexpr auto kNativeThreadMethods = std::to_array<NativeMethod>({
+    {"init", "()V", doNothing},
+    {"supportPendingSignals0", "()Z", kNative<platformConstant<true>>},
+    {"current", "()J", kNative<currentIoThread>},
+    {"signal", "(J)V", kNative<wakeIoThread>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kFileDispatcherImplNatives{"sun/nio/ch/FileDispatcherImpl",
+                                                              kFileDispatcherImplMethods};
+extern constinit const NativeClass kFileKeyNatives{"sun/nio/ch/FileKey", kFileKeyMethods};
+extern constinit const NativeClass kNativeThreadNatives{"sun/nio/ch/NativeThread", kNativeThreadMethods};
+
+}  // namespace demi

@@ -1,0 +1,71 @@
+// The table of mounted file systems, which FileStore reads through a C stream.
+#include <mntent.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/nio/unix_exception.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+int64_t openMountTable(JavaThread& thread, int64_t path) {
+  FILE* table = nullptr;
+  unixCallOn(thread, path, [&](const char* name) {
+    table = setmntent(name, "r");
+    return table != nullptr ? 0 : -1;
+  });
+  return HostResources::of(thread).adopt(
+      table, [](void* opened, size_t /*size*/) { endmntent(static_cast<FILE*>(opened)); });
+}
+
+void closeMountTable(JavaThread& thread, int64_t table) { HostResources::of(thread).release(table); }
+
+int32_t nextMount(JavaThread& thread, int64_t table, const Handle& entry, int64_t buffer, int32_t size) {
+  mntent mount{};
+  if (getmntent_r(pointerAt<FILE>(table), &mount, pointerAt<char>(buffer), size) == nullptr) return -1;
+  setField(entry, "name", newBytesOf(thread, mount.mnt_fsname));
+  setField(entry, "dir", newBytesOf(thread, mount.mnt_dir));
+  setField(entry, "fstype", newBytesOf(thread, mount.mnt_type));
+  setField(entry, "opts", newBytesOf(thread, mount.mnt_opts));
+  return 0;
+}
+
+// Java measures the longest line first, to size its buffer. -1 at the end.
+int32_t nextLineLength(JavaThread& /*thread*/, int64_t table) {
+  char* line = nullptr;
+  size_t capacity = 0;
+  const auto length = static_cast<int32_t>(getline(&line, &capacity, pointerAt<FILE>(table)));
+  std::free(line);
+  return length;
+}
+
+void rewindMountTable(JavaThread& thread, int64_t table) {
+  unixCall(thread, [&] { return std::fseek(pointerAt<FILE>(table), 0, SEEK_SET); });
+}
+
+constexpr auto kLinuxNativeDispatcherMethods = std::to_array<NativeMethod>({
+    {"init", "()V", doNothing},
+    {"setmntent0", "(JJ)J", kNative<openMountTable>},
+    {"getmntent0", "(JLsun/nio/fs/UnixMountEntry;JI)I", kNative<nextMount>},
+    {"endmntent", "(J)V", kNative<closeMountTable>},
+});
+
+constexpr auto kUnixStreamsMethods = std::to_array<NativeMethod>({
+    {"getlinelen", "(J)I", kNative<nextLineLength>},
+    {"rewind", "(J)V", kNative<rewindMountTable>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kLinuxNativeDispatcherNatives{"sun/nio/fs/LinuxNativeDispatcher",
+                                                                 kLinuxNativeDispatcherMethods};
+extern constinit const NativeClass kUnixStreamsNatives{"sun/nio/fs/UnixNativeDispatcher",
+                                                       kUnixStreamsMethods};
+
+}  // namespace demi

@@ -1,0 +1,159 @@
+// Pipes, and the selectors that wait for them.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <climits>
+#include <cstddef>
+
+#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/nio/io_status.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+int32_t newDescriptor(JavaThread& thread, FunctionRef<int64_t()> create) {
+  return HostResources::of(thread).adopt(static_cast<int>(orIoException(thread, systemCall(thread, create))));
+}
+
+// The end for reading is in the high half.
+int64_t newPipe(JavaThread& thread, bool isBlocking) {
+  std::array<int, 2> ends{};
+  orIoException(thread, systemCall(thread, [&] {
+                  return pipe2(ends.data(), O_CLOEXEC | (isBlocking ? 0 : O_NONBLOCK));
+                }));
+  HostResources& resources = HostResources::of(thread);
+  return int64_t{resources.adopt(ends[0])} << 32 | resources.adopt(ends[1]);
+}
+
+int64_t writeWakeUpByte(JavaThread& thread, int32_t descriptor, int8_t byte) {
+  return IoStatus::of(thread, writeSome(thread, descriptor, &byte, 1));
+}
+
+// Of a descriptor that does not block. Returns how much it held.
+int64_t discardInput(JavaThread& thread, int32_t descriptor, size_t limit) {
+  std::array<uint64_t, 16> buffer{};
+  const CallResult result = readSome(thread, descriptor, buffer.data(), std::min(limit, sizeof(buffer)));
+  return result.error == EAGAIN ? 0 : IoStatus::of(thread, result);
+}
+
+int64_t drainOneByte(JavaThread& thread, int32_t descriptor) { return discardInput(thread, descriptor, 1); }
+
+bool drainAll(JavaThread& thread, int32_t descriptor) {
+  bool any = false;
+  while (discardInput(thread, descriptor, SIZE_MAX) > 0) any = true;
+  return any;
+}
+
+void setChannelBlocking(JavaThread& thread, const Handle& file, bool isBlocking) {
+  orIoException(thread, setBlocking(thread, descriptorNumber(thread, file), isBlocking));
+}
+
+void setDescriptorNumber(JavaThread& /*thread*/, const Handle& file, int32_t number) {
+  setField(file, "fd", number);
+}
+
+int32_t descriptorLimit(JavaThread& /*thread*/) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<int32_t>(std::min<rlim_t>(limit.rlim_max, INT32_MAX));
+}
+
+int32_t newEventDescriptor(JavaThread& thread) {
+  return newDescriptor(thread, [] { return eventfd(0, EFD_CLOEXEC); });
+}
+
+int64_t signalEventDescriptor(JavaThread& thread, int32_t descriptor) {
+  eventfd_t one = 1;
+  return IoStatus::of(thread, writeSome(thread, descriptor, &one, sizeof(one)));
+}
+
+int32_t newEpoll(JavaThread& thread) {
+  return newDescriptor(thread, [] { return epoll_create1(EPOLL_CLOEXEC); });
+}
+
+// Returns errno.
+int32_t changeEpoll(JavaThread& thread, int32_t epoll, int32_t operation, int32_t descriptor,
+                    int32_t events) {
+  epoll_event event{.events = static_cast<uint32_t>(events), .data = {.fd = descriptor}};
+  return systemCall(thread, [&] { return epoll_ctl(epoll, operation, descriptor, &event); }).error;
+}
+
+int64_t awaitEpoll(JavaThread& thread, int32_t epoll, int64_t events, int32_t capacity,
+                   int32_t timeoutMillis) {
+  CallResult result = awaitEvents(thread, epoll, POLLIN, timeoutMillis);
+  if (result.failed() || result.value == 0) return IoStatus::of(thread, result);
+  result = systemCall(thread, [&] { return epoll_wait(epoll, pointerAt<epoll_event>(events), capacity, 0); });
+  // Another thread has taken the event, and Java waits again for the time that is left.
+  return !result.failed() && result.value == 0 ? IoStatus::kInterrupted : IoStatus::of(thread, result);
+}
+
+int64_t awaitPollArray(JavaThread& thread, int64_t requests, int32_t count, int32_t timeoutMillis) {
+  return IoStatus::of(thread, awaitAny(thread, std::span(pointerAt<pollfd>(requests), count), timeoutMillis));
+}
+
+// Net.poll, where a blocking pipe parks. Returns the events, or 0 when it was woken.
+int64_t awaitChannel(JavaThread& thread, const Handle& file, int32_t events, int64_t timeoutMillis) {
+  const auto timeout = static_cast<int>(std::min<int64_t>(std::max<int64_t>(timeoutMillis, -1), INT_MAX));
+  const CallResult result =
+      awaitEvents(thread, descriptorNumber(thread, file), static_cast<int16_t>(events), timeout);
+  return result.error == EINTR ? 0 : orIoException(thread, result);
+}
+
+constexpr auto kIoUtilMethods = std::to_array<NativeMethod>({
+    {"initIDs", "()V", doNothing},
+    {"iovMax", "()I", kNative<platformConstant<IOV_MAX>>},
+    {"fdLimit", "()I", kNative<descriptorLimit>},
+    {"fdVal", "(Ljava/io/FileDescriptor;)I", kNative<descriptorNumber>},
+    {"setfdVal", "(Ljava/io/FileDescriptor;I)V", kNative<setDescriptorNumber>},
+    {"configureBlocking", "(Ljava/io/FileDescriptor;Z)V", kNative<setChannelBlocking>},
+    {"makePipe", "(Z)J", kNative<newPipe>},
+    {"write1", "(IB)I", kNative<writeWakeUpByte>},
+    {"drain", "(I)Z", kNative<drainAll>},
+    {"drain1", "(I)I", kNative<drainOneByte>},
+});
+
+constexpr auto kEventFdMethods = std::to_array<NativeMethod>({
+    {"eventfd0", "()I", kNative<newEventDescriptor>},
+    {"set0", "(I)I", kNative<signalEventDescriptor>},
+});
+
+constexpr auto kEpollMethods = std::to_array<NativeMethod>({
+    {"eventSize", "()I", kNative<platformConstant<sizeof(epoll_event)>>},
+    {"eventsOffset", "()I", kNative<platformConstant<offsetof(epoll_event, events)>>},
+    {"dataOffset", "()I", kNative<platformConstant<offsetof(epoll_event, data)>>},
+    {"create", "()I", kNative<newEpoll>},
+    {"ctl", "(IIII)I", kNative<changeEpoll>},
+    {"wait", "(IJII)I", kNative<awaitEpoll>},
+});
+
+constexpr auto kPollSelectorImplMethods = std::to_array<NativeMethod>({
+    {"poll", "(JII)I", kNative<awaitPollArray>},
+});
+
+constexpr auto kNetPollMethods = std::to_array<NativeMethod>({
+    {"poll", "(Ljava/io/FileDescriptor;IJ)I", kNative<awaitChannel>},
+    {"pollinValue", "()S", kNative<platformConstant<POLLIN>>},
+    {"polloutValue", "()S", kNative<platformConstant<POLLOUT>>},
+    {"pollerrValue", "()S", kNative<platformConstant<POLLERR>>},
+    {"pollhupValue", "()S", kNative<platformConstant<POLLHUP>>},
+    {"pollnvalValue", "()S", kNative<platformConstant<POLLNVAL>>},
+    {"pollconnValue", "()S", kNative<platformConstant<POLLOUT>>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kIoUtilNatives{"sun/nio/ch/IOUtil", kIoUtilMethods};
+extern constinit const NativeClass kEventFdNatives{"sun/nio/ch/EventFD", kEventFdMethods};
+extern constinit const NativeClass kEpollNatives{"sun/nio/ch/EPoll", kEpollMethods};
+extern constinit const NativeClass kPollSelectorImplNatives{"sun/nio/ch/PollSelectorImpl",
+                                                            kPollSelectorImplMethods};
+extern constinit const NativeClass kNetPollNatives{"sun/nio/ch/Net", kNetPollMethods};
+
+}  // namespace demi

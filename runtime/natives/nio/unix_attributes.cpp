@@ -1,0 +1,234 @@
+// UnixNativeDispatcher: the status, owners, modes, times and extended attributes of files.
+#include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/sysmacros.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <optional>
+
+#include "core/base/clock.h"
+#include "core/model/class.h"
+#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/nio/unix_exception.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+constexpr unsigned kWantedStatus = STATX_BASIC_STATS | STATX_BTIME;
+
+void storeStatus(const Handle& attributes, const struct statx& status) {
+  const statx_timestamp& birth = (status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime : status.stx_mtime;
+  const auto ints = std::to_array<std::pair<std::string_view, int32_t>>({
+      {"st_mode", status.stx_mode},
+      {"st_nlink", status.stx_nlink},
+      {"st_uid", status.stx_uid},
+      {"st_gid", status.stx_gid},
+  });
+  const auto longs = std::to_array<std::pair<std::string_view, int64_t>>({
+      {"st_ino", status.stx_ino},
+      {"st_dev", makedev(status.stx_dev_major, status.stx_dev_minor)},
+      {"st_rdev", makedev(status.stx_rdev_major, status.stx_rdev_minor)},
+      {"st_size", status.stx_size},
+      {"st_atime_sec", status.stx_atime.tv_sec},
+      {"st_atime_nsec", status.stx_atime.tv_nsec},
+      {"st_mtime_sec", status.stx_mtime.tv_sec},
+      {"st_mtime_nsec", status.stx_mtime.tv_nsec},
+      {"st_ctime_sec", status.stx_ctime.tv_sec},
+      {"st_ctime_nsec", status.stx_ctime.tv_nsec},
+      {"st_birthtime_sec", birth.tv_sec},
+  });
+  for (const auto& [name, value] : ints) setField(attributes, name, value);
+  for (const auto& [name, value] : longs) setField(attributes, name, value);
+  // Earlier updates of 17 lack it.
+  if (const Field* field = attributes.type().findField("st_birthtime_nsec")) {
+    attributes.set<int64_t>(field->offset, birth.tv_nsec);
+  }
+}
+
+void statusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
+  struct statx status{};
+  unixCallOn(thread, path,
+             [&](const char* name) { return statx(directory, name, flags, kWantedStatus, &status); });
+  storeStatus(attributes, status);
+}
+
+template <int32_t kFlags>
+void statusOfPath(JavaThread& thread, int64_t path, const Handle& attributes) {
+  statusAt(thread, AT_FDCWD, path, kFlags, attributes);
+}
+
+void statusOfDescriptor(JavaThread& thread, int32_t descriptor, const Handle& attributes) {
+  struct statx status{};
+  unixCall(thread, [&] { return statx(descriptor, "", AT_EMPTY_PATH, kWantedStatus, &status); });
+  storeStatus(attributes, status);
+}
+
+int32_t modeOrZero(JavaThread& thread, int64_t address) {
+  const HostPath path = HostPath::at(thread, address);
+  struct stat status{};
+  systemCall(thread, [&] { return stat(path.name(), &status); });
+  return static_cast<int32_t>(status.st_mode);
+}
+
+bool pathExists(JavaThread& thread, int64_t path) { return modeOrZero(thread, path) != 0; }
+
+void checkPathAccess(JavaThread& thread, int64_t path, int32_t mode) {
+  unixCallOn(thread, path, [&](const char* name) { return access(name, mode); });
+}
+
+void statusOfStore(JavaThread& thread, int64_t path, const Handle& attributes) {
+  struct statvfs status{};
+  unixCallOn(thread, path, [&](const char* name) { return statvfs(name, &status); });
+  setField(attributes, "f_frsize", static_cast<int64_t>(status.f_frsize));
+  setField(attributes, "f_blocks", static_cast<int64_t>(status.f_blocks));
+  setField(attributes, "f_bfree", static_cast<int64_t>(status.f_bfree));
+  setField(attributes, "f_bavail", static_cast<int64_t>(status.f_bavail));
+}
+
+template <int kFlags>
+void setPathOwners(JavaThread& thread, int64_t path, int32_t user, int32_t group) {
+  unixCallOn(thread, path, [&](const char* name) { return fchownat(AT_FDCWD, name, user, group, kFlags); });
+}
+
+void setDescriptorOwners(JavaThread& thread, int32_t descriptor, int32_t user, int32_t group) {
+  unixCall(thread, [&] { return fchown(descriptor, user, group); });
+}
+
+void setPathMode(JavaThread& thread, int64_t path, int32_t mode) {
+  unixCallOn(thread, path, [&](const char* name) { return chmod(name, mode); });
+}
+
+void setDescriptorMode(JavaThread& thread, int32_t descriptor, int32_t mode) {
+  unixCall(thread, [&] { return fchmod(descriptor, mode); });
+}
+
+constexpr int64_t kMicrosInSecond = 1'000'000;
+
+// A time before 1970 with a fraction is refused with EINVAL, which Java expects and handles.
+std::array<timespec, 2> accessAndModification(int64_t accessed, int64_t modified, int64_t unitsInSecond) {
+  const auto convert = [&](int64_t time) {
+    return timespec{.tv_sec = time / unitsInSecond,
+                    .tv_nsec = time % unitsInSecond * (kNanosPerSecond / unitsInSecond)};
+  };
+  return {convert(accessed), convert(modified)};
+}
+
+template <int kFlags>
+void setPathTimes(JavaThread& thread, int64_t path, int64_t accessed, int64_t modified) {
+  const auto times = accessAndModification(accessed, modified, kMicrosInSecond);
+  unixCallOn(thread, path, [&](const char* name) { return utimensat(AT_FDCWD, name, times.data(), kFlags); });
+}
+
+template <int64_t kUnitsInSecond>
+void setDescriptorTimes(JavaThread& thread, int32_t descriptor, int64_t accessed, int64_t modified) {
+  const auto times = accessAndModification(accessed, modified, kUnitsInSecond);
+  unixCall(thread, [&] { return futimens(descriptor, times.data()); });
+}
+
+struct Principal {
+  std::string name;
+  int32_t id;
+};
+
+Principal principalOf(const passwd& user) {
+  return {.name = user.pw_name, .id = static_cast<int32_t>(user.pw_uid)};
+}
+Principal principalOf(const group& entry) {
+  return {.name = entry.gr_name, .id = static_cast<int32_t>(entry.gr_gid)};
+}
+
+// `find` is getpwuid_r or one of its three relatives.
+template <class Key, class Entry>
+std::optional<Principal> findPrincipal(JavaThread& thread, int (*find)(Key, Entry*, char*, size_t, Entry**),
+                                       std::type_identity_t<Key> key) {
+  std::vector<char> buffer(kKB);
+  Entry entry{};
+  Entry* found = nullptr;
+  systemCall(thread, [&] {
+    while (find(key, &entry, buffer.data(), buffer.size(), &found) == ERANGE)
+      buffer.resize(2 * buffer.size());
+    return 0;
+  });
+  return found != nullptr ? std::optional(principalOf(entry)) : std::nullopt;
+}
+
+Handle principalName(JavaThread& thread, const std::optional<Principal>& principal) {
+  if (!principal) throwUnixException(thread, ENOENT);
+  return newBytesOf(thread, principal->name);
+}
+
+Handle userName(JavaThread& thread, int32_t id) {
+  return principalName(thread, findPrincipal(thread, getpwuid_r, id));
+}
+Handle groupName(JavaThread& thread, int32_t id) {
+  return principalName(thread, findPrincipal(thread, getgrgid_r, id));
+}
+
+int32_t userId(JavaThread& thread, int64_t name) {
+  const auto user = findPrincipal(thread, getpwnam_r, pointerAt<char>(name));
+  return user ? user->id : -1;
+}
+
+int32_t groupId(JavaThread& thread, int64_t name) {
+  const auto found = findPrincipal(thread, getgrnam_r, pointerAt<char>(name));
+  return found ? found->id : -1;
+}
+
+int32_t getExtended(JavaThread& thread, int32_t descriptor, int64_t name, int64_t value, int32_t size) {
+  return unixCall(thread,
+                  [&] { return fgetxattr(descriptor, pointerAt<char>(name), pointerAt(value), size); });
+}
+
+void setExtended(JavaThread& thread, int32_t descriptor, int64_t name, int64_t value, int32_t size) {
+  unixCall(thread, [&] { return fsetxattr(descriptor, pointerAt<char>(name), pointerAt(value), size, 0); });
+}
+
+void removeExtended(JavaThread& thread, int32_t descriptor, int64_t name) {
+  unixCall(thread, [&] { return fremovexattr(descriptor, pointerAt<char>(name)); });
+}
+
+int32_t listExtended(JavaThread& thread, int32_t descriptor, int64_t list, int32_t size) {
+  return unixCall(thread, [&] { return flistxattr(descriptor, pointerAt<char>(list), size); });
+}
+
+constexpr auto kUnixAttributesMethods = std::to_array<NativeMethod>({
+    {"stat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<0>>},
+    {"lstat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<AT_SYMLINK_NOFOLLOW>>},
+    {"fstat", "(ILsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfDescriptor>},
+    {"fstatat0", "(IJILsun/nio/fs/UnixFileAttributes;)V", kNative<statusAt>},
+    {"stat1", "(J)I", kNative<modeOrZero>},
+    {"exists0", "(J)Z", kNative<pathExists>},
+    {"access0", "(JI)V", kNative<checkPathAccess>},
+    {"statvfs0", "(JLsun/nio/fs/UnixFileStoreAttributes;)V", kNative<statusOfStore>},
+    {"chown0", "(JII)V", kNative<setPathOwners<0>>},
+    {"lchown0", "(JII)V", kNative<setPathOwners<AT_SYMLINK_NOFOLLOW>>},
+    {"fchown", "(III)V", kNative<setDescriptorOwners>},
+    {"chmod0", "(JI)V", kNative<setPathMode>},
+    {"fchmod", "(II)V", kNative<setDescriptorMode>},
+    {"utimes0", "(JJJ)V", kNative<setPathTimes<0>>},
+    {"lutimes0", "(JJJ)V", kNative<setPathTimes<AT_SYMLINK_NOFOLLOW>>},
+    {"futimes", "(IJJ)V", kNative<setDescriptorTimes<kMicrosInSecond>>},
+    {"futimens", "(IJJ)V", kNative<setDescriptorTimes<kNanosPerSecond>>},
+    {"getpwuid", "(I)[B", kNative<userName>},
+    {"getgrgid", "(I)[B", kNative<groupName>},
+    {"getpwnam0", "(J)I", kNative<userId>},
+    {"getgrnam0", "(J)I", kNative<groupId>},
+    {"fgetxattr0", "(IJJI)I", kNative<getExtended>},
+    {"fsetxattr0", "(IJJI)V", kNative<setExtended>},
+    {"fremovexattr0", "(IJ)V", kNative<removeExtended>},
+    {"flistxattr", "(IJI)I", kNative<listExtended>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kUnixAttributesNatives{"sun/nio/fs/UnixNativeDispatcher",
+                                                          kUnixAttributesMethods};
+
+}  // namespace demi

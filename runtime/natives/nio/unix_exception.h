@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/natives/io/system_calls.h"
+
+// The natives of sun.nio.fs report errno in a UnixException, which Java then words for the file concerned.
+namespace demi {
+
+[[noreturn]] void throwUnixException(JavaThread& thread, int error);
+
+// No such call returns more than an int holds.
+inline int32_t orUnixException(JavaThread& thread, CallResult result) {
+  if (result.failed()) throwUnixException(thread, result.error);
+  return static_cast<int32_t>(result.value);
+}
+
+inline int32_t unixCall(JavaThread& thread, FunctionRef<int64_t()> call) {
+  return orUnixException(thread, systemCall(thread, call));
+}
+
+// `call` is given the C string at the address `path`.
+int32_t unixCallOn(JavaThread& thread, int64_t path, FunctionRef<int(const char*)> call);
+
+// Names and paths go to Java undecoded.
+Handle newBytesOf(JavaThread& thread, std::string_view text);
+
+}  // namespace demi

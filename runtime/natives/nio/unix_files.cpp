@@ -1,0 +1,192 @@
+// UnixNativeDispatcher: opening, naming and listing files. Their attributes are in unix_attributes.cpp.
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/nio/unix_exception.h"
+
+namespace demi {
+namespace {
+
+int32_t unixCapabilities(JavaThread& /*thread*/) {
+  constexpr int32_t kOpenAt = 1 << 1;
+  constexpr int32_t kFutimes = 1 << 2;
+  constexpr int32_t kFutimens = 1 << 3;
+  constexpr int32_t kLutimes = 1 << 4;
+  constexpr int32_t kExtendedAttributes = 1 << 5;
+  constexpr int32_t kBirthTime = 1 << 16;
+  return kOpenAt | kFutimes | kFutimens | kLutimes | kExtendedAttributes | kBirthTime;
+}
+
+Handle unixErrorText(JavaThread& thread, int32_t error) { return newBytesOf(thread, errorText(error)); }
+
+// `fill` is given a zeroed buffer with room for PATH_MAX bytes and a terminator.
+Handle pathFrom(JavaThread& thread, FunctionRef<bool(char*)> fill) {
+  std::string buffer(PATH_MAX, '\0');
+  unixCall(thread, [&] { return fill(buffer.data()) ? 0 : -1; });
+  return newBytesOf(thread, buffer.c_str());
+}
+
+Handle workingDirectory(JavaThread& thread) {
+  return pathFrom(thread, [](char* buffer) { return getcwd(buffer, PATH_MAX) != nullptr; });
+}
+
+Handle readLink(JavaThread& thread, int64_t address) {
+  const HostPath path = HostPath::at(thread, address);
+  return pathFrom(thread, [&](char* buffer) { return readlink(path.name(), buffer, PATH_MAX) != -1; });
+}
+
+Handle realPath(JavaThread& thread, int64_t address) {
+  const HostPath path = HostPath::at(thread, address);
+  return pathFrom(thread, [&](char* buffer) { return realpath(path.name(), buffer) != nullptr; });
+}
+
+int32_t openAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, int32_t mode) {
+  return orUnixException(thread, openFile(thread, directory, HostPath::at(thread, path), flags, mode));
+}
+
+int32_t openPath(JavaThread& thread, int64_t path, int32_t flags, int32_t mode) {
+  return openAt(thread, AT_FDCWD, path, flags, mode);
+}
+
+int32_t duplicate(JavaThread& thread, int32_t descriptor) {
+  return HostResources::of(thread).adopt(
+      unixCall(thread, [&] { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }));
+}
+
+// Its callers declare no exception.
+void closeQuietly(JavaThread& thread, int32_t descriptor) { closeFile(thread, descriptor); }
+
+template <CallResult (*transfer)(JavaThread&, int, void*, size_t)>
+int32_t transferUninterrupted(JavaThread& thread, int32_t descriptor, int64_t buffer, int32_t size) {
+  for (;;) {
+    const CallResult result = transfer(thread, descriptor, pointerAt(buffer), size);
+    if (result.error != EINTR) return orUnixException(thread, result);
+  }
+}
+
+void callOnTwoPaths(JavaThread& thread, int64_t first, int64_t second,
+                    FunctionRef<int(const char*, const char*)> call) {
+  const HostPath from = HostPath::at(thread, first);
+  const HostPath to = HostPath::at(thread, second);
+  unixCall(thread, [&] { return call(from.name(), to.name()); });
+}
+
+void makeLink(JavaThread& thread, int64_t existing, int64_t name) {
+  callOnTwoPaths(thread, existing, name, [](const char* from, const char* to) { return link(from, to); });
+}
+
+void makeSymbolicLink(JavaThread& thread, int64_t target, int64_t name) {
+  callOnTwoPaths(thread, target, name, [](const char* from, const char* to) { return symlink(from, to); });
+}
+
+void renameAt(JavaThread& thread, int32_t oldDirectory, int64_t oldName, int32_t newDirectory,
+              int64_t newName) {
+  callOnTwoPaths(thread, oldName, newName, [&](const char* from, const char* to) {
+    return renameat(oldDirectory, from, newDirectory, to);
+  });
+}
+
+void renamePath(JavaThread& thread, int64_t oldName, int64_t newName) {
+  renameAt(thread, AT_FDCWD, oldName, AT_FDCWD, newName);
+}
+
+void unlinkAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags) {
+  unixCallOn(thread, path, [&](const char* name) { return unlinkat(directory, name, flags); });
+}
+
+void unlinkPath(JavaThread& thread, int64_t path) { unlinkAt(thread, AT_FDCWD, path, 0); }
+void removeDirectory(JavaThread& thread, int64_t path) { unlinkAt(thread, AT_FDCWD, path, AT_REMOVEDIR); }
+
+void makeDirectory(JavaThread& thread, int64_t path, int32_t mode) {
+  unixCallOn(thread, path, [&](const char* name) { return mkdir(name, mode); });
+}
+
+void makeNode(JavaThread& thread, int64_t path, int32_t mode, int64_t device) {
+  unixCallOn(thread, path, [&](const char* name) { return mknod(name, mode, device); });
+}
+
+int64_t directoryStreamOf(JavaThread& thread, int32_t descriptor) {
+  DIR* stream = fdopendir(descriptor);
+  if (stream == nullptr) throwUnixException(thread, errno);
+  HostResources& resources = HostResources::of(thread);
+  resources.disown(descriptor);
+  return resources.adopt(stream, [](void* opened, size_t /*size*/) { closedir(static_cast<DIR*>(opened)); });
+}
+
+int64_t openDirectoryStream(JavaThread& thread, int64_t path) {
+  return directoryStreamOf(thread, openPath(thread, path, O_RDONLY | O_DIRECTORY, 0));
+}
+
+void closeDirectoryStream(JavaThread& thread, int64_t stream) { HostResources::of(thread).release(stream); }
+
+Handle nextDirectoryEntry(JavaThread& thread, int64_t stream) {
+  const dirent* entry = nullptr;
+  unixCall(thread, [&] {
+    errno = 0;
+    entry = readdir(pointerAt<DIR>(stream));
+    return entry == nullptr && errno != 0 ? -1 : 0;
+  });
+  return entry != nullptr ? newBytesOf(thread, entry->d_name) : Handle();
+}
+
+// UnixCopyFile.transfer. Another thread cancels it by setting the int at `cancelled`.
+void copyContents(JavaThread& thread, int32_t target, int32_t source, int64_t cancelled) {
+  std::vector<uint8_t> buffer(128 * kKB);
+  const int64_t address = addressOf(buffer.data());
+  while (const int32_t count =
+             transferUninterrupted<readSome>(thread, source, address, static_cast<int32_t>(buffer.size()))) {
+    if (cancelled != 0 && __atomic_load_n(pointerAt<int32_t>(cancelled), __ATOMIC_RELAXED) != 0) {
+      throwUnixException(thread, ECANCELED);
+    }
+    for (int32_t done = 0; done < count;)
+      done += transferUninterrupted<writeSome>(thread, target, address + done, count - done);
+  }
+}
+
+constexpr auto kUnixFilesMethods = std::to_array<NativeMethod>({
+    {"init", "()I", kNative<unixCapabilities>},
+    {"strerror", "(I)[B", kNative<unixErrorText>},
+    {"getcwd", "()[B", kNative<workingDirectory>},
+    {"readlink0", "(J)[B", kNative<readLink>},
+    {"realpath0", "(J)[B", kNative<realPath>},
+    {"open0", "(JII)I", kNative<openPath>},
+    {"openat0", "(IJII)I", kNative<openAt>},
+    {"dup", "(I)I", kNative<duplicate>},
+    {"close0", "(I)V", kNative<closeQuietly>},
+    {"read", "(IJI)I", kNative<transferUninterrupted<readSome>>},
+    {"write", "(IJI)I", kNative<transferUninterrupted<writeSome>>},
+    {"link0", "(JJ)V", kNative<makeLink>},
+    {"symlink0", "(JJ)V", kNative<makeSymbolicLink>},
+    {"rename0", "(JJ)V", kNative<renamePath>},
+    {"renameat0", "(IJIJ)V", kNative<renameAt>},
+    {"unlink0", "(J)V", kNative<unlinkPath>},
+    {"unlinkat0", "(IJI)V", kNative<unlinkAt>},
+    {"rmdir0", "(J)V", kNative<removeDirectory>},
+    {"mkdir0", "(JI)V", kNative<makeDirectory>},
+    {"mknod0", "(JIJ)V", kNative<makeNode>},
+    {"opendir0", "(J)J", kNative<openDirectoryStream>},
+    {"fdopendir", "(I)J", kNative<directoryStreamOf>},
+    {"closedir", "(J)V", kNative<closeDirectoryStream>},
+    {"readdir", "(J)[B", kNative<nextDirectoryEntry>},
+});
+
+constexpr auto kUnixCopyFileMethods = std::to_array<NativeMethod>({
+    {"transfer", "(IIJ)V", kNative<copyContents>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kUnixFilesNatives{"sun/nio/fs/UnixNativeDispatcher", kUnixFilesMethods};
+extern constinit const NativeClass kUnixCopyFileNatives{"sun/nio/fs/UnixCopyFile", kUnixCopyFileMethods};
+
+}  // namespace demi

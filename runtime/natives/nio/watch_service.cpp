@@ -1,0 +1,73 @@
+// LinuxWatchService: a thread waits for inotify's events, and for requests on a pair of sockets.
+#include <poll.h>
+#include <sys/inotify.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstddef>
+
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/nio/unix_exception.h"
+#include "runtime/support/allocation.h"
+
+namespace demi {
+namespace {
+
+Handle watchEventOffsets(JavaThread& thread) {
+  constexpr std::array<int32_t, 5> kOffsets{offsetof(inotify_event, wd), offsetof(inotify_event, mask),
+                                            offsetof(inotify_event, cookie), offsetof(inotify_event, len),
+                                            offsetof(inotify_event, name)};
+  const Handle array = newPrimitiveArray(thread, JavaType::Int, kOffsets.size());
+  std::memcpy(array.elements<int32_t>().data(), kOffsets.data(), sizeof(kOffsets));
+  return array;
+}
+
+int32_t watchEventSize(JavaThread& /*thread*/) { return sizeof(inotify_event); }
+
+int32_t newWatcher(JavaThread& thread) {
+  return HostResources::of(thread).adopt(unixCall(thread, [] { return inotify_init1(IN_CLOEXEC); }));
+}
+
+int32_t addWatch(JavaThread& thread, int32_t watcher, int64_t path, int32_t mask) {
+  return unixCallOn(thread, path, [&](const char* name) { return inotify_add_watch(watcher, name, mask); });
+}
+
+void removeWatch(JavaThread& thread, int32_t watcher, int32_t watch) {
+  unixCall(thread, [&] { return inotify_rm_watch(watcher, watch); });
+}
+
+void setWatcherBlocking(JavaThread& thread, int32_t descriptor, bool isBlocking) {
+  orUnixException(thread, setBlocking(thread, descriptor, isBlocking));
+}
+
+void newRequestSockets(JavaThread& thread, const Handle& pair) {
+  std::array<int, 2> ends{};
+  unixCall(thread, [&] { return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()); });
+  for (size_t i = 0; i < ends.size(); ++i)
+    pair.elements<int32_t>()[i] = HostResources::of(thread).adopt(ends[i]);
+}
+
+int32_t awaitEventOrRequest(JavaThread& thread, int32_t watcher, int32_t requests) {
+  std::array<pollfd, 2> both{{{.fd = watcher, .events = POLLIN}, {.fd = requests, .events = POLLIN}}};
+  const CallResult result = awaitAny(thread, both, -1);
+  return result.error == EINTR ? 0 : orUnixException(thread, result);
+}
+
+constexpr auto kLinuxWatchServiceMethods = std::to_array<NativeMethod>({
+    {"eventSize", "()I", kNative<watchEventSize>},
+    {"eventOffsets", "()[I", kNative<watchEventOffsets>},
+    {"inotifyInit", "()I", kNative<newWatcher>},
+    {"inotifyAddWatch", "(IJI)I", kNative<addWatch>},
+    {"inotifyRmWatch", "(II)V", kNative<removeWatch>},
+    {"configureBlocking", "(IZ)V", kNative<setWatcherBlocking>},
+    {"socketpair", "([I)V", kNative<newRequestSockets>},
+    {"poll", "(II)I", kNative<awaitEventOrRequest>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kLinuxWatchServiceNatives{"sun/nio/fs/LinuxWatchService",
+                                                             kLinuxWatchServiceMethods};
+
+}  // namespace demi
