@@ -111,6 +111,8 @@ Node* Graph::constant(Type type, int64_t bits) {
   if (slot == nullptr) {
     slot = newNode(Op::Constant, type);
     slot->bits = bits;
+    if (type == Type::Int)
+      slot->range = {.min = static_cast<int32_t>(bits), .max = static_cast<int32_t>(bits)};
     ++constantCount_;
   }
   return slot;

@@ -78,6 +78,14 @@ struct ReferenceFacts {
   bool operator==(const ReferenceFacts&) const = default;
 };
 
+// Bounds that an Int keeps to, wherever it is computed.
+struct IntRange {
+  int32_t min = INT32_MIN;
+  int32_t max = INT32_MAX;
+
+  bool isWithin(int32_t low, int32_t high) const { return low <= min && max <= high; }
+};
+
 // One interpreter frame, as deoptimization would rebuild it. States are shared between nodes.
 struct FrameState {
   FrameState* caller = nullptr;  // the frame that this one is inlined into
@@ -109,6 +117,7 @@ struct Node {
   // Nodes keep no list of their uses. One that has been replaced points here until the pass ends.
   Node* replacement = nullptr;
   ReferenceFacts facts;
+  IntRange range;
 
   union {
     Access access;

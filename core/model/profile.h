@@ -47,15 +47,18 @@ class MethodProfile {
   bool hasCounters() const { return sites_.get() != nullptr; }
   void addCounters();
 
-  // A branch counts {taken, not taken}. A switch counts its default and then each case.
+  // A branch counts {taken, not taken}. A switch counts each of its targets, the default first.
   std::span<uint32_t> countsAt(uint32_t bci);
-  // Of a virtual or interface call's receiver, or the operand of checkcast, instanceof or aastore.
+  // Of a virtual or interface call's receiver, the operand of checkcast or instanceof, or aastore's array.
   TypeProfile& typesAt(uint32_t bci);
   // How often the handler that starts at `bci` was entered.
   uint32_t& handlerCount(uint32_t bci);
 
   void recordTrap(uint32_t bci, DeoptReason reason);
   bool hasTrapped(uint32_t bci, DeoptReason reason) const;
+
+  // The size in IR nodes of its latest code at level 4, or 0. Callers go by it when they inline.
+  Racy<uint32_t> optimizedSize;
 
   explicit MethodProfile(Method& method) : method_(&method) {}
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "compiler/ir/node.h"
+
+namespace demi::ir {
+
+// Of a reference that is null or an instance of `type`.
+ReferenceFacts factsOfInstance(Class& type);
+// What is known when both are.
+ReferenceFacts combined(ReferenceFacts a, ReferenceFacts b);
+// Whether a value with these facts, if it is not null, is an instance of `type`.
+std::optional<bool> isInstance(ReferenceFacts facts, const Class& type);
+// Gives a phi the facts, or the range, that hold of all its inputs.
+void inferFromInputs(Node& phi);
+
+// How the heap and the VM's own structures are accessed.
+Access fieldAccess(const Field& field);
+Access elementAccess(JavaType type);
+Access immutableAccess(JavaType type, size_t offset);
+Access rawAccess(JavaType type, size_t offset = 0, MemoryOrder order = MemoryOrder::Plain);
+bool isArrayLength(const Node& node);
+
+}  // namespace demi::ir
