@@ -1,0 +1,63 @@
+"""Running commands, and finding the two VMs."""
+
+import glob
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int | None  # None: it ran out of time
+    stdout: str
+    stderr: str
+    seconds: float = 0
+
+
+def demi_path() -> str:
+    return os.environ.get("DEMI", str(ROOT / "build" / "demi"))
+
+
+def jdk_tool(name: str) -> str:
+    """OpenJDK 17's copy of a tool, whichever JDK is first on PATH."""
+    return min(glob.glob(f"/usr/lib/jvm/java-17-openjdk-*/bin/{name}"), default=name)
+
+
+def run(
+    command: Sequence[str],
+    timeout: float,
+    *,
+    folder: Path | None = None,
+    stdin: str = "",
+    environment: Mapping[str, str] | None = None,
+) -> Result:
+    """`environment` is added to this process's own. A command that runs out of time is killed."""
+    with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        feed.write(stdin.encode())
+        feed.seek(0)
+        variables = {**os.environ, "LC_ALL": "C.UTF-8", **(environment or {})}
+        start = time.perf_counter()
+        child = subprocess.Popen(
+            command, stdin=feed, stdout=out, stderr=err, cwd=folder, env=variables, start_new_session=True
+        )
+        # Popen.wait(timeout) polls, which would blur timings of a few milliseconds.
+        watchdog = threading.Timer(timeout, os.killpg, (child.pid, signal.SIGKILL))
+        watchdog.start()
+        try:
+            status = child.wait()
+        finally:
+            watchdog.cancel()
+            child.kill()
+        seconds = time.perf_counter() - start
+        out.seek(0)
+        err.seek(0)
+        stdout, stderr = (stream.read().decode(errors="replace") for stream in (out, err))
+        return Result(None if seconds >= timeout else status, stdout, stderr, seconds)

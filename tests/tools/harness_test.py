@@ -1,0 +1,28 @@
+"""A harness that passes everything would hide every other fault."""
+
+from harness.directives import BadProgram, Directives
+from harness.launcher import LauncherTest
+from harness.process import Result
+from harness.program import Program
+
+
+class Harness(LauncherTest):
+    def test_differences_are_faults(self) -> None:
+        program = Program(self.write("Toy.j", "; output: one\n; output: two\n; status: 3\n"))
+        self.assertIsNone(program.fault(Result(3, "one\ntwo\n", "")))
+        for status, stdout in [(0, "one\ntwo\n"), (None, "one\ntwo\n"), (3, "one\n"), (3, "one\ntwo\nmore\n")]:
+            self.assertIsNotNone(program.fault(Result(status, stdout, "")))
+        self.assertIsNone(program.fault(Result(3, "log\no[0.1s][info][gc] x\nne\ntwo\n", ""), has_logs=True))
+        self.assertIsNotNone(program.fault(Result(3, "two\none\n", ""), has_logs=True))
+
+    def test_patterns_count_and_keep_their_order(self) -> None:
+        header = "// run: -Xlog:gc\n// expect 2: ^a$\n// then: b\n// forbid: c\n"
+        (run,) = Directives(self.write("Toy.java", header)).runs
+        self.assertIsNone(run.fault("a\na\nb\n"))
+        for output in ["a\nb\n", "a\nb\na\n", "c\na\na\nb\n"]:
+            self.assertIsNotNone(run.fault(output))
+
+    def test_mistakes_in_directives_are_refused(self) -> None:
+        for header in ["expects: a", "expect: a", "run: -Xint", "modes: eagre", "status: one"]:
+            with self.subTest(header), self.assertRaises(BadProgram):
+                Directives(self.write("Toy.java", f"// {header}\n"))

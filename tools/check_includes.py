@@ -1,0 +1,48 @@
+#!/usr/bin/env python3
+"""Checks that each floor includes only itself and the floors below it. Usage: check_includes.py [ROOT]"""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# Lowest first. A floor's unit tests are held to the same rule, and may share helpers with those below.
+FLOORS = ["include", "core", "codecache", "gc", "compiler", "runtime"]
+INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
+
+
+def floor_of(path: str) -> int | None:
+    folder = path.removeprefix("tests/").partition("/")[0]
+    folder = "include" if folder == "demi" else folder
+    return FLOORS.index(folder) if folder in FLOORS else None
+
+
+def fault(includer: str, quote: str, included: str) -> str | None:
+    own, other = floor_of(includer), floor_of(included)
+    if posixpath.normpath(included) != included or (other is None and quote == '"'):
+        return "is not named from the project's root"
+    if own is None or other is None:
+        return None
+    if included.startswith("tests/") and not includer.startswith("tests/"):
+        return "belongs to the tests"
+    return f"is above {FLOORS[own]}/" if other > own else None
+
+
+def faults(root: Path) -> Iterator[str]:
+    for folder in [*FLOORS, *(f"tests/{floor}" for floor in FLOORS)]:
+        for path in sorted(path for pattern in ("*.h", "*.cpp") for path in (root / folder).rglob(pattern)):
+            name = path.relative_to(root).as_posix()
+            for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+                if (include := INCLUDE.match(line)) and (reason := fault(name, include[1], include[2])):
+                    yield f"{name}:{number}: {include[2]} {reason}"
+
+
+def main() -> int:
+    found = list(faults(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent))
+    print("\n".join(found) or "Includes point only down the floors.")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
