@@ -2,6 +2,18 @@
 
 namespace demi {
 
-constinit const NativeGroup kInvokeNatives{};
+extern const NativeClass kMethodHandleSupportNatives;
+extern const NativeClass kMethodHandleNatives;
+extern const NativeClass kStackWalkerNatives;
+extern const NativeClass kStackStreamFactoryNatives;
+
+namespace {
+
+constexpr std::array kInvokeClasses{&kMethodHandleSupportNatives, &kMethodHandleNatives, &kStackWalkerNatives,
+                                    &kStackStreamFactoryNatives};
+
+}  // namespace
+
+constinit const NativeGroup kInvokeNatives{.classes = kInvokeClasses};
 
 }  // namespace demi

@@ -1,0 +1,47 @@
+#include "runtime/invoke/bootstrap.h"
+
+#include "runtime/loader/access.h"
+#include "runtime/loader/class_loading.h"
+
+namespace demi {
+
+BootstrapSite::BootstrapSite(Class& holder, uint16_t index)
+    : caller(holder), name(holder.pool.member(index).name), descriptor(holder.pool.member(index).descriptor) {
+  AttributeReader reader(holder.attributes.find(holder.pool, "BootstrapMethods").value_or(Bytes{}));
+  reader.u2();
+  for (uint16_t before = holder.pool.bootstrapIndex(index); before > 0; --before) {
+    reader.u2();
+    reader.take(reader.u2() * sizeof(uint16_t));
+  }
+  method = reader.u2();
+  arguments.resize(reader.u2());
+  for (uint16_t& argument : arguments) argument = reader.u2();
+}
+
+bool BootstrapSite::uses(std::string_view owner, std::string_view methodName,
+                         std::string_view methodDescriptor) const {
+  const ConstantPool& pool = caller.pool;
+  const auto [kind, index] = pool.methodHandle(method);
+  if (kind != ReferenceKind::InvokeStatic || pool.tag(index) != ConstantTag::Method) return false;
+  const ConstantPool::NameAndType member = pool.member(index);
+  return member.name == methodName && member.descriptor == methodDescriptor &&
+         pool.className(pool.memberClassIndex(index)) == owner;
+}
+
+Class& resolveType(JavaThread& thread, Class& caller, std::string_view descriptor) {
+  Class& type = loadDescriptor(thread, *caller.loader, descriptor);
+  if (!type.isPrimitive()) checkClassAccess(thread, caller, type);
+  return type;
+}
+
+Signature resolveSignature(JavaThread& thread, Class& caller, std::string_view descriptor) {
+  const MethodDescriptor parsed(descriptor);
+  Signature signature{.descriptor = descriptor};
+  for (const std::string_view parameter : parsed) {
+    signature.parameters.push_back(&resolveType(thread, caller, parameter));
+  }
+  signature.result = &resolveType(thread, caller, parsed.result());
+  return signature;
+}
+
+}  // namespace demi

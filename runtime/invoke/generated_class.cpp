@@ -1,0 +1,132 @@
+#include "runtime/invoke/generated_class.h"
+
+#include <fmt/core.h>
+
+#include "runtime/invoke/bootstrap.h"
+#include "runtime/loader/access.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+std::string nameAfter(const Class& host, std::string_view suffix) {
+  std::string name(host.name);
+  if (host.isHidden) name[name.rfind('+')] = '_';
+  return name.append(suffix);
+}
+
+}  // namespace
+
+GeneratedClass::GeneratedClass(JavaThread& thread, Class& host, std::string_view suffix)
+    : thread_(thread),
+      host_(host),
+      name_(nameAfter(host, suffix)),
+      writer_(AccessFlags::kFinal | AccessFlags::kSuper | AccessFlags::kSynthetic, name_) {}
+
+uint16_t GeneratedClass::bind(uint16_t index, void* target) {
+  bindings_.push_back({.index = index, .target = target});
+  return index;
+}
+
+uint16_t GeneratedClass::constantFor(Class& type) { return bind(writer_.pool().classRef(type.name), &type); }
+
+uint16_t GeneratedClass::constantFor(Field& field, Class& named) {
+  constantFor(named);
+  return bind(writer_.pool().member(ConstantTag::Field, named.name, field.name(), field.descriptor()),
+              &field);
+}
+
+uint16_t GeneratedClass::constantFor(Method& method, Class& named) {
+  linkClass(thread_, *method.holder);
+  constantFor(named);
+  const ConstantTag tag = named.isInterface() ? ConstantTag::InterfaceMethod : ConstantTag::Method;
+  return bind(writer_.pool().member(tag, named.name, method.name(), method.descriptor()), &method);
+}
+
+Class& GeneratedClass::define(bool isNestmate) {
+  const std::vector<uint8_t> file = writer_.finish();
+  Class* nestHost = isNestmate ? &nestHostOf(thread_, host_) : nullptr;
+  const std::string source = host_.javaName();
+  const Handle domain = mirrorOf(thread_, host_).get<Handle>(kMirrorProtectionDomainOffset);
+  Class& type = defineClass(thread_, *host_.loader,
+                            {.file = file,
+                             .name = name_,
+                             .source = source,
+                             .protectionDomain = domain,
+                             .isHidden = true,
+                             .isGenerated = true,
+                             .nestHost = nestHost});
+  linkClass(thread_, type);
+  for (const Binding& binding : bindings_) type.resolved[binding.index].set(binding.target);
+  initializeClass(thread_, type);
+  return type;
+}
+
+void GeneratedCode::loadParameters(std::string_view descriptor) {
+  uint32_t local = 0;
+  for (const std::string_view parameter : MethodDescriptor(descriptor)) {
+    load(typeOfDescriptor(parameter), local);
+    local += slotsOf(typeOfDescriptor(parameter));
+  }
+}
+
+void GeneratedCode::callJdk(std::string_view className, std::string_view name, std::string_view descriptor) {
+  Class& holder = loadBootClass(owner_.thread(), className);
+  Method* method = holder.findMethod(name, descriptor);
+  if (method == nullptr) {
+    throwNew(owner_.thread(), errors::kNoSuchMethod, "'{}'", sourceMethodOf(className, name, descriptor));
+  }
+  const Bytecode onInstance = method->isConstructor() ? Bytecode::Invokespecial : Bytecode::Invokevirtual;
+  call(method->isStatic() ? Bytecode::Invokestatic : onInstance, *method, holder);
+}
+
+void GeneratedCode::newJdk(std::string_view className) {
+  useClass(Bytecode::New, loadBootClass(owner_.thread(), className));
+  emit(Bytecode::Dup);
+}
+
+void GeneratedCode::box(JavaType type) {
+  if (type == JavaType::Reference) return;
+  callJdk(boxClassName(type), "valueOf", fmt::format("({})L{};", descriptorOf(type), boxClassName(type)));
+}
+
+void GeneratedCode::widen(JavaType from, JavaType to) {
+  if (from == to) return;
+  if (to == JavaType::Long) emit(Bytecode::I2l);
+  if (to == JavaType::Float) emit(from == JavaType::Long ? Bytecode::L2f : Bytecode::I2f);
+  if (to == JavaType::Double) {
+    const Bytecode fromIntegral = from == JavaType::Long ? Bytecode::L2d : Bytecode::I2d;
+    emit(from == JavaType::Float ? Bytecode::F2d : fromIntegral);
+  }
+}
+
+void GeneratedCode::unbox(Class& from, JavaType to) {
+  const JavaType boxed = boxedTypeOf(from);
+  const JavaType type = boxed == JavaType::Reference ? to : boxed;
+  // Where the static type names no box, any Number will do for a number.
+  const bool isAnyNumber = boxed == JavaType::Reference && to != JavaType::Boolean && to != JavaType::Char;
+  const std::string_view className = isAnyNumber ? "java/lang/Number" : boxClassName(type);
+  convert(from, loadBootClass(owner_.thread(), className));
+  callJdk(className, fmt::format("{}Value", keywordOf(type)), fmt::format("(){}", descriptorOf(type)));
+  widen(type, to);
+}
+
+void GeneratedCode::convert(Class& from, Class& to) {
+  if (&from == &to) return;
+  const JavaType source = javaTypeOf(from);
+  const JavaType target = javaTypeOf(to);
+  if (target == JavaType::Void) {
+    emit(isWide(source) ? Bytecode::Pop2 : Bytecode::Pop);
+  } else if (from.isPrimitive()) {
+    to.isPrimitive() ? widen(source, target) : box(source);
+  } else if (to.isPrimitive()) {
+    unbox(from, target);
+  } else if (!from.isSubtypeOf(to)) {
+    useClass(Bytecode::Checkcast, to);
+  }
+}
+
+}  // namespace demi

@@ -1,0 +1,209 @@
+#include "runtime/invoke/lambda.h"
+
+#include <algorithm>
+
+#include "runtime/invoke/member_name.h"
+#include "runtime/invoke/traits.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/resolution.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/fields.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kMetafactory = "java/lang/invoke/LambdaMetafactory";
+constexpr size_t kFixedArguments = 3;
+// Leaves room for the receivers that the JDK's method handles would add.
+constexpr uint32_t kMaxLambdaSlots = 250;
+
+class LambdaReader {
+ public:
+  LambdaReader(JavaThread& thread, const BootstrapSite& site)
+      : thread_(thread), site_(site), caller_(site.caller), pool_(site.caller.pool) {}
+
+  std::optional<Lambda> read(bool hasOptions) {
+    if (!site_.hasArgument(0, ConstantTag::MethodType) || !site_.hasArgument(1, ConstantTag::MethodHandle) ||
+        !site_.hasArgument(2, ConstantTag::MethodType)) {
+      return std::nullopt;
+    }
+    lambda_.factory = resolveSignature(thread_, caller_, site_.descriptor);
+    lambda_.interfaces.push_back(lambda_.factory.result);
+    lambda_.methods.push_back(signatureAt(site_.arguments[0]));
+    if (!readImplementation(pool_.methodHandle(site_.arguments[1]))) return std::nullopt;
+    lambda_.instantiated = signatureAt(site_.arguments[2]);
+    if ((hasOptions && !readOptions()) || next_ != site_.arguments.size()) return std::nullopt;
+    if (!canDeclareClass() || !argumentsFit()) return std::nullopt;
+    if (!std::ranges::all_of(lambda_.methods, [&](const Signature& method) { return fits(method); })) {
+      return std::nullopt;
+    }
+    return std::move(lambda_);
+  }
+
+ private:
+  Signature signatureAt(uint16_t index) {
+    return resolveSignature(thread_, caller_, pool_.methodType(index));
+  }
+
+  bool readImplementation(ConstantPool::MethodHandle handle) {
+    const ReferenceKind kind = handle.kind;
+    if (isFieldKind(kind)) return false;
+    Class& named = resolveClass(thread_, caller_, pool_.memberClassIndex(handle.memberIndex));
+    if (named.isArray() ||
+        named.isInterface() != (pool_.tag(handle.memberIndex) == ConstantTag::InterfaceMethod)) {
+      return false;
+    }
+    const auto [name, descriptor] = pool_.member(handle.memberIndex);
+    if (MethodDescriptor(descriptor).parameterSlots() > kMaxLambdaSlots) return false;
+    lambda_.handleType = resolveSignature(thread_, caller_, descriptor);
+    Method& target = linkMethodAs(thread_, kind, &caller_, named, name, descriptor);
+    if (isSignaturePolymorphic(target)) return false;
+    lambda_.kind = kind;
+    lambda_.named = &named;
+    lambda_.target = &target;
+
+    const bool isForeignProtected = target.access.isProtected() && !caller_.isInSamePackage(*target.holder);
+    if (kind == ReferenceKind::NewInvokeSpecial) {
+      lambda_.handleType.result = &named;
+      return named.isConcrete() && !isForeignProtected;
+    }
+    if (kind == ReferenceKind::InvokeStatic) return true;
+    // The caller may make these two kinds of call on its own instances only.
+    const bool isRestricted = kind == ReferenceKind::InvokeSpecial || isForeignProtected;
+    std::vector<Class*>& parameters = lambda_.handleType.parameters;
+    parameters.insert(parameters.begin(), isRestricted ? &caller_ : &named);
+    return !isRestricted || caller_.isSubtypeOf(named);
+  }
+
+  std::optional<uint32_t> takeNumber() {
+    if (!site_.hasArgument(next_, ConstantTag::Integer)) return std::nullopt;
+    return pool_.bits32(site_.arguments[next_++]);
+  }
+
+  // A count, and then so many constants.
+  bool takeList(ConstantTag tag, FunctionRef<void(uint16_t)> take) {
+    const std::optional<uint32_t> count = takeNumber();
+    if (!count) return false;
+    for (uint32_t i = 0; i < *count; ++i) {
+      if (!site_.hasArgument(next_, tag)) return false;
+      take(site_.arguments[next_++]);
+    }
+    return true;
+  }
+
+  bool readOptions() {
+    constexpr uint32_t kSerializable = 1;
+    constexpr uint32_t kMarkers = 2;
+    constexpr uint32_t kBridges = 4;
+    constexpr size_t kMaxArguments = 256;  // keeps the searches for duplicates short
+    const auto addMarker = [&](uint16_t index) {
+      Class* marker = &resolveClass(thread_, caller_, index);
+      if (std::ranges::count(lambda_.interfaces, marker) == 0) lambda_.interfaces.push_back(marker);
+    };
+    const auto addBridge = [&](uint16_t index) { lambda_.methods.push_back(signatureAt(index)); };
+
+    const std::optional<uint32_t> flags = takeNumber();
+    if (!flags || site_.arguments.size() > kMaxArguments) return false;
+    if ((*flags & kMarkers) != 0 && !takeList(ConstantTag::Class, addMarker)) return false;
+    if ((*flags & kBridges) != 0 && !takeList(ConstantTag::MethodType, addBridge)) return false;
+    lambda_.isSerializable = (*flags & kSerializable) != 0;
+    if (lambda_.isSerializable && !lambda_.extendsSerializable(thread_)) {
+      lambda_.interfaces.push_back(&thread_.vm.wellKnown()[KnownClass::Serializable]);
+    }
+    return true;
+  }
+
+  bool canDeclareClass() const {
+    const std::string_view name = site_.name;
+    const auto isOpen = [](const Class* type) {
+      return type->isInterface() && !type->isHidden && !isSealed(*type);
+    };
+    const auto isDeclarable = [&](const Signature& method) {
+      return std::ranges::count(lambda_.methods, method.descriptor, &Signature::descriptor) == 1 &&
+             MethodDescriptor(method.descriptor).parameterSlots() <= kMaxLambdaSlots;
+    };
+    const bool mayClash = lambda_.extendsSerializable(thread_) &&
+                          (name == "writeReplace" || name == "writeObject" || name == "readObject");
+    return !mayClash && !name.empty() && name.find_first_of(".;[/<>") == std::string_view::npos &&
+           std::ranges::all_of(lambda_.interfaces, isOpen) &&
+           std::ranges::all_of(lambda_.methods, isDeclarable);
+  }
+
+  static bool isAssignable(const Class& from, const Class& to) {
+    return &from == &to || (!from.isPrimitive() && !to.isPrimitive() && from.isSubtypeOf(to));
+  }
+
+  // By assignment, boxing, unboxing or widening; with `mayCast`, also by a cast that could fail.
+  bool adapts(const Class& from, const Class& to, bool mayCast) const {
+    if (isAssignable(from, to)) return true;
+    const JavaType source = javaTypeOf(from);
+    if (source == JavaType::Void || javaTypeOf(to) == JavaType::Void) return false;
+    if (!to.isPrimitive()) {
+      return from.isPrimitive() ? loadBootClass(thread_, boxClassName(source)).isSubtypeOf(to) : mayCast;
+    }
+    const JavaType value = from.isPrimitive() ? source : boxedTypeOf(from);
+    return value == JavaType::Reference ? mayCast : widensTo(value, to.elementType);
+  }
+
+  bool resultFits(const Class& expected) const {
+    return javaTypeOf(expected) == JavaType::Void || adapts(*lambda_.handleType.result, expected, true);
+  }
+
+  bool argumentsFit() const {
+    const std::vector<Class*>& captured = lambda_.factory.parameters;
+    const std::vector<Class*>& passed = lambda_.instantiated.parameters;
+    const std::vector<Class*>& wanted = lambda_.handleType.parameters;
+    if (captured.size() + passed.size() != wanted.size()) return false;
+    const bool hasReceiver = !lambda_.target->isStatic() && !lambda_.target->isConstructor();
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const bool isCaptured = i < captured.size();
+      const Class& given = isCaptured ? *captured[i] : *passed[i - captured.size()];
+      if (i == 0 && hasReceiver) {
+        if (!isAssignable(given, *wanted[i])) return false;
+      } else if (isCaptured ? &given != wanted[i] : !adapts(given, *wanted[i], false)) {
+        return false;
+      }
+    }
+    return resultFits(*lambda_.instantiated.result);
+  }
+
+  bool fits(const Signature& method) const {
+    const auto narrows = [](const Class* from, const Class* to) { return isAssignable(*from, *to); };
+    return std::ranges::equal(lambda_.instantiated.parameters, method.parameters, narrows) &&
+           adapts(*lambda_.instantiated.result, *method.result, false) && resultFits(*method.result);
+  }
+
+  JavaThread& thread_;
+  const BootstrapSite& site_;
+  Class& caller_;
+  const ConstantPool& pool_;
+  size_t next_ = kFixedArguments;
+  Lambda lambda_;
+};
+
+}  // namespace
+
+bool Lambda::extendsSerializable(JavaThread& thread) const {
+  const Class& serializable = thread.vm.wellKnown()[KnownClass::Serializable];
+  return std::ranges::any_of(
+      interfaces, [&](const Class* type) { return type->isInterface() && type->isSubtypeOf(serializable); });
+}
+
+std::optional<Lambda> describeLambda(JavaThread& thread, const BootstrapSite& site) {
+  if (site.uses(kMetafactory, "metafactory",
+                "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;"
+                "Ljava/lang/invoke/MethodType;Ljava/lang/invoke/MethodHandle;Ljava/lang/invoke/MethodType;)"
+                "Ljava/lang/invoke/CallSite;")) {
+    return LambdaReader(thread, site).read(false);
+  }
+  if (site.uses(kMetafactory, "altMetafactory",
+                "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;"
+                "[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;")) {
+    return LambdaReader(thread, site).read(true);
+  }
+  return std::nullopt;
+}
+
+}  // namespace demi

@@ -1,0 +1,72 @@
+#include "runtime/invoke/linkers.h"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "core/base/mutex.h"
+#include "runtime/invoke/generated_class.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, DynamicLink::Kind>, 5> kLinkers{{
+    {"invokeBasic", DynamicLink::Kind::InvokeBasic},
+    {"linkToStatic", DynamicLink::Kind::LinkToStatic},
+    {"linkToSpecial", DynamicLink::Kind::LinkToSpecial},
+    {"linkToVirtual", DynamicLink::Kind::LinkToVirtual},
+    {"linkToInterface", DynamicLink::Kind::LinkToInterface},
+}};
+
+// By name and descriptor. The JDK erases those descriptors, so there are few, and they name no user's class.
+struct LinkerStubs {
+  Mutex mutex;
+  std::unordered_map<std::string, Method*> stubs;
+};
+
+Method& generateLinkerStub(JavaThread& thread, const Method& linker, std::string_view descriptor) {
+  const std::string own = linker.isStatic()
+                              ? std::string(descriptor)
+                              : fmt::format("(L{};{}", linker.holder->name, descriptor.substr(1));
+  GeneratedClass generated(thread, *linker.holder, "$$Linker");
+  GeneratedCode code(generated);
+  code.loadParameters(own);
+  code.invoke(linker.isStatic() ? Bytecode::Invokestatic : Bytecode::Invokevirtual, linker.holder->name,
+              linker.name(), descriptor);
+  code.returnValue(typeOfDescriptor(MethodDescriptor(descriptor).result()));
+
+  // It is to be treated as the code of a LambdaForm is.
+  ClassWriter& writer = generated.writer();
+  ByteWriter annotations;
+  annotations.u2(2);
+  annotations.u2(writer.pool().utf8("Ljava/lang/invoke/LambdaForm$Compiled;")).u2(0);
+  annotations.u2(writer.pool().utf8("Ljdk/internal/vm/annotation/ForceInline;")).u2(0);
+  writer.addMethod(GeneratedClass::kLinkAccess, linker.name(), own, code)
+      .add("RuntimeVisibleAnnotations", annotations.bytes());
+  return generated.define().methods.front();
+}
+
+}  // namespace
+
+std::optional<DynamicLink::Kind> linkerKindOf(const Method& polymorphic) {
+  for (const auto& [name, kind] : kLinkers) {
+    if (polymorphic.name() == name) return kind;
+  }
+  return std::nullopt;
+}
+
+Method& linkerStub(JavaThread& thread, const Method& linker, std::string_view descriptor) {
+  auto& cache = thread.vm.local<LinkerStubs>();
+  const std::string key = std::string(linker.name()).append(descriptor);
+  {
+    const Lock lock(cache.mutex);
+    if (const auto found = cache.stubs.find(key); found != cache.stubs.end()) return *found->second;
+  }
+  Method& stub = generateLinkerStub(thread, linker, descriptor);
+  const Lock lock(cache.mutex);
+  return *cache.stubs.emplace(key, &stub).first->second;
+}
+
+}  // namespace demi

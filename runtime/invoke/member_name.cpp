@@ -1,0 +1,219 @@
+#include "runtime/invoke/member_name.h"
+
+#include "runtime/invoke/linkers.h"
+#include "runtime/invoke/traits.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/resolution.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// MemberName.flags, above the modifiers.
+constexpr int32_t kIsMethod = 0x1'0000;
+constexpr int32_t kIsConstructor = 0x2'0000;
+constexpr int32_t kIsField = 0x4'0000;
+constexpr int32_t kIsCallerSensitive = 0x10'0000;
+constexpr int32_t kIsTrustedFinal = 0x20'0000;
+constexpr int32_t kKindShift = 24;
+constexpr int32_t kKindMask = 0xf;
+
+int32_t flagsOf(const Handle& member) { return getField<int32_t>(member, "flags"); }
+
+void fill(JavaThread& thread, const Handle& member, void* target, const Class& holder, ReferenceKind kind,
+          int32_t flags) {
+  member.set(Object::kVmPointerOffset, target);
+  setField(member, "clazz", mirrorOf(thread, holder));
+  setField(member, "flags", flags | (std::to_underlying(kind) << kKindShift));
+}
+
+void fillMethod(JavaThread& thread, const Handle& member, Method& method, Class& named, bool dispatches) {
+  const int32_t flags = method.access.bits | (method.isConstructor() ? kIsConstructor : kIsMethod) |
+                        (isCallerSensitive(method) ? kIsCallerSensitive : 0);
+  const bool isFinal = method.access.isFinal() || method.holder->access.isFinal();
+  if (method.isStatic()) {
+    fill(thread, member, &method, *method.holder, ReferenceKind::InvokeStatic, flags);
+  } else if (!dispatches || isFinal || method.dispatchIndex == Method::kNotDispatched) {
+    fill(thread, member, &method, *method.holder, ReferenceKind::InvokeSpecial, flags);
+  } else {
+    const Class& holder = apparentHolder(method, named);
+    fill(thread, member, &method, holder,
+         holder.isInterface() ? ReferenceKind::InvokeInterface : ReferenceKind::InvokeVirtual, flags);
+  }
+}
+
+void fillField(JavaThread& thread, const Handle& member, Field& field, bool isSetter) {
+  const ReferenceKind onClass = isSetter ? ReferenceKind::PutStatic : ReferenceKind::GetStatic;
+  const ReferenceKind onInstance = isSetter ? ReferenceKind::PutField : ReferenceKind::GetField;
+  fill(thread, member, &field, *field.holder, field.access.isStatic() ? onClass : onInstance,
+       field.access.bits | kIsField | (isTrustedFinal(field) ? kIsTrustedFinal : 0));
+}
+
+// `type` is a Class, a MethodType or a descriptor.
+std::string descriptorOfMemberType(JavaThread& thread, const Handle& type) {
+  if (type.type().kind == ClassKind::Mirror) return classOfMirror(type).descriptor();
+  if (isInstanceOf(type, "java/lang/String")) return toModifiedUtf8(thread, type);
+  if (!isInstanceOf(type, "java/lang/invoke/MethodType")) {
+    throwNew(thread, errors::kInternal, "unrecognized type");
+  }
+  std::string descriptor = "(";
+  const auto parameters = getField<Handle>(type, "ptypes");
+  for (int32_t i = 0; i < parameters.length(); ++i) {
+    descriptor += classOfMirror(parameters.element(i)).descriptor();
+  }
+  return descriptor + ')' + classOfMirror(getField<Handle>(type, "rtype")).descriptor();
+}
+
+class MemberResolver {
+ public:
+  MemberResolver(JavaThread& thread, const Handle& member, const LookupContext& context, Class& named)
+      : thread_(thread),
+        member_(member),
+        context_(context),
+        named_(named),
+        kind_(kindOfMemberName(member)),
+        name_(toModifiedUtf8(thread, getField<Handle>(member, "name"))),
+        descriptor_(descriptorOfMemberType(thread, getField<Handle>(member, "type"))) {}
+
+  // Access to a field is checked by the Lookup alone.
+  bool resolveField() {
+    if (context_.isSpeculative && lookUpField(named_, name_, descriptor_) == nullptr) return false;
+    Field& field = linkField(thread_, nullptr, named_, name_, descriptor_);
+    fillField(thread_, member_, field, kind_ == ReferenceKind::PutField || kind_ == ReferenceKind::PutStatic);
+    return true;
+  }
+
+  bool resolveMethod() {
+    if (name_ == "<clinit>") return false;
+    if (context_.isSpeculative && lookUpMethod(named_, name_, descriptor_) == nullptr) return false;
+    Method& method = link(context_.isUnconditional ? nullptr : context_.caller);
+    // The public lookup is linked in its caller's name only to be refused.
+    if (context_.isUnconditional && !method.access.isPublic()) link(context_.caller);
+    if (isSignaturePolymorphic(method)) return resolveLinker(method);
+    fillMethod(thread_, member_, method, named_, isDispatchingKind(kind_));
+    return true;
+  }
+
+ private:
+  Method& link(Class* from) { return linkMethodAs(thread_, kind_, from, named_, name_, descriptor_); }
+
+  // The JDK makes its own handles for the public signature-polymorphic methods.
+  bool resolveLinker(const Method& method) {
+    if (!linkerKindOf(method)) return false;
+    const int32_t modifiers = (method.access.bits & ~AccessFlags::kVarargs) | AccessFlags::kSynthetic;
+    Method& stub = linkerStub(thread_, method, descriptor_);
+    fill(thread_, member_, &stub, *method.holder,
+         method.isStatic() ? ReferenceKind::InvokeStatic : ReferenceKind::InvokeSpecial,
+         modifiers | kIsMethod);
+    return true;
+  }
+
+  JavaThread& thread_;
+  const Handle& member_;
+  const LookupContext& context_;
+  Class& named_;
+  ReferenceKind kind_;
+  std::string name_;
+  std::string descriptor_;
+};
+
+void checkHolderKind(JavaThread& thread, ReferenceKind kind, const Class& named) {
+  if (kind == ReferenceKind::InvokeVirtual && named.isInterface()) {
+    throwNew(thread, errors::kIncompatibleClassChange, "Found interface {}, but class was expected",
+             named.javaName());
+  }
+  if (kind == ReferenceKind::InvokeInterface && !named.isInterface()) {
+    throwNew(thread, errors::kIncompatibleClassChange, "Found class {}, but interface was expected",
+             named.javaName());
+  }
+}
+
+void checkStaticness(JavaThread& thread, ReferenceKind kind, const Class& named, const Method& method) {
+  if (method.isStatic() == (kind == ReferenceKind::InvokeStatic)) return;
+  const std::string_view wantingInstance =
+      kind == ReferenceKind::InvokeVirtual ? "Expecting non-static" : "Expected instance not static";
+  throwNew(thread, errors::kIncompatibleClassChange, "{} method '{}'",
+           method.isStatic() ? wantingInstance : "Expected static",
+           sourceMethodOf(named.name, method.name(), method.descriptor()));
+}
+
+}  // namespace
+
+Method& linkMethodAs(JavaThread& thread, ReferenceKind kind, Class* from, Class& named, std::string_view name,
+                     std::string_view descriptor) {
+  checkHolderKind(thread, kind, named);
+  linkClass(thread, named);
+  Method* method = &linkMethod(thread, from, named, name, descriptor);
+  if (method->isConstructor() && method->holder != &named) {
+    throwNew(thread, errors::kNoSuchMethod, "{}: method '{}' not found", named.javaName(),
+             sourceMethodOf("", name, descriptor));
+  }
+  checkStaticness(thread, kind, named, *method);
+  if (kind == ReferenceKind::InvokeSpecial) {
+    if (from != nullptr) method = &from->selectSpecial(*method, named);
+    if (method->access.isAbstract()) {
+      throwNew(thread, errors::kAbstractMethod, "'{}'", sourceMethodOf(named.name, name, descriptor));
+    }
+  }
+  linkClass(thread, *method->holder);
+  return *method;
+}
+
+Class& apparentHolder(const Method& method, Class& named) {
+  return method.holder->isInterface() && !named.isInterface() ? named : *method.holder;
+}
+
+Field* fieldOfMemberName(const Handle& member) {
+  return (flagsOf(member) & kIsField) != 0 ? member.get<Field*>(Object::kVmPointerOffset) : nullptr;
+}
+
+ReferenceKind kindOfMemberName(const Handle& member) {
+  return static_cast<ReferenceKind>((flagsOf(member) >> kKindShift) & kKindMask);
+}
+
+void initMemberName(JavaThread& thread, const Handle& member, Method& method) {
+  fillMethod(thread, member, method, *method.holder, true);
+}
+
+void initMemberName(JavaThread& thread, const Handle& member, Field& field) {
+  fillField(thread, member, field, false);
+}
+
+void expandMemberName(JavaThread& thread, const Handle& member) {
+  if (member.get<void*>(Object::kVmPointerOffset) == nullptr) {
+    throwNew(thread, errors::kInternal, "nothing to expand");
+  }
+  const auto expand = [&](const auto& target) {
+    if (!getField<Handle>(member, "clazz")) setField(member, "clazz", mirrorOf(thread, *target.holder));
+    if (!getField<Handle>(member, "name")) setField(member, "name", internString(thread, target.name()));
+    if (!getField<Handle>(member, "type")) setField(member, "type", newString(thread, target.descriptor()));
+  };
+  const Field* field = fieldOfMemberName(member);
+  field != nullptr ? expand(*field) : expand(methodOfMemberName(member));
+}
+
+bool resolveMemberName(JavaThread& thread, const Handle& member, const LookupContext& context) {
+  if (member.get<void*>(Object::kVmPointerOffset) != nullptr) return true;
+  const auto mirror = getField<Handle>(member, "clazz");
+  if (!mirror || !getField<Handle>(member, "name") || !getField<Handle>(member, "type")) {
+    throwNew(thread, errors::kIllegalArgument, "nothing to resolve");
+  }
+  const bool isField = (flagsOf(member) & kIsField) != 0;
+  Class& named = classOfMirror(mirror);
+  if (!named.isPrimitive()) {
+    Class& searched = named.isArray() ? thread.vm.wellKnown()[KnownClass::Object] : named;
+    linkClass(thread, searched);
+    MemberResolver resolver(thread, member, context, searched);
+    if (isField ? resolver.resolveField() : resolver.resolveMethod()) return true;
+  }
+  if (context.isSpeculative) return false;
+  if (isField) throwNew(thread, errors::kNoSuchField, "field resolution failed");
+  throwNew(thread, errors::kNoSuchMethod, "method resolution failed");
+}
+
+}  // namespace demi

@@ -1,0 +1,100 @@
+#include "core/model/loader.h"
+#include "runtime/invoke/member_name.h"
+#include "runtime/invoke/traits.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/stack_walk.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kAbstractWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
+
+// The frames below one call of StackWalker, which stay on the stack for as long as Java asks for batches of
+// them. Java holds its address as the walk's anchor.
+class FrameStream : Pinned {
+ public:
+  FrameStream(JavaThread& thread, int64_t mode) : thread_(thread), mode_(mode) {
+    walkStack(thread, [&](const JavaFrame& frame) {
+      if (frames_.empty() && isWalkerClass(*frame.method->holder)) return true;
+      if ((mode & kShowHidden) != 0 || !isHiddenFrame(*frame.method)) frames_.push_back(frame);
+      return true;
+    });
+    if ((mode & kFindCaller) != 0 && !frames_.empty() && isCallerSensitive(*frames_.front().method)) {
+      const Method& asking = *frames_.front().method;
+      throwNew(thread, errors::kUnsupportedOperation,
+               "StackWalker::getCallerClass called from @CallerSensitive '{}' method", asking.sourceName());
+    }
+  }
+
+  // Returns the index after the last element that it filled.
+  int32_t fill(const Handle& buffer, int32_t start, int32_t count) {
+    if (start < 0 || count > buffer.length() - start) {
+      throwNew(thread_, errors::kIllegalArgument, "not enough space in buffers");
+    }
+    int32_t end = start;
+    for (; end - start < count && next_ < frames_.size(); ++end) {
+      const JavaFrame& frame = frames_[next_++];
+      if ((mode_ & kClassesOnly) != 0) {
+        buffer.setElement(end, mirrorOf(thread_, *frame.method->holder));
+      } else {
+        const Handle info = buffer.element(end);
+        initMemberName(thread_, getField<Handle>(info, "memberName"), *frame.method);
+        setField(info, "bci", static_cast<int32_t>(frame.bci));
+      }
+    }
+    return end;
+  }
+
+ private:
+  static constexpr int64_t kClassesOnly = 0x2;
+  static constexpr int64_t kFindCaller = 0x4;
+  static constexpr int64_t kShowHidden = 0x20;
+
+  static bool isWalkerClass(const Class& type) {
+    return type.loader->isBoot() && (type.name == "java/lang/StackWalker" || type.name == kAbstractWalker ||
+                                     (type.super != nullptr && type.super->name == kAbstractWalker));
+  }
+
+  JavaThread& thread_;
+  int64_t mode_;
+  std::vector<JavaFrame> frames_;
+  size_t next_ = 0;
+};
+
+// The JDK never asks for frames to be skipped.
+Handle callStackWalk(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
+                     int32_t batchSize, int32_t start, const Handle& buffer) {
+  FrameStream stream(thread, mode);
+  const int32_t end = stream.fill(buffer, start, batchSize);
+  Method& consume = jdkMethod(thread, kAbstractWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;");
+  return call<Handle>(thread, consume, walker, std::bit_cast<int64_t>(&stream), skipped, batchSize, start,
+                      end);
+}
+
+int32_t fetchStackFrames(JavaThread& thread, const Handle& /*walker*/, int64_t /*mode*/, int64_t anchor,
+                         int32_t batchSize, int32_t start, const Handle& buffer) {
+  // Java sets the anchor to -1 when the walk ends.
+  if (anchor == 0 || anchor == -1) throwNew(thread, errors::kInternal, "doStackWalk: corrupted buffers");
+  return std::bit_cast<FrameStream*>(anchor)->fill(buffer, start, batchSize);
+}
+
+bool checkStackWalkModes(JavaThread& /*thread*/) { return true; }
+
+constexpr auto kStackWalkerMethods = std::to_array<NativeMethod>({
+    {"callStackWalk", "(JIII[Ljava/lang/Object;)Ljava/lang/Object;", kNative<callStackWalk>},
+    {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", kNative<fetchStackFrames>},
+});
+
+constexpr auto kStackStreamFactoryMethods = std::to_array<NativeMethod>({
+    {"checkStackWalkModes", "()Z", kNative<checkStackWalkModes>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kStackWalkerNatives{kAbstractWalker, kStackWalkerMethods};
+extern constinit const NativeClass kStackStreamFactoryNatives{"java/lang/StackStreamFactory",
+                                                              kStackStreamFactoryMethods};
+
+}  // namespace demi

@@ -1,0 +1,91 @@
+// Method.invoke and Constructor.newInstance, until the JDK finds a member hot and generates bytecode for it.
+#include "runtime/loader/class_loading.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/reflect/members.h"
+#include "runtime/natives/reflect/values.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+// The references in the result are stale after the next safepoint.
+std::vector<Slot> unpackArguments(JavaThread& thread, const Handle& executable, const Handle& receiver,
+                                  const Handle& arguments) {
+  const auto types = getField<Handle>(executable, "parameterTypes");
+  if (types.length() != (arguments ? arguments.length() : 0)) {
+    throwNew(thread, errors::kIllegalArgument, "wrong number of arguments");
+  }
+  std::vector<Slot> slots;
+  if (receiver) slots.push_back(toSlot(receiver));
+  for (int32_t i = 0; i < types.length(); ++i) {
+    const Class& type = classOfMirror(types.element(i));
+    const Handle argument = arguments.element(i);
+    if (type.isPrimitive()) {
+      slots.insert(slots.end(), slotsOf(type.elementType), unboxAndWiden(thread, argument, type.elementType));
+    } else {
+      if (argument && !argument.type().isSubtypeOf(type)) throwArgumentMismatch(thread);
+      slots.push_back(toSlot(argument));
+    }
+  }
+  return slots;
+}
+
+Slot callReflectively(JavaThread& thread, Method& method, std::span<const Slot> arguments) {
+  try {
+    return callWithSlots(thread, method, arguments);
+  } catch (const PendingException&) {
+    const Handle cause = takePendingException(thread);
+    throwObject(thread, construct(thread, "java/lang/reflect/InvocationTargetException",
+                                  "(Ljava/lang/Throwable;)V", cause));
+  }
+}
+
+Handle invokeReflected(JavaThread& thread, const Handle& reflected, const Handle& object,
+                       const Handle& arguments) {
+  Method* method = &reflectedMethod(reflected);
+  initializeClass(thread, *method->holder);
+  Handle receiver;
+  if (!method->isStatic()) {
+    receiver = requireNonNull(thread, object);
+    if (!receiver.type().isSubtypeOf(*method->holder)) {
+      throwNew(thread, errors::kIllegalArgument, "object is not an instance of declaring class");
+    }
+    method = &receiver.type().select(*method);
+  }
+  const Slot result =
+      callReflectively(thread, *method, unpackArguments(thread, reflected, receiver, arguments));
+  return toObject(thread, method->resultType, result);
+}
+
+Handle constructReflected(JavaThread& thread, const Handle& reflected, const Handle& arguments) {
+  Method& constructor = reflectedMethod(reflected);
+  Class& type = *constructor.holder;
+  initializeClass(thread, type);
+  if (!type.isConcrete() || type.kind == ClassKind::Mirror) {
+    throwNew(thread, "java/lang/InstantiationException", "{}", type.javaName());
+  }
+  const Handle object = newInstance(thread, type);
+  callReflectively(thread, constructor, unpackArguments(thread, reflected, object, arguments));
+  return object;
+}
+
+constexpr auto kMethodAccessorMethods = std::to_array<NativeMethod>({
+    {"invoke0", "(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;",
+     kNative<invokeReflected>},
+});
+
+constexpr auto kConstructorAccessorMethods = std::to_array<NativeMethod>({
+    {"newInstance0", "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;",
+     kNative<constructReflected>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kMethodAccessorNatives{"jdk/internal/reflect/NativeMethodAccessorImpl",
+                                                          kMethodAccessorMethods};
+extern constinit const NativeClass kConstructorAccessorNatives{
+    "jdk/internal/reflect/NativeConstructorAccessorImpl", kConstructorAccessorMethods};
+
+}  // namespace demi

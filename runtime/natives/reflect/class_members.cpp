@@ -1,0 +1,117 @@
+// What java.lang.Class tells of a class's members, annotations and generic signature.
+#include "runtime/invoke/generated_class.h"
+#include "runtime/invoke/traits.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/resolution.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/reflect/members.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+
+namespace demi {
+namespace {
+
+Handle arrayOfJdkClass(JavaThread& thread, std::string_view className, std::span<const Handle> elements) {
+  return newObjectArray(thread, loadBootClass(thread, className), elements);
+}
+
+Class& linkedClassOf(JavaThread& thread, const Handle& mirror) {
+  Class& type = classOfMirror(mirror);
+  if (!type.isLinked()) linkClass(thread, type);
+  return type;
+}
+
+Handle declaredFields(JavaThread& thread, const Handle& mirror, bool publicOnly) {
+  std::vector<Handle> fields;
+  for (Field& field : linkedClassOf(thread, mirror).fields) {
+    if (!publicOnly || field.access.isPublic()) fields.push_back(newReflectedField(thread, field));
+  }
+  return arrayOfJdkClass(thread, "java/lang/reflect/Field", fields);
+}
+
+template <bool kConstructors>
+Handle declaredExecutables(JavaThread& thread, const Handle& mirror, bool publicOnly) {
+  std::vector<Handle> executables;
+  for (Method& method : linkedClassOf(thread, mirror).methods) {
+    if (method.isClassInitializer() || method.name() == GeneratedClass::kLinkName) continue;
+    if (method.isConstructor() == kConstructors && (!publicOnly || method.access.isPublic())) {
+      executables.push_back(newReflectedMethod(thread, method));
+    }
+  }
+  return arrayOfJdkClass(thread, kConstructors ? "java/lang/reflect/Constructor" : "java/lang/reflect/Method",
+                         executables);
+}
+
+constexpr std::string_view kRecordComponent = "java/lang/reflect/RecordComponent";
+
+Handle readRecordComponent(JavaThread& thread, Class& record, AttributeReader& reader) {
+  const std::string_view name = record.pool.text(reader.u2());
+  const std::string_view descriptor = record.pool.text(reader.u2());
+  const Attributes attributes(reader.position());
+  for (uint16_t left = reader.u2(); left > 0; --left) {
+    reader.u2();
+    reader.take(reader.u4());
+  }
+
+  const Handle component = newBlankObject(thread, kRecordComponent);
+  setField(component, "clazz", mirrorOf(thread, record));
+  setField(component, "name", internString(thread, name));
+  setField(component, "type", mirrorOf(thread, loadDescriptor(thread, *record.loader, descriptor)));
+  if (Method* accessor = lookUpMethod(record, name, std::string("()").append(descriptor))) {
+    setField(component, "accessor", newReflectedMethod(thread, *accessor));
+  }
+  setField(component, "signature", signatureOf(thread, record, attributes));
+  setField(component, "annotations", annotationBytes(thread, record, attributes, kAnnotations));
+  setField(component, "typeAnnotations", annotationBytes(thread, record, attributes, kTypeAnnotations));
+  return component;
+}
+
+Handle recordComponents(JavaThread& thread, const Handle& mirror) {
+  Class& record = classOfMirror(mirror);
+  const auto attribute = findAttribute(record, record.attributes, "Record", kRecordsVersion);
+  if (!attribute) return {};
+  AttributeReader reader(*attribute);
+  std::vector<Handle> components(reader.u2());
+  for (Handle& component : components) component = readRecordComponent(thread, record, reader);
+  return arrayOfJdkClass(thread, kRecordComponent, components);
+}
+
+bool isRecordClass(JavaThread& /*thread*/, const Handle& mirror) { return isRecord(classOfMirror(mirror)); }
+
+Handle classSignature(JavaThread& thread, const Handle& mirror) {
+  const Class& type = classOfMirror(mirror);
+  return signatureOf(thread, type, type.attributes);
+}
+
+template <const std::string_view& kAttribute>
+Handle classAnnotations(JavaThread& thread, const Handle& mirror) {
+  const Class& type = classOfMirror(mirror);
+  return annotationBytes(thread, type, type.attributes, kAttribute);
+}
+
+Handle constantPoolOf(JavaThread& thread, const Handle& mirror) {
+  const Class& type = classOfMirror(mirror);
+  if (type.isArray() || type.isPrimitive()) return {};
+  const Handle pool = newBlankObject(thread, "jdk/internal/reflect/ConstantPool");
+  setField(pool, "constantPoolOop", mirror);
+  return pool;
+}
+
+constexpr auto kClassMemberMethods = std::to_array<NativeMethod>({
+    {"getDeclaredFields0", "(Z)[Ljava/lang/reflect/Field;", kNative<declaredFields>},
+    {"getDeclaredMethods0", "(Z)[Ljava/lang/reflect/Method;", kNative<declaredExecutables<false>>},
+    {"getDeclaredConstructors0", "(Z)[Ljava/lang/reflect/Constructor;", kNative<declaredExecutables<true>>},
+    {"getRecordComponents0", "()[Ljava/lang/reflect/RecordComponent;", kNative<recordComponents>},
+    {"isRecord0", "()Z", kNative<isRecordClass>},
+    {"getGenericSignature0", "()Ljava/lang/String;", kNative<classSignature>},
+    {"getRawAnnotations", "()[B", kNative<classAnnotations<kAnnotations>>},
+    {"getRawTypeAnnotations", "()[B", kNative<classAnnotations<kTypeAnnotations>>},
+    {"getConstantPool", "()Ljdk/internal/reflect/ConstantPool;", kNative<constantPoolOf>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kClassMemberNatives{"java/lang/Class", kClassMemberMethods};
+
+}  // namespace demi

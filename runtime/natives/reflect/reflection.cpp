@@ -1,0 +1,45 @@
+#include "runtime/invoke/traits.h"
+#include "runtime/loader/access.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/stack_walk.h"
+
+namespace demi {
+namespace {
+
+// Frame 0 is this native's own, and frame 1 is the method that wants to know its caller.
+Handle callerClass(JavaThread& thread) {
+  size_t depth = 0;
+  bool mayAsk = false;
+  const Class* caller = nullptr;
+  walkStack(thread, [&](const JavaFrame& frame) {
+    if (depth == 1) mayAsk = isCallerSensitive(*frame.method);
+    if (depth++ > 1 && !isSkippedByCallerChecks(*frame.method)) caller = frame.method->holder;
+    return caller == nullptr;
+  });
+  if (depth > 1 && !mayAsk)
+    throwNew(thread, errors::kInternal, "CallerSensitive annotation expected at frame 1");
+  return caller == nullptr ? Handle() : mirrorOf(thread, *caller);
+}
+
+int32_t classAccessFlags(JavaThread& thread, const Handle& mirror) {
+  return classOfMirror(requireNonNull(thread, mirror)).access.bits;
+}
+
+bool classesAreNestmates(JavaThread& thread, const Handle& first, const Handle& second) {
+  return areNestmates(thread, classOfMirror(requireNonNull(thread, first)),
+                      classOfMirror(requireNonNull(thread, second)));
+}
+
+constexpr auto kReflectionMethods = std::to_array<NativeMethod>({
+    {"getCallerClass", "()Ljava/lang/Class;", kNative<callerClass>},
+    {"getClassAccessFlags", "(Ljava/lang/Class;)I", kNative<classAccessFlags>},
+    {"areNestMates", "(Ljava/lang/Class;Ljava/lang/Class;)Z", kNative<classesAreNestmates>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kReflectionNatives{"jdk/internal/reflect/Reflection", kReflectionMethods};
+
+}  // namespace demi
