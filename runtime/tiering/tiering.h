@@ -15,6 +15,7 @@ class JavaThread;
 class NMethod;
 class Vm;
 struct InterpreterFrame;
+struct Jit;
 struct Loader;
 
 // Everything that the rest of the runtime needs of compiled code.
@@ -57,6 +58,11 @@ class Tiering : Pinned {
 
   // At exit: stops compiling, and prints what the flags ask for.
   void finish();
+
+  Jit& jit() const { return *jit_; }
+
+ private:
+  Jit* jit_;
 };
 
 }  // namespace demi

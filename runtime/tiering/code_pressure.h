@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/base/function_ref.h"
+#include "core/model/comp_level.h"
+
+namespace demi {
+
+struct Jit;
+
+// Keeps room in the code cache. It runs on compiler threads, which hold no lock.
+//
+// While the cache is nearly full, each epoch begins by pointing all entry cells at the interpreter. The first
+// call of a method then notes its use and restores its cell, so the evidence is real and costs one slow call.
+// Code that has not run for a whole epoch is cold, and goes first. If everything is in use, profiled code
+// yields to code that will last, and otherwise the newcomer does. Whoever loses must get twice as hot before
+// it is compiled again, so a working set that does not fit settles down.
+class CodePressure {
+ public:
+  explicit CodePressure(Jit& jit) : jit_(jit) {}
+
+  // Returns whether there is now a free block of `size` bytes for code of `level`.
+  bool makeRoom(size_t size, CompLevel level);
+  // Reclaims retired code if enough has piled up, and gathers evidence if the cache is filling.
+  void afterCompilation();
+
+ private:
+  void inPause(FunctionRef<void()> action) const;
+  void evict(size_t size, CompLevel level) const;
+  void startEpochIfDue();
+  void stress() const;
+
+  Jit& jit_;
+  int64_t epochStart_ = 0;  // under Jit::mutex
+};
+
+}  // namespace demi

@@ -1,0 +1,168 @@
+#include "runtime/tiering/compilation.h"
+
+#include <algorithm>
+#include <new>
+
+#include "core/model/loader.h"
+#include "gc/heap.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/jit.h"
+
+namespace demi {
+namespace {
+
+template <class T>
+T loadConstantField(Object* object, size_t offset) {
+  T value;
+  __atomic_load(object->at<T>(offset), &value, __ATOMIC_ACQUIRE);
+  return value;
+}
+
+}  // namespace
+
+Compilation::Compilation(Jit& jit, const CompileId& id)
+    : jit_(jit),
+      id_(id),
+      request_{.method = id.method,
+               .level = id.level,
+               .osrBci = id.isOsr() ? std::optional(static_cast<uint32_t>(id.osrBci)) : std::nullopt,
+               .maySpeculate = jit.policy.maySpeculate(*id.method)} {
+  jit_.events.started(id_);
+}
+
+void Compilation::abandon(const DeadLoaders& loaders) {
+  deadLoaders_.push_back(loaders);
+  isAbandoned_.set(true);
+}
+
+void Compilation::run() {
+  try {
+    compileAndInstall();
+  } catch (const Abandoned&) {
+    const Lock lock(jit_.mutex);
+    jit_.events.discarded(id_, "classes were unloaded");
+  } catch (const std::bad_alloc&) {
+    const Lock lock(jit_.mutex);
+    jit_.events.discarded(id_, "out of native memory");
+    CompilePolicy::onEvicted(method());
+  }
+  if (roots_.empty()) return;
+  jit_.vm.threads().withoutPauses([&] {
+    for (const Ref* root : roots_) jit_.vm.globalRoots().remove(root);
+  });
+}
+
+void Compilation::compileAndInstall() {
+  const std::expected code = compile(request_, *this);
+  if (!code) {
+    const Lock lock(jit_.mutex);
+    jit_.events.bailedOut(id_, code.error().reason);
+    CompilePolicy::onBailout(id_);
+    return;
+  }
+  size_t wanted = tryInstall(*code);
+  if (wanted > 0 && jit_.pressure.makeRoom(wanted, id_.level)) wanted = tryInstall(*code);
+  if (wanted > 0) {
+    const Lock lock(jit_.mutex);
+    jit_.events.discarded(id_, "no room in the code cache");
+    CompilePolicy::onEvicted(method());
+  }
+  if (!isAbandoned_.get()) jit_.pressure.afterCompilation();
+}
+
+size_t Compilation::tryInstall(const CompiledCode& code) {
+  size_t wanted = 0;
+  betweenPauses([&] {
+    const Lock lock(jit_.mutex);
+    bool isValid = !isAbandoned_.get();
+    code.debugInfo.view().forEachDependency(
+        [&](const Dependency& dependency) { isValid &= dependency.holds(); });
+    if (!isValid) {
+      jit_.events.discarded(id_, "a class was loaded that it assumed would not be");
+    } else if (NMethod* nmethod = jit_.cache.add(id_, code)) {
+      jit_.installed.publish(*nmethod);
+    } else {
+      wanted = jit_.cache.blockSizeFor(code);
+    }
+  });
+  return wanted;
+}
+
+void Compilation::betweenPauses(FunctionRef<void()> action) {
+  bool isAbandoned = false;
+  bool isOutOfMemory = false;
+  jit_.vm.threads().withoutPauses([&] {
+    isAbandoned = isAbandoned_.get();
+    try {
+      if (!isAbandoned) action();
+    } catch (const std::bad_alloc&) {
+      isOutOfMemory = true;
+    }
+  });
+  if (isAbandoned) throw Abandoned{};
+  if (isOutOfMemory) throw std::bad_alloc();
+}
+
+const Ref* Compilation::rootFor(Ref object) {
+  if (object == Ref::Null) return nullptr;
+  const auto known = std::ranges::find_if(roots_, [object](const Ref* root) { return *root == object; });
+  return known != roots_.end() ? *known : roots_.emplace_back(jit_.vm.globalRoots().add(object));
+}
+
+const Flags& Compilation::flags() { return jit_.flags; }
+
+Log& Compilation::log() { return jit_.log; }
+
+const Stubs& Compilation::stubs() { return jit_.stubs; }
+
+const HeapAccess& Compilation::heap() { return jit_.vm.heap().access(); }
+
+const Ref* Compilation::objectAt(const Ref* place) {
+  const Ref* root = nullptr;
+  betweenPauses([&] { root = rootFor(*place); });
+  return root;
+}
+
+const Ref* Compilation::readReference(const Ref* object, size_t offset) {
+  const Ref* root = nullptr;
+  betweenPauses([&] { root = rootFor(loadConstantField<Ref>(heap().decode(*object), offset)); });
+  return root;
+}
+
+uint64_t Compilation::readBits(const Ref* object, size_t offset, uint32_t sizeShift) {
+  uint64_t bits = 0;
+  betweenPauses([&] {
+    Object* holder = heap().decode(*object);
+    switch (sizeShift) {
+      case 0: bits = loadConstantField<uint8_t>(holder, offset); break;
+      case 1: bits = loadConstantField<uint16_t>(holder, offset); break;
+      case 2: bits = loadConstantField<uint32_t>(holder, offset); break;
+      default: bits = loadConstantField<uint64_t>(holder, offset);
+    }
+  });
+  return bits;
+}
+
+Class* Compilation::findLoadedClass(Loader& loader, std::string_view name) {
+  Class* type = nullptr;
+  betweenPauses([&] { type = demi::findLoadedClass(jit_.vm, loader, name); });
+  return type;
+}
+
+Class* Compilation::findBootClass(std::string_view name) {
+  return findLoadedClass(bootLoader(jit_.vm), name);
+}
+
+Class* Compilation::classWithId(ClassId id) {
+  Class* type = nullptr;
+  betweenPauses([&] { type = __atomic_load_n(heap().classes + std::to_underlying(id), __ATOMIC_ACQUIRE); });
+  return type;
+}
+
+ResolutionCell& Compilation::cellAt(Method& method, uint32_t bci) {
+  const Lock lock(jit_.mutex);
+  return siteCellAt(method, bci);
+}
+
+}  // namespace demi

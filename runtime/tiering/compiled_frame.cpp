@@ -1,0 +1,93 @@
+#include "runtime/tiering/compiled_frame.h"
+
+#include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/jit.h"
+
+namespace demi {
+
+void RedirectedReturns::save(const void** slot, const void* pc) {
+  const Lock lock(mutex_);
+  saved_[slot] = pc;
+}
+
+const void* RedirectedReturns::find(const void** slot) const {
+  const Lock lock(mutex_);
+  return saved_.at(slot);
+}
+
+void RedirectedReturns::forget(const void** slot) {
+  const Lock lock(mutex_);
+  saved_.erase(slot);
+}
+
+CompiledFrame::CompiledFrame(Jit& jit, const CompiledExit& exit) : jit_(jit), exit_(exit) { locate(); }
+
+void CompiledFrame::locate() {
+  pc_ = *exit_.returnAddress;
+  isRedirected_ = pc_ == jit_.stubs.deoptimizeOnReturn;
+  if (isRedirected_) pc_ = jit_.redirectedReturns.find(exit_.returnAddress);
+  // A call may be the last instruction, so it is the byte before that is sure to lie in the same blob.
+  code_ = jit_.cache.findNMethod(static_cast<const std::byte*>(pc_) - 1);
+  DEMI_ASSERT(code_ != nullptr || jit_.stubs.isInCallStub(pc_));
+}
+
+void CompiledFrame::moveToCaller() {
+  std::byte* sp = callerSp();
+  exit_ = {.sp = sp, .returnAddress = returnAddressBelow(sp)};
+  locate();
+}
+
+const SavedRegisters& CompiledFrame::registers() const {
+  DEMI_ASSERT(exit_.registers != nullptr);
+  return *static_cast<const SavedRegisters*>(exit_.registers);
+}
+
+Slot& CompiledFrame::wordAt(Location location) const {
+  const bool isOnStack = location.kind == Location::Kind::Stack;
+  DEMI_ASSERT(isOnStack || (location.kind == Location::Kind::Register && exit_.registers != nullptr));
+  return static_cast<Slot*>(isOnStack ? exit_.sp : exit_.registers)[location.value];
+}
+
+Slot CompiledFrame::valueAt(Location location) const {
+  switch (location.kind) {
+    case Location::Kind::Dead:
+    case Location::Kind::Constant: return Slot::of(location.value);
+    case Location::Kind::Oop: return Slot::of(code_->oops()[static_cast<size_t>(location.value)]);
+    default: return wordAt(location);
+  }
+}
+
+void CompiledFrame::redirect() {
+  // A native wrapper assumes nothing, and has no bytecode to go on with.
+  if (isRedirected_ || code_->level() == CompLevel::None) return;
+  jit_.redirectedReturns.save(exit_.returnAddress, pc_);
+  *exit_.returnAddress = jit_.stubs.deoptimizeOnReturn;
+  isRedirected_ = true;
+}
+
+void CompiledFrame::forgetRedirection() {
+  if (std::exchange(isRedirected_, false)) jit_.redirectedReturns.forget(exit_.returnAddress);
+}
+
+void CompiledFrame::shiftReturnAddress(ptrdiff_t distance) const {
+  const void* moved = static_cast<const std::byte*>(pc_) + distance;
+  if (isRedirected_) {
+    jit_.redirectedReturns.save(exit_.returnAddress, moved);
+  } else {
+    *exit_.returnAddress = moved;
+  }
+}
+
+void forEachCompiledFrame(Jit& jit, JavaThread& thread, FunctionRef<void(CompiledFrame&)> visit) {
+  const CompiledExit* exit = &thread.exit;
+  for (const CompiledActivation* run = thread.topActivation; run != nullptr; run = run->outer) {
+    for (CompiledFrame frame(jit, *exit); frame; frame.moveToCaller()) visit(frame);
+    exit = &run->outerExit;
+  }
+}
+
+void forEachCompiledFrame(Jit& jit, FunctionRef<void(CompiledFrame&)> visit) {
+  for (JavaThread* thread : jit.vm.threads().all()) forEachCompiledFrame(jit, *thread, visit);
+}
+
+}  // namespace demi

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "codecache/nmethod.h"
+#include "core/base/mutex.h"
+#include "core/model/slot.h"
+#include "runtime/threads/java_thread.h"
+
+namespace demi {
+
+struct Jit;
+struct SavedRegisters;
+
+// Notes on the thread, for as long as it lives, that C++ has entered compiled code.
+struct Activation : CompiledActivation, Pinned {
+  explicit Activation(JavaThread& owner)
+      : CompiledActivation{.outer = owner.topActivation,
+                           .outerExit = owner.exit,
+                           .interpreterTop = owner.topFrame},
+        thread(owner) {
+    thread.topActivation = this;
+  }
+  ~Activation() {
+    thread.topActivation = outer;
+    thread.exit = outerExit;
+  }
+
+  static Activation& newestOf(JavaThread& thread) { return *static_cast<Activation*>(thread.topActivation); }
+
+  JavaThread& thread;
+  // What a deoptimization leaves for whoever resumes the interpreter.
+  bool hasRefilledOsrFrame = false;
+  bool mustLockNewestFrame = false;
+};
+
+// The true return addresses of the frames that will be deoptimized when they are returned to, by where they
+// were kept.
+class RedirectedReturns {
+ public:
+  void save(const void** slot, const void* pc);
+  const void* find(const void** slot) const;
+  void forget(const void** slot);
+
+ private:
+  mutable Mutex mutex_;
+  std::unordered_map<const void**, const void*> saved_;
+};
+
+// Walks one run of compiled frames, from the youngest. The thread is the caller, or stopped, and no safepoint
+// may come while this is in use.
+class CompiledFrame {
+ public:
+  CompiledFrame(Jit& jit, const CompiledExit& exit);
+
+  // False once the walk has reached the call stub, whose frame only has pc() and sp().
+  explicit operator bool() const { return code_ != nullptr; }
+  void moveToCaller();
+
+  const void* pc() const { return pc_; }
+  std::byte* sp() const { return exit_.sp; }
+  std::byte* callerSp() const { return exit_.sp + code_->frameSize(); }
+  NMethod& code() const { return *code_; }
+  Site site() const { return code_->siteAt(pc_); }
+  Scope innermostScope() const { return code_->debugInfo().scope(site().scope); }
+
+  // `location` is on the stack or in a register.
+  Slot& wordAt(Location location) const;
+  Slot valueAt(Location location) const;
+  const SavedRegisters& registers() const;
+
+  // Whether it will be deoptimized when it is returned to.
+  bool isRedirected() const { return isRedirected_; }
+  void redirect();
+  // For a frame that is being popped.
+  void forgetRedirection();
+  // For when its code moves.
+  void shiftReturnAddress(ptrdiff_t distance) const;
+
+ private:
+  void locate();
+
+  Jit& jit_;
+  CompiledExit exit_;
+  const void* pc_ = nullptr;
+  NMethod* code_ = nullptr;
+  bool isRedirected_ = false;
+};
+
+void forEachCompiledFrame(Jit& jit, JavaThread& thread, FunctionRef<void(CompiledFrame&)> visit);
+// Of every thread, in a pause.
+void forEachCompiledFrame(Jit& jit, FunctionRef<void(CompiledFrame&)> visit);
+
+}  // namespace demi

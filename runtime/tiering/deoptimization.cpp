@@ -1,0 +1,135 @@
+#include "runtime/tiering/deoptimization.h"
+
+#include <algorithm>
+
+#include "core/classfile/instruction.h"
+#include "core/model/class.h"
+#include "core/model/profile.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/tiering/jit.h"
+
+namespace demi {
+namespace {
+
+void fillInterpreterFrame(InterpreterFrame& target, const CompiledFrame& source, const ScopeValues& values) {
+  DEMI_ASSERT(values.locals.size() <= target.body->localCount &&
+              values.stack.size() <= target.body->code.maxStack);
+  std::fill_n(target.locals, target.body->localCount, Slot{});
+  std::ranges::transform(values.locals, target.locals,
+                         [&](Location location) { return source.valueAt(location); });
+  for (const Location location : values.stack) *target.sp++ = source.valueAt(location);
+}
+
+// Pushes the frames of a scope and its callers, outermost first, and returns the last.
+InterpreterFrame& unpackScope(JavaThread& thread, const CompiledFrame& source, ScopeId id) {
+  const DebugInfo info = source.code().debugInfo();
+  const Scope scope = info.scope(id);
+  const bool isOutermost = scope.caller == ScopeId::None;
+  if (!isOutermost) unpackScope(thread, source, scope.caller);
+
+  // The frame that entered code by on-stack replacement has been waiting for this.
+  const bool isWaiting = isOutermost && source.code().id().isOsr();
+  InterpreterFrame& target =
+      isWaiting ? *thread.topFrame : pushFrame(thread, *scope.method, scope.bci, isOutermost);
+  DEMI_ASSERT(target.method == scope.method);
+  if (isWaiting) placeFrame(target, scope.bci);
+  fillInterpreterFrame(target, source, info.values(id));
+  return target;
+}
+
+// Moves `target` on from the instruction at its pc, which compiled code has carried out.
+void completeInstruction(InterpreterFrame& target, const CompiledFrame& source) {
+  const Instruction instruction(target.body->code.bytecode, target.bci());
+  if (instruction.info().role != BytecodeRole::Invokes) {
+    Slot* sp = target.sp;
+    placeFrame(target, instruction.next());
+    target.sp = sp;
+    return;
+  }
+  const std::string_view descriptor =
+      target.method->holder->pool.member(instruction.constantIndex()).descriptor;
+  const JavaType type = typeOfDescriptor(MethodDescriptor(descriptor).result());
+  if (type != JavaType::Void) *target.sp = source.registers().result(type);
+  target.sp += slotsOf(type);
+  advancePastCall(target);
+}
+
+void logDeoptimization(Log& log, const CompiledFrame& frame, std::string_view cause) {
+  if (!log.isEnabled(LogTag::Deoptimization)) return;
+  const CompileId& id = frame.code().id();
+  const Scope scope = frame.innermostScope();
+  log.info(LogTag::Deoptimization, "Deoptimizing {} of compilation {} at level {} in {} @ {}: {}",
+           id.describe(), id.number, std::to_underlying(id.level), scope.method->qualifiedName(), scope.bci,
+           cause);
+}
+
+}  // namespace
+
+Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) {
+  Jit& jit = Jit::of(thread);
+  Activation& activation = Activation::newestOf(thread);
+  logDeoptimization(jit.log, frame, cause);
+  frame.forgetRedirection();
+
+  const ScopeId innermost = frame.site().scope;
+  const Resume resume = frame.code().debugInfo().scope(innermost).resume;
+  InterpreterFrame& youngest = unpackScope(thread, frame, innermost);
+  if (resume == Resume::After && thread.pendingException == Ref::Null) completeInstruction(youngest, frame);
+  activation.mustLockNewestFrame = resume == Resume::Entry && youngest.method->access.isSynchronized();
+
+  if (!frame.code().id().isOsr()) return {.pc = jit.stubs.resumeInterpreter, .sp = frame.callerSp()};
+  // Back to the interpreter that entered it, so that the native stack does not grow however often this
+  // happens.
+  activation.hasRefilledOsrFrame = true;
+  return {.pc = *returnAddressBelow(frame.callerSp()), .sp = frame.callerSp()};
+}
+
+void stressDeoptimization(JavaThread& thread) {
+  Jit& jit = Jit::of(thread);
+  const int64_t period = jit.flags.DeoptimizeEvery;
+  if (period == 0 || jit.runtimeCalls.increment() % period != 0) return;
+  forEachCompiledFrame(jit, thread, [](CompiledFrame& frame) { frame.redirect(); });
+}
+
+Continuation onUncommonTrap(Thread& current) noexcept {
+  auto& thread = static_cast<JavaThread&>(current);
+  Jit& jit = Jit::of(thread);
+  CompiledFrame frame(jit, thread.exit);
+  NMethod& code = frame.code();
+  const Trap trap = Trap::unpack(frame.site().trap);
+  const Scope scope = frame.innermostScope();
+  MethodProfile::of(*scope.method).recordTrap(scope.bci, trap.reason);
+  {
+    const Lock lock(jit.mutex);
+    if (code.isInUse() && jit.policy.onTrap(code.method(), trap)) {
+      jit.installed.retire(code, NMethod::State::NotEntrant, "uncommon trap");
+    }
+  }
+  return deoptimize(thread, frame, nameOf(trap.reason));
+}
+
+Continuation onRedirectedReturn(Thread& current) noexcept {
+  auto& thread = static_cast<JavaThread&>(current);
+  CompiledFrame frame(Jit::of(thread), thread.exit);
+  return deoptimize(thread, frame,
+                    frame.code().state() == NMethod::State::Invalidated ? "invalidated" : "requested");
+}
+
+Slot onResumeInterpreter(Thread& current) noexcept {
+  auto& thread = static_cast<JavaThread&>(current);
+  InterpreterFrame* outermost = thread.topFrame;
+  while (!outermost->isEntry) outermost = outermost->caller;
+  const Method& method = *outermost->method;
+
+  if (std::exchange(Activation::newestOf(thread).mustLockNewestFrame, false)) {
+    const Ref lock = method.isStatic() ? method.holder->mirror : outermost->locals[0].as<Ref>();
+    outermost->locals[outermost->body->localCount - 1] = Slot::of(lock);
+    completes(thread, [&] { enterMonitor(thread, lock); });
+  }
+  const JavaType resultType = method.resultType;
+  return zeroExtended(resumeInterpreter(thread), resultType);
+}
+
+}  // namespace demi

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "compiler/codegen/stubs.h"
+
+// Deoptimization turns a compiled frame back into the interpreter frames that it stands for. It only ever
+// happens to a thread's youngest frame, on that thread: an older one has its return address redirected, and
+// waits its turn. Nothing here reaches a safepoint before the values are in their new frames.
+namespace demi {
+
+class CompiledFrame;
+class JavaThread;
+
+// Pushes the interpreter frames of `frame`, whose callees are gone or about to be, and says where to go on. A
+// pending exception will be thrown in the youngest.
+Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause);
+
+// For -XX:DeoptimizeEvery, at the end of each call into the runtime.
+void stressDeoptimization(JavaThread& thread);
+
+// These are the Upcalls of the same names.
+Continuation onUncommonTrap(Thread& current) noexcept;
+Continuation onRedirectedReturn(Thread& current) noexcept;
+Slot onResumeInterpreter(Thread& current) noexcept;
+
+}  // namespace demi

@@ -1,0 +1,186 @@
+#include "runtime/tiering/runtime_calls.h"
+
+#include <algorithm>
+
+#include "core/classfile/instruction.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/resolution.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/tiering/deoptimization.h"
+#include "runtime/tiering/jit.h"
+
+namespace demi {
+namespace {
+
+CompiledFrame callingFrameOf(JavaThread& thread) { return {Jit::of(thread), thread.exit}; }
+
+// What an instruction resolved to, and the class that must be initialized before others may use that.
+struct SiteResolution {
+  const void* value;
+  Class* initialized = nullptr;
+};
+
+SiteResolution resolveSite(JavaThread& thread, Method& method, const Instruction& instruction) {
+  Class& from = *method.holder;
+  const Bytecode bytecode = instruction.bytecode();
+  const uint16_t index = instruction.constantIndex();
+  switch (bytecode) {
+    case Bytecode::Getfield:
+    case Bytecode::Putfield: return {.value = &resolveField(thread, method, bytecode, index)};
+    case Bytecode::Getstatic:
+    case Bytecode::Putstatic: {
+      const Field& field = resolveField(thread, method, bytecode, index);
+      return {.value = &field, .initialized = field.holder};
+    }
+    case Bytecode::Invokestatic: {
+      const Method& callee = resolveMethod(thread, from, bytecode, index);
+      return {.value = &callee, .initialized = callee.holder};
+    }
+    case Bytecode::Invokespecial: {
+      Method& callee = resolveMethod(thread, from, bytecode, index);
+      return {.value =
+                  &from.selectSpecial(callee, resolveClass(thread, from, from.pool.memberClassIndex(index)))};
+    }
+    case Bytecode::Invokevirtual:
+    case Bytecode::Invokeinterface: return {.value = &resolveMethod(thread, from, bytecode, index)};
+    case Bytecode::New: {
+      Class& type = resolveForNew(thread, from, index);
+      return {.value = &type, .initialized = &type};
+    }
+    case Bytecode::Anewarray: return {.value = &arrayClassOf(thread, resolveClass(thread, from, index))};
+    default:
+      if (from.pool.tag(index) == ConstantTag::Class) return {.value = &resolveClass(thread, from, index)};
+      return {.value = resolveObject(thread, from, index)};
+  }
+}
+
+[[noreturn]] void throwFailedCast(JavaThread& thread, const Class& culprit) {
+  const Scope scope = callingFrameOf(thread).innermostScope();
+  const Instruction instruction(scope.method->body().code.bytecode, scope.bci);
+  Class& from = *scope.method->holder;
+  const uint16_t index = instruction.constantIndex();
+  if (instruction.bytecode() == Bytecode::Checkcast)
+    throwClassCast(thread, culprit, resolveClass(thread, from, index));
+  throwDoesNotImplement(thread, culprit, resolveClass(thread, from, from.pool.memberClassIndex(index)));
+}
+
+[[noreturn]] void throwFailedCheck(JavaThread& thread, DeoptReason reason, Ref object, int32_t number) {
+  switch (reason) {
+    case DeoptReason::NullCheck: throwNullPointer(thread);
+    case DeoptReason::RangeCheck: throwArrayIndex(thread, number, thread.heap.decodeArray(object)->length);
+    case DeoptReason::ClassCheck: throwFailedCast(thread, thread.heap.classOf(object));
+    case DeoptReason::ArrayStoreCheck: throwArrayStore(thread, thread.heap.classOf(object));
+    case DeoptReason::DivideByZero: throwDivisionByZero(thread);
+    case DeoptReason::NegativeArraySize: throwNew(thread, errors::kNegativeArraySize, "{}", number);
+    default: DEMI_UNREACHABLE("that reason has no exception");
+  }
+}
+
+Slot runtimePoll(JavaThread& thread) {
+  thread.poll();
+  if (reinterpret_cast<uintptr_t>(thread.exit.sp) < thread.stackLimit) throwStackOverflow(thread);
+  return {};
+}
+
+Slot runtimeNewInstance(JavaThread& thread, Class* type) {
+  return Slot::of(newInstance(thread, *type).ref());
+}
+
+Slot runtimeNewArray(JavaThread& thread, Class* type, int32_t length) {
+  return Slot::of(newArray(thread, *type, length).ref());
+}
+
+Slot runtimeNewMultiArray(JavaThread& thread, Class* type, int32_t dimensions, const Slot* slots) {
+  std::vector<int32_t> lengths(static_cast<size_t>(dimensions));
+  std::transform(slots, slots + dimensions, lengths.begin(), [](Slot slot) { return slot.as<int32_t>(); });
+  return Slot::of(newMultiArray(thread, *type, lengths).ref());
+}
+
+Slot runtimeMonitorEnter(JavaThread& thread, Ref object) {
+  enterMonitor(thread, object);
+  return {};
+}
+
+Slot runtimeMonitorExit(JavaThread& thread, Ref object) {
+  exitMonitor(thread, object);
+  return {};
+}
+
+Slot runtimeCountEvent(JavaThread& thread, EventCounter* counter) {
+  CompilePolicy& policy = Jit::of(thread).policy;
+  const CompiledFrame frame = callingFrameOf(thread);
+  const CompileId id = frame.code().id();
+  if (counter == &id.method->body().invocations) {
+    policy.onInvocations(thread, *id.method, id.level);
+  } else if (policy.onBackEdges(thread, *id.method, frame.innermostScope().bci, id.level) != nullptr) {
+    callingFrameOf(thread).redirect();
+  }
+  return {};
+}
+
+Slot runtimeResolve(JavaThread& thread, SiteCell* cell) {
+  Method& method = *cell->method;
+  const auto [value, initialized] =
+      resolveSite(thread, method, Instruction(method.body().code.bytecode, cell->bci));
+  if (initialized != nullptr) initializeClass(thread, *initialized);
+  if (initialized == nullptr || initialized->isInitialized())
+    __atomic_store_n(&cell->value, value, __ATOMIC_RELEASE);
+  return Slot::of(value);
+}
+
+// Whatever goes wrong in making the exception is thrown in its place.
+Slot runtimeNewException(JavaThread& thread, DeoptReason reason, Ref object, int32_t number) {
+  try {
+    throwFailedCheck(thread, reason, object, number);
+  } catch (const PendingException&) {
+    return Slot::of(takePendingException(thread).ref());
+  }
+}
+
+Slot runtimeCallNative(JavaThread& thread, Method* method, Slot* arguments) {
+  return zeroExtended(callNative(thread, *method, arguments), method->resultType);
+}
+
+template <class T>
+T fromArgumentWord(uint64_t word) {
+  if constexpr (std::is_pointer_v<T>) {
+    return std::bit_cast<T>(word);
+  } else {
+    return static_cast<T>(word);
+  }
+}
+
+template <class T>
+using ArgumentWord = uint64_t;
+
+// What the stub calls. No C++ exception gets past it, and a Java one is for the interpreter to throw.
+template <RuntimeEntry kEntry, auto kFunction, class... Parameters>
+Slot enterRuntime(Thread& current, ArgumentWord<Parameters>... words) noexcept {
+  static_assert(sizeof...(Parameters) == kRuntimeEntries[std::to_underlying(kEntry)].argumentCount);
+  auto& thread = static_cast<JavaThread&>(current);
+  Slot result{};
+  if (!completes(thread, [&] { result = kFunction(thread, fromArgumentWord<Parameters>(words)...); })) {
+    callingFrameOf(thread).redirect();
+  } else if (kEntry != RuntimeEntry::MonitorExit) {
+    stressDeoptimization(thread);
+  }
+  return result;
+}
+
+template <RuntimeEntry kEntry, auto kFunction, class... Parameters>
+const void* entranceFor(Slot (* /*signature*/)(JavaThread&, Parameters...)) {
+  return reinterpret_cast<const void*>(&enterRuntime<kEntry, kFunction, Parameters...>);
+}
+
+}  // namespace
+
+std::array<const void*, kRuntimeEntries.size()> runtimeEntryFunctions() {
+#define DEMI_RUNTIME_ENTRANCE(name, ...) entranceFor<RuntimeEntry::name, runtime##name>(runtime##name),
+  return {DEMI_RUNTIME_ENTRIES(DEMI_RUNTIME_ENTRANCE)};
+#undef DEMI_RUNTIME_ENTRANCE
+}
+
+}  // namespace demi

@@ -1,0 +1,117 @@
+#include "runtime/tiering/tiering.h"
+
+#include <system_error>
+
+#include "codecache/compiled_code.h"
+#include "core/model/loader.h"
+#include "runtime/tiering/jit.h"
+#include "runtime/tiering/runtime_calls.h"
+#include "runtime/tiering/transitions.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+Jit* makeJit(Vm& vm) {
+  try {
+    return new Jit(vm);
+  } catch (const std::invalid_argument& error) {
+    throw VmError(error.what());
+  } catch (const std::system_error& error) {
+    throw VmError(error.what());
+  }
+}
+
+void stopCompiling(Jit& jit) {
+  const Lock lock(jit.mutex);
+  jit.quickQueue.close();
+  jit.optimizingQueue.close();
+  jit.events.close();
+}
+
+}  // namespace
+
+Jit::Jit(Vm& owner)
+    : vm(owner),
+      flags(owner.flags()),
+      log(owner.log()),
+      cache(flags, log),
+      events(*this),
+      policy(*this),
+      installed(*this),
+      pressure(*this),
+      quickQueue(*this, "Demi compiler"),
+      optimizingQueue(*this, "Demi optimizer") {
+  cache.setUsers(installed);
+}
+
+Jit::~Jit() {
+  stopCompiling(*this);
+  quickQueue.join();
+  optimizingQueue.join();
+}
+
+Tiering::Tiering(Vm& vm) : jit_(makeJit(vm)) {}
+
+Tiering::~Tiering() { delete jit_; }
+
+CodeCache& Tiering::codeCache() { return jit_->cache; }
+
+void Tiering::generateStubs() {
+  if (!jit_->policy.isEnabled()) return;
+  const StubCode code(makeUpcalls(), runtimeEntryFunctions());
+  const MachineCode machineCode{.bytes = {code.bytes().begin(), code.bytes().end()}};
+  jit_->stubs = code.at(jit_->cache.addStub(BlobKind::Runtime, "stubs", machineCode).entry());
+}
+
+const void* Tiering::interpreterEntry() const { return jit_->stubs.interpreterEntry; }
+
+void Tiering::onInvocations(JavaThread& thread, Method& method) noexcept {
+  jit_->policy.onInvocations(thread, method, CompLevel::None);
+}
+
+bool Tiering::walkFrames(JavaThread& /*thread*/, const CompiledExit& exit, FrameVisitor visit) {
+  for (CompiledFrame frame(*jit_, exit); frame; frame.moveToCaller()) {
+    if (frame.code().level() == CompLevel::None) {
+      if (!visit({.method = &frame.code().method(), .bci = 0})) return false;
+      continue;
+    }
+    const DebugInfo info = frame.code().debugInfo();
+    for (ScopeId id = frame.site().scope; id != ScopeId::None;) {
+      const Scope scope = info.scope(id);
+      if (!visit({.method = scope.method, .bci = scope.bci})) return false;
+      id = scope.caller;
+    }
+  }
+  return true;
+}
+
+void Tiering::visitFrameRoots(JavaThread& /*thread*/, const CompiledExit& exit, RootVisitor visit,
+                              FunctionRef<void(NMethod&)> visitCode) {
+  for (CompiledFrame frame(*jit_, exit); frame; frame.moveToCaller()) {
+    visitCode(frame.code());
+    frame.code().debugInfo().forEachReference(
+        frame.site(), [&](Location location) { visit(frame.wordAt(location).reference()); });
+  }
+}
+
+void Tiering::extendHierarchy(JavaThread& thread, Class& type, FunctionRef<void()> link) {
+  jit_->installed.extendHierarchy(thread, type, link);
+}
+
+void Tiering::unload(std::span<Loader* const> loaders, FunctionRef<void()> unlink) {
+  const auto dead = std::make_shared<DeadLoaders::element_type>(loaders.begin(), loaders.end());
+  const Lock lock(jit_->mutex);
+  unlink();
+  if (loaders.empty()) return;
+  jit_->quickQueue.forget(dead);
+  jit_->optimizingQueue.forget(dead);
+}
+
+void Tiering::finish() {
+  stopCompiling(*jit_);
+  if (!jit_->flags.PrintCodeCache) return;
+  jit_->log.write(jit_->cache.summary() + (jit_->flags.Verbose ? jit_->cache.details() : ""));
+}
+
+}  // namespace demi

@@ -1,0 +1,91 @@
+#include "runtime/tiering/transitions.h"
+
+#include <algorithm>
+
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/tiering/deoptimization.h"
+#include "runtime/tiering/jit.h"
+
+namespace demi {
+namespace {
+
+Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& registers) noexcept {
+  auto& thread = static_cast<JavaThread&>(current);
+  Jit& jit = Jit::of(thread);
+  const JavaType resultType = method.resultType;
+  Slot* arguments = freeSlots(thread);
+  readArguments(registers, thread.exit.sp, method.body().argumentTypes, arguments);
+  const Slot result = jit.installed.noteCall(method) ? thread.vm.tiering().call(thread, method, arguments)
+                                                     : interpret(thread, method, arguments);
+  stressDeoptimization(thread);
+  return zeroExtended(result, resultType);
+}
+
+Continuation findExceptionHandler(Thread& current) noexcept {
+  auto& thread = static_cast<JavaThread&>(current);
+  const bool runsHandlers = !thread.isTerminating();
+  CompiledFrame frame(Jit::of(thread), thread.exit);
+  for (; frame; frame.moveToCaller()) {
+    if (!runsHandlers) {
+      frame.forgetRedirection();
+    } else if (!frame.isRedirected()) {
+      const uint32_t landingPad = frame.site().landingPad;
+      if (landingPad != 0) return {.pc = frame.code().entry() + landingPad, .sp = frame.sp()};
+    } else if (frame.innermostScope().resume != Resume::Entry) {
+      return deoptimize(thread, frame, "exception");
+    } else {
+      frame.forgetRedirection();
+    }
+  }
+  return {.pc = frame.pc(), .sp = frame.sp()};
+}
+
+}  // namespace
+
+Upcalls makeUpcalls() {
+  return {.interpret = onCallToInterpreter,
+          .findHandler = findExceptionHandler,
+          .uncommonTrap = onUncommonTrap,
+          .deoptimizeOnReturn = onRedirectedReturn,
+          .resumeInterpreter = onResumeInterpreter};
+}
+
+Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) noexcept {
+  if (method.compiled.get() == nullptr) {
+    Slot* slots = freeSlots(thread);
+    if (method.argumentSlots > 0) std::memmove(slots, arguments, method.argumentSlots * sizeof(Slot));
+    return interpret(thread, method, slots);
+  }
+  const Activation activation(thread);
+  return jit_->stubs.call(thread, method, method.entry.get(), method.body().argumentTypes, arguments);
+}
+
+NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexcept {
+  NMethod* code = jit_->policy.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None);
+  // That code does not check the stack on entry, and its loops' polls would take the lack for an overflow.
+  constexpr size_t kEntryOverhead = 4 * kKB;
+  const auto sp = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return code != nullptr && sp > thread.stackLimit + code->frameSize() + kEntryOverhead ? code : nullptr;
+}
+
+std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& frame, NMethod& code) noexcept {
+  if (jit_->log.isEnabled(LogTag::Osr)) {
+    jit_->log.info(LogTag::Osr, "Entering {} of compilation {} at level {}", code.id().describe(),
+                   code.id().number, std::to_underlying(code.level()));
+  }
+  // The code wants the operands right after the locals.
+  std::vector<Slot> slots;
+  if (frame.sp != frame.operands()) {
+    slots.assign(frame.locals, frame.locals + frame.body->localCount);
+    slots.insert(slots.end(), frame.operands(), frame.sp);
+  }
+  constexpr std::array kTypes{JavaType::Long};
+  const std::array arguments{Slot::of(slots.empty() ? frame.locals : slots.data()), Slot{}};
+
+  frame.isReplaced = true;
+  Activation activation(thread);
+  const Slot result = jit_->stubs.call(thread, *frame.method, code.entry(), kTypes, arguments.data());
+  return activation.hasRefilledOsrFrame ? std::nullopt : std::optional(result);
+}
+
+}  // namespace demi
