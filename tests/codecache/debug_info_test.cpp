@@ -1,0 +1,159 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+#include "codecache/debug_info_recorder.h"
+#include "tests/codecache/fake_classes.h"
+
+namespace demi {
+namespace {
+
+using Locations = std::vector<Location>;
+using Places = std::multiset<std::pair<Location::Kind, int64_t>>;
+
+struct RecordedSite {
+  Site site;
+  std::vector<std::pair<Scope, ScopeValues>> scopes;  // innermost first
+  Places references;
+};
+
+class RandomSites {
+ public:
+  RandomSites(uint32_t seed, FakeClass& holder) : random_(seed), holder_(holder) {}
+
+  RecordedSite record(DebugInfoRecorder& recorder, uint32_t pc) {
+    RecordedSite recorded{
+        .site = {.pc = pc, .landingPad = below(3) * below(90000), .trap = below(2) * below(30)}};
+    for (uint32_t depth = 1 + below(4); depth > 0; --depth) {
+      const bool isRoot = recorded.site.scope == ScopeId::None;
+      const Scope scope{.caller = recorded.site.scope,
+                        .method = &holder_.methods[isRoot ? 0 : below(3)],
+                        .bci = below(2) * below(65536),
+                        .resume = static_cast<Resume>(below(3))};
+      const ScopeValues values{.locals = locations(below(3) * below(12)),
+                               .stack = locations(below(2) * below(6))};
+      recorded.site.scope = recorder.addScope(scope, values.locals, values.stack);
+      recorded.scopes.emplace(recorded.scopes.begin(), scope, values);
+    }
+    Locations references;
+    for (uint32_t count = below(6); count > 0; --count) {
+      const Location place =
+          below(2) == 0 ? Location::inRegister(below(4)) : Location::onStack(below(2) * below(500));
+      references.push_back(place);
+      if (!recorded.references.contains({place.kind, place.value}))
+        recorded.references.emplace(place.kind, place.value);
+    }
+    recorder.addSite(recorded.site, references);
+    return recorded;
+  }
+
+ private:
+  uint32_t below(uint32_t limit) { return static_cast<uint32_t>(random_() % limit); }
+
+  Locations locations(uint32_t count) {
+    Locations result(count);
+    for (Location& location : result) {
+      const auto bits = static_cast<int64_t>(random_());
+      const std::array choices{Location::onStack(below(300)), Location::inRegister(below(64)),
+                               Location::oop(below(9)), Location::constant(bits >> below(64))};
+      if (below(3) == 0) location = choices[below(4)];
+    }
+    return result;
+  }
+
+  std::mt19937_64 random_;
+  FakeClass& holder_;
+};
+
+void checkRecordedSite(const DebugInfo& info, const RecordedSite& expected) {
+  const std::optional site = info.siteAt(expected.site.pc);
+  REQUIRE(site);
+  CHECK(site->landingPad == expected.site.landingPad);
+  CHECK(site->trap == expected.site.trap);
+  Places references;
+  info.forEachReference(*site, [&](Location place) { references.emplace(place.kind, place.value); });
+  CHECK(references == expected.references);
+
+  ScopeId id = site->scope;
+  for (const auto& [scope, values] : expected.scopes) {
+    const Scope decoded = info.scope(id);
+    CHECK((decoded.method == scope.method && decoded.bci == scope.bci && decoded.resume == scope.resume));
+    ScopeValues decodedValues = info.values(id);
+    CHECK(decodedValues.locals.size() <= values.locals.size());
+    decodedValues.locals.resize(values.locals.size());
+    CHECK(decodedValues.locals == values.locals);
+    CHECK(decodedValues.stack == values.stack);
+    id = decoded.caller;
+  }
+  CHECK(id == ScopeId::None);
+}
+
+TEST_CASE("debug info decodes to what was recorded, around every size of the index") {
+  FakeClass holder;
+  for (const uint32_t count : {0, 1, 15, 16, 17, 32, 33, 700}) {
+    for (const ZeroRuns runs : {ZeroRuns::On, ZeroRuns::Off}) {
+      CAPTURE(count);
+      DebugInfoRecorder recorder(holder.methods[0], runs);
+      RandomSites random(count, holder);
+      std::vector<RecordedSite> sites;
+      for (uint32_t i = count; i > 0; --i) sites.push_back(random.record(recorder, (i * i) + (5 * i)));
+      const EncodedDebugInfo encoded = recorder.finish();
+
+      for (const RecordedSite& site : sites) {
+        checkRecordedSite(encoded.view(), site);
+        CHECK(!encoded.view().siteAt(site.site.pc + 1));
+      }
+      uint32_t visited = 0;
+      encoded.view().forEachSite(
+          [&](const Site& site) { CHECK(site.pc == sites[count - ++visited].site.pc); });
+      CHECK(visited == count);
+      const size_t stored = encoded.data.size() + encoded.pcs.size();
+      if (runs == ZeroRuns::Off) CHECK(stored == encoded.plainSize);
+      if (runs == ZeroRuns::On && count == 700) CHECK(stored < encoded.plainSize);
+    }
+  }
+}
+
+TEST_CASE("equal scopes, locals and oop maps are stored once") {
+  FakeClass holder;
+  const Locations locals(100, Location::onStack(3));
+  const auto dataSizeOf = [&](uint32_t sites, uint32_t bciStep) {
+    DebugInfoRecorder recorder(holder.methods[0]);
+    for (uint32_t i = 0; i < sites; ++i) {
+      const ScopeId scope =
+          recorder.addScope({.method = holder.methods.data(), .bci = i * bciStep}, locals, {});
+      recorder.addSite({.pc = 5 * (i + 1), .scope = scope}, locals);
+    }
+    return recorder.finish().data.size();
+  };
+  CHECK(dataSizeOf(10, 0) == dataSizeOf(1, 0));
+  // Another bci costs a byte for itself and one to point at the locals.
+  CHECK(dataSizeOf(10, 1) == dataSizeOf(1, 0) + 18);
+}
+
+TEST_CASE("dependencies are kept once each, and fail with the hierarchy") {
+  FakeClass holder;
+  const std::vector wanted{Dependency::notOverridden(holder.methods[1]),
+                           Dependency::noSubclasses(holder.type), Dependency::soleImplementor(holder.type)};
+  DebugInfoRecorder recorder(holder.methods[0]);
+  for (const Dependency& dependency : wanted) recorder.addDependency(dependency);
+  recorder.addDependency(wanted[0]);
+  std::vector<Dependency> found;
+  recorder.finish().view().forEachDependency(
+      [&](const Dependency& dependency) { found.push_back(dependency); });
+  CHECK(found == wanted);
+
+  const auto holding = [&] { return std::ranges::count_if(found, &Dependency::holds); };
+  CHECK(holding() == 3);
+  holder.methods[1].isOverridden.set(true);
+  CHECK(holding() == 2);
+  holder.type.firstSubclass.set(&holder.type);
+  CHECK(holding() == 1);
+  holder.type.hasManyImplementors.set(true);
+  CHECK(holding() == 0);
+}
+
+}  // namespace
+}  // namespace demi

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+
+#include "core/model/class.h"
+#include "core/model/loader.h"
+
+namespace demi {
+
+// Just enough of a class for code to be about it.
+struct FakeClass : Pinned {
+  explicit FakeClass(bool isPermanent = true) {
+    loader.isPermanent = isPermanent;
+    type.loader = &loader;
+    for (Method& method : methods) method.holder = &type;
+  }
+
+  Loader loader;
+  Class type{};
+  std::array<Method, 3> methods{};
+};
+
+}  // namespace demi
