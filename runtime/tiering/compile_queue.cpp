@@ -6,7 +6,7 @@
 #include "core/base/clock.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
-#include "runtime/tiering/compilation.h"
+#include "runtime/tiering/compile_task.h"
 #include "runtime/tiering/jit.h"
 
 namespace demi {
@@ -45,16 +45,16 @@ bool CompileQueue::startThread() {
 void CompileQueue::run() {
   pthread_setname_np(pthread_self(), threadName_);
   for (;;) {
-    std::optional<Compilation> compilation;
+    std::optional<CompileTask> task;
     {
       Lock lock(jit_.mutex);
       while (waiting_.empty() && !isClosed_) added_.wait(lock);
       if (isClosed_) return;
-      running_ = &compilation.emplace(jit_, takeHottest());
+      running_ = &task.emplace(jit_, takeHottest());
     }
-    compilation->run();
+    task->run();
     const Lock lock(jit_.mutex);
-    TieringState::of(compilation->method()).isQueued = false;
+    TieringState::of(task->method()).isQueued = false;
     running_ = nullptr;
     ended_.notifyAll();
   }
@@ -63,7 +63,7 @@ void CompileQueue::run() {
 // The one whose counters have run fastest while it waited. The oldest wins a tie.
 CompileId CompileQueue::takeHottest() {
   const int64_t now = monotonicNanos();
-  const auto hottest = std::ranges::max_element(waiting_, {}, [now](const Task& task) {
+  const auto hottest = std::ranges::max_element(waiting_, {}, [now](const Waiting& task) {
     const EventCounts since = EventCounts::of(task.id.method->body()) - task.countsWhenQueued;
     return static_cast<double>(since.total()) / static_cast<double>(now - task.queuedAt + kNanosPerMilli);
   });
@@ -75,13 +75,13 @@ CompileId CompileQueue::takeHottest() {
 void CompileQueue::awaitTaskOf(const Method& method, Lock& lock) {
   const auto isPending = [&] {
     return (running_ != nullptr && &running_->method() == &method) ||
-           std::ranges::any_of(waiting_, [&](const Task& task) { return task.id.method == &method; });
+           std::ranges::any_of(waiting_, [&](const Waiting& task) { return task.id.method == &method; });
   };
   while (!isClosed_ && isPending()) ended_.wait(lock);
 }
 
 void CompileQueue::forget(const DeadLoaders& loaders) {
-  std::erase_if(waiting_, [&](const Task& task) {
+  std::erase_if(waiting_, [&](const Waiting& task) {
     return std::ranges::any_of(
         *loaders, [&](const auto& loader) { return loader.get() == task.id.method->holder->loader; });
   });

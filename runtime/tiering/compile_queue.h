@@ -12,7 +12,7 @@
 
 namespace demi {
 
-class Compilation;
+class CompileTask;
 struct Jit;
 struct Loader;
 
@@ -36,7 +36,7 @@ class CompileQueue : Pinned {
   void join();
 
  private:
-  struct Task {
+  struct Waiting {
     CompileId id;
     EventCounts countsWhenQueued;
     int64_t queuedAt;
@@ -51,8 +51,8 @@ class CompileQueue : Pinned {
   std::optional<pthread_t> thread_;
   Condition added_;
   Condition ended_;
-  std::vector<Task> waiting_;
-  Compilation* running_ = nullptr;
+  std::vector<Waiting> waiting_;
+  CompileTask* running_ = nullptr;
   bool isClosed_ = false;
 };
 

@@ -86,10 +86,8 @@ bool Tiering::walkFrames(JavaThread& /*thread*/, const CompiledExit& exit, Frame
   return true;
 }
 
-void Tiering::visitFrameRoots(JavaThread& /*thread*/, const CompiledExit& exit, RootVisitor visit,
-                              FunctionRef<void(NMethod&)> visitCode) {
+void Tiering::visitFrameRoots(JavaThread& /*thread*/, const CompiledExit& exit, RootVisitor visit) {
   for (CompiledFrame frame(*jit_, exit); frame; frame.moveToCaller()) {
-    visitCode(frame.code());
     frame.code().debugInfo().forEachReference(
         frame.site(), [&](Location location) { visit(frame.wordAt(location).reference()); });
   }

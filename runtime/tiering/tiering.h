@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "core/base/mutex.h"
 #include "core/model/root_table.h"
@@ -46,8 +47,7 @@ class Tiering : Pinned {
 
   // The frames of one CompiledActivation. False if the visitor stopped the walk.
   bool walkFrames(JavaThread& thread, const CompiledExit& exit, FrameVisitor visit);
-  void visitFrameRoots(JavaThread& thread, const CompiledExit& exit, RootVisitor visit,
-                       FunctionRef<void(NMethod&)> visitCode);
+  void visitFrameRoots(JavaThread& thread, const CompiledExit& exit, RootVisitor visit);
 
   // Runs `link`, which adds `type` to the hierarchy and reaches no safepoint, under the hierarchy's lock.
   // Then invalidates the code that assumed otherwise, on every stack, before it returns.

@@ -1,4 +1,4 @@
-#include "runtime/tiering/compilation.h"
+#include "runtime/tiering/compile_task.h"
 
 #include <algorithm>
 #include <new>
@@ -21,7 +21,7 @@ T loadConstantField(Object* object, size_t offset) {
 
 }  // namespace
 
-Compilation::Compilation(Jit& jit, const CompileId& id)
+CompileTask::CompileTask(Jit& jit, const CompileId& id)
     : jit_(jit),
       id_(id),
       request_{.method = id.method,
@@ -31,12 +31,12 @@ Compilation::Compilation(Jit& jit, const CompileId& id)
   jit_.events.started(id_);
 }
 
-void Compilation::abandon(const DeadLoaders& loaders) {
+void CompileTask::abandon(const DeadLoaders& loaders) {
   deadLoaders_.push_back(loaders);
   isAbandoned_.set(true);
 }
 
-void Compilation::run() {
+void CompileTask::run() {
   try {
     compileAndInstall();
   } catch (const Abandoned&) {
@@ -53,7 +53,7 @@ void Compilation::run() {
   });
 }
 
-void Compilation::compileAndInstall() {
+void CompileTask::compileAndInstall() {
   const std::expected code = compile(request_, *this);
   if (!code) {
     const Lock lock(jit_.mutex);
@@ -71,7 +71,7 @@ void Compilation::compileAndInstall() {
   if (!isAbandoned_.get()) jit_.pressure.afterCompilation();
 }
 
-size_t Compilation::tryInstall(const CompiledCode& code) {
+size_t CompileTask::tryInstall(const CompiledCode& code) {
   size_t wanted = 0;
   betweenPauses([&] {
     const Lock lock(jit_.mutex);
@@ -89,7 +89,7 @@ size_t Compilation::tryInstall(const CompiledCode& code) {
   return wanted;
 }
 
-void Compilation::betweenPauses(FunctionRef<void()> action) {
+void CompileTask::betweenPauses(FunctionRef<void()> action) {
   bool isAbandoned = false;
   bool isOutOfMemory = false;
   jit_.vm.threads().withoutPauses([&] {
@@ -104,33 +104,33 @@ void Compilation::betweenPauses(FunctionRef<void()> action) {
   if (isOutOfMemory) throw std::bad_alloc();
 }
 
-const Ref* Compilation::rootFor(Ref object) {
+const Ref* CompileTask::rootFor(Ref object) {
   if (object == Ref::Null) return nullptr;
   const auto known = std::ranges::find_if(roots_, [object](const Ref* root) { return *root == object; });
   return known != roots_.end() ? *known : roots_.emplace_back(jit_.vm.globalRoots().add(object));
 }
 
-const Flags& Compilation::flags() { return jit_.flags; }
+const Flags& CompileTask::flags() { return jit_.flags; }
 
-Log& Compilation::log() { return jit_.log; }
+Log& CompileTask::log() { return jit_.log; }
 
-const Stubs& Compilation::stubs() { return jit_.stubs; }
+const Stubs& CompileTask::stubs() { return jit_.stubs; }
 
-const HeapAccess& Compilation::heap() { return jit_.vm.heap().access(); }
+const HeapAccess& CompileTask::heap() { return jit_.vm.heap().access(); }
 
-const Ref* Compilation::objectAt(const Ref* place) {
+const Ref* CompileTask::objectAt(const Ref* place) {
   const Ref* root = nullptr;
   betweenPauses([&] { root = rootFor(*place); });
   return root;
 }
 
-const Ref* Compilation::readReference(const Ref* object, size_t offset) {
+const Ref* CompileTask::readReference(const Ref* object, size_t offset) {
   const Ref* root = nullptr;
   betweenPauses([&] { root = rootFor(loadConstantField<Ref>(heap().decode(*object), offset)); });
   return root;
 }
 
-uint64_t Compilation::readBits(const Ref* object, size_t offset, uint32_t sizeShift) {
+uint64_t CompileTask::readBits(const Ref* object, size_t offset, uint32_t sizeShift) {
   uint64_t bits = 0;
   betweenPauses([&] {
     Object* holder = heap().decode(*object);
@@ -144,23 +144,23 @@ uint64_t Compilation::readBits(const Ref* object, size_t offset, uint32_t sizeSh
   return bits;
 }
 
-Class* Compilation::findLoadedClass(Loader& loader, std::string_view name) {
+Class* CompileTask::findLoadedClass(Loader& loader, std::string_view name) {
   Class* type = nullptr;
   betweenPauses([&] { type = demi::findLoadedClass(jit_.vm, loader, name); });
   return type;
 }
 
-Class* Compilation::findBootClass(std::string_view name) {
+Class* CompileTask::findBootClass(std::string_view name) {
   return findLoadedClass(bootLoader(jit_.vm), name);
 }
 
-Class* Compilation::classWithId(ClassId id) {
+Class* CompileTask::classWithId(ClassId id) {
   Class* type = nullptr;
   betweenPauses([&] { type = __atomic_load_n(heap().classes + std::to_underlying(id), __ATOMIC_ACQUIRE); });
   return type;
 }
 
-ResolutionCell& Compilation::cellAt(Method& method, uint32_t bci) {
+ResolutionCell& CompileTask::cellAt(Method& method, uint32_t bci) {
   const Lock lock(jit_.mutex);
   return siteCellAt(method, bci);
 }

@@ -7,10 +7,10 @@ namespace demi {
 
 // One task on a compiler thread, from the request to the installed code, and the compiler's view of the VM
 // meanwhile.
-class Compilation final : public CompilerHost {
+class CompileTask final : public CompilerHost {
  public:
   // These two need Jit::mutex.
-  Compilation(Jit& jit, const CompileId& id);
+  CompileTask(Jit& jit, const CompileId& id);
   // It may have seen classes that are now dead, so it ends at the next chance. They stay readable until then.
   void abandon(const DeadLoaders& loaders);
 
