@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <vector>
 
 #include "core/classfile/stack_effect.h"
 
