@@ -23,6 +23,7 @@ class ClassWriter : Pinned {
   ConstantPoolBuilder& pool() { return pool_; }
   AttributesBuilder& attributes() { return attributes_; }
 
+  void setSuperclass(std::string_view name) { superIndex_ = pool_.classRef(name); }
   void addInterface(std::string_view name);
   // Each returns the new member's attributes, which stay valid until the next member is added.
   AttributesBuilder& addField(uint16_t access, std::string_view name, std::string_view descriptor);

@@ -73,6 +73,7 @@ class CodeBuilder {
   void bind(Label label);
   // Empty until the label is bound.
   std::optional<uint32_t> positionOf(Label label) const;
+  uint32_t boundPosition(Label label) const;
   void branch(Bytecode bytecode, Label target);
   void tableSwitch(int32_t low, std::span<const Label> targets, Label otherwise);
   // `cases` are in ascending order of key.
@@ -107,7 +108,6 @@ class CodeBuilder {
   uint32_t beginSwitch(Bytecode bytecode, Label otherwise);
   void addOffset(uint32_t instruction, Label target, bool isWide);
   void resolveJumps();
-  uint32_t boundPosition(Label label) const;
 
   ConstantPoolBuilder& pool_;
   ByteWriter code_;

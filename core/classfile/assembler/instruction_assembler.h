@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "core/classfile/assembler/scanner.h"
+#include "core/classfile/code_builder.h"
+
+namespace demi::assembler {
+
+// The instructions and labels of one method.
+class InstructionAssembler {
+ public:
+  using Label = CodeBuilder::Label;
+
+  InstructionAssembler(Scanner& in, ConstantPoolBuilder& pool, CodeBuilder& code)
+      : in_(in), pool_(pool), code_(code) {}
+
+  // Takes "NAME:" if that comes next.
+  bool acceptLabelDefinition();
+  void scanInstruction();
+  Label scanLabel();
+
+  // Call it when the method ends, before any label's position is asked for.
+  void checkLabels() const;
+
+ private:
+  struct NamedLabel {
+    Label label;
+    Position firstMention;
+  };
+  struct ShortBranch {
+    uint32_t bci;
+    Label target;
+    Position position;
+  };
+
+  void scanOperands(Bytecode bytecode, bool isWide);
+  void scanLocal(Bytecode bytecode, bool isWide);
+  void scanConstant(Bytecode bytecode);
+  void scanInvoke(Bytecode bytecode);
+  void scanArrayType();
+  void scanTableSwitch();
+  void scanLookupSwitch();
+  Label scanDefault();
+
+  Scanner& in_;
+  ConstantPoolBuilder& pool_;
+  CodeBuilder& code_;
+  std::map<std::string, NamedLabel> labels_;
+  std::vector<ShortBranch> shortBranches_;
+};
+
+}  // namespace demi::assembler
