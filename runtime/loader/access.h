@@ -12,6 +12,9 @@ void checkClassAccess(JavaThread& thread, Class& from, Class& target);
 // For a member that `holder` declares, reached through a constant that names `named`.
 bool canAccessMember(JavaThread& thread, Class& from, Class& named, Class& holder, AccessFlags access);
 
+// Whether a list of classes, such as NestMembers or PermittedSubclasses, has this one.
+bool listsClass(const ConstantPool& pool, Bytes attribute, std::string_view name);
+
 // The class itself if it names no host, or one that is missing or disowns it.
 Class& nestHostOf(JavaThread& thread, Class& type);
 bool areNestmates(JavaThread& thread, Class& a, Class& b);

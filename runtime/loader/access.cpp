@@ -1,0 +1,72 @@
+#include "runtime/loader/access.h"
+
+#include "runtime/loader/module_access.h"
+#include "runtime/loader/resolution.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/threads/java_thread.h"
+
+namespace demi {
+namespace {
+
+constexpr uint16_t kFirstVersionWithNests = 55;
+
+std::optional<Bytes> nestAttribute(const Class& type, std::string_view name) {
+  return type.majorVersion >= kFirstVersionWithNests ? type.attributes.find(type.pool, name) : std::nullopt;
+}
+
+Class& findNestHost(JavaThread& thread, Class& type) {
+  const auto attribute = type.isHidden ? std::nullopt : nestAttribute(type, "NestHost");
+  if (!attribute) return type;
+  try {
+    Class& host = resolveClass(thread, type, AttributeReader(*attribute).u2());
+    const auto members = nestAttribute(host, "NestMembers");
+    return members && host.isInSamePackage(type) && listsClass(host.pool, *members, type.name) ? host : type;
+  } catch (const PendingException&) {
+    const Handle error = takePendingException(thread);
+    if (isInstanceOf(error, "java/lang/VirtualMachineError")) throwObject(thread, error);
+    return type;
+  }
+}
+
+}  // namespace
+
+bool listsClass(const ConstantPool& pool, Bytes attribute, std::string_view name) {
+  AttributeReader reader(attribute);
+  for (uint16_t left = reader.u2(); left > 0; --left) {
+    if (pool.className(reader.u2()) == name) return true;
+  }
+  return false;
+}
+
+void checkClassAccess(JavaThread& thread, Class& from, Class& target) {
+  const Class* element = &target;
+  while (element->isArray()) element = element->component;
+  if (from.isTrusted || element->isPrimitive() || from.isInSamePackage(*element)) return;
+  if (!element->access.isPublic()) {
+    throwNew(thread, errors::kIllegalAccess, "failed to access class {} from class {} ({})",
+             element->javaName(), from.javaName(), describeOrigins(thread, *element, from));
+  }
+  if (const auto refusal = moduleRefusal(thread, mirrorOf(thread, from), *element)) {
+    throwNew(thread, errors::kIllegalAccess, "{}", *refusal);
+  }
+}
+
+bool canAccessMember(JavaThread& thread, Class& from, Class& named, Class& holder, AccessFlags access) {
+  if (access.isPublic() || &from == &holder || from.isTrusted) return true;
+  if (access.isPrivate()) return areNestmates(thread, from, holder);
+  if (from.isInSamePackage(holder)) return true;
+  if (!access.isProtected() || from.isInterface() || !from.isSubtypeOf(holder)) return false;
+  return access.isStatic() || named.isSubtypeOf(from) || from.isSubtypeOf(named);
+}
+
+Class& nestHostOf(JavaThread& thread, Class& type) {
+  if (Class* host = type.nestHost.get()) return *host;
+  return *type.nestHost.setOnce(&findNestHost(thread, type));
+}
+
+bool areNestmates(JavaThread& thread, Class& a, Class& b) {
+  return &a == &b || &nestHostOf(thread, a) == &nestHostOf(thread, b);
+}
+
+}  // namespace demi

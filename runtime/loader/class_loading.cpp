@@ -1,0 +1,128 @@
+#include "runtime/loader/class_loading.h"
+
+#include <optional>
+
+#include "runtime/loader/class_definition.h"
+#include "runtime/loader/class_registry.h"
+#include "runtime/loader/modules.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kMaxDimensions = 255;
+constexpr size_t kMaxNameLength = 65535;
+
+Class* findArrayClass(JavaThread& thread, Loader& loader, std::string_view name) {
+  const size_t dimensions = name.find_first_not_of('[');
+  if (dimensions > kMaxDimensions) return nullptr;
+  const std::string_view element = name.substr(dimensions);
+  const JavaType elementType = typeOfDescriptor(element);
+
+  Class* type = nullptr;
+  if (elementType != JavaType::Reference) {
+    if (element.size() == 1 && elementType != JavaType::Void)
+      type = &thread.vm.wellKnown().primitive(elementType);
+  } else if (element.size() > 2 && element.starts_with('L') && element.ends_with(';') && element[1] != '[') {
+    type = findClass(thread, loader, classNameOf(element));
+  }
+  for (size_t i = 0; type != nullptr && i < dimensions; ++i) type = &arrayClassOf(thread, *type);
+  return type;
+}
+
+Class* findInImage(JavaThread& thread, std::string_view name) {
+  std::optional<JImage::Resource> resource;
+  try {
+    resource = bootImage(thread.vm).findClass(name);
+  } catch (const BadImage& error) {
+    throwNew(thread, errors::kInternal, "{}: {}", name, error.what());
+  }
+  if (!resource || !isBootModule(thread, resource->module)) return nullptr;
+  return &defineBootClass(thread, name, *resource);
+}
+
+Class* askJavaLoader(JavaThread& thread, LoaderState& loader, std::string_view name) {
+  const Handle object = javaLoaderOf(thread, loader);
+  std::optional<MonitorScope> lock;
+  if (!loader.isParallel) {
+    lock.emplace(thread, object);
+    if (Class* loaded = loader.find(name)) return loaded;
+  }
+  const auto mirror =
+      callVirtual<Handle>(thread, object, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;",
+                          newString(thread, withDots(name)));
+  if (!mirror || classOfMirror(mirror).name != name || classOfMirror(mirror).isPrimitive()) return nullptr;
+  return &recordInitiatingLoader(thread, loader, classOfMirror(mirror));
+}
+
+}  // namespace
+
+Loader& bootLoader(Vm& vm) { return vm.classes().boot(); }
+
+Loader& loaderOf(JavaThread& thread, const Handle& classLoader) {
+  return thread.vm.classes().stateOf(classLoader);
+}
+
+Handle javaLoaderOf(JavaThread& thread, const Loader& loader) {
+  return loader.isBoot() ? Handle{} : Handle(thread, *loader.object);
+}
+
+const JImage& bootImage(Vm& vm) { return vm.classes().image(); }
+
+Class* findLoadedClass(Vm& /*vm*/, Loader& loader, std::string_view name) {
+  return LoaderState::of(loader).find(name);
+}
+
+Class* findClass(JavaThread& thread, Loader& loader, std::string_view name) {
+  if (name.starts_with('[')) return findArrayClass(thread, loader, name);
+  LoaderState& state = LoaderState::of(loader);
+  if (Class* loaded = state.find(name)) return loaded;
+  if (name.empty() || name.size() > kMaxNameLength || name.find_first_of(".;[") != std::string_view::npos)
+    return nullptr;
+  if (loader.isBoot()) return findInImage(thread, name);
+
+  // The JDK's own loaders would only come back to the boot loader for these, by a long way round.
+  if (loader.isPermanent && name.starts_with("java/")) {
+    if (Class* type = findClass(thread, bootLoader(thread.vm), name))
+      return &recordInitiatingLoader(thread, loader, *type);
+  }
+  return askJavaLoader(thread, state, name);
+}
+
+Class& loadClass(JavaThread& thread, Loader& loader, std::string_view name) {
+  Handle cause;
+  try {
+    if (Class* type = findClass(thread, loader, name)) return *type;
+  } catch (const PendingException&) {
+    cause = takePendingException(thread);
+    if (!isInstanceOf(cause, errors::kClassNotFound)) throwObject(thread, cause);
+  }
+  throwObject(thread, newThrowable(thread, errors::kNoClassDefFound, name, cause));
+}
+
+Class& loadBootClass(JavaThread& thread, std::string_view name) {
+  return loadClass(thread, bootLoader(thread.vm), name);
+}
+
+Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descriptor) {
+  const JavaType type = typeOfDescriptor(descriptor);
+  if (type != JavaType::Reference) return thread.vm.wellKnown().primitive(type);
+  return loadClass(thread, loader, classNameOf(descriptor));
+}
+
+void forEachClass(Loader& loader, FunctionRef<void(Class&)> visit) {
+  std::vector<Class*> classes;
+  {
+    const Lock lock(loader.mutex);
+    classes = loader.classes;
+  }
+  for (Class* type : classes) visit(*type);
+}
+
+}  // namespace demi

@@ -1,0 +1,199 @@
+#include "runtime/loader/dispatch_tables.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/base/arena.h"
+
+namespace demi {
+namespace {
+
+bool isOverridable(const Method& method) {
+  return !method.access.hasAny(AccessFlags::kStatic | AccessFlags::kPrivate) &&
+         !method.name().starts_with('<');
+}
+
+bool hasSameSignature(const Method& a, const Method& b) {
+  return a.signatureHash == b.signatureHash && a.name() == b.name() && a.descriptor() == b.descriptor();
+}
+
+// Overriding is transitive (JVMS 5.4.5), so seeing any method that has held the slot is enough.
+bool canOverrideSlot(const Class& draft, uint32_t index) {
+  for (Class* super = draft.super; super != nullptr && index < super->vtableSize; super = super->super) {
+    const Method& held = *super->vtable()[index];
+    if (!held.access.isPackagePrivate() || held.holder->isInSamePackage(draft)) return true;
+  }
+  return false;
+}
+
+Method* findOverridable(const Class& type, const Method& like) {
+  for (Method& method : type.methods) {
+    if (hasSameSignature(method, like)) return isOverridable(method) ? &method : nullptr;
+  }
+  return nullptr;
+}
+
+// Fills the itables of one class (JVMS 5.4.6).
+class InterfaceSelector {
+ public:
+  InterfaceSelector(Class& type, const void* interpreterEntry, Arena& arena)
+      : type_(type),
+        interpreterEntry_(interpreterEntry),
+        arena_(arena),
+        addsInterfaces_(type.interfaces.size() != type.super->interfaces.size()) {}
+
+  InterfaceTable* tableFor(Class& interface) {
+    InterfaceTable* inherited = addsInterfaces_ ? nullptr : type_.super->tableFor(interface);
+    selected_.clear();
+    for (Method& method : interface.methods) {
+      if (method.dispatchIndex != Method::kNotDispatched) selected_.push_back(select(method, inherited));
+    }
+    if (inherited != nullptr && std::equal(selected_.begin(), selected_.end(), inherited->methods()))
+      return inherited;
+
+    auto* table = new (arena_.allocate(sizeof(InterfaceTable) + (selected_.size() * sizeof(Method*))))
+        InterfaceTable{&interface};
+    std::ranges::copy(selected_, table->methods());
+    return table;
+  }
+
+ private:
+  Method* select(Method& method, InterfaceTable* inherited) {
+    for (const Class* owner = &type_; owner != nullptr; owner = owner->super) {
+      if (Method* found = findOverridable(*owner, method)) {
+        return found->access.isPublic() ? found : standIn(*found, Method::Failure::NotPublic);
+      }
+      if (inherited != nullptr) return inherited->methods()[method.dispatchIndex];
+    }
+    std::vector<Method*> candidates = maximallySpecificMethods(type_, method.name(), method.descriptor());
+    Method* any = candidates.empty() ? &method : candidates.front();
+    std::erase_if(candidates, [](const Method* candidate) { return candidate->access.isAbstract(); });
+    if (candidates.size() > 1) return standIn(method, Method::Failure::ConflictingDefaults);
+    return candidates.empty() ? any : candidates.front();
+  }
+
+  Method* standIn(const Method& like, Method::Failure failure) {
+    auto* method = arena_.make<Method>();
+    method->entry.set(interpreterEntry_);
+    method->holder = like.holder;
+    method->nameText = like.nameText;
+    method->descriptorText = like.descriptorText;
+    method->dispatchIndex = Method::kNotDispatched;
+    method->access = {AccessFlags::kPublic | AccessFlags::kAbstract};
+    method->argumentSlots = like.argumentSlots;
+    method->resultType = like.resultType;
+    method->failure = failure;
+    return method;
+  }
+
+  Class& type_;
+  const void* interpreterEntry_;
+  Arena& arena_;
+  bool addsInterfaces_;
+  std::vector<Method*> selected_;
+};
+
+// The smallest table in which no two of the interfaces collide.
+uint32_t collisionFreeMask(std::span<InterfaceTable* const> tables) {
+  std::vector<bool> taken;
+  for (auto size = static_cast<uint32_t>(std::bit_ceil(tables.size()));; size *= 2) {
+    taken.assign(size, false);
+    const bool collides = std::ranges::any_of(tables, [&](const InterfaceTable* table) {
+      auto slot = taken[table->interface->interfaceId & (size - 1)];
+      const bool wasTaken = slot;
+      slot = true;
+      return wasTaken;
+    });
+    if (!collides) return size - 1;
+  }
+}
+
+std::vector<InterfaceTable*> inheritedTables(Class& type, Arena& arena) {
+  std::vector<InterfaceTable*> tables;
+  if (type.super != nullptr) tables.assign(type.super->interfaces.begin(), type.super->interfaces.end());
+  for (const Class* direct : type.directInterfaces) {
+    tables.insert(tables.end(), direct->interfaces.begin(), direct->interfaces.end());
+  }
+  if (type.isInterface()) tables.push_back(arena.make<InterfaceTable>(&type));
+
+  const auto id = [](const InterfaceTable* table) { return table->interface->interfaceId; };
+  std::ranges::sort(tables, {}, id);
+  tables.erase(std::ranges::unique(tables, {}, id).begin(), tables.end());
+  return tables;
+}
+
+}  // namespace
+
+std::vector<Method*> buildVtable(const Class& draft, std::span<Method> methods) {
+  std::vector<Method*> table;
+  if (draft.isInterface()) {
+    int32_t count = 0;
+    for (Method& method : methods) {
+      method.dispatchIndex = isOverridable(method) ? count++ : Method::kNotDispatched;
+      // What overrides a default method is not tracked.
+      method.isOverridden.set(isOverridable(method));
+    }
+    return table;
+  }
+
+  if (draft.super != nullptr)
+    table.assign(draft.super->vtable(), draft.super->vtable() + draft.super->vtableSize);
+  const auto inherited = static_cast<uint32_t>(table.size());
+  for (Method& method : methods) {
+    method.dispatchIndex = Method::kNotDispatched;
+    if (!isOverridable(method)) continue;
+    const bool isFinal = method.access.isFinal() || draft.access.isFinal();
+    for (uint32_t index = 0; index < inherited; ++index) {
+      if (!hasSameSignature(*table[index], method) || !canOverrideSlot(draft, index)) continue;
+      // Sharing a slot would hand a package-private method the overriders of a public one, or the reverse.
+      const bool sharesSlot = table[index]->access.isPackagePrivate() == method.access.isPackagePrivate();
+      if (!isFinal && sharesSlot) method.dispatchIndex = static_cast<int32_t>(index);
+      table[index] = &method;
+    }
+    if (isFinal || method.dispatchIndex != Method::kNotDispatched) continue;
+    method.dispatchIndex = static_cast<int32_t>(table.size());
+    table.push_back(&method);
+  }
+  return table;
+}
+
+void buildDisplay(Class& type, const Class* parent, bool canBeInDisplay) {
+  if (parent != nullptr) type.display = parent->display;
+  const auto depth = static_cast<size_t>(std::ranges::find(type.display, nullptr) - type.display.begin());
+  const bool fits = canBeInDisplay && depth < Class::kDisplaySize;
+  type.displayIndex = fits ? static_cast<uint8_t>(depth) : Class::kNotInDisplay;
+  if (fits) type.display[depth] = &type;
+}
+
+void buildInterfaceTables(Class& type, InterfaceTable* empty, const void* interpreterEntry, Arena& arena) {
+  type.interfaces = arena.copy(inheritedTables(type, arena));
+  if (!type.isInterface() && !type.interfaces.empty()) {
+    InterfaceSelector selector(type, interpreterEntry, arena);
+    for (InterfaceTable*& table : type.interfaces) table = selector.tableFor(*table->interface);
+  }
+
+  type.interfaceMask = collisionFreeMask(type.interfaces);
+  const std::span slots = arena.makeArray<InterfaceTable*>(type.interfaceMask + 1);
+  std::ranges::fill(slots, empty);
+  for (InterfaceTable* table : type.interfaces)
+    slots[table->interface->interfaceId & type.interfaceMask] = table;
+  type.interfaceSlots = slots.data();
+}
+
+std::vector<Method*> maximallySpecificMethods(const Class& type, std::string_view name,
+                                              std::string_view descriptor) {
+  std::vector<Method*> found;
+  for (const InterfaceTable* table : type.interfaces) {
+    const Class& interface = *table->interface;
+    Method* method = interface.findMethod(name, descriptor);
+    if (method == nullptr || !isOverridable(*method)) continue;
+    if (std::ranges::any_of(found,
+                            [&](const Method* other) { return other->holder->isSubtypeOf(interface); }))
+      continue;
+    std::erase_if(found, [&](const Method* other) { return interface.isSubtypeOf(*other->holder); });
+    found.push_back(method);
+  }
+  return found;
+}
+
+}  // namespace demi

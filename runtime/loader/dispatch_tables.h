@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/class.h"
+
+// The tables that make calls and type checks take constant time.
+namespace demi {
+
+class Arena;
+
+// The vtable of a class that declares `methods`, which get their dispatchIndex. `draft` needs its name,
+// loader, access and superclass; the Class itself is allocated once this has told its size.
+std::vector<Method*> buildVtable(const Class& draft, std::span<Method> methods);
+
+// `parent` is the nearest supertype that the class shares a display with, or nullptr for Object.
+void buildDisplay(Class& type, const Class* parent, bool canBeInDisplay);
+
+// Fills in `interfaces` and the interface slots. Unused slots point to `empty`.
+void buildInterfaceTables(Class& type, InterfaceTable* empty, const void* interpreterEntry, Arena& arena);
+
+// Among the superinterfaces of `type`, the instance methods with this signature that no other one overrides.
+std::vector<Method*> maximallySpecificMethods(const Class& type, std::string_view name,
+                                              std::string_view descriptor);
+
+}  // namespace demi

@@ -1,0 +1,45 @@
+#include "runtime/loader/hierarchy.h"
+
+#include <unordered_set>
+
+namespace demi {
+
+void addToHierarchy(Class& type) {
+  Class* super = type.super;
+  if (super == nullptr || type.isInterface()) return;
+  for (uint32_t index = 0; index < super->vtableSize; ++index) {
+    Method* inherited = super->vtable()[index];
+    if (type.vtable()[index] != inherited) inherited->isOverridden.set(true);
+  }
+  type.nextSibling.set(super->firstSubclass.get());
+  super->firstSubclass.set(&type);
+
+  if (!type.isConcrete()) return;
+  for (const InterfaceTable* table : type.interfaces) {
+    Class& interface = *table->interface;
+    if (interface.soleImplementor.get() != nullptr) interface.hasManyImplementors.set(true);
+    interface.soleImplementor.set(interface.hasManyImplementors.get() ? nullptr : &type);
+  }
+}
+
+void removeFromHierarchy(std::span<Class* const> classes, FunctionRef<bool(const Loader*)> isDead) {
+  std::unordered_set<Class*> liveSupers;
+  for (const Class* type : classes) {
+    if (!isDead(type->super->loader)) liveSupers.insert(type->super);
+    for (const InterfaceTable* table : type->interfaces) {
+      if (table->interface->soleImplementor.get() == type) table->interface->soleImplementor.set(nullptr);
+    }
+  }
+  for (Class* super : liveSupers) {
+    Published<Class*>* link = &super->firstSubclass;
+    while (Class* subclass = link->get()) {
+      if (isDead(subclass->loader)) {
+        link->set(subclass->nextSibling.get());
+      } else {
+        link = &subclass->nextSibling;
+      }
+    }
+  }
+}
+
+}  // namespace demi

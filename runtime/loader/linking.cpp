@@ -1,0 +1,133 @@
+#include "runtime/loader/linking.h"
+
+#include "core/base/flags.h"
+#include "core/classfile/verifier.h"
+#include "runtime/loader/access.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/class_registry.h"
+#include "runtime/loader/resolution.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// Answers the verifier's questions by loading classes.
+class LoadedHierarchy final : public ClassHierarchy {
+ public:
+  LoadedHierarchy(JavaThread& thread, Class& type) : thread_(thread), type_(type) {}
+
+  bool isInterface(std::string_view name) override { return load(name).isInterface(); }
+
+  bool isSubclass(std::string_view name, std::string_view ancestor) override {
+    const Class& ancestorType = load(ancestor);
+    return !ancestorType.isInterface() && load(name).isSubtypeOf(ancestorType);
+  }
+
+  bool hasSuperclassNamed(std::string_view name) override {
+    for (const Class* super = type_.super; super != nullptr; super = super->super) {
+      if (super->name == name) return true;
+    }
+    return false;
+  }
+
+  bool isProtectedInOtherPackage(MemberKind kind, std::string_view owner, std::string_view name,
+                                 std::string_view descriptor) override {
+    const auto check = [this](const auto* member) {
+      return member != nullptr && member->access.isProtected() && !member->holder->isInSamePackage(type_);
+    };
+    return kind == MemberKind::Field ? check(lookUpField(load(owner), name, descriptor))
+                                     : check(lookUpMethod(load(owner), name, descriptor));
+  }
+
+ private:
+  Class& load(std::string_view name) {
+    return name == type_.pool.className(type_.thisIndex) ? type_ : loadClass(thread_, *type_.loader, name);
+  }
+
+  JavaThread& thread_;
+  Class& type_;
+};
+
+bool needsVerification(const Flags& flags, const Class& type) {
+  if (!type.isTrusted) return flags.BytecodeVerificationRemote;
+  // Generated classes break the rules on purpose, and have no stack maps.
+  return flags.BytecodeVerificationLocal && !type.isHidden && !LoaderState::of(*type.loader).isReflective;
+}
+
+void verify(JavaThread& thread, Class& type) {
+  try {
+    Arena scratch;
+    LoadedHierarchy hierarchy(thread, type);
+    verifyClass(parseClassFile(type.file, type.name, FormatChecks::Bounds, scratch), hierarchy);
+  } catch (const BadClassFile& error) {
+    throwNew(thread, error.errorClass(), "{}", error.what());
+  }
+}
+
+void constrainOverride(JavaThread& thread, const Class& type, const Method& selected,
+                       const Method& inherited) {
+  const Class& own = *selected.holder;
+  const Class& other = *inherited.holder;
+  const auto broken = constrainLoaders(thread, *own.loader, *other.loader, selected.descriptor());
+  if (!broken) return;
+  throwNew(thread, errors::kLinkage,
+           "loader constraint violation for class {}: when selecting overriding method '{}' the class loader "
+           "{} of the "
+           "selected method's type {} and the class loader {} for its super type {} have different Class "
+           "objects for "
+           "the type {} used in the signature ({}; {})",
+           type.javaName(), selected.sourceName(), describeLoader(thread, *own.loader), own.javaName(),
+           describeLoader(thread, *other.loader), other.javaName(), withDots(*broken),
+           describeOrigin(thread, own), describeOrigin(thread, other));
+}
+
+void constrainOverrides(JavaThread& thread, Class& type) {
+  if (type.isInterface() || type.loader->isBoot()) return;
+  for (uint32_t index = 0; index < type.super->vtableSize; ++index) {
+    constrainOverride(thread, type, *type.vtable()[index], *type.super->vtable()[index]);
+  }
+  for (const InterfaceTable* table : type.interfaces) {
+    for (Method& method : table->interface->methods)
+      constrainOverride(thread, type, type.select(method), method);
+  }
+}
+
+}  // namespace
+
+std::optional<std::string_view> constrainLoaders(JavaThread& thread, Loader& a, Loader& b,
+                                                 std::string_view descriptor) {
+  if (&a == &b) return std::nullopt;
+  ClassRegistry& classes = thread.vm.classes();
+  for (size_t start = descriptor.find('L'); start != std::string_view::npos;
+       start = descriptor.find('L', start)) {
+    const std::string_view name = descriptor.substr(start + 1, descriptor.find(';', start) - start - 1);
+    start += name.size() + 2;
+    // Only the JDK can define these, so there is one of each.
+    if (name.starts_with("java/")) continue;
+    const BlockingLock lock(thread, classes.definitionMutex);
+    if (!classes.constraints.impose(name, {.loader = &a, .type = LoaderState::of(a).find(name)},
+                                    {.loader = &b, .type = LoaderState::of(b).find(name)})) {
+      return name;
+    }
+  }
+  return std::nullopt;
+}
+
+// Threads may do this for one class at once, since no step minds being repeated.
+void linkClass(JavaThread& thread, Class& type) {
+  if (type.isLinked()) return;
+  thread.checkNativeStack();
+  if (type.super != nullptr) linkClass(thread, *type.super);
+  for (Class* interface : type.directInterfaces) linkClass(thread, *interface);
+
+  if (needsVerification(thread.vm.flags(), type)) verify(thread, type);
+  constrainOverrides(thread, type);
+  if (type.loader->isBoot()) installReplacements(type);
+
+  const Lock lock(thread.vm.classes().stateMutex);
+  if (!type.isLinked()) type.state.set(ClassState::Linked);
+}
+
+}  // namespace demi

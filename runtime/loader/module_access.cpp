@@ -1,0 +1,80 @@
+#include "runtime/loader/module_access.h"
+
+#include <fmt/core.h>
+
+#include "core/model/loader.h"
+#include "runtime/loader/access.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+std::string describeModule(JavaThread& thread, const Handle& module, bool withIdentity) {
+  if (!module) return "module java.base";
+  if (const auto name = getField<Handle>(module, "name")) return "module " + toUtf8(thread, name);
+  return withIdentity ? fmt::format("unnamed module @{:#x}", identityHash(thread, module.ref()))
+                      : "unnamed module";
+}
+
+std::string describePlace(JavaThread& thread, const Handle& mirror) {
+  return fmt::format("{} of loader {}", describeModule(thread, moduleOfMirror(thread, mirror), false),
+                     describeLoader(thread, *classOfMirror(mirror).loader));
+}
+
+}  // namespace
+
+Handle moduleOfMirror(JavaThread& thread, const Handle& mirror) {
+  return mirror.get<Handle>(thread.vm.wellKnown()[KnownField::ClassModule]);
+}
+
+std::optional<std::string> moduleRefusal(JavaThread& thread, const Handle& from, const Class& target) {
+  const Handle user = moduleOfMirror(thread, from);
+  const Handle provider = moduleOfMirror(thread, mirrorOf(thread, target));
+  if (user == provider || !user || !provider) return std::nullopt;
+
+  const std::string package = withDots(packageOf(target.name));
+  const bool reads = callVirtual<bool>(thread, user, "canRead", "(Ljava/lang/Module;)Z", provider);
+  if (reads && callVirtual<bool>(thread, provider, "isExported", "(Ljava/lang/String;Ljava/lang/Module;)Z",
+                                 newString(thread, package), user)) {
+    return std::nullopt;
+  }
+  const std::string userText = describeModule(thread, user, true);
+  const std::string providerText = describeModule(thread, provider, true);
+  return fmt::format("class {} (in {}) cannot access class {} (in {}) because {}",
+                     classOfMirror(from).javaName(), userText, target.javaName(), providerText,
+                     reads ? fmt::format("{} does not export {} to {}", providerText, package, userText)
+                           : fmt::format("{} does not read {}", userText, providerText));
+}
+
+std::string describeLoader(JavaThread& thread, const Loader& loader) {
+  if (loader.isBoot()) return "'bootstrap'";
+  const Handle object = javaLoaderOf(thread, loader);
+  const auto name = getField<Handle>(object, "nameAndId");
+  return name ? toUtf8(thread, name) : object.type().javaName();
+}
+
+std::string describeOrigin(JavaThread& thread, const Class& type) {
+  return fmt::format("{} is in {}", type.javaName(), describePlace(thread, mirrorOf(thread, type)));
+}
+
+std::string describeOrigins(JavaThread& thread, const Handle& a, const Handle& b) {
+  const std::string first = classOfMirror(a).javaName();
+  const std::string second = classOfMirror(b).javaName();
+  if (moduleOfMirror(thread, a) == moduleOfMirror(thread, b)) {
+    return fmt::format("{} and {} are in {}", first, second, describePlace(thread, a));
+  }
+  return fmt::format("{} is in {}; {} is in {}", first, describePlace(thread, a), second,
+                     describePlace(thread, b));
+}
+
+std::string describeOrigins(JavaThread& thread, const Class& a, const Class& b) {
+  return describeOrigins(thread, mirrorOf(thread, a), mirrorOf(thread, b));
+}
+
+}  // namespace demi

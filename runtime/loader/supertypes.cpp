@@ -1,0 +1,95 @@
+#include "runtime/loader/supertypes.h"
+
+#include "runtime/loader/access.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/module_access.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+
+namespace demi {
+namespace {
+
+void checkPermitted(JavaThread& thread, const Class& type, const Handle& mirror, const Class& parent) {
+  const auto permitted =
+      parent.majorVersion >= 61 ? parent.attributes.find(parent.pool, "PermittedSubclasses") : std::nullopt;
+  if (!permitted) return;
+  const bool isNear = moduleOfMirror(thread, mirror) == moduleOfMirror(thread, mirrorOf(thread, parent)) &&
+                      (type.access.isPublic() || type.isInSamePackage(parent));
+  if (isNear && listsClass(parent.pool, *permitted, type.name)) return;
+  if (!parent.isInterface()) {
+    throwNew(thread, errors::kIncompatibleClassChange, "class {} cannot inherit from sealed class {}",
+             type.javaName(), parent.javaName());
+  }
+  throwNew(thread, errors::kIncompatibleClassChange, "class {} cannot {} sealed interface {}",
+           type.javaName(), type.isInterface() ? "extend" : "implement", parent.javaName());
+}
+
+void checkAccessible(JavaThread& thread, const Class& type, const Handle& mirror, const Class& parent) {
+  const std::string_view role = parent.isInterface() ? "superinterface" : "superclass";
+  if (!parent.access.isPublic() && !type.isInSamePackage(parent)) {
+    const bool isAbstractClass = parent.access.isAbstract() && !parent.isInterface();
+    throwNew(thread, errors::kIllegalAccess, "class {} cannot access its {}{} {} ({})", type.javaName(),
+             isAbstractClass ? "abstract " : "", role, parent.javaName(),
+             describeOrigins(thread, mirror, mirrorOf(thread, parent)));
+  }
+  if (const auto refusal = moduleRefusal(thread, mirror, parent)) {
+    throwNew(thread, errors::kIllegalAccess, "{} {}check failed: {}", role,
+             parent.isInterface() ? "" : "access ", *refusal);
+  }
+}
+
+void checkFinalMethods(JavaThread& thread, const Class& type) {
+  for (const Method& method : type.methods) {
+    if (method.access.isPrivate() || method.isStatic() || method.isConstructor()) continue;
+    for (const Class* super = type.super; super != nullptr; super = super->super) {
+      const Method* found = super->findMethod(method.name(), method.descriptor());
+      if (found == nullptr || !found->access.isFinal() || found->access.isPrivate() || found->isStatic())
+        continue;
+      if (found->access.isPackagePrivate() && !type.isInSamePackage(*super)) continue;
+      throwNew(thread, errors::kIncompatibleClassChange, "class {} overrides final method {}.{}{}",
+               type.javaName(), super->javaName(), method.name(), method.descriptor());
+    }
+  }
+}
+
+}  // namespace
+
+Supertypes loadSupertypes(JavaThread& thread, Loader& loader, const ClassFile& file) {
+  Supertypes result;
+  for (const uint16_t index : file.interfaceIndices) {
+    Class& interface = loadClass(thread, loader, file.pool.className(index));
+    if (!interface.isInterface()) {
+      throwNew(thread, errors::kIncompatibleClassChange,
+               "class {} can not implement {}, because it is not an interface ({})", withDots(file.name()),
+               interface.javaName(), describeOrigin(thread, interface));
+    }
+    result.interfaces.push_back(&interface);
+  }
+  if (file.superIndex == 0) return result;
+
+  Class& super = loadClass(thread, loader, file.pool.className(file.superIndex));
+  if (super.isInterface()) {
+    throwNew(thread, errors::kIncompatibleClassChange, "class {} has interface {} as super class",
+             withDots(file.name()), super.javaName());
+  }
+  if (super.access.isFinal()) {
+    throwNew(thread, errors::kIncompatibleClassChange, "class {} cannot inherit from final class {}",
+             withDots(file.name()), super.javaName());
+  }
+  result.super = &super;
+  return result;
+}
+
+void checkSupertypes(JavaThread& thread, Class& type, const Handle& mirror) {
+  const auto check = [&](const Class& parent) {
+    checkPermitted(thread, type, mirror, parent);
+    checkAccessible(thread, type, mirror, parent);
+  };
+  if (type.super == nullptr)
+    throwNew(thread, errors::kClassFormat, "Invalid superclass index 0 in class file {}", type.name);
+  check(*type.super);
+  for (const Class* interface : type.directInterfaces) check(*interface);
+  checkFinalMethods(thread, type);
+}
+
+}  // namespace demi

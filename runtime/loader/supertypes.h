@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "core/classfile/class_file.h"
+#include "core/model/class.h"
+#include "core/model/handle.h"
+
+// A new class's superclass and interfaces, and the rules on what it may extend (JVMS 5.3.5).
+namespace demi {
+
+class JavaThread;
+
+struct Supertypes {
+  Class* super = nullptr;
+  std::vector<Class*> interfaces;
+};
+
+Supertypes loadSupertypes(JavaThread& thread, Loader& loader, const ClassFile& file);
+
+// Access, sealing and final methods. The class has not been given its `mirror` yet.
+void checkSupertypes(JavaThread& thread, Class& type, const Handle& mirror);
+
+}  // namespace demi
