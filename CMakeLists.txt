@@ -10,6 +10,7 @@ demi_floor(codecache LINKS demi_core)
 demi_floor(gc LINKS demi_codecache)
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS} EXCLUDE "/launcher/main\\.cpp$")
+target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/launcher/main.cpp)
   add_executable(demi runtime/launcher/main.cpp)

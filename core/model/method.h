@@ -65,6 +65,9 @@ struct MethodBody {
   Published<const void*> frameMaps;       // the interpreter's oop maps
   Published<const void*> nativeFunction;  // of a native method, or the VM's replacement for this one
 
+  enum class Visibility : uint8_t { Unknown, Shown, Hidden };
+  Published<Visibility> visibility;  // in stack traces
+
   // nullptr until the instruction at `bci` has been linked.
   const DynamicLink* dynamicLinkAt(uint32_t bci) const;
 };

@@ -7,7 +7,8 @@
 namespace demi {
 namespace {
 
-constexpr size_t kChunkSize = 256;
+// No larger: mimalloc 2.0.9 does not honour alignments from 256 to 1024.
+constexpr size_t kChunkSize = 128;
 
 }  // namespace
 

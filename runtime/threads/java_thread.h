@@ -12,6 +12,7 @@ namespace demi {
 class Vm;
 struct InterpreterFrame;
 struct PendingClass;
+struct PrivilegedScope;
 
 // A run of compiled frames, entered once from C++. It lives on the native stack of the call that entered it.
 struct CompiledActivation {
@@ -50,6 +51,7 @@ class JavaThread : public Thread {
   uintptr_t stackLimit = 0;
 
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
+  const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
 
   Parker permit;  // LockSupport's
