@@ -83,15 +83,20 @@ bool Collector::evacuate(GcCause cause) {
   tenuring_.logCohorts(log_, count(), account.census);
   tenuring_.afterYoungPause(account.census);
   tenuring_.logThreshold(log_, count());
+  const PauseRecord record{
+      .predictedCopyNanos = sizing_.predictor().copyNanos(edenBytes, survivorBytes_, outcome.workers),
+      .copyNanos = static_cast<double>(outcome.copyNanos),
+      .copied = account.copied(),
+      .promoted = account.promoted(),
+      .census = account.census.live};
   log_.info(LogTag::GcCopy,
             "GC({}) copied={} promoted={} waste={} used={} workers={} predicted={:.3f}ms actual={:.3f}ms",
-            count(), account.copied(), account.promoted(), account.waste, account.used(), outcome.workers,
-            toMillis(sizing_.predictor().copyNanos(edenBytes, survivorBytes_, outcome.workers)),
-            toMillis(static_cast<double>(outcome.copyNanos)));
+            count(), record.copied, record.promoted, account.waste, account.used(), outcome.workers,
+            toMillis(record.predictedCopyNanos), toMillis(record.copyNanos));
 
   survivorBytes_ = account.copied() - account.promoted();
   sizing_.afterYoungPause(sample, pause.startNanos - lastPauseEnd_, occupancy());
-  end(pause, outcome.references);
+  end(pause, outcome.references, record);
   return outcome.strandedBytes == 0;
 }
 
@@ -116,7 +121,7 @@ void Collector::collectFully(GcCause cause) {
     sizing_.forgiveThrashing();
     heap_.regions.trim(sizing_.capacity(occupancy()));
   }
-  end(pause, references);
+  end(pause, references, {.isFull = true, .census = collection.census().live});
 }
 
 bool Collector::takeThrashing() {
@@ -148,12 +153,16 @@ void Collector::verifyCensus(const Census& census, size_t countedBytes) const {
   log_.info(LogTag::GcVerify, "GC({}) Verified the census of {} bytes", count(), countedBytes);
 }
 
-void Collector::end(const Pause& pause, const ReferenceCounts& references) {
+void Collector::end(const Pause& pause, const ReferenceCounts& references, PauseRecord record) {
   const Occupancy after = occupancy();
   heap_.regions.trim(sizing_.eventualCapacity(after));
   isOldFull_ = sizing_.isOldFull(after);
   openEden();
   lastPauseEnd_ = monotonicNanos();
+  record.uptimeNanos = log_.uptimeNanos();
+  record.pauseNanos = lastPauseEnd_ - pause.startNanos;
+  record.tenuringThreshold = tenuring_.threshold();
+  if (keepsHistory_) history_.push_back(record);
 
   using enum ReferenceStrength;
   log_.info(LogTag::GcRef, "GC({}) Pending references: soft={} weak={} final={} phantom={}", count(),
@@ -163,7 +172,7 @@ void Collector::end(const Pause& pause, const ReferenceCounts& references) {
   log_.info(LogTag::Gc, "GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", count(), pause.kind,
             kGcCauseNames[std::to_underlying(pause.cause)], pause.usedBefore / kMB,
             heap_.regions.usedBytes() / kMB, committedBytes() / kMB,
-            toMillis(static_cast<double>(lastPauseEnd_ - pause.startNanos)));
+            toMillis(static_cast<double>(record.pauseNanos)));
   count_.increment();
   if (!references.isEmpty()) host_.referencesBecamePending();
 }

@@ -4,6 +4,7 @@
 
 #include "core/model/published.h"
 #include "gc/age_census.h"
+#include "gc/pause_record.h"
 #include "gc/references.h"
 #include "gc/sizing_policy.h"
 
@@ -34,6 +35,9 @@ class Collector : Pinned {
   // A thread's share of eden, such that the unused ends of all threads' buffers stay a small part of it.
   size_t bufferSize() const { return bufferSize_; }
 
+  void keepHistory() { keepsHistory_ = true; }
+  const std::vector<PauseRecord>& history() const { return history_; }
+
  private:
   struct Pause {
     std::string_view kind;
@@ -45,7 +49,7 @@ class Collector : Pinned {
   // False if it ran out of room.
   bool evacuate(GcCause cause);
   Pause begin(std::string_view kind, GcCause cause);
-  void end(const Pause& pause, const ReferenceCounts& references);
+  void end(const Pause& pause, const ReferenceCounts& references, PauseRecord record);
   void verifyCensus(const Census& census, size_t countedBytes) const;
   void openEden();
   Occupancy occupancy() const;
@@ -65,6 +69,8 @@ class Collector : Pinned {
   bool isOldFull_ = false;
   int64_t lastPauseEnd_;
   int64_t lastFullEnd_;
+  bool keepsHistory_ = false;
+  std::vector<PauseRecord> history_;
 };
 
 }  // namespace demi

@@ -202,4 +202,14 @@ size_t Heap::committedBytes() const { return self_->collector.committedBytes(); 
 
 size_t Heap::maxBytes() const { return self_->limits.maxBytes; }
 
+void Heap::keepPauseHistory() {
+  const Lock lock(self_->mutex);
+  self_->collector.keepHistory();
+}
+
+std::vector<PauseRecord> Heap::pauseHistory() const {
+  const Lock lock(self_->mutex);
+  return self_->collector.history();
+}
+
 }  // namespace demi

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "core/base/pinned.h"
 #include "core/model/heap_access.h"
@@ -8,6 +9,7 @@
 namespace demi {
 
 struct Flags;
+struct PauseRecord;
 class HeapHost;
 class Log;
 class Thread;
@@ -63,6 +65,10 @@ class Heap : Pinned {
   size_t usedBytes() const;
   size_t committedBytes() const;
   size_t maxBytes() const;
+
+  // Pauses are recorded only from this call on. Neither may be called in a pause.
+  void keepPauseHistory();
+  std::vector<PauseRecord> pauseHistory() const;
 
  private:
   class Implementation;

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "gc/heap_memory.h"
+#include "gc/pause_record.h"
 #include "tests/gc/toy_world.h"
 
 namespace demi {
@@ -65,7 +66,10 @@ TEST_CASE("an object ages until the threshold, and is then promoted") {
     CHECK(world.heap.isYoung(node.ref()));
     CHECK(node.object()->age() == age);
   }
+  world.heap.keepPauseHistory();
   world.youngPause();
+  REQUIRE(world.heap.pauseHistory().size() == 1);
+  CHECK(world.heap.pauseHistory()[0].census[3] == kNodeSize);
   CHECK_FALSE(world.heap.isYoung(node.ref()));
   CHECK(world.sink.count("GC(3) copied=24 promoted=24 waste=0 used=24 workers=1 predicted=") == 1);
 }
