@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/codegen/calling_convention.h"
+#include "compiler/runtime_entries.h"
 
 // The few pieces of machine code that join compiled Java code and C++.
 //
@@ -58,8 +59,11 @@ struct Stubs {
   // For compiled code only.
   const void* uncommonTrap = nullptr;
   const void* forwardException = nullptr;
-  const void* runtimeCalls = nullptr;  // one entrance for each runtime entry, `runtimeCallSize` bytes apart
-  uint32_t runtimeCallSize = 0;
+  // These take their arguments on the stack, leave the result in the scratch register, and keep all others.
+  std::array<const void*, kRuntimeEntries.size()> runtimeCalls{};
+  const void* isSubtype = nullptr;
+  // Takes a TypeProfile in the method register and an object in scratch, and keeps all other registers.
+  const void* profileType = nullptr;
 
   const void* callStub = nullptr;
   const void* callStubEnd = nullptr;
@@ -68,6 +72,9 @@ struct Stubs {
   // and the result means nothing. For on-stack replacement, pass one Long: the address of the frame's slots.
   Slot call(Thread& thread, Method& method, const void* entry, std::span<const JavaType> types,
             const Slot* arguments) const;
+
+  // A native call is the only thing that its wrapper does, so saving registers for it would be a waste.
+  static constexpr bool keepsRegisters(RuntimeEntry entry) { return entry != RuntimeEntry::CallNative; }
 
   // Whether a return address ends a run of compiled frames.
   bool isInCallStub(const void* pc) const { return pc >= callStub && pc < callStubEnd; }
@@ -83,21 +90,9 @@ class StubCode {
   // The stubs, given the executable address that bytes() were copied to.
   Stubs at(const void* start) const;
 
-  struct Offsets {
-    uint32_t interpreterEntry;
-    uint32_t deoptimizeOnReturn;
-    uint32_t resumeInterpreter;
-    uint32_t uncommonTrap;
-    uint32_t forwardException;
-    uint32_t runtimeCalls;
-    uint32_t runtimeCallSize;
-    uint32_t callStub;
-    uint32_t callStubEnd;
-  };
-
  private:
   std::vector<uint8_t> bytes_;
-  Offsets offsets_{};
+  Stubs stubs_;  // as they would be if the code started at address 0
 };
 
 }  // namespace demi

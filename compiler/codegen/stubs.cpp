@@ -1,0 +1,331 @@
+#include "compiler/codegen/stubs.h"
+
+#include "compiler/codegen/assembler.h"
+#include "compiler/codegen/target.h"
+#include "core/model/class.h"
+#include "core/model/profile.h"
+#include "core/model/thread.h"
+
+namespace demi {
+namespace codegen {
+namespace {
+
+constexpr uint32_t kMostStackArguments = 256;
+
+// What Stubs::call hands to the call stub.
+struct CallRequest {
+  SavedRegisters registers;  // the arguments on the way in, and the result on the way out
+  const void* entry;
+  const Slot* stack;
+  uint64_t stackWords;
+};
+
+uint64_t isSubtypeEntry(Thread& /*thread*/, const Class& type, const Class& other) {
+  return type.isSubtypeOf(other) ? 1 : 0;
+}
+
+class StubWriter {
+ public:
+  StubWriter(Assembler& assembler, const Upcalls& upcalls, Stubs& stubs)
+      : as_(assembler), upcalls_(upcalls), stubs_(stubs) {}
+
+  void write(std::span<const void* const> runtimeEntries) {
+    writeCallStub();
+    writeInterpreterEntries();
+    writeDeoptimization();
+    writeRuntimeCalls(runtimeEntries);
+    writeUnwinding();
+    writeProfileType();
+  }
+
+ private:
+  // The frame of a stub that leaves compiled code. It starts with SavedRegisters.
+  static constexpr uint32_t kExitFrame = alignUp(sizeof(SavedRegisters) + kWordSize, kStackAlignment);
+
+  const void* here() { return std::bit_cast<const void*>(uintptr_t{as_.offset()}); }
+  Reg argument(size_t index) const { return target_.generalArguments[index]; }
+
+  RegisterSet argumentRegisters() const {
+    RegisterSet registers;
+    for (const Reg reg : target_.generalArguments) registers.add(reg);
+    for (const Reg reg : target_.floatingArguments) registers.add(reg);
+    return registers;
+  }
+
+  // To and from the SavedRegisters at `block`.
+  void save(RegisterSet registers, Address block) {
+    for (const Reg reg : registers) as_.storeWord(block + (size_t{lir::indexOf(reg)} * kWordSize), reg);
+  }
+  void restore(RegisterSet registers, Address block) {
+    for (const Reg reg : registers) as_.loadWord(reg, block + (size_t{lir::indexOf(reg)} * kWordSize));
+  }
+  void saveResults(Address block) {
+    as_.storeWord(block + offsetof(SavedRegisters, generalResult), target_.generalResult);
+    as_.storeWord(block + offsetof(SavedRegisters, floatingResult), target_.floatingResult);
+  }
+
+  // Makes the exit frame and fills Thread::exit. It destroys the first argument, which becomes the Thread.
+  void leaveCompiledCode(RegisterSet saved) {
+    as_.enterFrame(kExitFrame);
+    save(saved, target_.onStack(0));
+    const auto record = [&](size_t field, uint32_t offset) {
+      as_.loadAddress(argument(0), target_.onStack(offset));
+      as_.storeWord(target_.inThread(offsetof(Thread, exit) + field), argument(0));
+    };
+    record(offsetof(CompiledExit, sp), kExitFrame);
+    record(offsetof(CompiledExit, returnAddress), kExitFrame - kWordSize);
+    if (saved == target_.allocatable) {
+      record(offsetof(CompiledExit, registers), 0);
+    } else {
+      as_.storeWord(target_.inThread(offsetof(Thread, exit.registers)), 0);
+    }
+    as_.moveWord(argument(0), target_.thread);
+  }
+
+  template <class Function>
+  void upcall(Function* function) {
+    as_.loadPointer(target_.scratch, reinterpret_cast<const void*>(function));
+    as_.call(target_.scratch);
+  }
+
+  void unwindIfThrown() {
+    as_.branchOnInts(Condition::NotEqual, target_.inThread(offsetof(Thread, pendingException)), 0, unwind_);
+  }
+
+  // It must find its frame again with no register's help, so the room for arguments has one of two fixed
+  // sizes.
+  void writeCallStub() {
+    constexpr uint32_t kFewStackArguments = 8;
+    const RegisterSet preserved = target_.preservedByC;
+    const uint32_t frame = alignUp((preserved.size() + 2) * kWordSize, kStackAlignment);
+    const Address request = target_.onStack(size_t{preserved.size()} * kWordSize);
+    const Label many = as_.newLabel();
+    const Label returned = as_.newLabel();
+
+    stubs_.callStub = here();
+    as_.enterFrame(frame);
+    for (size_t word = 0; const Reg reg : preserved) as_.storeWord(target_.onStack(word++ * kWordSize), reg);
+    as_.storeWord(request, argument(1));
+    as_.moveWord(target_.thread, argument(0));
+    as_.loadWord(target_.heapBase, target_.inThread(offsetof(Thread, heap.base)));
+    as_.moveWord(target_.scratch, argument(1));
+    as_.moveWord(target_.method, argument(2));
+    as_.loadWord(argument(0), Address::of(target_.scratch, offsetof(CallRequest, stackWords)));
+    as_.branchOnInts(Condition::Above, argument(0), kFewStackArguments, many);
+    writeCall(kFewStackArguments);
+
+    as_.bind(returned);
+    as_.loadWord(target_.scratch, request);
+    saveResults(Address::of(target_.scratch, offsetof(CallRequest, registers)));
+    for (size_t word = 0; const Reg reg : preserved) as_.loadWord(reg, target_.onStack(word++ * kWordSize));
+    as_.leaveFrame(frame);
+    as_.ret();
+
+    as_.bind(many);
+    writeCall(kMostStackArguments);
+    as_.jump(returned);
+    stubs_.callStubEnd = here();
+  }
+
+  // The request is in scratch, and its stackWords in the first argument.
+  void writeCall(uint32_t roomInWords) {
+    const auto room = static_cast<int32_t>(roomInWords * kWordSize);
+    const Reg count = argument(0);
+    const Reg words = argument(1);
+    const Label copy = as_.newLabel();
+    const Label copied = as_.newLabel();
+    as_.loadAddress(target_.stackPointer, {.base = target_.stackPointer, .offset = -room});
+    as_.branchOnInts(Condition::Equal, count, 0, copied);
+    as_.loadWord(words, Address::of(target_.scratch, offsetof(CallRequest, stack)));
+    as_.bind(copy);
+    as_.binary(Op::Add, MachineType::Int32, count, count, -1);
+    as_.copy(MachineType::Int64, {.base = target_.stackPointer, .index = count, .shift = 3},
+             {.base = words, .index = count, .shift = 3});
+    as_.branchOnInts(Condition::NotEqual, count, 0, copy);
+    as_.bind(copied);
+    restore(argumentRegisters(), Address::of(target_.scratch, offsetof(CallRequest, registers)));
+    as_.call(Address::of(target_.scratch, offsetof(CallRequest, entry)));
+    as_.loadAddress(target_.stackPointer, {.base = target_.stackPointer, .offset = room});
+  }
+
+  void writeInterpreterEntries() {
+    const Label finished = as_.newLabel();
+    stubs_.interpreterEntry = here();
+    leaveCompiledCode(argumentRegisters());
+    as_.moveWord(argument(1), target_.method);
+    as_.loadAddress(argument(2), target_.onStack(0));
+    upcall(upcalls_.interpret);
+    as_.bind(finished);
+    unwindIfThrown();
+    as_.move(MachineType::Float64, target_.floatingResult, target_.generalResult);
+    as_.leaveFrame(kExitFrame);
+    as_.ret();
+
+    stubs_.resumeInterpreter = here();
+    as_.setReturnAddress(target_.scratch);
+    leaveCompiledCode({});
+    upcall(upcalls_.resumeInterpreter);
+    as_.jump(finished);
+  }
+
+  void writeDeoptimization() {
+    stubs_.uncommonTrap = here();
+    leaveCompiledCode(target_.allocatable);
+    upcall(upcalls_.uncommonTrap);
+    as_.jump(continue_);
+
+    stubs_.deoptimizeOnReturn = here();
+    as_.bind(redirected_);
+    as_.loadLabel(target_.scratch, redirected_);
+    as_.setReturnAddress(target_.scratch);
+    as_.moveWord(target_.scratch, target_.generalResult);
+    leaveCompiledCode({});
+    as_.moveWord(target_.generalResult, target_.scratch);
+    as_.bind(deoptimize_);
+    saveResults(target_.onStack(0));
+    as_.moveWord(argument(0), target_.thread);
+    upcall(upcalls_.deoptimizeOnReturn);
+    as_.jump(continue_);
+  }
+
+  void writeRuntimeCalls(std::span<const void* const> runtimeEntries) {
+    const Label keepingRegisters = as_.newLabel();
+    const Label keepingNone = as_.newLabel();
+    const auto entrance = [&](const void* function, Label body) {
+      const void* start = here();
+      as_.loadPointer(target_.scratch, function);
+      as_.jump(body);
+      return start;
+    };
+    DEMI_CHECK(runtimeEntries.size() == stubs_.runtimeCalls.size());
+    for (size_t i = 0; i < runtimeEntries.size(); ++i) {
+      const bool keeps = Stubs::keepsRegisters(static_cast<RuntimeEntry>(i));
+      stubs_.runtimeCalls[i] = entrance(runtimeEntries[i], keeps ? keepingRegisters : keepingNone);
+    }
+    stubs_.isSubtype = entrance(reinterpret_cast<const void*>(isSubtypeEntry), keepingRegisters);
+    as_.bind(keepingRegisters);
+    writeRuntimeCall(target_.allocatable);
+    as_.bind(keepingNone);
+    writeRuntimeCall({});
+  }
+
+  void writeRuntimeCall(RegisterSet saved) {
+    uint32_t mostArguments = 0;
+    for (const RuntimeEntryInfo& entry : kRuntimeEntries) {
+      mostArguments = std::max<uint32_t>(mostArguments, entry.argumentCount);
+    }
+    leaveCompiledCode(saved);
+    for (uint32_t i = 0; i < mostArguments; ++i) {
+      as_.loadWord(argument(i + 1), target_.onStack(kExitFrame + (i * kWordSize)));
+    }
+    as_.call(target_.scratch);
+    unwindIfThrown();
+    // Returning to deoptimizeOnReturn would lose the saved registers.
+    as_.move(MachineType::Float64, target_.floatingResult, target_.generalResult);
+    as_.loadLabel(target_.scratch, redirected_);
+    as_.branchOnWords(Condition::Equal, target_.onStack(kExitFrame - kWordSize), target_.scratch,
+                      deoptimize_);
+    as_.moveWord(target_.scratch, target_.generalResult);
+    restore(saved, target_.onStack(0));
+    as_.leaveFrame(kExitFrame);
+    as_.ret();
+  }
+
+  void writeUnwinding() {
+    stubs_.forwardException = here();
+    leaveCompiledCode({});
+    as_.bind(unwind_);
+    as_.moveWord(argument(0), target_.thread);
+    upcall(upcalls_.findHandler);
+    // Goes to a Continuation. Once the stack pointer has moved, a signal could overwrite the return address.
+    as_.bind(continue_);
+    as_.loadWord(target_.scratch, {.base = target_.secondResult, .offset = -int32_t{kWordSize}});
+    as_.loadAddress(target_.stackPointer, {.base = target_.secondResult});
+    as_.jump(target_.generalResult);
+  }
+
+  // TypeProfile::record
+  void writeProfileType() {
+    const Reg id = target_.scratch;
+    const Address profile{.base = target_.method};
+    const auto countAndReturn = [&](Address counter) {
+      as_.increment(counter);
+      as_.ret();
+    };
+    const Label isNull = as_.newLabel();
+    stubs_.profileType = here();
+    as_.branchOnInts(Condition::Equal, id, 0, isNull);
+    as_.loadInt(id, target_.inObject(id, Object::kClassWordOffset));
+    as_.binary(Op::ShiftRightUnsigned, MachineType::Int32, id, id, Object::kClassIdShift);
+    for (size_t i = 0; i < std::tuple_size_v<decltype(TypeProfile::rows)>; ++i) {
+      const Address row = profile + offsetof(TypeProfile, rows) + (i * sizeof(TypeProfile::Row));
+      const Address type = row + offsetof(TypeProfile::Row, type);
+      const Label matches = as_.newLabel();
+      const Label differs = as_.newLabel();
+      as_.branchOnInts(Condition::Equal, type, id, matches);
+      as_.branchOnInts(Condition::NotEqual, type, 0, differs);
+      as_.storeInt(type, id);
+      as_.bind(matches);
+      countAndReturn(row + offsetof(TypeProfile::Row, count));
+      as_.bind(differs);
+    }
+    countAndReturn(profile + offsetof(TypeProfile, others));
+    as_.bind(isNull);
+    countAndReturn(profile + offsetof(TypeProfile, nulls));
+  }
+
+  const Target& target_ = hostTarget();
+  Assembler& as_;
+  const Upcalls& upcalls_;
+  Stubs& stubs_;
+  const Label unwind_ = as_.newLabel();
+  const Label continue_ = as_.newLabel();
+  const Label redirected_ = as_.newLabel();
+  const Label deoptimize_ = as_.newLabel();
+};
+
+}  // namespace
+}  // namespace codegen
+
+StubCode::StubCode(const Upcalls& upcalls, std::span<const void* const> runtimeEntries) {
+  const std::unique_ptr<codegen::Assembler> assembler = codegen::hostTarget().newAssembler();
+  codegen::StubWriter(*assembler, upcalls, stubs_).write(runtimeEntries);
+  assembler->finish();
+  bytes_ = assembler->takeCode().bytes;
+}
+
+Stubs StubCode::at(const void* start) const {
+  const auto rebase = [&](const void*& stub) {
+    stub = static_cast<const std::byte*>(start) + std::bit_cast<uintptr_t>(stub);
+  };
+  Stubs stubs = stubs_;
+  for (const void** stub :
+       {&stubs.interpreterEntry, &stubs.deoptimizeOnReturn, &stubs.resumeInterpreter, &stubs.uncommonTrap,
+        &stubs.forwardException, &stubs.isSubtype, &stubs.profileType, &stubs.callStub, &stubs.callStubEnd}) {
+    rebase(*stub);
+  }
+  for (const void*& stub : stubs.runtimeCalls) rebase(stub);
+  return stubs;
+}
+
+Slot Stubs::call(Thread& thread, Method& method, const void* entry, std::span<const JavaType> types,
+                 const Slot* arguments) const {
+  codegen::CallRequest
+      request;  // NOLINT(cppcoreguidelines-pro-type-member-init): unused registers get garbage
+  // There are never more words than arguments, and a full-sized array would add 2 KB to every activation.
+  auto* stack = static_cast<Slot*>(__builtin_alloca(types.size() * sizeof(Slot)));
+  codegen::ArgumentPlaces places(codegen::hostTarget());
+  for (const JavaType type : types) {
+    const lir::Place place = places.next(codegen::machineTypeOf(type));
+    (place.isRegister() ? request.registers.values.data() : stack)[place.index()] =
+        zeroExtended(*arguments, type);
+    arguments += slotsOf(type);
+  }
+  request.entry = entry;
+  request.stack = stack;
+  request.stackWords = places.stackWords();
+  std::bit_cast<void (*)(Thread*, codegen::CallRequest*, Method*)>(callStub)(&thread, &request, &method);
+  return request.registers.result(method.resultType);
+}
+
+}  // namespace demi

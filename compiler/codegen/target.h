@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "compiler/codegen/operands.h"
+
+namespace demi::codegen {
+
+class Assembler;
+
+// What shared code must know about a CPU. It has no state, so that all VMs can share it.
+struct Target {
+  RegisterSet allocatable;
+  RegisterSet preservedByC;
+
+  // None of these four is allocatable.
+  Reg stackPointer;
+  Reg thread;
+  Reg heapBase;
+  Reg scratch;
+
+  // Java and C calls use the same ones, and `method` is none of them.
+  std::span<const Reg> generalArguments;
+  std::span<const Reg> floatingArguments;
+  Reg method;
+  Reg generalResult;
+  Reg secondResult;  // of a C function that returns two words
+  Reg floatingResult;
+
+  bool hasMemoryOperands;    // arithmetic and comparisons can read memory
+  bool hasMultiplyAdd;       // of integers
+  bool addressesFromHeap;    // heap base + (reference << 3) + offset is one addressing mode
+  int32_t cheapOffsetLimit;  // up to here, the offset of a 32-bit access costs nothing
+
+  bool (*supports)(Op op);
+  // The registers that `op` needs for itself when its last input is a register.
+  RegisterSet (*destroyedBy)(Op op, MachineType type);
+  // Whether a constant last input of `op` (Op::Compare and Op::Store too) is better off without a register.
+  bool (*fitsImmediate)(Op op, MachineType type, int64_t bits);
+  // Whether the last input of `op` can have this Source::modifier.
+  bool (*canModify)(Op op, Op modifier, int64_t amount);
+  std::unique_ptr<Assembler> (*newAssembler)();
+
+  Reg resultRegister(MachineType type) const {
+    return lir::isFloating(type) ? floatingResult : generalResult;
+  }
+  Address inThread(size_t offset) const { return Address::of(thread, offset); }
+  Address onStack(size_t offset) const { return Address::of(stackPointer, offset); }
+  Address inObject(Reg reference, size_t offset) const {
+    return {.base = heapBase, .offset = static_cast<int32_t>(offset), .index = reference, .shift = 3};
+  }
+};
+
+// Each CPU's folder defines it.
+const Target& hostTarget();
+
+// Hands out the places of a call's arguments, first to last.
+class ArgumentPlaces {
+ public:
+  explicit ArgumentPlaces(const Target& target)
+      : general_(target.generalArguments), floating_(target.floatingArguments) {}
+
+  // A register, or else an outgoing word.
+  Place next(MachineType type) {
+    std::span<const Reg>& registers = lir::isFloating(type) ? floating_ : general_;
+    if (registers.empty()) return Place::outgoing(stackWords_++);
+    return std::exchange(registers, registers.subspan(1)).front();
+  }
+  uint32_t stackWords() const { return stackWords_; }
+
+ private:
+  std::span<const Reg> general_;
+  std::span<const Reg> floating_;
+  uint32_t stackWords_ = 0;
+};
+
+}  // namespace demi::codegen
