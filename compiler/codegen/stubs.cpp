@@ -64,18 +64,19 @@ class StubWriter {
     as_.storeWord(block + offsetof(SavedRegisters, floatingResult), target_.floatingResult);
   }
 
+  void recordExit(size_t field, uint32_t stackOffset) {
+    as_.loadAddress(argument(0), target_.onStack(stackOffset));
+    as_.storeWord(target_.inThread(offsetof(Thread, exit) + field), argument(0));
+  }
+
   // Makes the exit frame and fills Thread::exit. It destroys the first argument, which becomes the Thread.
   void leaveCompiledCode(RegisterSet saved) {
     as_.enterFrame(kExitFrame);
     save(saved, target_.onStack(0));
-    const auto record = [&](size_t field, uint32_t offset) {
-      as_.loadAddress(argument(0), target_.onStack(offset));
-      as_.storeWord(target_.inThread(offsetof(Thread, exit) + field), argument(0));
-    };
-    record(offsetof(CompiledExit, sp), kExitFrame);
-    record(offsetof(CompiledExit, returnAddress), kExitFrame - kWordSize);
+    recordExit(offsetof(CompiledExit, sp), kExitFrame);
+    recordExit(offsetof(CompiledExit, returnAddress), kExitFrame - kWordSize);
     if (saved == target_.allocatable) {
-      record(offsetof(CompiledExit, registers), 0);
+      recordExit(offsetof(CompiledExit, registers), 0);
     } else {
       as_.storeWord(target_.inThread(offsetof(Thread, exit.registers)), 0);
     }
@@ -183,6 +184,7 @@ class StubWriter {
     as_.moveWord(target_.generalResult, target_.scratch);
     as_.bind(deoptimize_);
     saveResults(target_.onStack(0));
+    recordExit(offsetof(CompiledExit, registers), 0);
     as_.moveWord(argument(0), target_.thread);
     upcall(upcalls_.deoptimizeOnReturn);
     as_.jump(continue_);
