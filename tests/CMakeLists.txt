@@ -16,3 +16,12 @@ foreach(floor core codecache gc compiler runtime)
     add_test(NAME ${floor} COMMAND ${floor}_test)
   endif()
 endforeach()
+
+add_executable(assemble assemble.cpp)
+target_link_libraries(assemble PRIVATE demi_core)
+target_compile_options(assemble PRIVATE -O0)
+
+option(DEMI_FUZZ "Build the libFuzzer targets, which need clang" OFF)
+if(DEMI_FUZZ)
+  add_subdirectory(fuzz)
+endif()

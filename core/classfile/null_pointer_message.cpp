@@ -178,7 +178,7 @@ class ExpressionPrinter {
   static constexpr uint32_t kMaxDereferences = 5;
 
   // Empty if nothing can be said.
-  std::string describe(uint32_t bci, uint32_t dereferences) {  // NOLINT(misc-no-recursion): see termsLeft_
+  std::string describe(uint32_t bci, uint32_t dereferences) {
     if (bci == kUnknownSource || dereferences == 0 || termsLeft_ == 0) return {};
     --termsLeft_;
     using enum Bytecode;

@@ -100,7 +100,7 @@ class SubroutineInliner {
   }
 
   // Returns where the copy of `entry` is.
-  uint32_t emitBody(uint32_t entry) {  // NOLINT(misc-no-recursion): bounded by kMaxSubroutineDepth
+  uint32_t emitBody(uint32_t entry) {
     Body body{.members = claimFrom(entry)};
     for (size_t i = 0; i < body.members.size(); ++i) {
       const Instruction instruction = at(body.members[i]);

@@ -68,8 +68,6 @@ void Declaration::scanAnnotation(Scanner& in) {
   scanElements(in, list.bytes.u2(scanType(in)), 0);
 }
 
-// NOLINTBEGIN(misc-no-recursion): bounded by kMaxAnnotationDepth
-
 // From the end of the line that opens an annotation to the end of the one that closes it.
 void Declaration::scanElements(Scanner& in, ByteWriter& out, uint32_t depth) {
   if (depth > kMaxAnnotationDepth) failAt(in.lineStart(), "annotations are nested more than 32 deep");
@@ -123,8 +121,6 @@ void Declaration::scanValue(Scanner& in, char tag, uint16_t type, ByteWriter& ou
     default: out.u2(in.constant(typeOfDescriptor(tag), pool_));
   }
 }
-
-// NOLINTEND(misc-no-recursion)
 
 void Declaration::addTo(AttributesBuilder& attributes, uint32_t parameters) const {
   if (signature_) attributes.addIndex("Signature", *signature_);
