@@ -12,7 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from .directives import BadProgram, Directives
-from .process import ROOT, Result, jdk_tool, run
+from .process import ROOT, Result, demi_path, jdk_tool, run
 
 FOLDERS = [ROOT / "tests" / "programs", ROOT / "bench" / "programs"]
 CACHE = ROOT / "build" / "programs"
@@ -38,15 +38,28 @@ class Program:
         target = ["-cp", classpath, self.source.stem] if self.is_java else [str(self.source)]
         return [*vm, *words["flags"], *flags, *target, *words["args"]]
 
+    def _hotspot_command(self) -> list[str]:
+        if self.is_java:
+            return self.command([jdk_tool("java")])
+        assembler = Path(demi_path()).parent / "tests" / "assemble"
+        if not assembler.exists():
+            raise BadProgram(f"{assembler} is not built")
+        self.classes.mkdir(parents=True, exist_ok=True)
+        assembled = run([str(assembler), str(self.source), str(self.classes)], HOTSPOT_SECONDS)
+        if assembled.status != 0:
+            raise BadProgram(assembled.stderr)
+        words, main = self.directives.words, assembled.stdout.strip()
+        return [jdk_tool("java"), *words["flags"], "-cp", str(self.classes), main, *words["args"]]
+
     def expected(self) -> Result:
         """What its directives state, or else HotSpot's answer."""
         directives = self.directives
-        if directives.output is not None or not self.is_java:
-            return Result(directives.status, "".join(f"{line}\n" for line in directives.output or []), "")
+        if directives.output is not None:
+            return Result(directives.status, "".join(f"{line}\n" for line in directives.output), "")
         saved = self.classes.with_suffix(".json")
         with self._lock:
             if not saved.exists():
-                answer = run_apart(self.command([jdk_tool("java")]), HOTSPOT_SECONDS)
+                answer = run_apart(self._hotspot_command(), HOTSPOT_SECONDS)
                 if answer.status is None or not (answer.stdout or directives.compares_stderr):
                     raise BadProgram(f"{self.name} prints nothing on HotSpot\n{answer.stderr}")
                 saved.write_text(json.dumps([answer.status, answer.stdout, answer.stderr]))
