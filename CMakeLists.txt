@@ -11,6 +11,9 @@ demi_floor(gc LINKS demi_codecache)
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS} EXCLUDE "/launcher/main\\.cpp$")
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
+# Merging the handlers' tails, or sharing values among them, would undo the threading.
+set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "-O2;$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize>")
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/launcher/main.cpp)
   add_executable(demi runtime/launcher/main.cpp)

@@ -35,6 +35,9 @@ class Vm : Pinned {
   // Runtime.halt: prints the reports, and unwinds every thread without running Java code.
   [[noreturn]] void halt(JavaThread& thread, int status);
 
+  // From any thread: makes every Java thread unwind at its next poll.
+  void terminate();
+
   bool isBooted() const { return booted_.get(); }
   bool isTerminating() const { return terminating_.get(); }
   // What halt was given, or 0.
@@ -68,7 +71,8 @@ class Vm : Pinned {
   static constexpr char kLocalKey = 0;
 
   void* findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy);
-  void printReports();
+  // False if another thread has done so.
+  bool printReports(JavaThread& thread);
 
   Parts* parts_ = nullptr;
   // The parts that hot paths reach.

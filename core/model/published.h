@@ -14,6 +14,10 @@ class Published {
   }
   void set(T value) { __atomic_store(&value_, &value, __ATOMIC_RELEASE); }
 
+  // For handshakes in which each of two threads writes one word and then reads the other's.
+  T getInOrder() const { return __atomic_load_n(&value_, __ATOMIC_SEQ_CST); }
+  void setInOrder(T value) { __atomic_store_n(&value_, value, __ATOMIC_SEQ_CST); }
+
   // The first value set this way wins, and is returned to every caller.
   T setOnce(T value) {
     T found{};

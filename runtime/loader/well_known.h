@@ -71,7 +71,7 @@ inline constexpr uint32_t kMirrorSignersOffset = 20;
 // Filled in as the boot loader defines the classes.
 class WellKnown {
  public:
-  // nullptr while the class has not been loaded. Those down to PhantomReference are loaded during the boot.
+  // nullptr while the class has not been loaded. Those down to Reference are loaded during the boot.
   Class* find(KnownClass known) const { return classes_[std::to_underlying(known)].get(); }
   Class& operator[](KnownClass known) const { return *find(known); }
   // 0 while the field's class has not been loaded.

@@ -51,6 +51,11 @@ inline constexpr std::string_view kUnsupportedOperation = "java/lang/Unsupported
 inline constexpr std::string_view kVerify = "java/lang/VerifyError";
 }  // namespace errors
 
+inline constexpr std::string_view kJavaHeapSpace = "Java heap space";
+
+// Early in the boot: sets aside what reporting an overflow or a full heap needs.
+void prepareErrors(JavaThread& thread);
+
 // Runs the constructor of the boot loader's class `className` that takes a message, or nothing.
 Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
                     const Handle& cause = {});

@@ -7,6 +7,8 @@
 namespace demi {
 
 class JavaThread;
+struct CompiledExit;
+struct InterpreterFrame;
 struct Method;
 
 // One Java method's activation, be it interpreted, native, compiled or inlined.
@@ -20,5 +22,9 @@ using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
 
 // From the newest frame, which inside a native is that native's own. `thread` is the caller, or stopped.
 void walkStack(JavaThread& thread, FrameVisitor visit);
+
+// The same stack as it is laid out: interpreter frames, and between them runs of compiled ones.
+void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
+                  FunctionRef<bool(const CompiledExit&)> visitCompiled);
 
 }  // namespace demi

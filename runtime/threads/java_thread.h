@@ -92,7 +92,7 @@ class JavaThread : public Thread {
   VirtualMemory* interpreterStack_;
   std::vector<LockStack::Entry> lockEntries_;
   size_t stackSize_;
-  uint64_t hashSeed_;
+  uint64_t hashSeed_ = 0;
   Published<int> wakeDescriptor_;
   bool isBlocked_ = true;
   bool isDaemon_ = false;

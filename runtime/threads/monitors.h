@@ -11,6 +11,8 @@ class JavaThread;
 
 // May block. Throws only if the VM terminates.
 void enterMonitor(JavaThread& thread, Ref object);
+// False if another thread holds the lock. Reaches no safepoint.
+bool tryEnterMonitor(JavaThread& thread, Ref object);
 // False if the thread does not hold the lock. Reaches no safepoint.
 bool tryExitMonitor(JavaThread& thread, Ref object);
 // These three throw IllegalMonitorStateException if the thread does not hold the lock.

@@ -60,12 +60,16 @@ class ThreadRegistry : Pinned {
 
   static void* threadMain(void* argument);
   void add(JavaThread& thread);
-  void remove(JavaThread& thread);
+  void endThreadObject(JavaThread& thread);
   void run(JavaThread& thread);
   bool createOsThread(JavaThread& thread);
   void joinFinished();
   void resetPollWord(JavaThread& thread) const;
   bool isPausedByCaller() const;
+  bool beginPause(JavaThread* current);
+  void endPause();
+  // Waits, as a blocked thread, until there is no pause and `isOver`.
+  void waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver);
   void noteBlocked();
   void awaitPauseEnd(JavaThread& thread);
 
@@ -79,6 +83,8 @@ class ThreadRegistry : Pinned {
   JavaThread* referenceHandler_ = nullptr;  // while it waits
   size_t osThreads_ = 0;
   size_t heapReaders_ = 0;
+  uint64_t threadsEver_ = 0;
+  bool areServicesNeeded_ = false;
   bool isPauseWanted_ = false;
   pthread_t pauseOwner_{};
 };

@@ -1,0 +1,112 @@
+#include "runtime/boot.h"
+
+#include "gc/heap.h"
+#include "runtime/loader/class_definition.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+struct MainGroup {
+  const Ref* root = nullptr;
+};
+
+Class& initializeBootClass(JavaThread& thread, std::string_view name) {
+  Class& type = loadBootClass(thread, name);
+  initializeClass(thread, type);
+  return type;
+}
+
+template <class T>
+void setStatic(JavaThread& thread, const Class& type, std::string_view name, T value) {
+  mirrorOf(thread, type).set(jdkFieldOffset(type, name), value);
+}
+
+// All that the VM needs before it can run a bytecode, collect, or report an error.
+void loadEssentials(JavaThread& thread) {
+  defineFirstClasses(thread);
+  const WellKnown& known = thread.vm.wellKnown();
+  for (const KnownClass type :
+       {KnownClass::String, KnownClass::Reference, KnownClass::Thread, KnownClass::Module}) {
+    loadBootClass(thread, WellKnown::nameOf(type));
+  }
+  thread.vm.heap().setReferenceLayout({.referent = known[KnownField::ReferenceReferent],
+                                       .next = known[KnownField::ReferenceNext],
+                                       .discovered = known[KnownField::ReferenceDiscovered]});
+  prepareErrors(thread);
+}
+
+void createMainThread(JavaThread& thread) {
+  const Handle system = construct(thread, "java/lang/ThreadGroup", "()V");
+  const Handle main = construct(thread, "java/lang/ThreadGroup",
+                                "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", Handle{},
+                                system, newString(thread, "main"));
+  thread.vm.local<MainGroup>().root = thread.vm.globalRoots().add(main.ref());
+  nameAttachedThread(thread, "main");
+}
+
+void describeMachine(JavaThread& thread) {
+  const Class& constants = initializeBootClass(thread, "jdk/internal/misc/UnsafeConstants");
+  setStatic(thread, constants, "ADDRESS_SIZE0", int32_t{sizeof(void*)});
+  setStatic(thread, constants, "PAGE_SIZE", static_cast<int32_t>(pageSize()));
+  setStatic(thread, constants, "BIG_ENDIAN", false);
+  setStatic(thread, constants, "UNALIGNED_ACCESS", true);
+  setStatic(thread, constants, "DATA_CACHE_LINE_FLUSH_SIZE", int32_t{0});
+}
+
+void runPhases(JavaThread& thread) {
+  loadEssentials(thread);
+  describeMachine(thread);
+  for (const char* name : {"java/lang/String", "java/lang/System", "java/lang/Class"})
+    initializeBootClass(thread, name);
+  createMainThread(thread);
+  for (const char* name : {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) {
+    initializeBootClass(thread, name);
+  }
+  callStatic(thread, "java/lang/System", "initPhase1", "()V");
+  for (const KnownClass error : {KnownClass::OutOfMemoryError, KnownClass::StackOverflowError}) {
+    initializeClass(thread, thread.vm.wellKnown()[error]);
+  }
+  // It has printed its reason by the time it fails.
+  if (callStatic<int32_t>(thread, "java/lang/System", "initPhase2", "(ZZ)I", false, false) != 0)
+    throw VmError("");
+  callStatic(thread, "java/lang/System", "initPhase3", "()V");
+}
+
+// Without running Java code, which may be what is broken.
+std::string describeThrowable(JavaThread& thread, Handle throwable) {
+  constexpr int kMostCauses = 8;
+  std::string text;
+  for (int depth = 0; throwable && depth < kMostCauses; ++depth) {
+    text += (depth == 0 ? "" : "\nCaused by: ") + throwable.type().javaName();
+    if (const auto message = getField<Handle>(throwable, "detailMessage"))
+      text += ": " + toUtf8(thread, message);
+    const auto cause = getField<Handle>(throwable, "cause");
+    throwable = cause == throwable ? Handle{} : cause;
+  }
+  return text;
+}
+
+}  // namespace
+
+void bootClassLibrary(JavaThread& thread) {
+  try {
+    runPhases(thread);
+  } catch (const PendingException&) {
+    const Handle error(thread, std::exchange(thread.pendingException, Ref::Null));
+    throw VmError(thread.isTerminating() ? "The VM was terminated" : describeThrowable(thread, error));
+  }
+}
+
+void nameAttachedThread(JavaThread& thread, const char* name) {
+  thread.vm.threads().createThreadObject(thread, name, Handle(thread, *thread.vm.local<MainGroup>().root));
+}
+
+}  // namespace demi

@@ -1,0 +1,126 @@
+#include "runtime/interpreter/interpreter.h"
+
+#include "core/classfile/instruction.h"
+#include "runtime/interpreter/dispatch.h"
+#include "runtime/interpreter/quickening.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/tiering/tiering.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+InterpreterFrame& pushFrameAt(JavaThread& thread, Method& method, Slot* locals, bool isEntry) {
+  MethodBody& body = method.body();
+  auto* frame = new (locals + body.localCount) InterpreterFrame{
+      .method = &method, .body = &body, .caller = thread.topFrame, .locals = locals, .isEntry = isEntry};
+  frame->sp = frame->operands();
+  thread.topFrame = frame;
+  return *frame;
+}
+
+NativeFunction nativeFunctionOf(JavaThread& thread, Method& method) {
+  MethodBody& body = method.body();
+  if (const void* known = body.nativeFunction.get())
+    return reinterpret_cast<NativeFunction>(const_cast<void*>(known));
+  const NativeFunction found = findNative(method);
+  if (found == nullptr) throwNew(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceName());
+  body.nativeFunction.set(reinterpret_cast<const void*>(found));
+  return found;
+}
+
+// Waiting for the lock is a safepoint, so the references wait in handles.
+Slot callSynchronizedNative(JavaThread& thread, Method& method, NativeFunction function,
+                            const Slot* arguments) {
+  std::vector<Slot> slots(arguments, arguments + method.argumentSlots);
+  std::vector<std::pair<size_t, Handle>> references;
+  size_t slot = 0;
+  for (const JavaType type : method.body().argumentTypes) {
+    if (type == JavaType::Reference) references.emplace_back(slot, Handle(thread, slots[slot].as<Ref>()));
+    slot += slotsOf(type);
+  }
+  const MonitorScope lock(thread,
+                          method.isStatic() ? mirrorOf(thread, *method.holder) : references.front().second);
+  for (const auto& [position, handle] : references) slots[position] = Slot::of(handle.ref());
+  return function(thread, slots.data());
+}
+
+bool isOutOfStack(const JavaThread& thread, const Slot* arguments) {
+  return arguments > thread.interpreterLimit ||
+         reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit;
+}
+
+}  // namespace
+
+Slot* freeSlots(JavaThread& thread) {
+  return thread.topFrame == nullptr ? thread.interpreterBase : endOfFrame(*thread.topFrame);
+}
+
+bool prepareToInterpret(Method& method) {
+  if (!method.hasBytecode() || method.body().nativeFunction.get() != nullptr) return false;
+  quickenedCode(method);
+  return true;
+}
+
+void setPendingStackOverflow(JavaThread& thread) noexcept {
+  completes(thread, [&] { throwStackOverflow(thread); });
+}
+
+Slot interpret(JavaThread& thread, Method& method, Slot* arguments) noexcept {
+  if (isOutOfStack(thread, arguments)) {
+    setPendingStackOverflow(thread);
+    return {};
+  }
+  if (!prepareToInterpret(method)) return callWithoutBytecode(thread, method, arguments);
+  InterpreterFrame& frame = pushFrameAt(thread, method, arguments, true);
+  frame.pc = frame.body->quickened.get();
+  return dispatch(thread, Start::AtEntry);
+}
+
+Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) noexcept {
+  if (method.access.isAbstract()) {
+    completes(thread,
+              [&] { throwAbstractMethod(thread, method, thread.heap.classOf(arguments[0].as<Ref>())); });
+    return {};
+  }
+  const InterpreterFrame& frame = pushFrameAt(thread, method, arguments, false);
+  if (frame.body->invocations.countAndTest()) thread.vm.tiering().onInvocations(thread, method);
+  const Slot result = callNative(thread, method, arguments);
+  thread.topFrame = frame.caller;
+  return result;
+}
+
+Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexcept {
+  Slot result{};
+  completes(thread, [&] {
+    const NativeFunction function = nativeFunctionOf(thread, method);
+    result = method.access.isSynchronized() ? callSynchronizedNative(thread, method, function, arguments)
+                                            : function(thread, arguments);
+  });
+  return result;
+}
+
+InterpreterFrame& pushFrame(JavaThread& thread, Method& method, uint32_t bci, bool isEntry) {
+  InterpreterFrame& frame = pushFrameAt(thread, method, freeSlots(thread), isEntry);
+  placeFrame(frame, bci);
+  return frame;
+}
+
+void placeFrame(InterpreterFrame& frame, uint32_t bci) {
+  frame.pc = quickenedCode(*frame.method) + bci;
+  frame.sp = frame.operands();
+  frame.isReplaced = false;
+}
+
+void advancePastCall(InterpreterFrame& frame) {
+  // Not onto a long call's Skip2, since a frame must be at the start of a bytecode whenever it can be seen.
+  frame.pc += Instruction(frame.body->code.bytecode, frame.bci()).length();
+}
+
+Slot resumeInterpreter(JavaThread& thread) noexcept { return dispatch(thread, Start::AtPc); }
+
+}  // namespace demi

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/interpreter/frame.h"
+
+// What the dispatch loop calls out for. Each takes the thread's newest frame, with its pc and sp saved, and
+// leaves an exception pending instead of throwing.
+namespace demi {
+
+class JavaThread;
+
+// Does the instruction at the pc in full generality: resolves, initializes, checks, throws, and quickens it
+// for next time. Then it moves the frame on; but of a call it returns the method, whose arguments are the top
+// operands.
+Method* executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept;
+
+// The method that a linked site calls, with the top operands adjusted for it. nullptr, with nothing changed,
+// if the call must throw. Reaches no safepoint.
+Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argumentSlots, Slot*& sp);
+
+// At a method's start: locks, polls, and tells the tiering policy if `isNotable`.
+void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) noexcept;
+
+// Moves the frame to its handler for the pending exception. If it has none, unlocks it and returns false.
+bool enterHandler(JavaThread& thread, InterpreterFrame& frame) noexcept;
+
+}  // namespace demi

@@ -1,0 +1,95 @@
+#include "runtime/support/allocation.h"
+
+#include <algorithm>
+
+#include "gc/heap.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+void checkLength(JavaThread& thread, int32_t length) {
+  if (length < 0) throwNew(thread, errors::kNegativeArraySize, "{}", length);
+}
+
+const Handle& registerFinalizer(JavaThread& thread, const Handle& object) {
+  if (object.type().hasFinalizer)
+    callStatic(thread, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
+  return object;
+}
+
+Handle newNestedArray(JavaThread& thread, Class& arrayType, std::span<const int32_t> lengths) {
+  const Handle array = newArray(thread, arrayType, lengths.front());
+  for (int32_t i = 0; lengths.size() > 1 && i < lengths.front(); ++i) {
+    thread.poll();
+    array.setElement(i, newNestedArray(thread, *arrayType.component, lengths.subspan(1)));
+  }
+  return array;
+}
+
+}  // namespace
+
+Object* allocateObject(JavaThread& thread, const Class& type, size_t size, Generation generation) {
+  Heap& heap = thread.vm.heap();
+  Object* object =
+      generation == Generation::Old ? heap.allocateOld(thread, size) : thread.buffer.tryAllocate(size);
+  if (object == nullptr && generation == Generation::Young) object = heap.allocate(thread, size);
+  if (object == nullptr) throwOutOfMemory(thread, kJavaHeapSpace);
+  object->classWord = Object::newClassWord(type.id);
+  return object;
+}
+
+Handle newInstance(JavaThread& thread, Class& type, Generation generation) {
+  return registerFinalizer(
+      thread, {thread, thread.heap.encode(allocateObject(thread, type, type.instanceSize, generation))});
+}
+
+Handle newArray(JavaThread& thread, Class& arrayType, int32_t length, Generation generation) {
+  checkLength(thread, length);
+  if (length > Array::kMaxLength) throwOutOfMemory(thread, "Requested array size exceeds VM limit");
+  auto* array = static_cast<Array*>(
+      allocateObject(thread, arrayType, Array::sizeFor(length, arrayType.elementShift), generation));
+  array->length = length;
+  return {thread, thread.heap.encode(array)};
+}
+
+Handle newPrimitiveArray(JavaThread& thread, JavaType element, int32_t length) {
+  return newArray(thread, thread.vm.wellKnown().primitiveArray(element), length);
+}
+
+Handle newObjectArray(JavaThread& thread, Class& element, int32_t length) {
+  return newArray(thread, arrayClassOf(thread, element), length);
+}
+
+Handle newObjectArray(JavaThread& thread, Class& element, std::span<const Handle> values) {
+  const Handle array = newObjectArray(thread, element, static_cast<int32_t>(values.size()));
+  for (size_t i = 0; i < values.size(); ++i) array.setElement(i, values[i]);
+  return array;
+}
+
+Handle newByteArray(JavaThread& thread, std::span<const uint8_t> bytes) {
+  const Handle array = newPrimitiveArray(thread, JavaType::Byte,
+                                         static_cast<int32_t>(std::min<size_t>(bytes.size(), INT32_MAX)));
+  std::ranges::copy(bytes, array.elements<uint8_t>().begin());
+  return array;
+}
+
+Handle newMultiArray(JavaThread& thread, Class& arrayType, std::span<const int32_t> lengths) {
+  for (const int32_t length : lengths) checkLength(thread, length);
+  return newNestedArray(thread, arrayType, lengths);
+}
+
+Handle cloneObject(JavaThread& thread, const Handle& original) {
+  const Class& type = original.type();
+  const size_t size = sizeOf(original.object(), type);
+  Object* copy = allocateObject(thread, type, size, Generation::Young);
+  std::memcpy(copy + 1, original.object() + 1, size - sizeof(Object));
+  if (type.kind != ClassKind::PrimitiveArray) thread.heap.afterBulkStore(copy, size);
+  return registerFinalizer(thread, {thread, thread.heap.encode(copy)});
+}
+
+}  // namespace demi

@@ -1,0 +1,167 @@
+#include "runtime/support/exceptions.h"
+
+#include <vector>
+
+#include "core/model/loader.h"
+#include "runtime/loader/access.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/dispatch_tables.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/backtrace.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+// For when not even an error can be allocated. It has no stack trace.
+struct SpareError {
+  const Ref* outOfMemory = nullptr;
+};
+
+// Leaves out the constructor, for which there may be neither stack nor heap.
+Handle newBareError(JavaThread& thread, KnownClass type, std::string_view message) {
+  const WellKnown& known = thread.vm.wellKnown();
+  const Handle error = newInstance(thread, known[type]);
+  if (!message.empty()) error.set(known[KnownField::ThrowableMessage], newString(thread, message));
+  return error;
+}
+
+void setPendingError(JavaThread& thread, KnownClass type, std::string_view message) {
+  const Ref* spare = thread.vm.local<SpareError>().outOfMemory;
+  if (spare == nullptr)
+    throw VmError(type == KnownClass::OutOfMemoryError ? "Too small maximum heap" : "Too small stack");
+  Handle error;
+  if (!std::exchange(thread.isMakingError, true)) {
+    completes(thread, [&] {
+      error = newBareError(thread, type, message);
+      thread.pendingException = Ref::Null;
+      fillInStackTrace(thread, error);
+    });
+    thread.isMakingError = false;
+  }
+  thread.pendingException = error ? error.ref() : *spare;
+}
+
+std::string_view kindOf(const Class& type) {
+  if (type.isInterface()) return "interface";
+  return type.access.isAbstract() ? "abstract class" : "class";
+}
+
+}  // namespace
+
+void prepareErrors(JavaThread& thread) {
+  for (const KnownClass known : {KnownClass::OutOfMemoryError, KnownClass::StackOverflowError}) {
+    loadBootClass(thread, WellKnown::nameOf(known));
+  }
+  const Handle spare = newBareError(thread, KnownClass::OutOfMemoryError, kJavaHeapSpace);
+  thread.vm.local<SpareError>().outOfMemory = thread.vm.globalRoots().add(spare.ref());
+}
+
+Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
+                    const Handle& cause) {
+  if (thread.vm.wellKnown().find(KnownClass::StackOverflowError) == nullptr) {
+    throw VmError(fmt::format("{}: {}", withDots(className), message.value_or("")));
+  }
+  const Handle throwable =
+      message ? construct(thread, className, "(Ljava/lang/String;)V", newString(thread, *message))
+              : construct(thread, className, "()V");
+  // Some constructors have closed the way through initCause.
+  if (cause) setField(throwable, "cause", cause);
+  return throwable;
+}
+
+void throwObject(JavaThread& thread, const Handle& throwable) {
+  thread.pendingException = requireNonNull(thread, throwable).ref();
+  throw PendingException{};
+}
+
+void throwNew(JavaThread& thread, std::string_view className) {
+  throwObject(thread, newThrowable(thread, className, std::nullopt));
+}
+
+void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_view format,
+                    fmt::format_args arguments) {
+  throwObject(thread, newThrowable(thread, className, fmt::vformat(format, arguments)));
+}
+
+void throwNullPointer(JavaThread& thread) { throwNew(thread, errors::kNullPointer); }
+
+void throwDivisionByZero(JavaThread& thread) { throwNew(thread, errors::kArithmetic, "/ by zero"); }
+
+void throwArrayIndex(JavaThread& thread, int32_t index, int32_t length) {
+  throwNew(thread, errors::kArrayIndex, "Index {} out of bounds for length {}", index, length);
+}
+
+void throwArrayStore(JavaThread& thread, const Class& valueType) {
+  throwNew(thread, errors::kArrayStore, "{}", valueType.javaName());
+}
+
+void throwClassCast(JavaThread& thread, const Class& from, const Class& to) {
+  throwNew(thread, errors::kClassCast, "class {} cannot be cast to class {} ({})", from.javaName(),
+           to.javaName(), describeOrigins(thread, from, to));
+}
+
+void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Class& interface) {
+  throwNew(thread, errors::kIncompatibleClassChange, "Class {} does not implement the requested interface {}",
+           receiver.javaName(), interface.javaName());
+}
+
+void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class& receiver) {
+  if (selected.failure == Method::Failure::NotPublic)
+    throwNew(thread, errors::kIllegalAccess, "'{}'", selected.sourceName());
+  if (selected.failure == Method::Failure::ConflictingDefaults) {
+    std::string names;
+    for (const Method* method : maximallySpecificMethods(receiver, selected.name(), selected.descriptor())) {
+      if (!method->access.isAbstract()) names += fmt::format(" {}.{}", method->holder->name, method->name());
+    }
+    throwNew(thread, errors::kIncompatibleClassChange, "Conflicting default methods:{}", names);
+  }
+  throwNew(thread, errors::kAbstractMethod,
+           "Receiver class {} does not define or inherit an implementation of the resolved method 'abstract "
+           "{}' of {} {}.",
+           receiver.javaName(), sourceMethodOf("", selected.name(), selected.descriptor()),
+           kindOf(*selected.holder), selected.holder->javaName());
+}
+
+void throwStackOverflow(JavaThread& thread) {
+  setPendingError(thread, KnownClass::StackOverflowError, "");
+  throw PendingException{};
+}
+
+void throwOutOfMemory(JavaThread& thread, std::string_view what) {
+  setPendingError(thread, KnownClass::OutOfMemoryError, what);
+  throw PendingException{};
+}
+
+// No Java code sees what is pending from here on, so any object will do.
+void throwTermination(JavaThread& thread) {
+  throwObject(thread, mirrorOf(thread, thread.vm.wellKnown()[KnownClass::Object]));
+}
+
+void setPendingNativeOutOfMemory(JavaThread& thread) noexcept {
+  completes(thread, [&] { throwOutOfMemory(thread, "Out of native memory"); });
+}
+
+Handle takePendingException(JavaThread& thread) {
+  if (thread.isTerminating()) throwTermination(thread);
+  return {thread, std::exchange(thread.pendingException, Ref::Null)};
+}
+
+bool isInstanceOf(const Handle& object, std::string_view className) {
+  if (!object) return false;
+  const auto isNamed = [&](const Class& type) { return type.name == className && type.loader->isBoot(); };
+  for (const Class* type = &object.type(); type != nullptr; type = type->super) {
+    if (isNamed(*type)) return true;
+  }
+  for (const InterfaceTable* table : object.type().interfaces) {
+    if (isNamed(*table->interface)) return true;
+  }
+  return false;
+}
+
+}  // namespace demi

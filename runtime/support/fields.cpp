@@ -1,0 +1,96 @@
+#include "runtime/support/fields.h"
+
+#include <fmt/core.h>
+
+#include "core/model/class.h"
+#include "core/model/loader.h"
+#include "runtime/support/calls.h"
+
+namespace demi {
+namespace {
+
+template <class T>
+Slot loadAs(Object* object, size_t offset, bool isVolatile) {
+  const T* field = object->at<T>(offset);
+  return Slot::of(isVolatile ? __atomic_load_n(field, __ATOMIC_SEQ_CST)
+                             : __atomic_load_n(field, __ATOMIC_ACQUIRE));
+}
+
+template <class T>
+void storeAs(Object* object, size_t offset, bool isVolatile, T value) {
+  if (isVolatile) {
+    __atomic_store_n(object->at<T>(offset), value, __ATOMIC_SEQ_CST);
+  } else {
+    __atomic_store_n(object->at<T>(offset), value, __ATOMIC_RELAXED);
+  }
+}
+
+}  // namespace
+
+uint32_t jdkFieldOffset(const Class& type, std::string_view name) {
+  for (const Class* owner = &type; owner != nullptr; owner = owner->super) {
+    if (const Field* field = owner->isTrusted ? owner->findField(name) : nullptr) return field->offset;
+  }
+  DEMI_UNREACHABLE(fmt::format("{} has no field {}", type.name, name).c_str());
+}
+
+Handle mirrorOf(JavaThread& thread, const Class& type) { return {thread, type.mirror}; }
+
+Slot loadValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile) {
+  Object* base = heap.decode(object);
+  switch (type) {
+    case JavaType::Boolean:
+    case JavaType::Byte: return loadAs<int8_t>(base, offset, isVolatile);
+    case JavaType::Char: return loadAs<uint16_t>(base, offset, isVolatile);
+    case JavaType::Short: return loadAs<int16_t>(base, offset, isVolatile);
+    case JavaType::Long:
+    case JavaType::Double: return loadAs<uint64_t>(base, offset, isVolatile);
+    default: return loadAs<uint32_t>(base, offset, isVolatile);
+  }
+}
+
+void storeValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile,
+                Slot value) {
+  Object* base = heap.decode(object);
+  switch (type) {
+    case JavaType::Boolean: storeAs<uint8_t>(base, offset, isVolatile, value.bits & 1); break;
+    case JavaType::Byte: storeAs(base, offset, isVolatile, value.as<uint8_t>()); break;
+    case JavaType::Char:
+    case JavaType::Short: storeAs(base, offset, isVolatile, value.as<uint16_t>()); break;
+    case JavaType::Long:
+    case JavaType::Double: storeAs(base, offset, isVolatile, value.bits); break;
+    case JavaType::Reference:
+      (heap.*(isVolatile ? &HeapAccess::storeVolatile : &HeapAccess::store))(base->at<Ref>(offset),
+                                                                             value.as<Ref>());
+      break;
+    default: storeAs(base, offset, isVolatile, value.as<uint32_t>()); break;
+  }
+}
+
+std::string_view boxClassName(JavaType type) {
+  static constexpr std::array<std::string_view, 8> kBoxes{
+      "java/lang/Boolean", "java/lang/Character", "java/lang/Float",   "java/lang/Double",
+      "java/lang/Byte",    "java/lang/Short",     "java/lang/Integer", "java/lang/Long"};
+  return kBoxes[std::to_underlying(type) - std::to_underlying(JavaType::Boolean)];
+}
+
+Handle box(JavaThread& thread, JavaType type, Slot value) {
+  const std::string_view name = boxClassName(type);
+  Method& valueOf = jdkMethod(thread, name, "valueOf", fmt::format("({})L{};", descriptorOf(type), name));
+  const std::array<Slot, 2> arguments{value};
+  return fromSlot<Handle>(thread, callWithSlots(thread, valueOf, std::span(arguments).first(slotsOf(type))));
+}
+
+JavaType boxedTypeOf(const Class& type) {
+  const Field* value = type.loader->isBoot() && type.access.isFinal() ? type.findField("value") : nullptr;
+  const bool isBox =
+      value != nullptr && value->type != JavaType::Reference && type.name == boxClassName(value->type);
+  return isBox ? value->type : JavaType::Reference;
+}
+
+Slot unbox(JavaThread& thread, const Handle& box) {
+  const Field& value = *box.type().findField("value");
+  return loadValue(thread.heap, box.ref(), value.offset, value.type, false);
+}
+
+}  // namespace demi

@@ -1,0 +1,31 @@
+#include "runtime/support/stack_walk.h"
+
+#include "runtime/interpreter/frame.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/tiering/tiering.h"
+#include "runtime/vm.h"
+
+namespace demi {
+
+void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
+                  FunctionRef<bool(const CompiledExit&)> visitCompiled) {
+  InterpreterFrame* frame = thread.topFrame;
+  const CompiledExit* exit = &thread.exit;
+  for (const CompiledActivation* activation = thread.topActivation;; activation = activation->outer) {
+    const InterpreterFrame* older = activation != nullptr ? activation->interpreterTop : nullptr;
+    for (; frame != older; frame = frame->caller) {
+      if (!frame->isReplaced && !visitInterpreted(*frame)) return;
+    }
+    if (activation == nullptr || !visitCompiled(*exit)) return;
+    exit = &activation->outerExit;
+  }
+}
+
+void walkStack(JavaThread& thread, FrameVisitor visit) {
+  walkSegments(
+      thread,
+      [&](const InterpreterFrame& frame) { return visit({.method = frame.method, .bci = frame.bci()}); },
+      [&](const CompiledExit& exit) { return thread.vm.tiering().walkFrames(thread, exit, visit); });
+}
+
+}  // namespace demi

@@ -1,0 +1,112 @@
+#include "runtime/support/strings.h"
+
+#include <algorithm>
+
+#include "core/classfile/modified_utf8.h"
+#include "core/model/class.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/string_table.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+enum class Coder : int8_t { Latin1, Utf16 };
+
+// A string's text as java.lang.String keeps it: Latin-1 whenever that can hold it.
+struct Encoded {
+  std::string_view bytes;
+  Coder coder;
+
+  bool operator==(const Encoded&) const = default;
+};
+
+// `storage` holds the bytes if they are not those of `text`.
+Encoded encode(std::u16string_view text, std::string& storage) {
+  if (std::ranges::all_of(text, [](char16_t unit) { return unit <= 0xff; })) {
+    storage.assign(text.begin(), text.end());
+    return {.bytes = storage, .coder = Coder::Latin1};
+  }
+  storage.assign(reinterpret_cast<const char*>(text.data()), text.size() * sizeof(char16_t));
+  return {.bytes = storage, .coder = Coder::Utf16};
+}
+
+Encoded encode(std::string_view utf8, std::string& storage) {
+  return isAscii(utf8) ? Encoded{.bytes = utf8, .coder = Coder::Latin1} : encode(toUtf16(utf8), storage);
+}
+
+// Stale after a safepoint.
+Encoded contentsOf(JavaThread& thread, Ref string) {
+  const WellKnown& known = thread.vm.wellKnown();
+  Object* object = thread.heap.decode(string);
+  Array* value = thread.heap.decodeArray(*object->at<Ref>(known[KnownField::StringValue]));
+  return {.bytes = {value->data<char>(), static_cast<size_t>(value->length)},
+          .coder = *object->at<Coder>(known[KnownField::StringCoder])};
+}
+
+Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
+  if (text.bytes.size() > Array::kMaxLength)
+    throwOutOfMemory(thread, "Requested array size exceeds VM limit");
+  const WellKnown& known = thread.vm.wellKnown();
+  const Handle value = newArray(thread, known.primitiveArray(JavaType::Byte),
+                                static_cast<int32_t>(text.bytes.size()), generation);
+  std::ranges::copy(text.bytes, value.elements<char>().begin());
+  const Handle string = newInstance(thread, known[KnownClass::String], generation);
+  string.set(known[KnownField::StringCoder], text.coder);
+  string.set(known[KnownField::StringValue], value);
+  return string;
+}
+
+Handle findOrAdd(JavaThread& thread, Encoded text, const Handle& candidate) {
+  const auto matches = [&](Ref string) { return contentsOf(thread, string) == text; };
+  return {thread,
+          thread.vm.strings().findOrAdd(std::hash<std::string_view>{}(text.bytes), matches, candidate.ref())};
+}
+
+}  // namespace
+
+Handle newString(JavaThread& thread, std::string_view utf8) {
+  std::string storage;
+  return allocateString(thread, encode(utf8, storage), Generation::Young);
+}
+
+Handle newString(JavaThread& thread, std::u16string_view text) {
+  std::string storage;
+  return allocateString(thread, encode(text, storage), Generation::Young);
+}
+
+Handle internString(JavaThread& thread, std::string_view utf8) {
+  std::string storage;
+  const Encoded text = encode(utf8, storage);
+  if (const Handle found = findOrAdd(thread, text, {})) return found;
+  // These are constants and members' names, which last as long as their class.
+  return findOrAdd(thread, text, allocateString(thread, text, Generation::Old));
+}
+
+Handle internString(JavaThread& thread, const Handle& string) {
+  return findOrAdd(thread, contentsOf(thread, string.ref()), string);
+}
+
+std::u16string toUtf16(JavaThread& thread, const Handle& string) {
+  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  if (coder == Coder::Utf16)
+    return {reinterpret_cast<const char16_t*>(bytes.data()), bytes.size() / sizeof(char16_t)};
+  const auto* latin1 = reinterpret_cast<const uint8_t*>(bytes.data());
+  return {latin1, latin1 + bytes.size()};
+}
+
+std::string toUtf8(JavaThread& thread, const Handle& string) {
+  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  return coder == Coder::Latin1 && isAscii(bytes) ? std::string(bytes) : toUtf8(toUtf16(thread, string));
+}
+
+std::string toModifiedUtf8(JavaThread& thread, const Handle& string) {
+  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  const bool isPlain = coder == Coder::Latin1 && isAscii(bytes) && !bytes.contains('\0');
+  return isPlain ? std::string(bytes) : toModifiedUtf8(toUtf16(thread, string));
+}
+
+}  // namespace demi

@@ -1,0 +1,118 @@
+#include "runtime/threads/java_thread.h"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/base/clock.h"
+#include "gc/heap.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// Beyond the interpreter's limit: room for the largest possible frame, twice. Only what is touched costs
+// memory.
+constexpr size_t kInterpreterSlack = 2 * kMB + (64 * kKB);
+constexpr size_t kFirstLockStackSize = 16;
+
+}  // namespace
+
+JavaThread::JavaThread(Vm& owner, size_t stackSize)
+    : JavaThread(owner, stackSize, new VirtualMemory(stackSize + kInterpreterSlack)) {}
+
+JavaThread::JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack)
+    : Thread(owner.heap().access()),
+      vm(owner),
+      interpreterBase(reinterpret_cast<Slot*>(interpreterStack->begin())),
+      interpreterLimit(interpreterBase + (stackSize / sizeof(Slot))),
+      interpreterStack_(interpreterStack),
+      lockEntries_(kFirstLockStackSize),
+      stackSize_(stackSize) {
+  locks = {.next = lockEntries_.data() + 1, .limit = lockEntries_.data() + lockEntries_.size()};
+}
+
+JavaThread::~JavaThread() {
+  if (const int descriptor = wakeDescriptor_.get()) close(descriptor - 1);
+  delete interpreterStack_;
+}
+
+void JavaThread::answerPoll() {
+  vm.threads().awaitPauseEnd(*this);
+  if (isTerminating()) throwTermination(*this);
+}
+
+void JavaThread::enterBlocked() {
+  __atomic_store_n(&isBlocked_, true, __ATOMIC_SEQ_CST);
+  if (pollWord.getInOrder() == kPollArmed) vm.threads().noteBlocked();
+}
+
+void JavaThread::leaveBlocked() {
+  __atomic_store_n(&isBlocked_, false, __ATOMIC_SEQ_CST);
+  if (pollWord.getInOrder() == kPollArmed) vm.threads().awaitPauseEnd(*this);
+}
+
+void JavaThread::checkNativeStack() {
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < stackLimit) throwStackOverflow(*this);
+}
+
+bool JavaThread::isTerminating() const { return vm.isTerminating(); }
+
+void JavaThread::setStatus(ThreadStatus status) {
+  if (threadObject == Ref::Null) return;
+  auto* field = heap.decode(threadObject)->at<ThreadStatus>(vm.wellKnown()[KnownField::ThreadStatus]);
+  __atomic_store(field, &status, __ATOMIC_RELEASE);
+}
+
+bool JavaThread::isInterrupted(bool clear) {
+  if (threadObject == Ref::Null) return false;
+  auto* flag = heap.decode(threadObject)->at<bool>(vm.wellKnown()[KnownField::ThreadInterrupted]);
+  return clear ? __atomic_exchange_n(flag, false, __ATOMIC_SEQ_CST) : __atomic_load_n(flag, __ATOMIC_SEQ_CST);
+}
+
+// It is kept plus one, so that zero means none.
+int JavaThread::wakeDescriptor() {
+  if (wakeDescriptor_.get() == 0) wakeDescriptor_.setInOrder(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) + 1);
+  return wakeDescriptor_.get() - 1;
+}
+
+void JavaThread::wakeFromIo() {
+  if (const int descriptor = wakeDescriptor_.getInOrder()) eventfd_write(descriptor - 1, 1);
+}
+
+void JavaThread::growLockStack() {
+  const ptrdiff_t used = locks.next - lockEntries_.data();
+  lockEntries_.resize(2 * lockEntries_.size());
+  locks = {.next = lockEntries_.data() + used, .limit = lockEntries_.data() + lockEntries_.size()};
+}
+
+// SplitMix64. Each thread starts at its own place in the sequence, the same in every run.
+uint32_t JavaThread::nextIdentityHash() {
+  for (;;) {
+    uint64_t bits = hashSeed_ += 0x9e37'79b9'7f4a'7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58'476d'1ce4'e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d0'49bb'1331'11eb;
+    if (const auto hash = static_cast<uint32_t>(bits >> 33)) return hash;
+  }
+}
+
+BlockingLock::BlockingLock(JavaThread& thread, Mutex& mutex) : mutex_(mutex) {
+  if (mutex.tryLock()) return;
+  const BlockingScope blocking(thread);
+  mutex.lock();
+}
+
+int64_t deadlineAfter(int64_t nanos) {
+  const int64_t now = monotonicNanos();
+  return now + std::clamp<int64_t>(nanos, 0, kNoDeadline - now);
+}
+
+int64_t deadlineAfterMillis(int64_t millis) {
+  return deadlineAfter(std::clamp<int64_t>(millis, 0, kNoDeadline / kNanosPerMilli) * kNanosPerMilli);
+}
+
+}  // namespace demi

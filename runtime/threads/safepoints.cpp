@@ -1,0 +1,97 @@
+// ThreadRegistry's pauses. Its header explains the handshake.
+#include <algorithm>
+
+#include "core/base/clock.h"
+#include "core/base/log.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+
+namespace demi {
+
+void ThreadRegistry::resetPollWord(JavaThread& thread) const {
+  thread.pollWord.setInOrder(isPauseWanted_ || vm_.isTerminating() ? Thread::kPollArmed : thread.stackLimit);
+}
+
+bool ThreadRegistry::isPausedByCaller() const {
+  return isPauseWanted_ && pthread_equal(pauseOwner_, pthread_self()) != 0;
+}
+
+void ThreadRegistry::noteBlocked() {
+  const Lock lock(mutex_);
+  blocked_.notifyOne();
+}
+
+void ThreadRegistry::awaitPauseEnd(JavaThread& thread) {
+  Lock lock(mutex_);
+  if (!isPausedByCaller()) waitBlocked(&thread, lock, [] { return true; });
+}
+
+void ThreadRegistry::waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver) {
+  if (thread != nullptr) __atomic_store_n(&thread->isBlocked_, true, __ATOMIC_SEQ_CST);
+  blocked_.notifyOne();
+  while (isPauseWanted_ || !isOver()) changed_.wait(lock);
+  if (thread != nullptr) __atomic_store_n(&thread->isBlocked_, false, __ATOMIC_SEQ_CST);
+}
+
+// False if the caller has stopped the world already.
+bool ThreadRegistry::beginPause(JavaThread* current) {
+  Lock lock(mutex_);
+  if (isPausedByCaller()) return false;
+  waitBlocked(current, lock, [this] { return heapReaders_ == 0; });
+  isPauseWanted_ = true;
+  pauseOwner_ = pthread_self();
+  for (JavaThread* thread : threads_) resetPollWord(*thread);
+  const auto isStopped = [current](JavaThread* thread) {
+    return thread == current || __atomic_load_n(&thread->isBlocked_, __ATOMIC_SEQ_CST);
+  };
+  while (!std::ranges::all_of(threads_, isStopped)) blocked_.wait(lock);
+  return true;
+}
+
+void ThreadRegistry::endPause() {
+  const Lock lock(mutex_);
+  isPauseWanted_ = false;
+  for (JavaThread* thread : threads_) resetPollWord(*thread);
+  changed_.notifyAll();
+}
+
+void ThreadRegistry::stopTheWorld(JavaThread* current, std::string_view reason, FunctionRef<void()> action) {
+  const int64_t wanted = monotonicNanos();
+  if (!beginPause(current)) {
+    action();
+    return;
+  }
+  const int64_t reached = monotonicNanos();
+  try {
+    action();
+  } catch (...) {
+    endPause();
+    throw;
+  }
+  const int64_t done = monotonicNanos();
+  endPause();
+  vm_.log().info(LogTag::Safepoint,
+                 "Safepoint \"{}\", Reaching safepoint: {} ns, At safepoint: {} ns, Total: {} ns", reason,
+                 reached - wanted, done - reached, done - wanted);
+}
+
+void ThreadRegistry::withoutPauses(FunctionRef<void()> action) {
+  const auto leave = [this] {
+    const Lock lock(mutex_);
+    if (--heapReaders_ == 0) changed_.notifyAll();
+  };
+  {
+    Lock lock(mutex_);
+    while (isPauseWanted_) changed_.wait(lock);
+    ++heapReaders_;
+  }
+  try {
+    action();
+  } catch (...) {
+    leave();
+    throw;
+  }
+  leave();
+}
+
+}  // namespace demi

@@ -1,0 +1,275 @@
+#include "runtime/threads/thread_registry.h"
+
+#include <algorithm>
+#include <memory>
+#include <system_error>
+
+#include "core/base/flags.h"
+#include "gc/heap.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// Below the limit that Java code sees: for natives, the collector, and making and throwing an error.
+constexpr size_t kNativeReserve = 96 * kKB;
+constexpr size_t kSmallestStack = 64 * kKB;
+constexpr size_t kLargestStack = kGB;
+constexpr int32_t kNormalPriority = 5;
+
+// A program that fits a stack of some size on HotSpot should fit here, where calls between the interpreter
+// and compiled code take more room.
+size_t stackSizeFor(const Flags& flags, int64_t requested) {
+  const int64_t kilobytes = flags.ThreadStackSize != 0 ? flags.ThreadStackSize : Flags{}.ThreadStackSize;
+  const auto size = static_cast<size_t>(requested > 0 ? requested : kilobytes * static_cast<int64_t>(kKB));
+  return alignUp(2 * std::clamp(size, kSmallestStack, kLargestStack), pageSize());
+}
+
+uintptr_t stackLimitFor(size_t stackSize) {
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  size_t size = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return std::max(reinterpret_cast<uintptr_t>(lowest) + kNativeReserve, here - stackSize);
+}
+
+bool onlyServesReferences(const Handle& threadObject) {
+  if (isInstanceOf(threadObject, "java/lang/ref/Reference$ReferenceHandler") ||
+      isInstanceOf(threadObject, "java/lang/ref/Finalizer$FinalizerThread")) {
+    return true;
+  }
+  return isInstanceOf(threadObject, "jdk/internal/misc/InnocuousThread") &&
+         isInstanceOf(getField<Handle>(threadObject, "target"), "jdk/internal/ref/CleanerImpl");
+}
+
+// Like the class library, the VM ignores what these upcalls throw.
+void callQuietly(JavaThread& thread, FunctionRef<void()> upcall) {
+  if (!thread.isTerminating()) completes(thread, upcall);
+  thread.pendingException = Ref::Null;
+}
+
+}  // namespace
+
+ThreadRegistry::~ThreadRegistry() {
+  for (const JavaThread* thread : threads_) delete thread;
+}
+
+void ThreadRegistry::add(JavaThread& thread) {
+  thread.hashSeed_ = threadsEver_++ << 40;
+  resetPollWord(thread);
+  threads_.push_back(&thread);
+}
+
+JavaThread& ThreadRegistry::attach(bool isDaemon) {
+  auto* thread = new JavaThread(vm_, stackSizeFor(vm_.flags(), 0));
+  thread->isDaemon_ = isDaemon;
+  thread->stackLimit = stackLimitFor(thread->stackSize_);
+  Lock lock(mutex_);
+  waitBlocked(thread, lock, [] { return true; });
+  add(*thread);
+  return *thread;
+}
+
+void ThreadRegistry::createThreadObject(JavaThread& thread, std::string_view name, const Handle& group) {
+  Method& constructor =
+      jdkMethod(thread, "java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+  const Handle object = newInstanceFor(thread, constructor);
+  // The constructor takes these from the current thread, which is the new one itself.
+  setField(object, "priority", kNormalPriority);
+  setField(object, "daemon", thread.isDaemon_);
+  object.set(vm_.wellKnown()[KnownField::ThreadEetop], &thread);
+  thread.threadObject = object.ref();
+  call(thread, constructor, object, group, newString(thread, name));
+  callVirtual(thread, group, "add", "(Ljava/lang/Thread;)V", object);
+  thread.setStatus(ThreadStatus::Runnable);
+}
+
+void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
+  const size_t stackSize = stackSizeFor(vm_.flags(), getField<int64_t>(threadObject, "stackSize"));
+  const bool isService = onlyServesReferences(threadObject);
+  const uint32_t eetop = vm_.wellKnown()[KnownField::ThreadEetop];
+  joinFinished();
+  try {
+    auto thread = std::make_unique<JavaThread>(vm_, stackSize);
+    thread->isDaemon_ = getField<bool>(threadObject, "daemon");
+    thread->threadObject = threadObject.ref();
+    // The new thread begins by taking this lock, so it sees all that follows.
+    const Lock lock(mutex_);
+    const bool staysDormant = isService && !areServicesNeeded_;
+    if (staysDormant || createOsThread(*thread)) {
+      if (staysDormant) dormant_.push_back(thread.get());
+      thread->setStatus(staysDormant ? ThreadStatus::Waiting : ThreadStatus::Runnable);
+      threadObject.set(eetop, thread.get());
+      add(*thread.release());
+      return;
+    }
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): no address space, reported as below
+  }
+  throwOutOfMemory(
+      current, "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+bool ThreadRegistry::createOsThread(JavaThread& thread) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, thread.stackSize_ + kNativeReserve);
+  pthread_t created{};
+  const bool succeeded = pthread_create(&created, &attributes, threadMain, &thread) == 0;
+  pthread_attr_destroy(&attributes);
+  if (succeeded) ++osThreads_;
+  return succeeded;
+}
+
+void* ThreadRegistry::threadMain(void* argument) {
+  auto& thread = *static_cast<JavaThread*>(argument);
+  thread.vm.threads().run(thread);
+  return nullptr;
+}
+
+void ThreadRegistry::run(JavaThread& thread) {
+  const uintptr_t stackLimit = stackLimitFor(thread.stackSize_);
+  {
+    Lock lock(mutex_);
+    thread.stackLimit = stackLimit;
+    waitBlocked(&thread, lock, [] { return true; });
+    resetPollWord(thread);
+  }
+  thread.setStatus(ThreadStatus::Runnable);
+  completes(thread, [&] { callVirtual(thread, thread.object(), "run", "()V"); });
+  detach(thread);
+
+  const Lock lock(mutex_);
+  --osThreads_;
+  finished_.push_back(pthread_self());
+  changed_.notifyAll();
+}
+
+void ThreadRegistry::endThreadObject(JavaThread& thread) {
+  const Handle object = thread.object();
+  if (const Handle uncaught(thread, std::exchange(thread.pendingException, Ref::Null)); uncaught) {
+    callQuietly(thread, [&] {
+      call(thread,
+           jdkMethod(thread, "java/lang/Thread", "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"),
+           object, uncaught);
+    });
+  }
+  callQuietly(thread, [&] { call(thread, jdkMethod(thread, "java/lang/Thread", "exit", "()V"), object); });
+  while (!thread.heldLocks().empty()) tryExitMonitor(thread, thread.heldLocks().back().object);
+
+  const auto die = [&] {
+    thread.setStatus(ThreadStatus::Terminated);
+    const Lock lock(mutex_);
+    object.set<JavaThread*>(vm_.wellKnown()[KnownField::ThreadEetop], nullptr);
+  };
+  callQuietly(thread, [&] {
+    const MonitorScope joiners(thread, object);
+    die();
+    notifyMonitor(thread, object.ref(), true);
+  });
+  if (thread.isTerminating()) die();
+}
+
+void ThreadRegistry::detach(JavaThread& thread) {
+  if (thread.threadObject != Ref::Null) endThreadObject(thread);
+  vm_.heap().retireBuffer(thread);
+  {
+    const Lock lock(mutex_);
+    std::erase(threads_, &thread);
+    blocked_.notifyOne();
+    changed_.notifyAll();
+  }
+  delete &thread;
+}
+
+void ThreadRegistry::joinFinished() {
+  std::vector<pthread_t> finished;
+  {
+    const Lock lock(mutex_);
+    finished.swap(finished_);
+  }
+  for (const pthread_t thread : finished) pthread_join(thread, nullptr);
+}
+
+void ThreadRegistry::awaitPendingReferences(JavaThread& current) {
+  while (!vm_.heap().hasPendingReferences()) {
+    // No pause can come between the test above and this thread's blocking, so it misses no wake-up.
+    referenceHandler_ = &current;
+    {
+      const BlockingScope blocking(current);
+      current.event.park(kNoDeadline);
+    }
+    referenceHandler_ = nullptr;
+    current.poll();
+  }
+}
+
+void ThreadRegistry::wakeServiceThreads() {
+  const Lock lock(mutex_);
+  areServicesNeeded_ = true;
+  if (referenceHandler_ != nullptr) referenceHandler_->event.unpark();
+  // One that the system refuses now is tried again after the next collection.
+  std::erase_if(dormant_, [this](JavaThread* thread) { return createOsThread(*thread); });
+}
+
+void ThreadRegistry::ifAlive(const Handle& threadObject, FunctionRef<void(JavaThread&)> action) {
+  const Lock lock(mutex_);
+  if (auto* thread = threadObject.get<JavaThread*>(vm_.wellKnown()[KnownField::ThreadEetop])) action(*thread);
+}
+
+void ThreadRegistry::interrupt(const Handle& threadObject) {
+  ifAlive(threadObject, [](JavaThread& thread) {
+    thread.event.unpark();
+    thread.permit.unpark();
+  });
+}
+
+std::vector<Handle> ThreadRegistry::liveThreadObjects(JavaThread& current) {
+  std::vector<Handle> objects;
+  const Lock lock(mutex_);
+  for (const JavaThread* thread : threads_) {
+    const Handle object(current, thread->threadObject);
+    if (object && object.get<JavaThread*>(vm_.wellKnown()[KnownField::ThreadEetop]) != nullptr)
+      objects.push_back(object);
+  }
+  return objects;
+}
+
+void ThreadRegistry::awaitOtherNonDaemons(JavaThread& current) {
+  Lock lock(mutex_);
+  waitBlocked(&current, lock, [&] {
+    return std::ranges::all_of(
+        threads_, [&](const JavaThread* thread) { return thread == &current || thread->isDaemon_; });
+  });
+}
+
+void ThreadRegistry::terminateAll() {
+  const Lock lock(mutex_);
+  for (JavaThread* thread : threads_) {
+    resetPollWord(*thread);
+    thread->event.unpark();
+    thread->permit.unpark();
+    thread->wakeFromIo();
+  }
+}
+
+void ThreadRegistry::awaitTermination() {
+  {
+    Lock lock(mutex_);
+    while (osThreads_ != 0) changed_.wait(lock);
+  }
+  joinFinished();
+}
+
+}  // namespace demi

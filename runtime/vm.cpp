@@ -1,0 +1,148 @@
+#include "runtime/vm.h"
+
+#include <memory>
+#include <optional>
+#include <system_error>
+
+#include "core/base/log.h"
+#include "gc/heap.h"
+#include "runtime/boot.h"
+#include "runtime/loader/class_registry.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/string_table.h"
+#include "runtime/threads/monitor_table.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/tiering.h"
+#include "runtime/vm_config.h"
+#include "runtime/vm_heap_host.h"
+
+namespace demi {
+
+// Each part may use those above it until it is destroyed.
+struct Vm::Parts {
+  struct Local {
+    const void* key;
+    std::unique_ptr<void, LocalDeleter> value;
+  };
+
+  Parts(Vm& vm, VmConfig settings)
+      : config(std::move(settings)),
+        log(config.log != nullptr ? *config.log : standardOutput),
+        classes(config.flags.JavaHome),
+        heapHost(vm),
+        threads(vm) {}
+
+  VmConfig config;
+  LogSink standardOutput;
+  Log log;
+  WellKnown wellKnown;
+  ClassRegistry classes;
+  RootTable globalRoots;
+  StringTable strings;
+  MonitorTable monitors;
+  VmHeapHost heapHost;
+  std::optional<Heap> heap;
+  ThreadRegistry threads;
+  std::optional<Tiering> tiering;
+
+  Mutex mutex;
+  std::vector<Local> locals;
+  Published<const void*> reporter;  // whoever prints the reports
+};
+
+Vm::Vm(VmConfig config) {
+  try {
+    auto parts = std::make_unique<Parts>(*this, std::move(config));
+    parts_ = parts.get();
+    wellKnown_ = &parts->wellKnown;
+    threads_ = &parts->threads;
+    tiering_ = &parts->tiering.emplace(*this);
+    heap_ = &parts->heap.emplace(flags(), log(), parts->heapHost);
+    tiering_->generateStubs();
+    parts_ = parts.release();
+  } catch (const std::invalid_argument& error) {
+    throw VmError(error.what());
+  } catch (const std::system_error& error) {
+    throw VmError(error.what());
+  }
+}
+
+Vm::~Vm() {
+  terminate();
+  threads_->awaitTermination();
+  delete parts_;
+}
+
+JavaThread& Vm::boot() {
+  JavaThread& main = threads_->attach(false);
+  try {
+    bootClassLibrary(main);
+  } catch (const VmError&) {
+    terminate();
+    threads_->detach(main);
+    throw;
+  }
+  booted_.set(true);
+  return main;
+}
+
+void Vm::shutDown(JavaThread& main) {
+  threads_->detach(main);
+  JavaThread& closer = threads_->attach(false);
+  threads_->awaitOtherNonDaemons(closer);
+  // Only this class can hold hooks, and most programs never touch it.
+  if (!isTerminating() && classes().boot().find("java/lang/Shutdown") != nullptr) {
+    completes(closer, [&] {
+      nameAttachedThread(closer, "DestroyJavaVM");
+      callStatic(closer, "java/lang/Shutdown", "shutdown", "()V");
+    });
+  }
+  printReports(closer);
+  terminate();
+  threads_->detach(closer);
+}
+
+void Vm::halt(JavaThread& thread, int status) {
+  if (printReports(thread)) {
+    exitStatus_.set(status);
+    if (config().onExit) config().onExit(status);
+    terminate();
+  }
+  // Another thread got here first, and is about to end the VM.
+  for (;; thread.poll()) {
+    const BlockingScope blocking(thread);
+    if (!isTerminating()) thread.event.park(kNoDeadline);
+  }
+}
+
+void Vm::terminate() {
+  terminating_.setInOrder(true);
+  threads_->terminateAll();
+}
+
+bool Vm::printReports(JavaThread& thread) {
+  if (parts_->reporter.setOnce(&thread) != &thread) return false;
+  const BlockingScope blocking(thread);
+  tiering_->finish();
+  return true;
+}
+
+const VmConfig& Vm::config() const { return parts_->config; }
+const Flags& Vm::flags() const { return parts_->config.flags; }
+Log& Vm::log() const { return parts_->log; }
+ClassRegistry& Vm::classes() const { return parts_->classes; }
+MonitorTable& Vm::monitors() const { return parts_->monitors; }
+StringTable& Vm::strings() const { return parts_->strings; }
+RootTable& Vm::globalRoots() const { return parts_->globalRoots; }
+
+void* Vm::findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) {
+  const Lock lock(parts_->mutex);
+  for (const Parts::Local& local : parts_->locals) {
+    if (local.key == key) return local.value.get();
+  }
+  return parts_->locals.emplace_back(key, std::unique_ptr<void, LocalDeleter>(create(), destroy)).value.get();
+}
+
+}  // namespace demi
