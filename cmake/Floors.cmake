@@ -1,3 +1,15 @@
+# With CMAKE_UNITY_BUILD, compiles each folder of a target as one file.
+function(demi_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    get_filename_component(folder ${source} DIRECTORY)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(REPLACE "/" "_" group ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Makes the library demi_NAME from every source file under the folder NAME.
 function(demi_floor name)
   cmake_parse_arguments(FLOOR "" "EXCLUDE" "LINKS" ${ARGN})
@@ -11,6 +23,7 @@ function(demi_floor name)
     return()
   endif()
   add_library(demi_${name} STATIC ${sources})
+  demi_group_by_folder(demi_${name})
   target_include_directories(demi_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(demi_${name} PUBLIC ${FLOOR_LINKS})
 endfunction()

@@ -21,6 +21,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(DEMI_OTHER_CPU x64)
 else()
   set(DEMI_OTHER_CPU a64)
+  add_compile_options(-march=x86-64-v2)
 endif()
 
 # Java's arithmetic rounds after every operation, and its heap is read at many types.

@@ -1,5 +1,6 @@
 #include "runtime/boot.h"
 
+#include "core/model/root_table.h"
 #include "gc/heap.h"
 #include "runtime/loader/class_definition.h"
 #include "runtime/loader/well_known.h"

@@ -10,6 +10,7 @@ foreach(floor core codecache gc compiler runtime)
   list(FILTER sources EXCLUDE REGEX "/${DEMI_OTHER_CPU}/")
   if(sources)
     add_executable(${floor}_test ${sources})
+    demi_group_by_folder(${floor}_test)
     target_link_libraries(${floor}_test PRIVATE doctest_main demi_${floor})
     # Tests are long and run once, so optimizing them costs more than it saves.
     target_compile_options(${floor}_test PRIVATE -O0)

@@ -96,7 +96,7 @@ int32_t lookUpOffset(const uint32_t* pc, int32_t key, int32_t otherwise) {
 #define PUT_FIELD(T) { \
     SLOW_IF(sp[-1 - kWidth<T>].as<Ref>() == Ref::Null); sp -= 1 + kWidth<T>; writeHeap<T>(FIELD(sp[0]), sp[1]); NEXT(3); }
 #define GET_STATIC(T) PUSH(T, readHeap<T>(FIELD(Slot::of(pointerOperand<Class>(pc)->mirror))), 3)
-#define RETURN(value, slots) { result = (value); resultSlots = (slots); goto leave; }
+#define RETURN(value) { result = (value); goto leave; }
 
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): threading needs one function
 Slot dispatch(JavaThread& thread, Start start) noexcept {
@@ -114,7 +114,7 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   int32_t offset = 0;
   Method* callee = nullptr;
   Slot result{};
-  uint32_t resultSlots = 0;
+  uint8_t resultSlots = 0;
 
   if (start == Start::AtEntry) goto entered;
   goto resume;
@@ -260,13 +260,13 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   }
   LookupSwitch: JUMP(lookUpOffset(pc, (--sp)->as<int32_t>(), OPERAND))
 
-  Return: RETURN(Slot{}, 0)
-  ReturnWord: RETURN(sp[-1], 1)
-  ReturnWide: RETURN(sp[-2], 2)
-  ReturnBoolean: RETURN(Slot{sp[-1].bits & 1}, 1)
-  ReturnByte: RETURN(Slot::of(sp[-1].as<int8_t>()), 1)
-  ReturnChar: RETURN(Slot::of(sp[-1].as<uint16_t>()), 1)
-  ReturnShort: RETURN(Slot::of(sp[-1].as<int16_t>()), 1)
+  Return: RETURN(Slot{})
+  ReturnWord: RETURN(sp[-1])
+  ReturnWide: RETURN(sp[-2])
+  ReturnBoolean: RETURN(Slot{sp[-1].bits & 1})
+  ReturnByte: RETURN(Slot::of(sp[-1].as<int8_t>()))
+  ReturnChar: RETURN(Slot::of(sp[-1].as<uint16_t>()))
+  ReturnShort: RETURN(Slot::of(sp[-1].as<int16_t>()))
   Unlock:
     SLOW_IF(!tryExitMonitor(thread, locals[frame->body->localCount - 1].as<Ref>()));
     goto* kHandlers[OPERAND];
@@ -379,10 +379,11 @@ InvokeInterface: {
 }
 InvokeLinked:
   SAVE();
-  callee = selectLinked(thread, *pointerOperand<DynamicLink>(pc), OPERAND, frame->sp);
+  callee = selectLinked(thread, *pointerOperand<DynamicLink>(pc), OPERAND >> 8, frame->sp);
   SLOW_IF(callee == nullptr);
   sp = frame->sp;
-  goto call;
+  resultSlots = OPERAND & 0xff;
+  goto callForResult;
 
 Slow:
 slow:
@@ -390,9 +391,12 @@ slow:
   callee = executeSlowly(thread, *frame);
   if (callee == nullptr) goto resume;
   sp = frame->sp;
-  goto call;
+  resultSlots = resultSlotsOfCall(*frame);
+  goto callForResult;
 
-call: {
+call:
+  resultSlots = slotsOf(callee->resultType);
+callForResult: {
   sp -= callee->argumentSlots;
   SAVE();
   MethodBody* body = callee->decoded.get();
@@ -412,8 +416,8 @@ call: {
     goto unwind;
   }
   locals = sp;
-  thread.topFrame = frame = new (locals + body->localCount)
-      InterpreterFrame{.method = callee, .body = body, .caller = frame, .locals = locals};
+  thread.topFrame = frame = new (locals + body->localCount) InterpreterFrame{
+      .method = callee, .body = body, .caller = frame, .locals = locals, .resultSlots = resultSlots};
   pc = body->quickened.get();
   sp = frame->operands();
 }
@@ -430,6 +434,7 @@ leave:
   thread.topFrame = frame->caller;
   if (frame->isEntry) [[unlikely]]
     return result;
+  resultSlots = frame->resultSlots;
   frame = frame->caller;
   RESTORE();
   *sp = result;
@@ -440,7 +445,7 @@ calledOut:
   if (thread.pendingException != Ref::Null) [[unlikely]]
     goto unwind;
   *sp = result;
-  sp += slotsOf(callee->resultType);
+  sp += resultSlots;
   NEXT(kCallLength);
 
 backEdge: {
@@ -458,7 +463,7 @@ backEdge: {
     goto resume;
   }
   if (thread.pendingException != Ref::Null) goto unwindCaller;
-  RETURN(*finished, slotsOf(frame->method->resultType))
+  RETURN(*finished)
 }
 
 // The frame has been saved, and may have been moved on.

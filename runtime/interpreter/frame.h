@@ -16,6 +16,8 @@ struct InterpreterFrame {
   // `sp` has lost the arguments.
   uint32_t* pc;  // in the quickened code, which has one word per byte of bytecode; null in a native method
   Slot* sp;      // one past the top operand
+  // What the call's own descriptor says. A method handle may drop the result of the method that it reaches.
+  uint8_t resultSlots;
   bool isEntry;  // returning from it returns to C++
   // Compiled code entered by on-stack replacement has taken over, so walks and the collector skip this frame.
   bool isReplaced;

@@ -1,6 +1,6 @@
 #include "runtime/interpreter/interpreter.h"
 
-#include "core/classfile/instruction.h"
+#include "core/classfile/stack_effect.h"
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/quickening.h"
 #include "runtime/natives/native.h"
@@ -66,6 +66,11 @@ bool prepareToInterpret(Method& method) {
   return true;
 }
 
+uint8_t resultSlotsOfCall(const InterpreterFrame& frame) {
+  return stackEffectOf(Instruction(frame.body->code.bytecode, frame.bci()), frame.method->holder->pool)
+      .pushes;
+}
+
 void setPendingStackOverflow(JavaThread& thread) noexcept {
   completes(thread, [&] { throwStackOverflow(thread); });
 }
@@ -106,6 +111,7 @@ Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexc
 
 InterpreterFrame& pushFrame(JavaThread& thread, Method& method, uint32_t bci, bool isEntry) {
   InterpreterFrame& frame = pushFrameAt(thread, method, freeSlots(thread), isEntry);
+  if (!isEntry) frame.resultSlots = resultSlotsOfCall(*frame.caller);
   placeFrame(frame, bci);
   return frame;
 }

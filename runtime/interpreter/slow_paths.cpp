@@ -203,7 +203,7 @@ class SlowInstruction {
 
   Method& selectDynamic() const {
     const DynamicLink& link = linkDynamicSite(thread_, method_, instruction_.bci());
-    quicken(Operation::InvokeLinked, &link, static_cast<int32_t>(effect_.pops));
+    quicken(Operation::InvokeLinked, &link, static_cast<int32_t>((effect_.pops << 8) | effect_.pushes));
     if (Method* callee = selectLinked(thread_, link, effect_.pops, frame_.sp)) return *callee;
     const Class& receiver = thread_.heap.classOf(nonNull(0));
     throwDoesNotImplement(thread_, receiver,

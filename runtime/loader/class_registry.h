@@ -36,6 +36,9 @@ struct LoaderState final : Loader {
   std::unordered_map<std::string_view, Class*> dictionary;  // the classes it defined or was asked for
   std::unordered_set<const Loader*> dependencies;
   std::map<Site, const Ref*> errors;
+  // Its named modules, among its roots, by their own names and by those of their packages.
+  std::unordered_map<std::string_view, const Ref*> modules;
+  std::unordered_map<std::string_view, const Ref*> packages;
   // Whether it may be asked for several classes at once. If not, the VM locks its object first.
   bool isParallel = true;
   // Whether it holds the accessors that reflection generates, which may use any member.

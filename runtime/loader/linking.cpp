@@ -18,6 +18,8 @@ class LoadedHierarchy final : public ClassHierarchy {
  public:
   LoadedHierarchy(JavaThread& thread, Class& type) : thread_(thread), type_(type) {}
 
+  std::string_view hiddenName() override { return type_.isHidden ? type_.name : std::string_view(); }
+
   bool isInterface(std::string_view name) override { return load(name).isInterface(); }
 
   bool isSubclass(std::string_view name, std::string_view ancestor) override {
@@ -43,7 +45,7 @@ class LoadedHierarchy final : public ClassHierarchy {
 
  private:
   Class& load(std::string_view name) {
-    return name == type_.pool.className(type_.thisIndex) ? type_ : loadClass(thread_, *type_.loader, name);
+    return name == type_.name ? type_ : loadClass(thread_, *type_.loader, name);
   }
 
   JavaThread& thread_;
