@@ -16,4 +16,9 @@ Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view pack
 // Whether the boot loader may load from this module of the image: java.base, or one defined to it since.
 bool isBootModule(JavaThread& thread, std::string_view moduleName);
 
+// Module.defineModule0. `packages` is an array of names with dots. Throws IllegalStateException if the
+// module's loader has that module or one of the packages already.
+void defineModule(JavaThread& thread, const Handle& module, const Handle& packages);
+void setBootUnnamedModule(JavaThread& thread, const Handle& module);
+
 }  // namespace demi

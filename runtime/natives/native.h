@@ -25,6 +25,8 @@ Slot unpackAndCall(JavaThread& thread, [[maybe_unused]] const Slot* arguments,
   if constexpr (std::is_void_v<Result>) {
     function(thread, fromSlot<Parameters>(thread, arguments[kPositions[kIndices]])...);
     return {};
+  } else if constexpr (std::is_same_v<Result, Ref>) {
+    return Slot::of(function(thread, fromSlot<Parameters>(thread, arguments[kPositions[kIndices]])...));
   } else {
     return toSlot(function(thread, fromSlot<Parameters>(thread, arguments[kPositions[kIndices]])...));
   }
@@ -42,12 +44,19 @@ constexpr NativeFunction adapt(Result (* /*signature*/)(JavaThread&, Parameters.
 
 // Makes a NativeFunction of `Result function(JavaThread&, Parameters...)`. The parameters are the receiver,
 // if there is one, and then the method's own, of which the last may be left out: bool, int8_t, char16_t,
-// int16_t, int32_t, int64_t, float, double or const Handle&.
+// int16_t, int32_t, int64_t, float, double or const Handle&. A function that reaches no safepoint may take
+// and return a bare Ref instead.
 template <auto function>
 inline constexpr NativeFunction kNative = detail::adapt<function>(function);
 
 // For natives that have nothing to do here, such as registerNatives. It returns 0, false or null.
 Slot doNothing(JavaThread& thread, const Slot* arguments);
+
+// For natives that always return `value`.
+template <auto value>
+Slot returnConstant(JavaThread& /*thread*/, const Slot* /*arguments*/) {
+  return Slot::of(value);
+}
 
 struct NativeMethod {
   std::string_view name;

@@ -1,13 +1,64 @@
 #pragma once
 
-#include "core/model/handle.h"
+#include <optional>
+#include <vector>
 
+#include "core/model/handle.h"
+#include "runtime/support/stack_walk.h"
+
+// Stack traces. Most are never looked at, so recording one costs a word for each frame, and names and line
+// numbers wait until Java asks for them.
 namespace demi {
 
 class JavaThread;
 
+// The visible frames of one stack, from the newest. It keeps their classes alive.
+class Backtrace {
+ public:
+  Backtrace() = default;
+  // `target` is `current`, or stopped. Frames that construct a `throwable`, if given, are left out. This
+  // reaches no safepoint.
+  Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable = nullptr);
+  // What fillInStackTrace recorded.
+  Backtrace(JavaThread& thread, const Handle& throwable);
+
+  size_t depth() const { return frames_.size(); }
+  // Nothing if the trace is empty, or if its newest frame was hidden.
+  std::optional<JavaFrame> origin(JavaThread& thread) const;
+
+  // Fills in the elements of a StackTraceElement[] of depth() elements.
+  void describe(JavaThread& thread, const Handle& elements) const;
+  Handle toStackTraceElements(JavaThread& thread) const;
+  // The form that Throwable.backtrace holds: a long[] of the frames, or, if some of their classes could be
+  // unloaded, an Object[] of that and mirrors.
+  Handle toObject(JavaThread& thread) const;
+
+ private:
+  struct Frame {
+    uint64_t classId : 24;
+    uint64_t methodIndex : 16;
+    uint64_t bci : 23;
+    uint64_t followsHiddenFrame : 1;
+
+    Method& method(const Thread& thread) const;
+  };
+
+  void append(JavaThread& thread, const JavaFrame& frame, bool followsHiddenFrame);
+
+  std::vector<Frame> frames_;
+  std::vector<Handle> owners_;  // a mirror for each loader that could be unloaded
+};
+
+// -XX:MaxJavaStackTraceDepth, as a Backtrace takes it.
+size_t maxStackTraceDepth(const JavaThread& thread);
+
 // Records the current stack in a Throwable. Runs no Java code, and leaves the trace empty if the heap is
 // full.
 void fillInStackTrace(JavaThread& thread, const Handle& throwable);
+
+// Fills in a StackTraceElement.
+void describeFrame(JavaThread& thread, const Handle& element, Method& method, uint32_t bci);
+// What Class.getName() returns.
+Handle internedNameOf(JavaThread& thread, const Class& type);
 
 }  // namespace demi

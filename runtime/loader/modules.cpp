@@ -1,0 +1,115 @@
+#include "runtime/loader/modules.h"
+
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/class_registry.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+struct BootUnnamedModule {
+  Published<const Ref*> root;
+};
+
+Handle unnamedModuleOf(JavaThread& thread, const Loader& loader) {
+  if (!loader.isBoot()) return getField<Handle>(javaLoaderOf(thread, loader), "unnamedModule");
+  const Ref* root = thread.vm.local<BootUnnamedModule>().root.get();
+  return root != nullptr ? Handle(thread, *root) : Handle();
+}
+
+std::string nameOfModule(JavaThread& thread, const Handle& module) {
+  return toModifiedUtf8(thread, getField<Handle>(module, "name"));
+}
+
+// Why the loader cannot take this module, or "". The caller holds its mutex.
+std::string findModuleConflict(JavaThread& thread, const LoaderState& loader, std::string_view name,
+                               std::span<const std::string> packages) {
+  if (loader.modules.contains(name)) return fmt::format("Module {} is already defined", name);
+  for (const std::string& package : packages) {
+    if (const auto other = loader.packages.find(package); other != loader.packages.end()) {
+      return fmt::format(
+          "Package {} for module {} is already in another module, {}, defined to the class loader",
+          withDots(package), name, nameOfModule(thread, Handle(thread, *other->second)));
+    }
+    // The boot loader has classes before it has modules, and none outside them.
+    if (loader.isBoot()) continue;
+    for (const Class* type : loader.classes) {
+      if (packageOf(type->name) != package) continue;
+      return fmt::format(
+          "Package {} for module {} is already in the unnamed module defined to the class loader",
+          withDots(package), name);
+    }
+  }
+  return "";
+}
+
+std::vector<std::string> checkedPackageNames(JavaThread& thread, const Handle& classLoader,
+                                             const Handle& packages) {
+  const bool mayDefineJava =
+      !classLoader || isInstanceOf(classLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+  std::vector<std::string> names;
+  names.reserve(packages.length());
+  for (int32_t i = 0; i < packages.length(); ++i) {
+    names.push_back(withSlashes(toModifiedUtf8(thread, packages.element(i))));
+    if (!mayDefineJava && (names.back() == "java" || names.back().starts_with("java/"))) {
+      throwNew(thread, errors::kIllegalArgument,
+               "Class loader (instance of): {} tried to define prohibited package name: {}",
+               classLoader.type().javaName(), withDots(names.back()));
+    }
+  }
+  return names;
+}
+
+// Everything that was loaded before java.base was defined belongs to it.
+void adoptEarlyClasses(JavaThread& thread, const Handle& javaBase) {
+  const uint32_t offset = thread.vm.wellKnown()[KnownField::ClassModule];
+  forEachClass(bootLoader(thread.vm), [&](Class& type) { mirrorOf(thread, type).set(offset, javaBase); });
+}
+
+}  // namespace
+
+Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view package) {
+  LoaderState& state = LoaderState::of(loader);
+  const Lock lock(state.mutex);
+  if (state.isBoot() && state.modules.empty()) return {};
+  const auto named = state.packages.find(package);
+  return named != state.packages.end() ? Handle(thread, *named->second) : unnamedModuleOf(thread, loader);
+}
+
+bool isBootModule(JavaThread& thread, std::string_view moduleName) {
+  if (moduleName == "java.base") return true;
+  LoaderState& boot = thread.vm.classes().boot();
+  const Lock lock(boot.mutex);
+  return boot.modules.contains(moduleName);
+}
+
+void defineModule(JavaThread& thread, const Handle& module, const Handle& packages) {
+  const auto classLoader = getField<Handle>(module, "loader");
+  const std::string name = nameOfModule(thread, module);
+  const std::vector<std::string> packageNames = checkedPackageNames(thread, classLoader, packages);
+  LoaderState& loader = LoaderState::of(loaderOf(thread, classLoader));
+  std::string conflict;
+  {
+    const Lock lock(loader.mutex);
+    conflict = findModuleConflict(thread, loader, name, packageNames);
+    if (conflict.empty()) {
+      const Ref* root = loader.roots.add(module.ref());
+      loader.modules.emplace(loader.arena.copyText(name), root);
+      for (const std::string& package : packageNames)
+        loader.packages.emplace(loader.arena.copyText(package), root);
+    }
+  }
+  if (!conflict.empty()) throwNew(thread, errors::kIllegalState, "{}", conflict);
+  if (loader.isBoot() && name == "java.base") adoptEarlyClasses(thread, module);
+}
+
+void setBootUnnamedModule(JavaThread& thread, const Handle& module) {
+  thread.vm.local<BootUnnamedModule>().root.set(bootLoader(thread.vm).roots.add(module.ref()));
+}
+
+}  // namespace demi

@@ -1,0 +1,62 @@
+#include "runtime/natives/host.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+namespace demi {
+
+std::string readSystemFile(const std::string& path) {
+  std::string contents;
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return contents;
+  std::array<char, 4096> buffer;
+  for (ssize_t size = 0; (size = read(file, buffer.data(), buffer.size())) > 0;) {
+    contents.append(buffer.data(), size);
+  }
+  close(file);
+  return contents;
+}
+
+std::string linkTarget(const std::string& path) {
+  std::array<char, PATH_MAX> buffer;
+  const ssize_t size = readlink(path.c_str(), buffer.data(), buffer.size());
+  return size < 0 ? "" : std::string(buffer.data(), size);
+}
+
+std::string_view environmentVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::optional<UserAccount> findUserAccount(uid_t user) {
+  std::array<char, 4096> buffer;
+  passwd entry{};
+  passwd* found = nullptr;
+  getpwuid_r(user, &entry, buffer.data(), buffer.size(), &found);
+  if (found == nullptr) return std::nullopt;
+  return UserAccount{.name = entry.pw_name, .home = entry.pw_dir};
+}
+
+int32_t availableProcessors() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<int32_t>(sysconf(_SC_NPROCESSORS_ONLN));  // more than a cpu_set_t holds
+}
+
+std::vector<std::string> splitText(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find(separator));
+    parts.emplace_back(part);
+    text.remove_prefix(part.size() + (part.size() < text.size() ? 1 : 0));
+  }
+  return parts;
+}
+
+}  // namespace demi

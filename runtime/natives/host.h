@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What several natives ask of the operating system.
+namespace demi {
+
+// For the small files of /proc and /etc. Empty if it cannot be read.
+std::string readSystemFile(const std::string& path);
+// Empty if `path` is no symbolic link.
+std::string linkTarget(const std::string& path);
+// Empty if it is not set.
+std::string_view environmentVariable(const char* name);
+
+struct UserAccount {
+  std::string name;
+  std::string home;
+};
+std::optional<UserAccount> findUserAccount(uid_t user);
+
+// Those that this process may run on.
+int32_t availableProcessors();
+
+// A separator at the very end begins no further part.
+std::vector<std::string> splitText(std::string_view text, char separator);
+
+}  // namespace demi

@@ -1,0 +1,98 @@
+// The boot loader's packages, its image, and native libraries.
+#include <algorithm>
+
+#include "core/base/flags.h"
+#include "core/classfile/jimage.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/modules.h"
+#include "runtime/natives/internal/direct_buffer.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// The JDK's libraries whose natives are Demi's own, so that there is nothing to load.
+constexpr auto kBuiltInLibraries =
+    std::to_array<std::string_view>({"java", "jimage", "management", "management_ext", "net", "nio", "zip"});
+
+// Null if the package has no loaded class, or comes from no module of the image.
+Handle getSystemPackageLocation(JavaThread& thread, const Handle& name) {
+  const std::string package = toModifiedUtf8(thread, name);
+  bool isLoaded = false;
+  forEachClass(bootLoader(thread.vm),
+               [&](Class& type) { isLoaded = isLoaded || packageOf(type.name) == package; });
+  const std::string_view module = isLoaded ? bootImage(thread.vm).moduleOf(package) : "";
+  return module.empty() ? Handle() : newString(thread, fmt::format("jrt:/{}", module));
+}
+
+Handle getSystemPackageNames(JavaThread& thread) {
+  std::vector<std::string> packages;
+  forEachClass(bootLoader(thread.vm), [&](Class& type) {
+    const std::string_view package = packageOf(type.name);
+    if (!type.isArray() && std::ranges::count(packages, package) == 0) packages.emplace_back(package);
+  });
+  std::erase_if(packages,
+                [&](const std::string& package) { return bootImage(thread.vm).moduleOf(package).empty(); });
+  return newStringArray(thread, packages);
+}
+
+// Shares the VM's mapping with Java's reader. That maps any other image itself.
+Handle getNativeMap(JavaThread& thread, const Handle& path) {
+  const Bytes image = bootImage(thread.vm).bytes();
+  if (toUtf8(thread, path) != thread.vm.flags().JavaHome + "/lib/modules" || image.size() > INT32_MAX)
+    return {};
+  return newDirectBuffer(thread, image.data(), static_cast<int32_t>(image.size()));
+}
+
+Handle findBuiltInLibrary(JavaThread& thread, const Handle& fileName) {
+  const std::string file = toUtf8(thread, fileName);
+  for (const std::string_view name : kBuiltInLibraries) {
+    if (file == fmt::format("lib{}.so", name)) return newString(thread, name);
+  }
+  return {};
+}
+
+bool loadLibrary(JavaThread& thread, const Handle& library, const Handle& name, bool isBuiltIn) {
+  if (!isBuiltIn) {
+    throwNew(thread, errors::kUnsatisfiedLink, "Can't load library: {}: Demi does not support JNI libraries",
+             toUtf8(thread, name));
+  }
+  setField(library, "handle", int64_t{1});  // Java takes 0 for "not loaded"
+  return true;
+}
+
+constexpr auto kBootLoaderMethods = std::to_array<NativeMethod>({
+    {"setBootLoaderUnnamedModule0", "(Ljava/lang/Module;)V", kNative<setBootUnnamedModule>},
+    {"getSystemPackageLocation", "(Ljava/lang/String;)Ljava/lang/String;", kNative<getSystemPackageLocation>},
+    {"getSystemPackageNames", "()[Ljava/lang/String;", kNative<getSystemPackageNames>},
+});
+
+constexpr auto kImageBufferMethods = std::to_array<NativeMethod>({
+    {"getNativeMap", "(Ljava/lang/String;)Ljava/nio/ByteBuffer;", kNative<getNativeMap>},
+});
+
+constexpr auto kNativeLibrariesMethods = std::to_array<NativeMethod>({
+    {"findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", kNative<findBuiltInLibrary>},
+    {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZZ)Z",
+     kNative<loadLibrary>},
+    // The first updates of 17 have one parameter less.
+    {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZ)Z",
+     kNative<loadLibrary>},
+    {"unload", "(Ljava/lang/String;ZZJ)V", doNothing},
+    {"findEntry0", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;)J", doNothing},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kBootLoaderNatives{"jdk/internal/loader/BootLoader", kBootLoaderMethods};
+extern constinit const NativeClass kImageBufferNatives{"jdk/internal/jimage/NativeImageBuffer",
+                                                       kImageBufferMethods};
+extern constinit const NativeClass kNativeLibrariesNatives{"jdk/internal/loader/NativeLibraries",
+                                                           kNativeLibrariesMethods};
+
+}  // namespace demi

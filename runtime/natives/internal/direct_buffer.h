@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/support/calls.h"
+
+namespace demi {
+
+// A ByteBuffer over memory that the caller keeps alive.
+inline Handle newDirectBuffer(JavaThread& thread, const void* address, int32_t size) {
+  return construct(thread, "java/nio/DirectByteBuffer", "(JI)V", reinterpret_cast<int64_t>(address), size);
+}
+
+}  // namespace demi

@@ -1,0 +1,178 @@
+// The first values of the system properties.
+#include <langinfo.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <climits>
+#include <clocale>
+
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/natives/host.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kRawProperties = "jdk/internal/util/SystemProps$Raw";
+
+// The locale that the environment names, or C if that is not installed. The host's own is left as it is.
+class EnvironmentLocale : Pinned {
+ public:
+  EnvironmentLocale() : locale_(newlocale(LC_CTYPE_MASK | LC_MESSAGES_MASK, "", nullptr)) {
+    if (locale_ == nullptr) locale_ = newlocale(LC_ALL_MASK, "C", nullptr);
+  }
+  ~EnvironmentLocale() { freelocale(locale_); }
+
+  std::string_view name(int category) const { return nl_langinfo_l(NL_LOCALE_NAME(category), locale_); }
+  std::string_view encoding() const {
+    const std::string_view codeset = nl_langinfo_l(CODESET, locale_);
+    return codeset == "EUC-JP" ? "EUC-JP-LINUX" : codeset;
+  }
+
+ private:
+  locale_t locale_;
+};
+
+// What the "@modifier" of a locale's name means to Java.
+struct LocaleModifier {
+  std::string_view name;
+  std::string_view script;
+  std::string_view variant;
+};
+constexpr auto kLocaleModifiers = std::to_array<LocaleModifier>({
+    {.name = "arabic", .script = "Arab"},
+    {.name = "cyrillic", .script = "Cyrl"},
+    {.name = "devanagari", .script = "Deva"},
+    {.name = "iqtelif", .script = "Latn"},
+    {.name = "latin", .script = "Latn"},
+    {.name = "nynorsk", .variant = "NY"},
+    {.name = "valencia", .variant = "valencia"},
+});
+
+// The array that Raw reads by position. Its constants, such as _user_dir_NDX, say what goes where.
+class PlatformProperties {
+ public:
+  explicit PlatformProperties(JavaThread& thread)
+      : thread_(thread),
+        raw_(loadBootClass(thread, kRawProperties)),
+        values_(newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], constant("FIXED_LENGTH"))) {
+  }
+
+  const Handle& values() const { return values_; }
+
+  void set(std::string_view name, std::string_view value) const {
+    if (!value.empty()) values_.setElement(constant(fmt::format("_{}_NDX", name)), newString(thread_, value));
+  }
+
+  // `name` is language[_COUNTRY][.encoding][@modifier].
+  void setLocale(const std::string& use, std::string_view name) const {
+    const std::string_view place = name.substr(0, name.find_first_of(".@"));
+    const std::string_view language = place.substr(0, place.find('_'));
+    set(use + "_language", language == "C" || language == "POSIX" ? "en" : language);
+    if (language != place) set(use + "_country", place.substr(language.size() + 1));
+    for (const LocaleModifier& modifier : kLocaleModifiers) {
+      if (name.substr(name.find('@') + 1) != modifier.name) continue;
+      set(use + "_script", modifier.script);
+      set(use + "_variant", modifier.variant);
+    }
+  }
+
+ private:
+  int32_t constant(std::string_view name) const {
+    return mirrorOf(thread_, raw_).get<int32_t>(jdkFieldOffset(raw_, name));
+  }
+
+  JavaThread& thread_;
+  const Class& raw_;
+  Handle values_;
+};
+
+void setLocaleProperties(const PlatformProperties& properties) {
+  const EnvironmentLocale locale;
+  properties.setLocale("display", locale.name(LC_MESSAGES));
+  properties.setLocale("format", locale.name(LC_CTYPE));
+  properties.set("file_encoding", locale.encoding());
+  properties.set("sun_jnu_encoding", locale.encoding());
+  if (isatty(STDOUT_FILENO) != 0) properties.set("sun_stdout_encoding", locale.encoding());
+  if (isatty(STDERR_FILENO) != 0) properties.set("sun_stderr_encoding", locale.encoding());
+}
+
+void setUserProperties(JavaThread& thread, const PlatformProperties& properties) {
+  const UserAccount user = findUserAccount(getuid()).value_or(UserAccount{.name = "?", .home = "?"});
+  properties.set("user_name", user.name);
+  properties.set("user_home", user.home);
+  std::array<char, PATH_MAX> directory;
+  if (getcwd(directory.data(), directory.size()) == nullptr) {
+    throwNew(thread, errors::kError, "Properties init: Could not determine current working directory.");
+  }
+  properties.set("user_dir", directory.data());
+}
+
+Handle platformProperties(JavaThread& thread) {
+  const PlatformProperties properties(thread);
+  utsname system{};
+  uname(&system);
+  const std::string_view machine = system.machine;
+  properties.set("os_name", system.sysname);
+  properties.set("os_version", system.release);
+  properties.set("os_arch", machine == "x86_64" ? "amd64" : machine);
+  properties.set("file_separator", "/");
+  properties.set("path_separator", ":");
+  properties.set("line_separator", "\n");
+  properties.set("java_io_tmpdir", "/tmp");
+  properties.set("sun_arch_data_model", "64");
+  properties.set("sun_cpu_endian", "little");
+  properties.set("sun_io_unicode_encoding", "UnicodeLittle");
+  setLocaleProperties(properties);
+  setUserProperties(thread, properties);
+  return properties.values();
+}
+
+// Names and values in turn. Of two with one name, the later counts.
+Handle vmProperties(JavaThread& thread) {
+  const Flags& flags = thread.vm.flags();
+  std::vector<std::string> pairs;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    pairs.emplace_back(name);
+    pairs.emplace_back(value);
+  };
+  const std::string_view libraryPath = environmentVariable("LD_LIBRARY_PATH");
+  add("java.home", flags.JavaHome);
+  add("java.class.path", "");
+  add("sun.boot.library.path", flags.JavaHome + "/lib");
+  add("java.library.path", fmt::format("{}{}/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib",
+                                       libraryPath, libraryPath.empty() ? "" : ":"));
+  add("java.vm.info", flags.UseCompiler ? "mixed mode" : "interpreted mode");
+  add("jdk.debug", "release");
+  for (const auto& [name, value] : thread.vm.config().properties) add(name, value);
+
+  // These are not the user's to set.
+  add("java.vm.name", "Demi");
+  add("java.vm.vendor", "The Demi project");
+  add("java.vm.version", DEMI_VERSION);
+  add("java.vm.specification.name", "Java Virtual Machine Specification");
+  add("java.vm.specification.vendor", "Oracle Corporation");
+  add("java.vm.specification.version", "17");
+  add("sun.nio.MaxDirectMemorySize",
+      flags.MaxDirectMemorySize == 0 ? "-1" : std::to_string(flags.MaxDirectMemorySize));
+  return newStringArray(thread, pairs);
+}
+
+constexpr auto kSystemPropsMethods = std::to_array<NativeMethod>({
+    {"platformProperties", "()[Ljava/lang/String;", kNative<platformProperties>},
+    {"vmProperties", "()[Ljava/lang/String;", kNative<vmProperties>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kSystemPropsNatives{kRawProperties, kSystemPropsMethods};
+
+}  // namespace demi

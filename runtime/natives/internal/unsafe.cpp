@@ -1,0 +1,144 @@
+// Unsafe's view of classes, layouts and threads.
+#include "runtime/natives/internal/unsafe.h"
+
+#include <cstdlib>
+
+#include "core/base/clock.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/reflect/members.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+const Field& fieldBehind(JavaThread& thread, const Handle& reflected, bool isStatic) {
+  const Field& field = reflectedField(reflected);
+  if (field.access.isStatic() != isStatic) throwNew(thread, errors::kIllegalArgument);
+  return field;
+}
+
+template <bool kStatic>
+int64_t offsetOfField(JavaThread& thread, Ref /*unsafe*/, const Handle& reflected) {
+  return fieldBehind(thread, reflected, kStatic).offset;
+}
+
+Handle staticFieldBase(JavaThread& thread, Ref /*unsafe*/, const Handle& reflected) {
+  return mirrorOf(thread, *fieldBehind(thread, reflected, true).holder);
+}
+
+int64_t offsetOfNamedField(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror, const Handle& name) {
+  const Field* field = classOfMirror(mirror).findField(toModifiedUtf8(thread, name));
+  if (field == nullptr) throwNew(thread, errors::kInternal);
+  return field->offset;
+}
+
+const Class& arrayClassArgument(JavaThread& thread, const Handle& mirror) {
+  const Class& type = classOfMirror(mirror);
+  // HotSpot means to throw this class, which does not exist.
+  if (!type.isArray()) throwNew(thread, errors::kNoClassDefFound, "java/lang/InvalidClassException");
+  return type;
+}
+
+int32_t arrayBaseOffset(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror) {
+  arrayClassArgument(thread, mirror);
+  return Array::kDataOffset;
+}
+
+int32_t arrayIndexScale(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror) {
+  return 1 << arrayClassArgument(thread, mirror).elementShift;
+}
+
+bool shouldBeInitialized(JavaThread& /*thread*/, Ref /*unsafe*/, const Handle& mirror) {
+  const Class& type = classOfMirror(mirror);
+  return !type.isArray() && !type.isPrimitive() && !type.isInitialized();
+}
+
+void ensureClassInitialized(JavaThread& thread, Ref unsafe, const Handle& mirror) {
+  if (shouldBeInitialized(thread, unsafe, mirror)) initializeClass(thread, classOfMirror(mirror));
+}
+
+Handle allocateInstance(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror) {
+  constexpr std::string_view kInstantiationException = "java/lang/InstantiationException";
+  Class& type = classArgument(thread, mirror);
+  if (type.isPrimitive()) throwNew(thread, kInstantiationException);
+  if (type.isArray() || !type.isConcrete()) throwNew(thread, kInstantiationException, "{}", type.javaName());
+  if (type.kind == ClassKind::Mirror)
+    throwNew(thread, "java/lang/IllegalAccessException", "{}", type.javaName());
+  if (!type.isInitialized()) initializeClass(thread, type);
+  return newInstance(thread, type);
+}
+
+Handle defineUncheckedClass(JavaThread& thread, Ref /*unsafe*/, const Handle& name, const Handle& array,
+                            int32_t offset, int32_t length, const Handle& classLoader, const Handle& domain) {
+  const std::vector<uint8_t> file = copyByteRange(thread, array, offset, length);
+  const std::string internalName = internalNameOf(thread, name);
+  const ClassDefinition definition{
+      .file = file, .name = internalName, .source = "__JVM_DefineClass__", .protectionDomain = domain};
+  return mirrorOf(thread, defineClass(thread, loaderOf(thread, classLoader), definition));
+}
+
+void throwUnchecked(JavaThread& thread, Ref /*unsafe*/, const Handle& throwable) {
+  throwObject(thread, requireNonNull(thread, throwable));
+}
+
+// `time` is in milliseconds since the epoch if it is absolute, or else in nanoseconds from now, with 0 for no
+// limit.
+void parkThread(JavaThread& thread, Ref /*unsafe*/, bool isAbsolute, int64_t time) {
+  if (thread.permit.tryTakePermit() || thread.isInterrupted(false) || time < 0) return;
+  int64_t deadline = time == 0 ? kNoDeadline : deadlineAfter(time);
+  if (isAbsolute) {
+    const int64_t millis = time - (wallClockNanos() / kNanosPerMilli);
+    if (millis <= 0) return;
+    deadline = deadlineAfterMillis(millis);
+  }
+  {
+    const StatusScope parked(thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
+    const BlockingScope blocking(thread);
+    thread.permit.park(deadline);
+  }
+  thread.poll();
+}
+
+void unparkThread(JavaThread& thread, Ref /*unsafe*/, const Handle& target) {
+  if (!target || !isInstanceOf(target, "java/lang/Thread")) return;
+  thread.vm.threads().ifAlive(target, [](JavaThread& parked) { parked.permit.unpark(); });
+}
+
+int32_t getLoadAverage(JavaThread& /*thread*/, Ref /*unsafe*/, const Handle& averages, int32_t count) {
+  return getloadavg(averages.elements<double>().data(), count);
+}
+
+// Only HotSpot's own tools call getUncompressedObject, and writeback0 is never reached while
+// UnsafeConstants.DATA_CACHE_LINE_FLUSH_SIZE is 0.
+constexpr auto kUnsafeMethods = std::to_array<NativeMethod>({
+    {"registerNatives", "()V", doNothing},
+    {"objectFieldOffset0", "(Ljava/lang/reflect/Field;)J", kNative<offsetOfField<false>>},
+    {"objectFieldOffset1", "(Ljava/lang/Class;Ljava/lang/String;)J", kNative<offsetOfNamedField>},
+    {"staticFieldOffset0", "(Ljava/lang/reflect/Field;)J", kNative<offsetOfField<true>>},
+    {"staticFieldBase0", "(Ljava/lang/reflect/Field;)Ljava/lang/Object;", kNative<staticFieldBase>},
+    {"arrayBaseOffset0", "(Ljava/lang/Class;)I", kNative<arrayBaseOffset>},
+    {"arrayIndexScale0", "(Ljava/lang/Class;)I", kNative<arrayIndexScale>},
+    {"shouldBeInitialized0", "(Ljava/lang/Class;)Z", kNative<shouldBeInitialized>},
+    {"ensureClassInitialized0", "(Ljava/lang/Class;)V", kNative<ensureClassInitialized>},
+    {"allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", kNative<allocateInstance>},
+    {"defineClass0",
+     "(Ljava/lang/String;[BIILjava/lang/ClassLoader;Ljava/security/ProtectionDomain;)Ljava/lang/Class;",
+     kNative<defineUncheckedClass>},
+    {"throwException", "(Ljava/lang/Throwable;)V", kNative<throwUnchecked>},
+    {"park", "(ZJ)V", kNative<parkThread>},
+    {"unpark", "(Ljava/lang/Object;)V", kNative<unparkThread>},
+    {"getLoadAverage0", "([DI)I", kNative<getLoadAverage>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kUnsafeNatives{kUnsafeClass, kUnsafeMethods};
+
+}  // namespace demi

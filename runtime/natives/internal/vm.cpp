@@ -1,0 +1,132 @@
+// What the class library asks about the VM that it runs on.
+#include "runtime/vm.h"
+
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/log.h"
+#include "core/model/loader.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/stack_walk.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+Handle latestUserDefinedLoader(JavaThread& thread) {
+  Handle found;
+  walkStack(thread, [&](const JavaFrame& frame) {
+    const Handle loader = javaLoaderOf(thread, *frame.method->holder->loader);
+    if (loader && !isInstanceOf(loader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
+        !isInstanceOf(loader, "jdk/internal/reflect/DelegatingClassLoader")) {
+      found = loader;
+    }
+    return !found;
+  });
+  return found;
+}
+
+template <auto kGetId>
+int64_t processOwner(JavaThread& /*thread*/) {
+  return kGetId();
+}
+
+// Nanoseconds since `seconds` after the epoch, or -1 if that is too far from now.
+int64_t getNanoTimeAdjustment(JavaThread& /*thread*/, int64_t seconds) {
+  constexpr int64_t kMaxDistance = int64_t{1} << 32;
+  const int64_t now = wallClockNanos();
+  const int64_t nowSeconds = now / kNanosPerSecond;
+  if (seconds <= nowSeconds - kMaxDistance || seconds >= nowSeconds + kMaxDistance) return -1;
+  return now - (seconds * kNanosPerSecond);
+}
+
+Handle getRuntimeArguments(JavaThread& thread) { return newStringArray(thread, thread.vm.config().options); }
+
+// Demi publishes no counters, so theirs is ordinary memory that only their owner sees.
+Handle wrapInBuffer(JavaThread& thread, Bytes contents) {
+  return callStatic<Handle>(thread, "java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;",
+                            newByteArray(thread, contents));
+}
+
+Handle createLongCounter(JavaThread& thread, Ref /*perf*/, Ref /*name*/, int32_t /*variability*/,
+                         int32_t /*units*/, int64_t value) {
+  return wrapInBuffer(thread, std::bit_cast<std::array<uint8_t, sizeof(value)>>(value));
+}
+
+Handle createBytesCounter(JavaThread& thread, Ref /*perf*/, Ref /*name*/, int32_t /*variability*/,
+                          int32_t /*units*/, const Handle& value, int32_t maxLength) {
+  std::vector<uint8_t> contents = copyByteRange(thread, value, 0, requireNonNull(thread, value).length());
+  contents.resize(std::max(maxLength, 0) + size_t{1});
+  return wrapInBuffer(thread, contents);
+}
+
+Handle attachToCounters(JavaThread& thread) {
+  throwNew(thread, errors::kUnsupportedOperation, "Demi does not support jvmstat counters");
+}
+
+int64_t highResCounter(JavaThread& thread) { return thread.vm.log().uptimeNanos(); }
+
+Handle sameProperties(JavaThread& /*thread*/, const Handle& properties) { return properties; }
+Handle temporaryDirectory(JavaThread& thread) { return newString(thread, "/tmp"); }
+
+constexpr auto kVmMethods = std::to_array<NativeMethod>({
+    {"initialize", "()V", doNothing},
+    {"latestUserDefinedLoader0", "()Ljava/lang/ClassLoader;", kNative<latestUserDefinedLoader>},
+    {"getuid", "()J", kNative<processOwner<getuid>>},
+    {"geteuid", "()J", kNative<processOwner<geteuid>>},
+    {"getgid", "()J", kNative<processOwner<getgid>>},
+    {"getegid", "()J", kNative<processOwner<getegid>>},
+    {"getNanoTimeAdjustment", "(J)J", kNative<getNanoTimeAdjustment>},
+    {"getRuntimeArguments", "()[Ljava/lang/String;", kNative<getRuntimeArguments>},
+});
+
+// There is no class data archive, so its other natives are never called.
+constexpr auto kCdsMethods = std::to_array<NativeMethod>({
+    {"isDumpingClassList0", "()Z", returnConstant<false>},
+    {"isDumpingArchive0", "()Z", returnConstant<false>},
+    {"isSharingEnabled0", "()Z", returnConstant<false>},
+    {"getRandomSeedForDumping", "()J", returnConstant<int64_t{0}>},
+    {"initializeFromArchive", "(Ljava/lang/Class;)V", doNothing},
+});
+
+constexpr auto kPerfMethods = std::to_array<NativeMethod>({
+    {"registerNatives", "()V", doNothing},
+    {"createLong", "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;", kNative<createLongCounter>},
+    {"createByteArray", "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;", kNative<createBytesCounter>},
+    {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", kNative<attachToCounters>},
+    {"detach", "(Ljava/nio/ByteBuffer;)V", doNothing},
+    {"highResCounter", "()J", kNative<highResCounter>},
+    {"highResFrequency", "()J", returnConstant<kNanosPerSecond>},
+});
+
+constexpr auto kVmSupportMethods = std::to_array<NativeMethod>({
+    {"initAgentProperties", "(Ljava/util/Properties;)Ljava/util/Properties;", kNative<sameProperties>},
+    {"getVMTemporaryDirectory", "()Ljava/lang/String;", kNative<temporaryDirectory>},
+});
+
+// -1 sends the vector API to its implementation in plain Java.
+constexpr auto kVectorSupportMethods = std::to_array<NativeMethod>({
+    {"registerNatives", "()I", doNothing},
+    {"getMaxLaneCount", "(Ljava/lang/Class;)I", returnConstant<-1>},
+});
+
+constexpr auto kCgroupMethods = std::to_array<NativeMethod>({
+    {"isUseContainerSupport", "()Z", returnConstant<false>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kVmNatives{"jdk/internal/misc/VM", kVmMethods};
+extern constinit const NativeClass kCdsNatives{"jdk/internal/misc/CDS", kCdsMethods};
+extern constinit const NativeClass kPerfNatives{"jdk/internal/perf/Perf", kPerfMethods};
+extern constinit const NativeClass kVmSupportNatives{"jdk/internal/vm/VMSupport", kVmSupportMethods};
+extern constinit const NativeClass kVectorSupportNatives{"jdk/internal/vm/vector/VectorSupport",
+                                                         kVectorSupportMethods};
+extern constinit const NativeClass kCgroupNatives{"jdk/internal/platform/CgroupMetrics", kCgroupMethods};
+
+}  // namespace demi

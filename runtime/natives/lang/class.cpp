@@ -1,0 +1,114 @@
+// A Class's identity and its place in the hierarchy. What it declares is in natives/reflect.
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/natives/lang/assertions.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/backtrace.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+Class& classBehind(const JavaThread& thread, Ref mirror) {
+  return *thread.heap.decode(mirror)->vmPointer<Class>();
+}
+
+Handle forName(JavaThread& thread, const Handle& name, bool initialize, const Handle& classLoader) {
+  const std::string given = toModifiedUtf8(thread, requireNonNull(thread, name));
+  if (given.contains('/')) throwNew(thread, errors::kClassNotFound, "{}", given);
+  const std::string internal = withSlashes(given);
+  Class* type = findClass(thread, loaderOf(thread, classLoader), internal);
+  if (type == nullptr) throwNew(thread, errors::kClassNotFound, "{}", internal);
+  const Handle mirror = mirrorOf(thread, *type);
+  if (initialize) initializeClass(thread, *type);
+  return mirror;
+}
+
+bool isInstance(JavaThread& thread, Ref self, Ref object) {
+  const Class& type = classBehind(thread, self);
+  return object != Ref::Null && !type.isPrimitive() && thread.heap.classOf(object).isSubtypeOf(type);
+}
+
+bool isAssignableFrom(JavaThread& thread, Ref self, Ref other) {
+  if (other == Ref::Null) throwNullPointer(thread);
+  const Class& to = classBehind(thread, self);
+  const Class& from = classBehind(thread, other);
+  return to.isPrimitive() || from.isPrimitive() ? &to == &from : from.isSubtypeOf(to);
+}
+
+template <bool (Class::*kTest)() const>
+bool testClass(JavaThread& thread, Ref self) {
+  return (classBehind(thread, self).*kTest)();
+}
+
+bool isHiddenClass(JavaThread& thread, Ref self) { return classBehind(thread, self).isHidden; }
+
+Handle initClassName(JavaThread& thread, const Handle& self) {
+  return internedNameOf(thread, classOfMirror(self));
+}
+
+Ref getSuperclass(JavaThread& thread, Ref self) {
+  const Class& type = classBehind(thread, self);
+  return type.isInterface() || type.super == nullptr ? Ref::Null : type.super->mirror;
+}
+
+Handle getInterfaces(JavaThread& thread, const Handle& self) {
+  const std::span<Class*> interfaces = classOfMirror(self).directInterfaces;
+  const Handle array = newObjectArray(thread, self.type(), static_cast<int32_t>(interfaces.size()));
+  for (size_t i = 0; i < interfaces.size(); ++i) array.setElement(i, mirrorOf(thread, *interfaces[i]));
+  return array;
+}
+
+Handle getSigners(JavaThread& thread, const Handle& self) {
+  const auto signers = self.get<Handle>(kMirrorSignersOffset);
+  return signers ? cloneObject(thread, signers) : signers;
+}
+
+void setSigners(JavaThread& /*thread*/, const Handle& self, const Handle& signers) {
+  const Class& type = classOfMirror(self);
+  if (!type.isArray() && !type.isPrimitive()) self.set(kMirrorSignersOffset, signers);
+}
+
+Handle protectionDomainOf(JavaThread& /*thread*/, const Handle& self) {
+  return self.get<Handle>(kMirrorProtectionDomainOffset);
+}
+
+Handle getPrimitiveClass(JavaThread& thread, const Handle& name) {
+  const std::string keyword = toModifiedUtf8(thread, requireNonNull(thread, name));
+  for (const char descriptor : std::string_view("ZCFDBSIJV")) {
+    const JavaType type = typeOfDescriptor(descriptor);
+    if (keywordOf(type) == keyword) return mirrorOf(thread, thread.vm.wellKnown().primitive(type));
+  }
+  throwNew(thread, errors::kClassNotFound, "{}", keyword);
+}
+
+constexpr auto kClassMethods = std::to_array<NativeMethod>({
+    {"registerNatives", "()V", doNothing},
+    {"forName0", "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;",
+     kNative<forName>},
+    {"isInstance", "(Ljava/lang/Object;)Z", kNative<isInstance>},
+    {"isAssignableFrom", "(Ljava/lang/Class;)Z", kNative<isAssignableFrom>},
+    {"isInterface", "()Z", kNative<testClass<&Class::isInterface>>},
+    {"isArray", "()Z", kNative<testClass<&Class::isArray>>},
+    {"isPrimitive", "()Z", kNative<testClass<&Class::isPrimitive>>},
+    {"isHidden", "()Z", kNative<isHiddenClass>},
+    {"initClassName", "()Ljava/lang/String;", kNative<initClassName>},
+    {"getSuperclass", "()Ljava/lang/Class;", kNative<getSuperclass>},
+    {"getInterfaces0", "()[Ljava/lang/Class;", kNative<getInterfaces>},
+    {"getSigners", "()[Ljava/lang/Object;", kNative<getSigners>},
+    {"setSigners", "([Ljava/lang/Object;)V", kNative<setSigners>},
+    {"getProtectionDomain0", "()Ljava/security/ProtectionDomain;", kNative<protectionDomainOf>},
+    {"getPrimitiveClass", "(Ljava/lang/String;)Ljava/lang/Class;", kNative<getPrimitiveClass>},
+    {"desiredAssertionStatus0", "(Ljava/lang/Class;)Z", kNative<desiredAssertionStatus>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kClassIdentityNatives{"java/lang/Class", kClassMethods};
+
+}  // namespace demi

@@ -1,0 +1,118 @@
+// ClassLoader and Module.
+#include "runtime/loader/access.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/modules.h"
+#include "runtime/natives/lang/assertions.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+
+namespace demi {
+namespace {
+
+// The flags that Lookup passes to defineClass0.
+constexpr int32_t kDefineAsNestmate = 1;
+constexpr int32_t kDefineAsHidden = 2;
+
+Handle defineFromBytes(JavaThread& thread, const Handle& classLoader, const Handle& name, Bytes file,
+                       const Handle& domain, const Handle& source) {
+  const std::string internalName = internalNameOf(thread, name);
+  const std::string origin = source ? toUtf8(thread, source) : "__JVM_DefineClass__";
+  const ClassDefinition definition{
+      .file = file, .name = internalName, .source = origin, .protectionDomain = domain};
+  return mirrorOf(thread, defineClass(thread, loaderOf(thread, classLoader), definition));
+}
+
+Handle defineFromArray(JavaThread& thread, const Handle& classLoader, const Handle& name, const Handle& array,
+                       int32_t offset, int32_t length, const Handle& domain, const Handle& source) {
+  return defineFromBytes(thread, classLoader, name, copyByteRange(thread, array, offset, length), domain,
+                         source);
+}
+
+Handle defineFromBuffer(JavaThread& thread, const Handle& classLoader, const Handle& name,
+                        const Handle& directBuffer, int32_t offset, int32_t length, const Handle& domain,
+                        const Handle& source) {
+  const Bytes file(getField<const uint8_t*>(directBuffer, "address") + offset, length);
+  return defineFromBytes(thread, classLoader, name, file, domain, source);
+}
+
+Handle defineThroughLookup(JavaThread& thread, const Handle& /*classLoader*/, const Handle& lookupClass,
+                           const Handle& name, const Handle& array, int32_t offset, int32_t length,
+                           const Handle& domain, bool initialize, int32_t flags, const Handle& classData) {
+  const std::vector<uint8_t> file = copyByteRange(thread, array, offset, length);
+  if (!lookupClass) throwNew(thread, errors::kIllegalArgument, "Lookup class is null");
+  Class& lookup = classOfMirror(lookupClass);
+  const std::string internalName = internalNameOf(thread, name);
+  const std::string origin = lookup.javaName();
+  const ClassDefinition definition{
+      .file = file,
+      .name = internalName,
+      .source = origin,
+      .protectionDomain = domain,
+      .classData = classData,
+      .isHidden = (flags & kDefineAsHidden) != 0,
+      .nestHost = (flags & kDefineAsNestmate) != 0 ? &nestHostOf(thread, lookup) : nullptr};
+  Class& type = defineClass(thread, *lookup.loader, definition);
+  const Handle mirror = mirrorOf(thread, type);
+  if ((!type.isHidden || definition.nestHost != nullptr) && !type.isInSamePackage(lookup)) {
+    throwNew(thread, errors::kIllegalArgument, "Lookup class and defined class are in different packages");
+  }
+  if (initialize) {
+    initializeClass(thread, type);
+  } else {
+    linkClass(thread, type);
+  }
+  return mirror;
+}
+
+Handle findBootstrapClass(JavaThread& thread, const Handle& name) {
+  return mirrorOrNull(thread, findClass(thread, bootLoader(thread.vm), internalNameOf(thread, name)));
+}
+
+Handle findLoadedByName(JavaThread& thread, const Handle& self, const Handle& name) {
+  return mirrorOrNull(thread,
+                      findLoadedClass(thread.vm, loaderOf(thread, self), internalNameOf(thread, name)));
+}
+
+void defineNamedModule(JavaThread& thread, const Handle& module, bool /*isOpen*/, const Handle& /*version*/,
+                       const Handle& /*location*/, const Handle& packages) {
+  defineModule(thread, module, packages);
+}
+
+constexpr auto kClassLoaderMethods = std::to_array<NativeMethod>({
+    {"registerNatives", "()V", doNothing},
+    {"defineClass0",
+     "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;[BIILjava/security/ProtectionDomain;ZI"
+     "Ljava/lang/Object;)Ljava/lang/Class;",
+     kNative<defineThroughLookup>},
+    {"defineClass1",
+     "(Ljava/lang/ClassLoader;Ljava/lang/String;[BIILjava/security/ProtectionDomain;Ljava/lang/String;)"
+     "Ljava/lang/Class;",
+     kNative<defineFromArray>},
+    {"defineClass2",
+     "(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/nio/ByteBuffer;IILjava/security/ProtectionDomain;"
+     "Ljava/lang/String;)Ljava/lang/Class;",
+     kNative<defineFromBuffer>},
+    {"findBootstrapClass", "(Ljava/lang/String;)Ljava/lang/Class;", kNative<findBootstrapClass>},
+    {"findLoadedClass0", "(Ljava/lang/String;)Ljava/lang/Class;", kNative<findLoadedByName>},
+    {"retrieveDirectives", "()Ljava/lang/AssertionStatusDirectives;", kNative<retrieveAssertionDirectives>},
+});
+
+// Module keeps its own record of reads and exports, which is the one that access checks consult.
+constexpr auto kModuleMethods = std::to_array<NativeMethod>({
+    {"defineModule0", "(Ljava/lang/Module;ZLjava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V",
+     kNative<defineNamedModule>},
+    {"addReads0", "(Ljava/lang/Module;Ljava/lang/Module;)V", doNothing},
+    {"addExports0", "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V", doNothing},
+    {"addExportsToAll0", "(Ljava/lang/Module;Ljava/lang/String;)V", doNothing},
+    {"addExportsToAllUnnamed0", "(Ljava/lang/Module;Ljava/lang/String;)V", doNothing},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kClassLoaderNatives{"java/lang/ClassLoader", kClassLoaderMethods};
+extern constinit const NativeClass kModuleNatives{"java/lang/Module", kModuleMethods};
+
+}  // namespace demi

@@ -1,0 +1,171 @@
+// The environment, and what /proc says of processes. Demi starts none.
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "core/base/clock.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/natives/host.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// What waitForProcessExit0 answers to make Java poll instead.
+constexpr int32_t kNotAChild = -2;
+
+// Names and values in turn, as bytes.
+Handle listEnvironment(JavaThread& thread) {
+  std::vector<Handle> parts;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const std::string_view text = *variable;
+    const size_t equals = text.find('=');
+    if (equals == std::string_view::npos) continue;
+    const Bytes bytes(reinterpret_cast<const uint8_t*>(text.data()), text.size());
+    parts.push_back(newByteArray(thread, bytes.first(equals)));
+    parts.push_back(newByteArray(thread, bytes.subspan(equals + 1)));
+  }
+  return newObjectArray(thread, thread.vm.wellKnown().primitiveArray(JavaType::Byte), parts);
+}
+
+int32_t refuseChildProcess(JavaThread& thread) {
+  throwNew(thread, errors::kIo, "Demi does not support child processes");
+}
+
+int64_t leadingNumber(const char* text) { return std::strtoll(text, nullptr, 10); }
+
+int64_t bootTimeMillis() {
+  constexpr std::string_view kLabel = "\nbtime ";
+  const std::string statistics = readSystemFile("/proc/stat");
+  const size_t at = statistics.find(kLabel);
+  return at == std::string::npos ? 0 : leadingNumber(&statistics[at + kLabel.size()]) * 1000;
+}
+
+struct ProcessStatus {
+  int64_t parent;
+  int64_t cpuNanos;
+  int64_t startMillis;  // which tells a process from a later one with the same id
+};
+
+std::optional<ProcessStatus> statusOfProcess(int64_t pid, int64_t bootMillis = bootTimeMillis()) {
+  const std::string line = readSystemFile(fmt::format("/proc/{}/stat", pid));
+  // The second field is a name in parentheses, which may contain anything.
+  const size_t nameEnd = line.rfind(')');
+  if (nameEnd == std::string::npos) return std::nullopt;
+  const std::vector<std::string> fields = splitText(std::string_view(line).substr(nameEnd), ' ');
+  const auto field = [&](size_t number) {
+    return leadingNumber(fields[number - 2].c_str());
+  };  // as in proc(5)
+  if (fields.size() <= 20) return std::nullopt;
+  const int64_t ticksPerSecond = sysconf(_SC_CLK_TCK);
+  return ProcessStatus{.parent = field(4),
+                       .cpuNanos = (field(14) + field(15)) * (kNanosPerSecond / ticksPerSecond),
+                       .startMillis = bootMillis + (field(22) * 1000 / ticksPerSecond)};
+}
+
+int64_t currentPid(JavaThread& /*thread*/) { return getpid(); }
+
+int64_t startTimeIfAlive(JavaThread& /*thread*/, int64_t pid) {
+  const auto status = statusOfProcess(pid);
+  return status ? status->startMillis : -1;
+}
+
+int64_t parentOfProcess(JavaThread& /*thread*/, int64_t pid, int64_t startMillis) {
+  const auto status = statusOfProcess(pid);
+  return status && (startMillis == 0 || status->startMillis == startMillis) ? status->parent : -1;
+}
+
+bool destroyProcess(JavaThread& thread, int64_t pid, int64_t startMillis, bool force) {
+  if (startMillis != 0 && startTimeIfAlive(thread, pid) != startMillis) return false;
+  return kill(static_cast<pid_t>(pid), force ? SIGKILL : SIGTERM) == 0;
+}
+
+// The children of `parent`, or all for 0. Returns how many there are, even if the arrays are too short.
+int32_t listProcesses(JavaThread& thread, int64_t parent, const Handle& pids, const Handle& parents,
+                      const Handle& startTimes) {
+  DIR* directory = opendir("/proc");
+  if (directory == nullptr) throwNew(thread, "java/lang/RuntimeException", "Unable to open /proc");
+  const int64_t bootMillis = bootTimeMillis();
+  int32_t count = 0;
+  while (const dirent* entry = readdir(directory)) {
+    const int64_t pid = leadingNumber(entry->d_name);
+    const auto status = pid > 0 ? statusOfProcess(pid, bootMillis) : std::nullopt;
+    if (!status || (parent != 0 && status->parent != parent)) continue;
+    const auto record = [&](const Handle& array, int64_t value) {
+      if (array && count < array.length()) array.elements<int64_t>()[count] = value;
+    };
+    record(pids, pid);
+    record(parents, status->parent);
+    record(startTimes, status->startMillis);
+    ++count;
+  }
+  closedir(directory);
+  return count;
+}
+
+void describeCommand(JavaThread& thread, const Handle& info, const std::string& directory) {
+  const std::vector<std::string> words = splitText(readSystemFile(directory + "/cmdline"), '\0');
+  std::string command = linkTarget(directory + "/exe");
+  if (command.empty() && !words.empty()) command = words.front();
+  if (!command.empty()) setField(info, "command", newString(thread, command));
+  if (words.empty()) return;
+  setField(info, "arguments", newStringArray(thread, std::span(words).subspan(1)));
+}
+
+void describeProcess(JavaThread& thread, const Handle& info, int64_t pid) {
+  const auto status = statusOfProcess(pid);
+  if (!status) return;
+  setField(info, "totalTime", status->cpuNanos);
+  setField(info, "startTime", status->startMillis);
+  const std::string directory = fmt::format("/proc/{}", pid);
+  describeCommand(thread, info, directory);
+  struct stat attributes{};
+  if (stat(directory.c_str(), &attributes) != 0) return;
+  if (const auto user = findUserAccount(attributes.st_uid))
+    setField(info, "user", newString(thread, user->name));
+}
+
+constexpr auto kEnvironmentMethods = std::to_array<NativeMethod>({
+    {"environ", "()[[B", kNative<listEnvironment>},
+});
+
+constexpr auto kProcessMethods = std::to_array<NativeMethod>({
+    {"init", "()V", doNothing},
+    {"forkAndExec", "(I[B[B[BI[BI[B[IZ)I", kNative<refuseChildProcess>},
+});
+
+constexpr auto kProcessHandleMethods = std::to_array<NativeMethod>({
+    {"initNative", "()V", doNothing},
+    {"getCurrentPid0", "()J", kNative<currentPid>},
+    {"isAlive0", "(J)J", kNative<startTimeIfAlive>},
+    {"parent0", "(JJ)J", kNative<parentOfProcess>},
+    {"getProcessPids0", "(J[J[J[J)I", kNative<listProcesses>},
+    {"destroy0", "(JJZ)Z", kNative<destroyProcess>},
+    // Any children are the host's, which must be left to collect them.
+    {"waitForProcessExit0", "(JZ)I", returnConstant<kNotAChild>},
+});
+
+constexpr auto kProcessInfoMethods = std::to_array<NativeMethod>({
+    {"initIDs", "()V", doNothing},
+    {"info0", "(J)V", kNative<describeProcess>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kEnvironmentNatives{"java/lang/ProcessEnvironment", kEnvironmentMethods};
+extern constinit const NativeClass kProcessNatives{"java/lang/ProcessImpl", kProcessMethods};
+extern constinit const NativeClass kProcessHandleNatives{"java/lang/ProcessHandleImpl",
+                                                         kProcessHandleMethods};
+extern constinit const NativeClass kProcessInfoNatives{"java/lang/ProcessHandleImpl$Info",
+                                                       kProcessInfoMethods};
+
+}  // namespace demi

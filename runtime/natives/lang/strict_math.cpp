@@ -1,0 +1,67 @@
+// StrictMath must match fdlibm to the bit, which no C library does. The JDK's libjava.so has it as stateless
+// functions that ignore their JNIEnv, so they are borrowed at the first call. Nothing else comes from there.
+#include <dlfcn.h>
+
+#include "core/base/flags.h"
+#include "core/model/published.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr auto kFdlibmNames =
+    std::to_array<std::string_view>({"sin", "cos", "tan", "asin", "acos", "atan", "log", "log10", "sinh",
+                                     "cosh", "tanh", "expm1", "log1p", "atan2", "IEEEremainder"});
+
+// The libraries stay open for the life of the process: libjvm.so is not made to be unloaded.
+struct Fdlibm {
+  std::array<Published<void*>, kFdlibmNames.size()> functions;
+};
+
+void* openFdlibm(JavaThread& thread, std::string_view name) {
+  const std::string libraries = thread.vm.flags().JavaHome + "/lib";
+  // libjava.so names libjvm.so as a dependency, without saying where it is. It is never started.
+  void* library = dlopen((libraries + "/server/libjvm.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (library != nullptr) library = dlopen((libraries + "/libjava.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const std::string symbol = fmt::format("Java_java_lang_StrictMath_{}", name);
+  void* function = library != nullptr ? dlsym(library, symbol.c_str()) : nullptr;
+  if (function == nullptr) {
+    throwNew(thread, errors::kUnsatisfiedLink, "StrictMath.{} needs the JDK's libjava.so: {}", name,
+             dlerror());
+  }
+  return function;
+}
+
+template <size_t kIndex, class... Doubles>
+double callFdlibm(JavaThread& thread, Doubles... arguments) {
+  Published<void*>& function = thread.vm.local<Fdlibm>().functions[kIndex];
+  if (function.get() == nullptr) function.set(openFdlibm(thread, kFdlibmNames[kIndex]));
+  using Signature = double (*)(void* environment, void* type, Doubles...);
+  return reinterpret_cast<Signature>(function.get())(nullptr, nullptr, arguments...);
+}
+
+template <size_t kIndex>
+constexpr NativeMethod fdlibmMethod() {
+  constexpr std::string_view kName = kFdlibmNames[kIndex];
+  if constexpr (kName == "atan2" || kName == "IEEEremainder") {
+    constexpr double (*kFunction)(JavaThread&, double, double) = callFdlibm<kIndex>;
+    return {kName, "(DD)D", kNative<kFunction>};
+  } else {
+    constexpr double (*kFunction)(JavaThread&, double) = callFdlibm<kIndex>;
+    return {kName, "(D)D", kNative<kFunction>};
+  }
+}
+
+double strictSquareRoot(JavaThread& /*thread*/, double x) { return __builtin_sqrt(x); }
+
+constexpr auto kStrictMathMethods = []<size_t... kIndices>(std::index_sequence<kIndices...>) {
+  return std::array{NativeMethod{"sqrt", "(D)D", kNative<strictSquareRoot>}, fdlibmMethod<kIndices>()...};
+}(std::make_index_sequence<kFdlibmNames.size()>{});
+
+}  // namespace
+
+extern constinit const NativeClass kStrictMathNatives{"java/lang/StrictMath", kStrictMathMethods};
+
+}  // namespace demi

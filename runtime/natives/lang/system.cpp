@@ -1,0 +1,83 @@
+// System, Runtime and Shutdown.
+#include "core/base/clock.h"
+#include "gc/heap.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/natives/host.h"
+#include "runtime/natives/lang/array_copy.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// These fields are final, yet they change: compiled code may not take them for constants.
+void setStandardStream(JavaThread& thread, std::string_view name, const Handle& stream) {
+  const Class& system = loadBootClass(thread, "java/lang/System");
+  mirrorOf(thread, system).set(jdkFieldOffset(system, name), stream);
+}
+void setIn(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "in", stream); }
+void setOut(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "out", stream); }
+void setErr(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "err", stream); }
+
+int64_t currentTimeMillis(JavaThread& /*thread*/) { return wallClockNanos() / kNanosPerMilli; }
+int64_t nanoTime(JavaThread& /*thread*/) { return monotonicNanos(); }
+
+int32_t identityHashCode(JavaThread& thread, Ref object) {
+  return object == Ref::Null ? 0 : identityHash(thread, object);
+}
+
+Handle mapLibraryName(JavaThread& thread, const Handle& name) {
+  constexpr size_t kMaxNameLength = 240;
+  const std::u16string text = toUtf16(thread, requireNonNull(thread, name));
+  if (text.size() > kMaxNameLength) throwNew(thread, errors::kIllegalArgument, "name too long");
+  return newString(thread, u"lib" + text + u".so");
+}
+
+int32_t processorCount(JavaThread& /*thread*/) { return availableProcessors(); }
+int64_t totalMemory(JavaThread& thread) { return static_cast<int64_t>(thread.vm.heap().committedBytes()); }
+int64_t maxMemory(JavaThread& thread) { return static_cast<int64_t>(thread.vm.heap().maxBytes()); }
+int64_t freeMemory(JavaThread& thread) {
+  const auto used = static_cast<int64_t>(thread.vm.heap().usedBytes());
+  return std::max<int64_t>(totalMemory(thread) - used, 0);
+}
+
+void collectGarbage(JavaThread& thread) { thread.vm.heap().collect(thread); }
+
+void haltVm(JavaThread& thread, int32_t status) { thread.vm.halt(thread, status); }
+
+constexpr auto kSystemMethods = std::to_array<NativeMethod>({
+    {"registerNatives", "()V", doNothing},
+    {"setIn0", "(Ljava/io/InputStream;)V", kNative<setIn>},
+    {"setOut0", "(Ljava/io/PrintStream;)V", kNative<setOut>},
+    {"setErr0", "(Ljava/io/PrintStream;)V", kNative<setErr>},
+    {"currentTimeMillis", "()J", kNative<currentTimeMillis>},
+    {"nanoTime", "()J", kNative<nanoTime>},
+    {"arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", kNative<copyArray>},
+    {"identityHashCode", "(Ljava/lang/Object;)I", kNative<identityHashCode>},
+    {"mapLibraryName", "(Ljava/lang/String;)Ljava/lang/String;", kNative<mapLibraryName>},
+});
+
+constexpr auto kRuntimeMethods = std::to_array<NativeMethod>({
+    {"availableProcessors", "()I", kNative<processorCount>},
+    {"freeMemory", "()J", kNative<freeMemory>},
+    {"totalMemory", "()J", kNative<totalMemory>},
+    {"maxMemory", "()J", kNative<maxMemory>},
+    {"gc", "()V", kNative<collectGarbage>},
+});
+
+constexpr auto kShutdownMethods = std::to_array<NativeMethod>({
+    {"beforeHalt", "()V", doNothing},
+    {"halt0", "(I)V", kNative<haltVm>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kSystemNatives{"java/lang/System", kSystemMethods};
+extern constinit const NativeClass kRuntimeNatives{"java/lang/Runtime", kRuntimeMethods};
+extern constinit const NativeClass kShutdownNatives{"java/lang/Shutdown", kShutdownMethods};
+
+}  // namespace demi

@@ -1,0 +1,113 @@
+#include <sched.h>
+
+#include "core/base/clock.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/backtrace.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+Ref currentThread(JavaThread& thread) { return thread.threadObject; }
+
+void yieldProcessor(JavaThread& thread) {
+  const BlockingScope blocking(thread);
+  sched_yield();
+}
+
+void sleepMillis(JavaThread& thread, int64_t millis) {
+  if (millis < 0) throwNew(thread, errors::kIllegalArgument, "timeout value is negative");
+  if (millis == 0) yieldProcessor(thread);
+  const int64_t deadline = deadlineAfterMillis(millis);
+  while (!thread.isInterrupted(true)) {
+    if (monotonicNanos() >= deadline) return;
+    {
+      const StatusScope sleeping(thread, ThreadStatus::Sleeping);
+      const BlockingScope blocking(thread);
+      thread.event.park(deadline);
+    }
+    thread.poll();
+  }
+  throwNew(thread, errors::kInterrupted, "sleep interrupted");
+}
+
+void startThread(JavaThread& thread, const Handle& self) { thread.vm.threads().start(thread, self); }
+void interruptThread(JavaThread& thread, const Handle& self) { thread.vm.threads().interrupt(self); }
+
+bool isThreadAlive(JavaThread& thread, const Handle& self) {
+  return self.get<int64_t>(thread.vm.wellKnown()[KnownField::ThreadEetop]) != 0;
+}
+
+bool currentThreadHoldsLock(JavaThread& thread, Ref object) {
+  if (object == Ref::Null) throwNullPointer(thread);
+  return holdsLock(thread, object);
+}
+
+Handle getThreads(JavaThread& thread) {
+  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Thread],
+                        thread.vm.threads().liveThreadObjects(thread));
+}
+
+// A thread that is not alive gets null.
+Handle dumpThreads(JavaThread& thread, const Handle& threads) {
+  std::vector<std::optional<Backtrace>> traces(requireNonNull(thread, threads).length());
+  ThreadRegistry& registry = thread.vm.threads();
+  registry.stopTheWorld(&thread, "ThreadDump", [&] {
+    for (JavaThread* target : registry.all()) {
+      for (size_t i = 0; i < traces.size(); ++i) {
+        if (target->threadObject == threads.element(i).ref()) traces[i].emplace(thread, *target, SIZE_MAX);
+      }
+    }
+  });
+  const Handle result = newObjectArray(thread, loadBootClass(thread, "[Ljava/lang/StackTraceElement;"),
+                                       static_cast<int32_t>(traces.size()));
+  for (size_t i = 0; i < traces.size(); ++i) {
+    if (const auto& trace = traces[i]) result.setElement(i, trace->toStackTraceElements(thread));
+  }
+  return result;
+}
+
+// Nothing can be thrown into a thread from outside: compiled code expects no exception at a poll.
+void stopThread(JavaThread& thread, const Handle& self, const Handle& throwable) {
+  if (self.ref() == thread.threadObject) throwObject(thread, requireNonNull(thread, throwable));
+  if (self.get<ThreadStatus>(thread.vm.wellKnown()[KnownField::ThreadStatus]) == ThreadStatus::Terminated)
+    return;
+  throwNew(thread, errors::kUnsupportedOperation, "Demi does not support Thread.stop on another thread");
+}
+
+void suspendThread(JavaThread& thread, const Handle& self) {
+  if (!isThreadAlive(thread, self)) return;
+  throwNew(thread, errors::kUnsupportedOperation, "Demi does not support Thread.suspend");
+}
+
+constexpr auto kThreadMethods = std::to_array<NativeMethod>({
+    {"registerNatives", "()V", doNothing},
+    {"currentThread", "()Ljava/lang/Thread;", kNative<currentThread>},
+    {"yield", "()V", kNative<yieldProcessor>},
+    {"sleep", "(J)V", kNative<sleepMillis>},
+    {"start0", "()V", kNative<startThread>},
+    {"isAlive", "()Z", kNative<isThreadAlive>},  // native in the first updates of 17
+    {"interrupt0", "()V", kNative<interruptThread>},
+    {"clearInterruptEvent", "()V", doNothing},
+    {"holdsLock", "(Ljava/lang/Object;)Z", kNative<currentThreadHoldsLock>},
+    {"getThreads", "()[Ljava/lang/Thread;", kNative<getThreads>},
+    {"dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", kNative<dumpThreads>},
+    {"stop0", "(Ljava/lang/Object;)V", kNative<stopThread>},
+    {"suspend0", "()V", kNative<suspendThread>},
+    {"resume0", "()V", doNothing},
+    // The OS thread may be the host's, so its priority and name are left alone.
+    {"setPriority0", "(I)V", doNothing},
+    {"setNativeName", "(Ljava/lang/String;)V", doNothing},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kThreadNatives{"java/lang/Thread", kThreadMethods};
+
+}  // namespace demi

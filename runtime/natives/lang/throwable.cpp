@@ -1,0 +1,66 @@
+// Throwable, StackTraceElement and NullPointerException.
+#include "core/base/flags.h"
+#include "core/classfile/null_pointer_message.h"
+#include "core/model/class.h"
+#include "runtime/invoke/member_name.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/backtrace.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+Handle recordStack(JavaThread& thread, const Handle& self) {
+  fillInStackTrace(thread, self);
+  return self;
+}
+
+void initStackTraceElements(JavaThread& thread, const Handle& elements, const Handle& throwable) {
+  const Backtrace trace(thread, requireNonNull(thread, throwable));
+  if (std::cmp_not_equal(requireNonNull(thread, elements).length(), trace.depth())) {
+    throwNew(thread, errors::kIndexOutOfBounds);
+  }
+  trace.describe(thread, elements);
+}
+
+void initStackTraceElement(JavaThread& thread, const Handle& element, const Handle& frame) {
+  Method& method = methodOfMemberName(getField<Handle>(frame, "memberName"));
+  describeFrame(thread, element, method, getField<int32_t>(frame, "bci"));
+}
+
+Handle explainNullPointer(JavaThread& thread, const Handle& self) {
+  if (!thread.vm.flags().ShowCodeDetailsInExceptionMessages) return {};
+  const std::optional<JavaFrame> origin = Backtrace(thread, self).origin(thread);
+  if (!origin || !origin->method->hasBytecode()) return {};
+  Method& method = *origin->method;
+  const std::string message = nullPointerMessage(method.holder->pool, method.body().code, method.descriptor(),
+                                                 method.isStatic(), origin->bci);
+  return message.empty() ? Handle() : newString(thread, message);
+}
+
+constexpr auto kThrowableMethods = std::to_array<NativeMethod>({
+    {"fillInStackTrace", "(I)Ljava/lang/Throwable;", kNative<recordStack>},
+});
+
+constexpr auto kStackTraceElementMethods = std::to_array<NativeMethod>({
+    {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V",
+     kNative<initStackTraceElements>},
+    {"initStackTraceElement", "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V",
+     kNative<initStackTraceElement>},
+});
+
+constexpr auto kNullPointerMethods = std::to_array<NativeMethod>({
+    {"getExtendedNPEMessage", "()Ljava/lang/String;", kNative<explainNullPointer>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kThrowableNatives{"java/lang/Throwable", kThrowableMethods};
+extern constinit const NativeClass kBacktraceElementNatives{"java/lang/StackTraceElement",
+                                                            kStackTraceElementMethods};
+extern constinit const NativeClass kNullPointerNatives{"java/lang/NullPointerException", kNullPointerMethods};
+
+}  // namespace demi

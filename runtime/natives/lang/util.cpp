@@ -1,0 +1,58 @@
+// The few natives of java.util.
+#include <ctime>
+
+#include "runtime/natives/host.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/strings.h"
+
+namespace demi {
+namespace {
+
+std::string configuredTimeZone() {
+  if (const std::string_view zone = environmentVariable("TZ"); !zone.empty()) return std::string(zone);
+  constexpr std::string_view kDatabase = "zoneinfo/";
+  const std::string target = linkTarget("/etc/localtime");
+  if (const size_t at = target.find(kDatabase); at != std::string::npos) {
+    return target.substr(at + kDatabase.size());
+  }
+  const std::string file = readSystemFile("/etc/timezone");
+  return file.substr(0, file.find('\n'));
+}
+
+Handle getSystemTimeZoneId(JavaThread& thread) {
+  const std::string configured = configuredTimeZone();
+  std::string_view zone = configured;
+  for (const std::string_view prefix : {":", "posix/"}) {
+    if (zone.starts_with(prefix)) zone.remove_prefix(prefix.size());
+  }
+  return zone.empty() ? Handle() : newString(thread, zone);
+}
+
+// For a zone that Java does not know by name.
+Handle getSystemGmtOffsetId(JavaThread& thread) {
+  const time_t now = time(nullptr);
+  tm local{};
+  localtime_r(&now, &local);
+  const int64_t minutes = (local.tm_gmtoff < 0 ? -local.tm_gmtoff : local.tm_gmtoff) / 60;
+  if (minutes == 0) return newString(thread, "GMT");
+  return newString(
+      thread, fmt::format("GMT{}{:02}:{:02}", local.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60));
+}
+
+constexpr auto kTimeZoneMethods = std::to_array<NativeMethod>({
+    {"getSystemTimeZoneID", "(Ljava/lang/String;)Ljava/lang/String;", kNative<getSystemTimeZoneId>},
+    {"getSystemGMTOffsetID", "()Ljava/lang/String;", kNative<getSystemGmtOffsetId>},
+});
+
+constexpr auto kAtomicLongMethods = std::to_array<NativeMethod>({
+    {"VMSupportsCS8", "()Z", returnConstant<true>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kTimeZoneNatives{"java/util/TimeZone", kTimeZoneMethods};
+extern constinit const NativeClass kAtomicLongNatives{"java/util/concurrent/atomic/AtomicLong",
+                                                      kAtomicLongMethods};
+
+}  // namespace demi

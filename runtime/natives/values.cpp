@@ -1,0 +1,43 @@
+#include "runtime/natives/values.h"
+
+#include "runtime/loader/well_known.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+
+Handle newStringArray(JavaThread& thread, std::span<const std::string> texts) {
+  const Handle array =
+      newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], static_cast<int32_t>(texts.size()));
+  for (size_t i = 0; i < texts.size(); ++i) array.setElement(i, newString(thread, texts[i]));
+  return array;
+}
+
+Handle mirrorOrNull(JavaThread& thread, const Class* type) {
+  return type != nullptr ? mirrorOf(thread, *type) : Handle();
+}
+
+Class& classArgument(JavaThread& thread, const Handle& mirror) {
+  return classOfMirror(requireNonNull(thread, mirror));
+}
+
+std::string internalNameOf(JavaThread& thread, const Handle& name) {
+  return name ? withSlashes(toModifiedUtf8(thread, name)) : "";
+}
+
+std::vector<uint8_t> copyByteRange(JavaThread& thread, const Handle& array, int32_t offset, int32_t length) {
+  const int32_t size = requireNonNull(thread, array).length();
+  if (length < 0) throwNew(thread, errors::kArrayIndex);
+  if (offset < 0 || offset > size - length) {
+    throwNew(thread, errors::kArrayIndex, "Array region {}..{} out of bounds for length {}", offset,
+             int64_t{offset} + length, size);
+  }
+  const std::span<uint8_t> range = array.elements<uint8_t>().subspan(offset, length);
+  return {range.begin(), range.end()};
+}
+
+}  // namespace demi

@@ -1,0 +1,173 @@
+#include "runtime/support/backtrace.h"
+
+#include "core/base/flags.h"
+#include "core/model/class.h"
+#include "core/model/loader.h"
+#include "runtime/invoke/traits.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kUsualStackDepth = 64;
+
+// A trace starts where its throwable was made: below fillInStackTrace, and then below the constructors.
+class ConstructionFilter {
+ public:
+  explicit ConstructionFilter(const Class* throwable) : throwable_(throwable) {}
+
+  bool skips(const Method& method) {
+    if (throwable_ == nullptr) return false;
+    if (throwable_->isSubtypeOf(*method.holder)) {
+      if (!isInConstructors_ && method.name() == "fillInStackTrace") return true;
+      isInConstructors_ = true;
+      if (method.isConstructor()) return true;
+    }
+    throwable_ = nullptr;
+    return false;
+  }
+
+ private:
+  const Class* throwable_;
+  bool isInConstructors_ = false;
+};
+
+void describeModule(const Handle& element, const Handle& module) {
+  if (!module) return;
+  setField(element, "moduleName", getField<Handle>(module, "name"));
+  const auto descriptor = getField<Handle>(module, "descriptor");
+  if (const Handle version = descriptor ? getField<Handle>(descriptor, "version") : Handle()) {
+    setField(element, "moduleVersion", getField<Handle>(version, "version"));
+  }
+}
+
+}  // namespace
+
+Method& Backtrace::Frame::method(const Thread& thread) const {
+  return thread.heap.classes[classId]->methods[methodIndex];
+}
+
+Backtrace::Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable) {
+  frames_.reserve(kUsualStackDepth);
+  ConstructionFilter construction(throwable);
+  bool followsHiddenFrame = false;
+  walkStack(target, [&](const JavaFrame& frame) {
+    if (depth() == maxDepth) return false;
+    if (frame.method->access.isAbstract() || construction.skips(*frame.method)) return true;
+    const bool isHidden = isHiddenFrame(*frame.method);
+    if (!isHidden) append(current, frame, followsHiddenFrame);
+    followsHiddenFrame = isHidden;
+    return true;
+  });
+}
+
+Backtrace::Backtrace(JavaThread& thread, const Handle& throwable) {
+  auto stored = throwable.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableBacktrace]);
+  if (!stored) return;
+  if (stored.type().kind == ClassKind::ReferenceArray) {
+    for (int32_t i = 1; i < stored.length(); ++i) owners_.push_back(stored.element(i));
+    stored = stored.element(0);
+  }
+  frames_.reserve(stored.length());
+  for (const uint64_t word : stored.elements<uint64_t>()) frames_.push_back(std::bit_cast<Frame>(word));
+}
+
+void Backtrace::append(JavaThread& thread, const JavaFrame& frame, bool followsHiddenFrame) {
+  const Class& holder = *frame.method->holder;
+  frames_.push_back({.classId = static_cast<uint32_t>(holder.id),
+                     .methodIndex = static_cast<uint16_t>(frame.method - holder.methods.data()),
+                     .bci = frame.bci,
+                     .followsHiddenFrame = followsHiddenFrame});
+  if (holder.loader->isPermanent) return;
+  for (const Handle& owner : owners_) {
+    if (classOfMirror(owner).loader == holder.loader) return;
+  }
+  owners_.push_back(mirrorOf(thread, holder));
+}
+
+std::optional<JavaFrame> Backtrace::origin(JavaThread& thread) const {
+  if (frames_.empty() || frames_[0].followsHiddenFrame) return std::nullopt;
+  return JavaFrame{.method = &frames_[0].method(thread), .bci = static_cast<uint32_t>(frames_[0].bci)};
+}
+
+void Backtrace::describe(JavaThread& thread, const Handle& elements) const {
+  for (size_t i = 0; i < depth(); ++i) {
+    describeFrame(thread, requireNonNull(thread, elements.element(i)), frames_[i].method(thread),
+                  frames_[i].bci);
+  }
+}
+
+Handle Backtrace::toStackTraceElements(JavaThread& thread) const {
+  Class& type = loadBootClass(thread, "java/lang/StackTraceElement");
+  initializeClass(thread, type);
+  const Handle elements = newObjectArray(thread, type, static_cast<int32_t>(depth()));
+  for (size_t i = 0; i < depth(); ++i) elements.setElement(i, newInstance(thread, type));
+  describe(thread, elements);
+  return elements;
+}
+
+Handle Backtrace::toObject(JavaThread& thread) const {
+  const Handle words = newPrimitiveArray(thread, JavaType::Long, static_cast<int32_t>(depth()));
+  uint64_t* next = words.elements<uint64_t>().data();
+  for (const Frame& frame : frames_) *next++ = std::bit_cast<uint64_t>(frame);
+  if (owners_.empty()) return words;
+
+  const Handle parts = newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object],
+                                      static_cast<int32_t>(owners_.size() + 1));
+  parts.setElement(0, words);
+  for (size_t i = 0; i < owners_.size(); ++i) parts.setElement(i + 1, owners_[i]);
+  return parts;
+}
+
+size_t maxStackTraceDepth(const JavaThread& thread) {
+  const int64_t limit = thread.vm.flags().MaxJavaStackTraceDepth;
+  return limit == 0 ? SIZE_MAX : static_cast<size_t>(limit);
+}
+
+void fillInStackTrace(JavaThread& thread, const Handle& throwable) {
+  const Backtrace trace(thread, thread, maxStackTraceDepth(thread), &throwable.type());
+  Handle stored;
+  try {
+    stored = trace.toObject(thread);
+  } catch (const PendingException&) {
+    takePendingException(thread);
+  }
+  const WellKnown& known = thread.vm.wellKnown();
+  throwable.set(known[KnownField::ThrowableBacktrace], stored);
+  throwable.set(known[KnownField::ThrowableDepth], static_cast<int32_t>(stored ? trace.depth() : 0));
+}
+
+Handle internedNameOf(JavaThread& thread, const Class& type) {
+  const Handle mirror = mirrorOf(thread, type);
+  const uint32_t cache = jdkFieldOffset(mirror.type(), "name");
+  if (!mirror.get<Handle>(cache)) {
+    const Handle name = internString(thread, type.javaName());
+    mirror.set(cache, name);
+  }
+  return mirror.get<Handle>(cache);
+}
+
+void describeFrame(JavaThread& thread, const Handle& element, Method& method, uint32_t bci) {
+  const Class& holder = *method.holder;
+  const Handle mirror = mirrorOf(thread, holder);
+  setField(element, "declaringClassObject", mirror);
+  setField(element, "declaringClass", internedNameOf(thread, holder));
+  setField(element, "methodName", internString(thread, method.name()));
+  setField(element, "lineNumber", method.lineNumber(bci));
+  if (const std::string_view file = holder.sourceFile(); !file.empty()) {
+    setField(element, "fileName", internString(thread, file));
+  }
+  if (const Handle loader = javaLoaderOf(thread, *holder.loader)) {
+    setField(element, "classLoaderName", getField<Handle>(loader, "name"));
+  }
+  describeModule(element, mirror.get<Handle>(thread.vm.wellKnown()[KnownField::ClassModule]));
+}
+
+}  // namespace demi
