@@ -1,5 +1,6 @@
 #include "runtime/loader/modules.h"
 
+#include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/well_known.h"
@@ -33,16 +34,16 @@ std::string findModuleConflict(JavaThread& thread, const LoaderState& loader, st
   for (const std::string& package : packages) {
     if (const auto other = loader.packages.find(package); other != loader.packages.end()) {
       return fmt::format(
-          "Package {} for module {} is already in another module, {}, defined to the class loader",
-          withDots(package), name, nameOfModule(thread, Handle(thread, *other->second)));
+          "Package {} for module {} is already in another module, {}, defined to the class loader", package,
+          name, nameOfModule(thread, Handle(thread, *other->second)));
     }
     // The boot loader has classes before it has modules, and none outside them.
     if (loader.isBoot()) continue;
     for (const Class* type : loader.classes) {
       if (packageOf(type->name) != package) continue;
       return fmt::format(
-          "Package {} for module {} is already in the unnamed module defined to the class loader",
-          withDots(package), name);
+          "Package {} for module {} is already in the unnamed module defined to the class loader", package,
+          name);
     }
   }
   return "";
@@ -59,7 +60,7 @@ std::vector<std::string> checkedPackageNames(JavaThread& thread, const Handle& c
     if (!mayDefineJava && (names.back() == "java" || names.back().starts_with("java/"))) {
       throwNew(thread, errors::kIllegalArgument,
                "Class loader (instance of): {} tried to define prohibited package name: {}",
-               classLoader.type().javaName(), withDots(names.back()));
+               describeLoader(thread, loaderOf(thread, classLoader)), withDots(names.back()));
     }
   }
   return names;
