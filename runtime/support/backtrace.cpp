@@ -39,6 +39,13 @@ class ConstructionFilter {
   bool isInConstructors_ = false;
 };
 
+bool isHiddenInTraces(Method& method) {
+  using enum MethodBody::Visibility;
+  auto& visibility = method.body().visibility;
+  if (visibility.get() == Unknown) visibility.set(isHiddenFrame(method) ? Hidden : Shown);
+  return visibility.get() == Hidden;
+}
+
 void describeModule(const Handle& element, const Handle& module) {
   if (!module) return;
   setField(element, "moduleName", getField<Handle>(module, "name"));
@@ -61,7 +68,7 @@ Backtrace::Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, c
   walkStack(target, [&](const JavaFrame& frame) {
     if (depth() == maxDepth) return false;
     if (frame.method->access.isAbstract() || construction.skips(*frame.method)) return true;
-    const bool isHidden = isHiddenFrame(*frame.method);
+    const bool isHidden = isHiddenInTraces(*frame.method);
     if (!isHidden) append(current, frame, followsHiddenFrame);
     followsHiddenFrame = isHidden;
     return true;
