@@ -100,7 +100,8 @@ void setLocaleProperties(const PlatformProperties& properties) {
   properties.setLocale("display", locale.name(LC_MESSAGES));
   properties.setLocale("format", locale.name(LC_CTYPE));
   properties.set("file_encoding", locale.encoding());
-  properties.set("sun_jnu_encoding", locale.encoding());
+  // File names and arguments are UTF-8 in every locale, as the natives take them.
+  properties.set("sun_jnu_encoding", "UTF-8");
   if (isatty(STDOUT_FILENO) != 0) properties.set("sun_stdout_encoding", locale.encoding());
   if (isatty(STDERR_FILENO) != 0) properties.set("sun_stderr_encoding", locale.encoding());
 }

@@ -46,7 +46,7 @@ public class Platform {
 
     public static void main(String[] args) throws Exception {
         new TreeMap<>(System.getProperties()).forEach((name, value) -> {
-            if (name.toString().matches("(os|file|line|path|native|sun.(jnu|cpu|arch|io)|java.(io|vm.spec|home)|user.[^d]).*")) {
+            if (name.toString().matches("(os|file|line|path|native|sun.(cpu|arch|io)|java.(io|vm.spec|home)|user.[^d]).*")) {
                 show(name.toString(), () -> value);
             }
         });
