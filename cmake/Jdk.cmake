@@ -1,0 +1,23 @@
+# The JDK that Demi falls back on when it is told of none. Building needs no JDK.
+if(NOT DEMI_JAVA_HOME)
+  find_program(DEMI_JAVA_PROGRAM java)
+  set(beside_java "")
+  if(DEMI_JAVA_PROGRAM)
+    file(REAL_PATH ${DEMI_JAVA_PROGRAM} java_program)
+    get_filename_component(beside_java ${java_program}/../.. ABSOLUTE)
+  endif()
+  file(GLOB installed /usr/lib/jvm/*17*)
+  foreach(home $ENV{JAVA_HOME} ${beside_java} ${installed})
+    if(EXISTS ${home}/release AND EXISTS ${home}/lib/modules)
+      file(STRINGS ${home}/release is_17 REGEX "^JAVA_VERSION=\"17[.\"-]")
+      if(is_17)
+        file(REAL_PATH ${home} home)
+        set(DEMI_JAVA_HOME ${home} CACHE PATH "The JDK 17 to use when JAVA_HOME names none" FORCE)
+        break()
+      endif()
+    endif()
+  endforeach()
+endif()
+
+set_source_files_properties(runtime/options/java_home.cpp PROPERTIES
+                            COMPILE_DEFINITIONS DEMI_JAVA_HOME="${DEMI_JAVA_HOME}")

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string_view>
+
+namespace demi {
+
+inline constexpr std::string_view kUsage = R"(Usage: demi [options] MainClass [arguments]
+       demi [options] -jar program.jar [arguments]
+       demi [options] -m module[/MainClass] [arguments]
+       demi [options] Program.java [arguments]     compiles it first
+       demi [options] Program.j [arguments]        assembles it first
+
+Finding classes:
+  -cp, -classpath, --class-path PATH
+                          folders and jars, separated by colons; dir/* is every jar in dir
+  -p, --module-path PATH  folders of modules, separated by colons
+  --add-modules LIST      more modules to resolve
+  --add-opens, --add-exports MODULE/PACKAGE=TARGET
+                          let a module, or ALL-UNNAMED, into a package
+  -XX:JavaHome=PATH       the JDK 17 to run on, if not JAVA_HOME or the one found at build time
+
+Running:
+  -Dname=value            set a system property
+  -ea, -da [:class | :package...]
+                          enable or disable assertions; -esa and -dsa are for the JDK's
+  -Xmx, -Xms, -Xmn SIZE   largest heap, first heap and young generation, as in -Xmx512m
+  -Xss SIZE               stack of each thread
+  -Xint                   only interpret
+  -Xbatch                 wait for each compilation
+  -XX:+Flag, -XX:-Flag, -XX:Flag=value
+                          set a flag; -XX:+PrintFlagsFinal -version lists them
+  --source VERSION        compile the file for that version of Java, whatever its name
+  --dry-run               load the main class, but do not run it
+  @file                   take more arguments from a file
+
+Looking inside:
+  -Xlog:SELECTION         log, as in -Xlog:gc; -Xlog:help has the rest
+  -XX:+PrintCompilation   print each compilation and invalidation
+  -XX:+PrintCodeCache     print the code cache at exit
+  -XshowSettings, --list-modules, --describe-module NAME
+  -version, --version     print the version; -showversion then goes on
+  -h, --help              print this
+)";
+
+}  // namespace demi

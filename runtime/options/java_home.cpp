@@ -1,0 +1,72 @@
+#include "runtime/options/java_home.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <expected>
+#include <system_error>
+
+#include "core/base/os_memory.h"
+#include "runtime/options/split.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+// "17.0.9", from the line JAVA_VERSION="17.0.9". Empty if the JDK does not say.
+std::string releaseVersionOf(const std::string& home) {
+  try {
+    const MappedFile release(home + "/release");
+    const Bytes bytes = release.bytes();
+    for (std::string_view line :
+         splitAll({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, '\n')) {
+      if (skipPrefix(line, "JAVA_VERSION=\"")) return std::string(splitOnce(line, '"').first);
+    }
+    return {};
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+// The real path, or what is wrong with it.
+std::expected<std::string, std::string> checkJavaHome(const char* candidate) {
+  std::array<char, PATH_MAX> buffer{};
+  if (realpath(candidate, buffer.data()) == nullptr) return std::unexpected(std::strerror(errno));
+  const std::string home = buffer.data();
+  const std::string version = releaseVersionOf(home);
+  if (version.empty()) return std::unexpected("it has no file 'release' that gives a JAVA_VERSION");
+  if (version.substr(0, version.find_first_of(".-")) != "17")
+    return std::unexpected("it is version " + version);
+  if (access((home + "/lib/modules").c_str(), R_OK) != 0) {
+    return std::unexpected(fmt::format("lib/modules: {}", std::strerror(errno)));
+  }
+  return home;
+}
+
+}  // namespace
+
+std::string findJavaHome(const std::string& requested) {
+  if (!requested.empty()) {
+    const auto home = checkJavaHome(requested.c_str());
+    if (!home) throw VmError(fmt::format("-XX:JavaHome={} is not a JDK 17: {}", requested, home.error()));
+    return *home;
+  }
+  std::string tried;
+  const char* fromBuild = DEMI_JAVA_HOME;
+  for (const char* candidate : {static_cast<const char*>(std::getenv("JAVA_HOME")), fromBuild}) {
+    if (candidate == nullptr || *candidate == '\0') continue;
+    const auto home = checkJavaHome(candidate);
+    if (home) return *home;
+    tried += fmt::format("\nTried {}: {}", candidate, home.error());
+  }
+  throw VmError(
+      "No JDK 17 was found. Install one (on Debian and Ubuntu, the package openjdk-17-jdk-headless), and "
+      "name its folder in JAVA_HOME or with -XX:JavaHome=PATH." +
+      tried);
+}
+
+}  // namespace demi

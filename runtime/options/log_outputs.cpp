@@ -1,0 +1,102 @@
+#include "runtime/options/log_outputs.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+
+#include "core/base/clock.h"
+#include "core/base/flag_table.h"
+#include "runtime/options/split.h"
+
+namespace demi {
+namespace {
+
+enum class TimeZone : bool { Local, Utc };
+
+std::string formatTime(const char* format, int64_t nanos, TimeZone zone) {
+  const time_t seconds = nanos / kNanosPerSecond;
+  tm parts{};
+  (zone == TimeZone::Utc ? gmtime_r : localtime_r)(&seconds, &parts);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
+}
+
+std::string isoTimeNow(TimeZone zone) {
+  const int64_t now = wallClockNanos();
+  return fmt::format("{}.{:03}{}", formatTime("%FT%T", now, zone), now % kNanosPerSecond / kNanosPerMilli,
+                     formatTime("%z", now, zone));
+}
+
+std::string logHostName() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
+std::string decoration(LogDecorator decorator, LogTag tag, LogLevel level, int64_t uptimeNanos) {
+  switch (decorator) {
+    case LogDecorator::Time: return isoTimeNow(TimeZone::Local);
+    case LogDecorator::UtcTime: return isoTimeNow(TimeZone::Utc);
+    case LogDecorator::Uptime:
+      return fmt::format("{:.3f}s", static_cast<double>(uptimeNanos) / kNanosPerSecond);
+    case LogDecorator::TimeMillis: return fmt::format("{}ms", wallClockNanos() / kNanosPerMilli);
+    case LogDecorator::UptimeMillis: return fmt::format("{}ms", uptimeNanos / kNanosPerMilli);
+    case LogDecorator::TimeNanos: return fmt::format("{}ns", monotonicNanos());
+    case LogDecorator::UptimeNanos: return fmt::format("{}ns", uptimeNanos);
+    case LogDecorator::Hostname: return logHostName();
+    case LogDecorator::Pid: return std::to_string(getpid());
+    case LogDecorator::Tid: return std::to_string(gettid());
+    case LogDecorator::Level: return std::string(kLogLevelNames[std::to_underlying(level)]);
+    case LogDecorator::Tags: return std::string(kLogTagNames[std::to_underlying(tag)]);
+  }
+  DEMI_UNREACHABLE("a decorator");
+}
+
+FILE* openLogOutput(std::string_view name) {
+  if (!skipPrefix(name, "file=")) return name == LogOutputOptions::kStandardError ? stderr : stdout;
+  std::string path(name);
+  if (const size_t at = path.find("%p"); at != std::string::npos)
+    path.replace(at, 2, std::to_string(getpid()));
+  if (const size_t at = path.find("%t"); at != std::string::npos) {
+    path.replace(at, 2, formatTime("%F_%H-%M-%S", wallClockNanos(), TimeZone::Local));
+  }
+  FILE* file = std::fopen(path.c_str(), "we");
+  if (file == nullptr)
+    throw BadOption(fmt::format("Error opening log file '{}': {}", path, std::strerror(errno)));
+  return file;
+}
+
+}  // namespace
+
+void LogOutputs::Closer::operator()(FILE* stream) const {
+  if (stream != stdout && stream != stderr) std::fclose(stream);
+}
+
+LogOutputs::LogOutputs(const LogOptions& options) {
+  for (const LogOutputOptions& output : options.outputs()) {
+    outputs_.push_back({.options = output, .stream{openLogOutput(output.name), Closer()}});
+  }
+}
+
+LogLevel LogOutputs::level(LogTag tag) const {
+  LogLevel most = LogLevel::Off;
+  for (const Output& output : outputs_) most = std::max(most, output.options.levels[std::to_underlying(tag)]);
+  return most;
+}
+
+void LogOutputs::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) {
+  for (const Output& output : outputs_) {
+    if (level > output.options.levels[std::to_underlying(tag)]) continue;
+    std::string line;
+    for (const LogDecorator decorator : output.options.decorators) {
+      line += fmt::format("[{}]", decoration(decorator, tag, level, uptimeNanos));
+    }
+    line.append(line.empty() ? "" : " ").append(message).append("\n");
+    std::fwrite(line.data(), 1, line.size(), output.stream.get());
+    std::fflush(output.stream.get());
+  }
+}
+
+}  // namespace demi

@@ -1,0 +1,246 @@
+#include "runtime/options/vm_options.h"
+
+#include <algorithm>
+
+#include "runtime/options/foreign_options.h"
+#include "runtime/options/split.h"
+
+namespace demi {
+namespace {
+
+struct OptionAlias {
+  std::string_view option;
+  std::string_view meaning;
+};
+
+// An option with no meaning asks for what Demi does anyway.
+constexpr auto kOptionAliases = std::to_array<OptionAlias>({
+    {"-Xint", "-XX:-UseCompiler"},
+    {"-Xmixed", "-XX:+UseCompiler"},
+    {"-Xbatch", "-XX:-BackgroundCompilation"},
+    {"-Xnoclassgc", "-XX:-ClassUnloading"},
+    {"-Xrs", "-XX:+ReduceSignalUsage"},
+    {"-Xlog", "-Xlog:all"},
+    {"-verbose", "-Xlog:class+load,class+unload"},
+    {"-verbose:class", "-Xlog:class+load,class+unload"},
+    {"-verbose:gc", "-Xlog:gc"},
+    {"-XX:+PrintGC", "-Xlog:gc"},
+    {"-XX:+PrintGCDetails", "-Xlog:gc*"},
+    {"-XX:-PrintGC", ""},
+    {"-XX:-PrintGCDetails", ""},
+    {"-Xshare:auto", ""},
+    {"-Xshare:off", ""},
+    {"-server", ""},
+    {"-client", ""},
+});
+
+// The class library takes these from system properties. Those that end in a dot are numbered.
+constexpr auto kModuleOptions = std::to_array<OptionAlias>({
+    {"--module-path", "jdk.module.path"},
+    {"--upgrade-module-path", "jdk.module.upgrade.path"},
+    {"--limit-modules", "jdk.module.limitmods"},
+    {"--add-modules", "jdk.module.addmods."},
+    {"--add-reads", "jdk.module.addreads."},
+    {"--add-exports", "jdk.module.addexports."},
+    {"--add-opens", "jdk.module.addopens."},
+    {"--enable-native-access", "jdk.module.enable.native.access."},
+});
+
+struct MissingFeature {
+  std::string_view prefix;
+  std::string_view feature;
+};
+
+// A program that ran without these would do something else than it was asked to.
+constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
+    {"-javaagent:", "agents"},
+    {"-agentlib:", "agents"},
+    {"-agentpath:", "agents"},
+    {"-Xrun", "agents"},
+    {"-Xbootclasspath", "changing the boot class path"},
+    {"--patch-module", "patching modules"},
+    {"--enable-preview", "preview features"},
+});
+
+class VmOptionParser {
+ public:
+  explicit VmOptionParser(std::span<const std::string> options) {
+    // This one also covers the options before it.
+    for (const std::string& option : options) {
+      if (option == "-XX:+IgnoreUnrecognizedVMOptions" || option == "-XX:-IgnoreUnrecognizedVMOptions") {
+        ignoresUnknown_ = option.contains('+');
+      }
+    }
+    for (const std::string& option : options) parse(option);
+    result_.config.options.assign(options.begin(), options.end());
+    checkTogether();
+  }
+
+  VmOptions take() { return std::move(result_); }
+
+ private:
+  Flags& flags() { return result_.config.flags; }
+
+  void parse(std::string_view option) {
+    if (const auto* alias = std::ranges::find(kOptionAliases, option, &OptionAlias::option);
+        alias != kOptionAliases.end()) {
+      if (alias->meaning.empty()) return;
+      option = alias->meaning;
+    }
+    if (parseProperty(option) || parseFlag(option) || parseMemorySize(option) || parseLogging(option) ||
+        parseAssertions(option) || parseVerification(option) || parseModuleOption(option)) {
+      return;
+    }
+    for (const auto& [prefix, feature] : kMissingFeatures) {
+      if (option.starts_with(prefix))
+        throw BadOption(fmt::format("Demi does not support {}: {}", feature, option));
+    }
+    if (isForeignTuningOption(option)) {
+      result_.warnings.push_back(fmt::format("Ignoring option {}; it has no effect on this VM", option));
+    } else if (!ignoresUnknown_) {
+      throw BadOption(fmt::format("Unrecognized option: {}", option));
+    }
+  }
+
+  bool parseProperty(std::string_view option) {
+    if (!skipPrefix(option, "-D")) return false;
+    const auto [name, value] = splitOnce(option, '=');
+    result_.config.properties[std::string(name)] = value;
+    return true;
+  }
+
+  bool parseFlag(std::string_view option) {
+    std::string_view setting = option;
+    if (!skipPrefix(setting, "-XX:")) return false;
+    if (findFlag(flagNameIn(setting)) == nullptr && (ignoresUnknown_ || isForeignTuningOption(option)))
+      return false;
+    result_.givenFlags.push_back(&applyFlagSetting(flags(), setting));
+    return true;
+  }
+
+  void setFlag(std::string_view name, int64_t value) { parseFlag(fmt::format("-XX:{}={}", name, value)); }
+
+  bool parseMemorySize(std::string_view option) {
+    const auto sizeIn = [&](std::string_view what, int64_t minimum) {
+      const auto size = parseSize(option.substr(std::string_view("-Xmx").size()));
+      if (!size || *size < minimum) throw BadOption(fmt::format("Invalid {} size: {}", what, option));
+      return *size;
+    };
+    if (option.starts_with("-Xmx")) {
+      setFlag("MaxHeapSize", withinHeapLimit(option, sizeIn("maximum heap", 1)));
+    } else if (option.starts_with("-Xms")) {
+      setFlag("InitialHeapSize", withinHeapLimit(option, sizeIn("initial heap", 0)));
+    } else if (option.starts_with("-Xmn")) {
+      const int64_t size = withinHeapLimit(option, sizeIn("initial young generation", 1));
+      setFlag("NewSize", size);
+      setFlag("MaxNewSize", size);
+    } else if (option.starts_with("-Xss")) {
+      const auto bytes = static_cast<size_t>(sizeIn("thread stack", 0));
+      if (bytes > kGB)
+        throw BadOption(fmt::format(
+            "Invalid thread stack size: {}\nThe specified size exceeds the maximum representable size.",
+            option));
+      setFlag("ThreadStackSize", static_cast<int64_t>(alignUp(bytes, kKB) / kKB));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  int64_t withinHeapLimit(std::string_view option, int64_t size) {
+    const int64_t limit = findFlag("MaxHeapSize")->maximum;
+    if (size > limit)
+      result_.warnings.push_back(fmt::format("Reducing {} to {}g, the largest heap", option, limit / kGB));
+    return std::min(size, limit);
+  }
+
+  bool parseLogging(std::string_view option) {
+    std::string_view text = option;
+    const bool isGcFile = skipPrefix(text, "-Xloggc:");
+    if (!isGcFile && !skipPrefix(text, "-Xlog:")) return false;
+    try {
+      result_.logging.apply(isGcFile ? fmt::format("gc:file=\"{}\"", text) : std::string(text),
+                            result_.warnings);
+    } catch (const BadOption& error) {
+      throw BadOption(fmt::format("{}\nInvalid -Xlog option '{}', see -Xlog:help.", error.what(), option));
+    }
+    return true;
+  }
+
+  bool parseAssertions(std::string_view option) {
+    const bool enables = option.starts_with("-e");
+    if (isOneOf(option, "-esa -dsa -enablesystemassertions -disablesystemassertions")) {
+      result_.config.systemAssertions = enables;
+      return true;
+    }
+    const auto [name, pattern] = splitOnce(option, ':');
+    if (!isOneOf(name, "-ea -da -enableassertions -disableassertions")) return false;
+    result_.config.assertions.push_back({.pattern = std::string(pattern), .enabled = enables});
+    return true;
+  }
+
+  bool parseVerification(std::string_view option) {
+    const bool isNone = isOneOf(option, "-noverify -Xverify:none");
+    const bool isAll = isOneOf(option, "-verify -Xverify -Xverify:all");
+    if (!isNone && !isAll && option != "-Xverify:remote") return false;
+    if (isNone) result_.warnings.push_back(fmt::format("With {}, a damaged class can crash the VM", option));
+    flags().BytecodeVerificationRemote = !isNone;
+    flags().BytecodeVerificationLocal = isAll;
+    result_.givenFlags.push_back(findFlag("BytecodeVerificationRemote"));
+    result_.givenFlags.push_back(findFlag("BytecodeVerificationLocal"));
+    return true;
+  }
+
+  bool parseModuleOption(std::string_view option) {
+    const auto [name, value] = splitOnce(option, '=');
+    const auto* found = std::ranges::find(kModuleOptions, name, &OptionAlias::option);
+    if (found == kModuleOptions.end() || name == option) return false;
+    std::string property(found->meaning);
+    if (property.ends_with('.'))
+      property += std::to_string(moduleOptionCounts_[found - kModuleOptions.begin()]++);
+    result_.config.properties[property] = value;
+    return true;
+  }
+
+  void checkTogether() {
+    constexpr int64_t kSmallestStackKb = 136;
+    constexpr size_t kSmallestHeap = 2 * kMB;
+    Flags& given = flags();
+    if (given.ThreadStackSize == 0) given.ThreadStackSize = Flags().ThreadStackSize;
+    if (given.ThreadStackSize < kSmallestStackKb) {
+      throw BadOption(fmt::format("The Java thread stack size specified is too small. Specify at least {}k",
+                                  kSmallestStackKb));
+    }
+    if (given.MaxHeapSize == 0) return;
+    if (given.MaxHeapSize < kSmallestHeap) throw BadOption("Too small maximum heap");
+    if (given.InitialHeapSize > given.MaxHeapSize)
+      throw BadOption("Initial heap size set to a larger value than the maximum heap size");
+  }
+
+  VmOptions result_;
+  bool ignoresUnknown_ = false;
+  std::array<size_t, kModuleOptions.size()> moduleOptionCounts_{};
+};
+
+}  // namespace
+
+VmOptions parseVmOptions(std::span<const std::string> options) { return VmOptionParser(options).take(); }
+
+std::string describeFlags(const Flags& flags, std::span<const FlagInfo* const> given) {
+  std::vector<const FlagInfo*> sorted;
+  for (const FlagInfo& flag : allFlags()) sorted.push_back(&flag);
+  std::ranges::sort(sorted, {}, &FlagInfo::name);
+  const Flags defaults;
+  std::string text = "[Global flags]\n";
+  for (const FlagInfo* flag : sorted) {
+    std::string value = flag->valueIn(flags);
+    std::ranges::replace(value, '\n', ';');
+    std::string_view origin = value == flag->valueIn(defaults) ? "default" : "ergonomic";
+    if (std::ranges::find(given, flag) != given.end()) origin = "command line";
+    text += fmt::format("{:>9} {:<40} = {:<30} {:>20} {{{}}}\n", flag->typeName(), flag->name, value,
+                        flag->kind == FlagKind::Diagnostic ? "{diagnostic}" : "{product}", origin);
+  }
+  return text;
+}
+
+}  // namespace demi
