@@ -53,6 +53,7 @@
   FLAG(Int,    MaxInlineLevel, 15, 0, 100, Product, "Deepest nesting of inlined calls") \
   FLAG(Lines,  CompileCommand, "", 0, 0, Product, "exclude, compileonly, dontinline or print, and a method pattern; may be repeated") \
   FLAG(Bool,   PrintCompilation, false, 0, 1, Product, "Print each compilation, bailout and invalidation") \
+  FLAG(Bool,   PrintInlining, false, 0, 1, Diagnostic, "Print which calls were inlined, and why the others were not") \
   FLAG(Text,   PrintIR, "", 0, 0, Diagnostic, "Print the IR of methods whose Class::name contains this text") \
   FLAG(Text,   DisablePasses, "", 0, 0, Diagnostic, "Optional compiler passes to leave out, separated by commas") \
   FLAG(Bool,   VerifyIR, kAssertions, 0, 1, Diagnostic, "Check the IR after each pass") \
@@ -64,6 +65,9 @@
   FLAG(Size,   ProfiledCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for levels 2 and 3") \
   FLAG(Size,   NonProfiledCodeHeapSize, 0, 0, 2 * kGB, Product, "Size of the code heap for levels 0, 1 and 4") \
   FLAG(Bool,   PrintCodeCache, false, 0, 1, Product, "Print the code cache at exit") \
+  FLAG(Text,   CodeCacheReport, "", 0, 0, Product, "At exit, write the code cache and its history to this .json or .html file") \
+  FLAG(Text,   PerfJitDump, "", 0, 0, Diagnostic, "Describe compiled code to Linux perf, in a jitdump file in this folder") \
+  FLAG(Bool,   PrintAssembly, false, 0, 1, Diagnostic, "Print each nmethod's annotated instructions; needs Capstone") \
   FLAG(Bool,   PrintNMethods, false, 0, 1, Diagnostic, "Print each nmethod's sections and debug info when it is installed") \
   FLAG(Bool,   VerifyCodeCache, false, 0, 1, Diagnostic, "Check the code heaps whenever code is reclaimed or moved") \
   FLAG(Bool,   StressCodeCache, false, 0, 1, Diagnostic, "Stress: evict and move code after every compilation") \

@@ -61,7 +61,8 @@ void takeDefaultAction(int number) {
 void startMainThread(Launcher& launcher) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, (launcher.flags().ThreadStackSize * kKB) + kMB);
+  // More than the VM lets Java use. Only the pages that are touched cost memory.
+  pthread_attr_setstacksize(&attributes, (2 * launcher.flags().ThreadStackSize * kKB) + kMB);
   pthread_t thread{};
   const auto run = [](void* argument) -> void* { endProcess(static_cast<Launcher*>(argument)->run()); };
   if (const int error = pthread_create(&thread, &attributes, run, &launcher); error != 0) {

@@ -14,6 +14,11 @@
 #include "runtime/options/split.h"
 #include "runtime/vm_config.h"
 
+// cmake/Jdk.cmake defines it.
+#ifndef DEMI_JAVA_HOME
+#define DEMI_JAVA_HOME ""
+#endif
+
 namespace demi {
 namespace {
 
