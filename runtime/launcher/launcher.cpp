@@ -1,10 +1,13 @@
 #include "runtime/launcher/launcher.h"
 
+#include <csignal>
 #include <cstdio>
 
+#include "codecache/code_cache.h"
 #include "gc/heap.h"
 #include "runtime/launcher/environment.h"
 #include "runtime/launcher/main_class.h"
+#include "runtime/launcher/thread_dump.h"
 #include "runtime/launcher/usage.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/well_known.h"
@@ -17,6 +20,7 @@
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/tiering.h"
 #include "runtime/vm.h"
 
 namespace demi {
@@ -149,12 +153,16 @@ void Launcher::runProgram(JavaThread& thread) const {
 bool Launcher::deliverSignal(int number) {
   if (!isBooted_.get()) return false;
   JavaThread& thread = vm_->threads().attach(true);
-  bool isHandled = false;
+  bool isHandled = number == SIGQUIT;
   completes(thread, [&] {
     const Handle group = systemThreadGroup(thread);
     if (!group) return;
     vm_->threads().createThreadObject(thread, "Signal Dispatcher", group);
-    isHandled = dispatchSignal(thread, number);
+    if (number == SIGQUIT) {
+      vm_->log().write(describeThreads(thread) + vm_->tiering().codeCache().summary());
+    } else {
+      isHandled = dispatchSignal(thread, number);
+    }
   });
   vm_->threads().detach(thread);
   return isHandled;

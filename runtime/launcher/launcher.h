@@ -24,7 +24,7 @@ class Launcher : Pinned {
   // Makes the calling thread Java's main thread, and returns the exit status once the program has ended. The
   // VM stays, so that a process which is about to end need not take it apart.
   int run();
-  // From another thread. False if the program has no handler for the signal.
+  // From another thread. False if the program has no handler for the signal. SIGQUIT prints the stacks.
   bool deliverSignal(int number);
 
  private:

@@ -40,10 +40,10 @@ sigset_t takeOverSignals(const Flags& flags) {
   sigset_t signals;
   sigemptyset(&signals);
   if (flags.ReduceSignalUsage) return signals;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGWINCH}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH}) {
     struct sigaction inherited{};
     sigaction(number, nullptr, &inherited);
-    if (inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);
+    if (inherited.sa_handler != SIG_IGN || number == SIGQUIT) sigaddset(&signals, number);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;

@@ -145,7 +145,10 @@ void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {
   setField(key, "st_ino", static_cast<int64_t>(status.st_ino));
 }
 
-int64_t currentIoThread(JavaThread& thread) { return addressOf(&thread); }
+int64_t currentIoThread(JavaThread& thread) {
+  thread.wakeDescriptor();  // a wake-up that came before it existed would be lost
+  return addressOf(&thread);
+}
 
 // Java does this under a lock that keeps the other thread from leaving its channel.
 void wakeIoThread(JavaThread& /*thread*/, int64_t other) { pointerAt<JavaThread>(other)->wakeFromIo(); }
