@@ -28,6 +28,7 @@ struct Target {
   Reg secondResult;  // of a C function that returns two words
   Reg floatingResult;
 
+  uint32_t pushedByCall;     // the size of a return address, if calls put it on the stack
   bool hasMemoryOperands;    // arithmetic and comparisons can read memory
   bool hasMultiplyAdd;       // of integers
   bool addressesFromHeap;    // heap base + (reference << 3) + offset is one addressing mode

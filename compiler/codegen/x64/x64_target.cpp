@@ -84,6 +84,7 @@ constexpr Target kTarget{
     .generalResult = kRax,
     .secondResult = kRdx,
     .floatingResult = floatingRegister(0),
+    .pushedByCall = sizeof(void*),
     .hasMemoryOperands = true,
     .hasMultiplyAdd = false,
     .addressesFromHeap = true,

@@ -1,0 +1,73 @@
+#include "compiler/codegen/block_layout.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace demi::codegen {
+namespace {
+
+using lir::BlockId;
+
+bool onlyJumps(const LoweredMethod& method, BlockId id) {
+  const lir::Range instructions = method.program.blocks[id].instructions;
+  return method.blocks[id]->last->op == Op::Jump && instructions.size() == 1 &&
+         method.program.instructions[instructions.begin].movesBefore.empty();
+}
+
+std::vector<BlockId> findDestinations(const LoweredMethod& method) {
+  std::vector<BlockId> destination(method.blocks.size());
+  std::iota(destination.begin(), destination.end(), 0);
+  const auto follow = [&](BlockId block) {
+    while (destination[block] != block) block = destination[block] = destination[destination[block]];
+    return block;
+  };
+  // In an empty loop, the last block to be looked at finds itself, and stays.
+  for (auto block = static_cast<BlockId>(destination.size()); block-- > 0;) {
+    if (onlyJumps(method, block)) destination[block] = follow(method.program.successorsOf(block)[0]);
+  }
+  for (BlockId block = 0; block < destination.size(); ++block) destination[block] = follow(block);
+  return destination;
+}
+
+// A loop that ends by jumping to its start is turned round until it ends with a test that leaves it. Each
+// turn then takes one branch instead of two.
+void rotate(const LoweredMethod& method, const std::vector<BlockId>& destination, std::span<BlockId> blocks,
+            const ir::Loop& loop) {
+  const auto& program = method.program;
+  const BlockId last = blocks.back();
+  if (method.blocks[last]->last->op != Op::Jump ||
+      destination[program.successorsOf(last)[0]] != blocks.front())
+    return;
+  for (size_t i = blocks.size() - 1; i-- > 0;) {
+    const ir::Block& block = *method.blocks[blocks[i]];
+    if (block.loop != &loop || block.last->op != Op::Branch || 2 * block.frequency < loop.header->frequency)
+      continue;
+    const auto leaves = [&](BlockId next) { return !loop.contains(*method.blocks[next]); };
+    if (std::ranges::none_of(program.successorsOf(blocks[i]), leaves)) continue;
+    std::ranges::rotate(blocks, blocks.begin() + static_cast<ptrdiff_t>(i) + 1);
+    return;
+  }
+}
+
+}  // namespace
+
+BlockLayout::BlockLayout(const LoweredMethod& method)
+    : destination(findDestinations(method)), startsHotLoop(method.blocks.size()) {
+  for (BlockId block = 0; block < destination.size(); ++block) {
+    if (destination[block] == block) order.push_back(block);
+  }
+  // Backwards, so that inner loops come before the loops around them.
+  for (size_t start = order.size(); start-- > 0;) {
+    const ir::Block& header = *method.blocks[order[start]];
+    if (!header.isLoopHeader() || method.program.blocks[order[start]].isCold) continue;
+    const auto isInside = [&](BlockId block) {
+      return header.loop->contains(*method.blocks[block]) && !method.program.blocks[block].isCold;
+    };
+    const auto first = order.begin() + static_cast<ptrdiff_t>(start);
+    const std::span blocks(first, std::find_if_not(first, order.end(), isInside));
+    rotate(method, destination, blocks, *header.loop);
+    startsHotLoop[blocks.front()] = header.loop->isInnermost;
+  }
+}
+
+}  // namespace demi::codegen

@@ -1,0 +1,178 @@
+#include "compiler/codegen/emitter.h"
+
+#include <algorithm>
+
+#include "compiler/codegen/block_layout.h"
+#include "compiler/codegen/stubs.h"
+#include "core/model/heap_access.h"
+
+namespace demi::codegen {
+
+uint32_t OopTable::indexOf(const Ref* object) {
+  const auto index = static_cast<uint32_t>(std::ranges::find(oops_, object) - oops_.begin());
+  if (index == oops_.size()) oops_.push_back(object);
+  return index;
+}
+
+uint32_t Emitter::emitMethod() {
+  const BlockLayout& layout = context_.layout;
+  labels_.resize(layout.destination.size());
+  for (const lir::BlockId block : layout.order) labels_[block] = as_.newLabel();
+  for (size_t i = 0; i < layout.order.size(); ++i) {
+    block_ = layout.order[i];
+    nextBlock_ = i + 1 < layout.order.size() ? std::optional(labels_[layout.order[i + 1]]) : std::nullopt;
+    if (context_.alignsLoops && layout.startsHotLoop[block_]) as_.alignLoop();
+    emitBlock();
+  }
+  const uint32_t size = as_.offset();
+  // A slow path may defer another.
+  for (size_t i = 0; i < deferred_.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const Deferred deferred = deferred_[i];
+    as_.bind(deferred.label);
+    position_ = deferred.position;
+    deferred.action(*this);
+  }
+  as_.finish();
+  return size;
+}
+
+void Emitter::emitBlock() {
+  const lir::Program& program = context_.method.program;
+  const lir::Range instructions = program.blocks[block_].instructions;
+  as_.bind(labels_[block_]);
+  for (position_ = instructions.begin; position_ < instructions.end; ++position_) {
+    for (const lir::Move& move : program.instructions[position_].movesBefore.in(program.moves))
+      emitMove(move);
+    context_.method.steps[position_].action(*this);
+  }
+}
+
+// Scratch may be holding a value from a cycle of moves.
+void Emitter::emitMove(const lir::Move& move) {
+  const auto& [from, to, type] = move;
+  if (from.is(Place::Kind::Constant)) {
+    emitConstantMove(move);
+  } else if (from.isRegister() && to.isRegister()) {
+    as_.move(type, to.reg(), from.reg());
+  } else if (to.isRegister()) {
+    as_.load(storageOf(type), to.reg(), addressOf(from), MemoryOrder::Plain);
+  } else if (from.isRegister()) {
+    // The runtime reads each of its arguments as a whole word.
+    const JavaType storage = to.is(Place::Kind::Outgoing) ? JavaType::Long : storageOf(type);
+    as_.store(storage, addressOf(to), from.reg(), MemoryOrder::Plain);
+  } else {
+    as_.copy(type, addressOf(to), addressOf(from));
+  }
+}
+
+// A constant is part of no cycle, and its move comes before any is broken, so scratch is free.
+void Emitter::emitConstantMove(const lir::Move& move) {
+  const auto& [bits, object] = context_.method.constants[move.from.index()];
+  const Reg reg = move.to.isRegister() ? move.to.reg() : target_.scratch;
+  if (object != nullptr) {
+    as_.loadOop(reg, context_.oops.indexOf(object));
+    if (!move.to.isRegister()) as_.storeWord(addressOf(move.to), reg);
+  } else if (move.to.isRegister()) {
+    as_.loadConstant(move.type, reg, bits);
+  } else {
+    as_.storeWord(addressOf(move.to), lir::is64Bit(move.type) ? bits : int64_t{static_cast<uint32_t>(bits)});
+  }
+}
+
+Address Emitter::operator()(const Address& address) const {
+  Address real = address;
+  real.base = (*this)(address.base);
+  real.index = (*this)(address.index);
+  return real;
+}
+
+Source Emitter::operator()(const Source& source) const {
+  if (source.isMemory()) return (*this)(source.address);
+  if (!isStandIn(source.reg)) return source;
+  const Place place = placeOf(source.reg);
+  if (!place.isRegister()) return addressOf(place);
+  Source real = source;
+  real.reg = place.reg();
+  return real;
+}
+
+Comparison Emitter::operator()(const Comparison& comparison) const {
+  Comparison real = comparison;
+  real.left = (*this)(comparison.left);
+  real.right = (*this)(comparison.right);
+  return real;
+}
+
+Address Emitter::inTable(const void* table, Reg index, uint8_t shift) const {
+  const ptrdiff_t distance = static_cast<const std::byte*>(table) - heap().base;
+  DEMI_CHECK(std::in_range<int32_t>(distance));
+  return {.base = target_.heapBase, .offset = static_cast<int32_t>(distance), .index = index, .shift = shift};
+}
+
+void Emitter::encode(Reg address) {
+  as_.binary(Op::Subtract, MachineType::Int64, address, address, target_.heapBase);
+  as_.binary(Op::ShiftRightUnsigned, MachineType::Int64, address, address, kObjectAlignmentShift);
+}
+
+Label Emitter::successor(uint32_t index) const {
+  return labels_[context_.layout.destination[context_.method.program.successorsOf(block_)[index]]];
+}
+
+void Emitter::continueAt(Label label) {
+  if (label != nextBlock_) as_.jump(label);
+}
+
+void Emitter::decide(const ir::Node& decision, const Comparison& comparison) {
+  if (decision.op == Op::Guard) {
+    as_.branch(!comparison, defer([request = decision.trap](Emitter& e) { e.trap(request); }));
+    return;
+  }
+  // If neither comes next, the likelier one gets the first chance.
+  const auto& successors = decision.block->successors;
+  const bool isInverted = successor(0) == nextBlock_ ||
+                          (successor(1) != nextBlock_ && successors[1]->frequency > successors[0]->frequency);
+  as_.branch(isInverted ? !comparison : comparison, successor(isInverted ? 1 : 0));
+  continueAt(successor(isInverted ? 0 : 1));
+}
+
+void Emitter::trap(Trap request) {
+  as_.callStub(stubs().uncommonTrap);
+  recordSite({.trap = request.pack()});
+}
+
+Label Emitter::deferRuntimeCall(RuntimeEntry entry, std::initializer_list<Source> arguments, Reg result,
+                                Label done) {
+  return defer([=, kept = context_.arena.copy(std::span(arguments))](Emitter& e) {
+    for (uint32_t i = 0; i < kept.size(); ++i) e.as().storeWord(e.stackWord(i), kept[i]);
+    e.callRuntime(entry, MachineType::Reference, result);
+    e.as().jump(done);
+  });
+}
+
+// The collector knows only references, so an object's address turns back into one for the length of the call.
+void Emitter::callRuntime(RuntimeEntry entry, MachineType type, Reg result) {
+  forEachDecoded([&](Reg reg) { encode(reg); });
+  as_.callStub(stubs().runtimeCalls[std::to_underlying(entry)]);
+  recordSite({});
+  if (result != Reg::None) as_.move(type, result, target_.scratch);
+  forEachDecoded([&](Reg reg) { decode(reg, reg); });
+}
+
+void Emitter::forEachDecoded(FunctionRef<void(Reg)> convert) {
+  const lir::Program& program = context_.method.program;
+  for (const auto& [place, type] : program.instructions[position_].roots.in(program.roots)) {
+    if (type != MachineType::Decoded) continue;
+    const Reg reg = place.isRegister() ? place.reg() : target_.scratch;
+    if (!place.isRegister()) as_.loadWord(reg, addressOf(place));
+    convert(reg);
+    if (!place.isRegister()) as_.storeWord(addressOf(place), reg);
+  }
+}
+
+void Emitter::recordSite(EmittedSite site) {
+  site.pc = as_.offset();
+  site.position = position_;
+  sites_.push_back(site);
+}
+
+}  // namespace demi::codegen

@@ -1,0 +1,22 @@
+#include "compiler/codegen/frame.h"
+
+#include "compiler/codegen/calling_convention.h"
+#include "compiler/codegen/lowered_method.h"
+#include "compiler/codegen/target.h"
+
+namespace demi::codegen {
+
+Frame::Frame(const LoweredMethod& method)
+    : firstArea_(method.outgoingWords), firstSpill_(firstArea_ + method.areaWords) {
+  const uint32_t words = firstSpill_ + method.program.spillWords;
+  exists_ = words > 0 || method.makesCalls;
+  size_ = exists_ ? alignUp((words + 1) * kWordSize, kStackAlignment) : hostTarget().pushedByCall;
+}
+
+uint32_t Frame::wordOf(Place place) const {
+  DEMI_ASSERT(place.isOnStack());
+  if (place.is(Place::Kind::Outgoing)) return place.index();
+  return place.index() + (place.is(Place::Kind::Spill) ? firstSpill_ : size_ / kWordSize);
+}
+
+}  // namespace demi::codegen

@@ -1,0 +1,184 @@
+#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/lowering.h"
+
+namespace demi::codegen {
+namespace {
+
+constexpr int bitsOf(MachineType type) { return lir::is64Bit(type) ? 64 : 32; }
+
+}  // namespace
+
+void Lowering::lowerBinary(const Node& node) {
+  const MachineType type = typeOf(node);
+  const Node* left = node.input(0);
+  const Node* right = node.input(1);
+  if (node.has(ir::kCommutes) && (selection_.isAbsorbed(left) || left->isConstant()) &&
+      !selection_.isAbsorbed(right)) {
+    std::swap(left, right);
+  }
+  const bool hasIntegerConstant = ir::isInteger(node.type) && right->isConstant();
+  ValueId& result = values_[node.id].value;
+
+  if (selection_.isAbsorbed(right) && right->op == Op::Multiply) {
+    lowerMultiplyAdd(node, node.op, *right, left);
+  } else if (hasIntegerConstant && (node.op == Op::Divide || node.op == Op::Remainder) && right->bits != 0) {
+    const ValueId dividend = valueOf(left);
+    result = divideByConstant(type, dividend, right->bits);
+    if (node.op == Op::Remainder) {
+      result = compute(Op::Subtract, type, dividend, computeWith(Op::Multiply, type, result, right->bits));
+    }
+  } else if (hasIntegerConstant) {
+    result = computeWith(node.op, type, valueOf(left), right->bits);
+  } else {
+    const Reg first = input(left);
+    const Source second = source(right, node.op);
+    emitBinary(node.op, type, define(node), first, second);
+  }
+}
+
+void Lowering::emitBinary(Op op, MachineType type, ValueId result, Reg left, Source right) {
+  const Reg to = operand(result, Role::Output);
+  emit([=](Emitter& e) { e.as().binary(op, type, e(to), e(left), e(right)); },
+       {.destroys = right.isImmediate() ? RegisterSet{} : target_.destroyedBy(op, type)});
+}
+
+lir::ValueId Lowering::compute(Op op, MachineType type, ValueId left, ValueId right) {
+  const ValueId result = newValue(type);
+  const Reg first = operand(left, Role::Input);
+  emitBinary(op, type, result, first, operand(right, Role::Input));
+  return result;
+}
+
+lir::ValueId Lowering::computeWith(Op op, MachineType type, ValueId left, int64_t constant) {
+  if (op == Op::Multiply && constant > 0 && std::has_single_bit(static_cast<uint64_t>(constant))) {
+    op = Op::ShiftLeft;
+    constant = std::countr_zero(static_cast<uint64_t>(constant));
+  }
+  if (!target_.fitsImmediate(op, type, constant)) {
+    return compute(op, type, left, newConstant(type, {.bits = constant}, constantsBlock()));
+  }
+  const ValueId result = newValue(type);
+  emitBinary(op, type, result, operand(left, Role::Input), constant);
+  return result;
+}
+
+lir::ValueId Lowering::convert(MachineType to, MachineType from, ValueId value) {
+  const ValueId result = newValue(to);
+  const Reg in = operand(value, Role::Input);
+  const Reg out = operand(result, Role::Output);
+  emit([=](Emitter& e) { e.as().convert(to, e(out), from, e(in)); });
+  return result;
+}
+
+lir::ValueId Lowering::divideByConstant(MachineType type, ValueId dividend, int64_t divisor) {
+  const uint64_t magnitude = divisor < 0 ? -static_cast<uint64_t>(divisor) : divisor;
+  ValueId quotient = dividend;
+  if (!std::has_single_bit(magnitude)) {
+    quotient = divideByMultiplying(type, dividend, magnitude);
+  } else if (magnitude > 1) {
+    // A shift rounds down, so a negative dividend first gets magnitude - 1 added.
+    const int shift = std::countr_zero(magnitude);
+    const ValueId sign =
+        shift == 1 ? dividend : computeWith(Op::ShiftRight, type, dividend, bitsOf(type) - 1);
+    const ValueId bias = computeWith(Op::ShiftRightUnsigned, type, sign, bitsOf(type) - shift);
+    quotient = computeWith(Op::ShiftRight, type, compute(Op::Add, type, bias, dividend), shift);
+  }
+  return divisor > 0 ? quotient : compute(Op::Subtract, type, newConstant(type, {}, *block_), quotient);
+}
+
+// Granlund and Montgomery, "Division by invariant integers using multiplication", section 5: multiply by the
+// reciprocal, scaled and rounded up, and add one if the dividend is negative.
+lir::ValueId Lowering::divideByMultiplying(MachineType type, ValueId dividend, uint64_t divisor) {
+  const int scale = bitsOf(type) - 1 + static_cast<int>(std::bit_width(divisor));
+  const auto reciprocal = static_cast<int64_t>((__uint128_t{1} << scale) / divisor + 1);
+  ValueId floor = lir::kNoValue;
+  if (lir::is64Bit(type)) {
+    // The reciprocal has its top bit set, so the signed product lacks one dividend in its high half.
+    const ValueId high = computeWith(Op::MultiplyHigh, type, dividend, reciprocal);
+    floor = computeWith(Op::ShiftRight, type, compute(Op::Add, type, high, dividend), scale - 64);
+  } else {
+    constexpr MachineType kWide = MachineType::Int64;
+    const ValueId product = computeWith(Op::Multiply, kWide, convert(kWide, type, dividend), reciprocal);
+    floor = computeWith(Op::ShiftRight, kWide, product, scale);  // of which only the low half is read
+  }
+  return compute(Op::Subtract, type, floor, computeWith(Op::ShiftRight, type, dividend, bitsOf(type) - 1));
+}
+
+void Lowering::lowerMultiplyAdd(const Node& node, Op op, const Node& product, const Node* addend) {
+  const Reg sum = input(addend);
+  const Reg left = input(product.input(0));
+  const Reg right = input(product.input(1));
+  emit([=, type = typeOf(node), to = output(node)](Emitter& e) {
+    e.as().multiplyAdd(op, type, e(to), e(left), e(right), e(sum));
+  });
+}
+
+void Lowering::lowerUnary(const Node& node) {
+  const MachineType type = typeOf(*node.input(0));
+  if (node.op == Op::Convert) {
+    values_[node.id].value = convert(typeOf(node), type, valueOf(node.input(0)));
+    return;
+  }
+  const Reg from = input(node.input(0));
+  const Reg to = output(node);
+  if (node.op == Op::Narrow) {
+    emit([=, narrow = static_cast<JavaType>(node.bits)](Emitter& e) {
+      e.as().narrow(narrow, e(to), e(from));
+    });
+  } else if (node.op == Op::Reinterpret) {
+    emit([=](Emitter& e) { e.as().move(type, e(to), e(from)); });
+  } else {
+    emit([=, op = node.op](Emitter& e) { e.as().unary(op, type, e(to), e(from)); });
+  }
+}
+
+Comparison Lowering::comparisonOf(const Node& node) {
+  Condition condition = node.condition;
+  const Node* left = node.input(0);
+  const Node* right = node.input(1);
+  const MachineType type = typeOf(*left);
+  const Node* absorbed = selection_.isAbsorbed(left) ? left : right;
+  const bool isMask = selection_.isAbsorbed(absorbed) && absorbed->op == Op::And;
+  if (isMask) {
+    left = absorbed->input(0);
+    right = absorbed->input(1);
+  }
+  const Op user = isMask ? Op::And : Op::Compare;
+  // Only an integer immediate leaves the other side free to be in memory.
+  const auto isInteger = [&](const Node* side) {
+    return !lir::isFloating(type) && isImmediate(side, user) && isImmediate(side, Op::Compare);
+  };
+  const bool isBackwards = selection_.isAbsorbed(left)    ? !isInteger(right)
+                           : selection_.isAbsorbed(right) ? isInteger(left)
+                                                          : left->isConstant();
+  if (isBackwards) {
+    std::swap(left, right);
+    condition = ir::swapped(condition);
+  }
+  const bool leftMayBeMemory = target_.hasMemoryOperands && isInteger(right) && !left->isConstant();
+  const Source first = leftMayBeMemory ? source(left, user) : input(left);
+  return {
+      .condition = condition, .type = type, .left = first, .right = source(right, user), .isMask = isMask};
+}
+
+void Lowering::lowerComparisonValue(const Node& node) {
+  if (node.op == Op::CompareThreeWay) {
+    const Reg left = input(node.input(0));
+    const Reg right = input(node.input(1));
+    emit([=, type = typeOf(*node.input(0)), to = output(node), ifUnordered = static_cast<int32_t>(node.bits)](
+             Emitter& e) { e.as().compareThreeWay(type, e(to), e(left), e(right), ifUnordered); });
+  } else if (node.op == Op::Compare) {
+    const Comparison comparison = comparisonOf(node);
+    emit([=, to = output(node)](Emitter& e) { e.as().setIf(e(comparison), e(to)); });
+  } else {
+    // These come first, so that the result takes the register of one of them.
+    const Reg ifFalse = input(node.input(3));
+    const Reg ifTrue = input(node.input(2));
+    const Comparison comparison = comparisonOf(node);
+    emit([=, type = typeOf(node), to = output(node)](Emitter& e) {
+      e.as().select(e(comparison), type, e(to), e(ifTrue), e(ifFalse));
+    });
+  }
+}
+
+}  // namespace demi::codegen

@@ -1,0 +1,205 @@
+#include <algorithm>
+
+#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/lowering.h"
+#include "core/model/heap_access.h"
+
+namespace demi::codegen {
+namespace {
+
+bool endsEra(const ir::Node* node) { return node->op == Op::Call || node->op == Op::CallRuntime; }
+
+// The whole constant part of an access's address, unless its index has to be computed or is too large.
+std::optional<int32_t> constantOffsetOf(const ir::Node& node) {
+  constexpr int64_t kLimit = int64_t{1} << 27;
+  const ir::Node* index = node.input(1);
+  if (!index->isConstant() || index->bits < -kLimit || index->bits > kLimit) return std::nullopt;
+  const int64_t offset = (index->bits << node.access.shift) + node.access.offset;
+  return std::in_range<int32_t>(offset) ? std::optional(static_cast<int32_t>(offset)) : std::nullopt;
+}
+
+bool needsBarrier(const ir::Node& node) {
+  return node.access.type == JavaType::Reference && !node.access.skipsBarrier &&
+         !node.inputs.back()->isConstant();
+}
+
+// CardBarrier::markOffset
+void markCard(Emitter& e, Address field) {
+  Assembler& as = e.as();
+  const Reg card = e.target().scratch;
+  if (field.base == e.target().heapBase) {
+    field.base = Reg::None;
+    as.loadAddress(card, field);
+  } else {
+    as.loadAddress(card, field);
+    as.binary(Op::Subtract, MachineType::Int64, card, card, e.target().heapBase);
+  }
+  as.binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card, CardBarrier::kCardShift);
+  const Label done = as.newLabel();
+  as.branchIfByteIsZero(e.inTable(e.heap().barrier.cards, card, 0), e.defer([=](Emitter& slow) {
+    const CardBarrier& barrier = slow.heap().barrier;
+    slow.as().store(JavaType::Byte, slow.inTable(barrier.cards, card, 0), CardBarrier::kDirty,
+                    MemoryOrder::Plain);
+    slow.as().binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card,
+                     CardBarrier::kSummaryShift - CardBarrier::kCardShift);
+    slow.as().store(JavaType::Byte, slow.inTable(barrier.summary, card, 0), CardBarrier::kDirty,
+                    MemoryOrder::Plain);
+    slow.as().jump(done);
+  }));
+  as.bind(done);
+  static_assert(CardBarrier::kClean == 0);
+}
+
+}  // namespace
+
+// A block starts a new era unless all ways into it are in the same one. An era goes by the node that began
+// it.
+void Lowering::findEras() {
+  const size_t count = graph_.blocks.size();
+  std::vector<const Node*> lastCall(count);
+  std::vector<uint32_t> blocksWithCallsBefore(count + 1);
+  for (const ir::Block* block : graph_.blocks) {
+    const Node*& call = lastCall[block->index];
+    for (call = block->last; call != nullptr && !endsEra(call);) call = call->previous;
+    blocksWithCallsBefore[block->index + 1] = blocksWithCallsBefore[block->index] + (call != nullptr ? 1 : 0);
+  }
+  eraAtStart_.resize(count);
+  const auto eraAtEnd = [&](const ir::Block* block) {
+    return lastCall[block->index] != nullptr ? lastCall[block->index]->id : eraAtStart_[block->index];
+  };
+  for (const ir::Block* block : graph_.blocks) {
+    const bool isQuietLoop = block->isLoopHeader() && !block->loop->isIrreducible &&
+                             blocksWithCallsBefore[block->loop->end] == blocksWithCallsBefore[block->index];
+    const auto continuesEra = [&](const ir::Block* from) {
+      return from->index < block->index ? eraAtEnd(from) == eraAtEnd(block->dominator) : isQuietLoop;
+    };
+    const bool continues = block != graph_.entry() && std::ranges::all_of(block->predecessors, continuesEra);
+    eraAtStart_[block->index] = continues ? eraAtEnd(block->dominator) : graph_.nodeCount() + block->index;
+  }
+}
+
+lir::ValueId Lowering::decoded(const Node* object) {
+  Cached& cached = decoded_[object->id];
+  const bool isAtHand = cached.value != lir::kNoValue && cached.era == era_ &&
+                        (cached.block == block_ || (!isCold(*block_) && cached.block->dominates(*block_)));
+  if (isAtHand) return cached.value;
+
+  // This goes ahead of the instruction that is being put together.
+  std::vector<lir::Operand> interrupted = std::exchange(pending_, {});
+  cached = {.value = newValue(MachineType::Decoded), .block = block_, .era = era_};
+  const Reg from = operand(valueOf(object, *block_), Role::Input);
+  const Reg to = operand(cached.value, Role::Output);
+  emit([=](Emitter& e) { e.decode(e(to), e(from)); });
+  pending_ = std::move(interrupted);
+  return cached.value;
+}
+
+// Decodes, before a loop, the objects that it keeps going back to.
+void Lowering::decodeAhead(const ir::Loop& loop) {
+  constexpr int kMostObjects = 8;
+  constexpr float kOften = 0.25F;
+  if (!loop.isInnermost || eraAtStart_[loop.header->index] != era_ || isCold(*loop.header)) return;
+  const size_t limit = result_.steps.size() + kMostObjects;
+  for (uint32_t i = loop.header->index; i < loop.end; ++i) {
+    if (graph_.blocks[i]->frequency < kOften * loop.header->frequency) continue;
+    for (const Node* node : graph_.blocks[i]->nodes()) {
+      if (node->info().payload != ir::Payload::Access || node->op == Op::Fence || !needsDecoding(*node))
+        continue;
+      const Node* object = node->input(0);
+      const bool isInvariant = object->has(ir::kFloats) || !loop.contains(*object->block);
+      if (isInvariant && result_.steps.size() < limit) decoded(object);
+    }
+  }
+}
+
+bool Lowering::needsDecoding(const Node& access) const {
+  return access.input(0)->type == ir::Type::Reference &&
+         (!target_.addressesFromHeap || !constantOffsetOf(access));
+}
+
+Address Lowering::inObject(const Node* object, size_t offset, Role role) {
+  if (target_.addressesFromHeap) return target_.inObject(input(object, role), offset);
+  return Address::of(operand(decoded(object), role), offset);
+}
+
+Address Lowering::addressOf(const Node& access, Role role) {
+  const Node* base = access.input(0);
+  const std::optional<int32_t> offset = constantOffsetOf(access);
+  if (!offset) {
+    return {.base = operand(needsDecoding(access) ? decoded(base) : valueOf(base), role),
+            .offset = access.access.offset,
+            .index = input(access.input(1), role),
+            .shift = access.access.shift};
+  }
+  if (base->type == ir::Type::Reference) return inObject(base, *offset, role);
+  if (base->isConstant()) return absolute(std::bit_cast<const void*>(base->bits + *offset), role);
+  return {.base = base->op == Op::CurrentThread ? target_.thread : input(base, role), .offset = *offset};
+}
+
+// A method's counters and cells lie close together, so one register can serve as the base of them all.
+Address Lowering::absolute(const void* pointer, Role role) {
+  constexpr size_t kMostShared = 8;
+  const auto address = std::bit_cast<int64_t>(pointer);
+  const auto isNear = [&](const NearPointer& near) {
+    return static_cast<uint64_t>(address) - near.address < static_cast<uint64_t>(target_.cheapOffsetLimit);
+  };
+  NearPointer base{};
+  if (const auto found = std::ranges::find_if(nearPointers_, isNear); found != nearPointers_.end()) {
+    base = *found;
+  } else {
+    const bool isShared = nearPointers_.size() < kMostShared;
+    base.address = alignDown(address, target_.cheapOffsetLimit);
+    base.value =
+        newConstant(MachineType::Int64, {.bits = base.address}, isShared ? *graph_.entry() : *block_);
+    if (isShared) nearPointers_.push_back(base);
+  }
+  return Address::of(operand(base.value, role), address - base.address);
+}
+
+void Lowering::lowerLoad(const Node& node) {
+  const Address address = addressOf(node, Role::Input);
+  const Reg to = output(node);
+  if (node.op == Op::AddressOf) {
+    emit([=](Emitter& e) { e.as().loadAddress(e(to), e(address)); });
+  } else {
+    emit([=, type = node.access.type, order = node.access.order](Emitter& e) {
+      e.as().load(type, e(to), e(address), order);
+    });
+  }
+}
+
+void Lowering::lowerStore(const Node& node) {
+  const Address address = addressOf(node, Role::Input);
+  const Source value = source(node.input(2), Op::Store);
+  emit([=, type = node.access.type, order = node.access.order, marks = needsBarrier(node)](Emitter& e) {
+    e.as().store(type, e(address), e(value), order);
+    if (marks) markCard(e, e(address));
+  });
+}
+
+void Lowering::lowerAtomic(const Node& node) {
+  const Address address = addressOf(node, Role::LateInput);
+  const Reg value = input(node.inputs.back(), Role::LateInput);
+  const Reg expected = node.op == Op::CompareAndExchange ? input(node.input(2), Role::LateInput) : Reg::None;
+  const auto update = [=, op = node.op, type = node.access.type, to = output(node),
+                       marks = needsBarrier(node)](Emitter& e) {
+    if (op == Op::CompareAndExchange) {
+      e.as().compareAndExchange(type, e(to), e(address), e(expected), e(value));
+    } else if (op == Op::Exchange) {
+      e.as().exchange(type, e(to), e(address), e(value));
+    } else {
+      e.as().fetchAndAdd(type, e(to), e(address), e(value));
+    }
+    if (marks) markCard(e, e(address));
+  };
+  emit(update, {.destroys = target_.destroyedBy(node.op, typeOf(node))});
+}
+
+void Lowering::lowerFrameArea(const Node& node) {
+  emit([to = output(node), word = result_.areaWords](Emitter& e) {
+    e.as().loadAddress(e(to), e.stackWord(e.frame().areaWord(word)));
+  });
+  result_.areaWords += node.bits;
+}
+
+}  // namespace demi::codegen

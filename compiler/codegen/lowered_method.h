@@ -1,0 +1,54 @@
+#pragma once
+
+#include "compiler/codegen/operands.h"
+#include "compiler/ir/graph.h"
+#include "compiler/regalloc/program.h"
+
+namespace demi::codegen {
+
+class Emitter;
+
+// A closure that emits code. It lives in an arena, so it captures by value.
+class Action {
+ public:
+  template <class Closure>
+  Action(Arena& arena, const Closure& closure)
+      : closure_(arena.make<Closure>(closure)),
+        run_([](const void* target, Emitter& emitter) { (*static_cast<const Closure*>(target))(emitter); }) {}
+
+  void operator()(Emitter& emitter) const { run_(closure_, emitter); }
+
+ private:
+  const void* closure_;
+  void (*run_)(const void*, Emitter&);
+};
+
+// Until there are registers, a closure's own operands go by numbers that no register has.
+constexpr Reg standInFor(size_t operand) { return static_cast<Reg>(lir::kRegisterCount + operand); }
+constexpr bool isStandIn(Reg reg) { return reg != Reg::None && lir::indexOf(reg) >= lir::kRegisterCount; }
+constexpr size_t operandOf(Reg standIn) { return lir::indexOf(standIn) - lir::kRegisterCount; }
+
+// Whether a frame state's value takes an operand. Debug info describes the others by themselves.
+inline bool needsPlace(const ir::Node* value) { return value != nullptr && !value->has(ir::kFloats); }
+
+struct LoweredMethod {
+  struct Step {
+    Action action;
+    // Its values that need places are the instruction's last operands, the outermost frame's first.
+    const ir::FrameState* state;
+  };
+  struct Constant {
+    int64_t bits = 0;
+    const Ref* object = nullptr;
+  };
+
+  lir::Program program;
+  std::vector<Step> steps;               // by position
+  std::vector<Constant> constants;       // by value
+  std::vector<const ir::Block*> blocks;  // in the program's order
+  uint32_t outgoingWords = 0;
+  uint32_t areaWords = 0;  // of all FrameArea nodes
+  bool makesCalls = false;
+};
+
+}  // namespace demi::codegen

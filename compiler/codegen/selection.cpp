@@ -1,0 +1,98 @@
+#include "compiler/codegen/selection.h"
+
+#include <algorithm>
+
+#include "compiler/codegen/target.h"
+
+namespace demi::codegen {
+
+Selection::Selection(ir::Graph& graph, const Target& target) : target_(target), facts_(graph.nodeCount()) {
+  countUses(graph);
+  uint32_t writes = 0;
+  for (const ir::Block* block : graph.blocks) {
+    for (const ir::Node* node : block->nodes()) {
+      facts_[node->id].writesBefore = writes;
+      select(*node);
+      const bool isOrdered = node->op == Op::Load && node->access.order != ir::MemoryOrder::Plain;
+      if (node->has(ir::kWrites | ir::kSafepoint) || isOrdered) ++writes;
+    }
+  }
+}
+
+void Selection::countUses(ir::Graph& graph) {
+  const uint32_t visit = graph.newVisit();
+  const auto count = [&](const auto& nodes) {
+    for (const ir::Node* node : nodes) {
+      if (node != nullptr) ++facts_[node->id].uses;
+    }
+  };
+  for (const ir::Block* block : graph.blocks) {
+    for (const ir::Node* phi : block->phis) count(phi->inputs);
+    for (const ir::Node* node : block->nodes()) {
+      count(node->inputs);
+      for (ir::FrameState* state = node->state; state != nullptr && state->visit != visit;
+           state = state->caller) {
+        state->visit = visit;
+        count(state->values);
+      }
+    }
+  }
+}
+
+void Selection::select(const ir::Node& user) {
+  if (user.inputs.size() < 2) return;
+  const ir::Node& left = *user.input(0);
+  const ir::Node& right = *user.input(1);
+  if (user.has(ir::kCompares)) {
+    if (isOperandOfComparison(user, right, left) && absorb(user, right)) return;
+    if (isOperandOfComparison(user, left, right)) absorb(user, left);
+  } else if (user.op >= Op::Add && user.op <= Op::Xor) {
+    if (isOperandOfArithmetic(user, right) && absorb(user, right)) return;
+    if (user.has(ir::kCommutes) && !right.isConstant() && isOperandOfArithmetic(user, left))
+      absorb(user, left);
+  }
+}
+
+bool Selection::absorb(const ir::Node& user, const ir::Node& input) {
+  Facts& facts = facts_[input.id];
+  const bool readsMemory = input.op == Op::Load || absorbsAny(input);
+  facts.isAbsorbed = facts.uses == 1 && input.block == user.block &&
+                     (!readsMemory || facts.writesBefore == facts_[user.id].writesBefore);
+  return facts.isAbsorbed;
+}
+
+bool Selection::isOperandOfArithmetic(const ir::Node& user, const ir::Node& input) const {
+  if (ir::isFloating(user.type)) return isMemoryOperand(input);
+  if (user.op >= Op::MultiplyHigh && user.op <= Op::Remainder) return false;
+  switch (input.op) {
+    case Op::ShiftLeft:
+    case Op::ShiftRight:
+    case Op::ShiftRightUnsigned:
+      return input.input(1)->isConstant() &&
+             target_.canModify(user.op, input.op,
+                               input.input(1)->bits & (user.type == ir::Type::Long ? 63 : 31));
+    case Op::Convert: return input.input(0)->type == ir::Type::Int && target_.canModify(user.op, input.op, 0);
+    case Op::Multiply: return target_.hasMultiplyAdd && (user.op == Op::Add || user.op == Op::Subtract);
+    default: return isMemoryOperand(input);
+  }
+}
+
+bool Selection::isOperandOfComparison(const ir::Node& user, const ir::Node& input,
+                                      const ir::Node& other) const {
+  if (user.condition <= Condition::NotEqual && other.isConstant(0)) {
+    if (input.op == Op::IsSubtype) return user.op == Op::Branch || user.op == Op::Guard;
+    if (input.op == Op::And) return target_.hasMemoryOperands || !absorbsAny(input);
+  }
+  return isMemoryOperand(input);
+}
+
+bool Selection::isMemoryOperand(const ir::Node& node) const {
+  return target_.hasMemoryOperands && node.op == Op::Load && node.access.order == ir::MemoryOrder::Plain &&
+         sizeShiftOf(node.access.type) >= 2;
+}
+
+bool Selection::absorbsAny(const ir::Node& node) const {
+  return std::ranges::any_of(node.inputs, [&](const ir::Node* input) { return isAbsorbed(input); });
+}
+
+}  // namespace demi::codegen

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace demi::codegen {
+
+struct Target;
+
+// Finds the nodes that need no instruction of their own, because their only user can do their work: a load
+// that becomes a memory operand, a shift that becomes a shifted operand, and the like. A node absorbs at most
+// one of its inputs.
+class Selection {
+ public:
+  Selection(ir::Graph& graph, const Target& target);
+
+  bool isAbsorbed(const ir::Node* node) const { return facts_[node->id].isAbsorbed; }
+
+ private:
+  struct Facts {
+    uint32_t uses = 0;
+    uint32_t writesBefore = 0;  // how many nodes before it may have changed memory
+    bool isAbsorbed = false;
+  };
+
+  void countUses(ir::Graph& graph);
+  void select(const ir::Node& user);
+  bool absorb(const ir::Node& user, const ir::Node& input);
+  bool isOperandOfArithmetic(const ir::Node& user, const ir::Node& input) const;
+  bool isOperandOfComparison(const ir::Node& user, const ir::Node& input, const ir::Node& other) const;
+  bool isMemoryOperand(const ir::Node& node) const;
+  bool absorbsAny(const ir::Node& node) const;
+
+  const Target& target_;
+  std::vector<Facts> facts_;
+};
+
+}  // namespace demi::codegen
