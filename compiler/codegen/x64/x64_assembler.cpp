@@ -212,8 +212,10 @@ x86::CondCode X64Assembler::compare(const Comparison& comparison) {
   const auto& [condition, type, left, right, isMask] = comparison;
   if (lir::isFloating(type)) return compareFloating(comparison);
   if (isMask) {
-    as.emit(Id::kIdTest, operand(type, right.isMemory() ? right : left),
-            operand(type, right.isMemory() ? left : right));
+    asmjit::Operand first = operand(type, left);
+    asmjit::Operand second = operand(type, right);
+    if (second.isMem()) std::swap(first, second);
+    as.emit(Id::kIdTest, first, second);
   } else if (left.isRegister() && right.isImmediate() && right.bits == 0) {
     as.test(gp(left.reg, type), gp(left.reg, type));
   } else {
