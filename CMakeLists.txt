@@ -4,6 +4,7 @@ project(demi VERSION 0.1.0 DESCRIPTION "An embeddable mini-JVM" LANGUAGES CXX)
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Floors.cmake)
+include(cmake/Jdk.cmake)
 
 demi_floor(core LINKS fmt_headers ZLIB::ZLIB Threads::Threads demi_allocator)
 demi_floor(codecache LINKS demi_core)
@@ -15,12 +16,10 @@ target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}"
 set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS "-O2;$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize>")
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/launcher/main.cpp)
-  add_executable(demi runtime/launcher/main.cpp)
-  target_link_libraries(demi PRIVATE demi_runtime)
-  # Loading the shared C++ library would be a tenth of a short run.
-  target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
-endif()
+add_executable(demi runtime/launcher/main.cpp)
+target_link_libraries(demi PRIVATE demi_runtime)
+# Loading the shared C++ library would be a tenth of a short run.
+target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
 
 if(DEMI_TESTS)
   enable_testing()
