@@ -197,7 +197,7 @@ class ExpressionPrinter {
       case Aaload: {
         const std::string array = describe(inputs.deepest, dereferences - 1);
         const std::string index = describe(inputs.top, dereferences);
-        return fmt::format("{}[{}]", array.empty() ? "..." : array, index.empty() ? "..." : index);
+        return fmt::format("{}[{}]", array.empty() ? "<array>" : array, index.empty() ? "..." : index);
       }
       case Getstatic:
       case Getfield: {

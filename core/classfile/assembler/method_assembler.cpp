@@ -213,7 +213,7 @@ class MethodAssembler {
   void addStackMaps() {
     if (maps_.empty()) return;
     for (StackMap& map : maps_) map.bci = positionOr(map.label, map.bci);
-    std::ranges::stable_sort(maps_, {}, &StackMap::bci);
+    std::ranges::sort(maps_, {}, &StackMap::bci);
     ByteWriter table;
     table.u2(checkedCount(maps_.size(), "stack maps"));
     uint32_t next = 0;

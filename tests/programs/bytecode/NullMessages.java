@@ -96,7 +96,7 @@ public class NullMessages {
         show(() -> one.items[one.position].toString());
         show(() -> one.items[zero()].toString());
         show(() -> one.items[zero() + 1].toString());
-        show(() -> one.items[new int[1][0]].toString());
+        show(() -> one.items[(new int[1])[0]].toString());
         show(() -> new NullMessages().next.field());
         show(() -> seven.next.next.next.next.next.next.next.field());
         show(() -> deep[0][0][0][0][0][0][0] = 1);

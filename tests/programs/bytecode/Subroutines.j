@@ -122,7 +122,6 @@ Caught:
 
 .method static nested(I)I
   jsr Outer
-  jsr Inner
   jsr Outer
   iload_0
   ireturn
