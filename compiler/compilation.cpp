@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/facts.h"
+#include "core/base/flags.h"
 #include "core/classfile/instruction.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
@@ -42,7 +43,7 @@ Compilation::Compilation(const CompileRequest& compileRequest, CompilerHost& com
       host(compilerHost),
       flags(host.flags()),
       graph(*request.method, request.level, request.osrBci.value_or(Graph::kNoOsr)),
-      recorder(*request.method) {}
+      recorder(*request.method, flags.UseZeroRuns ? ZeroRuns::On : ZeroRuns::Off) {}
 
 bool Compilation::hasTrapped(Method& method, uint32_t bci, DeoptReason reason) {
   const MethodProfile* profile = method.body().profile.get();

@@ -43,6 +43,12 @@ class CompilerHost : Pinned {
   virtual Class* classWithId(ClassId id) = 0;
   // The same one each time. It lives as long as the method.
   virtual ResolutionCell& cellAt(Method& method, uint32_t bci) = 0;
+
+  virtual bool mayInline(Method& /*callee*/) { return true; }
+  // Each decision about a call with a known callee, in pre-order. `depth` is 1 for a call in the root method,
+  // and `reason` is a literal.
+  virtual void noteInlining(uint32_t /*depth*/, uint32_t /*bci*/, Method& /*callee*/, bool /*isInlined*/,
+                            const char* /*reason*/) {}
 };
 
 struct CompileRequest {

@@ -37,7 +37,7 @@ struct Access {
   const Field* field;  // if it is one, for folding and printing
   int32_t offset;
   Alias alias;
-  JavaType type;  // Boolean and Char load without sign; a Reference is stored only in the heap
+  JavaType type;  // Boolean and Char load without sign
   uint8_t shift;  // 0 to 3
   MemoryOrder order;
   bool skipsBarrier;  // a store of a reference that the collector need not hear of

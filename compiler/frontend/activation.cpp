@@ -1,0 +1,193 @@
+#include "compiler/frontend/activation.h"
+
+#include <algorithm>
+
+#include "compiler/ir/facts.h"
+#include "core/model/profile.h"
+
+namespace demi::ir {
+
+Activation::Activation(Emitter& emitter, Method& running, Activation* inlinedInto,
+                       std::optional<uint32_t> osrBci)
+    : emit(emitter),
+      compilation(emitter.compilation),
+      method(running),
+      holder(*running.holder),
+      code(running.body().code),
+      caller(inlinedInto),
+      depth(caller != nullptr ? caller->depth + 1 : 1),
+      outline(running, osrBci),
+      localCount_(running.body().localCount),
+      // One more, for the exception in a method whose own stack stays empty.
+      slots_(emit.graph.arena.makeArray<Node*>(localCount_ + code.maxStack + 1)),
+      scratch_(emit.graph.arena.makeArray<Node*>(slots_.size())) {
+  if (caller != nullptr) {
+    callerState_ = caller->stateAfter();
+    entryFrequency = caller->frequency;
+    compilation.recorder.mention(method);
+  }
+  MethodProfile* found = method.body().profile.get();
+  if (compilation.request.level == CompLevel::FullProfile && caller == nullptr) {
+    profileToFill = &MethodProfile::of(method);
+    profileToFill->addCounters();
+  } else if (compilation.isOptimizing() && found != nullptr && found->hasCounters()) {
+    profile = found;
+    outline.estimateFrequencies(*profile, method.body().invocations.count.get());
+  }
+}
+
+void Activation::beginBlock(uint32_t start) {
+  isCovered_ = !code.handlers.empty() && !outline.flow().handlersOf(outline.flow().blockAt(start)).empty();
+  beginInstruction(start);
+}
+
+void Activation::beginInstruction(uint32_t at) {
+  bci_ = at;
+  operandsBefore_ = operands_;
+  stateBefore_ = nullptr;
+}
+
+void Activation::setLocal(uint32_t index, Node* value) {
+  slots_[index] = value;
+  if (slotsOf(value->type) == 2) slots_[index + 1] = nullptr;
+}
+
+void Activation::push(Node* value) {
+  if (value == nullptr) return;
+  pushSlot(value);
+  if (slotsOf(value->type) == 2) pushSlot(nullptr);
+}
+
+Node* Activation::pop(Type type) {
+  operands_ -= slotsOf(type);
+  Node* value = slots_[localCount_ + operands_];
+  return type == Type::Reference ? emit.known(value) : value;
+}
+
+std::span<Node*> Activation::valuesAt(uint32_t target) {
+  const LocalSet live = outline.liveBefore(target);
+  const std::span values = scratch_.first(localCount_ + operands_);
+  for (uint32_t i = 0; i < values.size(); ++i) {
+    values[i] = i >= code.maxLocals || live.contains(i) ? slots_[i] : nullptr;
+  }
+  return values;
+}
+
+void Activation::setValues(std::span<Node* const> values) {
+  std::ranges::copy(values, slots_.begin());
+  operands_ = static_cast<uint32_t>(values.size()) - localCount_;
+}
+
+FrameState* Activation::makeState(uint32_t at, Resume resume, uint32_t operands) {
+  const LocalSet live = outline.liveBefore(at);
+  const auto isKept = [&](uint32_t local) { return local >= code.maxLocals || live.contains(local); };
+  uint32_t locals = localCount_;
+  while (locals > 0 && !isKept(locals - 1)) --locals;
+
+  emit.charge(localCount_ + operands);
+  const std::span values = emit.graph.arena.makeArray<Node*>(locals + operands);
+  for (uint32_t i = 0; i < locals; ++i) values[i] = isKept(i) ? slots_[i] : nullptr;
+  std::ranges::copy(slots_.subspan(localCount_, operands), values.begin() + locals);
+  return emit.graph.arena.make<FrameState>(callerState_, &method, at, resume, locals, values);
+}
+
+FrameState* Activation::stateBefore() {
+  if (stateBefore_ == nullptr) stateBefore_ = makeState(bci_, Resume::Reexecute, operandsBefore_);
+  return stateBefore_;
+}
+
+FrameState* Activation::stateAfter() { return makeState(bci_, Resume::After, operands_); }
+
+FrameState* Activation::stateAt(uint32_t target) { return makeState(target, Resume::Reexecute, operands_); }
+
+Node* Activation::guess(const Test& test, DeoptReason reason) {
+  return emit.guard(test, {.reason = reason, .action = DeoptAction::Invalidate},
+                    [&] { return stateBefore(); });
+}
+
+Node* Activation::insist(const Test& test, DeoptReason reason) {
+  return emit.guard(test, {.reason = reason, .action = DeoptAction::Interpret},
+                    [&] { return stateBefore(); });
+}
+
+// The interpreter throws for a check that has never failed before. One that has gets code that throws.
+Node* Activation::check(const Test& test, DeoptReason reason, Node* culprit, Node* number) {
+  if (mayGuess(reason)) return guess(test, reason);
+  if (!Compilation::hasTrapped(method, bci_, reason)) return insist(test, reason);
+  const Fork outcome = emit.fork(test, 1 - Emitter::kRare);
+  if (emit.enter(outcome.ifFalse)) {
+    throwException(emit.callRuntime(
+        RuntimeEntry::NewException, Type::Reference,
+        {emit.intConstant(std::to_underlying(reason)), culprit != nullptr ? culprit : emit.graph.null(),
+         number != nullptr ? number : emit.intConstant(0)},
+        stateBefore(), {.isNonNull = true}));
+  }
+  emit.enter(outcome.ifTrue);
+  return nullptr;
+}
+
+Node* Activation::nonNull(Node* object) {
+  object = emit.known(object);
+  if (object->facts.isNonNull) return object;
+  Node* proof = check(!emit.isNull(object), DeoptReason::NullCheck);
+  object = emit.known(object);
+  return object->facts.isNonNull ? object : emit.refine(object, {.isNonNull = true}, proof);
+}
+
+void Activation::awaitInterpreter() {
+  // If that has happened before, it failed there too, and always will.
+  const bool isHopeless = Compilation::hasTrapped(method, bci_, DeoptReason::Unresolved);
+  emit.deoptimize({.reason = DeoptReason::Unresolved,
+                   .action = isHopeless ? DeoptAction::Interpret : DeoptAction::Invalidate},
+                  stateBefore());
+}
+
+Node* Activation::resolveAtRunTime() {
+  if (mayGuess(DeoptReason::Unresolved)) awaitInterpreter();
+  if (emit.isDead()) return emit.graph.longConstant(0);
+  Node* cell = emit.graph.pointer(&compilation.host.cellAt(method, bci_));
+  Node* value =
+      emit.load(rawAccess(JavaType::Long, offsetof(ResolutionCell, value), MemoryOrder::Acquire), cell);
+  Label done;
+  const Fork filled = emit.fork(emit.isNonZero(value), 1 - Emitter::kRare);
+  emit.enter(filled.ifTrue);
+  emit.jump(done, {value});
+  emit.enter(filled.ifFalse);
+  emit.jump(done, {emit.callRuntime(RuntimeEntry::Resolve, Type::Long, {cell}, stateBefore())});
+  return emit.bindValue(done, Type::Long);
+}
+
+bool Activation::needsLandingPad() const {
+  return isCovered_ || method.access.isSynchronized() || (caller != nullptr && caller->needsLandingPad());
+}
+
+void Activation::throwException(Node* exception) {
+  if (!isCovered_) {
+    emit.jump(unwinding, {exception});
+    return;
+  }
+  if (thrown.block == nullptr) thrownBci = bci_;
+  const std::span values = scratch_.first(valuesAt(bci_).first(localCount_).size() + 1);
+  values.back() = exception;
+  emit.jump(thrown, values);
+}
+
+// A static method runs only once its class is initialized, or in the thread that is initializing it.
+bool Activation::isInitialized(const Class& type) const {
+  return type.isInitialized() || (&type == &holder && method.isStatic()) ||
+         (caller != nullptr && caller->isInitialized(type));
+}
+
+const TypeProfile* Activation::profileType(Node* object) {
+  if (profileToFill != nullptr) {
+    Node* node = emit.graph.newNode(Op::ProfileType, Type::Void, {object});
+    node->types = &profileToFill->typesAt(bci_);
+    emit.add(node);
+  }
+  if (profile == nullptr) return nullptr;
+  // A copy, which running code cannot change under the reader.
+  const auto* types = emit.graph.arena.make<TypeProfile>(profile->typesAt(bci_));
+  return types->rows[0].count != 0 || types->nulls != 0 ? types : nullptr;
+}
+
+}  // namespace demi::ir

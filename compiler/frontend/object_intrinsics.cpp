@@ -1,0 +1,141 @@
+// Objects, classes, threads and references.
+
+#include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/parsing.h"
+#include "compiler/ir/facts.h"
+#include "core/model/thread.h"
+
+namespace demi::ir {
+namespace {
+
+ReferenceFacts factsOfBootInstance(Compilation& compilation, std::string_view name) {
+  Class* type = compilation.host.findBootClass(name);
+  return combined({.isNonNull = true}, type != nullptr ? factsOfInstance(*type) : ReferenceFacts{});
+}
+
+IntrinsicResult getClass(const IntrinsicCall& call) {
+  Compilation& compilation = call.at.compilation;
+  if (call[0]->facts.isExact) return compilation.mirrorOf(*call[0]->facts.type);
+  return call.emit.load(immutableAccess(JavaType::Reference, offsetof(Class, mirror)),
+                        call.emit.classOf(call[0]), factsOfBootInstance(compilation, "java/lang/Class"));
+}
+
+Node* identityHashOf(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  Node* word = emit.load(rawAccess(JavaType::Int, Object::kHashWordOffset), call[0]);
+  Node* hash = emit.binary(Op::And, word, emit.intConstant(Object::kHashMask));
+  return call.inlineIf(emit.isNonZero(hash), [&] { return hash; });
+}
+
+IntrinsicResult hashCode(const IntrinsicCall& call) { return identityHashOf(call); }
+
+IntrinsicResult identityHashCode(const IntrinsicCall& call) {
+  return call.inlineIf(!call.emit.isNull(call[0]), [&] { return identityHashOf(call); });
+}
+
+IntrinsicResult currentThread(const IntrinsicCall& call) {
+  return call.emit.load(immutableAccess(JavaType::Reference, offsetof(Thread, threadObject)),
+                        call.emit.add(Op::CurrentThread, Type::Long),
+                        factsOfBootInstance(call.at.compilation, "java/lang/Thread"));
+}
+
+IntrinsicResult reachabilityFence(const IntrinsicCall& call) {
+  call.emit.add(Op::KeepAlive, Type::Void, {call[0]});
+  return nullptr;
+}
+
+IntrinsicResult refersTo(const IntrinsicCall& call) {
+  const Field& referent =
+      *call.at.compilation.host.findBootClass("java/lang/ref/Reference")->findField("referent");
+  return call.emit.compare(
+      {.condition = Condition::Equal, .a = call.emit.load(fieldAccess(referent), call[0]), .b = call[1]});
+}
+
+IntrinsicResult isInstanceOfClass(const IntrinsicCall& call) {
+  return testInstance(call.emit, call[1], [&] { return classOfMirror(call.emit, call[0]); });
+}
+
+IntrinsicResult cast(const IntrinsicCall& call) {
+  if (!call.at.mayGuess(DeoptReason::Intrinsic)) return std::nullopt;
+  Emitter& emit = call.emit;
+  unlessNull(emit, call[1], [&](Node* instance) {
+    call.at.guess(emit.isInstanceOf(instance, classOfMirror(emit, call[0])), DeoptReason::Intrinsic);
+  });
+  return castTo(emit, call[1], call.at.compilation.mirroredBy(call[0]));
+}
+
+IntrinsicResult isAssignableFrom(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  return call.inlineIf(!emit.isNull(call[1]), [&] {
+    return emit.add(Op::IsSubtype, Type::Int, {classOfMirror(emit, call[1]), classOfMirror(emit, call[0])});
+  });
+}
+
+Node* hasKindBetween(const IntrinsicCall& call, ClassKind first, ClassKind last) {
+  Emitter& emit = call.emit;
+  const Class* type = call.at.compilation.mirroredBy(call[0]);
+  Node* kind = type != nullptr ? emit.intConstant(std::to_underlying(type->kind))
+                               : emit.load(immutableAccess(JavaType::Byte, offsetof(Class, kind)),
+                                           classOfMirror(emit, call[0]));
+  return emit.compare({.condition = Condition::BelowEqual,
+                       .a = emit.binary(Op::Subtract, kind, emit.intConstant(std::to_underlying(first))),
+                       .b = emit.intConstant(std::to_underlying(last) - std::to_underlying(first))});
+}
+
+IntrinsicResult isArrayClass(const IntrinsicCall& call) {
+  return hasKindBetween(call, ClassKind::ReferenceArray, ClassKind::PrimitiveArray);
+}
+
+IntrinsicResult isPrimitiveClass(const IntrinsicCall& call) {
+  return hasKindBetween(call, ClassKind::Primitive, ClassKind::Primitive);
+}
+
+IntrinsicResult isInterfaceClass(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  if (const Class* type = call.at.compilation.mirroredBy(call[0]))
+    return emit.intConstant(type->isInterface() ? 1 : 0);
+  Node* flags =
+      emit.load(immutableAccess(JavaType::Char, offsetof(Class, access)), classOfMirror(emit, call[0]));
+  return emit.compare(emit.isNonZero(emit.binary(Op::And, flags, emit.intConstant(AccessFlags::kInterface))));
+}
+
+IntrinsicResult allocateInstance(const IntrinsicCall& call) {
+  Class* type = call.at.compilation.mirroredBy(call[1]);
+  const bool isPlain =
+      type != nullptr && type->kind == ClassKind::Instance && type->isConcrete() && type->isInitialized();
+  return isPlain ? IntrinsicResult(allocate(call.at, *type)) : std::nullopt;
+}
+
+IntrinsicResult isCompileConstant(const IntrinsicCall& call) {
+  return call.emit.intConstant(unrefined(call[0])->has(kFloats) ? 1 : 0);
+}
+
+// Its counts are for HotSpot's compiler to read.
+IntrinsicResult profileBoolean(const IntrinsicCall& call) { return call[0]; }
+
+constexpr std::string_view kClassName = "java/lang/Class";
+
+constexpr auto kObjectIntrinsics = std::to_array<Intrinsic>({
+    {"java/lang/Object", "getClass", "", getClass},
+    {"java/lang/Object", "hashCode", "", hashCode},
+    {"java/lang/System", "identityHashCode", "", identityHashCode},
+    {"java/lang/Thread", "currentThread", "", currentThread},
+    {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},
+    {"java/lang/ref/Reference", "refersTo0", "", refersTo},
+    {"java/lang/ref/PhantomReference", "refersTo0", "", refersTo},
+    {kClassName, "isInstance", "", isInstanceOfClass},
+    {kClassName, "cast", "", cast},
+    {kClassName, "isAssignableFrom", "", isAssignableFrom},
+    {kClassName, "isArray", "", isArrayClass},
+    {kClassName, "isPrimitive", "", isPrimitiveClass},
+    {kClassName, "isInterface", "", isInterfaceClass},
+    {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocateInstance},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", isCompileConstant},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", profileBoolean},
+});
+
+}  // namespace
+
+std::span<const Intrinsic> objectIntrinsics() { return kObjectIntrinsics; }
+
+}  // namespace demi::ir

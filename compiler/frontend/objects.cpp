@@ -1,0 +1,204 @@
+// Constants, fields, arrays and allocation.
+
+#include "compiler/frontend/parsing.h"
+#include "compiler/ir/facts.h"
+
+namespace demi::ir {
+namespace {
+
+Node* loadMirror(Emitter& emit, Node* type) {
+  return emit.load(immutableAccess(JavaType::Reference, offsetof(Class, mirror)), type, {.isNonNull = true});
+}
+
+Node* loadObjectConstant(Activation& at, uint16_t index) {
+  const ConstantPool& pool = at.holder.pool;
+  const JavaType type = pool.tag(index) == ConstantTag::Dynamic
+                            ? typeOfDescriptor(pool.member(index).descriptor)
+                            : JavaType::Reference;
+  if (const Ref* root = at.holder.resolvedObject(index)) {
+    Node* object = at.compilation.objectAt(root);
+    return type == JavaType::Reference
+               ? object
+               : at.compilation.read(*object, object->facts.type->findField("value")->offset, type);
+  }
+  if (type == JavaType::Reference) {
+    return at.emit.load(immutableAccess(type, 0), at.resolveAtRunTime(),
+                        {.isNonNull = pool.tag(index) != ConstantTag::Dynamic});
+  }
+  at.awaitInterpreter();
+  return nullptr;
+}
+
+Node* loadConstant(Activation& at, uint16_t index) {
+  Graph& graph = at.emit.graph;
+  const ConstantPool& pool = at.holder.pool;
+  switch (pool.tag(index)) {
+    case ConstantTag::Integer: return graph.constant(Type::Int, pool.bits32(index));
+    case ConstantTag::Float: return graph.constant(Type::Float, pool.bits32(index));
+    case ConstantTag::Long: return graph.constant(Type::Long, static_cast<int64_t>(pool.bits64(index)));
+    case ConstantTag::Double: return graph.constant(Type::Double, static_cast<int64_t>(pool.bits64(index)));
+    case ConstantTag::Class:
+      if (Class* type = at.holder.resolvedClass(index)) return at.compilation.mirrorOf(*type);
+      return loadMirror(at.emit, at.resolveAtRunTime());
+    default: return loadObjectConstant(at, index);
+  }
+}
+
+struct FieldUse {
+  bool isStatic;
+  bool isStore;
+  JavaType type;
+};
+
+// Another instruction may have resolved the constant, to a field that this one must not use.
+const Field* usableField(const Activation& at, uint16_t index, FieldUse use) {
+  constexpr uint16_t kJava9 = 53;
+  const Field* field = at.holder.resolvedField(index);
+  if (field == nullptr || field->access.isStatic() != use.isStatic) return nullptr;
+  if (use.isStatic && !at.isInitialized(*field->holder)) return nullptr;
+  if (!use.isStore || !field->access.isFinal()) return field;
+  const bool isInitializer = use.isStatic ? at.method.isClassInitializer() : at.method.isConstructor();
+  return field->holder == &at.holder && (isInitializer || at.holder.majorVersion < kJava9) ? field : nullptr;
+}
+
+// The field might turn out to be volatile.
+void accessUnresolvedField(Activation& at, FieldUse use, Node* object, Node* value) {
+  Emitter& emit = at.emit;
+  Node* field = at.resolveAtRunTime();
+  Node* base =
+      use.isStatic
+          ? loadMirror(emit, emit.load(immutableAccess(JavaType::Long, offsetof(Field, holder)), field))
+          : at.nonNull(object);
+  Node* offset = emit.load(immutableAccess(JavaType::Int, offsetof(Field, offset)), field);
+  const Access access = rawAccess(use.type, 0, MemoryOrder::Volatile);
+  if (use.isStore) {
+    emit.access(Op::Store, access, {base, offset, value});
+  } else {
+    at.push(emit.access(Op::Load, access, {base, offset}));
+  }
+}
+
+Node* checkedIndex(Activation& at, Node* array, Node* index) {
+  const Test isInBounds{.condition = Condition::Below, .a = index, .b = at.emit.lengthOf(array)};
+  return at.emit.refine(index, {}, at.check(isInBounds, DeoptReason::RangeCheck, array, index));
+}
+
+// bastore keeps only the lowest bit if the array is of booleans.
+Node* narrowForBytes(Emitter& emit, Node* array, Node* value) {
+  const Class* type = array->facts.type;
+  if (type != nullptr && type->isArray()) return emit.narrow(value, type->elementType);
+  Class* booleans = value->range.isWithin(0, 1) ? nullptr : emit.compilation.host.findBootClass("[Z");
+  if (booleans == nullptr) return value;
+  return emit.binary(Op::And, value,
+                     emit.select(emit.hasClass(array, *booleans), emit.intConstant(1), emit.intConstant(-1)));
+}
+
+Node* addAllocation(Activation& at, Node* node, Class& type) {
+  node->allocated = &type;
+  node->state = at.stateBefore();
+  node->facts = {.type = &type, .isExact = true, .isNonNull = true};
+  at.compilation.recorder.mention(type);
+  return at.emit.add(node);
+}
+
+}  // namespace
+
+void parseLoadConstant(Activation& at) { at.push(loadConstant(at, at.instruction().constantIndex())); }
+
+void parseField(Activation& at) {
+  Emitter& emit = at.emit;
+  const Bytecode bytecode = at.instruction().bytecode();
+  const uint16_t index = at.instruction().constantIndex();
+  const std::string_view descriptor = at.holder.pool.member(index).descriptor;
+  const FieldUse use{.isStatic = bytecode <= Bytecode::Putstatic,
+                     .isStore = bytecode == Bytecode::Putstatic || bytecode == Bytecode::Putfield,
+                     .type = typeOfDescriptor(descriptor)};
+  Node* value = use.isStore ? emit.narrow(at.pop(typeOf(use.type)), use.type) : nullptr;
+  Node* object = use.isStatic ? nullptr : at.pop(Type::Reference);
+  const Field* field = usableField(at, index, use);
+  at.hasWrittenFinalField |= bytecode == Bytecode::Putfield && (field == nullptr || field->access.isFinal());
+  if (field == nullptr) {
+    accessUnresolvedField(at, use, object, value);
+    return;
+  }
+  Node* base = use.isStatic ? at.compilation.mirrorOf(*field->holder) : at.nonNull(object);
+  if (use.isStore) {
+    emit.store(fieldAccess(*field), base, value);
+  } else {
+    at.push(emit.load(fieldAccess(*field), base, at.compilation.declaredFacts(*field->holder, descriptor)));
+  }
+}
+
+void parseArrayLoad(Activation& at, JavaType type) {
+  Node* index = at.pop(Type::Int);
+  Node* array = at.nonNull(at.pop(Type::Reference));
+  const Class* arrayType = array->facts.type;
+  const bool isComponentKnown = arrayType != nullptr && arrayType->kind == ClassKind::ReferenceArray;
+  at.push(at.emit.access(Op::Load, elementAccess(type), {array, checkedIndex(at, array, index)},
+                         isComponentKnown ? factsOfInstance(*arrayType->component) : ReferenceFacts{}));
+}
+
+void parseArrayStore(Activation& at, JavaType type) {
+  Node* value = at.pop(typeOf(type));
+  Node* index = at.pop(Type::Int);
+  Node* array = at.nonNull(at.pop(Type::Reference));
+  index = checkedIndex(at, array, index);
+  if (type == JavaType::Reference) checkArrayStore(at, array, value);
+  value = type == JavaType::Byte ? narrowForBytes(at.emit, array, value) : at.emit.narrow(value, type);
+  at.emit.access(Op::Store, elementAccess(type), {array, index, value});
+}
+
+Node* allocate(Activation& at, Class& type) {
+  if (!type.hasFinalizer)
+    return addAllocation(at, at.emit.graph.newNode(Op::NewInstance, Type::Reference), type);
+  return at.emit.callRuntime(RuntimeEntry::NewInstance, Type::Reference, {at.compilation.constantOf(type)},
+                             at.stateBefore(), {.type = &type, .isExact = true, .isNonNull = true});
+}
+
+void parseNew(Activation& at) {
+  Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
+  if (type != nullptr && type->isConcrete() && !type->isArray() && at.isInitialized(*type)) {
+    at.push(allocate(at, *type));
+  } else {
+    at.push(at.emit.callRuntime(RuntimeEntry::NewInstance, Type::Reference, {at.resolveAtRunTime()},
+                                at.stateBefore(), {.isNonNull = true}));
+  }
+}
+
+Node* allocateArray(Activation& at, Node* type, Node* length) {
+  Emitter& emit = at.emit;
+  if (!type->isConstant() || emit.isDead()) {
+    return emit.callRuntime(RuntimeEntry::NewArray, Type::Reference, {type, length}, at.stateBefore(),
+                            {.isNonNull = true});
+  }
+  return addAllocation(at, emit.graph.newNode(Op::NewArray, Type::Reference, {length}),
+                       *std::bit_cast<Class*>(type->bits));
+}
+
+void parseNewArray(Activation& at) {
+  const Instruction instruction = at.instruction();
+  Node* length = at.pop(Type::Int);
+  Class* type = nullptr;
+  if (instruction.bytecode() == Bytecode::Newarray) {
+    type = at.compilation.host.findBootClass(std::string{'[', descriptorOf(instruction.newArrayType())});
+    if (type == nullptr) at.awaitInterpreter();
+  } else if (const Class* component = at.holder.resolvedClass(instruction.constantIndex())) {
+    type = component->arrayClass.get();
+  }
+  Node* arrayClass = type != nullptr ? at.compilation.constantOf(*type) : at.resolveAtRunTime();
+  at.push(allocateArray(at, arrayClass, length));
+}
+
+void parseNewMultiArray(Activation& at) {
+  Emitter& emit = at.emit;
+  std::vector<Node*> lengths(at.instruction().dimensions());
+  for (size_t i = lengths.size(); i-- > 0;) lengths[i] = at.pop(Type::Int);
+  Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
+  Node* arrayClass = type != nullptr ? at.compilation.constantOf(*type) : at.resolveAtRunTime();
+  at.push(emit.callRuntime(
+      RuntimeEntry::NewMultiArray, Type::Reference,
+      {arrayClass, emit.intConstant(at.instruction().dimensions()), emit.storeAsSlots(lengths)},
+      at.stateBefore(), {.type = type, .isExact = type != nullptr, .isNonNull = true}));
+}
+
+}  // namespace demi::ir

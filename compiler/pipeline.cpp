@@ -1,0 +1,71 @@
+#include "compiler/pipeline.h"
+
+#include "compiler/compilation.h"
+#include "compiler/frontend/frontend.h"
+#include "compiler/ir/printer.h"
+#include "compiler/ir/verifier.h"
+#include "compiler/passes/passes.h"
+#include "core/base/flags.h"
+#include "core/base/log.h"
+#include "core/model/method.h"
+
+namespace demi::ir {
+namespace {
+
+enum class Runs : uint8_t {
+  Always,
+  AtLevel4,  // unless -XX:DisablePasses names it
+};
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Compilation&);
+  Runs when;
+};
+
+// clang-format off
+constexpr auto kPipeline = std::to_array<Pass>({
+    {"parse",              buildGraph,       Runs::Always},
+    {"simplify",           simplify,         Runs::AtLevel4},
+    {"drop-refinements",   dropRefinements,  Runs::Always},
+    {"dead-code",          removeDeadCode,   Runs::Always},
+    {"merge-blocks",       mergeBlocks,      Runs::Always},
+});
+// clang-format on
+
+bool isEnabled(const Pass& pass, const Compilation& compilation) {
+  if (pass.when == Runs::Always) return true;
+  const std::string& disabled = compilation.flags.DisablePasses;
+  return compilation.isOptimizing() &&
+         (disabled.empty() || !fmt::format(",{},", disabled).contains(fmt::format(",{},", pass.name)));
+}
+
+void printGraph(Compilation& compilation, const Pass& pass) {
+  const Graph& graph = compilation.graph;
+  compilation.host.log().print("IR of {}{} at level {}, after {}:\n{}\n", graph.method.qualifiedName(),
+                               graph.isOsr() ? fmt::format(" @ {}", graph.osrBci) : "",
+                               std::to_underlying(graph.level), pass.name, toText(graph));
+}
+
+void verifyGraph(const Graph& graph, const Pass& pass) {
+  const std::string fault = findFault(graph);
+  if (fault.empty()) return;
+  DEMI_UNREACHABLE(
+      fmt::format("bad IR of {} after {}: {}", graph.method.qualifiedName(), pass.name, fault).c_str());
+}
+
+}  // namespace
+
+void runPipeline(Compilation& compilation) {
+  const Flags& flags = compilation.flags;
+  const bool isPrinted =
+      !flags.PrintIR.empty() && compilation.graph.method.qualifiedName().contains(flags.PrintIR);
+  for (const Pass& pass : kPipeline) {
+    if (!isEnabled(pass, compilation)) continue;
+    pass.run(compilation);
+    if (isPrinted && (flags.Verbose || &pass == &kPipeline.back())) printGraph(compilation, pass);
+    if (flags.VerifyIR) verifyGraph(compilation.graph, pass);
+  }
+}
+
+}  // namespace demi::ir
