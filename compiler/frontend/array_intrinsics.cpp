@@ -148,7 +148,7 @@ constexpr auto kArrayIntrinsics = std::to_array<Intrinsic>({
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", mismatch},
     {"java/lang/StringCoding", "hasNegatives", "", checkingRoutine<hasNegativeBytes>},
     {kLatin1, "equals", "([B[B)Z", readingRoutine<areEqualBytes>},
-    {kLatin1, "indexOfChar", "([BII)I", readingRoutine<indexOfByte>},
+    {kLatin1, "indexOf", "([BII)I", readingRoutine<indexOfByte>},
     {kLatin1, "inflate", "([BI[CII)V", checkingRoutine<inflateBytes>},
     {kLatin1, "inflate", "([BI[BII)V", checkingRoutine<inflateBytes>},
     {kUtf16, "compress", "([CI[BII)I", checkingRoutine<compressChars>},

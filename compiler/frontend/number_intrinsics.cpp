@@ -32,7 +32,10 @@ IntrinsicResult rotateLeft(const IntrinsicCall& call) {
 // The very function that the interpreter calls, so that every level gives the same answer.
 IntrinsicResult libraryFunction(const IntrinsicCall& call) {
   Node* node = call.emit.graph.newNode(Op::CallPure, Type::Double, call.arguments);
-  node->function = {.address = findMathFunction(call.method.name()), .name = "libm"};
+  const MathFunction& function = *findMathFunction(call.method.name());
+  node->function = {.address = function.unary != nullptr ? reinterpret_cast<const void*>(function.unary)
+                                                         : reinterpret_cast<const void*>(function.binary),
+                    .name = function.name.data()};
   return call.emit.add(node);
 }
 
