@@ -162,6 +162,7 @@ void Collector::end(const Pause& pause, const ReferenceCounts& references, Pause
   record.uptimeNanos = log_.uptimeNanos();
   record.pauseNanos = lastPauseEnd_ - pause.startNanos;
   record.tenuringThreshold = tenuring_.threshold();
+  totalNanos_.set(totalNanos_.get() + record.pauseNanos);
   if (keepsHistory_) history_.push_back(record);
 
   using enum ReferenceStrength;

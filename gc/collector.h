@@ -31,6 +31,7 @@ class Collector : Pinned {
   bool takeThrashing();
 
   uint64_t count() const { return count_.get(); }
+  int64_t totalNanos() const { return totalNanos_.get(); }
   size_t committedBytes() const;
   // A thread's share of eden, such that the unused ends of all threads' buffers stay a small part of it.
   size_t bufferSize() const { return bufferSize_; }
@@ -61,6 +62,7 @@ class Collector : Pinned {
   TenuringPolicy tenuring_;
   SizingPolicy sizing_;
   Racy<uint64_t> count_;
+  Racy<int64_t> totalNanos_;
   Racy<size_t> capacity_;
   size_t threadCount_ = 1;
   size_t bufferSize_ = 0;

@@ -196,6 +196,8 @@ bool Heap::isYoung(Ref ref) const { return self_->heap.regions.holdsYoung(ref); 
 
 uint64_t Heap::collectionCount() const { return self_->collector.count(); }
 
+int64_t Heap::collectionNanos() const { return self_->collector.totalNanos(); }
+
 size_t Heap::usedBytes() const { return self_->heap.regions.usedBytes(); }
 
 size_t Heap::committedBytes() const { return self_->collector.committedBytes(); }

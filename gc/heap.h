@@ -62,6 +62,8 @@ class Heap : Pinned {
   bool isYoung(Ref ref) const;
   // How many pauses there have been. No object moves while it stays the same.
   uint64_t collectionCount() const;
+  // The length of them all together.
+  int64_t collectionNanos() const;
   size_t usedBytes() const;
   size_t committedBytes() const;
   size_t maxBytes() const;
