@@ -27,6 +27,7 @@
   /* site. The object is the array for RangeCheck and the culprit for ClassCheck and ArrayStoreCheck; the */ \
   /* int is the index for RangeCheck and the length for NegativeArraySize. */ \
   ENTRY(NewException, 3) \
+  ENTRY(Rethrow, 1)        /* (Ref): throws it, so that the interpreter looks for the handler */ \
   /* (Method*, Slot* arguments, as the interpreter has them) -> the result's Slot. It also takes and */ \
   /* releases the lock of a synchronized method. No oop map has the arguments. */ \
   ENTRY(CallNative, 2)

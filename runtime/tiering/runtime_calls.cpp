@@ -140,6 +140,8 @@ Slot runtimeNewException(JavaThread& thread, DeoptReason reason, Ref object, int
   }
 }
 
+Slot runtimeRethrow(JavaThread& thread, Ref exception) { throwObject(thread, Handle(thread, exception)); }
+
 Slot runtimeCallNative(JavaThread& thread, Method* method, Slot* arguments) {
   return zeroExtended(callNative(thread, *method, arguments), method->resultType);
 }
