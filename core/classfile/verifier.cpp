@@ -34,16 +34,16 @@ uint64_t verifierStepsFor(const ClassFile& file) {
   return steps;
 }
 
-void verifyMethods(const ClassFile& file, ClassHierarchy& hierarchy, bool hasStackMaps) {
+void verifyMethods(const ClassFile& file, ClassHierarchy& hierarchy, verification::Technique technique) {
   WorkBudget budget(verifierStepsFor(file));
-  verification::TypeSystem types(file, hierarchy, budget);
+  verification::TypeSystem types(file, technique, hierarchy, budget);
   for (const MemberInfo& method : file.methods) {
     const std::optional code = method.attributes.find(file.pool, "Code");
     if (!code) continue;
     verification::MethodContext context(file, method, *code, types, budget);
     try {
       const std::vector<uint8_t> starts = checkStructure(context);
-      hasStackMaps ? checkTypes(context, starts) : inferTypes(context);
+      technique == verification::Technique::StackMaps ? checkTypes(context, starts) : inferTypes(context);
     } catch (const LimitExceeded& limit) {
       context.fail(limit.what());
     }
@@ -53,15 +53,16 @@ void verifyMethods(const ClassFile& file, ClassHierarchy& hierarchy, bool hasSta
 }  // namespace
 
 void verifyClass(const ClassFile& file, ClassHierarchy& hierarchy) {
+  using enum verification::Technique;
   if (file.majorVersion != versionOfJava(6)) {
-    verifyMethods(file, hierarchy, file.majorVersion > versionOfJava(6));
+    verifyMethods(file, hierarchy, file.majorVersion > versionOfJava(6) ? StackMaps : Inference);
     return;
   }
   // In this one version, stack maps may be missing or wrong.
   try {
-    verifyMethods(file, hierarchy, true);
+    verifyMethods(file, hierarchy, StackMaps);
   } catch (const BadClassFile&) {
-    verifyMethods(file, hierarchy, false);
+    verifyMethods(file, hierarchy, Inference);
   }
 }
 

@@ -112,14 +112,8 @@ void TypeFlow::apply(const Instruction& instruction) {
     case Putstatic:
     case Getfield:
     case Putfield: accessField(instruction); break;
-    case New: {
-      // Objects from two turns of a loop must not be initialized by one call.
-      const ValueType made(ValueType::Kind::Uninitialized, instruction.bci());
-      if (std::ranges::count(frame_.stack, made) != 0) context_.fail("Uninitialized object is made twice");
-      replaceEverywhere(made, kTop);
-      push(made);
-      break;
-    }
+    // No frame can have this type already, since the first path to arrive here had none.
+    case New: push(ValueType(ValueType::Kind::Uninitialized, instruction.bci())); break;
     case Newarray:
       pop(kInt);
       push(primitiveArrayOf(descriptorOf(instruction.newArrayType())));

@@ -25,8 +25,10 @@ uint32_t nextNumber(size_t count) {
 
 }  // namespace
 
-TypeSystem::TypeSystem(const ClassFile& file, ClassHierarchy& hierarchy, WorkBudget& budget)
+TypeSystem::TypeSystem(const ClassFile& file, Technique technique, ClassHierarchy& hierarchy,
+                       WorkBudget& budget)
     : file_(file),
+      technique_(technique),
       hierarchy_(hierarchy),
       budget_(budget),
       classTypes_(file.pool.size()),
@@ -96,11 +98,8 @@ bool TypeSystem::isAssignable(ValueType from, ValueType to) {
 
   const std::span alternatives = alternativesOf(from);
   budget_.spend(kStepsPerRememberedPair + (kStepsPerLookUp * alternatives.size()));
-  // Had the alternatives been merged into one class, that class would pass for any interface.
-  const bool result = (alternatives.size() > 1 && isInterface(to)) ||
-                      std::ranges::all_of(alternatives, [&](ValueType alternative) {
-                        return isReferenceAssignable(alternative, to);
-                      });
+  const bool result =
+      std::ranges::all_of(alternatives, [&](ValueType each) { return isReferenceAssignable(each, to); });
   assignments_.emplace(key, result ? to : kTop);
   return result;
 }
@@ -113,9 +112,12 @@ bool TypeSystem::isReferenceAssignable(ValueType from, ValueType to) {
   }
   if (from == to || to == kObject) return true;
   const std::string_view target = nameOf(to);
-  if (from.isArray()) return target == "java/lang/Cloneable" || target == "java/io/Serializable";
-  // Whether an object implements an interface is checked only when it is called.
-  return hierarchy_.isInterface(target) || hierarchy_.isSubclass(nameOf(from), target);
+  if (!from.isArray()) {
+    // Whether an object implements an interface is checked only when it is called.
+    return hierarchy_.isInterface(target) || hierarchy_.isSubclass(nameOf(from), target);
+  }
+  return target == "java/lang/Cloneable" || target == "java/io/Serializable" ||
+         (technique_ == Technique::Inference && hierarchy_.isInterface(target));
 }
 
 ValueType TypeSystem::merge(ValueType left, ValueType right) {

@@ -9,6 +9,8 @@
 
 namespace demi::verification {
 
+enum class Technique : uint8_t { StackMaps, Inference };
+
 // The types that one class's code mentions, and the relations between them. Each name and descriptor is read
 // once, and the loader is asked each question once.
 class TypeSystem {
@@ -18,7 +20,7 @@ class TypeSystem {
     std::optional<ValueType> result;
   };
 
-  TypeSystem(const ClassFile& file, ClassHierarchy& hierarchy, WorkBudget& budget);
+  TypeSystem(const ClassFile& file, Technique technique, ClassHierarchy& hierarchy, WorkBudget& budget);
 
   ValueType thisType() const { return thisType_; }
   ValueType classNamed(std::string_view name);
@@ -40,7 +42,6 @@ class TypeSystem {
   // Whether the Field constant at `index` names a field that the checked class declares.
   bool isOwnField(uint16_t index);
   bool isDirectInterface(ValueType type);
-  bool isInterface(ValueType type) { return !type.isArray() && hierarchy_.isInterface(nameOf(type)); }
 
   std::string describe(ValueType type) const;
 
@@ -54,6 +55,7 @@ class TypeSystem {
   bool remembered(uint16_t index, uint8_t bit, Question ask);
 
   const ClassFile& file_;
+  Technique technique_;
   ClassHierarchy& hierarchy_;
   WorkBudget& budget_;
 
