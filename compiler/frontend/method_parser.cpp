@@ -249,7 +249,7 @@ class MethodParser {
     const Fork isResolved = emit_.fork(emit_.isNonZero(type), 1 - Emitter::kRare);
     if (emit_.enter(isResolved.ifFalse)) {
       at_.clearStack();
-      if (!emit_.isDead()) throw LimitExceeded{"unresolved catch class"};
+      emit_.callRuntime(RuntimeEntry::Rethrow, Type::Void, {exception}, at_.stateAfter());
       emit_.end(emit_.graph.newNode(Op::Unwind, Type::Void, {exception}));
     }
     emit_.enter(isResolved.ifTrue);
