@@ -106,6 +106,23 @@ void bootClassLibrary(JavaThread& thread) {
   }
 }
 
+JavaThread* attachHostThread(Vm& vm, const char* name, bool isDaemon, bool isAwaited) {
+  JavaThread& thread = vm.threads().attach(isDaemon);
+  const bool isNamed = completes(thread, [&] {
+    nameAttachedThread(thread, name);
+    setField(thread.object(), "contextClassLoader",
+             callStatic<Handle>(thread, "java/lang/ClassLoader", "getSystemClassLoader",
+                                "()Ljava/lang/ClassLoader;"));
+  });
+  if (!isNamed) {
+    thread.pendingException = Ref::Null;
+    vm.threads().detach(thread);
+    return nullptr;
+  }
+  vm.threads().makeIdle(thread, isAwaited);
+  return &thread;
+}
+
 void nameAttachedThread(JavaThread& thread, const char* name) {
   thread.vm.threads().createThreadObject(thread, name, Handle(thread, *thread.vm.local<MainGroup>().root));
 }

@@ -40,6 +40,7 @@ struct Vm::Parts {
   WellKnown wellKnown;
   ClassRegistry classes;
   RootTable globalRoots;
+  RootTable weakRoots;
   StringTable strings;
   MonitorTable monitors;
   VmHeapHost heapHost;
@@ -99,8 +100,7 @@ void Vm::shutDown(JavaThread& main) {
       callStatic(closer, "java/lang/Shutdown", "shutdown", "()V");
     });
   }
-  printReports(closer);
-  terminate();
+  if (printReports(closer)) terminate(Ending::Exit);
   threads_->detach(closer);
 }
 
@@ -108,7 +108,7 @@ void Vm::halt(JavaThread& thread, int status) {
   if (printReports(thread)) {
     exitStatus_.set(status);
     if (config().onExit) config().onExit(status);
-    terminate();
+    terminate(Ending::Exit);
   }
   // Another thread got here first, and is about to end the VM.
   for (;; thread.poll()) {
@@ -117,8 +117,8 @@ void Vm::halt(JavaThread& thread, int status) {
   }
 }
 
-void Vm::terminate() {
-  terminating_.setInOrder(true);
+void Vm::terminate(Ending reason) {
+  ending_.setOnce(reason);
   threads_->terminateAll();
 }
 
@@ -136,6 +136,7 @@ ClassRegistry& Vm::classes() const { return parts_->classes; }
 MonitorTable& Vm::monitors() const { return parts_->monitors; }
 StringTable& Vm::strings() const { return parts_->strings; }
 RootTable& Vm::globalRoots() const { return parts_->globalRoots; }
+RootTable& Vm::weakRoots() const { return parts_->weakRoots; }
 
 void* Vm::findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) {
   const Lock lock(parts_->mutex);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "core/base/function_ref.h"
 #include "core/base/pinned.h"
 #include "core/model/published.h"
@@ -24,7 +26,7 @@ class Vm : Pinned {
  public:
   // Runs no Java code yet. Throws VmError.
   explicit Vm(VmConfig config);
-  // Terminates the threads that are left, and waits for them. The caller is not attached.
+  // Terminates the threads that are left, and waits for them. The caller is idle, or not attached.
   ~Vm();
 
   // Attaches the calling thread as "main", and runs the class library's three boot phases. Throws VmError.
@@ -35,11 +37,13 @@ class Vm : Pinned {
   // Runtime.halt: prints the reports, and unwinds every thread without running Java code.
   [[noreturn]] void halt(JavaThread& thread, int status);
 
-  // From any thread: makes every Java thread unwind at its next poll.
-  void terminate();
+  // From any thread: makes every Java thread unwind at its next poll. The first reason given is the one kept.
+  enum class Ending : uint8_t { None, Exit, Deadline, Termination };
+  void terminate(Ending reason = Ending::Termination);
+  Ending ending() const { return ending_.get(); }
 
   bool isBooted() const { return booted_.get(); }
-  bool isTerminating() const { return terminating_.get(); }
+  bool isTerminating() const { return ending() != Ending::None; }
   // What halt was given, or 0.
   int exitStatus() const { return exitStatus_.get(); }
 
@@ -55,6 +59,8 @@ class Vm : Pinned {
   StringTable& strings() const;
   // Strong roots that belong to no thread and no loader.
   RootTable& globalRoots() const;
+  // Roots that the collector sets to null once nothing else keeps their object alive.
+  RootTable& weakRoots() const;
 
   // This VM's one T, for state that only a few natives share. It is made on first use, by a constructor that
   // takes nothing and reaches no safepoint, and destroyed after the last thread has ended.
@@ -81,7 +87,7 @@ class Vm : Pinned {
   Tiering* tiering_ = nullptr;
   ThreadRegistry* threads_ = nullptr;
   Published<bool> booted_;
-  Published<bool> terminating_;
+  Published<Ending> ending_;
   Published<int> exitStatus_;
 };
 

@@ -20,6 +20,16 @@ struct AssertionRule {
   bool enabled = false;
 };
 
+// What Java code may reach beyond its own VM.
+struct Grants {
+  // Without this it can only read the JDK, and what Vm::local<ReadablePaths> lists: its class paths.
+  bool files = true;
+  bool mappedFiles = true;
+  bool environment = true;
+  bool nativeLibraries = true;
+  bool rawMemory = true;
+};
+
 struct VmConfig {
   Flags flags;  // JavaHome names a JDK 17
   // System properties, java.class.path among them.
@@ -28,6 +38,10 @@ struct VmConfig {
   bool systemAssertions = false;
   std::vector<std::string> options;  // as typed, for programs that ask
   LogSink* log = nullptr;            // outlives the VM; null is standard output
+
+  Grants grants;
+  // Takes what Java writes to descriptors 1 and 2, if set. The writing thread is blocked meanwhile.
+  std::function<void(int descriptor, Bytes bytes)> onOutput;
 
   // Called by System.exit once the VM has printed its reports. If it returns, the VM terminates its threads.
   std::function<void(int status)> onExit;

@@ -38,7 +38,10 @@ void VmHeapHost::visitRoots(const RootScanner& scan) {
   scan(vm_.globalRoots());
 }
 
-void VmHeapHost::visitWeakRoots(const RootScanner& scan) { scan(vm_.strings().roots()); }
+void VmHeapHost::visitWeakRoots(const RootScanner& scan) {
+  scan(vm_.strings().roots());
+  scan(vm_.weakRoots());
+}
 
 void VmHeapHost::visitLoaders(FunctionRef<void(Loader&)> visit) { vm_.classes().visitLoaders(visit); }
 

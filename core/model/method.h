@@ -12,6 +12,7 @@ namespace demi {
 
 struct Class;
 struct Method;
+class ForeignFunction;
 class MethodProfile;
 class NMethod;
 struct TieringState;
@@ -61,9 +62,10 @@ struct MethodBody {
   Published<TieringState*> tiering;
   Published<const DynamicLink*> dynamicLinks;
 
-  Published<uint32_t*> quickened;         // the interpreter's copy of the code
-  Published<const void*> frameMaps;       // the interpreter's oop maps
-  Published<const void*> nativeFunction;  // of a native method, or the VM's replacement for this one
+  Published<uint32_t*> quickened;               // the interpreter's copy of the code
+  Published<const void*> frameMaps;             // the interpreter's oop maps
+  Published<const void*> nativeFunction;        // of a native method, or the VM's replacement for this one
+  Published<ForeignFunction*> foreignFunction;  // of a native method that the VM does not implement
 
   enum class Visibility : uint8_t { Unknown, Shown, Hidden };
   Published<Visibility> visibility;  // in stack traces

@@ -3,6 +3,7 @@
 #include "core/classfile/stack_effect.h"
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/quickening.h"
+#include "runtime/natives/foreign_function.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
@@ -23,19 +24,26 @@ InterpreterFrame& pushFrameAt(JavaThread& thread, Method& method, Slot* locals, 
   return *frame;
 }
 
-NativeFunction nativeFunctionOf(JavaThread& thread, Method& method) {
-  MethodBody& body = method.body();
-  if (const void* known = body.nativeFunction.get())
-    return reinterpret_cast<NativeFunction>(const_cast<void*>(known));
-  const NativeFunction found = findNative(method);
-  if (found == nullptr) throwNew(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceName());
-  body.nativeFunction.set(reinterpret_cast<const void*>(found));
-  return found;
+Slot runNative(JavaThread& thread, Method& method, const Slot* arguments) {
+  const MethodBody& body = method.body();
+  if (ForeignFunction* foreign = body.foreignFunction.get()) return foreign->call(thread, arguments);
+  return reinterpret_cast<NativeFunction>(const_cast<void*>(body.nativeFunction.get()))(thread, arguments);
 }
 
-// Waiting for the lock is a safepoint, so the references wait in handles.
-Slot callSynchronizedNative(JavaThread& thread, Method& method, NativeFunction function,
-                            const Slot* arguments) {
+bool isBound(const MethodBody& body) {
+  return body.nativeFunction.get() != nullptr || body.foreignFunction.get() != nullptr;
+}
+
+void bindNative(JavaThread& thread, Method& method) {
+  if (const NativeFunction found = findNative(method)) {
+    method.body().nativeFunction.set(reinterpret_cast<const void*>(found));
+    return;
+  }
+  throwNew(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceName());
+}
+
+// Binding, and waiting for the lock, are safepoints, so the references wait in handles.
+Slot bindLockAndRun(JavaThread& thread, Method& method, const Slot* arguments) {
   std::vector<Slot> slots(arguments, arguments + method.argumentSlots);
   std::vector<std::pair<size_t, Handle>> references;
   size_t slot = 0;
@@ -43,10 +51,13 @@ Slot callSynchronizedNative(JavaThread& thread, Method& method, NativeFunction f
     if (type == JavaType::Reference) references.emplace_back(slot, Handle(thread, slots[slot].as<Ref>()));
     slot += slotsOf(type);
   }
-  const MonitorScope lock(thread,
-                          method.isStatic() ? mirrorOf(thread, *method.holder) : references.front().second);
+  if (!isBound(method.body())) bindNative(thread, method);
+  std::optional<MonitorScope> lock;
+  if (method.access.isSynchronized()) {
+    lock.emplace(thread, method.isStatic() ? mirrorOf(thread, *method.holder) : references.front().second);
+  }
   for (const auto& [position, handle] : references) slots[position] = Slot::of(handle.ref());
-  return function(thread, slots.data());
+  return runNative(thread, method, slots.data());
 }
 
 bool isOutOfStack(const JavaThread& thread, const Slot* arguments) {
@@ -102,9 +113,8 @@ Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) no
 Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexcept {
   Slot result{};
   completes(thread, [&] {
-    const NativeFunction function = nativeFunctionOf(thread, method);
-    result = method.access.isSynchronized() ? callSynchronizedNative(thread, method, function, arguments)
-                                            : function(thread, arguments);
+    const bool isReady = isBound(method.body()) && !method.access.isSynchronized();
+    result = isReady ? runNative(thread, method, arguments) : bindLockAndRun(thread, method, arguments);
   });
   return result;
 }

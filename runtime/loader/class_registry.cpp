@@ -80,6 +80,14 @@ uint64_t ClassRegistry::nextHiddenSuffix() {
   return ++hiddenClasses_;
 }
 
+size_t ClassRegistry::countMetadata(LoaderState& loader) {
+  const Lock lock(mutex_);
+  const Lock loaderLock(loader.mutex);
+  metadataBytes_ +=
+      loader.arena.reservedBytes() - std::exchange(loader.countedBytes, loader.arena.reservedBytes());
+  return metadataBytes_;
+}
+
 void ClassRegistry::visitLoaders(FunctionRef<void(Loader&)> visit) {
   visit(boot_);
   for (const auto& loader : loaders_) visit(*loader);
@@ -89,6 +97,7 @@ void ClassRegistry::unload(Vm& vm, std::span<Loader* const> dead) {
   const std::unordered_set<const Loader*> deadSet(dead.begin(), dead.end());
   const auto isDead = [&](const Loader* loader) { return deadSet.contains(loader); };
   constraints.forget(isDead);
+  for (Loader* loader : dead) metadataBytes_ -= LoaderState::of(*loader).countedBytes;
   for (auto& loader : loaders_) {
     // Tiering deletes it, below.
     if (isDead(loader.get())) std::ignore = loader.release();

@@ -39,6 +39,8 @@ struct LoaderState final : Loader {
   // Its named modules, among its roots, by their own names and by those of their packages.
   std::unordered_map<std::string_view, const Ref*> modules;
   std::unordered_map<std::string_view, const Ref*> packages;
+  std::vector<std::shared_ptr<void>> attachments;  // whatever else must last exactly as long
+  size_t countedBytes = 0;                         // of its arena, towards MaxMetaspaceSize
   // Whether it may be asked for several classes at once. If not, the VM locks its object first.
   bool isParallel = true;
   // Whether it holds the accessors that reflection generates, which may use any member.
@@ -60,6 +62,9 @@ class ClassRegistry : Pinned {
   uint32_t allocateInterfaceId();
   InterfaceTable* emptyInterfaceTable() { return &emptyTable_; }
   uint64_t nextHiddenSuffix();
+
+  // The size of all arenas, once the growth of this loader's has been counted.
+  size_t countMetadata(LoaderState& loader);
 
   // These two run in a pause.
   void visitLoaders(FunctionRef<void(Loader&)> visit);
@@ -85,6 +90,7 @@ class ClassRegistry : Pinned {
   std::vector<uint32_t> freeInterfaceIds_;
   uint32_t interfaceIds_ = 0;
   uint64_t hiddenClasses_ = 0;
+  size_t metadataBytes_ = 0;
 };
 
 }  // namespace demi

@@ -42,19 +42,13 @@ JavaThread::~JavaThread() {
 }
 
 void JavaThread::answerPoll() {
-  vm.threads().awaitPauseEnd(*this);
+  awaitPauseEnd();
   if (isTerminating()) throwTermination(*this);
 }
 
-void JavaThread::enterBlocked() {
-  __atomic_store_n(&isBlocked_, true, __ATOMIC_SEQ_CST);
-  if (pollWord.getInOrder() == kPollArmed) vm.threads().noteBlocked();
-}
+void JavaThread::reportBlocked() { vm.threads().noteBlocked(); }
 
-void JavaThread::leaveBlocked() {
-  __atomic_store_n(&isBlocked_, false, __ATOMIC_SEQ_CST);
-  if (pollWord.getInOrder() == kPollArmed) vm.threads().awaitPauseEnd(*this);
-}
+void JavaThread::awaitPauseEnd() { vm.threads().awaitPauseEnd(*this); }
 
 void JavaThread::checkNativeStack() {
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < stackLimit) throwStackOverflow(*this);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/base/os_memory.h"
@@ -10,6 +11,7 @@
 namespace demi {
 
 class Vm;
+struct Attachment;
 struct InterpreterFrame;
 struct PendingClass;
 struct PrivilegedScope;
@@ -54,6 +56,8 @@ class JavaThread : public Thread {
   const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
 
+  std::shared_ptr<void> jniState;  // destroyed with the thread
+
   Parker permit;  // LockSupport's
   Parker event;   // for sleeping and for monitors
 
@@ -76,24 +80,41 @@ class JavaThread : public Thread {
   int wakeDescriptor();
   void wakeFromIo();
 
+  // Whether the host is somewhere inside a call into the VM on this thread, or the VM started it.
+  bool isInUse() const { return hostCalls_.get() != 0; }
+  bool isBlocked() const { return __atomic_load_n(&isBlocked_, __ATOMIC_RELAXED); }
+
   std::span<LockStack::Entry> heldLocks() { return {lockEntries_.data() + 1, locks.next}; }
   void growLockStack();
   uint32_t nextIdentityHash();
 
  private:
   friend class BlockingScope;
+  friend class HostCallScope;
   friend class ThreadRegistry;
 
   JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack);
   void answerPoll();
-  void enterBlocked();
-  void leaveBlocked();
+  void enterBlocked() {
+    __atomic_store_n(&isBlocked_, true, __ATOMIC_SEQ_CST);
+    if (pollWord.getInOrder() == kPollArmed) [[unlikely]]
+      reportBlocked();
+  }
+  void leaveBlocked() {
+    __atomic_store_n(&isBlocked_, false, __ATOMIC_SEQ_CST);
+    if (pollWord.getInOrder() == kPollArmed) [[unlikely]]
+      awaitPauseEnd();
+  }
+  void reportBlocked();
+  void awaitPauseEnd();
 
   VirtualMemory* interpreterStack_;
   std::vector<LockStack::Entry> lockEntries_;
   size_t stackSize_;
   uint64_t hashSeed_ = 0;
   Published<int> wakeDescriptor_;
+  Published<uint32_t> hostCalls_;
+  std::shared_ptr<Attachment> attachment_;
   bool isBlocked_ = true;
   bool isDaemon_ = false;
 };
@@ -104,6 +125,23 @@ class BlockingScope : Pinned {
  public:
   explicit BlockingScope(JavaThread& thread) : thread_(thread) { thread_.enterBlocked(); }
   ~BlockingScope() { thread_.leaveBlocked(); }
+
+ private:
+  JavaThread& thread_;
+};
+
+// The reverse: lets a thread that is blocked in the host's code run in the VM for a while.
+class HostCallScope : Pinned {
+ public:
+  explicit HostCallScope(JavaThread& thread) : thread_(thread) {
+    thread_.hostCalls_.set(thread_.hostCalls_.get() + 1);
+    thread_.leaveBlocked();
+  }
+  ~HostCallScope() {
+    thread_.enterBlocked();
+    // The VM may be destroyed from here on.
+    thread_.hostCalls_.set(thread_.hostCalls_.get() - 1);
+  }
 
  private:
   JavaThread& thread_;

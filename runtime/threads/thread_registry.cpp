@@ -14,6 +14,7 @@
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/threads/os_thread.h"
 #include "runtime/vm.h"
 
 namespace demi {
@@ -34,15 +35,8 @@ size_t stackSizeFor(const Flags& flags, int64_t requested) {
 }
 
 uintptr_t stackLimitFor(size_t stackSize) {
-  pthread_attr_t attributes;
-  void* lowest = nullptr;
-  size_t size = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-  }
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return std::max(reinterpret_cast<uintptr_t>(lowest) + kNativeReserve, here - stackSize);
+  return std::max(stackBottom() + kNativeReserve, here - stackSize);
 }
 
 bool onlyServesReferences(const Handle& threadObject) {
@@ -62,7 +56,10 @@ void callQuietly(JavaThread& thread, FunctionRef<void()> upcall) {
 
 }  // namespace
 
+ThreadRegistry::ThreadRegistry(Vm& vm) : vm_(vm), serial_(newVmSerial()) {}
+
 ThreadRegistry::~ThreadRegistry() {
+  forgetAttachment(serial_);
   for (const JavaThread* thread : threads_) delete thread;
 }
 
@@ -76,10 +73,28 @@ JavaThread& ThreadRegistry::attach(bool isDaemon) {
   auto* thread = new JavaThread(vm_, stackSizeFor(vm_.flags(), 0));
   thread->isDaemon_ = isDaemon;
   thread->stackLimit = stackLimitFor(thread->stackSize_);
+  thread->attachment_ = recordAttachment(serial_, *thread);
   Lock lock(mutex_);
   waitBlocked(thread, lock, [] { return true; });
   add(*thread);
   return *thread;
+}
+
+JavaThread* ThreadRegistry::current() const { return attachedThread(serial_); }
+
+void ThreadRegistry::makeIdle(JavaThread& thread, bool isAwaited) {
+  if (!isAwaited) {
+    const Lock lock(mutex_);
+    thread.isDaemon_ = true;
+    changed_.notifyAll();
+  }
+  thread.enterBlocked();
+}
+
+void ThreadRegistry::detachIdle(JavaThread& thread) {
+  thread.hostCalls_.set(1);
+  thread.leaveBlocked();
+  detach(thread);
 }
 
 void ThreadRegistry::createThreadObject(JavaThread& thread, std::string_view name, const Handle& group) {
@@ -143,6 +158,8 @@ void ThreadRegistry::run(JavaThread& thread) {
   {
     Lock lock(mutex_);
     thread.stackLimit = stackLimit;
+    thread.attachment_ = recordAttachment(serial_, thread);
+    thread.hostCalls_.set(1);
     waitBlocked(&thread, lock, [] { return true; });
     resetPollWord(thread);
   }
@@ -183,14 +200,14 @@ void ThreadRegistry::endThreadObject(JavaThread& thread) {
 
 void ThreadRegistry::detach(JavaThread& thread) {
   if (thread.threadObject != Ref::Null) endThreadObject(thread);
+  thread.jniState.reset();
   vm_.heap().retireBuffer(thread);
-  {
-    const Lock lock(mutex_);
-    std::erase(threads_, &thread);
-    blocked_.notifyOne();
-    changed_.notifyAll();
-  }
+  forgetAttachment(serial_);
+  const Lock lock(mutex_);
+  std::erase(threads_, &thread);
   delete &thread;
+  blocked_.notifyOne();
+  changed_.notifyAll();
 }
 
 void ThreadRegistry::joinFinished() {
@@ -265,9 +282,20 @@ void ThreadRegistry::terminateAll() {
 }
 
 void ThreadRegistry::awaitTermination() {
+  std::vector<std::shared_ptr<Attachment>> idle;
   {
     Lock lock(mutex_);
-    while (osThreads_ != 0) changed_.wait(lock);
+    // A host's thread says nothing when it leaves, since by then it may not touch the VM.
+    while (osThreads_ != 0 || std::ranges::any_of(threads_, &JavaThread::isInUse)) {
+      changed_.wait(lock, deadlineAfterMillis(1));
+    }
+    for (const JavaThread* thread : threads_) {
+      if (thread->attachment_) idle.push_back(thread->attachment_);
+    }
+  }
+  for (const auto& attachment : idle) {
+    const Lock lock(attachment->mutex);
+    attachment->thread = nullptr;
   }
   joinFinished();
 }

@@ -17,7 +17,7 @@ namespace demi {
 // so one of the two always sees the other.
 class ThreadRegistry : Pinned {
  public:
-  explicit ThreadRegistry(Vm& vm) : vm_(vm) {}
+  explicit ThreadRegistry(Vm& vm);
   ~ThreadRegistry();
 
   // Makes the calling OS thread a running JavaThread, as yet without a Java object.
@@ -26,6 +26,17 @@ class ThreadRegistry : Pinned {
   void createThreadObject(JavaThread& thread, std::string_view name, const Handle& group);
   // Ends the calling thread: reports its pending exception, if any, wakes its joiners and deletes it.
   void detach(JavaThread& thread);
+
+  // For hosts, whose threads are blocked between their calls. See HostCallScope.
+  //
+  // The calling OS thread's JavaThread, or nullptr.
+  JavaThread* current() const;
+  // Leaves an attached thread idle. Unless `isAwaited`, shutting down does not wait for it to detach, which
+  // it does at the latest when its OS thread ends.
+  void makeIdle(JavaThread& thread, bool isAwaited);
+  void detachIdle(JavaThread& thread);
+  // Tells this VM from every other that the process has had.
+  uint64_t serial() const { return serial_; }
 
   // Thread.start0. The JDK's threads that only serve references get no OS thread until they have work.
   void start(JavaThread& current, const Handle& threadObject);
@@ -52,7 +63,7 @@ class ThreadRegistry : Pinned {
   void awaitOtherNonDaemons(JavaThread& current);
   // Makes every thread's next poll throw, and wakes those that wait.
   void terminateAll();
-  // Until every thread that the VM started has ended.
+  // Until every thread that the VM started has ended, and every host's is idle for good.
   void awaitTermination();
 
  private:
@@ -74,6 +85,7 @@ class ThreadRegistry : Pinned {
   void awaitPauseEnd(JavaThread& thread);
 
   Vm& vm_;
+  const uint64_t serial_;
   Mutex mutex_;
   Condition changed_;  // a pause ended, or a thread did
   Condition blocked_;  // for the thread that wants a pause

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "core/base/mutex.h"
+
+// The little that belongs to the process or to an OS thread, and not to one VM.
+namespace demi {
+
+class JavaThread;
+
+// Ties a JavaThread to its OS thread. Whichever of that thread and the VM ends first undoes it.
+struct Attachment : Pinned {
+  Attachment(uint64_t serial, JavaThread& attached) : vmSerial(serial), thread(&attached) {}
+
+  const uint64_t vmSerial;
+  Mutex mutex;         // held while the OS thread detaches on its way out, and while the VM lets go
+  JavaThread* thread;  // null once it has
+};
+
+// A number that no other VM of this process, or of its ancestors, has had.
+uint64_t newVmSerial();
+// Whether a VM came with a fork. Its threads and its code did not, so it can be neither used nor destroyed.
+bool isInheritedVm(uint64_t serial);
+
+// These three are about the calling OS thread.
+std::shared_ptr<Attachment> recordAttachment(uint64_t vmSerial, JavaThread& thread);
+void forgetAttachment(uint64_t vmSerial);
+JavaThread* attachedThread(uint64_t vmSerial);
+
+// The lowest address of the calling thread's stack.
+uintptr_t stackBottom();
+
+}  // namespace demi
