@@ -108,7 +108,10 @@ void ClassRegistry::unload(Vm& vm, std::span<Loader* const> dead) {
   for (const Loader* loader : dead)
     classes.insert(classes.end(), loader->classes.begin(), loader->classes.end());
   for (const Class* type : classes) {
-    if (!type->isArray()) vm.log().info(LogTag::ClassUnload, "unloading class {}", type->javaName());
+    if (!type->isArray()) {
+      vm.log().info(LogTag::ClassUnload, "unloading class {}", type->javaName());
+      unloadedCount.increment();
+    }
     if (type->isInterface()) freeInterfaceIds_.push_back(type->interfaceId);
     vm.heap().releaseClassId(type->id);
   }

@@ -70,6 +70,8 @@ class ClassRegistry : Pinned {
   void visitLoaders(FunctionRef<void(Loader&)> visit);
   void unload(Vm& vm, std::span<Loader* const> dead);
 
+  Racy<uint64_t> unloadedCount;  // without arrays
+
   // Held, as a BlockingLock, from the last check for a duplicate until a class is in its dictionary. It also
   // guards the constraints.
   Mutex definitionMutex;

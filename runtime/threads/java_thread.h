@@ -57,6 +57,9 @@ class JavaThread : public Thread {
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
 
   std::shared_ptr<void> jniState;  // destroyed with the thread
+  Published<int> osThreadId;    // 0 until it has an OS thread
+  Racy<uint64_t> blockedCount;  // how often it found a lock taken
+  Racy<uint64_t> waitedCount;   // how often it slept, waited or parked
 
   Parker permit;  // LockSupport's
   Parker event;   // for sleeping and for monitors
@@ -160,7 +163,10 @@ class BlockingLock : Pinned {
 // Shows a status to Thread.getState() for a while.
 class StatusScope : Pinned {
  public:
-  StatusScope(JavaThread& thread, ThreadStatus status) : thread_(thread) { thread_.setStatus(status); }
+  StatusScope(JavaThread& thread, ThreadStatus status) : thread_(thread) {
+    (status == ThreadStatus::Blocked ? thread_.blockedCount : thread_.waitedCount).increment();
+    thread_.setStatus(status);
+  }
   ~StatusScope() { thread_.setStatus(ThreadStatus::Runnable); }
 
  private:

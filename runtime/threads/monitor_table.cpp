@@ -142,6 +142,13 @@ void MonitorTable::notify(JavaThread& thread, Ref object, bool all) {
   settle(thread, object);
 }
 
+Ref MonitorTable::awaitedBy(const JavaThread& thread) const {
+  for (const auto& [hash, monitor] : monitors_) {
+    if (isQueued(monitor.entrants, thread) || isQueued(monitor.waiters, thread)) return monitor.object;
+  }
+  return Ref::Null;
+}
+
 void MonitorTable::visitRoots(RootVisitor visit) {
   for (auto& [hash, monitor] : monitors_) visit(monitor.object);
 }

@@ -26,7 +26,8 @@ class MonitorTable : Pinned {
   bool wait(JavaThread& thread, const Handle& object, int64_t deadline);
   void notify(JavaThread& thread, Ref object, bool all);
 
-  // In a pause.
+  // These two run in a pause. The first finds the lock that a thread is queued on, or null.
+  Ref awaitedBy(const JavaThread& thread) const;
   void visitRoots(RootVisitor visit);
 
  private:

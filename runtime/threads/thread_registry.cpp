@@ -1,5 +1,7 @@
 #include "runtime/threads/thread_registry.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <memory>
 #include <system_error>
@@ -67,11 +69,13 @@ void ThreadRegistry::add(JavaThread& thread) {
   thread.hashSeed_ = threadsEver_++ << 40;
   resetPollWord(thread);
   threads_.push_back(&thread);
+  peakCount_ = std::max(peakCount_, threads_.size());
 }
 
 JavaThread& ThreadRegistry::attach(bool isDaemon) {
   auto* thread = new JavaThread(vm_, stackSizeFor(vm_.flags(), 0));
   thread->isDaemon_ = isDaemon;
+  thread->osThreadId.set(gettid());
   thread->stackLimit = stackLimitFor(thread->stackSize_);
   thread->attachment_ = recordAttachment(serial_, *thread);
   Lock lock(mutex_);
@@ -154,6 +158,7 @@ void* ThreadRegistry::threadMain(void* argument) {
 }
 
 void ThreadRegistry::run(JavaThread& thread) {
+  thread.osThreadId.set(gettid());
   const uintptr_t stackLimit = stackLimitFor(thread.stackSize_);
   {
     Lock lock(mutex_);
@@ -261,6 +266,17 @@ std::vector<Handle> ThreadRegistry::liveThreadObjects(JavaThread& current) {
       objects.push_back(object);
   }
   return objects;
+}
+
+uint64_t ThreadRegistry::totalStarted() {
+  const Lock lock(mutex_);
+  return threadsEver_;
+}
+
+size_t ThreadRegistry::peakCount(bool reset) {
+  const Lock lock(mutex_);
+  if (reset) peakCount_ = threads_.size();
+  return peakCount_;
 }
 
 void ThreadRegistry::awaitOtherNonDaemons(JavaThread& current) {

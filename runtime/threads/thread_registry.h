@@ -51,6 +51,9 @@ class ThreadRegistry : Pinned {
   void interrupt(const Handle& threadObject);
   // The java.lang.Thread of every live thread.
   std::vector<Handle> liveThreadObjects(JavaThread& current);
+  uint64_t totalStarted();
+  // The most that were alive at once. With `reset`, counting starts again from those alive now.
+  size_t peakCount(bool reset);
 
   // Runs `action` while every other thread is stopped. `current` is running, or null if the caller is no
   // JavaThread. Waiting for its turn is a safepoint; nested in an action, it just runs.
@@ -95,6 +98,7 @@ class ThreadRegistry : Pinned {
   JavaThread* referenceHandler_ = nullptr;  // while it waits
   size_t osThreads_ = 0;
   size_t heapReaders_ = 0;
+  size_t peakCount_ = 0;
   uint64_t threadsEver_ = 0;
   bool areServicesNeeded_ = false;
   bool isPauseWanted_ = false;
