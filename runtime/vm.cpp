@@ -25,6 +25,7 @@ struct Vm::Parts {
   struct Local {
     const void* key;
     std::unique_ptr<void, LocalDeleter> value;
+    std::unique_ptr<Local> older;
   };
 
   Parts(Vm& vm, VmConfig settings)
@@ -49,8 +50,9 @@ struct Vm::Parts {
   std::optional<Tiering> tiering;
 
   Mutex mutex;
-  std::vector<Local> locals;
-  Published<const void*> reporter;  // whoever prints the reports
+  std::unique_ptr<Local> locals;
+  Published<const Local*> newestLocal;  // the same, for readers without the lock
+  Published<const void*> reporter;      // whoever prints the reports
 };
 
 Vm::Vm(VmConfig config) {
@@ -139,11 +141,18 @@ RootTable& Vm::globalRoots() const { return parts_->globalRoots; }
 RootTable& Vm::weakRoots() const { return parts_->weakRoots; }
 
 void* Vm::findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) {
+  const auto find = [&]() -> void* {
+    const Parts::Local* local = parts_->newestLocal.get();
+    while (local != nullptr && local->key != key) local = local->older.get();
+    return local != nullptr ? local->value.get() : nullptr;
+  };
+  if (void* value = find()) return value;
   const Lock lock(parts_->mutex);
-  for (const Parts::Local& local : parts_->locals) {
-    if (local.key == key) return local.value.get();
-  }
-  return parts_->locals.emplace_back(key, std::unique_ptr<void, LocalDeleter>(create(), destroy)).value.get();
+  if (void* value = find()) return value;
+  parts_->locals = std::make_unique<Parts::Local>(key, std::unique_ptr<void, LocalDeleter>(create(), destroy),
+                                                  std::move(parts_->locals));
+  parts_->newestLocal.set(parts_->locals.get());
+  return parts_->locals->value.get();
 }
 
 }  // namespace demi
