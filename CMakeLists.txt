@@ -4,6 +4,7 @@ project(demi VERSION 0.1.0 DESCRIPTION "An embeddable mini-JVM" LANGUAGES CXX)
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Floors.cmake)
+include(cmake/ReportPage.cmake)
 include(cmake/Jdk.cmake)
 
 demi_floor(core LINKS fmt_headers ZLIB::ZLIB Threads::Threads demi_allocator)

@@ -19,6 +19,8 @@ enum class BlobKind : uint8_t { Runtime, UncommonTrap, Deoptimization, Adapter, 
 // the instructions, whose padding counts as `Stub`.
 enum class Section : uint8_t { Header, Code, Stub, Metadata, Oops, Pcs, Data, Relocations };
 inline constexpr size_t kSectionCount = std::to_underlying(Section::Relocations) + 1;
+inline constexpr std::array<std::string_view, kSectionCount> kSectionNames{"hdr",  "code", "stub", "metadata",
+                                                                           "oops", "pcs",  "data", "loc"};
 
 // The header of one block of a code heap. C++ sees it through the writable view; only instructions are
 // addressed through the executable one.
@@ -32,6 +34,8 @@ class CodeBlob {
   bool isNMethod() const { return kind_ == BlobKind::NMethod; }
   uint32_t size() const { return ends_.back(); }
   Bytes section(Section section) const;
+  // `Code` and `Stub` together.
+  Bytes instructions() const { return {section(Section::Code).data(), section(Section::Metadata).data()}; }
 
   // The first instruction.
   const uint8_t* entry() const { return entry_; }

@@ -202,6 +202,26 @@ CodeCache::Usage CodeCache::usage() const {
   return usage;
 }
 
+std::vector<CodeCache::HeapUsage> CodeCache::heaps() const {
+  const Lock lock(state_->mutex);
+  std::vector<HeapUsage> heaps;
+  for (const CodeHeap& heap : state_->heaps) {
+    heaps.push_back({.name = heap.name(),
+                     .start = heap.range().start,
+                     .size = heap.range().size,
+                     .used = heap.usedBytes(),
+                     .maxUsed = heap.maxUsedBytes()});
+  }
+  return heaps;
+}
+
+const uint8_t* CodeCache::start() const { return state_->memory.executable(); }
+
+void CodeCache::forEachBlob(FunctionRef<void(const CodeBlob&)> visit) const {
+  const Lock lock(state_->mutex);
+  state_->forEachBlob(visit);
+}
+
 size_t CodeCache::residentBytes() const { return state_->memory.residentBytes(); }
 
 }  // namespace demi

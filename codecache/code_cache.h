@@ -53,6 +53,14 @@ class CodeCache : Pinned {
     size_t largestFreeBlock = 0;
   };
 
+  struct HeapUsage {
+    std::string_view name;
+    size_t start = 0;  // from the cache's
+    size_t size = 0;
+    size_t used = 0;
+    size_t maxUsed = 0;
+  };
+
   // Throws std::invalid_argument for heap sizes that do not add up, and std::system_error.
   CodeCache(const Flags& flags, Log& log);
   ~CodeCache();
@@ -79,7 +87,12 @@ class CodeCache : Pinned {
   uint32_t epoch() const { return epoch_.get(); }
   void advanceEpoch() { epoch_.increment(); }
   Usage usage() const;
+  std::vector<HeapUsage> heaps() const;
   size_t residentBytes() const;
+  // Of the executable view.
+  const uint8_t* start() const;
+  // Under the cache's lock, so from any thread at any time.
+  void forEachBlob(FunctionRef<void(const CodeBlob&)> visit) const;
 
   // In a pause: frees the retired nmethods that are on no stack. Being on one counts as a use.
   void reclaim();

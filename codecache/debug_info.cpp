@@ -88,6 +88,11 @@ Class& Metadata::type() const {
   return (bits_ & kClassTag) != 0 ? *std::bit_cast<Class*>(bits_ - kClassTag) : *method()->holder;
 }
 
+std::array<Bytes, DebugInfo::kStreamNames.size()> DebugInfo::streams() const {
+  return {data_.first(layout_.oopMaps), data_.first(layout_.dependencies).subspan(layout_.oopMaps),
+          data_.subspan(layout_.dependencies), pcs_.subspan(layout_.sites)};
+}
+
 std::optional<Site> DebugInfo::siteAt(uint32_t pc) const {
   const std::span index = siteIndexOf(pcs_, layout_.sites);
   const auto next = std::ranges::upper_bound(index, pc, {}, &IndexEntry::pc);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "codecache/dependency.h"
@@ -96,6 +98,10 @@ class DebugInfo {
 
   DebugInfo(Bytes data, Bytes pcs, std::span<const Metadata> metadata, Layout layout)
       : data_(data), pcs_(pcs), metadata_(metadata), layout_(layout) {}
+
+  static constexpr std::array<std::string_view, 4> kStreamNames{"scopes", "oopMaps", "dependencies", "pcs"};
+  // As they are stored, and without the index.
+  std::array<Bytes, kStreamNames.size()> streams() const;
 
   std::optional<Site> siteAt(uint32_t pc) const;
   void forEachSite(FunctionRef<void(const Site&)> visit) const;

@@ -22,7 +22,7 @@ void verifyScopes(NMethod& code, ScopeId id) {
 }
 
 void verifyDebugInfo(NMethod& code) {
-  const size_t length = code.section(Section::Code).size() + code.section(Section::Stub).size();
+  const size_t length = code.instructions().size();
   DEMI_CHECK(code.metadata().front().method() == &code.method());
   code.debugInfo().forEachSite([&](const Site& site) {
     DEMI_CHECK(site.pc <= length && site.landingPad < length);

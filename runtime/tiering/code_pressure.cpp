@@ -26,7 +26,15 @@ void CodePressure::inPause(FunctionRef<void()> action) const {
   jit_.vm.threads().stopTheWorld(nullptr, "Code cache", [&] {
     action();
     if (jit_.flags.VerifyCodeCache || jit_.flags.StressCodeCache) jit_.cache.verify();
+    const Lock lock(jit_.mutex);
+    jit_.events.sweptCache();
   });
+}
+
+void CodePressure::compact() const {
+  jit_.cache.compact();
+  const Lock lock(jit_.mutex);
+  jit_.events.movedCode();
 }
 
 bool CodePressure::makeRoom(size_t size, CompLevel level) {
@@ -38,7 +46,7 @@ bool CodePressure::makeRoom(size_t size, CompLevel level) {
     cache.reclaim();
     if (const CodeCache::Usage usage = cache.usage();
         usage.largestFreeBlock < size && freeBytesOf(usage) >= size) {
-      cache.compact();
+      compact();
     }
   });
   return cache.usage().largestFreeBlock >= size;
@@ -107,7 +115,7 @@ void CodePressure::stress() const {
     }
   }
   jit_.cache.reclaim();
-  jit_.cache.compact();
+  compact();
 }
 
 }  // namespace demi

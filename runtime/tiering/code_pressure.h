@@ -29,6 +29,7 @@ class CodePressure {
  private:
   void inPause(FunctionRef<void()> action) const;
   void evict(size_t size, CompLevel level) const;
+  void compact() const;
   void startEpochIfDue();
   void stress() const;
 

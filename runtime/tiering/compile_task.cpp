@@ -55,6 +55,10 @@ void CompileTask::run() {
 
 void CompileTask::compileAndInstall() {
   const std::expected code = compile(request_, *this);
+  if (!inlining_.empty()) {
+    const Lock lock(jit_.mutex);
+    jit_.events.compiled(id_, std::move(inlining_));
+  }
   if (!code) {
     const Lock lock(jit_.mutex);
     jit_.events.bailedOut(id_, code.error().reason);
@@ -81,6 +85,7 @@ size_t CompileTask::tryInstall(const CompiledCode& code) {
     if (!isValid) {
       jit_.events.discarded(id_, "a class was loaded that it assumed would not be");
     } else if (NMethod* nmethod = jit_.cache.add(id_, code)) {
+      jit_.events.installed(*nmethod);
       jit_.installed.publish(*nmethod);
     } else {
       wanted = jit_.cache.blockSizeFor(code);
@@ -90,18 +95,10 @@ size_t CompileTask::tryInstall(const CompiledCode& code) {
 }
 
 void CompileTask::betweenPauses(FunctionRef<void()> action) {
-  bool isAbandoned = false;
-  bool isOutOfMemory = false;
   jit_.vm.threads().withoutPauses([&] {
-    isAbandoned = isAbandoned_.get();
-    try {
-      if (!isAbandoned) action();
-    } catch (const std::bad_alloc&) {
-      isOutOfMemory = true;
-    }
+    if (isAbandoned_.get()) throw Abandoned{};
+    action();
   });
-  if (isAbandoned) throw Abandoned{};
-  if (isOutOfMemory) throw std::bad_alloc();
 }
 
 const Ref* CompileTask::rootFor(Ref object) {
@@ -163,6 +160,18 @@ Class* CompileTask::classWithId(ClassId id) {
 ResolutionCell& CompileTask::cellAt(Method& method, uint32_t bci) {
   const Lock lock(jit_.mutex);
   return siteCellAt(method, bci);
+}
+
+bool CompileTask::mayInline(Method& callee) { return jit_.commands.mayInline(callee); }
+
+void CompileTask::noteInlining(uint32_t depth, uint32_t bci, Method& callee, bool isInlined,
+                               const char* reason) {
+  if (!jit_.events.wantsInlining()) return;
+  inlining_.push_back({.depth = depth,
+                       .bci = bci,
+                       .callee = CompileId{.method = &callee}.describe(),
+                       .isInlined = isInlined,
+                       .reason = reason});
 }
 
 }  // namespace demi

@@ -2,6 +2,7 @@
 
 #include "compiler/compiler.h"
 #include "runtime/tiering/compile_queue.h"
+#include "runtime/tiering/inspection/compile_log.h"
 
 namespace demi {
 
@@ -28,6 +29,9 @@ class CompileTask final : public CompilerHost {
   Class* findBootClass(std::string_view name) override;
   Class* classWithId(ClassId id) override;
   ResolutionCell& cellAt(Method& method, uint32_t bci) override;
+  bool mayInline(Method& callee) override;
+  void noteInlining(uint32_t depth, uint32_t bci, Method& callee, bool isInlined,
+                    const char* reason) override;
 
  private:
   // Thrown through the compiler.
@@ -44,6 +48,7 @@ class CompileTask final : public CompilerHost {
   CompileId id_;
   CompileRequest request_;
   std::vector<const Ref*> roots_;
+  std::vector<InliningDecision> inlining_;
   Published<bool> isAbandoned_;
   std::vector<DeadLoaders> deadLoaders_;
 };

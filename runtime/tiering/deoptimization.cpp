@@ -56,21 +56,15 @@ void completeInstruction(InterpreterFrame& target, const CompiledFrame& source) 
   advancePastCall(target);
 }
 
-void logDeoptimization(Log& log, const CompiledFrame& frame, std::string_view cause) {
-  if (!log.isEnabled(LogTag::Deoptimization)) return;
-  const CompileId& id = frame.code().id();
-  const Scope scope = frame.innermostScope();
-  log.info(LogTag::Deoptimization, "Deoptimizing {} of compilation {} at level {} in {} @ {}: {}",
-           id.describe(), id.number, std::to_underlying(id.level), scope.method->qualifiedName(), scope.bci,
-           cause);
-}
-
 }  // namespace
 
 Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) {
   Jit& jit = Jit::of(thread);
   Activation& activation = Activation::newestOf(thread);
-  logDeoptimization(jit.log, frame, cause);
+  if (jit.events.wantsDeoptimizations()) {
+    const Lock lock(jit.mutex);
+    jit.events.deoptimized(frame.code().id(), frame.innermostScope(), cause);
+  }
   frame.forgetRedirection();
 
   const ScopeId innermost = frame.site().scope;

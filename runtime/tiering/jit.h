@@ -5,9 +5,10 @@
 #include "core/base/flags.h"
 #include "core/base/log.h"
 #include "runtime/tiering/code_pressure.h"
-#include "runtime/tiering/compile_log.h"
+#include "runtime/tiering/compile_commands.h"
 #include "runtime/tiering/compile_queue.h"
 #include "runtime/tiering/compiled_frame.h"
+#include "runtime/tiering/inspection/compile_log.h"
 #include "runtime/tiering/installed_code.h"
 #include "runtime/tiering/policy.h"
 #include "runtime/tiering/tiering.h"
@@ -37,6 +38,7 @@ struct Jit : Pinned {
   Vm& vm;
   const Flags& flags;
   Log& log;
+  const CompileCommands commands;
   CodeCache cache;
   Stubs stubs;
   RedirectedReturns redirectedReturns;

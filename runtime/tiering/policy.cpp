@@ -113,7 +113,7 @@ bool CompilePolicy::isWorthConsidering(const MethodBody& body) const {
 bool CompilePolicy::considerMethod(Method& method) {
   const TieringState& state = TieringState::of(method);
   const NMethod* code = method.compiled.get();
-  if (state.isQueued) return false;
+  if (state.isQueued || !jit_.commands.mayCompile(method)) return false;
   if (method.hasBytecode()) {
     // The VM runs it in its own way, so its bytecode is not what counts.
     if (method.body().nativeFunction.get() != nullptr) return false;
@@ -128,7 +128,7 @@ bool CompilePolicy::considerMethod(Method& method) {
 
 bool CompilePolicy::considerLoop(Method& method, uint32_t bci, CompLevel running) {
   TieringState& state = TieringState::of(method);
-  if (!jit_.flags.UseOnStackReplacement || state.isQueued) return false;
+  if (!jit_.flags.UseOnStackReplacement || state.isQueued || !jit_.commands.mayCompile(method)) return false;
   if (rankOf(levelOfCode(jit_.installed.osrCodeAt(method, bci))) > rankOf(running)) return false;
   const std::optional level = nextLevel(method, true, running);
   if (!level) return false;

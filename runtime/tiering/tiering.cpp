@@ -1,9 +1,11 @@
 #include "runtime/tiering/tiering.h"
 
-#include <system_error>
+#include <stdexcept>
 
 #include "codecache/compiled_code.h"
 #include "core/model/loader.h"
+#include "gc/heap.h"
+#include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
 #include "runtime/tiering/runtime_calls.h"
 #include "runtime/tiering/transitions.h"
@@ -17,7 +19,7 @@ Jit* makeJit(Vm& vm) {
     return new Jit(vm);
   } catch (const std::invalid_argument& error) {
     throw VmError(error.what());
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     throw VmError(error.what());
   }
 }
@@ -26,7 +28,6 @@ void stopCompiling(Jit& jit) {
   const Lock lock(jit.mutex);
   jit.quickQueue.close();
   jit.optimizingQueue.close();
-  jit.events.close();
 }
 
 }  // namespace
@@ -35,6 +36,7 @@ Jit::Jit(Vm& owner)
     : vm(owner),
       flags(owner.flags()),
       log(owner.log()),
+      commands(flags.CompileCommand),
       cache(flags, log),
       events(*this),
       policy(*this),
@@ -58,10 +60,14 @@ Tiering::~Tiering() { delete jit_; }
 CodeCache& Tiering::codeCache() { return jit_->cache; }
 
 void Tiering::generateStubs() {
+  if (!jit_->flags.CodeCacheReport.empty()) jit_->vm.heap().keepPauseHistory();
   if (!jit_->policy.isEnabled()) return;
   const StubCode code(makeUpcalls(), runtimeEntryFunctions());
   const MachineCode machineCode{.bytes = {code.bytes().begin(), code.bytes().end()}};
-  jit_->stubs = code.at(jit_->cache.addStub(BlobKind::Runtime, "stubs", machineCode).entry());
+  const StubBlob& blob = jit_->cache.addStub(BlobKind::Runtime, "stubs", machineCode);
+  jit_->stubs = code.at(blob.entry());
+  const Lock lock(jit_->mutex);
+  jit_->events.addedStub(blob);
 }
 
 const void* Tiering::interpreterEntry() const { return jit_->stubs.interpreterEntry; }
@@ -108,8 +114,10 @@ void Tiering::unload(std::span<Loader* const> loaders, FunctionRef<void()> unlin
 
 void Tiering::finish() {
   stopCompiling(*jit_);
-  if (!jit_->flags.PrintCodeCache) return;
-  jit_->log.write(jit_->cache.summary() + (jit_->flags.Verbose ? jit_->cache.details() : ""));
+  jit_->vm.threads().withoutPauses([this] {
+    const Lock lock(jit_->mutex);
+    jit_->events.close();
+  });
 }
 
 }  // namespace demi

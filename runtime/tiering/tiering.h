@@ -56,7 +56,7 @@ class Tiering : Pinned {
   // forgets all about them. Takes over the loaders, to delete them once no compilation can be reading them.
   void unload(std::span<Loader* const> loaders, FunctionRef<void()> unlink);
 
-  // At exit: stops compiling, and prints what the flags ask for.
+  // At exit, on a blocked thread: stops compiling, and prints what the flags ask for.
   void finish();
 
   Jit& jit() const { return *jit_; }

@@ -1,0 +1,79 @@
+#include "runtime/tiering/inspection/code_history.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "codecache/code_cache.h"
+#include "core/base/clock.h"
+#include "core/base/log.h"
+#include "core/model/class.h"
+
+namespace demi {
+namespace {
+
+const std::string& checkedReportPath(const std::string& path) {
+  if (path.ends_with(".json") || path.ends_with(".html")) return path;
+  throw std::runtime_error("-XX:CodeCacheReport needs a file whose name ends in .json or .html, not " + path);
+}
+
+}  // namespace
+
+CodeHistory::CodeHistory(const CodeCache& cache, Log& log, const std::string& path)
+    : cache_(cache), log_(log), path_(checkedReportPath(path)), file_(openOutputFile(path, "we")) {
+  sampleOccupancy();
+}
+
+void CodeHistory::start(const CompileId& id) {
+  Method& method = *id.method;
+  records_.push_back({.className = method.holder->javaName(),
+                      .methodName = std::string(method.name()),
+                      .descriptor = std::string(method.descriptor()),
+                      .id = {.number = id.number, .osrBci = id.osrBci, .level = id.level},
+                      .bytecodeSize = method.body().code.bytecode.size(),
+                      .startedAt = log_.uptimeNanos()});
+}
+
+void CodeHistory::end(const CompileId& id, Outcome outcome, std::string_view reason) {
+  Record& record = recordOf(id);
+  record.endedAt = log_.uptimeNanos();
+  record.outcome = outcome;
+  record.reason = reason;
+}
+
+void CodeHistory::install(const NMethod& code) {
+  end(code.id(), Outcome::Installed, "");
+  for (size_t i = 0; i < kSectionCount; ++i) {
+    recordOf(code.id()).sections[i] = static_cast<uint32_t>(code.section(static_cast<Section>(i)).size());
+  }
+  sampleOccupancy();
+}
+
+void CodeHistory::retire(const CompileId& id, std::string_view reason) {
+  Record& record = recordOf(id);
+  record.retiredAt = log_.uptimeNanos();
+  record.reason = reason;
+}
+
+void CodeHistory::deoptimize(const CompileId& id, const std::string& method, uint32_t bci,
+                             std::string_view cause) {
+  std::vector<Deoptimizations>& sites = recordOf(id).deoptimizations;
+  const auto known = std::ranges::find_if(sites, [&](const Deoptimizations& site) {
+    return site.bci == bci && site.cause == cause && site.method == method;
+  });
+  if (known != sites.end()) {
+    ++known->count;
+  } else {
+    sites.push_back({.method = method, .bci = bci, .cause = cause, .count = 1});
+  }
+}
+
+// One sample to a millisecond, which is the last in it.
+void CodeHistory::sampleOccupancy() {
+  Occupancy sample{.at = log_.uptimeNanos()};
+  for (const CodeCache::HeapUsage& heap : cache_.heaps()) sample.usedByHeap.push_back(heap.used);
+  if (!occupancy_.empty() && occupancy_.back().at / kNanosPerMilli == sample.at / kNanosPerMilli)
+    occupancy_.pop_back();
+  occupancy_.push_back(std::move(sample));
+}
+
+}  // namespace demi

@@ -1,0 +1,127 @@
+#include "runtime/tiering/inspection/jit_dump.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/os_memory.h"
+#include "core/classfile/modified_utf8.h"
+#include "core/model/method.h"
+
+namespace demi {
+namespace {
+
+// What ELF and DWARF call things on this CPU.
+struct DwarfTarget {
+  uint32_t machine;
+  uint8_t stackPointer;
+  uint8_t returnAddress;
+  uint8_t frameSizeOnEntry;
+};
+
+#ifdef __x86_64__
+constexpr DwarfTarget kDwarfTarget{
+    .machine = EM_X86_64, .stackPointer = 7, .returnAddress = 16, .frameSizeOnEntry = 8};
+#else
+constexpr DwarfTarget kDwarfTarget{
+    .machine = EM_AARCH64, .stackPointer = 31, .returnAddress = 30, .frameSizeOnEntry = 0};
+#endif
+
+constexpr uint32_t kJitDumpMagic = 0x4A695444;
+constexpr uint32_t kJitDumpHeaderSize = 40;
+constexpr uint32_t kRecordHeaderSize = 16;
+constexpr uint32_t kCodeLoadRecord = 0;
+constexpr uint32_t kUnwindingRecord = 4;
+
+constexpr uint8_t kDefineCfa = 0x0c;
+constexpr uint8_t kDefineCfaOffset = 0x0e;
+constexpr uint8_t kAdvanceByOne = 0x41;
+constexpr uint8_t kSavedAtOffset = 0x80;
+constexpr uint8_t kMinusEight = 0x78;  // in signed LEB128
+constexpr uint8_t kUnsigned32 = 0x03;
+constexpr uint8_t kSigned32FromPc = 0x1b;
+constexpr uint8_t kSigned32FromTable = 0x3b;
+
+template <class... Fields>
+std::string packFields(Fields... fields) {
+  std::string bytes;
+  (bytes.append(reinterpret_cast<const char*>(&fields), sizeof(fields)), ...);
+  return bytes;
+}
+
+std::string packLeb128(uint32_t value) {
+  std::string bytes;
+  for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
+  return bytes + static_cast<char>(value);
+}
+
+// A CIE or FDE: its length, and then its contents padded with no-ops.
+std::string packFrameEntry(std::string contents) {
+  contents.resize(alignUp(contents.size(), sizeof(uint32_t)));
+  return packFields(static_cast<uint32_t>(contents.size())) + contents;
+}
+
+// An .eh_frame and its header, as they would be if they followed the instructions, which is where perf puts
+// them. The first instruction makes the frame, and its size is then the same throughout.
+std::string packUnwindingInfo(const NMethod& code) {
+  const auto length = static_cast<int32_t>(code.instructions().size());
+  const DwarfTarget& cpu = kDwarfTarget;
+  const std::string common =
+      packFrameEntry(packFields(uint32_t{0}, uint8_t{1}, 'z', 'R', '\0', uint8_t{1}, kMinusEight,
+                                cpu.returnAddress, uint8_t{1}, kSigned32FromPc) +
+                     packFields(kDefineCfa, cpu.stackPointer, cpu.frameSizeOnEntry,
+                                static_cast<uint8_t>(kSavedAtOffset | cpu.returnAddress), uint8_t{1}));
+  const auto commonSize = static_cast<int32_t>(common.size());
+  const std::string own =
+      packFrameEntry(packFields(commonSize + 4, -(length + commonSize + 8), length, uint8_t{0}) +
+                     packFields(kAdvanceByOne, kDefineCfaOffset) + packLeb128(code.frameSize()));
+  const std::string frames = common + own + packFields(uint32_t{0});
+
+  const auto framesSize = static_cast<int32_t>(frames.size());
+  const std::string header =
+      packFields(uint8_t{1}, kSigned32FromPc, kUnsigned32, kSigned32FromTable, -(framesSize + 4), uint32_t{1},
+                 -(length + framesSize), commonSize - framesSize);
+  const uint64_t size = frames.size() + header.size();
+  return packFields(size, uint64_t{header.size()}, size) + frames + header;
+}
+
+}  // namespace
+
+// perf learns of the file by seeing it mapped as code.
+JitDump::JitDump(const std::string& folder)
+    : file_(openOutputFile(fmt::format("{}/jit-{}.dump", folder, getpid()), "w+xe")),
+      marker_(mmap(nullptr, pageSize(), PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file_.get()), 0)) {
+  if (marker_ == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), "Cannot map a file in " + folder + " as code");
+  const std::string header = packFields(kJitDumpMagic, uint32_t{1}, kJitDumpHeaderSize, kDwarfTarget.machine,
+                                        uint32_t{0}, getpid(), monotonicNanos(), uint64_t{0});
+  std::fwrite(header.data(), 1, header.size(), file_.get());
+}
+
+JitDump::~JitDump() { munmap(marker_, pageSize()); }
+
+void JitDump::add(const StubBlob& stub) { addCode(stub, fmt::format("Demi {}", stub.name())); }
+
+void JitDump::add(const NMethod& code) {
+  writeRecord(kUnwindingRecord, packUnwindingInfo(code));
+  addCode(code, fmt::format("{} [level {}{}]", toUtf8(code.method().qualifiedName()),
+                            std::to_underlying(code.level()), code.id().isOsr() ? ", loop" : ""));
+}
+
+void JitDump::addCode(const CodeBlob& blob, const std::string& name) {
+  const Bytes bytes = blob.instructions();
+  writeRecord(kCodeLoadRecord, packFields(getpid(), gettid(), blob.entry(), blob.entry(),
+                                          uint64_t{bytes.size()}, codeCount_++) +
+                                   name + '\0' + std::string(bytes.begin(), bytes.end()));
+  std::fflush(file_.get());
+}
+
+void JitDump::writeRecord(uint32_t kind, const std::string& body) {
+  const std::string record =
+      packFields(kind, static_cast<uint32_t>(kRecordHeaderSize + body.size()), monotonicNanos()) + body;
+  std::fwrite(record.data(), 1, record.size(), file_.get());
+}
+
+}  // namespace demi

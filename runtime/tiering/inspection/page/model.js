@@ -1,0 +1,66 @@
+// The report's data, what follows from it, and the small helpers that the other scripts share.
+// Names come from class files and may hold anything, so they only ever enter the page as text nodes.
+'use strict';
+
+const byId = (id) => document.getElementById(id);
+const report = JSON.parse(byId('data').textContent);
+const LEVELS = ['0 native wrapper', '1 simple', '2 limited profile', '3 full profile', '4 optimized'];
+
+function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+const sum = (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0);
+const most = (items, amountOf) => items.reduce((best, item) => Math.max(best, amountOf(item)), 0);
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+const formatCount = (count) => count.toLocaleString('en-US');
+const threeDigits = (value) => String(value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+const formatMillis = (ms) => (ms >= 1000 ? `${threeDigits(ms / 1000)} s` : `${threeDigits(ms)} ms`);
+
+function formatBytes(bytes) {
+  if (bytes < 1024) return `${Math.round(bytes)} B`;
+  return bytes < 1024 ** 2 ? `${threeDigits(bytes / 1024)} KB` : `${threeDigits(bytes / 1024 ** 2)} MB`;
+}
+
+const swatch = (color) => element('i', {className: 'swatch', style: `background: var(--${color})`});
+
+function fillLegend(id, entries) {
+  byId(id).append(...entries.map(([color, text]) => element('li', {}, swatch(color), text)));
+}
+
+// A labelled bar, whose parts are [color, share of the full width].
+function rankingRow(label, parts, figure, onclick) {
+  const bar = parts.map(([color, share]) => element('i', {style: `width: ${100 * share}%; background: var(--${color})`}));
+  return element(onclick ? 'button' : 'div', {className: 'ranking', onclick, title: label},
+      element('span', {className: 'name'}, label),
+      element('span', {className: 'bar'}, ...bar),
+      element('span', {className: 'number'}, figure));
+}
+
+for (const code of report.compilations) {
+  code.name = `${code.class}::${code.method}`;
+  code.title = code.osrBci === undefined ? code.name : `${code.name} @ ${code.osrBci}`;
+  code.package = code.class.slice(0, Math.max(0, code.class.lastIndexOf('.'))) || '(unnamed)';
+  code.size = sum(Object.values(code.sections), (size) => size);
+  code.compileMs = (code.endedMs ?? code.startedMs) - code.startedMs;
+  code.deoptimized = sum(code.deoptimizations, (site) => site.count);
+  code.isLive = code.outcome === 'installed' && code.retiredMs === undefined;
+  code.state = code.outcome !== 'installed' ? code.outcome : code.isLive ? 'live' : code.reason;
+  code.searchText = [code.title, code.state, code.reason, ...code.deoptimizations.map((site) => site.cause)]
+      .join('\n').toLowerCase();
+}
+const compilationWithId = (id) => report.compilations[id - 1];
+const installedCode = report.compilations.filter((code) => code.outcome === 'installed');
+const liveCode = installedCode.filter((code) => code.isLive);

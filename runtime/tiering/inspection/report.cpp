@@ -1,0 +1,174 @@
+// What -XX:CodeCacheReport writes. docs/code-cache-report.md describes each member.
+
+#include <zlib.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "codecache/code_cache.h"
+#include "core/base/log.h"
+#include "gc/pause_record.h"
+#include "report_page.h"
+#include "runtime/tiering/inspection/code_history.h"
+#include "runtime/tiering/inspection/json_writer.h"
+
+namespace demi {
+namespace {
+
+constexpr int kReportVersion = 1;
+constexpr std::array<std::string_view, 4> kOutcomeNames{"unfinished", "installed", "bailout", "discarded"};
+
+template <class Nanos>
+double reportedMillis(Nanos nanos) {
+  return std::round(static_cast<double>(nanos) / 1e3) / 1e3;
+}
+
+struct StreamSizes {
+  size_t stored = 0;
+  size_t plain = 0;
+  size_t deflated = 0;
+
+  // Each nmethod's stream on its own, since that is how they must be read.
+  void add(Bytes stream) {
+    if (stream.empty()) return;
+    Unsigned5Writer withoutRuns(ZeroRuns::Off);
+    for (Unsigned5Reader in(stream); !in.atEnd();) withoutRuns.write(in.read());
+    const Bytes bytes = withoutRuns.bytes();
+    std::vector<uint8_t> compressed(compressBound(bytes.size()));
+    uLongf size = compressed.size();
+    if (compress(compressed.data(), &size, bytes.data(), bytes.size()) != Z_OK) size = compressed.size();
+    constexpr size_t kZlibWrapperSize = 6;
+    stored += stream.size();
+    plain += bytes.size();
+    deflated += size - kZlibWrapperSize;
+  }
+};
+
+// What is in the cache at the end.
+struct CacheContents {
+  struct Block {
+    size_t start;
+    size_t size;
+    uint32_t compilation;  // 0 for a stub
+    std::string_view name;
+  };
+
+  explicit CacheContents(const CodeCache& cache) {
+    cache.forEachBlob([&](const CodeBlob& blob) {
+      Block& block = blocks.emplace_back();
+      block.start = static_cast<size_t>(blob.entry() - cache.start()) - blob.section(Section::Header).size();
+      block.size = alignUp(blob.size(), CodeBlob::kAlignment);
+      if (!blob.isNMethod()) {
+        block.name = static_cast<const StubBlob&>(blob).name();
+        return;
+      }
+      const auto& code = static_cast<const NMethod&>(blob);
+      block.compilation = code.id().number;
+      if (!code.isInUse()) return;
+      for (size_t i = 0; const Bytes stream : code.debugInfo().streams()) streams[i++].add(stream);
+    });
+  }
+
+  void write(JsonWriter& json) const {
+    json.key("blocks").objects(blocks, [&](const Block& block) {
+      json.member("start", block.start);
+      json.member("size", block.size);
+      block.compilation != 0 ? json.member("compilation", block.compilation)
+                             : json.member("stub", block.name);
+    });
+    json.key("streams").objects(streams, [&](const StreamSizes& sizes) {
+      json.member("name", DebugInfo::kStreamNames[static_cast<size_t>(&sizes - streams.data())]);
+      json.member("stored", sizes.stored);
+      json.member("plain", sizes.plain);
+      json.member("deflated", sizes.deflated);
+    });
+  }
+
+  std::vector<Block> blocks;
+  std::array<StreamSizes, DebugInfo::kStreamNames.size()> streams;
+};
+
+void writeCompilationRecord(JsonWriter& json, const CodeHistory::Record& record) {
+  json.member("id", record.id.number);
+  json.member("class", record.className);
+  json.member("method", record.methodName);
+  json.member("descriptor", record.descriptor);
+  json.member("level", int{std::to_underlying(record.id.level)});
+  if (record.id.isOsr()) json.member("osrBci", record.id.osrBci);
+  json.member("bytecodeSize", record.bytecodeSize);
+  json.member("outcome", kOutcomeNames[std::to_underlying(record.outcome)]);
+  json.member("startedMs", reportedMillis(record.startedAt));
+  if (record.outcome != CodeHistory::Outcome::Unfinished)
+    json.member("endedMs", reportedMillis(record.endedAt));
+  if (record.retiredAt) json.member("retiredMs", reportedMillis(*record.retiredAt));
+  if (!record.reason.empty()) json.member("reason", record.reason);
+  json.key("sections").object([&] {
+    for (size_t i = 0; i < kSectionCount; ++i) json.member(kSectionNames[i], record.sections[i]);
+  });
+  json.key("inlining").objects(record.inlining, [&](const InliningDecision& call) {
+    json.member("depth", call.depth);
+    json.member("bci", call.bci);
+    json.member("callee", call.callee);
+    json.member("inlined", call.isInlined);
+    json.member("reason", call.reason);
+  });
+  json.key("deoptimizations").objects(record.deoptimizations, [&](const CodeHistory::Deoptimizations& site) {
+    json.member("in", site.method);
+    json.member("bci", site.bci);
+    json.member("cause", site.cause);
+    json.member("count", site.count);
+  });
+}
+
+void writePauseRecord(JsonWriter& json, const PauseRecord& pause) {
+  json.member("atMs", reportedMillis(pause.uptimeNanos - pause.pauseNanos));
+  json.member("pauseMs", reportedMillis(pause.pauseNanos));
+  json.member("full", pause.isFull);
+  json.member("predictedCopyMs", reportedMillis(pause.predictedCopyNanos));
+  json.member("copyMs", reportedMillis(pause.copyNanos));
+  json.member("copied", pause.copied);
+  json.member("promoted", pause.promoted);
+  json.member("tenuringThreshold", pause.tenuringThreshold);
+  std::array<size_t, AgeTable::kCohorts> census{};
+  for (uint32_t age = 0; age < census.size(); ++age) census[age] = pause.census[age];
+  json.key("census").array(census, [&](size_t bytes) { json.value(bytes); });
+}
+
+}  // namespace
+
+void CodeHistory::writeHeaps(JsonWriter& json) const {
+  json.key("heaps").objects(cache_.heaps(), [&](const CodeCache::HeapUsage& heap) {
+    json.member("name", heap.name);
+    json.member("start", heap.start);
+    json.member("size", heap.size);
+    json.member("used", heap.used);
+    json.member("maxUsed", heap.maxUsed);
+  });
+  json.key("occupancy").objects(occupancy_, [&](const Occupancy& sample) {
+    json.member("atMs", reportedMillis(sample.at));
+    json.key("used").array(sample.usedByHeap, [&](size_t bytes) { json.value(bytes); });
+  });
+}
+
+void CodeHistory::writeReport(std::span<const PauseRecord> pauses) {
+  sampleOccupancy();
+  JsonWriter json;
+  json.object([&] {
+    json.member("version", kReportVersion);
+    json.member("uptimeMs", reportedMillis(log_.uptimeNanos()));
+    writeHeaps(json);
+    CacheContents(cache_).write(json);
+    json.key("compilations").objects(records_, [&](const Record& record) {
+      writeCompilationRecord(json, record);
+    });
+    json.key("pauses").objects(pauses, [&](const PauseRecord& pause) { writePauseRecord(json, pause); });
+  });
+  const std::string text = path_.ends_with(".html")
+                               ? fmt::format("{}{}{}", kReportPageHead, json.text(), kReportPageTail)
+                               : json.text() + '\n';
+  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size() || std::fflush(file_.get()) != 0) {
+    log_.warning(LogTag::CodeCache, "Cannot write {}: {}", path_, std::generic_category().message(errno));
+  }
+}
+
+}  // namespace demi
