@@ -8,6 +8,23 @@
 #include "core/base/check.h"
 
 namespace demi {
+namespace {
+
+constexpr uint32_t kTargetKinds = std::to_underlying(Relocation::Target::OopLiteral) + 1;
+
+}  // namespace
+
+uint32_t Relocation::applyTo(uint32_t current, ptrdiff_t distance) const {
+  constexpr ptrdiff_t kSize = sizeof(current);
+  if (target != Target::OopLiteral) {
+    DEMI_CHECK(std::in_range<int32_t>(distance - kSize));
+    return static_cast<uint32_t>(distance - kSize);
+  }
+  constexpr uint32_t kFieldShift = 5;
+  constexpr uint32_t kFieldMask = (1U << 19) - 1;
+  DEMI_CHECK(distance > 0 && distance / kSize <= kFieldMask / 2);
+  return (current & ~(kFieldMask << kFieldShift)) | static_cast<uint32_t>(distance / kSize) << kFieldShift;
+}
 
 CodeBlob::CodeBlob(BlobKind kind, const SectionSizes& sizes) : kind_(kind) {
   std::partial_sum(sizes.begin(), sizes.end(), ends_.begin());
@@ -35,7 +52,7 @@ std::vector<uint8_t> CodeBlob::encodeRelocations(std::vector<Relocation> relocat
   uint32_t previous = 0;
   for (const auto [offset, target, value] : relocations) {
     const bool isStub = target == Relocation::Target::Stub;
-    out.write(((offset - std::exchange(previous, offset)) * 2) + (isStub ? 1 : 0));
+    out.write(((offset - std::exchange(previous, offset)) * kTargetKinds) + std::to_underlying(target));
     out.write(static_cast<uint32_t>(isStub ? value - reinterpret_cast<uintptr_t>(cacheStart) : value));
   }
   const Bytes bytes = out.bytes();
@@ -47,10 +64,11 @@ void CodeBlob::forEachRelocation(const uint8_t* cacheStart,
   uint32_t offset = 0;
   for (Unsigned5Reader in(section(Section::Relocations)); !in.atEnd();) {
     const uint32_t head = in.read();
-    const bool isStub = head % 2 != 0;
-    offset += head / 2;
+    const auto target = static_cast<Relocation::Target>(head % kTargetKinds);
+    const bool isStub = target == Relocation::Target::Stub;
+    offset += head / kTargetKinds;
     visit({.offset = offset,
-           .target = isStub ? Relocation::Target::Stub : Relocation::Target::Oop,
+           .target = target,
            .value = (isStub ? reinterpret_cast<uintptr_t>(cacheStart) : 0) + in.read()});
   }
 }
@@ -65,9 +83,9 @@ void CodeBlob::relocate(const CodeMemory& memory) {
   uint8_t* instructions = writable(Section::Code).data();
   entry_ = memory.executable() + memory.offsetOf(instructions);
   forEachRelocation(memory.executable(), [&](const Relocation& relocation) {
-    const ptrdiff_t distance = targetOf(relocation) - (entry_ + relocation.offset + sizeof(int32_t));
-    DEMI_CHECK(std::in_range<int32_t>(distance));
-    storeUnaligned(instructions + relocation.offset, static_cast<int32_t>(distance));
+    uint8_t* place = instructions + relocation.offset;
+    const ptrdiff_t distance = targetOf(relocation) - (entry_ + relocation.offset);
+    storeUnaligned(place, relocation.applyTo(loadUnaligned<uint32_t>(place), distance));
   });
   memory.publish(memory.offsetOf(this), size());
 }

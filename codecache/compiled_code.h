@@ -11,13 +11,17 @@ namespace demi {
 // Everything else in them is position-independent or an absolute address outside the cache.
 struct Relocation {
   enum class Target : uint8_t {
-    Oop,   // entry `value` of the nmethod's oops, a 32-bit Ref
-    Stub,  // the address `value`, in a blob that is no nmethod
+    Oop,         // entry `value` of the nmethod's oops, a 32-bit Ref
+    Stub,        // the address `value`, in a blob that is no nmethod
+    OopLiteral,  // as Oop, but the place is an AArch64 literal load, which counts words from its own start
   };
 
   uint32_t offset = 0;  // of a 32-bit displacement, which counts from its own end
   Target target = Target::Oop;
   uintptr_t value = 0;
+
+  // The 32 bits that reach `distance` bytes from `offset`, in place of `current`.
+  uint32_t applyTo(uint32_t current, ptrdiff_t distance) const;
 };
 
 // Instructions that have no address yet. They will start on a 32-byte boundary.

@@ -39,12 +39,12 @@ void CodeCache::verifyBlob(CodeBlob& blob) const {
   DEMI_CHECK(blob.entry() == memory.executable() + memory.offsetOf(instructions));
   DEMI_CHECK(findBlob(blob.entry()) == &blob);
   blob.forEachRelocation(memory.executable(), [&](const Relocation& relocation) {
-    const uint8_t* target = blob.entry() + relocation.offset + sizeof(int32_t) +
-                            loadUnaligned<int32_t>(instructions + relocation.offset);
-    DEMI_CHECK(target == blob.targetOf(relocation));
+    const uint8_t* target = blob.targetOf(relocation);
+    const auto placed = loadUnaligned<uint32_t>(instructions + relocation.offset);
+    DEMI_CHECK(placed == relocation.applyTo(placed, target - (blob.entry() + relocation.offset)));
     const CodeBlob* holder = findBlob(target);
-    DEMI_CHECK(relocation.target == Relocation::Target::Oop ? holder == &blob
-                                                            : holder != nullptr && !holder->isNMethod());
+    DEMI_CHECK(relocation.target != Relocation::Target::Stub ? holder == &blob
+                                                             : holder != nullptr && !holder->isNMethod());
   });
   if (blob.isNMethod()) verifyDebugInfo(static_cast<NMethod&>(blob));
 }
