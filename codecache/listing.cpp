@@ -92,7 +92,7 @@ std::string Listing::describeOop(size_t index) const {
 }
 
 std::string Listing::describeTarget(const Relocation& relocation) const {
-  if (relocation.target == Relocation::Target::Oop) return describeOop(relocation.value);
+  if (relocation.target != Relocation::Target::Stub) return describeOop(relocation.value);
   const auto name = names_.find(relocation.value);
   return name != names_.end() ? name->second : fmt::format("stub at {:#x}", relocation.value);
 }
