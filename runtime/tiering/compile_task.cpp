@@ -6,6 +6,7 @@
 #include "core/model/loader.h"
 #include "gc/heap.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
 
@@ -142,6 +143,13 @@ uint64_t CompileTask::readBits(const Ref* object, size_t offset, uint32_t sizeSh
 }
 
 Class* CompileTask::findLoadedClass(Loader& loader, std::string_view name) {
+  if (name.starts_with('[')) {
+    const std::string_view descriptor = name.substr(1);
+    const JavaType element = typeOfDescriptor(descriptor);
+    const Class* component = element == JavaType::Reference ? findLoadedClass(loader, classNameOf(descriptor))
+                                                            : &jit_.vm.wellKnown().primitive(element);
+    return component != nullptr ? component->arrayClass.get() : nullptr;
+  }
   Class* type = nullptr;
   betweenPauses([&] { type = demi::findLoadedClass(jit_.vm, loader, name); });
   return type;

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "runtime/interpreter/interpreter.h"
+#include "runtime/support/exceptions.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/jit.h"
 
 namespace demi {
 namespace {
+
+uintptr_t nativeStackPointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
 Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& registers) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
@@ -56,6 +59,11 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
     if (method.argumentSlots > 0) std::memmove(slots, arguments, method.argumentSlots * sizeof(Slot));
     return interpret(thread, method, slots);
   }
+  // Code that makes no call checks nothing on entry, yet it may trap and recurse by way of the interpreter.
+  if (nativeStackPointer() < thread.stackLimit) [[unlikely]] {
+    completes(thread, [&] { throwStackOverflow(thread); });
+    return {};
+  }
   const Activation activation(thread);
   return jit_->stubs.call(thread, method, method.entry.get(), method.body().argumentTypes, arguments);
 }
@@ -64,8 +72,9 @@ NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexc
   NMethod* code = jit_->policy.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None);
   // That code does not check the stack on entry, and its loops' polls would take the lack for an overflow.
   constexpr size_t kEntryOverhead = 4 * kKB;
-  const auto sp = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return code != nullptr && sp > thread.stackLimit + code->frameSize() + kEntryOverhead ? code : nullptr;
+  return code != nullptr && nativeStackPointer() > thread.stackLimit + code->frameSize() + kEntryOverhead
+             ? code
+             : nullptr;
 }
 
 std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& frame, NMethod& code) noexcept {

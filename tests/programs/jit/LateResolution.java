@@ -60,6 +60,7 @@ public class LateResolution {
 
   static Object step(int which) {
     switch (which) {
+      case 0: return new long[][] {new long[1]};
       case 1: return Statics.count;
       case 2: return Failing.get();
       case 3: {
