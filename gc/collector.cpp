@@ -178,9 +178,11 @@ void Collector::end(const Pause& pause, const ReferenceCounts& references, Pause
   if (!references.isEmpty()) host_.referencesBecamePending();
 }
 
+void Collector::openReserve() { heap_.eden.reset(kNoRegion, kRegionSize); }
+
 void Collector::openEden() {
   const Occupancy now = occupancy();
-  const size_t edenBytes = sizing_.edenBytes(now);
+  const size_t edenBytes = std::min(sizing_.edenBytes(now), now.free - std::min(now.free, kRegionSize));
   heap_.eden.reset(kNoRegion, edenBytes);
   capacity_.set(sizing_.capacity(now));
   const size_t share = edenBytes / kBuffersPerThread / std::max<size_t>(threadCount_, 1);

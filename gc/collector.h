@@ -29,6 +29,8 @@ class Collector : Pinned {
   // Whether an allocation should fail although there may be room for it. Taking that answer starts afresh.
   bool isThrashing() const { return sizing_.isThrashing(); }
   bool takeThrashing();
+  // Eden leaves the last free region alone, so that a program can catch an OutOfMemoryError and act on it.
+  void openReserve();
 
   uint64_t count() const { return count_.get(); }
   int64_t totalNanos() const { return totalNanos_.get(); }

@@ -124,7 +124,9 @@ class Heap::Implementation : Pinned {
     if (!collector.isThrashing()) memory = retry();
     if (!memory.empty()) return memory;
     collector.collectFully(GcCause::LastResort);
-    return collector.takeThrashing() ? memory : retry();
+    if (!collector.takeThrashing()) memory = retry();
+    if (memory.empty() && heap.eden.allowance() == 0) collector.openReserve();
+    return memory;
   }
 
   void stress(Thread& thread) {

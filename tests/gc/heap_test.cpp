@@ -211,7 +211,9 @@ TEST_CASE("a heap fills to the brim in few collections, and recovers") {
     ++length;
   }
   CHECK(ToyWorld::isList(head, length));
-  CHECK(length * kNodeSize > 4 * kMB * 99 / 100);
+  CHECK(length * kNodeSize > ((4 * kMB) - kRegionSize) * 99 / 100);
+  // There is still room to handle the failure.
+  CHECK(world.bytes(100 * kKB));
   CHECK(world.heap.collectionCount() < 25);
   CHECK(world.heap.committedBytes() <= 4 * kMB);
   head = {};
