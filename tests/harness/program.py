@@ -41,9 +41,9 @@ class Program:
     def _hotspot_command(self) -> list[str]:
         if self.is_java:
             return self.command([jdk_tool("java")])
-        assembler = Path(demi_path()).parent / "tests" / "assemble"
-        if not assembler.exists():
-            raise BadProgram(f"{assembler} is not built")
+        places = [folder / "tests" / "assemble" for folder in (ROOT / "build", Path(demi_path()).parent)]
+        if (assembler := next(filter(Path.exists, places), None)) is None:
+            raise BadProgram(f"{places[0]} is not built")
         self.classes.mkdir(parents=True, exist_ok=True)
         assembled = run([str(assembler), str(self.source), str(self.classes)], HOTSPOT_SECONDS)
         if assembled.status != 0:
