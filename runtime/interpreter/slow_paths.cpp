@@ -263,7 +263,7 @@ Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argum
   }
   Method* method = methodOfMemberName(heap, sp[-1].as<Ref>());
   Class& type = heap.classOf(receiver);
-  if (!type.isSubtypeOf(*method->holder)) return nullptr;
+  if (link.kind != LinkToSpecial && !type.isSubtypeOf(*method->holder)) return nullptr;
   --sp;
   return link.kind == LinkToSpecial ? method : &type.select(*method);
 }

@@ -104,8 +104,6 @@ Handle staticArgumentsOf(JavaThread& thread, const BootstrapSite& site) {
 }
 
 Handle dynamicConstantAt(JavaThread& thread, Class& caller, uint16_t index) {
-  // A constant may be among its own arguments.
-  thread.checkNativeStack();
   const BootstrapSite site(caller, index);
   const Handle method = loadableAt(thread, caller, site.method);
   const Handle type = mirrorOf(thread, resolveType(thread, caller, site.descriptor));

@@ -18,15 +18,6 @@ struct LambdaCounter {
   std::atomic<uint32_t> last;
 };
 
-Bytecode invocationFor(ReferenceKind kind) {
-  switch (kind) {
-    case ReferenceKind::InvokeVirtual: return Bytecode::Invokevirtual;
-    case ReferenceKind::InvokeStatic: return Bytecode::Invokestatic;
-    case ReferenceKind::InvokeInterface: return Bytecode::Invokeinterface;
-    default: return Bytecode::Invokespecial;
-  }
-}
-
 // Writes a class that reflection and serialization cannot tell from the one that the JDK would write.
 class LambdaClassWriter {
  public:

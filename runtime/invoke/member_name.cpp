@@ -122,46 +122,25 @@ class MemberResolver {
   std::string descriptor_;
 };
 
-void checkHolderKind(JavaThread& thread, ReferenceKind kind, const Class& named) {
-  if (kind == ReferenceKind::InvokeVirtual && named.isInterface()) {
-    throwNew(thread, errors::kIncompatibleClassChange, "Found interface {}, but class was expected",
-             named.javaName());
-  }
-  if (kind == ReferenceKind::InvokeInterface && !named.isInterface()) {
-    throwNew(thread, errors::kIncompatibleClassChange, "Found class {}, but interface was expected",
-             named.javaName());
-  }
-}
-
-void checkStaticness(JavaThread& thread, ReferenceKind kind, const Class& named, const Method& method) {
-  if (method.isStatic() == (kind == ReferenceKind::InvokeStatic)) return;
-  const std::string_view wantingInstance =
-      kind == ReferenceKind::InvokeVirtual ? "Expecting non-static" : "Expected instance not static";
-  throwNew(thread, errors::kIncompatibleClassChange, "{} method '{}'",
-           method.isStatic() ? wantingInstance : "Expected static",
-           sourceMethodOf(named.name, method.name(), method.descriptor()));
-}
-
 }  // namespace
 
 Method& linkMethodAs(JavaThread& thread, ReferenceKind kind, Class* from, Class& named, std::string_view name,
                      std::string_view descriptor) {
-  checkHolderKind(thread, kind, named);
+  if (isDispatchingKind(kind)) checkHolderKind(thread, named, kind == ReferenceKind::InvokeInterface);
   linkClass(thread, named);
-  Method* method = &linkMethod(thread, from, named, name, descriptor);
-  if (method->isConstructor() && method->holder != &named) {
-    throwNew(thread, errors::kNoSuchMethod, "{}: method '{}' not found", named.javaName(),
-             sourceMethodOf("", name, descriptor));
+  Method& method = linkMethod(thread, from, named, name, descriptor);
+  checkCall(thread, from, invocationFor(kind), named, method);
+  return kind == ReferenceKind::InvokeSpecial && from != nullptr ? from->selectSpecial(method, named)
+                                                                 : method;
+}
+
+Bytecode invocationFor(ReferenceKind kind) {
+  switch (kind) {
+    case ReferenceKind::InvokeVirtual: return Bytecode::Invokevirtual;
+    case ReferenceKind::InvokeStatic: return Bytecode::Invokestatic;
+    case ReferenceKind::InvokeInterface: return Bytecode::Invokeinterface;
+    default: return Bytecode::Invokespecial;
   }
-  checkStaticness(thread, kind, named, *method);
-  if (kind == ReferenceKind::InvokeSpecial) {
-    if (from != nullptr) method = &from->selectSpecial(*method, named);
-    if (method->access.isAbstract()) {
-      throwNew(thread, errors::kAbstractMethod, "'{}'", sourceMethodOf(named.name, name, descriptor));
-    }
-  }
-  linkClass(thread, *method->holder);
-  return *method;
 }
 
 Class& apparentHolder(const Method& method, Class& named) {

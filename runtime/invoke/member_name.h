@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/classfile/bytecodes.h"
 #include "core/model/class.h"
 #include "core/model/handle.h"
 
@@ -14,6 +15,8 @@ constexpr bool isDispatchingKind(ReferenceKind kind) {
   return kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface;
 }
 
+// The instruction that a handle of this kind, which is not a field's, stands for.
+Bytecode invocationFor(ReferenceKind kind);
 // linkMethod, then the checks and the selection of the instruction that `kind` stands for.
 Method& linkMethodAs(JavaThread& thread, ReferenceKind kind, Class* from, Class& named, std::string_view name,
                      std::string_view descriptor);

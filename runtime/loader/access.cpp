@@ -4,6 +4,7 @@
 #include "runtime/loader/resolution.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {
@@ -15,17 +16,36 @@ std::optional<Bytes> nestAttribute(const Class& type, std::string_view name) {
   return type.majorVersion >= kFirstVersionWithNests ? type.attributes.find(type.pool, name) : std::nullopt;
 }
 
-Class& findNestHost(JavaThread& thread, Class& type) {
-  const auto attribute = type.isHidden ? std::nullopt : nestAttribute(type, "NestHost");
-  if (!attribute) return type;
+struct NestClaim {
+  Class& host;
+  std::string error;  // why the class is its own host although it names another
+};
+
+NestClaim checkNestClaim(JavaThread& thread, Class& type, Class& host) {
+  const auto members = nestAttribute(host, "NestMembers");
+  const bool isNear = host.isInSamePackage(type);
+  if (isNear && members && listsClass(host.pool, *members, type.name)) return {.host = host};
+  return {.host = type,
+          .error = fmt::format(
+              "Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}", type.javaName(),
+              describeLoader(thread, *type.loader), host.javaName(), describeLoader(thread, *host.loader),
+              isNear ? "current type is not listed as a nest member" : "types are in different packages")};
+}
+
+NestClaim findNestHost(JavaThread& thread, Class& type) {
+  const auto attribute = nestAttribute(type, "NestHost");
+  if (!attribute) return {.host = type};
+  const uint16_t index = AttributeReader(*attribute).u2();
   try {
-    Class& host = resolveClass(thread, type, AttributeReader(*attribute).u2());
-    const auto members = nestAttribute(host, "NestMembers");
-    return members && host.isInSamePackage(type) && listsClass(host.pool, *members, type.name) ? host : type;
+    return checkNestClaim(thread, type, resolveClass(thread, type, index));
   } catch (const PendingException&) {
     const Handle error = takePendingException(thread);
     if (isInstanceOf(error, "java/lang/VirtualMachineError")) throwObject(thread, error);
-    return type;
+    const auto message = getField<Handle>(error, "detailMessage");
+    return {.host = type,
+            .error = fmt::format("Nest host resolution of {} with host {} failed: {}{}", type.javaName(),
+                                 withDots(type.pool.className(index)), error.type().javaName(),
+                                 message ? ": " + toUtf8(thread, message) : "")};
   }
 }
 
@@ -62,11 +82,20 @@ bool canAccessMember(JavaThread& thread, Class& from, Class& named, Class& holde
 
 Class& nestHostOf(JavaThread& thread, Class& type) {
   if (Class* host = type.nestHost.get()) return *host;
-  return *type.nestHost.setOnce(&findNestHost(thread, type));
+  return *type.nestHost.setOnce(&findNestHost(thread, type).host);
 }
 
 bool areNestmates(JavaThread& thread, Class& a, Class& b) {
   return &a == &b || &nestHostOf(thread, a) == &nestHostOf(thread, b);
+}
+
+std::string describeNestErrors(JavaThread& thread, Class& a, Class& b) {
+  std::string errors;
+  for (Class* type : {&a, &b}) {
+    const std::string error = &nestHostOf(thread, *type) == type ? findNestHost(thread, *type).error : "";
+    if (!error.empty()) errors.append(errors.empty() ? ", (" : ", ").append(error);
+  }
+  return errors.empty() ? errors : errors + ')';
 }
 
 }  // namespace demi

@@ -19,9 +19,14 @@ bool listsClass(const ConstantPool& pool, Bytes attribute, std::string_view name
 Class& nestHostOf(JavaThread& thread, Class& type);
 bool areNestmates(JavaThread& thread, Class& a, Class& b);
 
+// ", (...)" with the reasons why either class is not in the nest that it claims, or nothing.
+std::string describeNestErrors(JavaThread& thread, Class& a, Class& b);
+
 // "a.B is in unnamed module of loader 'app'", with which HotSpot ends such errors; also for two classes.
 std::string describeOrigin(JavaThread& thread, const Class& type);
 std::string describeOrigins(JavaThread& thread, const Class& a, const Class& b);
+// The same, and then the parent of a loader that is not the JDK's.
+std::string describeLineage(JavaThread& thread, const Class& type);
 // "'app'", "'bootstrap'" or "a.Loader @1b6d3586".
 std::string describeLoader(JavaThread& thread, const Loader& loader);
 

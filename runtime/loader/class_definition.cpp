@@ -59,7 +59,7 @@ void addToDictionary(LoaderState& loader, Class& type) {
       "loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was "
       "previously loaded by {}. ({})",
       describeLoader(thread, loader), kind, type.javaName(), kind, describeLoader(thread, *bound.loader),
-      describeOrigin(thread, bound));
+      describeLineage(thread, bound));
 }
 
 // Returns the class that the loader has by this name: `type`, unless another got there first.
@@ -178,7 +178,7 @@ Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& de
   if (type.file.data() != parsed.bytes.data()) {
     throwNew(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
              describeLoader(thread, loader), type.isInterface() ? "interface" : "class", type.javaName(),
-             describeOrigin(thread, type));
+             describeLineage(thread, type));
   }
   return type;
 }

@@ -74,15 +74,25 @@ void constrainOverride(JavaThread& thread, const Class& type, const Method& sele
   const Class& other = *inherited.holder;
   const auto broken = constrainLoaders(thread, *own.loader, *other.loader, selected.descriptor());
   if (!broken) return;
-  throwNew(thread, errors::kLinkage,
-           "loader constraint violation for class {}: when selecting overriding method '{}' the class loader "
-           "{} of the "
-           "selected method's type {} and the class loader {} for its super type {} have different Class "
-           "objects for "
-           "the type {} used in the signature ({}; {})",
-           type.javaName(), selected.sourceName(), describeLoader(thread, *own.loader), own.javaName(),
-           describeLoader(thread, *other.loader), other.javaName(), withDots(*broken),
-           describeOrigin(thread, own), describeOrigin(thread, other));
+  const std::string disagreement =
+      fmt::format("have different Class objects for the type {} used in the signature", withDots(*broken));
+  if (other.isInterface()) {
+    throwNew(thread, errors::kLinkage,
+             "loader constraint violation in interface itable initialization for class {}: when selecting "
+             "method '{}' "
+             "the class loader {} for super interface {}, and the class loader {} of the selected method's "
+             "{}, {} {} ({}; {})",
+             type.javaName(), inherited.sourceName(), describeLoader(thread, *other.loader), other.javaName(),
+             describeLoader(thread, *own.loader), own.isInterface() ? "interface" : "class", own.javaName(),
+             disagreement, describeLineage(thread, other), describeLineage(thread, own));
+  }
+  throwNew(
+      thread, errors::kLinkage,
+      "loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} "
+      "of the selected method's type {}, and the class loader {} for its super type {} {} ({}; {})",
+      type.javaName(), selected.sourceName(), describeLoader(thread, *own.loader), own.javaName(),
+      describeLoader(thread, *other.loader), other.javaName(), disagreement, describeLineage(thread, own),
+      describeLineage(thread, other));
 }
 
 void constrainOverrides(JavaThread& thread, Class& type) {

@@ -59,13 +59,18 @@ std::string_view visibilityOf(AccessFlags access) {
   return access.isPrivate() ? "private " : "";
 }
 
+std::string describeRefusal(JavaThread& thread, Class& from, Class& holder, AccessFlags access) {
+  return fmt::format("({}){}", describeOrigins(thread, from, holder),
+                     access.isPrivate() ? describeNestErrors(thread, from, holder) : "");
+}
+
 void checkMethodUse(JavaThread& thread, Class& from, Class& named, Method& method) {
   Class& holder = *method.holder;
   const bool isArrayClone = named.isArray() && method.name() == "clone";
   if (!isArrayClone && !canAccessMember(thread, from, named, holder, method.access)) {
-    throwNew(thread, errors::kIllegalAccess, "class {} tried to access {}{}method '{}' ({})", from.javaName(),
+    throwNew(thread, errors::kIllegalAccess, "class {} tried to access {}{}method '{}' {}", from.javaName(),
              method.access.isAbstract() ? "abstract " : "", visibilityOf(method.access), method.sourceName(),
-             describeOrigins(thread, from, holder));
+             describeRefusal(thread, from, holder, method.access));
   }
   if (const auto broken = constrainLoaders(thread, *from.loader, *holder.loader, method.descriptor())) {
     throwNew(thread, errors::kLinkage,
@@ -77,30 +82,75 @@ void checkMethodUse(JavaThread& thread, Class& from, Class& named, Method& metho
              named.isInterface() ? "interface " : "",
              sourceMethodOf(named.name, method.name(), method.descriptor()),
              describeLoader(thread, *from.loader), from.name, describeLoader(thread, *holder.loader),
-             holder.name, *broken, describeOrigin(thread, from), describeOrigin(thread, holder));
+             holder.name, *broken, describeLineage(thread, from), describeLineage(thread, holder));
   }
 }
 
 void checkFieldUse(JavaThread& thread, Class& from, Class& named, Field& field) {
   Class& holder = *field.holder;
   if (!canAccessMember(thread, from, named, holder, field.access)) {
-    throwNew(thread, errors::kIllegalAccess, "class {} tried to access {}field {}.{} ({})", from.javaName(),
+    throwNew(thread, errors::kIllegalAccess, "class {} tried to access {}field {}.{} {}", from.javaName(),
              visibilityOf(field.access), holder.javaName(), field.name(),
-             describeOrigins(thread, from, holder));
+             describeRefusal(thread, from, holder, field.access));
   }
-  if (const auto broken = constrainLoaders(thread, *from.loader, *holder.loader, field.descriptor())) {
+  if (constrainLoaders(thread, *from.loader, *holder.loader, field.descriptor())) {
+    const std::string type = withDots(classNameOf(field.descriptor()));
     throwNew(thread, errors::kLinkage,
              "loader constraint violation: when resolving field \"{}\" of type {}, the class loader {} of "
              "the current class, "
              "{}, and the class loader {} for the field's defining class, {}, have different Class objects "
              "for type {} ({}; {})",
-             field.name(), withDots(*broken), describeLoader(thread, *from.loader), from.javaName(),
-             describeLoader(thread, *holder.loader), holder.javaName(), withDots(*broken),
-             describeOrigin(thread, from), describeOrigin(thread, holder));
+             field.name(), type, describeLoader(thread, *from.loader), from.javaName(),
+             describeLoader(thread, *holder.loader), holder.javaName(), type, describeLineage(thread, from),
+             describeLineage(thread, holder));
   }
 }
 
+void checkSpecialCall(JavaThread& thread, Class* from, Class& named, Method& method) {
+  if (from != nullptr && named.isInterface() && from != &named &&
+      std::ranges::count(from->directInterfaces, &named) == 0) {
+    throwNew(thread, errors::kIncompatibleClassChange,
+             "Interface method reference: '{}', is in an indirect superinterface of {}",
+             sourceMethodOf(named.name, method.name(), method.descriptor()), from->javaName());
+  }
+  const Method& selected = from == nullptr ? method : from->selectSpecial(method, named);
+  if (selected.access.isAbstract()) {
+    throwNew(thread, errors::kAbstractMethod, "'{}'",
+             sourceMethodOf(named.name, method.name(), method.descriptor()));
+  }
+  if (selected.holder->isInterface() && selected.holder != &named)
+    checkDefaultsAgree(thread, named, selected);
+}
+
 }  // namespace
+
+void checkDefaultsAgree(JavaThread& thread, const Class& type, const Method& like) {
+  std::string names;
+  size_t count = 0;
+  for (const Method* method : maximallySpecificMethods(type, like.name(), like.descriptor())) {
+    if (method->access.isAbstract()) continue;
+    names += fmt::format(" {}.{}", method->holder->name, method->name());
+    ++count;
+  }
+  if (count > 1) throwNew(thread, errors::kIncompatibleClassChange, "Conflicting default methods:{}", names);
+}
+
+void checkCall(JavaThread& thread, Class* from, Bytecode bytecode, Class& named, Method& method) {
+  if (method.isStatic() != (bytecode == Bytecode::Invokestatic)) {
+    std::string_view expectation = "Expected instance not static";
+    if (bytecode == Bytecode::Invokestatic) expectation = "Expected static";
+    if (bytecode == Bytecode::Invokevirtual) expectation = "Expecting non-static";
+    throwNew(thread, errors::kIncompatibleClassChange, "{} method '{}'", expectation, method.sourceName());
+  }
+  if (bytecode != Bytecode::Invokespecial) return;
+  checkSpecialCall(thread, from == nullptr || from->isTrusted ? nullptr : from, named, method);
+}
+
+void checkHolderKind(JavaThread& thread, const Class& named, bool wantsInterface) {
+  if (named.isInterface() == wantsInterface) return;
+  throwNew(thread, errors::kIncompatibleClassChange, "Found {} {}, but {} was expected",
+           wantsInterface ? "class" : "interface", named.javaName(), wantsInterface ? "interface" : "class");
+}
 
 bool isSignaturePolymorphic(const Method& method) {
   return method.access.isNative() && method.access.hasAny(AccessFlags::kVarargs) &&
@@ -137,11 +187,11 @@ Method& linkMethod(JavaThread& thread, Class* from, Class& named, std::string_vi
   Method* method = lookUpMethod(named, name, descriptor);
   if (method == nullptr)
     throwNew(thread, errors::kNoSuchMethod, "'{}'", sourceMethodOf(named.name, name, descriptor));
+  if (from != nullptr) checkMethodUse(thread, *from, named, *method);
   if (method->isConstructor() && method->holder != &named) {
     throwNew(thread, errors::kNoSuchMethod, "{}: method '{}' not found", named.javaName(),
              sourceMethodOf("", name, descriptor));
   }
-  if (from != nullptr) checkMethodUse(thread, *from, named, *method);
   linkClass(thread, *method->holder);
   return *method;
 }

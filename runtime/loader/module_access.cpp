@@ -63,6 +63,12 @@ std::string describeOrigin(JavaThread& thread, const Class& type) {
   return fmt::format("{} is in {}", type.javaName(), describePlace(thread, mirrorOf(thread, type)));
 }
 
+std::string describeLineage(JavaThread& thread, const Class& type) {
+  if (type.loader->isPermanent) return describeOrigin(thread, type);
+  const Loader& parent = loaderOf(thread, getField<Handle>(javaLoaderOf(thread, *type.loader), "parent"));
+  return fmt::format("{}, parent loader {}", describeOrigin(thread, type), describeLoader(thread, parent));
+}
+
 std::string describeOrigins(JavaThread& thread, const Handle& a, const Handle& b) {
   const std::string first = classOfMirror(a).javaName();
   const std::string second = classOfMirror(b).javaName();

@@ -65,17 +65,16 @@ void checkFinalUpdate(JavaThread& thread, const Method& from, const Field& field
   }
 }
 
-Method& resolveMethodConstant(JavaThread& thread, Class& from, uint16_t index) {
-  if (Method* method = from.resolvedMethod(index)) return *method;
-  Class& named = resolveClass(thread, from, from.pool.memberClassIndex(index));
-  if (named.isInterface() != (from.pool.tag(index) == ConstantTag::InterfaceMethod)) {
-    throwNew(thread, errors::kIncompatibleClassChange, "Found {} {}, but {} was expected",
-             named.isInterface() ? "interface" : "class", named.javaName(),
-             named.isInterface() ? "class" : "interface");
-  }
+Method& linkMethodConstant(JavaThread& thread, Class& from, Bytecode bytecode, Class& named, uint16_t index) {
   const auto [name, descriptor] = from.pool.member(index);
-  Method& method = linkMethod(thread, &from, named, name, descriptor);
-  return isSignaturePolymorphic(method) ? method : remember(from, index, method);
+  const bool saysInterface = from.pool.tag(index) == ConstantTag::InterfaceMethod;
+  if (bytecode == Bytecode::Invokevirtual || bytecode == Bytecode::Invokeinterface) {
+    checkHolderKind(thread, named, saysInterface);
+  } else if (named.isInterface() != saysInterface) {
+    throwNew(thread, errors::kIncompatibleClassChange, "Method '{}' must be {}Methodref constant",
+             sourceMethodOf(named.name, name, descriptor), saysInterface ? "" : "Interface");
+  }
+  return linkMethod(thread, &from, named, name, descriptor);
 }
 
 LinkedCall linkSite(JavaThread& thread, Class& from, const Instruction& instruction) {
@@ -125,12 +124,11 @@ Field& resolveField(JavaThread& thread, Method& from, Bytecode bytecode, uint16_
 }
 
 Method& resolveMethod(JavaThread& thread, Class& from, Bytecode bytecode, uint16_t index) {
-  Method& method = resolveMethodConstant(thread, from, index);
-  if (method.isStatic() == (bytecode == Bytecode::Invokestatic)) return method;
-  std::string_view expectation = "Expected instance not static";
-  if (bytecode == Bytecode::Invokestatic) expectation = "Expected static";
-  if (bytecode == Bytecode::Invokevirtual) expectation = "Expecting non-static";
-  throwNew(thread, errors::kIncompatibleClassChange, "{} method '{}'", expectation, method.sourceName());
+  Class& named = resolveClass(thread, from, from.pool.memberClassIndex(index));
+  Method* known = from.resolvedMethod(index);
+  Method& method = known != nullptr ? *known : linkMethodConstant(thread, from, bytecode, named, index);
+  checkCall(thread, &from, bytecode, named, method);
+  return known != nullptr || isSignaturePolymorphic(method) ? method : remember(from, index, method);
 }
 
 const Ref* resolveObject(JavaThread& thread, Class& from, uint16_t index) {

@@ -29,6 +29,12 @@ Field& linkField(JavaThread& thread, Class* from, Class& named, std::string_view
 Method& linkMethod(JavaThread& thread, Class* from, Class& named, std::string_view name,
                    std::string_view descriptor);
 
+// What the instruction `bytecode` asks of a method that has been linked through `named`.
+void checkCall(JavaThread& thread, Class* from, Bytecode bytecode, Class& named, Method& method);
+// These two throw IncompatibleClassChangeError.
+void checkHolderKind(JavaThread& thread, const Class& named, bool wantsInterface);
+void checkDefaultsAgree(JavaThread& thread, const Class& type, const Method& like);
+
 // Only the searches. nullptr if there is no such member.
 Field* lookUpField(Class& type, std::string_view name, std::string_view descriptor);
 Method* lookUpMethod(Class& type, std::string_view name, std::string_view descriptor);

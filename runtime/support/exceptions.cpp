@@ -5,7 +5,7 @@
 #include "core/model/loader.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/dispatch_tables.h"
+#include "runtime/loader/resolution.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/backtrace.h"
@@ -114,13 +114,8 @@ void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Clas
 void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class& receiver) {
   if (selected.failure == Method::Failure::NotPublic)
     throwNew(thread, errors::kIllegalAccess, "'{}'", selected.sourceName());
-  if (selected.failure == Method::Failure::ConflictingDefaults) {
-    std::string names;
-    for (const Method* method : maximallySpecificMethods(receiver, selected.name(), selected.descriptor())) {
-      if (!method->access.isAbstract()) names += fmt::format(" {}.{}", method->holder->name, method->name());
-    }
-    throwNew(thread, errors::kIncompatibleClassChange, "Conflicting default methods:{}", names);
-  }
+  if (selected.failure == Method::Failure::ConflictingDefaults)
+    checkDefaultsAgree(thread, receiver, selected);
   throwNew(thread, errors::kAbstractMethod,
            "Receiver class {} does not define or inherit an implementation of the resolved method 'abstract "
            "{}' of {} {}.",

@@ -151,7 +151,7 @@ Handle annotationBytes(JavaThread& thread, const Class& type, Attributes attribu
 
 uint16_t checkedConstant(JavaThread& thread, const Class& type, int32_t index,
                          std::initializer_list<ConstantTag> tags) {
-  if (index <= 0 || static_cast<uint32_t>(index) >= type.pool.size()) {
+  if (index < 0 || static_cast<uint32_t>(index) >= type.pool.size()) {
     throwNew(thread, errors::kIllegalArgument, "Constant pool index out of bounds");
   }
   bool isWanted = tags.size() == 0;

@@ -71,14 +71,17 @@ public class Bootstraps {
         } catch (Exception e) {
             Throwable error = e instanceof InvocationTargetException ? e.getCause() : e;
             String text = error + (error.getCause() == null ? "" : " from " + error.getCause());
-            return text.replaceAll("[@/](0x)?[0-9a-f]{4,}|(?<=Lambda)\\$\\d+", "");
+            return text.replaceAll("[@/+](0x)?[0-9a-f]{4,}|(?<=Lambda)\\$\\d+", "");
         }
     }
+
+    // HotSpot forgets the cause of an error that it repeats.
+    static boolean sameError(String first, String second) { return first.split(" from j")[0].equals(second.split(" from j")[0]); }
 
     static void show(String label, Consumer<MethodVisitor> body) throws Exception {
         Method run = site("I", body);
         String first = outcome(() -> run.invoke(null)), second = outcome(() -> run.invoke(null));
-        System.out.println(label + ": " + first + (first.equals(second) ? "" : "\n  then " + second));
+        System.out.println(label + ": " + first + (sameError(first, second) ? "" : "\n  then " + second));
     }
 
     static void lambda(String label, String name, String factory, Handle bootstrap, Object... arguments) throws Exception {

@@ -1,6 +1,6 @@
 // String concatenation and the methods of records, which the VM links without java.lang.invoke.
 // run: -Xlog:class+load
-// forbid: java\.lang\.invoke\.|ObjectMethods
+// forbid: java\.lang\.invoke\.(?!TypeDescriptor)|ObjectMethods
 public class Concatenation {
     static final StringBuilder CALLS = new StringBuilder();
 

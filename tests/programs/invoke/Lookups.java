@@ -79,7 +79,8 @@ public class Lookups {
         show("static as virtual", () -> LOOKUP.findVirtual(Lookups.class, "secret", TEXT));
         show("virtual as static", () -> LOOKUP.findStatic(Derived.class, "missing", TEXT));
         show("private elsewhere", () -> LOOKUP.findVirtual(String.class, "isLatin1", methodType(boolean.class)));
-        show("public lookup", () -> MethodHandles.publicLookup().findStatic(Lookups.class, "secret", TEXT));
+        show("public lookup", () -> MethodHandles.publicLookup().findVirtual(Supplier.class, "get", methodType(Object.class)));
+        show("public lookup, private class", () -> MethodHandles.publicLookup().findVirtual(Base.class, "missing", TEXT));
         show("inherited constructor", () -> LOOKUP.findConstructor(Point.class, methodType(void.class)));
         show("abstract class", () -> LOOKUP.findConstructor(Base.class, methodType(void.class)).invoke());
         show("initializer", () -> LOOKUP.findStatic(Late.class, "<clinit>", methodType(void.class)));
@@ -89,6 +90,8 @@ public class Lookups {
             .invoke()).lookupClass().getClassLoader() == Lookups.class.getClassLoader());
         show("invoker", () -> LOOKUP.findVirtual(MethodHandle.class, "invoke", methodType(long.class, int.class))
             .invoke(MethodHandles.identity(int.class), 3));
+        show("linker as a target", () -> MethodHandles.tryFinally(MethodHandles.constant(int.class, 3),
+            MethodHandles.dropArguments(MethodHandles.identity(int.class), 0, Throwable.class)).invoke());
         show("reflected invoke", () -> MethodHandle.class.getMethod("invokeExact", Object[].class)
             .invoke(MethodHandles.zero(int.class), (Object) new Object[0]));
     }

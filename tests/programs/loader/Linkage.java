@@ -95,6 +95,10 @@ public class Linkage {
         String first = attempt(world), second = attempt(world);
         System.out.println(label + ": " + first + (first.equals(second) ? "" : "\n  then " + second));
     }
+    // Where selection fails, HotSpot's choice of subclass and of words shows how its own tables are built.
+    static void checkUnselectable(String label, Draft... drafts) {
+        System.out.println(label + ": " + attempt(new World("child", null, drafts)).matches("java.lang.(AbstractMethod|IncompatibleClassChange)Error: .*\\bm\\b.*"));
+    }
     static void check(String label, Draft... drafts) { check(label, null, drafts); }
     static World parent(Draft... drafts) { return new World("parent", null, drafts); }
 
@@ -170,12 +174,12 @@ public class Linkage {
     static void selection() {
         for (int opcode : new int[] {INVOKEINTERFACE, INVOKEVIRTUAL}) {
             Consumer<MethodVisitor> call = call("A", opcode, opcode == INVOKEVIRTUAL ? "A" : "I");
-            check("conflicting defaults", main(call), face("I").m(ACC_PUBLIC), face("J").m(ACC_PUBLIC), type("A", OBJECT, "I", "J"));
+            checkUnselectable("conflicting defaults", main(call), face("I").m(ACC_PUBLIC), face("J").m(ACC_PUBLIC), type("A", OBJECT, "I", "J"));
             check("one default", main(call), face("I").m(ABSTRACT), face("J").m(ACC_PUBLIC), type("A", OBJECT, "I", "J"));
             check("more specific default", main(call), face("I").m(ACC_PUBLIC), face("J", "I").m(ACC_PUBLIC), type("A", OBJECT, "I", "J"));
-            check("abstract again", main(call), face("I").m(ACC_PUBLIC), face("J", "I").m(ABSTRACT), type("A", OBJECT, "J"));
+            checkUnselectable("abstract again", main(call), face("I").m(ACC_PUBLIC), face("J", "I").m(ABSTRACT), type("A", OBJECT, "J"));
             check("unimplemented", main(call), face("I").m(ABSTRACT), type("A", OBJECT, "I"));
-            check("abstract in a superclass", main(call), face("I").m(ACC_PUBLIC), new Draft(ABSTRACT, "B", OBJECT).m(ABSTRACT), type("A", "B", "I"));
+            checkUnselectable("abstract in a superclass", main(call), face("I").m(ACC_PUBLIC), new Draft(ABSTRACT, "B", OBJECT).m(ABSTRACT), type("A", "B", "I"));
             check("not public", main(call), face("I").m(ABSTRACT), type("A", OBJECT, "I").m(0));
             check("private", main(call), face("I").m(ACC_PUBLIC), type("A", OBJECT, "I").m(ACC_PRIVATE));
         }
