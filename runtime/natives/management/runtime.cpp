@@ -1,0 +1,166 @@
+// The beans of java.lang.management for the runtime, classes and memory.
+#include <unistd.h>
+
+#include "codecache/code_cache.h"
+#include "core/base/clock.h"
+#include "core/base/log.h"
+#include "gc/heap.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/class_registry.h"
+#include "runtime/natives/host.h"
+#include "runtime/natives/native.h"
+#include "runtime/natives/values.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/tiering.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kVmManagement = "sun/management/VMManagementImpl";
+constexpr int64_t kUndefinedSize = -1;
+
+Handle managementVersion(JavaThread& thread) { return newString(thread, "4.0"); }
+
+// The rest stay false, and Java refuses to ask for them.
+void declareOptionalSupport(JavaThread& thread) {
+  const Class& type = loadBootClass(thread, kVmManagement);
+  for (const std::string_view feature : {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport",
+                                         "objectMonitorUsageSupport", "synchronizerUsageSupport"}) {
+    mirrorOf(thread, type).set(jdkFieldOffset(type, feature), true);
+  }
+}
+
+int32_t hostProcessId(JavaThread& /*thread*/) { return getpid(); }
+int32_t usableProcessors(JavaThread& /*thread*/) { return availableProcessors(); }
+Handle vmArguments(JavaThread& thread) { return newStringArray(thread, thread.vm.config().options); }
+int64_t uptimeMillis(JavaThread& thread) { return thread.vm.log().uptimeNanos() / kNanosPerMilli; }
+int64_t startupMillis(JavaThread& thread) {
+  return (wallClockNanos() - thread.vm.log().uptimeNanos()) / kNanosPerMilli;
+}
+
+template <LogTag kTag>
+bool isVerbose(JavaThread& thread) {
+  return thread.vm.log().isEnabled(kTag);
+}
+
+template <LogTag kTag>
+void requireVerbosity(JavaThread& thread, bool isWanted) {
+  if (isWanted == isVerbose<kTag>(thread)) return;
+  throwNew(thread, errors::kUnsupportedOperation, "Demi's logging is chosen at start-up, with -Xlog");
+}
+void setVerboseGc(JavaThread& thread, Ref /*bean*/, bool isWanted) {
+  requireVerbosity<LogTag::Gc>(thread, isWanted);
+}
+
+struct MetadataTotals {
+  int64_t classes = 0;  // also those since unloaded
+  size_t bytes = 0;
+};
+
+MetadataTotals countMetadata(JavaThread& thread) {
+  MetadataTotals totals;
+  ClassRegistry& registry = thread.vm.classes();
+  thread.vm.threads().stopTheWorld(&thread, "CountClasses", [&] {
+    totals.classes = static_cast<int64_t>(registry.unloadedCount.get());
+    registry.visitLoaders([&](Loader& loader) {
+      forEachClass(loader,
+                   [&](Class& type) { totals.classes += type.isArray() || type.isPrimitive() ? 0 : 1; });
+      const Lock lock(loader.mutex);
+      totals.bytes += loader.arena.reservedBytes();
+    });
+  });
+  return totals;
+}
+
+int64_t totalClassCount(JavaThread& thread) { return countMetadata(thread).classes; }
+int64_t unloadedClassCount(JavaThread& thread) {
+  return static_cast<int64_t>(thread.vm.classes().unloadedCount.get());
+}
+
+Handle newMemoryUsage(JavaThread& thread, size_t used, size_t committed, int64_t max) {
+  // The figures are read one by one while other threads allocate, and the constructor checks their order.
+  const auto limit = [&](size_t size) {
+    return static_cast<int64_t>(std::min(size, static_cast<size_t>(max)));
+  };
+  return construct(thread, "java/lang/management/MemoryUsage", "(JJJJ)V", kUndefinedSize, limit(used),
+                   limit(std::max(used, committed)), max);
+}
+
+// Outside the heap are class metadata and compiled code.
+Handle memoryUsage(JavaThread& thread, Ref /*bean*/, bool ofHeap) {
+  const Heap& heap = thread.vm.heap();
+  if (ofHeap)
+    return newMemoryUsage(thread, heap.usedBytes(), heap.committedBytes(),
+                          static_cast<int64_t>(heap.maxBytes()));
+  const size_t used = countMetadata(thread).bytes + thread.vm.tiering().codeCache().usage().used;
+  return newMemoryUsage(thread, used, used, kUndefinedSize);
+}
+
+// Regions change generation as they are needed, so the heap is not divided into pools.
+Handle noMemoryPools(JavaThread& thread) {
+  return newObjectArray(thread, loadBootClass(thread, "java/lang/management/MemoryPoolMXBean"), 0);
+}
+
+Handle memoryManagers(JavaThread& thread) {
+  const Handle collector = construct(thread, "sun/management/GarbageCollectorImpl", "(Ljava/lang/String;)V",
+                                     newString(thread, "Generational"));
+  return newObjectArray(thread, loadBootClass(thread, "java/lang/management/MemoryManagerMXBean"),
+                        {&collector, 1});
+}
+
+int64_t collectionCount(JavaThread& thread) {
+  return static_cast<int64_t>(thread.vm.heap().collectionCount());
+}
+int64_t collectionMillis(JavaThread& thread) { return thread.vm.heap().collectionNanos() / kNanosPerMilli; }
+
+constexpr auto kVmManagementMethods = std::to_array<NativeMethod>({
+    {"getVersion0", "()Ljava/lang/String;", kNative<managementVersion>},
+    {"initOptionalSupportFields", "()V", kNative<declareOptionalSupport>},
+    {"getProcessId", "()I", kNative<hostProcessId>},
+    {"getAvailableProcessors", "()I", kNative<usableProcessors>},
+    {"getVmArguments0", "()[Ljava/lang/String;", kNative<vmArguments>},
+    {"getStartupTime", "()J", kNative<startupMillis>},
+    {"getUptime0", "()J", kNative<uptimeMillis>},
+    {"getVerboseClass", "()Z", kNative<isVerbose<LogTag::ClassLoad>>},
+    {"getVerboseGC", "()Z", kNative<isVerbose<LogTag::Gc>>},
+    {"getTotalClassCount", "()J", kNative<totalClassCount>},
+    {"getUnloadedClassCount", "()J", kNative<unloadedClassCount>},
+});
+
+constexpr auto kClassLoadingMethods = std::to_array<NativeMethod>({
+    {"setVerboseClass", "(Z)V", kNative<requireVerbosity<LogTag::ClassLoad>>},
+});
+
+constexpr NativeMethod kNoMemoryPools{"getMemoryPools0", "()[Ljava/lang/management/MemoryPoolMXBean;",
+                                      kNative<noMemoryPools>};
+
+constexpr auto kMemoryMethods = std::to_array<NativeMethod>({
+    {"getMemoryUsage0", "(Z)Ljava/lang/management/MemoryUsage;", kNative<memoryUsage>},
+    {"getMemoryManagers0", "()[Ljava/lang/management/MemoryManagerMXBean;", kNative<memoryManagers>},
+    {"setVerboseGC", "(Z)V", kNative<setVerboseGc>},
+    kNoMemoryPools,
+});
+
+constexpr auto kCollectorMethods = std::to_array<NativeMethod>({
+    {"getCollectionCount", "()J", kNative<collectionCount>},
+    {"getCollectionTime", "()J", kNative<collectionMillis>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kRuntimeBeanNatives{kVmManagement, kVmManagementMethods};
+extern constinit const NativeClass kClassLoadingBeanNatives{"sun/management/ClassLoadingImpl",
+                                                            kClassLoadingMethods};
+extern constinit const NativeClass kMemoryBeanNatives{"sun/management/MemoryImpl", kMemoryMethods};
+extern constinit const NativeClass kMemoryManagerBeanNatives{"sun/management/MemoryManagerImpl",
+                                                             {&kNoMemoryPools, 1}};
+extern constinit const NativeClass kCollectorBeanNatives{"sun/management/GarbageCollectorImpl",
+                                                         kCollectorMethods};
+
+}  // namespace demi

@@ -1,0 +1,175 @@
+// ThreadMXBean.
+#include <algorithm>
+
+#include "core/base/clock.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/natives/management/thread_snapshot.h"
+#include "runtime/natives/native.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/fields.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kThreadInfo = "java/lang/management/ThreadInfo";
+constexpr int64_t kNotMeasured = -1;
+
+int64_t idOfThread(const Handle& object) { return getField<int64_t>(object, "tid"); }
+
+Handle newThreadArray(JavaThread& thread, std::span<const Handle> objects) {
+  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Thread], objects);
+}
+
+Handle allLiveThreads(JavaThread& thread) {
+  return newThreadArray(thread, thread.vm.threads().liveThreadObjects(thread));
+}
+
+template <bool kOnlyDaemons>
+int32_t liveThreadCount(JavaThread& thread) {
+  const auto counts = [](const Handle& object) { return !kOnlyDaemons || getField<bool>(object, "daemon"); };
+  return static_cast<int32_t>(std::ranges::count_if(thread.vm.threads().liveThreadObjects(thread), counts));
+}
+
+int64_t startedThreadCount(JavaThread& thread) {
+  return static_cast<int64_t>(thread.vm.threads().totalStarted());
+}
+
+template <bool kReset>
+int32_t peakThreadCount(JavaThread& thread) {
+  return static_cast<int32_t>(thread.vm.threads().peakCount(kReset));
+}
+
+// Linux's numbers for the clocks that it keeps of each thread.
+enum class CpuClock : uint8_t { User = 1, Total = 2 };
+
+// An id of 0 is the current thread.
+template <CpuClock kClock>
+int64_t cpuNanosOf(JavaThread& thread, int64_t id) {
+  int64_t nanos = kNotMeasured;
+  const auto read = [&](JavaThread& target) {
+    constexpr int kOfOneThread = 4;
+    const int osId = target.osThreadId.get();
+    nanos = osId == 0 ? 0 : clockNanos((~osId * 8) | kOfOneThread | std::to_underlying(kClock));
+  };
+  if (id == 0) {
+    read(thread);
+    return nanos;
+  }
+  for (const Handle& object : thread.vm.threads().liveThreadObjects(thread)) {
+    if (idOfThread(object) == id) thread.vm.threads().ifAlive(object, read);
+  }
+  return nanos;
+}
+
+template <CpuClock kClock>
+void cpuNanosOfEach(JavaThread& thread, const Handle& ids, const Handle& results) {
+  for (int32_t i = 0; i < ids.length(); ++i) {
+    results.elements<int64_t>()[i] = cpuNanosOf<kClock>(thread, ids.elements<int64_t>()[i]);
+  }
+}
+
+// Only a switch for Java to read back: the kernel keeps the time anyway.
+struct CpuTimeSwitch {
+  Published<bool> isOff;
+};
+bool isCpuTimeEnabled(JavaThread& thread) { return !thread.vm.local<CpuTimeSwitch>().isOff.get(); }
+void enableCpuTime(JavaThread& thread, bool isOn) { thread.vm.local<CpuTimeSwitch>().isOff.set(!isOn); }
+
+struct LockDetails {
+  bool monitors = false;
+  bool synchronizers = false;
+};
+
+// Only those that some thread is parked for, since nothing but the heap knows of the others.
+std::vector<Handle> contendedSynchronizersOf(const ThreadSnapshot& owner,
+                                             std::span<const ThreadSnapshot> all) {
+  std::vector<Handle> owned;
+  for (const ThreadSnapshot& other : all) {
+    if (other.isParked && other.owner == owner.object && std::ranges::count(owned, other.awaited) == 0) {
+      owned.push_back(other.awaited);
+    }
+  }
+  return owned;
+}
+
+Handle newThreadInfo(JavaThread& thread, const ThreadSnapshot& snapshot, std::span<const ThreadSnapshot> all,
+                     LockDetails details) {
+  Class& object = thread.vm.wellKnown()[KnownClass::Object];
+  const std::vector<Handle> none;
+  const Handle monitors = newObjectArray(thread, object, details.monitors ? snapshot.monitors : none);
+  // The lock stack does not say which frame took a lock.
+  const Handle depths = newPrimitiveArray(thread, JavaType::Int, monitors.length());
+  std::ranges::fill(depths.elements<int32_t>(), -1);
+  return construct(
+      thread, kThreadInfo,
+      "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
+      "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
+      snapshot.object, std::to_underlying(snapshot.status), snapshot.awaited, snapshot.owner,
+      static_cast<int64_t>(snapshot.blockedCount), kNotMeasured, static_cast<int64_t>(snapshot.waitedCount),
+      kNotMeasured, snapshot.trace.toStackTraceElements(thread), monitors, depths,
+      newObjectArray(thread, object, details.synchronizers ? contendedSynchronizersOf(snapshot, all) : none));
+}
+
+// For `ids`, with null where there is no such thread, or else for all. A negative depth is no limit.
+Handle dumpThreadInfos(JavaThread& thread, const Handle& ids, bool monitors, bool synchronizers,
+                       int32_t maxDepth) {
+  const std::vector<ThreadSnapshot> all = snapshotThreads(thread, maxDepth < 0 ? SIZE_MAX : maxDepth);
+  const Handle infos = newObjectArray(thread, loadBootClass(thread, kThreadInfo),
+                                      ids ? ids.length() : static_cast<int32_t>(all.size()));
+  for (int32_t i = 0; i < infos.length(); ++i) {
+    const auto hasId = [&](const ThreadSnapshot& one) {
+      return idOfThread(one.object) == ids.elements<int64_t>()[i];
+    };
+    const auto found = ids ? std::ranges::find_if(all, hasId) : all.begin() + i;
+    if (found == all.end()) continue;
+    infos.setElement(
+        i, newThreadInfo(thread, *found, all, {.monitors = monitors, .synchronizers = synchronizers}));
+  }
+  return infos;
+}
+
+void fillThreadInfos(JavaThread& thread, const Handle& ids, int32_t maxDepth, const Handle& results) {
+  const Handle infos = dumpThreadInfos(thread, ids, false, false, maxDepth);
+  for (int32_t i = 0; i < infos.length(); ++i) results.setElement(i, infos.element(i));
+}
+
+template <bool kOnlyMonitors>
+Handle deadlockedThreads(JavaThread& thread) {
+  const std::vector<Handle> found = findDeadlocked(snapshotThreads(thread, 0), kOnlyMonitors);
+  return found.empty() ? Handle() : newThreadArray(thread, found);
+}
+
+constexpr auto kThreadCountMethods = std::to_array<NativeMethod>({
+    {"getLiveThreadCount", "()I", kNative<liveThreadCount<false>>},
+    {"getDaemonThreadCount", "()I", kNative<liveThreadCount<true>>},
+    {"getPeakThreadCount", "()I", kNative<peakThreadCount<false>>},
+    {"getTotalThreadCount", "()J", kNative<startedThreadCount>},
+    {"isThreadCpuTimeEnabled", "()Z", kNative<isCpuTimeEnabled>},
+    {"isThreadContentionMonitoringEnabled", "()Z", returnConstant<false>},
+    {"isThreadAllocatedMemoryEnabled", "()Z", returnConstant<false>},
+});
+
+constexpr auto kThreadBeanMethods = std::to_array<NativeMethod>({
+    {"getThreads", "()[Ljava/lang/Thread;", kNative<allLiveThreads>},
+    {"resetPeakThreadCount0", "()V", kNative<peakThreadCount<true>>},
+    {"setThreadCpuTimeEnabled0", "(Z)V", kNative<enableCpuTime>},
+    {"getThreadTotalCpuTime0", "(J)J", kNative<cpuNanosOf<CpuClock::Total>>},
+    {"getThreadTotalCpuTime1", "([J[J)V", kNative<cpuNanosOfEach<CpuClock::Total>>},
+    {"getThreadUserCpuTime0", "(J)J", kNative<cpuNanosOf<CpuClock::User>>},
+    {"getThreadUserCpuTime1", "([J[J)V", kNative<cpuNanosOfEach<CpuClock::User>>},
+    {"getThreadInfo1", "([JI[Ljava/lang/management/ThreadInfo;)V", kNative<fillThreadInfos>},
+    {"dumpThreads0", "([JZZI)[Ljava/lang/management/ThreadInfo;", kNative<dumpThreadInfos>},
+    {"findMonitorDeadlockedThreads0", "()[Ljava/lang/Thread;", kNative<deadlockedThreads<true>>},
+    {"findDeadlockedThreads0", "()[Ljava/lang/Thread;", kNative<deadlockedThreads<false>>},
+});
+
+}  // namespace
+
+extern constinit const NativeClass kThreadCountNatives{"sun/management/VMManagementImpl",
+                                                       kThreadCountMethods};
+extern constinit const NativeClass kThreadBeanNatives{"sun/management/ThreadImpl", kThreadBeanMethods};
+
+}  // namespace demi
