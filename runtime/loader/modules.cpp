@@ -9,6 +9,7 @@
 #include "runtime/support/strings.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {
@@ -16,6 +17,14 @@ namespace {
 struct BootUnnamedModule {
   Published<const Ref*> root;
 };
+
+// The JDK's modules that hand raw memory to any code: through Unsafe, through constructors that skip access
+// checks, or as foreign addresses. All other ways to it are sealed by the module system. Such a module is
+// hidden whole, since it opens its packages, and any one class of it would lend out its access to
+// jdk.internal.misc.
+bool exposesRawMemory(std::string_view moduleName) {
+  return moduleName == "jdk.unsupported" || moduleName == "jdk.incubator.foreign";
+}
 
 Handle unnamedModuleOf(JavaThread& thread, const Loader& loader) {
   if (!loader.isBoot()) return getField<Handle>(javaLoaderOf(thread, loader), "unnamedModule");
@@ -84,6 +93,7 @@ Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view pack
 
 bool isBootModule(JavaThread& thread, std::string_view moduleName) {
   if (moduleName == "java.base") return true;
+  if (!thread.vm.config().grants.rawMemory && exposesRawMemory(moduleName)) return false;
   LoaderState& boot = thread.vm.classes().boot();
   const Lock lock(boot.mutex);
   return boot.modules.contains(moduleName);

@@ -49,7 +49,7 @@ public class ClassIdentity {
 
     static void names() {
         for (String name : new String[] {"java.lang.String", "java/lang/String", "[I", "[[Ljava.lang.String;", "int", "",
-                 "[V", "[", "[Lno.Such;", "Ljava.lang.String;", "java..lang", "no.Such", "[".repeat(256) + "I", null}) {
+                 "[V", "[", "[Lno.Such;", "Ljava.lang.String;", "java..lang", ".a", "a.", "no.Such", "[".repeat(256) + "I", null}) {
             String label = name == null || name.length() < 30 ? name : "too deep";
             show("boot " + label, () -> Class.forName(name, false, null));
             show("app " + label, () -> Class.forName(name));

@@ -66,13 +66,16 @@ public class StackTraces {
 
     static void otherThreads() throws Exception {
         CountDownLatch done = new CountDownLatch(1);
-        Thread waiter = new Thread(() -> {
-            try {
-                done.await();
-            } catch (InterruptedException e) {
-                throw new AssertionError(e);
+        // No lambda: HotSpot shows hidden frames, and their addresses, in other threads' traces.
+        Thread waiter = new Thread() {
+            public void run() {
+                try {
+                    done.await();
+                } catch (InterruptedException e) {
+                    throw new AssertionError(e);
+                }
             }
-        });
+        };
         print("not started", waiter.getStackTrace());
         waiter.start();
         while (waiter.getState() != Thread.State.WAITING) Thread.yield();
