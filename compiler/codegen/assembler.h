@@ -49,7 +49,7 @@ class Assembler : Pinned {
   virtual void increment(Address counter) = 0;
   virtual void branchIfByteIsZero(Address address, Label target) = 0;
   virtual void fence(MemoryOrder order) = 0;
-  // Atomic and volatile. `result` gets the old value, and is none of the other registers.
+  // Atomic and volatile, and these three take scratch. `result` gets the old value, and is no other operand.
   virtual void compareAndExchange(JavaType type, Reg result, Address address, Reg expected, Reg value) = 0;
   virtual void exchange(JavaType type, Reg result, Address address, Reg value) = 0;
   virtual void fetchAndAdd(JavaType type, Reg result, Address address, Reg value) = 0;

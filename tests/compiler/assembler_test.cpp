@@ -300,6 +300,19 @@ TEST_CASE_TEMPLATE("unary operations, conversions and constants", T, int32_t, in
   }
 }
 
+TEST_CASE("a constant is loaded whole, whichever of its quarters are all zeros or all ones") {
+  constexpr std::array<uint64_t, 3> kQuarters{0, 0xffff, 0x9234};
+  for (uint32_t choice = 0; choice < 81; ++choice) {
+    uint64_t bits = 0;
+    for (uint32_t rest = choice, i = 0; i < 4; ++i, rest /= 3) bits = bits << 16 | kQuarters[rest % 3];
+    Snippet code([&](Assembler& as) {
+      as.loadConstant(MachineType::Int64, testRegister<int>(0), static_cast<int64_t>(bits));
+      as.storeWord(Snippet::word(0), testRegister<int>(0));
+    });
+    REQUIRE(code.run<uint64_t>() == bits);
+  }
+}
+
 TEST_CASE("loads and stores of every width and order reach any address") {
   constexpr int64_t kPattern = static_cast<int64_t>(0x8182838485868788);
   const std::array<std::pair<JavaType, uint64_t>, 6> kLoaded{{{JavaType::Boolean, 0x88},
