@@ -34,7 +34,7 @@ std::expected<CompiledCode, std::string> generateCode(ir::Graph& graph, DebugInf
                                                       const Stubs& stubs, const HeapAccess& heap,
                                                       bool verify) {
   using namespace codegen;  // NOLINT(google-build-using-namespace)
-  LoweredMethod method = Lowering(graph).run();
+  LoweredMethod method = Lowering(graph, heap).run();
   if (!lir::allocateRegisters(method.program, hostTarget().allocatable, hostTarget().scratch)) {
     return std::unexpected("too many live values");
   }

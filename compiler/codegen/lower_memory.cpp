@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/emitter.h"
 #include "compiler/codegen/lowering.h"
+#include "compiler/codegen/stubs.h"
 #include "core/model/heap_access.h"
 
 namespace demi::codegen {
@@ -18,12 +19,35 @@ std::optional<int32_t> constantOffsetOf(const ir::Node& node) {
   return std::in_range<int32_t>(offset) ? std::optional(static_cast<int32_t>(offset)) : std::nullopt;
 }
 
-bool needsBarrier(const ir::Node& node) {
-  return node.access.type == JavaType::Reference && !node.access.skipsBarrier &&
-         !node.inputs.back()->isConstant();
+// A collector that marks concurrently must also hear of what a null overwrites.
+bool needsBarrier(const ir::Node& node, const HeapAccess& heap) {
+  if (node.access.type != JavaType::Reference || node.input(0)->type == ir::Type::Long) return false;
+  return node.inputs.back()->isConstant() ? heap.snapshot != nullptr : !node.access.skipsBarrier;
 }
 
-// CardBarrier::markOffset
+// HeapAccess::dirtyCard, with the card's index in scratch.
+void dirtyCard(Emitter& e) {
+  Assembler& as = e.as();
+  if (e.heap().snapshot != nullptr) return as.callStub(e.stubs().dirtyCard);
+  const Reg card = e.target().scratch;
+  const CardBarrier& barrier = e.heap().barrier;
+  as.store(JavaType::Byte, e.inTable(barrier.cards, card, 0), CardBarrier::kDirty, MemoryOrder::Plain);
+  as.binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card,
+            CardBarrier::kSummaryShift - CardBarrier::kCardShift);
+  as.store(JavaType::Byte, e.inTable(barrier.summary, card, 0), CardBarrier::kDirty, MemoryOrder::Plain);
+}
+
+// HeapAccess::keepAlive
+void keepAlive(Emitter& e, Reg referent) {
+  Assembler& as = e.as();
+  const Label done = as.newLabel();
+  as.branchIfByteIsZero(e.inTable(&e.heap().snapshot->isMarking, Reg::None, 0), done);
+  as.move(MachineType::Reference, e.target().scratch, referent);
+  as.callStub(e.stubs().keepAlive);
+  as.bind(done);
+}
+
+// The write barrier, which comes before its store.
 void markCard(Emitter& e, Address field) {
   Assembler& as = e.as();
   const Reg card = e.target().scratch;
@@ -37,13 +61,7 @@ void markCard(Emitter& e, Address field) {
   as.binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card, CardBarrier::kCardShift);
   const Label done = as.newLabel();
   as.branchIfByteIsZero(e.inTable(e.heap().barrier.cards, card, 0), e.defer([=](Emitter& slow) {
-    const CardBarrier& barrier = slow.heap().barrier;
-    slow.as().store(JavaType::Byte, slow.inTable(barrier.cards, card, 0), CardBarrier::kDirty,
-                    MemoryOrder::Plain);
-    slow.as().binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card,
-                     CardBarrier::kSummaryShift - CardBarrier::kCardShift);
-    slow.as().store(JavaType::Byte, slow.inTable(barrier.summary, card, 0), CardBarrier::kDirty,
-                    MemoryOrder::Plain);
+    dirtyCard(slow);
     slow.as().jump(done);
   }));
   as.bind(done);
@@ -159,21 +177,27 @@ Address Lowering::absolute(const void* pointer, Role role) {
 void Lowering::lowerLoad(const Node& node) {
   const Address address = addressOf(node, Role::Input);
   const Reg to = output(node);
-  if (node.op == Op::AddressOf) {
-    emit([=](Emitter& e) { e.as().loadAddress(e(to), e(address)); });
-  } else {
-    emit([=, type = node.access.type, order = node.access.order](Emitter& e) {
-      e.as().load(type, e(to), e(address), order);
-    });
-  }
+  if (node.op == Op::AddressOf) return emit([=](Emitter& e) { e.as().loadAddress(e(to), e(address)); });
+  const bool isLogged = heap_.snapshot != nullptr && loadsReferent(node);
+  if (isLogged) reserveOutgoing(0);
+  emit([=, type = node.access.type, order = node.access.order](Emitter& e) {
+    e.as().load(type, e(to), e(address), order);
+    if (isLogged) keepAlive(e, e(to));
+  });
+}
+
+bool Lowering::prepareBarrier(const Node& store) {
+  const bool isNeeded = needsBarrier(store, heap_);
+  if (isNeeded && heap_.snapshot != nullptr) reserveOutgoing(0);
+  return isNeeded;
 }
 
 void Lowering::lowerStore(const Node& node) {
   const Address address = addressOf(node, Role::Input);
   const Source value = source(node.input(2), Op::Store);
-  emit([=, type = node.access.type, order = node.access.order, marks = needsBarrier(node)](Emitter& e) {
-    e.as().store(type, e(address), e(value), order);
+  emit([=, type = node.access.type, order = node.access.order, marks = prepareBarrier(node)](Emitter& e) {
     if (marks) markCard(e, e(address));
+    e.as().store(type, e(address), e(value), order);
   });
 }
 
@@ -181,8 +205,9 @@ void Lowering::lowerAtomic(const Node& node) {
   const Address address = addressOf(node, Role::LateInput);
   const Reg value = input(node.inputs.back(), Role::LateInput);
   const Reg expected = node.op == Op::CompareAndExchange ? input(node.input(2), Role::LateInput) : Reg::None;
-  const auto update = [=, op = node.op, type = node.access.type, to = output(node),
-                       marks = needsBarrier(node)](Emitter& e) {
+  const bool marks = prepareBarrier(node);
+  const auto update = [=, op = node.op, type = node.access.type, to = output(node)](Emitter& e) {
+    if (marks) markCard(e, e(address));
     if (op == Op::CompareAndExchange) {
       e.as().compareAndExchange(type, e(to), e(address), e(expected), e(value));
     } else if (op == Op::Exchange) {
@@ -190,7 +215,6 @@ void Lowering::lowerAtomic(const Node& node) {
     } else {
       e.as().fetchAndAdd(type, e(to), e(address), e(value));
     }
-    if (marks) markCard(e, e(address));
   };
   emit(update, {.destroys = target_.destroyedBy(node.op, typeOf(node))});
 }

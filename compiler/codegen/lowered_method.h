@@ -34,7 +34,8 @@ inline bool needsPlace(const ir::Node* value) { return value != nullptr && !valu
 struct LoweredMethod {
   struct Step {
     Action action;
-    // Its values that need places are the instruction's last operands, the outermost frame's first.
+    // Its values that need places are the instruction's last operands, the outermost frame's first. The
+    // parts of a virtual object come where it first appears.
     const ir::FrameState* state;
   };
   struct Constant {

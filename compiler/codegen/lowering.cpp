@@ -30,8 +30,9 @@ uint32_t endOf(const Table& table) {
 
 }  // namespace
 
-Lowering::Lowering(ir::Graph& graph)
+Lowering::Lowering(ir::Graph& graph, const HeapAccess& heap)
     : graph_(graph),
+      heap_(heap),
       parameters_(allParameters(graph)),
       selection_(graph, target_),
       values_(graph.nodeCount()),
@@ -238,10 +239,16 @@ Source Lowering::source(const Node* node, Op user) {
 
 void Lowering::addState(const ir::FrameState& state) {
   if (state.caller != nullptr) addState(*state.caller);
-  for (const Node* value : state.values) {
-    DEMI_ASSERT(value == nullptr || value->op != Op::VirtualObject);
-    if (needsPlace(value))
-      result_.program.operands.push_back({.value = values_[value->id].value, .role = Role::State});
+  for (const Node* value : state.values) addStateValue(value);
+}
+
+void Lowering::addStateValue(const Node* value) {
+  if (needsPlace(value)) {
+    result_.program.operands.push_back({.value = values_[value->id].value, .role = Role::State});
+  } else if (value != nullptr && value->op == Op::VirtualObject &&
+             std::ranges::count(objectsInState_, value) == 0) {
+    objectsInState_.push_back(value);
+    for (const Node* part : value->inputs) addStateValue(part);
   }
 }
 
@@ -251,6 +258,7 @@ void Lowering::addInstruction(Action action, const Needs& needs) {
   program.operands.insert(program.operands.end(), pending_.begin(), pending_.end());
   pending_.clear();
   if (needs.state != nullptr) {
+    objectsInState_.clear();
     addState(*needs.state);
     result_.makesCalls = true;
   }

@@ -4,13 +4,17 @@
 #include "compiler/codegen/selection.h"
 #include "compiler/codegen/target.h"
 
+namespace demi {
+struct HeapAccess;
+}
+
 namespace demi::codegen {
 
 // Turns nodes into instructions. An instruction is made by asking for its operands, which gives stand-ins for
 // their registers, and then handing `emit` the closure that will be run with the real ones.
 class Lowering {
  public:
-  explicit Lowering(ir::Graph& graph);
+  Lowering(ir::Graph& graph, const HeapAccess& heap);
 
   LoweredMethod run();
 
@@ -59,6 +63,7 @@ class Lowering {
   bool isImmediate(const Node* node, Op user) const;
   Source source(const Node* node, Op user);
   void addState(const ir::FrameState& state);
+  void addStateValue(const Node* value);
 
   template <class Closure>
   void emit(const Closure& closure, const Needs& needs = {}) {
@@ -91,6 +96,7 @@ class Lowering {
   ValueId decoded(const Node* object);
   void decodeAhead(const ir::Loop& loop);
   void lowerLoad(const Node& node);
+  bool prepareBarrier(const Node& store);
   void lowerStore(const Node& node);
   void lowerAtomic(const Node& node);
   void lowerFrameArea(const Node& node);
@@ -121,6 +127,7 @@ class Lowering {
   void lowerExit(const Node& node);
 
   ir::Graph& graph_;
+  const HeapAccess& heap_;
   const Target& target_ = hostTarget();
   const std::vector<Node*> parameters_;  // the unused ones too
   const Selection selection_;
@@ -136,6 +143,7 @@ class Lowering {
 
   const ir::Block* block_ = nullptr;
   std::vector<lir::Operand> pending_;
+  std::vector<const Node*> objectsInState_;
 };
 
 }  // namespace demi::codegen

@@ -3,8 +3,14 @@
 #include <algorithm>
 
 #include "compiler/codegen/target.h"
+#include "core/model/class.h"
 
 namespace demi::codegen {
+
+bool loadsReferent(const ir::Node& load) {
+  const Field* field = load.access.field;
+  return field != nullptr && field->holder->kind == ClassKind::Reference && field->name() == "referent";
+}
 
 Selection::Selection(ir::Graph& graph, const Target& target) : target_(target), facts_(graph.nodeCount()) {
   countUses(graph);
@@ -22,9 +28,7 @@ Selection::Selection(ir::Graph& graph, const Target& target) : target_(target), 
 void Selection::countUses(ir::Graph& graph) {
   const uint32_t visit = graph.newVisit();
   const auto count = [&](const auto& nodes) {
-    for (const ir::Node* node : nodes) {
-      if (node != nullptr) ++facts_[node->id].uses;
-    }
+    for (const ir::Node* node : nodes) countUse(node);
   };
   for (const ir::Block* block : graph.blocks) {
     for (const ir::Node* phi : block->phis) count(phi->inputs);
@@ -37,6 +41,11 @@ void Selection::countUses(ir::Graph& graph) {
       }
     }
   }
+}
+
+void Selection::countUse(const ir::Node* node) {
+  if (node == nullptr || facts_[node->id].uses++ > 0 || node->op != Op::VirtualObject) return;
+  for (const ir::Node* part : node->inputs) countUse(part);
 }
 
 void Selection::select(const ir::Node& user) {
@@ -88,7 +97,7 @@ bool Selection::isOperandOfComparison(const ir::Node& user, const ir::Node& inpu
 
 bool Selection::isMemoryOperand(const ir::Node& node) const {
   return target_.hasMemoryOperands && node.op == Op::Load && node.access.order == ir::MemoryOrder::Plain &&
-         sizeShiftOf(node.access.type) >= 2;
+         sizeShiftOf(node.access.type) >= 2 && !loadsReferent(node);
 }
 
 bool Selection::absorbsAny(const ir::Node& node) const {

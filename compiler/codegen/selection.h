@@ -6,6 +6,9 @@ namespace demi::codegen {
 
 struct Target;
 
+// Whether it reads what a java.lang.ref.Reference refers to, which a collector may have to hear of.
+bool loadsReferent(const ir::Node& load);
+
 // Finds the nodes that need no instruction of their own, because their only user can do their work: a load
 // that becomes a memory operand, a shift that becomes a shifted operand, and the like. A node absorbs at most
 // one of its inputs.
@@ -23,6 +26,7 @@ class Selection {
   };
 
   void countUses(ir::Graph& graph);
+  void countUse(const ir::Node* node);
   void select(const ir::Node& user);
   bool absorb(const ir::Node& user, const ir::Node& input);
   bool isOperandOfArithmetic(const ir::Node& user, const ir::Node& input) const;

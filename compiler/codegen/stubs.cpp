@@ -36,6 +36,9 @@ class StubWriter {
     writeRuntimeCalls(runtimeEntries);
     writeUnwinding();
     writeProfileType();
+    stubs_.dirtyCard = writeBarrierCall([](Thread& thread, uint64_t card) { thread.heap.dirtyCard(card); });
+    stubs_.keepAlive =
+        writeBarrierCall([](Thread& thread, uint64_t ref) { thread.heap.keepAlive(static_cast<Ref>(ref)); });
   }
 
  private:
@@ -246,6 +249,21 @@ class StubWriter {
     as_.jump(target_.generalResult);
   }
 
+  // It reaches no safepoint, so it leaves Thread::exit alone.
+  const void* writeBarrierCall(void (*function)(Thread&, uint64_t)) {
+    const RegisterSet saved = target_.allocatable - target_.preservedByC;
+    const void* start = here();
+    as_.enterFrame(kExitFrame);
+    save(saved, target_.onStack(0));
+    as_.moveWord(argument(0), target_.thread);
+    as_.moveWord(argument(1), target_.scratch);
+    upcall(function);
+    restore(saved, target_.onStack(0));
+    as_.leaveFrame(kExitFrame);
+    as_.ret();
+    return start;
+  }
+
   // TypeProfile::record
   void writeProfileType() {
     const Reg id = target_.scratch;
@@ -303,7 +321,8 @@ Stubs StubCode::at(const void* start) const {
   Stubs stubs = stubs_;
   for (const void** stub :
        {&stubs.interpreterEntry, &stubs.deoptimizeOnReturn, &stubs.resumeInterpreter, &stubs.uncommonTrap,
-        &stubs.forwardException, &stubs.isSubtype, &stubs.profileType, &stubs.callStub, &stubs.callStubEnd}) {
+        &stubs.forwardException, &stubs.isSubtype, &stubs.profileType, &stubs.dirtyCard, &stubs.keepAlive,
+        &stubs.callStub, &stubs.callStubEnd}) {
     rebase(*stub);
   }
   for (const void*& stub : stubs.runtimeCalls) rebase(stub);

@@ -64,6 +64,9 @@ struct Stubs {
   const void* isSubtype = nullptr;
   // Takes a TypeProfile in the method register and an object in scratch, and keeps all other registers.
   const void* profileType = nullptr;
+  // The functions of HeapAccess. They take their argument in scratch, and keep all other registers.
+  const void* dirtyCard = nullptr;
+  const void* keepAlive = nullptr;
 
   const void* callStub = nullptr;
   const void* callStubEnd = nullptr;
