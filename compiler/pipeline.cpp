@@ -25,11 +25,22 @@ struct Pass {
 
 // clang-format off
 constexpr auto kPipeline = std::to_array<Pass>({
-    {"parse",              buildGraph,       Runs::Always},
-    {"simplify",           simplify,         Runs::AtLevel4},
-    {"drop-refinements",   dropRefinements,  Runs::Always},
-    {"dead-code",          removeDeadCode,   Runs::Always},
-    {"merge-blocks",       mergeBlocks,      Runs::Always},
+    {"parse",             buildGraph,           Runs::Always},
+    {"simplify",          simplify,             Runs::AtLevel4},
+    {"merge-blocks",      mergeBlocks,          Runs::AtLevel4},
+    {"thread-jumps",      threadJumps,          Runs::AtLevel4},
+    {"loads",             eliminateLoads,       Runs::AtLevel4},
+    {"escape-analysis",   replaceAllocations,   Runs::AtLevel4},
+    {"invariants",        hoistInvariants,      Runs::AtLevel4},
+    {"range-checks",      eliminateRangeChecks, Runs::AtLevel4},
+    {"polls",             removePolls,          Runs::AtLevel4},
+    {"drop-refinements",  dropRefinements,      Runs::Always},
+    {"stores",            eliminateStores,      Runs::AtLevel4},
+    {"dead-code",         removeDeadCode,       Runs::Always},
+    {"merge-blocks",      mergeBlocks,          Runs::Always},
+    {"selects",           makeSelects,          Runs::AtLevel4},
+    {"unroll",            unrollLoops,          Runs::AtLevel4},
+    {"offsets",           foldOffsets,          Runs::AtLevel4},
 });
 // clang-format on
 
@@ -40,11 +51,11 @@ bool isEnabled(const Pass& pass, const Compilation& compilation) {
          (disabled.empty() || !fmt::format(",{},", disabled).contains(fmt::format(",{},", pass.name)));
 }
 
-void printGraph(Compilation& compilation, const Pass& pass) {
+void printGraph(Compilation& compilation, std::string_view stage) {
   const Graph& graph = compilation.graph;
   compilation.host.log().print("IR of {}{} at level {}, after {}:\n{}\n", graph.method.qualifiedName(),
                                graph.isOsr() ? fmt::format(" @ {}", graph.osrBci) : "",
-                               std::to_underlying(graph.level), pass.name, toText(graph));
+                               std::to_underlying(graph.level), stage, toText(graph));
 }
 
 void verifyGraph(const Graph& graph, const Pass& pass) {
@@ -63,9 +74,10 @@ void runPipeline(Compilation& compilation) {
   for (const Pass& pass : kPipeline) {
     if (!isEnabled(pass, compilation)) continue;
     pass.run(compilation);
-    if (isPrinted && (flags.Verbose || &pass == &kPipeline.back())) printGraph(compilation, pass);
+    if (isPrinted && flags.Verbose) printGraph(compilation, pass.name);
     if (flags.VerifyIR) verifyGraph(compilation.graph, pass);
   }
+  if (isPrinted && !flags.Verbose) printGraph(compilation, "all passes");
 }
 
 }  // namespace demi::ir

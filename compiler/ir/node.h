@@ -108,7 +108,8 @@ struct Node {
   Op op = Op::Constant;
   Type type = Type::Void;
   Condition condition = Condition::Equal;
-  uint32_t id = 0;  // below Graph::nodeCount(), for tables on the side
+  bool isAnchor = false;  // of a Refine
+  uint32_t id = 0;        // below Graph::nodeCount(), for tables on the side
   Block* block = nullptr;
   Node* previous = nullptr;
   Node* next = nullptr;

@@ -115,10 +115,10 @@ class Folder {
   Node* foldRefine() {
     Node* value = a();
     if (node_->type == Type::Reference) {
-      // One that promises nothing is there only to hold the value's uses in place.
-      const bool isAnchor = node_->facts == ReferenceFacts{};
-      if (!isAnchor) node_->facts = combined(value->facts, node_->facts);
-      if (!isAnchor && node_->facts == value->facts) return value;
+      // One that was made without facts is there to hold the value's uses in place, and must stay.
+      node_->isAnchor |= node_->facts == ReferenceFacts{};
+      node_->facts = combined(value->facts, node_->facts);
+      if (!node_->isAnchor && node_->facts == value->facts) return value;
     }
     node_->range = value->range;
     if (node_->inputs.size() == 2 && b()->isConstant()) {

@@ -6,13 +6,26 @@ namespace demi::ir {
 
 class Compilation;
 class Graph;
+struct Node;
 
 void simplify(Compilation& compilation);
+void threadJumps(Compilation& compilation);
+void eliminateLoads(Compilation& compilation);
+void eliminateStores(Compilation& compilation);
+void replaceAllocations(Compilation& compilation);
+void hoistInvariants(Compilation& compilation);
+void eliminateRangeChecks(Compilation& compilation);
+void removePolls(Compilation& compilation);
+void makeSelects(Compilation& compilation);
+void unrollLoops(Compilation& compilation);
+void foldOffsets(Compilation& compilation);
 void removeDeadCode(Compilation& compilation);
 void mergeBlocks(Compilation& compilation);
 void dropRefinements(Compilation& compilation);
 
-// Replaces each phi that has but one value. Used by the passes.
+// Replaces each phi that has but one value.
 void removeTrivialPhis(Graph& graph);
+// What `load` gives if `value` was stored there. It may be a new node, ahead of the load.
+Node* valueAsLoaded(Graph& graph, Node& load, Node* value, bool mustStayInPlace);
 
 }  // namespace demi::ir

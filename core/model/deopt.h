@@ -22,7 +22,9 @@
   REASON(NullSeen, "null_seen")           /* nor null */                                                   \
   REASON(Intrinsic, "intrinsic")          /* arguments that the inline form of a method does not handle */ \
   REASON(LoopInvariant, "loop_invariant") /* a check that was moved ahead of this loop */                  \
-  REASON(LoopRange, "loop_range")         /* a check of this loop's whole range */
+  REASON(LoopRange, "loop_range")         /* a check of this loop's whole range */                         \
+  REASON(LoopBranch, "loop_branch")       /* either, from a path that not every iteration takes */         \
+  REASON(LoopLength, "loop_length")       /* this loop runs too long to go without a poll */
 
 namespace demi {
 

@@ -1,0 +1,138 @@
+// Replaces a load by the value that was last loaded from, or stored to, the same place. What is known of
+// memory flows forward through the blocks. A merge keeps what all its paths know, with a phi where their
+// values differ, and a loop keeps what it does not write.
+
+#include <algorithm>
+
+#include "compiler/compilation.h"
+#include "compiler/ir/facts.h"
+#include "compiler/passes/memory_effects.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/ranges.h"
+
+namespace demi::ir {
+namespace {
+
+class LoadEliminator {
+ public:
+  explicit LoadEliminator(Graph& graph) : graph_(graph), atEnd_(graph.blocks.size()) {}
+
+  bool run() {
+    for (Block* block : graph_.blocks) {
+      Memory& memory = atEnd_[block->index] = atStartOf(*block);
+      for (Node* node : block->nodes()) visit(node, memory);
+    }
+    graph_.applyReplacements();
+    return hasChanged_;
+  }
+
+ private:
+  static constexpr size_t kMostPlaces = 48;
+
+  struct Place {
+    const Node* access;
+    Node* value;  // as it was stored, so perhaps wider than the place
+  };
+  using Memory = std::vector<Place>;
+
+  static const Place* find(const Memory& memory, const Node& access) {
+    const auto place =
+        std::ranges::find_if(memory, [&](const Place& each) { return isSamePlace(*each.access, access); });
+    return place != memory.end() ? &*place : nullptr;
+  }
+
+  Memory atStartOf(Block& block) {
+    std::vector<const Memory*> paths;
+    for (const Block* predecessor : block.predecessors) {
+      if (predecessor->index < block.index) paths.push_back(&atEnd_[predecessor->index]);
+    }
+    if (paths.empty() || (block.isLoopHeader() && paths.size() > 1)) return {};
+    Memory memory = *paths.front();
+    if (block.isLoopHeader() && !memory.empty()) {
+      const LoopWrites writes(graph_, *block.loop);
+      std::erase_if(memory, [&](const Place& place) { return writes.mayChange(place.access->access); });
+    } else if (paths.size() > 1) {
+      std::erase_if(memory, [&](const Place& place) {
+        return std::ranges::any_of(paths,
+                                   [&](const Memory* path) { return find(*path, *place.access) == nullptr; });
+      });
+      for (Place& place : memory) place.value = merge(block, paths, place);
+    }
+    return memory;
+  }
+
+  Node* merge(Block& block, std::span<const Memory* const> paths, const Place& place) {
+    const auto valueOn = [&](const Memory* path) { return find(*path, *place.access)->value; };
+    if (std::ranges::all_of(paths, [&](const Memory* path) { return valueOn(path) == place.value; }))
+      return place.value;
+    Node* phi = graph_.newPhi(&block, place.value->type);
+    for (const Memory* path : paths) phi->inputs.add(graph_.arena, valueOn(path));
+    inferFromInputs(*phi);
+    return phi;
+  }
+
+  void visit(Node* node, Memory& memory) {
+    if (clobbersMemory(*node)) memory.clear();
+    if (!isPlainAccess(*node)) return;
+    const Place* known = find(memory, *node);
+    if (node->op == Op::Store) {
+      Node* value = current(node->input(2));
+      if (known != nullptr && unrefined(known->value) == unrefined(value)) {
+        node->block->remove(node);
+        return;
+      }
+      std::erase_if(memory, [&](const Place& place) { return mayOverlap(*place.access, *node); });
+      remember(memory, {.access = node, .value = value});
+    } else if (Node* value = known != nullptr ? asLoaded(*node, *known) : nullptr) {
+      graph_.replace(node, value);
+      hasChanged_ = true;
+    } else {
+      remember(memory, {.access = node, .value = node});
+    }
+  }
+
+  static void remember(Memory& memory, Place place) {
+    if (memory.size() == kMostPlaces) memory.erase(memory.begin());
+    memory.push_back(place);
+  }
+
+  Node* asLoaded(Node& load, const Place& place) {
+    // This view of the array may have been cast, which then vouches for the element too.
+    const bool isOtherView =
+        load.access.field == nullptr && current(load.input(0)) != current(place.access->input(0));
+    return valueAsLoaded(graph_, load, place.value, isOtherView);
+  }
+
+  Graph& graph_;
+  std::vector<Memory> atEnd_;  // by block
+  bool hasChanged_ = false;
+};
+
+}  // namespace
+
+Node* valueAsLoaded(Graph& graph, Node& load, Node* value, bool mustStayInPlace) {
+  const IntRange fits = rangeOf(load.access.type);
+  Node* node = nullptr;
+  if (load.type == Type::Reference && mustStayInPlace) {
+    node = graph.newNode(Op::Refine, load.type, {value});
+    node->facts = load.facts;
+  } else if (load.type != Type::Int || value->range.isWithin(fits.min, fits.max)) {
+    return value;
+  } else if (load.access.type == JavaType::Boolean) {
+    node = graph.newNode(Op::And, load.type, {value, graph.intConstant(fits.max)});
+  } else {
+    node = graph.newNode(Op::Narrow, load.type, {value});
+    node->bits = std::to_underlying(load.access.type);
+  }
+  load.block->insertBefore(&load, node);
+  return node;
+}
+
+void eliminateLoads(Compilation& compilation) {
+  // Equal values make further places equal.
+  constexpr int kMostRounds = 2;
+  for (int round = 0; round < kMostRounds && LoadEliminator(compilation.graph).run(); ++round)
+    simplify(compilation);
+}
+
+}  // namespace demi::ir

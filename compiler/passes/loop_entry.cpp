@@ -1,0 +1,149 @@
+#include "compiler/passes/loop_entry.h"
+
+#include <algorithm>
+
+#include "compiler/ir/state_mapper.h"
+#include "compiler/passes/folding.h"
+
+namespace demi::ir {
+namespace {
+
+// What every back edge adds to the phi; nullptr unless that is one invariant value.
+Node* stepOf(const LoopEntry& entry, const Node& phi) {
+  Node* step = nullptr;
+  for (uint32_t i = 0; i < phi.inputs.size(); ++i) {
+    if (phi.block->predecessors[i] == &entry.preheader) continue;
+    const Node* next = unrefined(phi.input(i));
+    if (next->op != Op::Add) return nullptr;
+    const bool isPhiFirst = unrefined(next->input(0)) == &phi;
+    if (!isPhiFirst && unrefined(next->input(1)) != &phi) return nullptr;
+    Node* added = unrefined(next->input(isPhiFirst ? 1 : 0));
+    if (!entry.isInvariant(added) || (step != nullptr && step != added)) return nullptr;
+    step = added;
+  }
+  return step;
+}
+
+std::optional<CountedLoop> countedBy(const LoopEntry& entry, Test test, Block* body) {
+  if (test.a->type != Type::Int || test.condition < Condition::Less || test.condition >= Condition::Below)
+    return std::nullopt;
+  if (entry.isInvariant(unrefined(test.a))) test = test.reversed();
+  CountedLoop counted{
+      .phi = unrefined(test.a), .limit = unrefined(test.b), .condition = test.condition, .body = body};
+  if (counted.phi->op == Op::Add && counted.phi->input(1)->isConstant()) {
+    counted.offset = static_cast<int32_t>(counted.phi->input(1)->bits);
+    counted.phi = unrefined(counted.phi->input(0));
+  }
+  if (counted.phi->op != Op::Phi || counted.phi->block != entry.loop.header ||
+      !entry.isInvariant(counted.limit))
+    return std::nullopt;
+  counted.step = stepOf(entry, *counted.phi);
+  if (counted.step == nullptr) return std::nullopt;
+  const bool mayApproach = counted.countsUp() ? counted.step->range.max > 0 : counted.step->range.min < 0;
+  return mayApproach ? std::optional(counted) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<LoopEntry> LoopEntry::of(Compilation& compilation, Loop& loop) {
+  const auto isOutside = [&](const Block* block) { return !loop.contains(*block); };
+  const List<Block*>& predecessors = loop.header->predecessors;
+  if (loop.isIrreducible || std::ranges::count_if(predecessors, isOutside) != 1) return std::nullopt;
+  return LoopEntry(compilation, loop, **std::ranges::find_if(predecessors, isOutside));
+}
+
+bool LoopEntry::isOnEveryIteration(const Block& block) const {
+  return std::ranges::all_of(loop.header->predecessors,
+                             [&](const Block* from) { return from == &preheader || block.dominates(*from); });
+}
+
+Node* LoopEntry::add(Op op, Type type, std::initializer_list<Node*> inputs) const {
+  Node* node = graph.newNode(op, type, inputs);
+  Node* value = fold(compilation_, node);
+  if (value == node) hoist(node);
+  return value;
+}
+
+bool LoopEntry::mayGuess(DeoptReason reason) const {
+  const FrameState* state = loop.header->entryState;
+  return state != nullptr && compilation_.mayGuess(*state->method, state->bci, reason);
+}
+
+bool LoopEntry::ensure(Test test, DeoptReason reason) {
+  if (const std::optional outcome = outcomeOf(test, possibleOrderings(test))) return *outcome;
+  if (!mayGuess(reason)) return false;
+  Node* guard = graph.newNode(Op::Guard, Type::Void, {test.a, test.b});
+  guard->condition = test.condition;
+  hoistGuard(guard, reason);
+  return true;
+}
+
+void LoopEntry::hoist(Node* node) const {
+  if (node->block != nullptr) node->block->remove(node);
+  preheader.insertBefore(preheader.last, node);
+}
+
+void LoopEntry::hoistGuard(Node* guard, DeoptReason reason) {
+  if (state_ == nullptr) {
+    const auto onEntry = [&](Node* value) {
+      return value->op == Op::Phi && value->block == loop.header ? initialValue(*value) : value;
+    };
+    state_ = StateMapper(graph, onEntry)(loop.header->entryState);
+  }
+  guard->state = state_;
+  guard->trap = {.reason = reason, .action = DeoptAction::Invalidate};
+  hoist(guard);
+}
+
+std::optional<CountedLoop> CountedLoop::of(const LoopEntry& entry) {
+  for (const Block* block : entry.blocks()) {
+    if (block->loop != &entry.loop || block->last->op != Op::Branch) continue;
+    const bool staysIfTrue = entry.loop.contains(*block->successors[0]);
+    if (staysIfTrue == entry.loop.contains(*block->successors[1]) || !entry.isOnEveryIteration(*block))
+      continue;
+    const Test test = Test::of(*block->last);
+    if (auto counted = countedBy(entry, staysIfTrue ? test : !test, block->successors[staysIfTrue ? 0 : 1]))
+      return counted;
+  }
+  return std::nullopt;
+}
+
+int64_t CountedLoop::distanceToLast() const {
+  if (condition == Condition::Less) return -1;
+  return condition == Condition::Greater ? 1 : 0;
+}
+
+Node* CountedLoop::first(const LoopEntry& entry) const {
+  return entry.widen(entry.binary(Op::Add, entry.initialValue(*phi), entry.graph.intConstant(offset)));
+}
+
+Node* CountedLoop::last(const LoopEntry& entry) const {
+  Node* bound = entry.binary(Op::Add, entry.widen(limit), entry.graph.longConstant(distanceToLast()));
+  if (!countsUp() || !step->isConstant() || step->bits < 2 ||
+      !std::has_single_bit(static_cast<uint64_t>(step->bits)))
+    return bound;
+  Node* start = first(entry);
+  return entry.binary(
+      Op::Add, start,
+      entry.binary(Op::And, entry.binary(Op::Subtract, bound, start), entry.graph.longConstant(-step->bits)));
+}
+
+bool CountedLoop::cannotOverflow() const {
+  if (countsUp())
+    return step->range.min > 0 && distanceToLast() + limit->range.max + step->range.max <= INT32_MAX;
+  return step->range.max < 0 && distanceToLast() + limit->range.min + step->range.min >= INT32_MIN;
+}
+
+bool CountedLoop::ensureNoOverflow(LoopEntry& entry) const {
+  if (cannotOverflow()) return true;
+  Graph& graph = entry.graph;
+  const Condition towards = countsUp() ? Condition::Greater : Condition::Less;
+  const int64_t extreme = (countsUp() ? INT32_MAX : INT32_MIN) - distanceToLast();
+  return entry.ensure({.condition = towards, .a = step, .b = graph.intConstant(0)}, DeoptReason::LoopRange) &&
+         entry.ensure({.condition = negated(towards, Type::Long),
+                       .a = entry.binary(Op::Add, entry.widen(limit), entry.widen(step)),
+                       .b = graph.longConstant(extreme)},
+                      DeoptReason::LoopRange);
+}
+
+}  // namespace demi::ir

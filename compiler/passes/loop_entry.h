@@ -1,0 +1,74 @@
+#pragma once
+
+#include "compiler/compilation.h"
+#include "compiler/passes/conditions.h"
+
+namespace demi::ir {
+
+// The one way into a loop, where the loop passes put what they take out of it. A guard that fails there
+// leaves the interpreter to run the whole loop.
+class LoopEntry {
+ public:
+  // Nothing, for a loop that has several entries.
+  static std::optional<LoopEntry> of(Compilation& compilation, Loop& loop);
+
+  Graph& graph;
+  Loop& loop;
+  Block& preheader;
+
+  std::span<Block* const> blocks() const {
+    return std::span(graph.blocks).subspan(loop.header->index, loop.end - loop.header->index);
+  }
+  bool isInvariant(const Node* value) const {
+    return value->block == nullptr || !loop.contains(*value->block);
+  }
+  bool isOnEveryIteration(const Block& block) const;
+  Node* initialValue(const Node& phi) const {
+    return phi.input(loop.header->predecessors.indexOf(&preheader));
+  }
+  // Iterations for each entry, by the profile.
+  float expectedIterations() const { return loop.header->frequency / preheader.frequency; }
+
+  // These add to the end of the preheader, and fold.
+  Node* add(Op op, Type type, std::initializer_list<Node*> inputs) const;
+  Node* binary(Op op, Node* a, Node* b) const { return add(op, a->type, {a, b}); }
+  Node* widen(Node* value) const { return add(Op::Convert, Type::Long, {value}); }
+
+  bool mayGuess(DeoptReason reason) const;
+  // Returns whether the test now holds in the loop. It may not be guessed at, or be sure to fail.
+  bool ensure(Test test, DeoptReason reason);
+  void hoist(Node* node) const;
+  void hoistGuard(Node* guard, DeoptReason reason);
+
+ private:
+  LoopEntry(Compilation& compilation, Loop& entered, Block& predecessor)
+      : graph(compilation.graph), loop(entered), preheader(predecessor), compilation_(compilation) {}
+
+  Compilation& compilation_;
+  FrameState* state_ = nullptr;
+};
+
+// A loop that goes on while `phi + offset` has not passed a limit, which it moves towards in equal steps.
+struct CountedLoop {
+  static std::optional<CountedLoop> of(const LoopEntry& entry);
+
+  Node* phi;
+  Node* step;   // invariant; negative if it counts down, unless wrapping round says otherwise
+  Node* limit;  // invariant
+  int32_t offset;
+  Condition condition;  // of `phi + offset` and the limit: Less, LessEqual, Greater or GreaterEqual
+  Block* body;          // where control goes while that holds
+
+  bool countsUp() const { return condition == Condition::Less || condition == Condition::LessEqual; }
+  // From the limit to the furthest value that passes the test.
+  int64_t distanceToLast() const;
+  // Of `phi + offset`, as Longs: its first value, and the furthest that passes the test.
+  Node* first(const LoopEntry& entry) const;
+  Node* last(const LoopEntry& entry) const;
+  // Whether the counter surely gets to the limit without wrapping round.
+  bool cannotOverflow() const;
+  // Makes sure of that, by guards if need be.
+  bool ensureNoOverflow(LoopEntry& entry) const;
+};
+
+}  // namespace demi::ir

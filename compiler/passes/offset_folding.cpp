@@ -1,0 +1,29 @@
+// Moves the constant in an index such as i + 1 into the access's offset. It comes last, because the passes
+// that compare places go by the index alone.
+
+#include "compiler/compilation.h"
+#include "compiler/passes/memory_effects.h"
+#include "compiler/passes/passes.h"
+
+namespace demi::ir {
+
+void foldOffsets(Compilation& compilation) {
+  constexpr int32_t kLargestDisplacement = 1 << 16;
+  bool hasChanged = false;
+  for (const Block* block : compilation.graph.blocks) {
+    for (Node* node : block->nodes()) {
+      if (!isPlainAccess(*node) || node->input(1)->op != Op::Add) continue;
+      Node* variable = node->input(1)->input(0);
+      const Node* constant = node->input(1)->input(1);
+      if (!constant->isConstant() || std::abs(constant->bits) > kLargestDisplacement ||
+          variable->range.min < 0)
+        continue;
+      node->access.offset += static_cast<int32_t>(constant->bits * (1 << node->access.shift));
+      node->inputs[1] = variable;
+      hasChanged = true;
+    }
+  }
+  if (hasChanged) removeDeadCode(compilation);
+}
+
+}  // namespace demi::ir
