@@ -11,7 +11,8 @@ demi_floor(core LINKS fmt_headers ZLIB::ZLIB Threads::Threads demi_allocator)
 demi_floor(codecache LINKS demi_core)
 demi_floor(gc LINKS demi_codecache)
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
-demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS} EXCLUDE "/launcher/main\\.cpp$")
+demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS} EXCLUDE "/(launcher/main|shared_library)\\.cpp$")
+target_include_directories(demi_runtime PUBLIC include)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
 # Merging the handlers' tails, or sharing values among them, would undo the threading.
 set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
@@ -21,6 +22,8 @@ add_executable(demi runtime/launcher/main.cpp)
 target_link_libraries(demi PRIVATE demi_runtime)
 # Loading the shared C++ library would be a tenth of a short run.
 target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
+
+include(cmake/SharedLibrary.cmake)
 
 if(DEMI_TESTS)
   enable_testing()

@@ -17,6 +17,14 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# The floors are compiled once, for the launcher and the shared library alike. With hidden symbols that costs
+# the launcher nothing, and each link drops the sections that it does not use.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(DEMI_OTHER_CPU x64)
 else()
@@ -25,8 +33,12 @@ else()
 endif()
 
 # Java's arithmetic rounds after every operation, and its heap is read at many types.
-add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-invalid-offsetof -Wno-missing-field-initializers
+add_compile_options(-Wall -Wextra -Wshadow -Wno-invalid-offsetof -Wno-missing-field-initializers
                     -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+# A newer compiler's warnings must not stop the build of a project that only uses Demi.
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-Werror)
+endif()
 add_compile_definitions(DEMI_ASSERTIONS=$<BOOL:${DEMI_ASSERTIONS}>)
 if(DEMI_SANITIZE)
   add_compile_options(-fsanitize=${DEMI_SANITIZE} -fno-sanitize-recover=all)

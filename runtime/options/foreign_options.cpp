@@ -20,7 +20,7 @@ constexpr std::string_view kForeignFlags =
     "UseDynamicNumberOfGCThreads UseTLAB ResizeTLAB TLABSize ResizePLAB UseCondCardMark "
     "GCLockerRetryAllocationCount "
     // Memory and the machine
-    "MetaspaceSize MaxMetaspaceSize CompressedClassSpaceSize UseCompressedOops UseCompressedClassPointers "
+    "MetaspaceSize CompressedClassSpaceSize UseCompressedOops UseCompressedClassPointers "
     "ObjectAlignmentInBytes AlwaysPreTouch UseLargePages LargePageSizeInBytes UseTransparentHugePages "
     "UseNUMA "
     "UseContainerSupport ActiveProcessorCount MaxRAM MaxRAMPercentage MinRAMPercentage InitialRAMPercentage "
