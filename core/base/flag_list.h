@@ -26,6 +26,11 @@
   FLAG(Int,    MaxTenuringThreshold, 15, 0, 15, Product, "Highest age at which an object is promoted") \
   FLAG(Int,    MinTenuringThreshold, 1, 0, 15, Product, "Lowest age at which an object is promoted") \
   FLAG(Int,    MaxGCPauseMillis, 200, 1, kNoFlagLimit, Product, "Pause goal that sizes the young generation") \
+  FLAG(Int,    ParallelGCThreads, 0, 0, 256, Product, "Most threads that copy in one pause; 0 is chosen from the CPUs") \
+  FLAG(Bool,   UseConcurrentGC, false, 0, 1, Product, "Mark the old generation while Java runs, and empty it a few regions at a time") \
+  FLAG(Bool,   UseG1GC, false, 0, 1, Product, "The same as UseConcurrentGC") \
+  FLAG(Bool,   UseParallelGC, false, 0, 1, Product, "The default collector") \
+  FLAG(Bool,   UseSerialGC, false, 0, 1, Product, "The default collector, with one thread unless ParallelGCThreads says more") \
   FLAG(Bool,   DisableExplicitGC, false, 0, 1, Product, "Make System.gc() do nothing") \
   FLAG(Bool,   ClassUnloading, true, 0, 1, Product, "Unload the classes of unreachable loaders") \
   FLAG(Bool,   VerifyBeforeGC, false, 0, 1, Diagnostic, "Check the heap before each collection") \

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kForeignFlags =
     // Collectors and the heap
-    "UseSerialGC UseParallelGC UseG1GC UseZGC UseShenandoahGC UseEpsilonGC ParallelGCThreads ConcGCThreads "
+    "UseZGC UseShenandoahGC UseEpsilonGC ConcGCThreads "
     "NewRatio SurvivorRatio TargetSurvivorRatio InitialTenuringThreshold PretenureSizeThreshold GCTimeRatio "
     "GCTimeLimit GCHeapFreeLimit UseGCOverheadLimit MinHeapSize SoftMaxHeapSize MinHeapFreeRatio "
     "MaxHeapFreeRatio "

@@ -48,10 +48,10 @@ class Options(LauncherTest):
 
     def test_a_pasted_command_line_runs(self) -> None:
         self.compile("Asserts", ASSERTS)
-        options = "-server -XX:+UseG1GC -Xms8m -XX:MetaspaceSize=1g -XX:+TieredCompilation"
+        options = "-server -XX:+UseZGC -Xms8m -XX:MetaspaceSize=1g -XX:+TieredCompilation"
         result = self.demi(*options.split(), "a.b.Asserts")
         self.assertEqual((result.status, result.stdout), (0, "false\n" * 3))
-        self.assertEqual(re.findall(r"(?m)^Demi warning: .*-XX:\W?(\w+)", result.stderr), ["UseG1GC", "MetaspaceSize"])
+        self.assertEqual(re.findall(r"(?m)^Demi warning: .*-XX:\W?(\w+)", result.stderr), ["UseZGC", "MetaspaceSize"])
 
     def test_version_and_help_choose_their_stream(self) -> None:
         for option, stream, start in [

@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(FakeEnvironment, "options set flags, and the last one wins") {
   CHECK(flags.CompileCommand == "a\nb=c");
   CHECK(flagsOf("-XX:+UnlockDiagnosticVMOptions -XX:+Verbose").Verbose);
   CHECK(flagsOf("-Xmx100g").MaxHeapSize == 32 * kGB);
-  CHECK(parse("-XX:+UseG1GC -server -XX:G1HeapRegionSize=1m -Xshare:auto").vm.warnings.size() == 2);
+  CHECK(parse("-XX:+UseZGC -server -XX:G1HeapRegionSize=1m -Xshare:auto").vm.warnings.size() == 2);
   CHECK(parse("-XX:+Unheard -Xunheard -XX:+IgnoreUnrecognizedVMOptions").vm.warnings.empty());
 }
 
