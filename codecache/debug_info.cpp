@@ -64,12 +64,13 @@ void readSiteGroup(Bytes stream, IndexEntry group, const Visitor& visit) {
   for (uint32_t i = 0; i < debug_format::kSitesPerGroup && !in.atEnd(); ++i) {
     uint32_t head = in.read();
     const bool hasLandingPad = takeFlag(head);
-    const bool hasTrap = takeFlag(head);
+    const bool hasMore = takeFlag(head);
     pc += head;
     scope += static_cast<uint32_t>(in.readSigned());
     Site site{.pc = pc, .scope = ScopeId{scope}, .oopMap = in.read()};
     if (hasLandingPad) site.landingPad = landingPad += static_cast<uint32_t>(in.readSigned());
-    if (hasTrap) site.trap = in.read();
+    if (hasMore) site.trap = in.read();
+    if (takeFlag(site.trap)) site.objects = in.read();
     if (!visit(site)) return;
   }
 }
@@ -122,6 +123,24 @@ ScopeValues DebugInfo::values(ScopeId id) const {
   ScopeValues values;
   readScope(data_, metadata_, id, &values);
   return values;
+}
+
+std::vector<EliminatedObject> DebugInfo::objects(const Site& site) const {
+  if (site.objects == 0) return {};
+  Unsigned5Reader in(data_, site.objects - 1);
+  std::vector<EliminatedObject> objects(in.read());
+  for (EliminatedObject& object : objects) {
+    object.type = &metadata_[in.read()].type();
+    object.length = in.readSigned();
+    object.parts.resize(in.read());
+    for (ObjectPart& part : object.parts) {
+      const uint32_t word = in.read();
+      part = {.offset = word / debug_format::kPartTypes,
+              .type = static_cast<JavaType>(word % debug_format::kPartTypes),
+              .value = readLocation(in)};
+    }
+  }
+  return objects;
 }
 
 void DebugInfo::forEachReference(const Site& site, FunctionRef<void(Location)> visit) const {

@@ -8,6 +8,7 @@
 #include "codecache/dependency.h"
 #include "core/base/function_ref.h"
 #include "core/base/unsigned5.h"
+#include "core/classfile/descriptor.h"
 
 // Debug info is the only record of a compiled frame. Each call that may reach a safepoint is a *site*, found
 // by its return address. A site has an oop map, perhaps a landing pad, and a chain of *scopes*: one for each
@@ -22,6 +23,7 @@ struct Location {
     Register,  // word `value` of the saved register block, so not at a Java call
     Constant,  // `value` itself: an int sign-extended, or the bits of a long, float or double
     Oop,       // entry `value` of the nmethod's oops
+    Object,    // entry `value` of the site's eliminated objects
   };
 
   Kind kind = Kind::Dead;
@@ -35,6 +37,22 @@ struct Location {
   }
 
   bool operator==(const Location&) const = default;
+};
+
+// A field or element of an eliminated object.
+struct ObjectPart {
+  uint32_t offset = 0;
+  JavaType type = JavaType::Int;
+  Location value;
+
+  bool operator==(const ObjectPart&) const = default;
+};
+
+// An object that compiled code never allocated, and that deoptimization must. What no part names is zero.
+struct EliminatedObject {
+  Class* type = nullptr;
+  int32_t length = 0;  // of an array
+  std::vector<ObjectPart> parts;
 };
 
 // How the interpreter goes on from a scope, once the site's call has returned.
@@ -68,7 +86,9 @@ struct Site {
   ScopeId scope = ScopeId::None;
   uint32_t landingPad = 0;  // the offset at which an exception from this call continues; 0 for none
   uint32_t trap = 0;        // of an uncommon trap: its request, which is then not in the instructions
-  uint32_t oopMap = 0;      // filled in by the recorder
+  // The recorder fills in these two.
+  uint32_t oopMap = 0;
+  uint32_t objects = 0;
 };
 
 // A class or method that an nmethod mentions.
@@ -108,6 +128,8 @@ class DebugInfo {
 
   Scope scope(ScopeId id) const;
   ScopeValues values(ScopeId id) const;
+  // An object's parts name only earlier ones.
+  std::vector<EliminatedObject> objects(const Site& site) const;
   // Each stack word and register that holds a reference, once.
   void forEachReference(const Site& site, FunctionRef<void(Location)> visit) const;
   void forEachDependency(FunctionRef<void(const Dependency&)> visit) const;

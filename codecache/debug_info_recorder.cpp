@@ -89,16 +89,27 @@ struct DebugInfoRecorder::State {
     return entry->second;
   }
 
+  uint32_t takePendingObjects() {
+    if (pendingObjectCount == 0) return 0;
+    const RecordWords words =
+        char32_t{std::exchange(pendingObjectCount, 0)} + std::exchange(pendingObjects, {});
+    const auto [entry, isNew] = objectListIds.try_emplace(words, scopes.position() + 1);
+    if (isNew) writeWords(scopes, words);
+    return entry->second;
+  }
+
   void writeSiteGroup(std::span<const Site> group, uint32_t pc) {
     uint32_t scope = 0;
     uint32_t landingPad = 0;
     for (const Site& site : group) {
       const auto distance = static_cast<uint32_t>(advance(pc, site.pc));
-      siteStream.write(withFlag(withFlag(distance, site.trap != 0), site.landingPad != 0));
+      const uint32_t more = withFlag(site.trap, site.objects != 0);
+      siteStream.write(withFlag(withFlag(distance, more != 0), site.landingPad != 0));
       siteStream.writeSigned(advance(scope, std::to_underlying(site.scope)));
       siteStream.write(site.oopMap);
       if (site.landingPad != 0) siteStream.writeSigned(advance(landingPad, site.landingPad));
-      if (site.trap != 0) siteStream.write(site.trap);
+      if (more != 0) siteStream.write(more);
+      if (site.objects != 0) siteStream.write(site.objects);
     }
   }
 
@@ -126,11 +137,14 @@ struct DebugInfoRecorder::State {
   Unsigned5Writer siteStream;
   std::vector<Site> sites;
   std::vector<Metadata> metadata;
+  RecordWords pendingObjects;
+  uint32_t pendingObjectCount = 0;
 
   std::unordered_map<uintptr_t, uint32_t> metadataIndices;
   std::unordered_map<RecordWords, uint32_t> scopeIds;
   std::unordered_map<RecordWords, uint32_t> framePositions;
   std::unordered_map<RecordWords, uint32_t> oopMapIds;
+  std::unordered_map<RecordWords, uint32_t> objectListIds;
   std::unordered_set<uint32_t> dependencyWords;
 };
 
@@ -168,8 +182,20 @@ ScopeId DebugInfoRecorder::addScope(const Scope& scope, std::span<const Location
   return ScopeId{entry->second};
 }
 
+Location DebugInfoRecorder::addObject(Class& type, int32_t length, std::span<const ObjectPart> parts) {
+  RecordWords& words = state_->pendingObjects;
+  words += {state_->indexOf(Metadata(type)), Unsigned5::zigzag(length), static_cast<uint32_t>(parts.size())};
+  for (const ObjectPart& part : parts) {
+    words += (part.offset * debug_format::kPartTypes) + std::to_underlying(part.type);
+    appendLocation(words, part.value);
+  }
+  return {.kind = Location::Kind::Object, .value = state_->pendingObjectCount++};
+}
+
 void DebugInfoRecorder::addSite(const Site& site, std::span<const Location> references) {
-  state_->sites.emplace_back(site).oopMap = state_->addOopMap(references);
+  Site& added = state_->sites.emplace_back(site);
+  added.oopMap = state_->addOopMap(references);
+  added.objects = state_->takePendingObjects();
 }
 
 void DebugInfoRecorder::addDependency(const Dependency& dependency) {

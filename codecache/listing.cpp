@@ -21,6 +21,7 @@ std::string describeLocation(Location location) {
     case Location::Kind::Register: return Disassembler::registerName(static_cast<uint32_t>(location.value));
     case Location::Kind::Constant: return std::to_string(location.value);
     case Location::Kind::Oop: return fmt::format("oop#{}", location.value);
+    case Location::Kind::Object: return fmt::format("object#{}", location.value);
     default: return "_";
   }
 }
@@ -116,6 +117,13 @@ std::string Listing::describeSite(const Site& site, std::string_view prefix, boo
     const ScopeValues values = info.values(id);
     text += fmt::format(": locals {} stack {}", describeLocations(values.locals),
                         describeLocations(values.stack));
+  }
+  if (withValues) {
+    for (size_t index = 0; const EliminatedObject& object : info.objects(site)) {
+      text += fmt::format("\n{}object#{}: {}", prefix, index++, object.type->javaName());
+      for (const ObjectPart& part : object.parts)
+        text += fmt::format(" +{}={}", part.offset, describeLocation(part.value));
+    }
   }
   return text + '\n';
 }

@@ -17,6 +17,9 @@ constexpr int64_t kEpochNanos = 100 * kNanosPerMilli;
 constexpr size_t kNearlyFullShare = 3;
 constexpr size_t kEvictionShare = 16;
 constexpr size_t kMostRetiredBytes = 1 * kMB;
+constexpr int kDecisiveComebacks = 2;
+
+int comebacksOf(Method& method) { return TieringState::of(method).evictions; }
 
 size_t freeBytesOf(const CodeCache::Usage& usage) { return usage.capacity - usage.used; }
 
@@ -37,12 +40,12 @@ void CodePressure::compact() const {
   jit_.events.movedCode();
 }
 
-bool CodePressure::makeRoom(size_t size, CompLevel level) {
+bool CodePressure::makeRoom(size_t size, const CompileId& newcomer) {
   CodeCache& cache = jit_.cache;
   if (size > cache.usage().capacity / 2) return false;
   inPause([&] {
     cache.reclaim();
-    evict(size, level);
+    evict(size, newcomer);
     cache.reclaim();
     if (const CodeCache::Usage usage = cache.usage();
         usage.largestFreeBlock < size && freeBytesOf(usage) >= size) {
@@ -52,7 +55,8 @@ bool CodePressure::makeRoom(size_t size, CompLevel level) {
   return cache.usage().largestFreeBlock >= size;
 }
 
-void CodePressure::evict(size_t size, CompLevel level) const {
+void CodePressure::evict(size_t size, const CompileId& newcomer) const {
+  const Lock lock(jit_.mutex);
   const CodeCache::Usage usage = jit_.cache.usage();
   const uint32_t epoch = jit_.cache.epoch();
   // The current epoch may have only just begun.
@@ -62,14 +66,15 @@ void CodePressure::evict(size_t size, CompLevel level) const {
   jit_.installed.forEachActive([&](const NMethod& code) { active.insert(&code); });
   std::vector candidates = jit_.cache.nmethods();
   std::erase_if(candidates, [&](const NMethod* code) {
-    const bool yields = isCold(code) || (isProfiled(code->level()) && !isProfiled(level));
+    const bool yields = isCold(code) || (isProfiled(code->level()) && !isProfiled(newcomer.level)) ||
+                        comebacksOf(code->method()) + kDecisiveComebacks <= comebacksOf(*newcomer.method);
     return !yields || !code->isInUse() || active.contains(code);
   });
   std::ranges::sort(candidates, {}, [&](const NMethod* code) {
-    return std::tuple(!isCold(code), !isProfiled(code->level()), code->lastUse(), code->id().number);
+    return std::tuple(!isCold(code), !isProfiled(code->level()), comebacksOf(code->method()), code->lastUse(),
+                      code->id().number);
   });
 
-  const Lock lock(jit_.mutex);
   const size_t goal = size + (usage.capacity / kEvictionShare);
   size_t free = freeBytesOf(usage);
   for (NMethod* code : candidates) {
@@ -86,32 +91,30 @@ void CodePressure::afterCompilation() {
   if (usage.retired > std::min(kMostRetiredBytes, usage.capacity / kEvictionShare)) {
     inPause([this] { jit_.cache.reclaim(); });
   }
-  if (freeBytesOf(usage) < usage.capacity / kNearlyFullShare) {
-    jit_.vm.threads().withoutPauses([this] { startEpochIfDue(); });
+  if (freeBytesOf(usage) < usage.capacity / kNearlyFullShare &&
+      monotonicNanos() - epochStart_.get() >= kEpochNanos) {
+    jit_.vm.threads().withoutPauses([this] { startEpoch(); });
   }
 }
 
-void CodePressure::startEpochIfDue() {
+void CodePressure::startEpoch() {
   const Lock lock(jit_.mutex);
-  const int64_t now = monotonicNanos();
-  if (now - epochStart_ < kEpochNanos) return;
-  epochStart_ = now;
+  epochStart_.set(monotonicNanos());
   jit_.cache.advanceEpoch();
   for (NMethod* code : jit_.cache.nmethods()) jit_.installed.watchForUse(*code);
 }
 
 // Every compilation is an epoch. Use then reorders the heaps, and whatever rests for a few of them goes.
-void CodePressure::stress() const {
+void CodePressure::stress() {
   constexpr uint32_t kRestingEpochs = 8;
+  startEpoch();
   {
     const Lock lock(jit_.mutex);
-    jit_.cache.advanceEpoch();
     for (NMethod* code : jit_.cache.nmethods()) {
       if (code->isInUse() && code->lastUse() + kRestingEpochs < jit_.cache.epoch()) {
         jit_.installed.retire(*code, NMethod::State::NotEntrant, "evicted");
         CompilePolicy::onEvicted(code->method());
       }
-      jit_.installed.watchForUse(*code);
     }
   }
   jit_.cache.reclaim();

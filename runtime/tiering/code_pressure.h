@@ -4,10 +4,11 @@
 #include <cstdint>
 
 #include "core/base/function_ref.h"
-#include "core/model/comp_level.h"
+#include "core/model/published.h"
 
 namespace demi {
 
+struct CompileId;
 struct Jit;
 
 // Keeps room in the code cache. It runs on compiler threads, which hold no lock.
@@ -16,25 +17,28 @@ struct Jit;
 // call of a method then notes its use and restores its cell, so the evidence is real and costs one slow call.
 // Code that has not run for a whole epoch is cold, and goes first. If everything is in use, profiled code
 // yields to code that will last, and otherwise the newcomer does. Whoever loses must get twice as hot before
-// it is compiled again, so a working set that does not fit settles down.
+// it is compiled again, so a working set that does not fit settles down. Coming back nevertheless is proof of
+// heat, and lets a method displace those that have had to prove much less.
 class CodePressure {
  public:
   explicit CodePressure(Jit& jit) : jit_(jit) {}
 
-  // Returns whether there is now a free block of `size` bytes for code of `level`.
-  bool makeRoom(size_t size, CompLevel level);
+  // Returns whether there is now a free block of `size` bytes for `newcomer`.
+  bool makeRoom(size_t size, const CompileId& newcomer);
   // Reclaims retired code if enough has piled up, and gathers evidence if the cache is filling.
   void afterCompilation();
+  // No pause may begin meanwhile.
+  void startEpoch();
 
  private:
   void inPause(FunctionRef<void()> action) const;
-  void evict(size_t size, CompLevel level) const;
+  void evict(size_t size, const CompileId& newcomer) const;
   void compact() const;
-  void startEpochIfDue();
-  void stress() const;
+
+  void stress();
 
   Jit& jit_;
-  int64_t epochStart_ = 0;  // under Jit::mutex
+  Racy<int64_t> epochStart_;
 };
 
 }  // namespace demi

@@ -67,7 +67,7 @@ void CompileTask::compileAndInstall() {
     return;
   }
   size_t wanted = tryInstall(*code);
-  if (wanted > 0 && jit_.pressure.makeRoom(wanted, id_.level)) wanted = tryInstall(*code);
+  if (wanted > 0 && jit_.pressure.makeRoom(wanted, id_)) wanted = tryInstall(*code);
   if (wanted > 0) {
     const Lock lock(jit_.mutex);
     jit_.events.discarded(id_, "no room in the code cache");

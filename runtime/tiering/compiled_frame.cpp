@@ -51,6 +51,7 @@ Slot& CompiledFrame::wordAt(Location location) const {
 Slot CompiledFrame::valueAt(Location location) const {
   switch (location.kind) {
     case Location::Kind::Dead:
+    case Location::Kind::Object: return {};
     case Location::Kind::Constant: return Slot::of(location.value);
     case Location::Kind::Oop: return Slot::of(code_->oops()[static_cast<size_t>(location.value)]);
     default: return wordAt(location);

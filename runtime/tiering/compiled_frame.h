@@ -6,6 +6,7 @@
 #include "core/base/mutex.h"
 #include "core/model/slot.h"
 #include "runtime/threads/java_thread.h"
+#include "runtime/tiering/eliminated_objects.h"
 
 namespace demi {
 
@@ -21,7 +22,9 @@ struct Activation : CompiledActivation, Pinned {
         thread(owner) {
     thread.topActivation = this;
   }
-  ~Activation() {
+  ~Activation() { end(); }
+
+  void end() {
     thread.topActivation = outer;
     thread.exit = outerExit;
   }
@@ -32,6 +35,7 @@ struct Activation : CompiledActivation, Pinned {
   // What a deoptimization leaves for whoever resumes the interpreter.
   bool hasRefilledOsrFrame = false;
   bool mustLockNewestFrame = false;
+  EliminatedObjects eliminatedObjects;
 };
 
 // The true return addresses of the frames that will be deoptimized when they are returned to, by where they
@@ -66,6 +70,7 @@ class CompiledFrame {
 
   // `location` is on the stack or in a register.
   Slot& wordAt(Location location) const;
+  // Null for an eliminated object.
   Slot valueAt(Location location) const;
   const SavedRegisters& registers() const;
 

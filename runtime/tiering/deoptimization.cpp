@@ -13,13 +13,18 @@
 namespace demi {
 namespace {
 
-void fillInterpreterFrame(InterpreterFrame& target, const CompiledFrame& source, const ScopeValues& values) {
+void fillInterpreterFrame(JavaThread& thread, InterpreterFrame& target, const CompiledFrame& source,
+                          const ScopeValues& values) {
   DEMI_ASSERT(values.locals.size() <= target.body->localCount &&
               values.stack.size() <= target.body->code.maxStack);
   std::fill_n(target.locals, target.body->localCount, Slot{});
-  std::ranges::transform(values.locals, target.locals,
-                         [&](Location location) { return source.valueAt(location); });
-  for (const Location location : values.stack) *target.sp++ = source.valueAt(location);
+  const auto fill = [&](Slot& slot, Location location) {
+    slot = source.valueAt(location);
+    if (location.kind == Location::Kind::Object)
+      Activation::newestOf(thread).eliminatedObjects.awaitIn(slot, static_cast<size_t>(location.value));
+  };
+  for (Slot* local = target.locals; const Location location : values.locals) fill(*local++, location);
+  for (const Location location : values.stack) fill(*target.sp++, location);
 }
 
 // Pushes the frames of a scope and its callers, outermost first, and returns the last.
@@ -35,7 +40,7 @@ InterpreterFrame& unpackScope(JavaThread& thread, const CompiledFrame& source, S
       isWaiting ? *thread.topFrame : pushFrame(thread, *scope.method, scope.bci, isOutermost);
   DEMI_ASSERT(target.method == scope.method);
   if (isWaiting) placeFrame(target, scope.bci);
-  fillInterpreterFrame(target, source, info.values(id));
+  fillInterpreterFrame(thread, target, source, info.values(id));
   return target;
 }
 
@@ -67,6 +72,7 @@ Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_vi
   }
   frame.forgetRedirection();
 
+  activation.eliminatedObjects.read(thread, frame);
   const ScopeId innermost = frame.site().scope;
   const Resume resume = frame.code().debugInfo().scope(innermost).resume;
   InterpreterFrame& youngest = unpackScope(thread, frame, innermost);
@@ -117,7 +123,9 @@ Slot onResumeInterpreter(Thread& current) noexcept {
   while (!outermost->isEntry) outermost = outermost->caller;
   const Method& method = *outermost->method;
 
-  if (std::exchange(Activation::newestOf(thread).mustLockNewestFrame, false)) {
+  Activation& activation = Activation::newestOf(thread);
+  activation.eliminatedObjects.materialize(thread);
+  if (std::exchange(activation.mustLockNewestFrame, false)) {
     const Ref lock = method.isStatic() ? method.holder->mirror : outermost->locals[0].as<Ref>();
     outermost->locals[outermost->body->localCount - 1] = Slot::of(lock);
     completes(thread, [&] { enterMonitor(thread, lock); });

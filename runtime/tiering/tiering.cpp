@@ -112,6 +112,13 @@ void Tiering::unload(std::span<Loader* const> loaders, FunctionRef<void()> unlin
   jit_->optimizingQueue.forget(dead);
 }
 
+uint32_t Tiering::watchCodeUse() {
+  jit_->pressure.startEpoch();
+  const uint32_t epoch = jit_->cache.epoch();
+  jit_->installed.forEachActive([epoch](NMethod& code) { code.noteUse(epoch); });
+  return epoch;
+}
+
 void Tiering::finish() {
   stopCompiling(*jit_);
   jit_->vm.threads().withoutPauses([this] {

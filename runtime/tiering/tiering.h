@@ -56,6 +56,10 @@ class Tiering : Pinned {
   // forgets all about them. Takes over the loaders, to delete them once no compilation can be reading them.
   void unload(std::span<Loader* const> loaders, FunctionRef<void()> unlink);
 
+  // In a pause: begins an epoch of the code cache and returns it. Any nmethod that runs from now on, those on
+  // stacks included, will have a lastUse() of at least that.
+  uint32_t watchCodeUse();
+
   // At exit, on a blocked thread: stops compiling, and prints what the flags ask for.
   void finish();
 

@@ -94,7 +94,11 @@ std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& fram
   frame.isReplaced = true;
   Activation activation(thread);
   const Slot result = jit_->stubs.call(thread, *frame.method, code.entry(), kTypes, arguments.data());
-  return activation.hasRefilledOsrFrame ? std::nullopt : std::optional(result);
+  if (!activation.hasRefilledOsrFrame) return result;
+  // No compiled frame is left, and a collection must not look for one.
+  activation.end();
+  activation.eliminatedObjects.materialize(thread);
+  return std::nullopt;
 }
 
 }  // namespace demi

@@ -133,6 +133,30 @@ TEST_CASE("equal scopes, locals and oop maps are stored once") {
   CHECK(dataSizeOf(10, 1) == dataSizeOf(1, 0) + 18);
 }
 
+TEST_CASE("eliminated objects belong to their site, and equal ones stay apart") {
+  FakeClass holder;
+  DebugInfoRecorder recorder(holder.methods[0]);
+  const std::vector<ObjectPart> leaf{
+      {.offset = 8, .type = JavaType::Double, .value = Location::constant(INT64_MIN)}};
+  const Location first = recorder.addObject(holder.type, 0, leaf);
+  const Location second = recorder.addObject(holder.type, 0, leaf);
+  const std::vector<ObjectPart> pair{{.offset = 16, .type = JavaType::Reference, .value = second},
+                                     {.offset = 20, .type = JavaType::Reference, .value = first}};
+  const Locations locals{recorder.addObject(holder.type, 2, pair)};
+  const ScopeId scope = recorder.addScope({.method = holder.methods.data()}, locals, {});
+  recorder.addSite({.pc = 5, .scope = scope, .trap = 3}, {});
+  recorder.addSite({.pc = 9, .trap = 4}, {});
+  const EncodedDebugInfo encoded = recorder.finish();
+
+  const DebugInfo info = encoded.view();
+  const std::vector objects = info.objects(*info.siteAt(5));
+  REQUIRE(objects.size() == 3);
+  CHECK((first.value == 0 && second.value == 1 && info.values(scope).locals == locals));
+  CHECK((objects[1].parts == leaf && objects[2].parts == pair));
+  CHECK((objects[2].type == &holder.type && objects[2].length == 2 && info.siteAt(5)->trap == 3));
+  CHECK((info.objects(*info.siteAt(9)).empty() && info.siteAt(9)->trap == 4));
+}
+
 TEST_CASE("dependencies are kept once each, and fail with the hierarchy") {
   FakeClass holder;
   const std::vector wanted{Dependency::notOverridden(holder.methods[1]),
