@@ -104,6 +104,7 @@ void checkLocalVariables(AttributeInput& attribute) {
     const uint16_t variable = attribute.index(ConstantTag::Utf8);
     const uint16_t type = attribute.index(ConstantTag::Utf8);
     uint32_t slots = 1;
+    constants.checkFieldName(variable);
     if (name == "LocalVariableTable") {
       constants.checkField(variable, type);
       slots = slotsOf(typeOfDescriptor(constants.pool().text(type)));

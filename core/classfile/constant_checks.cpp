@@ -51,10 +51,14 @@ bool ConstantChecker::matches(uint16_t text, Grammar grammar) {
   return result;
 }
 
-void ConstantChecker::checkField(uint16_t name, uint16_t descriptor) {
+void ConstantChecker::checkFieldName(uint16_t name) {
   if (!matches(name, FieldName)) {
     throwFormatError(R"(Illegal field name "{}" in class {})", pool().text(name), file_.name());
   }
+}
+
+void ConstantChecker::checkField(uint16_t name, uint16_t descriptor) {
+  checkFieldName(name);
   if (!matches(descriptor, FieldType)) {
     throwFormatError(R"(Field "{}" in class {} has illegal signature "{}")", pool().text(name), file_.name(),
                      pool().text(descriptor));

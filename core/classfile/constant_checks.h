@@ -23,6 +23,7 @@ class ConstantChecker {
   // `role` says what the index is for. Returns the index.
   uint16_t expect(uint16_t index, ConstantTag tag, std::string_view role = {}) const;
   void expectOrZero(uint16_t index, ConstantTag tag, std::string_view role) const;
+  void checkFieldName(uint16_t name);
   void checkField(uint16_t name, uint16_t descriptor);
   // Returns the slots that the parameters take.
   uint32_t checkMethod(uint16_t name, uint16_t descriptor);

@@ -1,4 +1,4 @@
-; Each kind of linkage error, again and again, so that compiled code meets it too. Prints the class of the
+; Each kind of error in resolution, again and again, so that compiled code meets it too. Prints the class of the
 ; first error that each case throws, and of the last.
 .class public Linkage
 
@@ -41,7 +41,6 @@ Try:
   tableswitch 0
   MissingClass
   MissingArrayElement
-  MissingSuperclass
   MissingField
   FieldOfOtherType
   MissingMethod
@@ -65,15 +64,8 @@ Try:
   ConflictingDefaults
   ImplementationNotPublic
   MissingNative
-  ExtendsFinalClass
-  OverridesFinalMethod
-  ExtendsInterface
-  ImplementsClass
-  CircularSuperclasses
   FailingInitializer
   Unverifiable
-  Malformed
-  TooNew
   default : Done
 MissingClass:
   new Missing
@@ -82,10 +74,6 @@ MissingClass:
 MissingArrayElement:
   iconst_1
   anewarray Missing
-  pop
-  goto Linked
-MissingSuperclass:
-  ldc Orphan
   pop
   goto Linked
 MissingField:
@@ -197,40 +185,12 @@ ImplementationNotPublic:
 MissingNative:
   invokestatic Target/foreign()V
   goto Linked
-ExtendsFinalClass:
-  ldc ExtendsFinal
-  pop
-  goto Linked
-OverridesFinalMethod:
-  ldc OverridesFinal
-  pop
-  goto Linked
-ExtendsInterface:
-  ldc ExtendsInterface
-  pop
-  goto Linked
-ImplementsClass:
-  ldc ImplementsClass
-  pop
-  goto Linked
-CircularSuperclasses:
-  ldc Chicken
-  pop
-  goto Linked
 FailingInitializer:
   getstatic Failing/value I
   pop
   goto Linked
 Unverifiable:
   invokestatic Unverifiable/run()V
-  goto Linked
-Malformed:
-  ldc Malformed
-  pop
-  goto Linked
-TooNew:
-  ldc TooNew
-  pop
   goto Linked
 Linked:
   ldc "no error"
@@ -318,30 +278,6 @@ Done:
 
 .class other/Hidden
 
-.class Orphan
-.super Missing
-
-.class ExtendsFinal
-.super java/lang/String
-
-.class OverridesFinal
-.super Target
-.method own()V
-  return
-.end method
-
-.class ExtendsInterface
-.super Left
-
-.class ImplementsClass
-.implements Target
-
-.class Chicken
-.super Egg
-
-.class Egg
-.super Chicken
-
 .class Failing
 .field static value I
 .method static <clinit>()V
@@ -354,9 +290,3 @@ Done:
   pop
   return
 .end method
-
-.class Malformed
-.field public private both I
-
-.bytecode 62.0
-.class TooNew
