@@ -8,6 +8,28 @@ namespace {
 
 using lir::BlockId;
 
+enum class Section : uint8_t { Likely, Unlikely, Cold };
+
+// Moving one side of a branch out of line costs it two jumps, and saves the other side one.
+bool isUnlikelySide(const ir::Block& block) {
+  constexpr float kWorthMoving = 0.3F;
+  const ir::Block& fork = *block.predecessors[0];
+  const auto staysInLoop = [&](const ir::Block* side) { return side->loop == fork.loop; };
+  return fork.last->op == Op::Branch && block.frequency < kWorthMoving * fork.frequency &&
+         std::ranges::all_of(fork.successors, staysInLoop);
+}
+
+std::vector<Section> findSections(const LoweredMethod& method) {
+  std::vector<Section> sections(method.blocks.size(), Section::Cold);
+  sections[0] = Section::Likely;
+  for (BlockId block = 1; block < sections.size() && !method.program.blocks[block].isCold; ++block) {
+    for (const BlockId from : method.program.predecessorsOf(block))
+      sections[block] = std::min(sections[block], sections[from]);
+    if (isUnlikelySide(*method.blocks[block])) sections[block] = Section::Unlikely;
+  }
+  return sections;
+}
+
 bool onlyJumps(const LoweredMethod& method, BlockId id) {
   const lir::Range instructions = method.program.blocks[id].instructions;
   return method.blocks[id]->last->op == Op::Jump && instructions.size() == 1 &&
@@ -53,15 +75,19 @@ void rotate(const LoweredMethod& method, const std::vector<BlockId>& destination
 
 BlockLayout::BlockLayout(const LoweredMethod& method)
     : destination(findDestinations(method)), startsHotLoop(method.blocks.size()) {
-  for (BlockId block = 0; block < destination.size(); ++block) {
-    if (destination[block] == block) order.push_back(block);
+  const std::vector<Section> sections = findSections(method);
+  for (const Section section : {Section::Likely, Section::Unlikely, Section::Cold}) {
+    for (BlockId block = 0; block < destination.size(); ++block) {
+      if (destination[block] == block && sections[block] == section) order.push_back(block);
+    }
   }
   // Backwards, so that inner loops come before the loops around them.
   for (size_t start = order.size(); start-- > 0;) {
     const ir::Block& header = *method.blocks[order[start]];
-    if (!header.isLoopHeader() || method.program.blocks[order[start]].isCold) continue;
+    const Section section = sections[order[start]];
+    if (!header.isLoopHeader() || section == Section::Cold) continue;
     const auto isInside = [&](BlockId block) {
-      return header.loop->contains(*method.blocks[block]) && !method.program.blocks[block].isCold;
+      return header.loop->contains(*method.blocks[block]) && sections[block] == section;
     };
     const auto first = order.begin() + static_cast<ptrdiff_t>(start);
     const std::span blocks(first, std::find_if_not(first, order.end(), isInside));

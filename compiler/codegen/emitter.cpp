@@ -22,7 +22,8 @@ uint32_t Emitter::emitMethod() {
     block_ = layout.order[i];
     nextBlock_ = i + 1 < layout.order.size() ? std::optional(labels_[layout.order[i + 1]]) : std::nullopt;
     if (context_.alignsLoops && layout.startsHotLoop[block_]) as_.alignLoop();
-    emitBlock();
+    as_.bind(labels_[block_]);
+    emitInstructions(context_.method.program.blocks[block_].instructions);
   }
   const uint32_t size = as_.offset();
   // A slow path may defer another.
@@ -36,11 +37,10 @@ uint32_t Emitter::emitMethod() {
   return size;
 }
 
-void Emitter::emitBlock() {
+void Emitter::emitInstructions(lir::Range instructions) {
   const lir::Program& program = context_.method.program;
-  const lir::Range instructions = program.blocks[block_].instructions;
-  as_.bind(labels_[block_]);
-  for (position_ = instructions.begin; position_ < instructions.end; ++position_) {
+  for (lir::Position at = instructions.begin; at < instructions.end; ++at) {
+    position_ = at;
     for (const lir::Move& move : program.instructions[position_].movesBefore.in(program.moves))
       emitMove(move);
     context_.method.steps[position_].action(*this);
@@ -120,6 +120,19 @@ Label Emitter::successor(uint32_t index) const {
 
 void Emitter::continueAt(Label label) {
   if (label != nextBlock_) as_.jump(label);
+}
+
+// A bare return is hardly longer than a jump to it.
+void Emitter::jumpToSuccessor() {
+  const LoweredMethod& method = context_.method;
+  const lir::BlockId next = context_.layout.destination[method.program.successorsOf(block_)[0]];
+  const lir::Range instructions = method.program.blocks[next].instructions;
+  if (labels_[next] != nextBlock_ && method.blocks[next]->last->op == Op::Return &&
+      instructions.size() == 1) {
+    emitInstructions(instructions);
+  } else {
+    continueAt(labels_[next]);
+  }
 }
 
 void Emitter::decide(const ir::Node& decision, const Comparison& comparison) {

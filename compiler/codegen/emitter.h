@@ -75,8 +75,9 @@ class Emitter {
   void encode(Reg address);
 
   Label successor(uint32_t index) const;
-  // Jumps, unless that comes next anyway.
-  void continueAt(Label label);
+
+  // Finishes a block that has one way on.
+  void jumpToSuccessor();
   // Finishes a Branch or a Guard.
   void decide(const ir::Node& decision, const Comparison& comparison);
   void trap(Trap request);
@@ -104,7 +105,9 @@ class Emitter {
     return context_.method.program.operandsAt(position_)[operandOf(standIn)].place;
   }
   Address addressOf(Place place) const { return stackWord(frame().wordOf(place)); }
-  void emitBlock();
+  void emitInstructions(lir::Range instructions);
+  // Jumps, unless that comes next anyway.
+  void continueAt(Label label);
   void emitMove(const lir::Move& move);
   void emitConstantMove(const lir::Move& move);
   void forEachDecoded(FunctionRef<void(Reg)> convert);

@@ -54,6 +54,11 @@ lir::ValueId Lowering::computeWith(Op op, MachineType type, ValueId left, int64_
     op = Op::ShiftLeft;
     constant = std::countr_zero(static_cast<uint64_t>(constant));
   }
+  // Quicker than multiplying, and common in hash codes.
+  if (op == Op::Multiply && constant > 3 && constant < INT32_MAX &&
+      std::has_single_bit(static_cast<uint64_t>(constant + 1))) {
+    return compute(Op::Subtract, type, computeWith(op, type, left, constant + 1), left);
+  }
   if (!target_.fitsImmediate(op, type, constant)) {
     return compute(op, type, left, newConstant(type, {.bits = constant}, constantsBlock()));
   }

@@ -115,7 +115,7 @@ void Lowering::lowerCaughtException(const Node& node) {
 void Lowering::lowerJump() {
   const ir::Block* next = block_->successors[0];
   if (next->isLoopHeader() && next->dominator == block_) decodeAhead(*next->loop);
-  emit([](Emitter& e) { e.continueAt(e.successor(0)); });
+  emit([](Emitter& e) { e.jumpToSuccessor(); });
 }
 
 void Lowering::lowerBranch(const Node& node) {

@@ -51,14 +51,16 @@ void keepAlive(Emitter& e, Reg referent) {
 void markCard(Emitter& e, Address field) {
   Assembler& as = e.as();
   const Reg card = e.target().scratch;
+  uint32_t shift = CardBarrier::kCardShift;
   if (field.base == e.target().heapBase) {
-    field.base = Reg::None;
-    as.loadAddress(card, field);
+    // Counted in the units of a reference.
+    as.loadAddress(card, {.base = field.index, .offset = field.offset >> kObjectAlignmentShift});
+    shift -= kObjectAlignmentShift;
   } else {
     as.loadAddress(card, field);
     as.binary(Op::Subtract, MachineType::Int64, card, card, e.target().heapBase);
   }
-  as.binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card, CardBarrier::kCardShift);
+  as.binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card, shift);
   const Label done = as.newLabel();
   as.branchIfByteIsZero(e.inTable(e.heap().barrier.cards, card, 0), e.defer([=](Emitter& slow) {
     dirtyCard(slow);

@@ -16,6 +16,7 @@ class SiteWriter {
     const lir::Program& program = context_.method.program;
     const auto operands = program.operandsAt(site.position);
     nextOperand_ = std::to_address(std::ranges::find(operands, lir::Role::State, &lir::Operand::role));
+    objects_.clear();
     const ScopeId scope = writeScope(context_.method.steps[site.position].state);
     locations_.clear();
     for (const lir::Root& root : program.instructions[site.position].roots.in(program.roots)) {
@@ -26,6 +27,11 @@ class SiteWriter {
   }
 
  private:
+  struct Object {
+    const ir::Node* node;
+    Location location;
+  };
+
   ScopeId writeScope(const ir::FrameState* state) {
     if (state == nullptr) return ScopeId::None;
     const ScopeId caller = writeScope(state->caller);
@@ -40,8 +46,22 @@ class SiteWriter {
   Location locationOf(const ir::Node* value) {
     if (needsPlace(value)) return locationOf(nextOperand_++->place);
     if (value == nullptr) return {};
+    if (value->op == Op::VirtualObject) return writeObject(*value);
     return locationOf(value->isConstant() ? LoweredMethod::Constant{.bits = value->bits}
                                           : LoweredMethod::Constant{.object = value->object});
+  }
+
+  Location writeObject(const ir::Node& object) {
+    const auto known = std::ranges::find(objects_, &object, &Object::node);
+    if (known != objects_.end()) return known->location;
+    const ir::ObjectLayout& layout = *object.layout;
+    std::vector<ObjectPart> parts;
+    parts.reserve(layout.parts.size());
+    for (size_t i = 0; i < layout.parts.size(); ++i) {
+      parts.push_back({layout.parts[i].offset, layout.parts[i].type, locationOf(object.input(i))});
+    }
+    return objects_.emplace_back(Object{&object, recorder_.addObject(*layout.type, layout.length, parts)})
+        .location;
   }
 
   Location locationOf(Place place) {
@@ -59,6 +79,7 @@ class SiteWriter {
   DebugInfoRecorder& recorder_;
   const lir::Operand* nextOperand_ = nullptr;
   std::vector<Location> locations_;
+  std::vector<Object> objects_;  // of the current site
 };
 
 }  // namespace

@@ -92,6 +92,11 @@ class StubWriter {
     as_.call(target_.scratch);
   }
 
+  // C++ publishes an object with a release, but compiled code does so with a plain store. So whatever C++ has
+  // written to a new object, its header and final fields above all, must be visible before compiled code
+  // runs.
+  void orderStores() { as_.fence(MemoryOrder::StoreStore); }
+
   void unwindIfThrown() {
     as_.branchOnInts(Condition::NotEqual, target_.inThread(offsetof(Thread, pendingException)), 0, unwind_);
   }
@@ -107,6 +112,7 @@ class StubWriter {
     const Label returned = as_.newLabel();
 
     stubs_.callStub = here();
+    orderStores();
     as_.enterFrame(frame);
     for (size_t word = 0; const Reg reg : preserved) as_.storeWord(target_.onStack(word++ * kWordSize), reg);
     as_.storeWord(request, argument(1));
@@ -160,6 +166,7 @@ class StubWriter {
     as_.loadAddress(argument(2), target_.onStack(0));
     upcall(upcalls_.interpret);
     as_.bind(finished);
+    orderStores();
     unwindIfThrown();
     as_.move(MachineType::Float64, target_.floatingResult, target_.generalResult);
     as_.leaveFrame(kExitFrame);
@@ -224,6 +231,7 @@ class StubWriter {
       as_.loadWord(argument(i + 1), target_.onStack(kExitFrame + (i * kWordSize)));
     }
     as_.call(target_.scratch);
+    orderStores();
     unwindIfThrown();
     // Returning to deoptimizeOnReturn would lose the saved registers.
     as_.move(MachineType::Float64, target_.floatingResult, target_.generalResult);
@@ -244,6 +252,7 @@ class StubWriter {
     upcall(upcalls_.findHandler);
     // Goes to a Continuation. Once the stack pointer has moved, a signal could overwrite the return address.
     as_.bind(continue_);
+    orderStores();
     as_.loadWord(target_.scratch, {.base = target_.secondResult, .offset = -int32_t{kWordSize}});
     as_.loadAddress(target_.stackPointer, {.base = target_.secondResult});
     as_.jump(target_.generalResult);

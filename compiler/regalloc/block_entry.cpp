@@ -114,7 +114,7 @@ void LinearScan::enterLoop(const Lookahead::Loop& loop, uint32_t predecessor) {
 // The values that should be in registers at the top of every turn, best first. The others leave theirs now,
 // so that neither their stores nor needless reloads end up in the loop.
 std::vector<LinearScan::Candidate> LinearScan::chooseForLoop(const Lookahead::Loop& loop, Bank bank) {
-  constexpr float kRarely = 0.1F;
+  constexpr float kRarely = 0.02F;
   std::vector<Candidate> candidates;
   const auto consider = [&](ValueId id, Phi* phi) {
     const Value& value = program_.values[id];
@@ -143,7 +143,10 @@ std::vector<LinearScan::Candidate> LinearScan::chooseForLoop(const Lookahead::Lo
   for (const Candidate& candidate : candidates) {
     const bool isWorthIt =
         candidate.weight > calls || (calls == 0 && registerOf_[candidate.value] != Reg::None);
-    if (isWorthIt && std::ssize(chosen) < (candidate.weight >= 1 ? std::max(room, registers / 2) : room)) {
+    // The pressure is only an estimate, so a value that the loop does not use needs room to spare.
+    const int64_t limit =
+        candidate.weight >= 1 ? std::max(room, registers / 2) : room - (candidate.weight > 0 ? 0 : 1);
+    if (isWorthIt && std::ssize(chosen) < limit) {
       chosen.push_back(candidate);
     } else {
       release(candidate.value);

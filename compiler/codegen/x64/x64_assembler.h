@@ -13,7 +13,9 @@ using x86::Inst::Id;
 class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::kX64> {
  public:
   // By their order in the code: the jumps that a first pass has shown to be short.
-  explicit X64Assembler(std::vector<bool> shortJumps = {}) : isShortJump_(std::move(shortJumps)) {}
+  explicit X64Assembler(std::vector<bool> shortJumps = {}) : isShortJump_(std::move(shortJumps)) {
+    as.addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign);
+  }
 
   void alignLoop() override;
   void finish() override;
