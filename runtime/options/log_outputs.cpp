@@ -94,8 +94,12 @@ void LogOutputs::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::strin
       line += fmt::format("[{}]", decoration(decorator, tag, level, uptimeNanos));
     }
     line.append(line.empty() ? "" : " ").append(message).append("\n");
-    std::fwrite(line.data(), 1, line.size(), output.stream.get());
-    std::fflush(output.stream.get());
+    if (output.stream.get() == stdout) {
+      write(line);
+    } else {
+      std::fwrite(line.data(), 1, line.size(), output.stream.get());
+      std::fflush(output.stream.get());
+    }
   }
 }
 

@@ -30,7 +30,7 @@ int openDescriptorOf(JavaThread& thread, const Handle& stream) {
 
 void openStream(JavaThread& thread, const Handle& stream, const Handle& name, int flags) {
   const HostPath path = HostPath::ofString(thread, name);
-  CallResult opened = openFile(thread, path, flags, DEFFILEMODE);
+  CallResult opened = path.open(thread, flags, DEFFILEMODE);
   const auto descriptor = static_cast<int32_t>(opened.value);
   if (struct stat status{}; !opened.failed() && fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode)) {
     closeFile(thread, descriptor);
@@ -146,7 +146,7 @@ int64_t streamLength(JavaThread& thread, const Handle& stream) {
 void setStreamLength(JavaThread& thread, const Handle& stream, int64_t length) {
   const int64_t position = streamPosition(thread, stream);
   const int descriptor = openDescriptorOf(thread, stream);
-  orIoException(thread, systemCall(thread, [&] { return ftruncate(descriptor, length); }));
+  orIoException(thread, changeOpenFile(thread, [&] { return ftruncate(descriptor, length); }));
   if (position > length) setStreamPosition(thread, stream, length);
 }
 

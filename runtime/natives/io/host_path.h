@@ -1,31 +1,45 @@
 #pragma once
 
-#include <cstdint>
+#include <fcntl.h>
+
 #include <string>
 
-#include "core/model/handle.h"
+#include "runtime/natives/io/system_calls.h"
 
 namespace demi {
 
-class JavaThread;
+enum class FileUse : uint8_t { Read, Change };
 
-// A file's name on its way from Java to the operating system. No native names a file in any other way.
+// A file's name on its way from Java to the operating system. No native names a file in any other way, so
+// this is where the grant for files is enforced.
 class HostPath {
  public:
   // These two throw NullPointerException.
   static HostPath ofString(JavaThread& thread, const Handle& string);
   static HostPath ofFile(JavaThread& thread, const Handle& file);
-  // sun.nio.fs passes the address of a C string.
-  static HostPath at(JavaThread& thread, int64_t address);
+  // sun.nio.fs passes the address of a C string. `directory` is as for openat.
+  static HostPath at(int64_t address, int directory = AT_FDCWD);
 
+  // systemCall with the name; or, if the VM may not use the file in this way, the error kFilesNotGranted.
+  CallResult call(JavaThread& thread, FileUse use, FunctionRef<int64_t(const char*)> function) const;
+  // The VM owns the descriptor.
+  CallResult open(JavaThread& thread, int flags, int mode) const;
+
+  // For messages, and for the second name in a change.
   const std::string& text() const { return text_; }
-  const char* name() const { return text_.c_str(); }
 
  private:
-  explicit HostPath(std::string text) : text_(std::move(text)) {}
+  HostPath(std::string text, int directory) : text_(std::move(text)), directory_(directory) {}
+
+  bool isReadable(JavaThread& thread) const;
 
   std::string text_;
+  int directory_;
 };
+
+// systemCall for a change to a file that is open. Without the grant, that can only be one which was opened
+// for reading, or one of the host's standard streams.
+CallResult changeOpenFile(JavaThread& thread, FunctionRef<int64_t()> call);
 
 // The class library keeps native addresses in longs.
 template <class T = void>

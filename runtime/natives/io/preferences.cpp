@@ -11,15 +11,16 @@ namespace demi {
 namespace {
 
 int32_t changePreferencesMode(JavaThread& thread, const Handle& name, int32_t mode) {
-  const HostPath path = HostPath::ofString(thread, name);
-  return systemCall(thread, [&] { return chmod(path.name(), mode); }).error;
+  return HostPath::ofString(thread, name)
+      .call(thread, FileUse::Change, [&](const char* path) { return chmod(path, mode); })
+      .error;
 }
 
 // Returns {descriptor, errno}, with a descriptor of 0 if there is no lock.
 Handle lockPreferences(JavaThread& thread, const Handle& name, int32_t mode, bool isShared) {
   const Handle answer = newPrimitiveArray(thread, JavaType::Int, 2);
   CallResult result =
-      openFile(thread, HostPath::ofString(thread, name), isShared ? O_RDONLY : O_WRONLY | O_CREAT, mode);
+      HostPath::ofString(thread, name).open(thread, isShared ? O_RDONLY : O_WRONLY | O_CREAT, mode);
   const auto descriptor = static_cast<int32_t>(result.value);
   if (!result.failed()) {
     // Other users must be able to lock the system's preferences, whatever the umask is.

@@ -14,11 +14,12 @@
 #include <csignal>
 #include <cstring>
 
-#include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {
@@ -71,6 +72,17 @@ CallResult writeToStream(JavaThread& thread, int descriptor, std::span<const iov
   });
 }
 
+CallResult writeToHost(JavaThread& thread, int descriptor, std::span<const iovec> buffers) {
+  return systemCall(thread, [&] {
+    int64_t total = 0;
+    for (const iovec& buffer : buffers) {
+      thread.vm.config().onOutput(descriptor, {static_cast<const uint8_t*>(buffer.iov_base), buffer.iov_len});
+      total += static_cast<int64_t>(buffer.iov_len);
+    }
+    return total;
+  });
+}
+
 }  // namespace
 
 CallResult systemCall(JavaThread& thread, FunctionRef<int64_t()> call) {
@@ -82,17 +94,6 @@ CallResult systemCall(JavaThread& thread, FunctionRef<int64_t()> call) {
     if (value != -1) return {.value = value, .error = 0};
     if (errno != EINTR) return {.value = value, .error = errno};
   }
-}
-
-CallResult openFile(JavaThread& thread, const HostPath& path, int flags, int mode) {
-  return openFile(thread, AT_FDCWD, path, flags, mode);
-}
-
-CallResult openFile(JavaThread& thread, int directory, const HostPath& path, int flags, int mode) {
-  const CallResult result =
-      systemCall(thread, [&] { return openat(directory, path.name(), flags | O_CLOEXEC, mode); });
-  if (!result.failed()) HostResources::of(thread).adopt(static_cast<int>(result.value));
-  return result;
 }
 
 CallResult closeFile(JavaThread& thread, int descriptor) {
@@ -130,7 +131,12 @@ CallResult readSome(JavaThread& thread, int descriptor, std::span<const iovec> b
                     [&] { return readv(descriptor, buffers.data(), static_cast<int>(buffers.size())); });
 }
 
+bool isCapturedOutput(JavaThread& thread, int descriptor) {
+  return (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO) && thread.vm.config().onOutput;
+}
+
 CallResult writeSome(JavaThread& thread, int descriptor, std::span<const iovec> buffers) {
+  if (isCapturedOutput(thread, descriptor)) return writeToHost(thread, descriptor, buffers);
   if (HostResources::of(thread).mayBlock(descriptor)) return writeToStream(thread, descriptor, buffers);
   return systemCall(thread,
                     [&] { return writev(descriptor, buffers.data(), static_cast<int>(buffers.size())); });
@@ -172,6 +178,8 @@ int64_t orIoException(JavaThread& thread, CallResult result) {
   return result.value;
 }
 
-std::string_view errorText(int error) { return std::strerror(error); }
+std::string_view errorText(int error) {
+  return error == kFilesNotGranted ? "This VM lacks the grant DEMI_GRANT_FILES" : std::strerror(error);
+}
 
 }  // namespace demi

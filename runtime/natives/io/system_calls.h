@@ -18,8 +18,10 @@ struct pollfd;
 // woken shows as EINTR, just as a signal would.
 namespace demi {
 
-class HostPath;
 class JavaThread;
+
+// Beside errno's values, so that each part of the class library reports it in its usual way.
+inline constexpr int kFilesNotGranted = 10'000;
 
 struct CallResult {
   int64_t value;
@@ -31,15 +33,15 @@ struct CallResult {
 // `call` returns -1 and sets errno when it fails, and is repeated after EINTR. It touches no object.
 CallResult systemCall(JavaThread& thread, FunctionRef<int64_t()> call);
 
-// The VM owns the descriptor. `directory` is as for openat.
-CallResult openFile(JavaThread& thread, const HostPath& path, int flags, int mode);
-CallResult openFile(JavaThread& thread, int directory, const HostPath& path, int flags, int mode);
 CallResult closeFile(JavaThread& thread, int descriptor);
 
 // Like poll. A negative timeout is none, and with no requests this is a sleep.
 CallResult awaitAny(JavaThread& thread, std::span<pollfd> requests, int timeoutMillis);
 // The events that came, or 0 when the time ran out.
 CallResult awaitEvents(JavaThread& thread, int descriptor, int16_t events, int timeoutMillis);
+
+// Whether what is written to it goes to VmConfig::onOutput.
+bool isCapturedOutput(JavaThread& thread, int descriptor);
 
 // Like readv and writev. A write to a broken pipe raises no SIGPIPE.
 CallResult readSome(JavaThread& thread, int descriptor, std::span<const iovec> buffers);

@@ -13,6 +13,7 @@
 
 #include "core/base/clock.h"
 #include "runtime/loader/well_known.h"
+#include "runtime/natives/io/canonical_path.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/system_calls.h"
 #include "runtime/natives/native.h"
@@ -26,9 +27,18 @@ namespace {
 
 constexpr int64_t kMillisInSecond = kNanosPerSecond / kNanosPerMilli;
 
-bool succeedsOn(JavaThread& thread, const Handle& file, FunctionRef<int(const char*)> call) {
+// A file that the VM may not read is one that is not there, as class loaders expect when they look around.
+bool succeedsOn(JavaThread& thread, const Handle& file, FunctionRef<int64_t(const char*)> call) {
+  return !HostPath::ofFile(thread, file).call(thread, FileUse::Read, call).failed();
+}
+
+// A bare false would not tell that a grant is missing.
+bool changesFile(JavaThread& thread, const Handle& file, FunctionRef<int64_t(const char*)> call) {
   const HostPath path = HostPath::ofFile(thread, file);
-  return !systemCall(thread, [&] { return call(path.name()); }).failed();
+  const CallResult result = path.call(thread, FileUse::Change, call);
+  if (result.error == kFilesNotGranted)
+    throwNew(thread, errors::kSecurity, "{}: {}", path.text(), errorText(result.error));
+  return !result.failed();
 }
 
 // All zeros for a file that cannot be reached.
@@ -38,36 +48,14 @@ struct stat statusOfFile(JavaThread& thread, const Handle& file) {
   return status;
 }
 
-// Appends the names in `rest` to the absolute path `base`, resolving "." and ".." by their spelling alone.
-std::string appendNames(std::string base, std::string_view rest) {
-  if (base == "/") base.clear();
-  while (!rest.empty()) {
-    const std::string_view name = rest.substr(0, rest.find('/'));
-    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
-    if (name == "..") {
-      if (!base.empty()) base.resize(base.rfind('/'));
-    } else if (!name.empty() && name != ".") {
-      base.append("/").append(name);
-    }
-  }
-  return base.empty() ? "/" : base;
-}
-
-// The file need not exist: links are followed in the longest part of the absolute path that does.
 Handle canonicalPath(JavaThread& thread, const Handle& /*self*/, const Handle& name) {
-  const HostPath path = HostPath::ofString(thread, name);
-  const std::string_view text = path.text();
-  std::string resolved(PATH_MAX, '\0');
-  for (size_t end = text.size(); end != 0 && end != std::string_view::npos; end = text.rfind('/', end - 1)) {
-    const std::string prefix(text.substr(0, end));
-    const CallResult result =
-        systemCall(thread, [&] { return realpath(prefix.c_str(), resolved.data()) != nullptr ? 0 : -1; });
-    if (!result.failed()) return newString(thread, appendNames(resolved.c_str(), text.substr(end)));
-    if (result.error != ENOENT && result.error != ENOTDIR && result.error != EACCES && end != text.size()) {
-      orIoException(thread, result);
-    }
-  }
-  return newString(thread, appendNames("/", text));
+  CanonicalPath canonical{};
+  orIoException(thread, HostPath::ofString(thread, name).call(thread, FileUse::Read, [&](const char* path) {
+    canonical = canonicalPathOf(path);
+    errno = canonical.prefixError;
+    return errno == 0 ? 0 : -1;
+  }));
+  return newString(thread, canonical.text);
 }
 
 int32_t fileAttributeBits(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
@@ -81,14 +69,18 @@ int32_t fileAttributeBits(JavaThread& thread, const Handle& /*self*/, const Hand
 
 // Java's access bits are those of R_OK, W_OK and X_OK, and so those of a mode's last digit.
 bool mayAccessFile(JavaThread& thread, const Handle& /*self*/, const Handle& file, int32_t bits) {
-  return succeedsOn(thread, file, [&](const char* name) { return access(name, bits); });
+  const FileUse use = (bits & W_OK) != 0 ? FileUse::Change : FileUse::Read;
+  return !HostPath::ofFile(thread, file)
+              .call(thread, use, [&](const char* name) { return access(name, bits); })
+              .failed();
 }
 
 bool changeFileMode(JavaThread& thread, const Handle& file, mode_t bits, bool enable) {
-  const mode_t mode = statusOfFile(thread, file).st_mode;
-  return mode != 0 && succeedsOn(thread, file, [&](const char* name) {
-           return chmod(name, enable ? mode | bits : mode & ~bits);
-         });
+  return changesFile(thread, file, [&](const char* name) {
+    struct stat status{};
+    return stat(name, &status) == 0 ? chmod(name, enable ? status.st_mode | bits : status.st_mode & ~bits)
+                                    : -1;
+  });
 }
 
 bool setFilePermission(JavaThread& thread, const Handle& /*self*/, const Handle& file, int32_t bits,
@@ -109,8 +101,8 @@ bool setFileModifiedMillis(JavaThread& thread, const Handle& /*self*/, const Han
   const std::array<timespec, 2> times{
       {{.tv_nsec = UTIME_OMIT},
        {.tv_sec = millis / kMillisInSecond, .tv_nsec = millis % kMillisInSecond * kNanosPerMilli}}};
-  return succeedsOn(thread, file,
-                    [&](const char* name) { return utimensat(AT_FDCWD, name, times.data(), 0); });
+  return changesFile(thread, file,
+                     [&](const char* name) { return utimensat(AT_FDCWD, name, times.data(), 0); });
 }
 
 int64_t fileLength(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
@@ -120,23 +112,24 @@ int64_t fileLength(JavaThread& thread, const Handle& /*self*/, const Handle& fil
 bool createFileExclusively(JavaThread& thread, const Handle& /*self*/, const Handle& name) {
   const HostPath path = HostPath::ofString(thread, name);
   if (path.text() == "/") return false;
-  const CallResult opened = openFile(thread, path, O_RDWR | O_CREAT | O_EXCL, DEFFILEMODE);
+  const CallResult opened = path.open(thread, O_RDWR | O_CREAT | O_EXCL, DEFFILEMODE);
   if (opened.error == EEXIST) return false;
   orIoException(thread, closeFile(thread, static_cast<int>(orIoException(thread, opened))));
   return true;
 }
 
 bool deleteFile(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
-  return succeedsOn(thread, file, [](const char* name) { return std::remove(name); });
+  return changesFile(thread, file, [](const char* name) { return std::remove(name); });
 }
 
 bool createDirectory(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
-  return succeedsOn(thread, file, [](const char* name) { return mkdir(name, ACCESSPERMS); });
+  return changesFile(thread, file, [](const char* name) { return mkdir(name, ACCESSPERMS); });
 }
 
 bool renameFile(JavaThread& thread, const Handle& /*self*/, const Handle& from, const Handle& to) {
   const HostPath target = HostPath::ofFile(thread, to);
-  return succeedsOn(thread, from, [&](const char* name) { return std::rename(name, target.name()); });
+  return changesFile(thread, from,
+                     [&](const char* name) { return std::rename(name, target.text().c_str()); });
 }
 
 Handle listDirectory(JavaThread& thread, const Handle& /*self*/, const Handle& directory) {
@@ -167,8 +160,12 @@ int64_t fileSystemSpace(JavaThread& thread, const Handle& /*self*/, const Handle
 
 int64_t longestFileName(JavaThread& thread, const Handle& /*self*/, const Handle& directory) {
   if (!directory) return NAME_MAX;
-  const int64_t length = pathconf(HostPath::ofString(thread, directory).name(), _PC_NAME_MAX);
-  return length == -1 ? NAME_MAX : length;
+  const CallResult length =
+      HostPath::ofString(thread, directory).call(thread, FileUse::Read, [](const char* name) {
+        errno = EINVAL;  // it stays as it is if there is no limit
+        return pathconf(name, _PC_NAME_MAX);
+      });
+  return length.failed() ? NAME_MAX : length.value;
 }
 
 constexpr auto kUnixFileSystemMethods = std::to_array<NativeMethod>({

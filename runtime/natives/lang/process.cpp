@@ -16,6 +16,7 @@
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {
@@ -23,10 +24,17 @@ namespace {
 // What waitForProcessExit0 answers to make Java poll instead.
 constexpr int32_t kNotAChild = -2;
 
-// Names and values in turn, as bytes.
+// Other processes, and the host's own command line, count as its environment.
+void requireEnvironmentGrant(JavaThread& thread) {
+  if (!thread.vm.config().grants.environment)
+    throwNew(thread, errors::kSecurity, "This VM lacks the grant DEMI_GRANT_ENVIRONMENT");
+}
+
+// Names and values in turn, as bytes. Without the grant there are none: this runs in a class initializer, and
+// libraries look for their settings here unasked.
 Handle listEnvironment(JavaThread& thread) {
   std::vector<Handle> parts;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
+  for (char** variable = environ; thread.vm.config().grants.environment && *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
     const size_t equals = text.find('=');
     if (equals == std::string_view::npos) continue;
@@ -74,17 +82,20 @@ std::optional<ProcessStatus> statusOfProcess(int64_t pid, int64_t bootMillis = b
 
 int64_t currentPid(JavaThread& /*thread*/) { return getpid(); }
 
-int64_t startTimeIfAlive(JavaThread& /*thread*/, int64_t pid) {
+int64_t startTimeIfAlive(JavaThread& thread, int64_t pid) {
+  if (pid != getpid()) requireEnvironmentGrant(thread);
   const auto status = statusOfProcess(pid);
   return status ? status->startMillis : -1;
 }
 
-int64_t parentOfProcess(JavaThread& /*thread*/, int64_t pid, int64_t startMillis) {
+int64_t parentOfProcess(JavaThread& thread, int64_t pid, int64_t startMillis) {
+  requireEnvironmentGrant(thread);
   const auto status = statusOfProcess(pid);
   return status && (startMillis == 0 || status->startMillis == startMillis) ? status->parent : -1;
 }
 
 bool destroyProcess(JavaThread& thread, int64_t pid, int64_t startMillis, bool force) {
+  requireEnvironmentGrant(thread);
   if (startMillis != 0 && startTimeIfAlive(thread, pid) != startMillis) return false;
   return kill(static_cast<pid_t>(pid), force ? SIGKILL : SIGTERM) == 0;
 }
@@ -92,6 +103,7 @@ bool destroyProcess(JavaThread& thread, int64_t pid, int64_t startMillis, bool f
 // The children of `parent`, or all for 0. Returns how many there are, even if the arrays are too short.
 int32_t listProcesses(JavaThread& thread, int64_t parent, const Handle& pids, const Handle& parents,
                       const Handle& startTimes) {
+  requireEnvironmentGrant(thread);
   DIR* directory = opendir("/proc");
   if (directory == nullptr) throwNew(thread, "java/lang/RuntimeException", "Unable to open /proc");
   const int64_t bootMillis = bootTimeMillis();
@@ -122,6 +134,7 @@ void describeCommand(JavaThread& thread, const Handle& info, const std::string& 
 }
 
 void describeProcess(JavaThread& thread, const Handle& info, int64_t pid) {
+  requireEnvironmentGrant(thread);
   const auto status = statusOfProcess(pid);
   if (!status) return;
   setField(info, "totalTime", status->cpuNanos);

@@ -20,6 +20,11 @@ CallResult callOnChannel(JavaThread& thread, const Handle& file, FunctionRef<int
   return systemCall(thread, [&] { return call(descriptor); });
 }
 
+CallResult changeChannel(JavaThread& thread, const Handle& file, FunctionRef<int64_t(int)> call) {
+  const int descriptor = descriptorNumber(thread, file);
+  return changeOpenFile(thread, [&] { return call(descriptor); });
+}
+
 int64_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
   return IoStatus::ofRead(thread, readSome(thread, descriptorNumber(thread, file), pointerAt(buffer), size));
 }
@@ -63,7 +68,7 @@ int64_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int
 
 int64_t writeChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
                        int64_t position) {
-  return IoStatus::of(thread, callOnChannel(thread, file, [&](int fd) {
+  return IoStatus::of(thread, changeChannel(thread, file, [&](int fd) {
                         return pwrite(fd, pointerAt(buffer), size, position);
                       }));
 }
@@ -85,7 +90,7 @@ int64_t seekChannel(JavaThread& thread, const Handle& file, int64_t offset) {
 }
 
 int64_t truncateChannel(JavaThread& thread, const Handle& file, int64_t size) {
-  return orIoException(thread, callOnChannel(thread, file, [&](int fd) { return ftruncate(fd, size); }));
+  return orIoException(thread, changeChannel(thread, file, [&](int fd) { return ftruncate(fd, size); }));
 }
 
 int64_t channelSize(JavaThread& thread, const Handle& file) {
@@ -171,7 +176,7 @@ constexpr auto kFileDispatcherImplMethods = std::to_array<NativeMethod>({
     {"closeIntFD", "(I)V", kNative<closeChannelNumber>},
     // It would catch a thread that the signal missed, but a wake-up stays pending until it is seen.
     {"preClose0", "(Ljava/io/FileDescriptor;)V", doNothing},
-    {"canTransferToFromOverlappedMap0", "()Z", kNative<platformConstant<true>>},
+    {"canTransferToFromOverlappedMap0", "()Z", returnConstant<true>},
     {"setDirect0", "(Ljava/io/FileDescriptor;)I", kNative<bypassPageCache>},
 });
 
@@ -182,7 +187,7 @@ constexpr auto kFileKeyMethods = std::to_array<NativeMethod>({
 
 constexpr auto kNativeThreadMethods = std::to_array<NativeMethod>({
     {"init", "()V", doNothing},
-    {"supportPendingSignals0", "()Z", kNative<platformConstant<true>>},
+    {"supportPendingSignals0", "()Z", returnConstant<true>},
     {"current", "()J", kNative<currentIoThread>},
     {"signal", "(J)V", kNative<wakeIoThread>},
 });

@@ -23,10 +23,4 @@ struct IoStatus {
   }
 };
 
-// For natives that return what the C library's headers say.
-template <auto kValue>
-int32_t platformConstant(JavaThread& /*thread*/) {
-  return static_cast<int32_t>(kValue);
-}
-
 }  // namespace demi

@@ -9,6 +9,8 @@
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {
@@ -19,6 +21,8 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
                    bool isSynchronous) {
   constexpr int32_t kReadOnly = 0;
   constexpr int32_t kPrivate = 2;
+  if (!thread.vm.config().grants.mappedFiles)
+    throwNew(thread, errors::kIo, "This VM lacks the grant DEMI_GRANT_MAPPED_FILES");
   const int descriptor = descriptorNumber(thread, getField<Handle>(channel, "fd"));
   const int protection = mode == kReadOnly ? PROT_READ : PROT_READ | PROT_WRITE;
   const int sharing = isSynchronous ? MAP_SHARED_VALIDATE | MAP_SYNC : MAP_SHARED;
@@ -43,7 +47,8 @@ int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, cons
   const int from = descriptorNumber(thread, source);
   const int to = descriptorNumber(thread, target);
   // Java falls back on reading and writing, which can be interrupted.
-  if (HostResources::of(thread).mayBlock(to)) return IoStatus::kUnsupportedCase;
+  if (HostResources::of(thread).mayBlock(to) || isCapturedOutput(thread, to))
+    return IoStatus::kUnsupportedCase;
   const CallResult result = systemCall(thread, [&] { return sendfile(to, from, &position, count); });
   return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of(thread, result);
 }
@@ -73,7 +78,7 @@ constexpr auto kFileChannelImplMethods = std::to_array<NativeMethod>({
     {"map0", "(IJJZ)J", kNative<mapChannel>},
     {"unmap0", "(JJ)I", kNative<unmapChannel>},
     {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J", kNative<transferBetweenFiles>},
-    {"maxDirectTransferSize0", "()I", kNative<platformConstant<kLargestTransfer>>},
+    {"maxDirectTransferSize0", "()I", returnConstant<kLargestTransfer>},
 });
 
 constexpr auto kMappedMemoryUtilsMethods = std::to_array<NativeMethod>({

@@ -16,7 +16,7 @@ namespace {
 
 int64_t openMountTable(JavaThread& thread, int64_t path) {
   FILE* table = nullptr;
-  unixCallOn(thread, path, [&](const char* name) {
+  readPath(thread, path, [&](const char* name) {
     table = setmntent(name, "r");
     return table != nullptr ? 0 : -1;
   });

@@ -7,7 +7,6 @@
 
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
-#include "runtime/natives/nio/io_status.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
@@ -76,12 +75,12 @@ constexpr auto kNetMethods = std::to_array<NativeMethod>({
     {"isIPv6Available0", "()Z", doNothing},
     {"isReusePortAvailable0", "()Z", doNothing},
     {"shouldShutdownWriteBeforeClose0", "()Z", doNothing},
-    {"isExclusiveBindAvailable", "()I", kNative<platformConstant<-1>>},
+    {"isExclusiveBindAvailable", "()I", returnConstant<-1>},
     {"socket0", "(ZZZZ)I", kNative<refuseSocket>},
 });
 
 constexpr auto kUnixDomainSocketsMethods = std::to_array<NativeMethod>({
-    {"init", "()Z", kNative<platformConstant<true>>},
+    {"init", "()Z", returnConstant<true>},
     {"socket0", "()I", kNative<refuseSocket>},
 });
 

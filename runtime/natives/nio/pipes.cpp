@@ -108,7 +108,7 @@ int64_t awaitChannel(JavaThread& thread, const Handle& file, int32_t events, int
 
 constexpr auto kIoUtilMethods = std::to_array<NativeMethod>({
     {"initIDs", "()V", doNothing},
-    {"iovMax", "()I", kNative<platformConstant<IOV_MAX>>},
+    {"iovMax", "()I", returnConstant<IOV_MAX>},
     {"fdLimit", "()I", kNative<descriptorLimit>},
     {"fdVal", "(Ljava/io/FileDescriptor;)I", kNative<descriptorNumber>},
     {"setfdVal", "(Ljava/io/FileDescriptor;I)V", kNative<setDescriptorNumber>},
@@ -125,9 +125,9 @@ constexpr auto kEventFdMethods = std::to_array<NativeMethod>({
 });
 
 constexpr auto kEpollMethods = std::to_array<NativeMethod>({
-    {"eventSize", "()I", kNative<platformConstant<sizeof(epoll_event)>>},
-    {"eventsOffset", "()I", kNative<platformConstant<offsetof(epoll_event, events)>>},
-    {"dataOffset", "()I", kNative<platformConstant<offsetof(epoll_event, data)>>},
+    {"eventSize", "()I", returnConstant<int32_t{sizeof(epoll_event)}>},
+    {"eventsOffset", "()I", returnConstant<int32_t{offsetof(epoll_event, events)}>},
+    {"dataOffset", "()I", returnConstant<int32_t{offsetof(epoll_event, data)}>},
     {"create", "()I", kNative<newEpoll>},
     {"ctl", "(IIII)I", kNative<changeEpoll>},
     {"wait", "(IJII)I", kNative<awaitEpoll>},
@@ -139,12 +139,12 @@ constexpr auto kPollSelectorImplMethods = std::to_array<NativeMethod>({
 
 constexpr auto kNetPollMethods = std::to_array<NativeMethod>({
     {"poll", "(Ljava/io/FileDescriptor;IJ)I", kNative<awaitChannel>},
-    {"pollinValue", "()S", kNative<platformConstant<POLLIN>>},
-    {"polloutValue", "()S", kNative<platformConstant<POLLOUT>>},
-    {"pollerrValue", "()S", kNative<platformConstant<POLLERR>>},
-    {"pollhupValue", "()S", kNative<platformConstant<POLLHUP>>},
-    {"pollnvalValue", "()S", kNative<platformConstant<POLLNVAL>>},
-    {"pollconnValue", "()S", kNative<platformConstant<POLLOUT>>},
+    {"pollinValue", "()S", returnConstant<POLLIN>},
+    {"polloutValue", "()S", returnConstant<POLLOUT>},
+    {"pollerrValue", "()S", returnConstant<POLLERR>},
+    {"pollhupValue", "()S", returnConstant<POLLHUP>},
+    {"pollnvalValue", "()S", returnConstant<POLLNVAL>},
+    {"pollconnValue", "()S", returnConstant<POLLOUT>},
 });
 
 }  // namespace

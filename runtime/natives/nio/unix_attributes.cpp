@@ -54,8 +54,9 @@ void storeStatus(const Handle& attributes, const struct statx& status) {
 
 void statusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
   struct statx status{};
-  unixCallOn(thread, path,
-             [&](const char* name) { return statx(directory, name, flags, kWantedStatus, &status); });
+  orUnixException(thread, HostPath::at(path, directory).call(thread, FileUse::Read, [&](const char* name) {
+    return statx(directory, name, flags, kWantedStatus, &status);
+  }));
   storeStatus(attributes, status);
 }
 
@@ -71,21 +72,22 @@ void statusOfDescriptor(JavaThread& thread, int32_t descriptor, const Handle& at
 }
 
 int32_t modeOrZero(JavaThread& thread, int64_t address) {
-  const HostPath path = HostPath::at(thread, address);
   struct stat status{};
-  systemCall(thread, [&] { return stat(path.name(), &status); });
+  HostPath::at(address).call(thread, FileUse::Read, [&](const char* name) { return stat(name, &status); });
   return static_cast<int32_t>(status.st_mode);
 }
 
 bool pathExists(JavaThread& thread, int64_t path) { return modeOrZero(thread, path) != 0; }
 
 void checkPathAccess(JavaThread& thread, int64_t path, int32_t mode) {
-  unixCallOn(thread, path, [&](const char* name) { return access(name, mode); });
+  const FileUse use = (mode & W_OK) != 0 ? FileUse::Change : FileUse::Read;
+  orUnixException(thread,
+                  HostPath::at(path).call(thread, use, [&](const char* name) { return access(name, mode); }));
 }
 
 void statusOfStore(JavaThread& thread, int64_t path, const Handle& attributes) {
   struct statvfs status{};
-  unixCallOn(thread, path, [&](const char* name) { return statvfs(name, &status); });
+  readPath(thread, path, [&](const char* name) { return statvfs(name, &status); });
   setField(attributes, "f_frsize", static_cast<int64_t>(status.f_frsize));
   setField(attributes, "f_blocks", static_cast<int64_t>(status.f_blocks));
   setField(attributes, "f_bfree", static_cast<int64_t>(status.f_bfree));
@@ -94,19 +96,19 @@ void statusOfStore(JavaThread& thread, int64_t path, const Handle& attributes) {
 
 template <int kFlags>
 void setPathOwners(JavaThread& thread, int64_t path, int32_t user, int32_t group) {
-  unixCallOn(thread, path, [&](const char* name) { return fchownat(AT_FDCWD, name, user, group, kFlags); });
+  changePath(thread, path, [&](const char* name) { return fchownat(AT_FDCWD, name, user, group, kFlags); });
 }
 
 void setDescriptorOwners(JavaThread& thread, int32_t descriptor, int32_t user, int32_t group) {
-  unixCall(thread, [&] { return fchown(descriptor, user, group); });
+  changeDescriptor(thread, [&] { return fchown(descriptor, user, group); });
 }
 
 void setPathMode(JavaThread& thread, int64_t path, int32_t mode) {
-  unixCallOn(thread, path, [&](const char* name) { return chmod(name, mode); });
+  changePath(thread, path, [&](const char* name) { return chmod(name, mode); });
 }
 
 void setDescriptorMode(JavaThread& thread, int32_t descriptor, int32_t mode) {
-  unixCall(thread, [&] { return fchmod(descriptor, mode); });
+  changeDescriptor(thread, [&] { return fchmod(descriptor, mode); });
 }
 
 constexpr int64_t kMicrosInSecond = 1'000'000;
@@ -123,13 +125,13 @@ std::array<timespec, 2> accessAndModification(int64_t accessed, int64_t modified
 template <int kFlags>
 void setPathTimes(JavaThread& thread, int64_t path, int64_t accessed, int64_t modified) {
   const auto times = accessAndModification(accessed, modified, kMicrosInSecond);
-  unixCallOn(thread, path, [&](const char* name) { return utimensat(AT_FDCWD, name, times.data(), kFlags); });
+  changePath(thread, path, [&](const char* name) { return utimensat(AT_FDCWD, name, times.data(), kFlags); });
 }
 
 template <int64_t kUnitsInSecond>
 void setDescriptorTimes(JavaThread& thread, int32_t descriptor, int64_t accessed, int64_t modified) {
   const auto times = accessAndModification(accessed, modified, kUnitsInSecond);
-  unixCall(thread, [&] { return futimens(descriptor, times.data()); });
+  changeDescriptor(thread, [&] { return futimens(descriptor, times.data()); });
 }
 
 struct Principal {
@@ -187,11 +189,12 @@ int32_t getExtended(JavaThread& thread, int32_t descriptor, int64_t name, int64_
 }
 
 void setExtended(JavaThread& thread, int32_t descriptor, int64_t name, int64_t value, int32_t size) {
-  unixCall(thread, [&] { return fsetxattr(descriptor, pointerAt<char>(name), pointerAt(value), size, 0); });
+  changeDescriptor(thread,
+                   [&] { return fsetxattr(descriptor, pointerAt<char>(name), pointerAt(value), size, 0); });
 }
 
 void removeExtended(JavaThread& thread, int32_t descriptor, int64_t name) {
-  unixCall(thread, [&] { return fremovexattr(descriptor, pointerAt<char>(name)); });
+  changeDescriptor(thread, [&] { return fremovexattr(descriptor, pointerAt<char>(name)); });
 }
 
 int32_t listExtended(JavaThread& thread, int32_t descriptor, int64_t list, int32_t size) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/io/host_path.h"
 
 // The natives of sun.nio.fs report errno in a UnixException, which Java then words for the file concerned.
 namespace demi {
@@ -18,7 +18,15 @@ inline int32_t unixCall(JavaThread& thread, FunctionRef<int64_t()> call) {
 }
 
 // `call` is given the C string at the address `path`.
-int32_t unixCallOn(JavaThread& thread, int64_t path, FunctionRef<int(const char*)> call);
+inline int32_t readPath(JavaThread& thread, int64_t path, FunctionRef<int64_t(const char*)> call) {
+  return orUnixException(thread, HostPath::at(path).call(thread, FileUse::Read, call));
+}
+inline void changePath(JavaThread& thread, int64_t path, FunctionRef<int64_t(const char*)> call) {
+  orUnixException(thread, HostPath::at(path).call(thread, FileUse::Change, call));
+}
+inline void changeDescriptor(JavaThread& thread, FunctionRef<int64_t()> call) {
+  orUnixException(thread, changeOpenFile(thread, call));
+}
 
 // Names and paths go to Java undecoded.
 Handle newBytesOf(JavaThread& thread, std::string_view text);

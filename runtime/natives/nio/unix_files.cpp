@@ -29,29 +29,27 @@ int32_t unixCapabilities(JavaThread& /*thread*/) {
 
 Handle unixErrorText(JavaThread& thread, int32_t error) { return newBytesOf(thread, errorText(error)); }
 
-// `fill` is given a zeroed buffer with room for PATH_MAX bytes and a terminator.
-Handle pathFrom(JavaThread& thread, FunctionRef<bool(char*)> fill) {
+Handle workingDirectory(JavaThread& thread) {
   std::string buffer(PATH_MAX, '\0');
-  unixCall(thread, [&] { return fill(buffer.data()) ? 0 : -1; });
+  unixCall(thread, [&] { return getcwd(buffer.data(), PATH_MAX) != nullptr ? 0 : -1; });
   return newBytesOf(thread, buffer.c_str());
 }
 
-Handle workingDirectory(JavaThread& thread) {
-  return pathFrom(thread, [](char* buffer) { return getcwd(buffer, PATH_MAX) != nullptr; });
+Handle readLink(JavaThread& thread, int64_t path) {
+  std::string buffer(PATH_MAX, '\0');
+  buffer.resize(
+      readPath(thread, path, [&](const char* name) { return readlink(name, buffer.data(), PATH_MAX); }));
+  return newBytesOf(thread, buffer);
 }
 
-Handle readLink(JavaThread& thread, int64_t address) {
-  const HostPath path = HostPath::at(thread, address);
-  return pathFrom(thread, [&](char* buffer) { return readlink(path.name(), buffer, PATH_MAX) != -1; });
-}
-
-Handle realPath(JavaThread& thread, int64_t address) {
-  const HostPath path = HostPath::at(thread, address);
-  return pathFrom(thread, [&](char* buffer) { return realpath(path.name(), buffer) != nullptr; });
+Handle realPath(JavaThread& thread, int64_t path) {
+  std::string buffer(PATH_MAX, '\0');
+  readPath(thread, path, [&](const char* name) { return realpath(name, buffer.data()) != nullptr ? 0 : -1; });
+  return newBytesOf(thread, buffer.c_str());
 }
 
 int32_t openAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, int32_t mode) {
-  return orUnixException(thread, openFile(thread, directory, HostPath::at(thread, path), flags, mode));
+  return orUnixException(thread, HostPath::at(path, directory).open(thread, flags, mode));
 }
 
 int32_t openPath(JavaThread& thread, int64_t path, int32_t flags, int32_t mode) {
@@ -74,25 +72,18 @@ int32_t transferUninterrupted(JavaThread& thread, int32_t descriptor, int64_t bu
   }
 }
 
-void callOnTwoPaths(JavaThread& thread, int64_t first, int64_t second,
-                    FunctionRef<int(const char*, const char*)> call) {
-  const HostPath from = HostPath::at(thread, first);
-  const HostPath to = HostPath::at(thread, second);
-  unixCall(thread, [&] { return call(from.name(), to.name()); });
+void makeLink(JavaThread& thread, int64_t existing, int64_t path) {
+  changePath(thread, path, [&](const char* name) { return link(pointerAt<char>(existing), name); });
 }
 
-void makeLink(JavaThread& thread, int64_t existing, int64_t name) {
-  callOnTwoPaths(thread, existing, name, [](const char* from, const char* to) { return link(from, to); });
-}
-
-void makeSymbolicLink(JavaThread& thread, int64_t target, int64_t name) {
-  callOnTwoPaths(thread, target, name, [](const char* from, const char* to) { return symlink(from, to); });
+void makeSymbolicLink(JavaThread& thread, int64_t target, int64_t path) {
+  changePath(thread, path, [&](const char* name) { return symlink(pointerAt<char>(target), name); });
 }
 
 void renameAt(JavaThread& thread, int32_t oldDirectory, int64_t oldName, int32_t newDirectory,
               int64_t newName) {
-  callOnTwoPaths(thread, oldName, newName, [&](const char* from, const char* to) {
-    return renameat(oldDirectory, from, newDirectory, to);
+  changePath(thread, oldName, [&](const char* name) {
+    return renameat(oldDirectory, name, newDirectory, pointerAt<char>(newName));
   });
 }
 
@@ -101,18 +92,18 @@ void renamePath(JavaThread& thread, int64_t oldName, int64_t newName) {
 }
 
 void unlinkAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags) {
-  unixCallOn(thread, path, [&](const char* name) { return unlinkat(directory, name, flags); });
+  changePath(thread, path, [&](const char* name) { return unlinkat(directory, name, flags); });
 }
 
 void unlinkPath(JavaThread& thread, int64_t path) { unlinkAt(thread, AT_FDCWD, path, 0); }
 void removeDirectory(JavaThread& thread, int64_t path) { unlinkAt(thread, AT_FDCWD, path, AT_REMOVEDIR); }
 
 void makeDirectory(JavaThread& thread, int64_t path, int32_t mode) {
-  unixCallOn(thread, path, [&](const char* name) { return mkdir(name, mode); });
+  changePath(thread, path, [&](const char* name) { return mkdir(name, mode); });
 }
 
 void makeNode(JavaThread& thread, int64_t path, int32_t mode, int64_t device) {
-  unixCallOn(thread, path, [&](const char* name) { return mknod(name, mode, device); });
+  changePath(thread, path, [&](const char* name) { return mknod(name, mode, device); });
 }
 
 int64_t directoryStreamOf(JavaThread& thread, int32_t descriptor) {

@@ -30,7 +30,7 @@ int32_t newWatcher(JavaThread& thread) {
 }
 
 int32_t addWatch(JavaThread& thread, int32_t watcher, int64_t path, int32_t mask) {
-  return unixCallOn(thread, path, [&](const char* name) { return inotify_add_watch(watcher, name, mask); });
+  return readPath(thread, path, [&](const char* name) { return inotify_add_watch(watcher, name, mask); });
 }
 
 void removeWatch(JavaThread& thread, int32_t watcher, int32_t watch) {

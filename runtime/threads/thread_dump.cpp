@@ -1,4 +1,4 @@
-#include "runtime/launcher/thread_dump.h"
+#include "runtime/threads/thread_dump.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,54 @@
+#include "runtime/natives/io/readable_paths.h"
+
+#include <cerrno>
+
+#include "runtime/natives/host.h"
+#include "runtime/natives/io/canonical_path.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+
+void ReadablePaths::add(std::string_view classPathOrEntry) {
+  for (const std::string& entry : splitText(classPathOrEntry, ':')) {
+    if (!entry.empty()) addResolved(canonicalPathOf(entry).text);
+  }
+}
+
+void ReadablePaths::addResolved(std::string path) {
+  const Lock lock(mutex_);
+  roots_.insert(std::move(path));
+}
+
+void ReadablePaths::addConfigured(const VmConfig& config) {
+  addResolved(config.flags.JavaHome);
+  add("/dev/random:/dev/urandom");
+  for (const char* name : {"java.class.path", "jdk.module.path", "jdk.module.upgrade.path"}) {
+    if (const auto found = config.properties.find(name); found != config.properties.end()) add(found->second);
+  }
+}
+
+bool ReadablePaths::isBelowRoot(std::string_view resolved) {
+  const Lock lock(mutex_);
+  for (; !resolved.empty(); resolved = resolved.substr(0, resolved.rfind('/'))) {
+    if (roots_.contains(resolved)) return true;
+  }
+  return roots_.contains("/");
+}
+
+bool ReadablePaths::allows(const VmConfig& config, const std::string& path) {
+  if (!hasConfigured_.get()) {
+    addConfigured(config);
+    hasConfigured_.set(true);
+  }
+  CanonicalPath resolved = canonicalPathOf(path);
+  // After any other failure, the system might find a way that was not followed here.
+  if (resolved.error != 0 && resolved.error != ENOENT && resolved.error != ENOTDIR) return false;
+  if (isBelowRoot(resolved.text)) return true;
+
+  // Distributions link the JDK's configuration to /etc. Such a file may then be read under its real name too.
+  if (!path.starts_with(config.flags.JavaHome + '/') || (path + '/').contains("/../")) return false;
+  if (resolved.error == 0) addResolved(std::move(resolved.text));
+  return true;
+}
+
+}  // namespace demi
