@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "compiler/codegen/emitter.h"
 #include "compiler/codegen/lowering.h"
 
@@ -5,6 +7,13 @@ namespace demi::codegen {
 namespace {
 
 constexpr int bitsOf(MachineType type) { return lir::is64Bit(type) ? 64 : 32; }
+
+bool isNonNegativeInt(const ir::Node& node) {
+  if (node.type != ir::Type::Int) return false;
+  if (node.op == Op::Load) return node.access.type == JavaType::Char;
+  if (node.op == Op::And) return node.input(1)->isConstant() && node.input(1)->bits >= 0;
+  return node.op == Op::ShiftRightUnsigned && node.input(1)->isConstant() && node.input(1)->bits % 32 != 0;
+}
 
 }  // namespace
 
@@ -19,7 +28,9 @@ void Lowering::lowerBinary(const Node& node) {
   const bool hasIntegerConstant = ir::isInteger(node.type) && right->isConstant();
   ValueId& result = values_[node.id].value;
 
-  if (selection_.isAbsorbed(right) && right->op == Op::Multiply) {
+  if (isUnsignedLoad(node) && selection_.isAbsorbed(node.input(0))) {
+    lowerUnsignedLoad(node);
+  } else if (selection_.isAbsorbed(right) && right->op == Op::Multiply) {
     lowerMultiplyAdd(node, node.op, *right, left);
   } else if (hasIntegerConstant && (node.op == Op::Divide || node.op == Op::Remainder) && right->bits != 0) {
     const ValueId dividend = valueOf(left);
@@ -60,11 +71,24 @@ lir::ValueId Lowering::computeWith(Op op, MachineType type, ValueId left, int64_
     return compute(Op::Subtract, type, computeWith(op, type, left, constant + 1), left);
   }
   if (!target_.fitsImmediate(op, type, constant)) {
-    return compute(op, type, left, newConstant(type, {.bits = constant}, constantsBlock()));
+    return compute(op, type, left, madeConstant(type, constant));
   }
   const ValueId result = newValue(type);
   emitBinary(op, type, result, operand(left, Role::Input), constant);
   return result;
+}
+
+// A constant that is not in the graph. An unrolled loop asks for the same few again and again.
+lir::ValueId Lowering::madeConstant(MachineType type, int64_t bits) {
+  constexpr size_t kMostRemembered = 8;
+  const ir::Block& block = constantsBlock();
+  const auto found = std::ranges::find_if(madeConstants_, [&](ValueId id) {
+    const lir::Value& value = result_.program.values[id];
+    return value.type == type && value.block == blockIds_[block.index] && result_.constants[id].bits == bits;
+  });
+  if (found != madeConstants_.end()) return *found;
+  if (madeConstants_.size() == kMostRemembered) madeConstants_.erase(madeConstants_.begin());
+  return madeConstants_.emplace_back(newConstant(type, {.bits = bits}, block));
 }
 
 lir::ValueId Lowering::convert(MachineType to, MachineType from, ValueId value) {
@@ -120,7 +144,10 @@ void Lowering::lowerMultiplyAdd(const Node& node, Op op, const Node& product, co
 
 void Lowering::lowerUnary(const Node& node) {
   const MachineType type = typeOf(*node.input(0));
-  if (node.op == Op::Convert) {
+  // An Int is zero-extended already.
+  const bool isMove = node.op == Op::Reinterpret || (node.op == Op::Convert && node.type == ir::Type::Long &&
+                                                     isNonNegativeInt(*node.input(0)));
+  if (node.op == Op::Convert && !isMove) {
     values_[node.id].value = convert(typeOf(node), type, valueOf(node.input(0)));
     return;
   }
@@ -130,7 +157,7 @@ void Lowering::lowerUnary(const Node& node) {
     emit([=, narrow = static_cast<JavaType>(node.bits)](Emitter& e) {
       e.as().narrow(narrow, e(to), e(from));
     });
-  } else if (node.op == Op::Reinterpret) {
+  } else if (isMove) {
     emit([=](Emitter& e) { e.as().move(type, e(to), e(from)); });
   } else {
     emit([=, op = node.op](Emitter& e) { e.as().unary(op, type, e(to), e(from)); });

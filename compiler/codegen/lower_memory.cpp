@@ -188,6 +188,13 @@ void Lowering::lowerLoad(const Node& node) {
   });
 }
 
+void Lowering::lowerUnsignedLoad(const Node& node) {
+  const Node& load = *node.input(0);
+  const Address address = addressOf(load, Role::Input);
+  emit([=, to = output(node), type = load.access.type == JavaType::Byte ? JavaType::Boolean : JavaType::Char](
+           Emitter& e) { e.as().load(type, e(to), e(address), MemoryOrder::Plain); });
+}
+
 bool Lowering::prepareBarrier(const Node& store) {
   const bool isNeeded = needsBarrier(store, heap_);
   if (isNeeded && heap_.snapshot != nullptr) reserveOutgoing(0);

@@ -84,6 +84,7 @@ class Lowering {
   ValueId divideByMultiplying(MachineType type, ValueId dividend, uint64_t divisor);
   ValueId compute(Op op, MachineType type, ValueId left, ValueId right);
   ValueId computeWith(Op op, MachineType type, ValueId left, int64_t constant);
+  ValueId madeConstant(MachineType type, int64_t bits);
   ValueId convert(MachineType to, MachineType from, ValueId value);
   void emitBinary(Op op, MachineType type, ValueId result, Reg left, Source right);
 
@@ -96,6 +97,7 @@ class Lowering {
   ValueId decoded(const Node* object);
   void decodeAhead(const ir::Loop& loop);
   void lowerLoad(const Node& node);
+  void lowerUnsignedLoad(const Node& node);
   bool prepareBarrier(const Node& store);
   void lowerStore(const Node& node);
   void lowerAtomic(const Node& node);
@@ -137,6 +139,7 @@ class Lowering {
   std::vector<Cached> values_;          // by node
   std::vector<Cached> decoded_;         // by node
   std::vector<NearPointer> nearPointers_;
+  std::vector<ValueId> madeConstants_;
   // An era lasts until a call, which no decoded reference may outlive.
   std::vector<uint32_t> eraAtStart_;  // by ir::Block::index
   uint32_t era_ = 0;

@@ -12,6 +12,14 @@ bool loadsReferent(const ir::Node& load) {
   return field != nullptr && field->holder->kind == ClassKind::Reference && field->name() == "referent";
 }
 
+bool isUnsignedLoad(const ir::Node& node) {
+  if (node.op != Op::And || node.input(0)->op != Op::Load) return false;
+  const ir::Access& access = node.input(0)->access;
+  return access.order == ir::MemoryOrder::Plain &&
+         ((access.type == JavaType::Byte && node.input(1)->isConstant(UINT8_MAX)) ||
+          (access.type == JavaType::Short && node.input(1)->isConstant(UINT16_MAX)));
+}
+
 Selection::Selection(ir::Graph& graph, const Target& target) : target_(target), facts_(graph.nodeCount()) {
   countUses(graph);
   uint32_t writes = 0;
@@ -52,7 +60,9 @@ void Selection::select(const ir::Node& user) {
   if (user.inputs.size() < 2) return;
   const ir::Node& left = *user.input(0);
   const ir::Node& right = *user.input(1);
-  if (user.has(ir::kCompares)) {
+  if (isUnsignedLoad(user)) {
+    absorb(user, left);
+  } else if (user.has(ir::kCompares)) {
     if (isOperandOfComparison(user, right, left) && absorb(user, right)) return;
     if (isOperandOfComparison(user, left, right)) absorb(user, left);
   } else if (user.op >= Op::Add && user.op <= Op::Xor) {
@@ -90,7 +100,8 @@ bool Selection::isOperandOfComparison(const ir::Node& user, const ir::Node& inpu
                                       const ir::Node& other) const {
   if (user.condition <= Condition::NotEqual && other.isConstant(0)) {
     if (input.op == Op::IsSubtype) return user.op == Op::Branch || user.op == Op::Guard;
-    if (input.op == Op::And) return target_.hasMemoryOperands || !absorbsAny(input);
+    if (input.op == Op::And)
+      return !absorbsAny(input) || (target_.hasMemoryOperands && !isUnsignedLoad(input));
   }
   return isMemoryOperand(input);
 }

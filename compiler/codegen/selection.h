@@ -8,6 +8,8 @@ struct Target;
 
 // Whether it reads what a java.lang.ref.Reference refers to, which a collector may have to hear of.
 bool loadsReferent(const ir::Node& load);
+// Whether it is the way that Java reads a byte or a short without its sign: a load and a mask.
+bool isUnsignedLoad(const ir::Node& node);
 
 // Finds the nodes that need no instruction of their own, because their only user can do their work: a load
 // that becomes a memory operand, a shift that becomes a shifted operand, and the like. A node absorbs at most
