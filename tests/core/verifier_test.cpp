@@ -320,6 +320,9 @@ TEST_CASE("large methods pass, and those past a limit are refused") {
   CHECK(verifyText(52, repeated("nop|", 65534) + "return") == "accepted");
   CHECK(verifyText(49, "iconst_0|istore 500|" + numbered("iload_0|ifeq L{0}|L{0}:", 15000) + "return") ==
         "accepted");
+  // Twelve thousand copies of a subroutine, each with a handler of its own.
+  CHECK(verifyText(49, ".catch all from A to B using B|" + repeated("jsr_w S|", 12000) +
+                           "return|S: astore_0|A: iconst_0|istore_1|ret 0|B: athrow") == "accepted");
   // Two thousand classes meet in one local.
   CHECK(verifyText(49, "Top: iload_0|tableswitch 0|" + numbered("L{0}|", 2000) + "default: L0|" +
                            numbered("L{0}: getstatic T/f LC{0};|astore_1|goto Top|", 2000)) == "accepted");

@@ -10,6 +10,8 @@ namespace demi::verification {
 namespace {
 
 constexpr uint64_t kStepsPerInstruction = 16;
+constexpr uint64_t kStepsPerListedHandler = 8;
+constexpr uint32_t kStretchLength = 256;
 
 // The elements of iaload to saload, and of iastore to sastore.
 constexpr std::string_view kArrayElements = "IJFDABCS";
@@ -32,9 +34,16 @@ bool isArrayOf(ValueType array, char element) {
 TypeFlow::TypeFlow(MethodContext& context)
     : context_(context), types_(context.types), frame_(context.entryFrame()) {
   const Code& code = context.code;
-  if (!code.handlers.empty()) startsTryRange_.resize(code.bytecode.size());
+  context.bci = 0;
+  if (code.handlers.empty()) return;
+  startsTryRange_.resize(code.bytecode.size());
+  handlersNear_.resize((code.bytecode.size() / kStretchLength) + 1);
   for (const ExceptionHandler& handler : code.handlers) {
     context.bci = handler.handler;
+    for (uint32_t i = handler.start / kStretchLength; i * kStretchLength < handler.end; ++i) {
+      context.budget.spend(kStepsPerListedHandler);
+      handlersNear_[i].push_back(static_cast<uint16_t>(caughtTypes_.size()));
+    }
     caughtTypes_.push_back(context.caughtType(handler));
     startsTryRange_[handler.start] = 1;
   }
@@ -60,8 +69,10 @@ bool TypeFlow::step() {
 
 void TypeFlow::flowToHandlers() {
   const std::span handlers = context_.code.handlers;
-  context_.budget.spend(handlers.size());
-  for (size_t i = 0; i < handlers.size(); ++i) {
+  if (handlers.empty()) return;
+  const std::vector<uint16_t>& nearby = handlersNear_[context_.bci / kStretchLength];
+  context_.budget.spend(nearby.size());
+  for (const uint16_t i : nearby) {
     if (!handlers[i].covers(context_.bci)) continue;
     if (context_.code.maxStack == 0) context_.fail("Operand stack overflow");
     flowTo(handlers[i].handler, {&caughtTypes_[i], 1});

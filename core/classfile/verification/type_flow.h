@@ -58,6 +58,8 @@ class TypeFlow : Pinned {
   Frame frame_;
   std::vector<ValueType> caughtTypes_;  // by handler
   std::vector<uint8_t> startsTryRange_;
+  // For each stretch of the code, the handlers that cover some of it.
+  std::vector<std::vector<uint16_t>> handlersNear_;
   // Handlers see only the locals, so they need another look only when those have changed.
   bool haveLocalsChanged_ = true;
 };
