@@ -24,6 +24,9 @@ target_link_libraries(demi PRIVATE demi_runtime)
 target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
 
 include(cmake/SharedLibrary.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 
 if(DEMI_TESTS)
   enable_testing()

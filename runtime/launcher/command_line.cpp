@@ -14,7 +14,7 @@ using Action = Command::Action;
 using Stream = Command::Stream;
 
 constexpr std::string_view kLauncherVariable = "JDK_JAVA_OPTIONS";
-constexpr std::string_view kClassPathProperty = "java.class.path";
+constexpr std::string_view kClassPathOption = "-Djava.class.path=";
 
 // The value is the next argument, or follows = in the spelling with two dashes.
 struct ValueOption {
@@ -171,6 +171,7 @@ class CommandLineParser {
       command_.version = stream;
       finish(Action::Version);
     } else if (option == "-Xlog:help") {
+      command_.help = Stream::Output;
       finish(Action::LogHelp);
     } else if (option == "--list-modules") {
       command_.action = Action::ListModules;
@@ -195,7 +196,7 @@ class CommandLineParser {
       vmOptions_.emplace_back("-Djdk.module.showModuleResolution=true");
     } else if (option == "--disable-@files") {
       expandsFiles_ = false;
-    } else if (skipPrefix(option, "-Djava.class.path=")) {
+    } else if (skipPrefix(option, kClassPathOption)) {
       classPath_ = option;
     } else {
       return false;
@@ -236,31 +237,40 @@ class CommandLineParser {
     }
   }
 
+  // From the weakest to the strongest.
   void configureVm() {
-    if (command_.action == Action::RunSource) vmOptions_.emplace_back("--add-modules=ALL-DEFAULT");
-    std::vector<std::string> options = optionsIn("JAVA_TOOL_OPTIONS", "");
-    options.insert(options.end(), vmOptions_.begin(), vmOptions_.end());
-    for (std::string& overriding : optionsIn("_JAVA_OPTIONS", "")) options.push_back(std::move(overriding));
+    std::vector<std::string>& options = command_.vmOptions;
+    const auto append = [&](const std::vector<std::string>& more) {
+      options.insert(options.end(), more.begin(), more.end());
+    };
+    const bool needsWorkingDirectory = command_.action != Action::RunModule && sourceVersion_.empty();
+    options.push_back(fmt::format("{}{}", kClassPathOption, needsWorkingDirectory ? "." : ""));
+    append(optionsIn("JAVA_TOOL_OPTIONS", ""));
+    append(vmOptions_);
+    append(launchOptions());
+    append(optionsIn("_JAVA_OPTIONS", ""));
     command_.vm = parseVmOptions(options);
-    describeLaunch(command_.vm.config.properties);
   }
 
-  void describeLaunch(std::map<std::string, std::string>& properties) const {
-    const std::string classPathProperty(kClassPathProperty);
+  // What the class library wants to know about the launch.
+  std::vector<std::string> launchOptions() const {
+    std::vector<std::string> options{"-Dsun.java.launcher=SUN_STANDARD"};
+    std::string line = command_.target;
     if (command_.action == Action::RunJar) {
-      properties[classPathProperty] = command_.target;
+      options.push_back(fmt::format("{}{}", kClassPathOption, command_.target));
     } else if (const auto path = classPath_ ? classPath_ : environment_.variable("CLASSPATH")) {
-      properties[classPathProperty] = expandWildcards(*path, environment_);
-    } else {
-      properties.try_emplace(classPathProperty);
+      options.push_back(fmt::format("{}{}", kClassPathOption, expandWildcards(*path, environment_)));
     }
     if (command_.action == Action::RunModule)
-      properties["jdk.module.main"] = splitOnce(command_.target, '/').first;
-    if (!sourceVersion_.empty()) properties["jdk.internal.javac.source"] = sourceVersion_;
-    properties["sun.java.launcher"] = "SUN_STANDARD";
-    if (command_.target.empty()) return;
-    std::string& line = properties["sun.java.command"] = command_.target;
+      options.push_back(fmt::format("-Djdk.module.main={}", splitOnce(line, '/').first));
+    if (command_.action == Action::RunSource) {
+      if (!sourceVersion_.empty()) options.push_back("-Djdk.internal.javac.source=" + sourceVersion_);
+      options.emplace_back("--add-modules=ALL-DEFAULT");
+      line = fmt::format("{} {}", kSourceLauncher, line);
+    }
     for (const std::string& argument : command_.arguments) line.append(" ").append(argument);
+    if (!line.empty()) options.push_back("-Dsun.java.command=" + line);
+    return options;
   }
 
   const Environment& environment_;

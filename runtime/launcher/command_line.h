@@ -6,6 +6,9 @@ namespace demi {
 
 class Environment;
 
+// The main class, with its module, of the program that compiles and runs a source file.
+inline constexpr std::string_view kSourceLauncher = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+
 // A mistake in the command line itself, which never reaches the VM.
 class UsageError : public BadOption {
  public:
@@ -37,7 +40,8 @@ struct Command {
   std::string settings;  // the -XshowSettings option, if there is one
   bool isDryRun = false;
   std::vector<std::string> notes;  // about options that came from the environment
-  VmOptions vm;
+  std::vector<std::string> vmOptions;
+  VmOptions vm;  // what those come to
 };
 
 // Reads the arguments that follow the program's name, as `java` does. It has no effects, and learns of files

@@ -71,8 +71,14 @@ class VmOptionParser {
         ignoresUnknown_ = option.contains('+');
       }
     }
-    for (const std::string& option : options) parse(option);
-    result_.config.options.assign(options.begin(), options.end());
+    for (const std::string& option : options) {
+      parse(option);
+      // These describe the launch. A program that starts a VM like its own does not want them.
+      if (!isOneOf(splitOnce(option, '=').first,
+                   "-Djava.class.path -Dsun.java.command -Dsun.java.launcher")) {
+        result_.config.options.push_back(option);
+      }
+    }
     checkTogether();
   }
 

@@ -64,7 +64,8 @@ ASSEMBLY = """
 class MainClass(LauncherTest):
     def test_what_can_be_a_main_class(self) -> None:
         self.compile("Mains", MAINS)
-        for name in "Inherits Instance Hidden Returns Throws FailsEarly Exits Outlived Missing Mains.class [I".split():
+        names = "Inherits Instance Hidden Returns Throws FailsEarly Exits Outlived Missing Mains.class [I"
+        for name in names.split():
             with self.subTest(name):
                 self.same_as_hotspot(name)
         self.assertEqual(self.same_as_hotspot("--dry-run", "Inherits").stdout, "")
@@ -112,30 +113,38 @@ class ClassPaths(LauncherTest):
     def test_manifests(self) -> None:
         path = "Class-Path: biblioth%C3%A8que%201/ec\n ho.jar"
         self.jar("app.jar", f"Main-Class: Echo\n{path}\nAdd-Opens: java.base/java.lang")
-        self.assertEqual(self.same_as_hotspot("-cp", "unused", "-jar", "app.jar", "x").stdout.split()[-1], "true")
+        opened = self.same_as_hotspot("-cp", "unused", "-jar", "app.jar", "x")
+        self.assertEqual(opened.stdout.split()[-1], "true")
         for manifest in ["Created-By: hand", "Main-Class: Missing"]:
             self.jar("app.jar", manifest)
             self.assertEqual(self.same_as_hotspot("-jar", "app.jar").status, 1)
         self.write("text.jar", "not a jar")
         result = self.demi("-jar", "text.jar")
-        self.assertEqual((result.status, result.stderr.splitlines()[0]), (1, "Error: Invalid or corrupt jarfile text.jar"))
+        self.assertEqual(result.status, 1)
+        self.assertRegex(result.stderr, "^Error: Invalid or corrupt jarfile text.jar\n")
 
     def test_wildcards_variables_and_argument_files(self) -> None:
-        self.assertEqual(self.same_as_hotspot("Echo", "ü", "", env={"CLASSPATH": "bibliothèque 1/*"}).status, 0)
-        self.write("options", '# comment\r\n-cp "bibliothèque \\\r\n  1/*"\r\n-Da="x\\ty" Echo \'two words\'\r\n')
+        variables = {"CLASSPATH": "bibliothèque 1/*"}
+        self.assertEqual(self.same_as_hotspot("Echo", "ü", "", env=variables).status, 0)
+        lines = ["# comment", '-cp "bibliothèque \\', '  1/*"', "-Da='x\\ty' Echo 'two words'"]
+        self.write("options", "\r\n".join(lines))
         self.assertEqual(self.same_as_hotspot("@options", "@options").status, 0)
-        variables = {"JDK_JAVA_OPTIONS": "-cp classes --add-opens java.base/java.lang=ALL-UNNAMED", "JAVA_TOOL_OPTIONS": "-Db='1 2'"}
+        variables = {
+            "JDK_JAVA_OPTIONS": "-cp classes --add-opens java.base/java.lang=ALL-UNNAMED",
+            "JAVA_TOOL_OPTIONS": "-Db='1 2'",
+        }
         self.assertEqual(self.same_as_hotspot("Echo", env=variables).stdout.splitlines()[-2:], ["1 2", "true"])
 
     def test_names_are_utf8_in_any_locale(self) -> None:
-        result = self.demi("-Dfile.encoding=UTF-8", "-cp", "bibliothèque 1/echo.jar", "Echo", "€", env={"LC_ALL": "C"})
+        options = ["-Dfile.encoding=UTF-8", "-cp", "bibliothèque 1/echo.jar"]
+        result = self.demi(*options, "Echo", "€", env={"LC_ALL": "C"})
         self.assertEqual(result.stdout.splitlines()[:2], ["€", "bibliothèque 1/echo.jar"])
 
     def test_modules(self) -> None:
         self.write("src/module-info.java", "module app {}")
         self.write("src/app/Echo.java", f"package app;{ECHO}")
         self.run_command(jdk_tool("javac"), "-d", "mods/app", "src/module-info.java", "src/app/Echo.java")
-        opened = self.same_as_hotspot("-p", "mods", "--add-opens=java.base/java.lang=app", "-m", "app/app.Echo", "x")
+        opened = self.same_as_hotspot(*"-p mods --add-opens=java.base/java.lang=app -m app/app.Echo x".split())
         self.assertEqual(opened.stdout.split()[-1], "true")
         for options in ["-m app", "-m app/app.Missing", "-m missing", "--describe-module app"]:
             with self.subTest(options):
@@ -156,9 +165,11 @@ class JavaHome(LauncherTest):
         for level in "012":
             with self.subTest(compression=level):
                 image = Path(self.folder, f"my image {level}")
-                linked = self.run_command(jdk_tool("jlink"), "--add-modules=java.base", f"--compress={level}", f"--output={image}")
+                options = ["--add-modules=java.base", f"--compress={level}", f"--output={image}"]
+                linked = self.run_command(jdk_tool("jlink"), *options)
                 self.assertEqual(linked.status, 0, linked.stdout)
                 self.assertEqual(self.demi(f"-XX:JavaHome={image}", "Echo", "x").stdout.split()[0], "x")
-                self.assertEqual(len(self.demi("--list-modules", env={"JAVA_HOME": str(image)}).stdout.split()), 1)
+                listed = self.demi("--list-modules", env={"JAVA_HOME": str(image)})
+                self.assertRegex(listed.stdout, r"^java.base@17\S*\n$")
         self.write("Echo.java", ECHO)
         self.assertIn("jdk.compiler", self.demi(f"-XX:JavaHome={image}", "Echo.java").stderr)

@@ -51,7 +51,8 @@ class Options(LauncherTest):
         options = "-server -XX:+UseZGC -Xms8m -XX:MetaspaceSize=1g -XX:+TieredCompilation"
         result = self.demi(*options.split(), "a.b.Asserts")
         self.assertEqual((result.status, result.stdout), (0, "false\n" * 3))
-        self.assertEqual(re.findall(r"(?m)^Demi warning: .*-XX:\W?(\w+)", result.stderr), ["UseZGC", "MetaspaceSize"])
+        ignored = re.findall(r"(?m)^Demi warning: .*-XX:\W?(\w+)", result.stderr)
+        self.assertEqual(ignored, ["UseZGC", "MetaspaceSize"])
 
     def test_version_and_help_choose_their_stream(self) -> None:
         for option, stream, start in [
@@ -74,7 +75,8 @@ class Options(LauncherTest):
         self.assertRegex(result.stdout, r"(?m)^\[\d+\.\d{3}s\]\[info\]\[gc\] GC\(0\) Pause Full")
         self.assertRegex(result.stderr, r"(?m)^GC\(0\) Pause Full")
         (log,) = self.folder.glob("gc-*.log")
-        self.assertRegex(log.read_text(), rf"(?m)^\[[-\d]{{10}}T[:\d.]{{12}}\+0000\]\[{log.stem[3:]}\]\[gc\] GC\(0\)")
+        time = r"[-\d]{10}T[:\d.]{12}\+0000"
+        self.assertRegex(log.read_text(), rf"(?m)^\[{time}\]\[{log.stem[3:]}\]\[gc\] GC\(0\)")
         result = self.demi("-Xlog:gc:missing/gc.log", "-version")
         self.assertEqual(result.status, 1)
         self.assertIn("'missing/gc.log': No such file or directory", result.stderr)

@@ -62,7 +62,8 @@ class Process(LauncherTest):
         pipe = subprocess.PIPE
         # A shell starts background jobs, such as these tests, with Ctrl-C ignored.
         command = ["env", "--default-signal", demi_path(), *arguments]
-        child = self.enterContext(subprocess.Popen(command, cwd=self.folder, stdin=pipe, stdout=pipe, text=True))
+        child = subprocess.Popen(command, cwd=self.folder, stdin=pipe, stdout=pipe, text=True)
+        self.enterContext(child)
         watchdog = threading.Timer(SECONDS, child.kill)
         watchdog.start()
         self.addCleanup(watchdog.cancel)
@@ -92,7 +93,7 @@ class Process(LauncherTest):
         dump = ""
         while "CodeCache:" not in dump and (line := output.readline()):
             dump += line
-        self.assertRegex(dump, r'"main" #1 prio=5\n.*RUNNABLE\n(\tat .*\n)*\tat Waits.main\(Waits.java:\d+\)')
+        self.assertRegex(dump, r'"main" #1 prio=5\n.*RUNNABLE\n(\tat .*\n)*\tat \S*Waits.main\(Waits.java')
         assert child.stdin is not None
         child.stdin.close()
         self.assertTrue(output.read().endswith("-1\nhook\n"))

@@ -138,7 +138,8 @@ TEST_CASE_FIXTURE(FakeEnvironment, "what follows the program is its own") {
 
 TEST_CASE_FIXTURE(FakeEnvironment, "the class path") {
   const std::string name = "java.class.path";
-  CHECK(property("Main", name).empty());
+  CHECK(property("Main", name) == ".");
+  CHECK(property("-m app", name).empty());
   variables["CLASSPATH"] = "lib/*";
   CHECK(property("Main", name) == "lib/a.jar:lib/b.JAR");
   CHECK(property("-cp first --class-path=:lib/*:none/*:lib/*.jar: Main", name) ==

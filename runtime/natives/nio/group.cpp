@@ -17,6 +17,7 @@ extern const NativeClass kInetAddressImplFactoryNatives;
 extern const NativeClass kInet4AddressImplNatives;
 extern const NativeClass kNetworkInterfaceNatives;
 extern const NativeClass kDefaultProxySelectorNatives;
+extern const NativeClass kLinuxSocketOptionsNatives;
 extern const NativeClass kNetNatives;
 extern const NativeClass kUnixDomainSocketsNatives;
 extern const NativeClass kIoUtilNatives;
@@ -47,6 +48,7 @@ constexpr std::array kNioClasses{
     &kInet4AddressImplNatives,
     &kNetworkInterfaceNatives,
     &kDefaultProxySelectorNatives,
+    &kLinuxSocketOptionsNatives,
     &kNetNatives,
     &kUnixDomainSocketsNatives,
     &kIoUtilNatives,

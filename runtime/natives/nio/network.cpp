@@ -79,6 +79,12 @@ constexpr auto kNetMethods = std::to_array<NativeMethod>({
     {"socket0", "(ZZZZ)I", kNative<refuseSocket>},
 });
 
+constexpr auto kLinuxSocketOptionsMethods = std::to_array<NativeMethod>({
+    {"keepAliveOptionsSupported0", "()Z", doNothing},
+    {"quickAckSupported0", "()Z", doNothing},
+    {"incomingNapiIdSupported0", "()Z", doNothing},
+});
+
 constexpr auto kUnixDomainSocketsMethods = std::to_array<NativeMethod>({
     {"init", "()Z", returnConstant<true>},
     {"socket0", "()I", kNative<refuseSocket>},
@@ -98,6 +104,8 @@ extern constinit const NativeClass kNetworkInterfaceNatives{"java/net/NetworkInt
                                                             kNetworkInterfaceMethods};
 extern constinit const NativeClass kDefaultProxySelectorNatives{"sun/net/spi/DefaultProxySelector",
                                                                 kDefaultProxySelectorMethods};
+extern constinit const NativeClass kLinuxSocketOptionsNatives{"jdk/net/LinuxSocketOptions",
+                                                              kLinuxSocketOptionsMethods};
 extern constinit const NativeClass kNetNatives{"sun/nio/ch/Net", kNetMethods};
 extern constinit const NativeClass kUnixDomainSocketsNatives{"sun/nio/ch/UnixDomainSockets",
                                                              kUnixDomainSocketsMethods};

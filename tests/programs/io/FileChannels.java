@@ -32,7 +32,8 @@ public class FileChannels {
             channel.force(true);
 
             MappedByteBuffer shared = channel.map(FileChannel.MapMode.READ_WRITE, 2, 5000);
-            shared.put(0, (byte) 'M').force();
+            shared.put(0, (byte) 'M');
+            shared.force();
             channel.map(FileChannel.MapMode.PRIVATE, 0, 4).put(0, (byte) 'P');
             show("mapped", () -> Files.readString(path).substring(0, 4) + " " + channel.size() + " " + shared.load().isLoaded());
             show("transfer", () -> channel.transferTo(1, 3, copy) + " " + copy.transferFrom(channel.position(0), 3, 2) + " " + Files.readString(Path.of("copy")));

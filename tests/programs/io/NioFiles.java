@@ -21,7 +21,8 @@ public class NioFiles {
     }
 
     public static void main(String[] args) throws Exception {
-        Path folder = Files.createDirectories(Path.of("tree/inner"));
+        Path folder = Path.of("tree/inner");
+        Files.createDirectories(folder);
         Path file = Files.write(folder.resolve("file"), new byte[300_000]);
         Path link = Files.createSymbolicLink(Path.of("link"), file);
         Files.createLink(Path.of("hard"), file);
