@@ -22,7 +22,7 @@ Handle forName(JavaThread& thread, const Handle& name, bool initialize, const Ha
   const std::string given = toModifiedUtf8(thread, requireNonNull(thread, name));
   if (given.contains('/')) throwNew(thread, errors::kClassNotFound, "{}", given);
   const std::string internal = withSlashes(given);
-  const bool hasEmptyPart = internal.starts_with('/') || internal.ends_with('/') || internal.contains("//");
+  const bool hasEmptyPart = internal.starts_with('/') || internal.contains("//");
   Class* type = hasEmptyPart ? nullptr : findClass(thread, loaderOf(thread, classLoader), internal);
   if (type == nullptr) throwNew(thread, errors::kClassNotFound, "{}", internal);
   const Handle mirror = mirrorOf(thread, *type);
