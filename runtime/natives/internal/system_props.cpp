@@ -145,7 +145,8 @@ Handle vmProperties(JavaThread& thread) {
     pairs.emplace_back(name);
     pairs.emplace_back(value);
   };
-  const std::string_view libraryPath = environmentVariable("LD_LIBRARY_PATH");
+  const std::string_view libraryPath =
+      thread.vm.config().grants.environment ? environmentVariable("LD_LIBRARY_PATH") : "";
   add("java.home", flags.JavaHome);
   add("java.class.path", "");
   add("sun.boot.library.path", flags.JavaHome + "/lib");
