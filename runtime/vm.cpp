@@ -91,8 +91,8 @@ JavaThread& Vm::boot() {
   return main;
 }
 
-void Vm::shutDown(JavaThread& main) {
-  threads_->detach(main);
+bool Vm::shutDown() {
+  if (JavaThread* main = threads_->current()) threads_->detachIdle(*main);
   JavaThread& closer = threads_->attach(false);
   threads_->awaitOtherNonDaemons(closer);
   // Only this class can hold hooks, and most programs never touch it.
@@ -102,8 +102,10 @@ void Vm::shutDown(JavaThread& main) {
       callStatic(closer, "java/lang/Shutdown", "shutdown", "()V");
     });
   }
-  if (printReports(closer)) terminate(Ending::Exit);
+  const bool isFirst = !isTerminating() && printReports(closer);
+  if (isFirst) terminate(Ending::Exit);
   threads_->detach(closer);
+  return isFirst;
 }
 
 void Vm::halt(JavaThread& thread, int status) {

@@ -31,9 +31,10 @@ class Vm : Pinned {
 
   // Attaches the calling thread as "main", and runs the class library's three boot phases. Throws VmError.
   JavaThread& boot();
-  // Ends `main` as its Java thread would end, waits for the other non-daemon threads, runs the shutdown hooks
-  // and prints the reports. `main` is gone afterwards.
-  void shutDown(JavaThread& main);
+  // Detaches the calling thread, waits for the other non-daemon threads, runs the shutdown hooks and prints
+  // the reports. False if the VM ended in another way first.
+  bool shutDown();
+  void shutDown(JavaThread& /*main*/) { shutDown(); }
   // Runtime.halt: prints the reports, and unwinds every thread without running Java code.
   [[noreturn]] void halt(JavaThread& thread, int status);
 

@@ -22,6 +22,21 @@ add_executable(assemble assemble.cpp)
 target_link_libraries(assemble PRIVATE demi_core)
 target_compile_options(assemble PRIVATE -O0)
 
+find_program(DEMI_JAVAC javac HINTS ${DEMI_JAVA_HOME}/bin REQUIRED)
+
+# Makes the target NAME_java, which compiles one Java file into the folder NAME.
+function(demi_java_classes name source)
+  add_custom_command(OUTPUT ${name}/stamp DEPENDS ${source}
+                     COMMAND ${DEMI_JAVAC} --release 17 -d ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+                     COMMAND ${CMAKE_COMMAND} -E touch ${name}/stamp)
+  add_custom_target(${name}_java DEPENDS ${name}/stamp)
+endfunction()
+
+add_subdirectory(api)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/bench/embedding ${PROJECT_BINARY_DIR}/bench/embedding)
+endif()
+
 option(DEMI_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 if(DEMI_FUZZ)
   add_subdirectory(fuzz)

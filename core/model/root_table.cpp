@@ -43,6 +43,7 @@ void RootTable::remove(const Ref* root) {
 }
 
 void RootTable::visitAll(RootVisitor visit) {
+  const Lock lock(mutex_);
   for (Chunk* chunk : chunks_) {
     for (Ref& root : chunk->roots) {
       if (root != Ref::Null) visit(root);
@@ -51,6 +52,8 @@ void RootTable::visitAll(RootVisitor visit) {
 }
 
 void RootTable::visitYoung(FunctionRef<bool(Ref&)> visit) {
+  // A host may remove a root at any time.
+  const Lock lock(mutex_);
   std::erase_if(youngChunks_, [&](Chunk* chunk) {
     chunk->mayHoldYoung = false;
     for (Ref& root : chunk->roots) {

@@ -239,7 +239,9 @@ uint32_t* quickenedCode(Method& method) {
 
 void quickenField(Method& method, uint32_t* pc, const Field& field, bool isWrite) {
   const auto offset = static_cast<int32_t>(field.offset);
-  const bool isPlain = !field.access.isVolatile() && field.offset <= kMaxOperand;
+  // The collector may need to hear of a referent being read.
+  const bool isReferent = field.holder->kind == ClassKind::Reference && field.name() == "referent";
+  const bool isPlain = !field.access.isVolatile() && !isReferent && field.offset <= kMaxOperand;
   if (isPlain && !field.access.isStatic()) {
     const Operation operation = fieldOperationOf(field.type, isWrite);
     // LoadField32 has two bits for its local, which is all that a one-byte load can name.

@@ -85,6 +85,16 @@ Class& publish(JavaThread& thread, Class& type, KnownClass known, const Handle& 
   throwBrokenConstraint(thread, loader, type, *bound);
 }
 
+void checkMetadataLimit(JavaThread& thread, Loader& loader) {
+  Vm& vm = thread.vm;
+  const size_t limit = vm.flags().MaxMetaspaceSize;
+  const size_t used = vm.classes().countMetadata(LoaderState::of(loader));
+  // The first classes are needed to report the error at all.
+  if (limit == 0 || used <= limit || vm.wellKnown().find(KnownClass::StackOverflowError) == nullptr) return;
+  vm.heap().collect(thread);
+  if (vm.classes().countMetadata(LoaderState::of(loader)) > limit) throwOutOfMemory(thread, "Metaspace");
+}
+
 struct ParsedClass {
   ClassFile file;
   Bytes bytes;
@@ -93,6 +103,7 @@ struct ParsedClass {
 // `store` puts the bytes where they last as long as the loader.
 ParsedClass parse(JavaThread& thread, Loader& loader, std::string_view name, bool isChecked,
                   FunctionRef<Bytes(Arena&)> store) {
+  checkMetadataLimit(thread, loader);
   try {
     const Lock lock(loader.mutex);
     const Bytes bytes = store(loader.arena);
@@ -150,6 +161,7 @@ Class& define(JavaThread& thread, LoaderState& loader, const ParsedClass& parsed
   if (definition.classData) mirror.set(vm.wellKnown()[KnownField::ClassClassData], definition.classData);
   if (!isTrusted) checkSupertypes(thread, type, mirror);
 
+  vm.classes().countMetadata(loader);
   Class& published = publish(thread, type, known, mirror);
   if (&published == &type && vm.log().isEnabled(LogTag::ClassLoad)) {
     vm.log().info(LogTag::ClassLoad, "{} source: {}", type.javaName(), definition.source);

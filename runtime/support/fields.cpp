@@ -45,6 +45,9 @@ Slot loadValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type,
     case JavaType::Short: return loadAs<int16_t>(base, offset, isVolatile);
     case JavaType::Long:
     case JavaType::Double: return loadAs<uint64_t>(base, offset, isVolatile);
+    // It may be a referent.
+    case JavaType::Reference:
+      return Slot::of(heap.keepAlive(loadAs<uint32_t>(base, offset, isVolatile).as<Ref>()));
     default: return loadAs<uint32_t>(base, offset, isVolatile);
   }
 }

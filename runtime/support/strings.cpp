@@ -62,8 +62,9 @@ Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
 
 Handle findOrAdd(JavaThread& thread, Encoded text, const Handle& candidate) {
   const auto matches = [&](Ref string) { return contentsOf(thread, string) == text; };
-  return {thread,
-          thread.vm.strings().findOrAdd(std::hash<std::string_view>{}(text.bytes), matches, candidate.ref())};
+  const Ref string =
+      thread.vm.strings().findOrAdd(std::hash<std::string_view>{}(text.bytes), matches, candidate.ref());
+  return {thread, thread.heap.keepAlive(string)};
 }
 
 }  // namespace

@@ -102,7 +102,7 @@ BlockingLock::BlockingLock(JavaThread& thread, Mutex& mutex) : mutex_(mutex) {
 
 int64_t deadlineAfter(int64_t nanos) {
   const int64_t now = monotonicNanos();
-  return now + std::clamp<int64_t>(nanos, 0, kNoDeadline - now);
+  return now + std::clamp<int64_t>(nanos, 0, kNoDeadline - 1 - now);
 }
 
 int64_t deadlineAfterMillis(int64_t millis) {

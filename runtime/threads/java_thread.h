@@ -57,9 +57,9 @@ class JavaThread : public Thread {
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
 
   std::shared_ptr<void> jniState;  // destroyed with the thread
-  Published<int> osThreadId;    // 0 until it has an OS thread
-  Racy<uint64_t> blockedCount;  // how often it found a lock taken
-  Racy<uint64_t> waitedCount;   // how often it slept, waited or parked
+  Published<int> osThreadId;       // 0 until it has an OS thread
+  Racy<uint64_t> blockedCount;     // how often it found a lock taken
+  Racy<uint64_t> waitedCount;      // how often it slept, waited or parked
 
   Parker permit;  // LockSupport's
   Parker event;   // for sleeping and for monitors
@@ -120,6 +120,7 @@ class JavaThread : public Thread {
   std::shared_ptr<Attachment> attachment_;
   bool isBlocked_ = true;
   bool isDaemon_ = false;
+  bool isCounted_ = false;  // towards MaxJavaThreads
 };
 
 // While one lives, pauses go on without this thread, which touches no object and no handle. Leaving it waits

@@ -27,6 +27,8 @@ constexpr size_t kNativeReserve = 96 * kKB;
 constexpr size_t kSmallestStack = 64 * kKB;
 constexpr size_t kLargestStack = kGB;
 constexpr int32_t kNormalPriority = 5;
+// Reference Handler, Finalizer and Common-Cleaner, which MaxJavaThreads leaves out.
+constexpr size_t kJdkServiceThreads = 3;
 
 // A program that fits a stack of some size on HotSpot should fit here, where calls between the interpreter
 // and compiled code take more room.
@@ -78,6 +80,7 @@ JavaThread& ThreadRegistry::attach(bool isDaemon) {
   thread->osThreadId.set(gettid());
   thread->stackLimit = stackLimitFor(thread->stackSize_);
   thread->attachment_ = recordAttachment(serial_, *thread);
+  thread->hostCalls_.set(1);
   Lock lock(mutex_);
   waitBlocked(thread, lock, [] { return true; });
   add(*thread);
@@ -93,6 +96,7 @@ void ThreadRegistry::makeIdle(JavaThread& thread, bool isAwaited) {
     changed_.notifyAll();
   }
   thread.enterBlocked();
+  thread.hostCalls_.set(0);
 }
 
 void ThreadRegistry::detachIdle(JavaThread& thread) {
@@ -127,7 +131,11 @@ void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
     // The new thread begins by taking this lock, so it sees all that follows.
     const Lock lock(mutex_);
     const bool staysDormant = isService && !areServicesNeeded_;
-    if (staysDormant || createOsThread(*thread)) {
+    thread->isCounted_ = !isService || serviceThreads_++ >= kJdkServiceThreads;
+    const int64_t limit = vm_.flags().MaxJavaThreads;
+    const bool isAllowed = !thread->isCounted_ || limit == 0 || countedThreads_ < limit;
+    if (isAllowed && (staysDormant || createOsThread(*thread))) {
+      if (thread->isCounted_) ++countedThreads_;
       if (staysDormant) dormant_.push_back(thread.get());
       thread->setStatus(staysDormant ? ThreadStatus::Waiting : ThreadStatus::Runnable);
       threadObject.set(eetop, thread.get());
@@ -193,6 +201,7 @@ void ThreadRegistry::endThreadObject(JavaThread& thread) {
   const auto die = [&] {
     thread.setStatus(ThreadStatus::Terminated);
     const Lock lock(mutex_);
+    if (std::exchange(thread.isCounted_, false)) --countedThreads_;
     object.set<JavaThread*>(vm_.wellKnown()[KnownField::ThreadEetop], nullptr);
   };
   callQuietly(thread, [&] {

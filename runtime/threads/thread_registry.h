@@ -97,6 +97,8 @@ class ThreadRegistry : Pinned {
   std::vector<pthread_t> finished_;         // to be joined
   JavaThread* referenceHandler_ = nullptr;  // while it waits
   size_t osThreads_ = 0;
+  size_t serviceThreads_ = 0;
+  int64_t countedThreads_ = 0;
   size_t heapReaders_ = 0;
   size_t peakCount_ = 0;
   uint64_t threadsEver_ = 0;

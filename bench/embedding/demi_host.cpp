@@ -1,0 +1,112 @@
+// Demi's side of the embedding benchmark. Arguments: the class path, and what to measure.
+#include <atomic>
+#include <demi/demi.hpp>
+#include <filesystem>
+#include <list>
+#include <thread>
+
+#include "bench/embedding/measure.h"
+
+namespace bench {
+namespace {
+
+demi::Config configFor(const char* classPath) { return std::move(demi::Config().classPath(classPath)); }
+
+void firstCall(const demi::Vm& vm) { require(vm.findClass("Subject").callStatic<int>("add", 1, 2) == 3); }
+
+void measureCreation(const char* classPath) {
+  std::list<demi::Vm> vms;
+  const auto create = [&] { firstCall(vms.emplace_back(configFor(classPath))); };
+  report("create_ms", nanosOf(create) / 1e6);
+}
+
+void measureMemory(const char* classPath) {
+  constexpr int kVms = 100;
+  std::list<demi::Vm> vms;
+  const double before = privateMegabytes();
+  for (int i = 0; i < kVms; ++i) firstCall(vms.emplace_back(configFor(classPath)));
+  report("private_mb", (privateMegabytes() - before) / kVms);
+}
+
+void measureCalls(const char* classPath) {
+  const demi::Vm vm(configFor(classPath));
+  const demi::Class subject = vm.findClass("Subject");
+  demi_method* add = nullptr;
+  require(demi_find_method(vm.get(), subject.ref(), "add", nullptr, &add) == nullptr);
+  report("to_java_ns", nanosPerCall([&](int count) {
+           std::array<demi_value, 2> arguments{
+               {{.type = DEMI_INT, .as = {.i = 0}}, {.type = DEMI_INT, .as = {.i = 1}}}};
+           for (int i = 0; i < count; ++i) demi_call(vm.get(), add, arguments.data(), 2, arguments.data());
+           return arguments[0].as.i;
+         }));
+
+  const demi_callback hostAdd = [](demi_vm*, void*, const demi_value* arguments, size_t,
+                                   demi_value* result) -> demi_error* {
+    result->as.i = arguments[0].as.i + arguments[1].as.i;
+    return nullptr;
+  };
+  require(demi_bind(vm.get(), subject.ref(), "hostAdd", nullptr, hostAdd, nullptr, nullptr) == nullptr);
+  report("to_host_ns", nanosPerCall(subject.method<int(int)>("callHost")));
+}
+
+void reportResources(const std::string& when) {
+  std::ifstream maps("/proc/self/maps");
+  const std::filesystem::directory_iterator descriptors("/proc/self/fd");
+  report((when + "_mb").c_str(), privateMegabytes());
+  report((when + "_mappings").c_str(),
+         static_cast<double>(std::count(std::istreambuf_iterator<char>(maps), {}, '\n')));
+  report((when + "_descriptors").c_str(),
+         static_cast<double>(std::distance(begin(descriptors), end(descriptors))));
+  report((when + "_threads").c_str(), statusFigure("Threads"));
+}
+
+void measureCycles(const char* classPath) {
+  for (int cycle = 1; cycle <= 1000; ++cycle) {
+    demi::Vm(configFor(classPath)).findClass("Subject").callStatic<int>("work", 100'000);
+    if (cycle == 100) reportResources("early");
+  }
+  reportResources("late");
+}
+
+void measureTermination(const char* classPath) {
+  std::vector<double> samples(21);
+  for (double& sample : samples) {
+    std::atomic<bool> isAtLevel4 = false;
+    const demi::Vm vm(
+        configFor(classPath).option("-Xlog:jit+osr").onOutput([&](demi_stream, std::string_view text) {
+          if (text.contains("at level 4")) isAtLevel4 = true;
+        }));
+    const auto spin = vm.findClass("Subject").method<void()>("spin");
+    std::thread spinner([&] {
+      try {
+        spin();
+      } catch (const demi::Error& error) {
+        require(error.kind() == DEMI_ERROR_TERMINATED);
+      }
+    });
+    do {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    } while (!isAtLevel4);
+    sample = nanosOf([&] {
+      vm.terminate();
+      spinner.join();
+    });
+  }
+  report("terminate_ms", median(samples) / 1e6);
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+  bench::require(argc == 3);
+  const std::string_view what = argv[2];
+  if (what == "create") bench::measureCreation(argv[1]);
+  if (what == "memory") bench::measureMemory(argv[1]);
+  if (what == "calls") bench::measureCalls(argv[1]);
+  if (what == "cycles") bench::measureCycles(argv[1]);
+  if (what == "terminate") bench::measureTermination(argv[1]);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,61 @@
+// HotSpot's side of the embedding benchmark, through JNI. Arguments: the class path, and what to measure.
+#include <jni.h>
+
+#include <array>
+
+#include "bench/embedding/measure.h"
+
+namespace bench {
+namespace {
+
+struct HotSpot {
+  explicit HotSpot(const char* classPath) {
+    std::string text = std::string("-Djava.class.path=") + classPath;
+    JavaVMOption option{.optionString = text.data()};
+    JavaVMInitArgs arguments{.version = JNI_VERSION_10, .nOptions = 1, .options = &option};
+    JavaVM* vm = nullptr;
+    require(JNI_CreateJavaVM(&vm, reinterpret_cast<void**>(&env), &arguments) == JNI_OK);
+    subject = env->FindClass("Subject");
+    add = env->GetStaticMethodID(subject, "add", "(II)I");
+    require(env->CallStaticIntMethod(subject, add, 1, 2) == 3);
+  }
+
+  JNIEnv* env = nullptr;
+  jclass subject = nullptr;
+  jmethodID add = nullptr;
+};
+
+jint hostAdd(JNIEnv* /*env*/, jclass /*type*/, jint a, jint b) { return a + b; }
+
+void measureHotSpotCalls(const HotSpot& vm) {
+  report("to_java_ns", nanosPerCall([&](int count) {
+           std::array<jvalue, 2> arguments{{{.i = 0}, {.i = 1}}};
+           for (int i = 0; i < count; ++i)
+             arguments[0].i = vm.env->CallStaticIntMethodA(vm.subject, vm.add, arguments.data());
+           return arguments[0].i;
+         }));
+
+  std::string name = "hostAdd";
+  std::string descriptor = "(II)I";
+  const JNINativeMethod native{
+      .name = name.data(), .signature = descriptor.data(), .fnPtr = reinterpret_cast<void*>(hostAdd)};
+  require(vm.env->RegisterNatives(vm.subject, &native, 1) == JNI_OK);
+  jmethodID callHost = vm.env->GetStaticMethodID(vm.subject, "callHost", "(I)I");
+  report("to_host_ns",
+         nanosPerCall([&](int count) { return vm.env->CallStaticIntMethod(vm.subject, callHost, count); }));
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  using namespace bench;
+  require(argc == 3);
+  if (std::string_view(argv[2]) == "calls") {
+    measureHotSpotCalls(HotSpot(argv[1]));
+    return 0;
+  }
+  const double before = privateMegabytes();
+  report("create_ms", nanosOf([&] { const HotSpot vm(argv[1]); }) / 1e6);
+  report("private_mb", privateMegabytes() - before);
+}

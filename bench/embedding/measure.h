@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+#include <vector>
+
+// What the two hosts share, so that both sides are measured alike.
+namespace bench {
+
+template <class Action>
+double nanosOf(const Action& action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline double median(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+inline void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+// `batch` makes that many calls that each add one, and returns the sum.
+template <class Batch>
+double nanosPerCall(const Batch& batch) {
+  constexpr int kCalls = 1'000'000;
+  std::vector<double> samples(21);
+  for (double& sample : samples) sample = nanosOf([&] { require(batch(kCalls) == kCalls); }) / kCalls;
+  return median(samples);
+}
+
+// A line of /proc/self/status.
+inline double statusFigure(const std::string& name) {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(name + ":")) return std::stod(line.substr(name.size() + 1));
+  }
+  std::abort();
+}
+
+inline double privateMegabytes() { return (statusFigure("RssAnon") + statusFigure("RssShmem")) / 1024; }
+
+inline void report(const char* name, double value) { std::printf("%s %f\n", name, value); }
+
+}  // namespace bench

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Builds a host for Demi's C API and one for HotSpot's JNI, runs them in turn, and prints both sets of figures.
+
+Run `./dev build` first. It takes about two minutes.
+"""
+
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+BUILD = Path(__file__).resolve().parent.parent.parent / "build"
+HOSTS = BUILD / "bench" / "embedding"
+Figures = dict[str, float]
+
+
+def measure(host: str, what: str) -> Figures:
+    command = [str(HOSTS / host), str(HOSTS / "classes"), what]
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    return {name: float(value) for name, value in map(str.split, lines)}
+
+
+def in_turn(what: str, pairs: int) -> tuple[Figures, Figures]:
+    """The median of each figure, for Demi and for HotSpot."""
+    runs = [(measure("demi_host", what), measure("hotspot_host", what)) for _ in range(pairs)]
+    ours, theirs = (
+        {name: statistics.median(run[name] for run in side) for name in side[0]} for side in zip(*runs)
+    )
+    return ours, theirs
+
+
+def row(label: str, ours: float, theirs: float | None = None) -> None:
+    peer = "" if theirs is None else f"{theirs:10.2f}{ours / theirs:8.2f}"
+    print(f"{label:52}{ours:10.2f}{peer}", flush=True)
+
+
+def stripped_megabytes(library: Path) -> float:
+    with tempfile.NamedTemporaryFile() as copy:
+        subprocess.run(["strip", "-o", copy.name, str(library)], check=True)
+        return Path(copy.name).stat().st_size / 2**20
+
+
+def main() -> None:
+    subprocess.run(["cmake", "--build", str(BUILD), "--target", "demi_host", "hotspot_host"], check=True)
+    print(f"{'':52}{'Demi':>10}{'HotSpot':>10}{'ratio':>8}")
+    ours, created = in_turn("create", 15)
+    row("Create a VM and make the first call, ms", ours["create_ms"], created["create_ms"])
+    ours, theirs = in_turn("calls", 3)
+    row("Host to Java, ns", ours["to_java_ns"], theirs["to_java_ns"])
+    row("Java to host, ns", ours["to_host_ns"], theirs["to_host_ns"])
+    row("Private memory of each of 100 VMs (HotSpot: 1), MB", measure("demi_host", "memory")["private_mb"],
+        created["private_mb"])
+    row("Terminating a loop at level 4, ms", measure("demi_host", "terminate")["terminate_ms"])
+    row("Stripped libdemi.so, MB", stripped_megabytes(BUILD / "libdemi.so"))
+    cycles = measure("demi_host", "cycles")
+    for name, label in (("mb", "Private MB"), ("mappings", "Mappings"), ("descriptors", "Descriptors"),
+                        ("threads", "Threads")):
+        print(f"{label} after 100 and after 1,000 cycles: {cycles['early_' + name]:.4g}, {cycles['late_' + name]:.4g}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,289 @@
+/* Demi: a Java virtual machine that is a guest in your process.
+ *
+ *   demi_config* config = demi_config_new();
+ *   demi_config_add_class_path(config, "classes");
+ *   demi_vm* vm;
+ *   demi_error* error = demi_create(config, &vm);
+ *
+ * A process may have any number of VMs, at once or one after another. The library installs no signal handler,
+ * never exits the process, and leaves its allocator alone.
+ *
+ * Errors are values. A function that can fail returns NULL on success, and otherwise an error that the caller
+ * frees. Its results are then left untouched.
+ *
+ * Any thread may call any function, with no attaching: but demi_destroy must not overlap demi_shut_down, or
+ * the start of another call. Text is UTF-8. Class names have dots, as in "java.util.Map$Entry" and "[I";
+ * descriptors are the JVM's.
+ */
+#ifndef DEMI_DEMI_H
+#define DEMI_DEMI_H
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DEMI_API __attribute__((visibility("default")))
+
+typedef struct demi_config demi_config;
+typedef struct demi_vm demi_vm;
+typedef struct demi_error demi_error;
+typedef struct demi_method demi_method;
+typedef struct demi_field demi_field;
+
+/* Such as "0.1.0". */
+DEMI_API const char* demi_version(void);
+
+/* Frees text that Demi returned through a `char**`. */
+DEMI_API void demi_free(char* text);
+
+/* ---- Values ---- */
+
+/* Keeps a Java object alive until demi_release. All zeros is Java's null. One that has been released, or that
+ * belongs to another VM, is recognized and refused. */
+typedef struct demi_ref {
+  uint64_t id;
+} demi_ref;
+
+typedef enum demi_type {
+  DEMI_VOID,
+  DEMI_BOOLEAN,
+  DEMI_BYTE,
+  DEMI_CHAR,
+  DEMI_SHORT,
+  DEMI_INT,
+  DEMI_LONG,
+  DEMI_FLOAT,
+  DEMI_DOUBLE,
+  DEMI_REF
+} demi_type;
+
+/* An argument or a result. Its type must be exactly the declared one: nothing is widened or boxed. */
+typedef struct demi_value {
+  demi_type type;
+  union {
+    bool z;
+    int8_t b;
+    uint16_t c;
+    int16_t s;
+    int32_t i;
+    int64_t j;
+    float f;
+    double d;
+    demi_ref ref;
+  } as;
+} demi_value;
+
+/* ---- Errors ---- */
+
+typedef enum demi_error_kind {
+  DEMI_ERROR_MISUSE = 1,     /* a wrong type, a stale or foreign handle, a null pointer; nothing was done */
+  DEMI_ERROR_CONFIG,         /* a bad option, no JDK, or a boot that failed */
+  DEMI_ERROR_EXCEPTION,      /* Java threw */
+  DEMI_ERROR_OUT_OF_MEMORY,  /* Java threw OutOfMemoryError, or the system had no memory */
+  DEMI_ERROR_STACK_OVERFLOW, /* Java threw StackOverflowError */
+  /* After these three the VM is finished. It gives figures and reports, and can be destroyed; every other
+   * call returns the same error. */
+  DEMI_ERROR_EXIT,
+  DEMI_ERROR_DEADLINE,
+  DEMI_ERROR_TERMINATED
+} demi_error_kind;
+
+DEMI_API demi_error_kind demi_error_get_kind(const demi_error* error);
+/* For an exception, its toString(). This text and the next last as long as the error. */
+DEMI_API const char* demi_error_get_message(const demi_error* error);
+/* What printStackTrace() prints, or "". */
+DEMI_API const char* demi_error_get_stack_trace(const demi_error* error);
+/* The Throwable, or null. It belongs to the error. */
+DEMI_API demi_ref demi_error_get_exception(const demi_error* error);
+/* What System.exit was given, or 0. */
+DEMI_API int demi_error_get_exit_status(const demi_error* error);
+/* Takes NULL too, and may come after the VM has been destroyed. */
+DEMI_API void demi_error_free(demi_error* error);
+
+/* For a callback to return: a new exception of this class, which has a constructor that takes a String. */
+DEMI_API demi_error* demi_error_new(const char* class_name, const char* message);
+/* The same for a Throwable that exists. The caller keeps its reference. */
+DEMI_API demi_error* demi_error_from_exception(demi_vm* vm, demi_ref throwable);
+
+/* ---- Configuration ---- */
+
+/* What Java code may reach. A new config grants none of it. */
+typedef enum demi_grant {
+  DEMI_GRANT_FILES = 1 << 0, /* beyond reading the class paths and the JDK */
+  DEMI_GRANT_MAPPED_FILES = 1 << 1,
+  DEMI_GRANT_ENVIRONMENT = 1 << 2,
+  DEMI_GRANT_NATIVE_LIBRARIES = 1 << 3,
+  DEMI_GRANT_RAW_MEMORY = 1 << 4,
+  DEMI_GRANT_ALL = 0x7fffffff
+} demi_grant;
+
+typedef enum demi_limit {
+  DEMI_LIMIT_HEAP_BYTES,
+  DEMI_LIMIT_CODE_CACHE_BYTES,
+  DEMI_LIMIT_METADATA_BYTES,
+  DEMI_LIMIT_DIRECT_MEMORY_BYTES,
+  DEMI_LIMIT_THREADS,    /* started by Java code and still alive */
+  DEMI_LIMIT_CALL_MILLIS /* for each function here that runs Java code; missing it finishes the VM */
+} demi_limit;
+
+typedef enum demi_stream {
+  DEMI_STREAM_OUT = 1, /* System.out */
+  DEMI_STREAM_ERR,     /* System.err, and warnings about options */
+  DEMI_STREAM_LOG      /* the VM's own text, from -Xlog and the -XX:+Print flags */
+} demi_stream;
+
+/* These two are called on any thread, also on several at once, and must not call into the VM. */
+typedef void (*demi_output_callback)(void* data, demi_stream stream, const char* bytes, size_t size);
+typedef void (*demi_exit_callback)(void* data, int status);
+
+/* The functions that fill in a config do not fail: demi_create reports what is wrong with it. */
+DEMI_API demi_config* demi_config_new(void);
+DEMI_API void demi_config_free(demi_config* config);
+/* A folder or a jar, or several with ':' between them. */
+DEMI_API void demi_config_add_class_path(demi_config* config, const char* path);
+/* One option as `java` takes it: "-Xmx64m", "-Dname=value", "-XX:+PrintCompilation", "-Xlog:gc". */
+DEMI_API void demi_config_add_option(demi_config* config, const char* option);
+/* `grants` is some demi_grant values or-ed together. */
+DEMI_API void demi_config_grant(demi_config* config, uint32_t grants);
+DEMI_API void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value);
+/* Without this, output goes to descriptors 1 and 2. */
+DEMI_API void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data);
+/* Called by System.exit after the shutdown hooks, before the VM's threads are stopped. */
+DEMI_API void demi_config_on_exit(demi_config* config, demi_exit_callback callback, void* data);
+
+/* ---- A VM's life ---- */
+
+/* Boots a VM. `config` may be NULL; it is not needed afterwards, and may be used again. */
+DEMI_API demi_error* demi_create(const demi_config* config, demi_vm** vm);
+/* Ends the VM as `java` does when main returns: waits for the threads that are not daemons, and runs the
+ * shutdown hooks. Returns NULL, or the error that says how else the VM finished. */
+DEMI_API demi_error* demi_shut_down(demi_vm* vm);
+/* Finishes the VM without waiting. Its threads unwind, wherever they are, and no Java code runs on the way.
+ */
+DEMI_API void demi_terminate(demi_vm* vm);
+/* Terminates the VM, waits for its threads and for calls in progress, and gives everything back. From inside
+ * one of its callbacks this is an error. */
+DEMI_API demi_error* demi_destroy(demi_vm* vm);
+
+/* Runs the handler that Java has for a signal, such as SIGINT's, which runs the shutdown hooks and exits. Not
+ * for use inside a signal handler. `handled` is false if Java leaves the signal to its default action. */
+DEMI_API demi_error* demi_deliver_signal(demi_vm* vm, int number, bool* handled);
+
+/* ---- Looking inside ---- */
+
+typedef enum demi_figure {
+  DEMI_FIGURE_HEAP_USED_BYTES,
+  DEMI_FIGURE_HEAP_COMMITTED_BYTES,
+  DEMI_FIGURE_HEAP_MAX_BYTES,
+  DEMI_FIGURE_COLLECTIONS,
+  DEMI_FIGURE_CODE_CACHE_USED_BYTES,
+  DEMI_FIGURE_CODE_CACHE_MAX_BYTES,
+  DEMI_FIGURE_NMETHODS,
+  DEMI_FIGURE_METADATA_BYTES
+} demi_figure;
+
+typedef enum demi_report {
+  DEMI_REPORT_CODE_CACHE,         /* as -XX:+PrintCodeCache prints it */
+  DEMI_REPORT_CODE_CACHE_DETAILS, /* and what -XX:+Verbose adds */
+  DEMI_REPORT_THREADS             /* the stacks of the other threads; not for a finished VM */
+} demi_report;
+
+DEMI_API demi_error* demi_get_figure(demi_vm* vm, demi_figure figure, uint64_t* value);
+DEMI_API demi_error* demi_get_report(demi_vm* vm, demi_report report, char** text);
+/* A full collection, which also unloads the classes of loaders that nothing refers to. */
+DEMI_API demi_error* demi_collect(demi_vm* vm);
+
+/* ---- References ---- */
+
+/* Every demi_ref that a function returns is a new one, for the caller to release. Destroying the VM releases
+ * all. */
+DEMI_API demi_error* demi_retain(demi_vm* vm, demi_ref object, demi_ref* copy);
+/* Ignores null, and a reference that is not valid. */
+DEMI_API void demi_release(demi_vm* vm, demi_ref object);
+DEMI_API demi_error* demi_is_same(demi_vm* vm, demi_ref a, demi_ref b, bool* same);
+
+/* ---- Classes ---- */
+
+/* In these two, a null `loader` is the one for the config's class path. Neither initializes the class. */
+DEMI_API demi_error* demi_find_class(demi_vm* vm, demi_ref loader, const char* name, demi_ref* type);
+/* The bytes of a class file, which are copied. Define a superclass before its subclasses. */
+DEMI_API demi_error* demi_define_class(demi_vm* vm, demi_ref loader, const void* bytes, size_t size,
+                                       demi_ref* type);
+/* A loader for a plugin, which sees the config's class path and then `class_path`; that may be NULL. Its
+ * classes are unloaded once every reference, method and field that leads to it has been released. */
+DEMI_API demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loader);
+DEMI_API demi_error* demi_class_of(demi_vm* vm, demi_ref object, demi_ref* type);
+DEMI_API demi_error* demi_is_instance(demi_vm* vm, demi_ref object, demi_ref type, bool* is_instance);
+
+/* ---- Methods and fields ---- */
+
+/* Finds a method, inherited or private ones too, or with the name "<init>" a constructor. `descriptor` is
+ * such as
+ * "(ILjava/lang/String;)V", where "*" may stand for any reference type; NULL stands for any descriptor. It is
+ * an error if several methods match. */
+DEMI_API demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
+                                      demi_method** method);
+/* Only while its VM exists. Destroying the VM releases all its methods and fields. */
+DEMI_API void demi_release_method(demi_method* method);
+
+/* An instance method takes its receiver as the first argument, and the call is virtual. A constructor takes
+ * no receiver, and returns the new object. `result` may be NULL. */
+DEMI_API demi_error* demi_call(demi_vm* vm, const demi_method* method, const demi_value* arguments,
+                               size_t count, demi_value* result);
+/* The same with a time limit of its own, where 0 is none. Missing it finishes the VM. */
+DEMI_API demi_error* demi_call_within(demi_vm* vm, uint64_t millis, const demi_method* method,
+                                      const demi_value* arguments, size_t count, demi_value* result);
+
+/* Implements a native method. `arguments` start with the receiver, if there is one, and their references last
+ * until the callback returns. `result` arrives with its type set; the VM releases a reference that is left in
+ * it. To throw, return an error, which the VM frees. The callback may call into this VM or any other, and may
+ * block. */
+typedef demi_error* (*demi_callback)(demi_vm* vm, void* data, const demi_value* arguments, size_t count,
+                                     demi_value* result);
+
+/* Binds a native method of `type`, found as demi_find_method finds it. `free_data` may be NULL. It is called
+ * once, on any thread, when the class is unloaded, when the VM is destroyed or if this fails; it may release
+ * references but must make no other call. */
+DEMI_API demi_error* demi_bind(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
+                               demi_callback callback, void* data, void (*free_data)(void* data));
+
+DEMI_API demi_error* demi_find_field(demi_vm* vm, demi_ref type, const char* name, demi_field** field);
+DEMI_API void demi_release_field(demi_field* field);
+/* `object` is null for a static field. A final field cannot be set. */
+DEMI_API demi_error* demi_get_field(demi_vm* vm, const demi_field* field, demi_ref object, demi_value* value);
+DEMI_API demi_error* demi_set_field(demi_vm* vm, const demi_field* field, demi_ref object, demi_value value);
+
+/* ---- Strings, arrays and buffers ---- */
+
+/* A malformed byte becomes U+FFFD. */
+DEMI_API demi_error* demi_new_string(demi_vm* vm, const char* text, size_t size, demi_ref* string);
+/* The text ends with a NUL that `size`, which may be NULL, does not count. A lone surrogate becomes '?'. */
+DEMI_API demi_error* demi_get_string(demi_vm* vm, demi_ref string, char** text, size_t* size);
+
+/* `element_class` is for DEMI_REF only. */
+DEMI_API demi_error* demi_new_array(demi_vm* vm, demi_type element, demi_ref element_class, size_t length,
+                                    demi_ref* array);
+DEMI_API demi_error* demi_get_length(demi_vm* vm, demi_ref array, size_t* length);
+/* Copy between an array and `count` values of the type that demi_value has for `element`. */
+DEMI_API demi_error* demi_read_array(demi_vm* vm, demi_ref array, demi_type element, size_t start,
+                                     size_t count, void* values);
+DEMI_API demi_error* demi_write_array(demi_vm* vm, demi_ref array, demi_type element, size_t start,
+                                      size_t count, const void* values);
+
+/* A direct ByteBuffer over the host's memory, without a copy. Java code may keep the buffer, so the memory
+ * must stay valid until the VM is destroyed, unless the host knows that code to be done with it. */
+DEMI_API demi_error* demi_new_buffer(demi_vm* vm, void* memory, size_t size, demi_ref* buffer);
+/* The memory of a direct ByteBuffer, which is valid for as long as the host holds the buffer. */
+DEMI_API demi_error* demi_get_buffer(demi_vm* vm, demi_ref buffer, void** memory, size_t* size);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
+
+#endif

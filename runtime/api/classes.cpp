@@ -1,0 +1,88 @@
+#include "core/classfile/modified_utf8.h"
+#include "runtime/api/hosted_vm.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/natives/host.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+
+namespace demi {
+namespace {
+
+Handle applicationLoader(JavaThread& thread) {
+  return callStatic<Handle>(thread, "java/lang/ClassLoader", "getSystemClassLoader",
+                            "()Ljava/lang/ClassLoader;");
+}
+
+Loader& chosenLoader(demi_vm& vm, JavaThread& thread, demi_ref loader) {
+  return loaderOf(thread, loader.id == 0 ? applicationLoader(thread)
+                                         : vm.instanceOf(thread, loader, "java/lang/ClassLoader"));
+}
+
+Handle urlOfPath(JavaThread& thread, const std::string& path) {
+  const Handle file = construct(thread, "java/io/File", "(Ljava/lang/String;)V", newString(thread, path));
+  return callVirtual<Handle>(thread, callVirtual<Handle>(thread, file, "toURI", "()Ljava/net/URI;"), "toURL",
+                             "()Ljava/net/URL;");
+}
+
+}  // namespace
+}  // namespace demi
+
+demi_error* demi_find_class(demi_vm* vm, demi_ref loader, const char* name, demi_ref* type) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(type, "type");
+    const std::string internal = withSlashes(toModifiedUtf8(std::string_view(&required(name, "name"))));
+    const Class* found = findClass(thread, chosenLoader(*vm, thread, loader), internal);
+    if (found == nullptr) throwNew(thread, errors::kClassNotFound, "{}", name);
+    *type = vm->references->add(found->mirror);
+  });
+}
+
+demi_error* demi_define_class(demi_vm* vm, demi_ref loader, const void* bytes, size_t size, demi_ref* type) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(type, "type");
+    const Bytes file(&required(static_cast<const uint8_t*>(bytes), "bytes"), size);
+    const Handle definer = javaLoaderOf(thread, chosenLoader(*vm, thread, loader));
+    // Through Java, so that the loader knows the class's package and gives it its protection domain.
+    const auto mirror =
+        callVirtual<Handle>(thread, definer, "defineClass", "(Ljava/lang/String;[BII)Ljava/lang/Class;",
+                            Handle{}, newByteArray(thread, file), int32_t{0}, static_cast<int32_t>(size));
+    *type = vm->referenceTo(mirror);
+  });
+}
+
+demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loader) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(loader, "loader");
+    std::vector<Handle> urls;
+    for (const std::string& entry : splitText(class_path != nullptr ? class_path : "", ':')) {
+      if (entry.empty()) continue;
+      urls.push_back(urlOfPath(thread, entry));
+    }
+    const Handle array = newObjectArray(thread, loadBootClass(thread, "java/net/URL"), urls);
+    *loader = vm->referenceTo(construct(thread, "java/net/URLClassLoader",
+                                        "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", array,
+                                        applicationLoader(thread)));
+  });
+}
+
+demi_error* demi_class_of(demi_vm* vm, demi_ref object, demi_ref* type) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(type, "type");
+    *type = vm->references->add(vm->instanceOf(thread, object, "java/lang/Object").type().mirror);
+  });
+}
+
+demi_error* demi_is_instance(demi_vm* vm, demi_ref object, demi_ref type, bool* is_instance) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    const Class& wanted = vm->classOf(thread, type);
+    const Handle handle = vm->handleOf(thread, object);
+    required(is_instance, "is_instance") = handle && handle.type().isSubtypeOf(wanted);
+  });
+}

@@ -1,0 +1,144 @@
+#include "runtime/api/config.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "runtime/options/java_home.h"
+#include "runtime/options/log_outputs.h"
+#include "runtime/options/vm_options.h"
+
+namespace demi {
+namespace {
+
+// By demi_limit. The last of those is no flag.
+constexpr std::array kLimitFlags{"MaxHeapSize", "ReservedCodeCacheSize", "MaxMetaspaceSize",
+                                 "MaxDirectMemorySize", "MaxJavaThreads"};
+
+class HostLog final : public LogOutputs {
+ public:
+  HostLog(const LogOptions& options, const demi_config& config)
+      : LogOutputs(options), callback_(config.onOutput), data_(config.outputData) {}
+
+  void write(std::string_view text) override {
+    if (callback_ == nullptr) {
+      LogOutputs::write(text);
+    } else {
+      callback_(data_, DEMI_STREAM_LOG, text.data(), text.size());
+    }
+  }
+
+ private:
+  demi_output_callback callback_;
+  void* data_;
+};
+
+void warnHost(const demi_config& config, const std::string& warning) {
+  const std::string line = fmt::format("Demi warning: {}\n", warning);
+  if (config.onOutput == nullptr) {
+    std::fputs(line.c_str(), stderr);
+  } else {
+    config.onOutput(config.outputData, DEMI_STREAM_ERR, line.data(), line.size());
+  }
+}
+
+Grants grantsOf(uint32_t bits) {
+  return {.files = (bits & DEMI_GRANT_FILES) != 0,
+          .mappedFiles = (bits & DEMI_GRANT_MAPPED_FILES) != 0,
+          .environment = (bits & DEMI_GRANT_ENVIRONMENT) != 0,
+          .nativeLibraries = (bits & DEMI_GRANT_NATIVE_LIBRARIES) != 0,
+          .rawMemory = (bits & DEMI_GRANT_RAW_MEMORY) != 0};
+}
+
+// Keeps what goes wrong for demi_create to report.
+template <class Change>
+void editConfig(demi_config* config, bool isValid, const Change& change) noexcept {
+  if (config == nullptr || config->fault != nullptr) return;
+  try {
+    if (isValid) {
+      change();
+    } else {
+      config->fault = "The config was given a NULL, or a limit that does not exist";
+    }
+  } catch (const std::exception&) {
+    config->fault = "There was no memory for the config";
+  }
+}
+
+}  // namespace
+
+Settings settingsFor(const demi_config& config) {
+  if (config.fault != nullptr) throw VmError(config.fault);
+  VmOptions options = parseVmOptions(config.options);
+  for (const std::string& warning : options.warnings) warnHost(config, warning);
+
+  Settings settings{.log = std::make_unique<HostLog>(options.logging, config),
+                    .config = std::move(options.config),
+                    .givenFlags = options.givenFlags};
+  VmConfig& result = settings.config;
+  result.log = settings.log.get();
+  result.flags.JavaHome = findJavaHome(result.flags.JavaHome);
+  result.grants = grantsOf(config.grants);
+  // An empty class path would mean the working directory, which is not the host's to give away unasked.
+  if (config.classPath.empty()) {
+    result.properties.emplace("java.class.path", "/dev/null");
+  } else {
+    result.properties["java.class.path"] = config.classPath;
+  }
+  if (config.onOutput != nullptr) {
+    result.onOutput = [callback = config.onOutput, data = config.outputData](int descriptor, Bytes bytes) {
+      callback(data, descriptor == 1 ? DEMI_STREAM_OUT : DEMI_STREAM_ERR,
+               reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    };
+  }
+  if (config.onExit != nullptr) {
+    result.onExit = [callback = config.onExit, data = config.exitData](int status) {
+      callback(data, status);
+    };
+  }
+  return settings;
+}
+
+}  // namespace demi
+
+demi_config* demi_config_new() { return new (std::nothrow) demi_config; }
+
+void demi_config_free(demi_config* config) { delete config; }
+
+void demi_config_add_class_path(demi_config* config, const char* path) {
+  demi::editConfig(config, path != nullptr,
+                   [=] { config->classPath.append(config->classPath.empty() ? "" : ":").append(path); });
+}
+
+void demi_config_add_option(demi_config* config, const char* option) {
+  demi::editConfig(config, option != nullptr, [=] { config->options.emplace_back(option); });
+}
+
+void demi_config_grant(demi_config* config, uint32_t grants) {
+  demi::editConfig(config, true, [=] { config->grants |= grants; });
+}
+
+void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value) {
+  const auto which = demi::loadUnaligned<uint32_t>(&limit);
+  demi::editConfig(config, which <= DEMI_LIMIT_CALL_MILLIS, [=] {
+    if (which == DEMI_LIMIT_CALL_MILLIS) {
+      config->callMillis = value;
+    } else {
+      config->options.push_back(fmt::format("-XX:{}={}", demi::kLimitFlags[which], value));
+    }
+  });
+}
+
+void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data) {
+  demi::editConfig(config, true, [=] {
+    config->onOutput = callback;
+    config->outputData = data;
+  });
+}
+
+void demi_config_on_exit(demi_config* config, demi_exit_callback callback, void* data) {
+  demi::editConfig(config, true, [=] {
+    config->onExit = callback;
+    config->exitData = data;
+  });
+}

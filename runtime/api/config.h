@@ -1,0 +1,38 @@
+#pragma once
+
+#include <demi/demi.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/log.h"
+#include "runtime/vm_config.h"
+
+struct demi_config {
+  std::vector<std::string> options;
+  std::string classPath;
+  uint32_t grants = 0;
+  uint64_t callMillis = 0;
+  demi_output_callback onOutput = nullptr;
+  void* outputData = nullptr;
+  demi_exit_callback onExit = nullptr;
+  void* exitData = nullptr;
+  // The first thing that went wrong while it was filled in.
+  const char* fault = nullptr;
+};
+
+namespace demi {
+
+struct FlagInfo;
+
+struct Settings {
+  std::unique_ptr<LogSink> log;
+  VmConfig config;  // which points to `log`
+  std::vector<const FlagInfo*> givenFlags;
+};
+
+// Reads the options, opens the logs and finds the JDK. Throws a std::runtime_error that says what is wrong.
+Settings settingsFor(const demi_config& config);
+
+}  // namespace demi

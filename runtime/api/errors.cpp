@@ -1,0 +1,144 @@
+#include "runtime/api/errors.h"
+
+#include "runtime/api/hosted_vm.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/strings.h"
+
+namespace demi {
+namespace {
+
+// Stands for an error that there was no memory to make. It is never written, nor freed.
+demi_error* noMemoryError() {
+  static const demi_error kError{.kind = DEMI_ERROR_OUT_OF_MEMORY, .message = "Out of memory"};
+  return const_cast<demi_error*>(&kError);
+}
+
+demi_error_kind kindOfThrowable(const Handle& throwable) {
+  if (isInstanceOf(throwable, errors::kOutOfMemory)) return DEMI_ERROR_OUT_OF_MEMORY;
+  return isInstanceOf(throwable, "java/lang/StackOverflowError") ? DEMI_ERROR_STACK_OVERFLOW
+                                                                 : DEMI_ERROR_EXCEPTION;
+}
+
+std::string textOf(JavaThread& thread, const Handle& object) {
+  return toUtf8(thread, requireNonNull(
+                            thread, callVirtual<Handle>(thread, object, "toString", "()Ljava/lang/String;")));
+}
+
+// The throwable's own methods may fail, not least for the same lack of heap or stack. Then the VM's words
+// stay.
+void describe(JavaThread& thread, const Handle& throwable, demi_error& error) {
+  const auto detail = throwable.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableMessage]);
+  error.message = throwable.type().javaName() + (detail ? ": " + toUtf8(thread, detail) : "");
+  completes(thread, [&] {
+    error.message = textOf(thread, throwable);
+    const Handle text = construct(thread, "java/io/StringWriter", "()V");
+    callVirtual(thread, throwable, "printStackTrace", "(Ljava/io/PrintWriter;)V",
+                construct(thread, "java/io/PrintWriter", "(Ljava/io/Writer;)V", text));
+    error.stackTrace = textOf(thread, text);
+  });
+  thread.pendingException = Ref::Null;
+}
+
+Handle newNamedThrowable(JavaThread& thread, Loader& loader, const demi_error& error) {
+  Class& type = loadClass(thread, loader, withSlashes(error.className));
+  Method* constructor = type.findMethod("<init>", "(Ljava/lang/String;)V");
+  if (constructor == nullptr || !type.isConcrete() ||
+      !type.isSubtypeOf(thread.vm.wellKnown()[KnownClass::Throwable])) {
+    throwNew(thread, errors::kIllegalArgument, "{} is not a Throwable that can be made from a String",
+             error.className);
+  }
+  initializeClass(thread, type);
+  const Handle throwable = newInstanceFor(thread, *constructor);
+  call(thread, *constructor, throwable, newString(thread, error.detail));
+  return throwable;
+}
+
+}  // namespace
+
+void refuse(std::string_view message) { throw ApiError(DEMI_ERROR_MISUSE, std::string(message)); }
+
+demi_error* errorFromCaught() noexcept {
+  try {
+    try {
+      throw;
+    } catch (const ApiError& error) {
+      return new demi_error{.kind = error.kind, .message = error.message};
+    } catch (const std::runtime_error& error) {
+      // What the system refuses a VM that is running: a thread, or address space.
+      return new demi_error{.kind = DEMI_ERROR_OUT_OF_MEMORY, .message = error.what()};
+    }
+  } catch (const std::exception&) {
+    return noMemoryError();
+  }
+}
+
+demi_error* errorFromEnding(const Vm& vm) {
+  switch (vm.ending()) {
+    case Vm::Ending::Exit:
+      return new demi_error{.kind = DEMI_ERROR_EXIT,
+                            .message = fmt::format("The VM has exited with status {}", vm.exitStatus()),
+                            .exitStatus = vm.exitStatus()};
+    case Vm::Ending::Deadline:
+      return new demi_error{.kind = DEMI_ERROR_DEADLINE,
+                            .message = "The VM was terminated when a call missed its deadline"};
+    default: return new demi_error{.kind = DEMI_ERROR_TERMINATED, .message = "The VM was terminated"};
+  }
+}
+
+demi_error* errorFromPending(demi_vm& vm, JavaThread& thread) {
+  const Handle throwable(thread, std::exchange(thread.pendingException, Ref::Null));
+  if (thread.isTerminating()) return errorFromEnding(thread.vm);
+  auto error = std::make_unique<demi_error>(kindOfThrowable(throwable));
+  describe(thread, throwable, *error);
+  if (thread.isTerminating()) return errorFromEnding(thread.vm);
+  error->references = vm.references;
+  error->exception = vm.references->add(throwable.ref());
+  return error.release();
+}
+
+void throwError(demi_vm& vm, JavaThread& thread, Loader& loader, demi_error* error) {
+  const std::unique_ptr<demi_error, void (*)(demi_error*)> owner(error, demi_error_free);
+  thread.poll();
+  if (error->references == vm.references) throwObject(thread, vm.handleOf(thread, error->exception));
+  if (!error->className.empty()) throwObject(thread, newNamedThrowable(thread, loader, *error));
+  throwNew(thread, errors::kIllegalState, "{}", error->message);
+}
+
+}  // namespace demi
+
+demi_error_kind demi_error_get_kind(const demi_error* error) {
+  return error != nullptr ? error->kind : DEMI_ERROR_MISUSE;
+}
+const char* demi_error_get_message(const demi_error* error) {
+  return error != nullptr ? error->message.c_str() : "";
+}
+const char* demi_error_get_stack_trace(const demi_error* error) {
+  return error != nullptr ? error->stackTrace.c_str() : "";
+}
+demi_ref demi_error_get_exception(const demi_error* error) {
+  return error != nullptr ? error->exception : demi_ref{};
+}
+int demi_error_get_exit_status(const demi_error* error) { return error != nullptr ? error->exitStatus : 0; }
+
+void demi_error_free(demi_error* error) {
+  if (error == nullptr || error == demi::noMemoryError()) return;
+  if (error->references) error->references->release(error->exception);
+  delete error;
+}
+
+demi_error* demi_error_new(const char* class_name, const char* message) try {
+  const std::string name = &demi::required(class_name, "class_name");
+  const std::string detail = &demi::required(message, "message");
+  return new demi_error{
+      .kind = DEMI_ERROR_EXCEPTION, .message = name + ": " + detail, .className = name, .detail = detail};
+} catch (...) {
+  return demi::errorFromCaught();
+}
+
+demi_error* demi_error_from_exception(demi_vm* vm, demi_ref throwable) {
+  return demi::enterVm(vm, [&](demi::JavaThread& thread) {
+    demi::throwObject(thread, vm->instanceOf(thread, throwable, "java/lang/Throwable"));
+  });
+}

@@ -1,0 +1,106 @@
+#include "runtime/api/hosted_vm.h"
+
+#include "gc/heap.h"
+#include "runtime/boot.h"
+#include "runtime/natives/internal/signal.h"
+#include "runtime/options/vm_options.h"
+#include "runtime/support/fields.h"
+#include "runtime/threads/thread_registry.h"
+
+demi_vm::demi_vm(const demi_config& config)
+    : settings(demi::settingsFor(config)),
+      vm(settings.config),
+      serial(vm.threads().serial()),
+      callMillis(config.callMillis),
+      references(std::make_shared<demi::ReferenceTable>(vm.globalRoots(), serial)) {
+  if (vm.flags().PrintFlagsFinal) {
+    demi::Flags chosen = vm.flags();
+    chosen.MaxHeapSize = vm.heap().maxBytes();
+    vm.log().write(demi::describeFlags(chosen, settings.givenFlags));
+  }
+  vm.threads().makeIdle(vm.boot(), false);
+}
+
+// What the members' destructors free is in use until the last thread has left.
+demi_vm::~demi_vm() {
+  vm.terminate();
+  vm.threads().awaitTermination();
+  references->close();
+}
+
+demi::JavaThread* demi_vm::attachCaller() {
+  if (vm.isTerminating()) return nullptr;
+  demi::JavaThread* thread = demi::attachHostThread(vm, "host", false, false);
+  if (thread == nullptr && !vm.isTerminating()) {
+    throw demi::ApiError(DEMI_ERROR_OUT_OF_MEMORY,
+                         "There is too little heap, or too little stack, for this thread to join the VM");
+  }
+  return thread;
+}
+
+demi::Handle demi_vm::instanceOf(demi::JavaThread& thread, demi_ref reference,
+                                 std::string_view className) const {
+  demi::Handle object = handleOf(thread, reference);
+  if (demi::isInstanceOf(object, className)) return object;
+  demi::refuse(fmt::format("The object is {}, not {}", object ? object.type().javaName() : "null",
+                           demi::withDots(className)));
+}
+
+demi::Class& demi_vm::classOf(demi::JavaThread& thread, demi_ref mirror) const {
+  return demi::classOfMirror(instanceOf(thread, mirror, "java/lang/Class"));
+}
+
+char* demi::exportText(std::string_view text) {
+  char* copy = new char[text.size() + 1];
+  copy[text.copy(copy, text.size())] = '\0';
+  return copy;
+}
+
+void demi_free(char* text) { delete[] text; }  // NOLINT(readability-non-const-parameter): as free() has it
+
+const char* demi_version() { return DEMI_VERSION; }
+
+demi_error* demi_create(const demi_config* config, demi_vm** vm) try {
+  demi::required(vm, "vm");
+  try {
+    *vm = new demi_vm(config != nullptr ? *config : demi_config{});
+    return nullptr;
+  } catch (const std::runtime_error& error) {
+    throw demi::ApiError(DEMI_ERROR_CONFIG, error.what());
+  }
+} catch (...) {
+  return demi::errorFromCaught();
+}
+
+demi_error* demi_shut_down(demi_vm* vm) try {
+  const demi::JavaThread* thread = demi::required(vm, "vm").idleThread();
+  if (thread != nullptr && thread->isInUse())
+    demi::refuse("A VM cannot be shut down from inside one of its callbacks");
+  const demi::DeadlineScope deadline(vm->watchdog, vm->callMillis);
+  return vm->vm.shutDown() ? nullptr : demi::errorFromEnding(vm->vm);
+} catch (...) {
+  return demi::errorFromCaught();
+}
+
+void demi_terminate(demi_vm* vm) {
+  if (vm != nullptr && !demi::isInheritedVm(vm->serial)) vm->vm.terminate();
+}
+
+demi_error* demi_destroy(demi_vm* vm) try {
+  if (vm == nullptr) return nullptr;
+  const demi::JavaThread* thread = vm->idleThread();
+  if (thread != nullptr && thread->isInUse())
+    demi::refuse("A VM cannot be destroyed from inside one of its callbacks");
+  delete vm;
+  return nullptr;
+} catch (...) {
+  return demi::errorFromCaught();
+}
+
+demi_error* demi_deliver_signal(demi_vm* vm, int number, bool* handled) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(handled, "handled");
+    *handled = dispatchSignal(thread, number);
+  });
+}

@@ -1,0 +1,68 @@
+// Figures and reports. All but the threads' stacks need no attached thread, and so serve a finished VM too.
+#include "codecache/code_cache.h"
+#include "gc/heap.h"
+#include "runtime/api/hosted_vm.h"
+#include "runtime/launcher/thread_dump.h"
+#include "runtime/loader/class_registry.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/tiering.h"
+
+namespace demi {
+namespace {
+
+uint64_t figureOf(Vm& vm, uint32_t figure) {
+  const CodeCache& cache = vm.tiering().codeCache();
+  switch (figure) {
+    case DEMI_FIGURE_HEAP_USED_BYTES: return vm.heap().usedBytes();
+    case DEMI_FIGURE_HEAP_COMMITTED_BYTES: return vm.heap().committedBytes();
+    case DEMI_FIGURE_HEAP_MAX_BYTES: return vm.heap().maxBytes();
+    case DEMI_FIGURE_COLLECTIONS: return vm.heap().collectionCount();
+    case DEMI_FIGURE_CODE_CACHE_USED_BYTES: return cache.usage().used;
+    case DEMI_FIGURE_CODE_CACHE_MAX_BYTES: return cache.usage().capacity;
+    case DEMI_FIGURE_NMETHODS: return cache.nmethods().size();
+    case DEMI_FIGURE_METADATA_BYTES: return vm.classes().countMetadata(vm.classes().boot());
+    default: refuse("There is no such figure");
+  }
+}
+
+std::string reportOf(Vm& vm, uint32_t report) {
+  const CodeCache& cache = vm.tiering().codeCache();
+  switch (report) {
+    case DEMI_REPORT_CODE_CACHE: return cache.summary();
+    case DEMI_REPORT_CODE_CACHE_DETAILS: return cache.summary() + cache.details();
+    default: refuse("There is no such report");
+  }
+}
+
+demi_error* inspectVm(demi_vm* vm, FunctionRef<void()> action) noexcept try {
+  required(vm, "vm").idleThread();
+  vm->vm.threads().withoutPauses(action);
+  return nullptr;
+} catch (...) {
+  return errorFromCaught();
+}
+
+}  // namespace
+}  // namespace demi
+
+demi_error* demi_get_figure(demi_vm* vm, demi_figure figure, uint64_t* value) {
+  using namespace demi;
+  return inspectVm(vm,
+                   [&] { required(value, "value") = figureOf(vm->vm, loadUnaligned<uint32_t>(&figure)); });
+}
+
+demi_error* demi_get_report(demi_vm* vm, demi_report report, char** text) {
+  using namespace demi;
+  const auto which = loadUnaligned<uint32_t>(&report);
+  const auto give = [&](const std::string& result) {
+    required(text, "text");
+    *text = exportText(result);
+  };
+  if (which == DEMI_REPORT_THREADS)
+    return enterVm(vm, [&](JavaThread& thread) { give(describeThreads(thread)); });
+  return inspectVm(vm, [&] { give(reportOf(vm->vm, which)); });
+}
+
+demi_error* demi_collect(demi_vm* vm) {
+  return demi::enterVm(vm, [](demi::JavaThread& thread) { thread.vm.heap().collect(thread); });
+}

@@ -1,0 +1,121 @@
+#include "runtime/api/members.h"
+
+#include <algorithm>
+
+#include "core/classfile/modified_utf8.h"
+#include "runtime/api/hosted_vm.h"
+#include "runtime/loader/class_loading.h"
+
+namespace demi {
+namespace {
+
+constexpr std::array kJavaTypes{JavaType::Void,   JavaType::Boolean,  JavaType::Byte, JavaType::Char,
+                                JavaType::Short,  JavaType::Int,      JavaType::Long, JavaType::Float,
+                                JavaType::Double, JavaType::Reference};
+
+bool matchesPattern(std::string_view descriptor, std::string_view pattern) {
+  for (const char expected : pattern) {
+    if (descriptor.empty()) return false;
+    const bool isReference = descriptor[0] == 'L' || descriptor[0] == '[';
+    if (expected == '*' ? !isReference : expected != descriptor[0]) return false;
+    descriptor.remove_prefix(expected == '*' ? (*MethodDescriptor::Iterator(descriptor.data())).size() : 1);
+  }
+  return descriptor.empty();
+}
+
+// Those of this name that a call through `type` can reach, without those that they override or hide.
+std::vector<Method*> methodsNamed(const Class& type, std::string_view name) {
+  std::vector<Method*> found;
+  const auto search = [&](const Class& owner) {
+    for (Method& method : owner.methods) {
+      const auto isSame = [&](const Method* other) { return other->descriptor() == method.descriptor(); };
+      if (method.name() == name && std::ranges::none_of(found, isSame)) found.push_back(&method);
+    }
+  };
+  for (const Class* owner = &type; owner != nullptr; owner = name == "<init>" ? nullptr : owner->super)
+    search(*owner);
+  for (const InterfaceTable* table : type.interfaces) search(*table->interface);
+  return found;
+}
+
+}  // namespace
+
+demi_type publicTypeOf(JavaType type) {
+  return static_cast<demi_type>(std::ranges::find(kJavaTypes, type) - kJavaTypes.begin());
+}
+
+JavaType javaTypeOf(const demi_type& type) {
+  // C lets any number into an enum.
+  const auto number = loadUnaligned<uint32_t>(&type);
+  return number < kJavaTypes.size() ? kJavaTypes[number] : JavaType::Void;
+}
+
+DeclaredType DeclaredType::of(JavaThread& thread, const Class& user, std::string_view descriptor) {
+  return {.type = publicTypeOf(typeOfDescriptor(descriptor)),
+          .referenceType = &loadDescriptor(thread, *user.loader, descriptor)};
+}
+
+Slot DeclaredType::acceptReference(demi_vm& vm, JavaThread& thread, const demi_value& value,
+                                   std::string_view role, size_t position) const {
+  std::string actual(keywordOf(javaTypeOf(value.type)));
+  if (value.type == type) {
+    const Ref object = vm.references->get(value.as.ref);
+    if (object == Ref::Null || thread.heap.classOf(object).isSubtypeOf(*referenceType))
+      return Slot::of(object);
+    actual = thread.heap.classOf(object).javaName();
+  }
+  refuse(fmt::format("{}{} is {}, not {}", role, position != 0 ? fmt::format(" {}", position) : "", actual,
+                     referenceType->javaName()));
+}
+
+int64_t DeclaredType::referenceId(demi_vm& vm, Slot slot) {
+  return static_cast<int64_t>(vm.references->add(slot.as<Ref>()).id);
+}
+
+Signature Signature::of(JavaThread& thread, const Method& method, bool withReceiver) {
+  const MethodDescriptor descriptor(method.descriptor());
+  Signature signature{.result = DeclaredType::of(thread, *method.holder, descriptor.result())};
+  if (withReceiver) signature.parameters.push_back({.type = DEMI_REF, .referenceType = method.holder});
+  for (const std::string_view parameter : descriptor)
+    signature.parameters.push_back(DeclaredType::of(thread, *method.holder, parameter));
+  return signature;
+}
+
+Method& matchMethod(JavaThread& thread, Class& type, std::string_view name, const char* pattern) {
+  const std::vector<Method*> named = methodsNamed(type, name == "<clinit>" ? "" : toModifiedUtf8(name));
+  std::vector<Method*> matches = named;
+  if (pattern != nullptr) {
+    const std::string wanted = toModifiedUtf8(std::string_view(pattern));
+    std::erase_if(matches,
+                  [&](const Method* method) { return !matchesPattern(method->descriptor(), wanted); });
+  }
+  // A bridge only leads to one of the others.
+  const auto isBridge = [](const Method* method) { return method->access.hasAny(AccessFlags::kBridge); };
+  if (!std::ranges::all_of(matches, isBridge)) std::erase_if(matches, isBridge);
+
+  if (matches.size() == 1) {
+    linkClass(thread, *matches[0]->holder);
+    return *matches[0];
+  }
+  std::string choices;
+  for (const Method* method : matches.empty() ? named : matches)
+    choices += fmt::format(" {}", method->descriptor());
+  const std::string sought = fmt::format("{}.{}{}", type.javaName(), name, pattern != nullptr ? pattern : "");
+  if (!matches.empty()) refuse(fmt::format("{} needs one of these descriptors:{}", sought, choices));
+  throwNew(thread, errors::kNoSuchMethod, "{}{}{}", sought, choices.empty() ? "" : "; there is:", choices);
+}
+
+HeldMember::~HeldMember() { vm.references->release(keptClass); }
+
+void Members::add(std::unique_ptr<HeldMember> member) {
+  const Lock lock(mutex_);
+  const HeldMember* key = member.get();
+  held_.emplace(key, std::move(member));
+}
+
+void Members::remove(const HeldMember* member) {
+  const Lock lock(mutex_);
+  held_.erase(member);
+}
+
+}  // namespace demi

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <demi/demi.h>
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "core/base/mutex.h"
+#include "core/model/class.h"
+#include "core/model/slot.h"
+
+namespace demi {
+
+class JavaThread;
+
+// What a demi_value must be to pass for a parameter, a result or a field.
+struct DeclaredType {
+  demi_type type;
+  const Class* referenceType;  // for DEMI_REF
+
+  // Loads the class, as `user` sees it.
+  static DeclaredType of(JavaThread& thread, const Class& user, std::string_view descriptor);
+
+  bool isWide() const { return type == DEMI_LONG || type == DEMI_DOUBLE; }
+  // Throws ApiError, which begins with `role` and `position`, if the value does not fit. Reaches no
+  // safepoint.
+  Slot accept(demi_vm& vm, JavaThread& thread, const demi_value& value, std::string_view role,
+              size_t position = 0) const {
+    if (value.type != type || type == DEMI_REF) [[unlikely]]
+      return acceptReference(vm, thread, value, role, position);
+    switch (type) {
+      case DEMI_BOOLEAN: return Slot::of(value.as.b != 0);
+      case DEMI_BYTE: return Slot::of(value.as.b);
+      case DEMI_CHAR: return Slot::of(value.as.c);
+      case DEMI_SHORT: return Slot::of(value.as.s);
+      case DEMI_INT:
+      case DEMI_FLOAT: return Slot::of(value.as.i);
+      default: return Slot::of(value.as.j);
+    }
+  }
+  // A reference comes out as a new demi_ref.
+  demi_value give(demi_vm& vm, Slot slot) const {
+    return {.type = type, .as = {.j = type == DEMI_REF ? referenceId(vm, slot) : slot.as<int64_t>()}};
+  }
+
+ private:
+  Slot acceptReference(demi_vm& vm, JavaThread& thread, const demi_value& value, std::string_view role,
+                       size_t position) const;
+  static int64_t referenceId(demi_vm& vm, Slot slot);
+};
+
+demi_type publicTypeOf(JavaType type);
+// Void for a number that is no demi_type.
+JavaType javaTypeOf(const demi_type& type);
+
+// A method as the host sees it: a receiver is a parameter like the others.
+struct Signature {
+  std::vector<DeclaredType> parameters;
+  DeclaredType result;
+
+  static Signature of(JavaThread& thread, const Method& method, bool withReceiver);
+};
+
+// As demi_find_method describes it. `pattern` may be null.
+Method& matchMethod(JavaThread& thread, Class& type, std::string_view name, const char* pattern);
+
+// A method or field that the host holds, which keeps its class loaded.
+struct HeldMember : Pinned {
+  HeldMember(demi_vm& owner, demi_ref mirror) : vm(owner), keptClass(mirror) {}
+  virtual ~HeldMember();
+
+  demi_vm& vm;
+  demi_ref keptClass;
+};
+
+// Those that the host has not released yet.
+class Members : Pinned {
+ public:
+  void add(std::unique_ptr<HeldMember> member);
+  void remove(const HeldMember* member);
+
+ private:
+  Mutex mutex_;
+  std::unordered_map<const HeldMember*, std::unique_ptr<HeldMember>> held_;
+};
+
+}  // namespace demi

@@ -1,0 +1,158 @@
+// References, strings, arrays and buffers.
+#include <algorithm>
+
+#include "runtime/api/hosted_vm.h"
+#include "runtime/natives/internal/direct_buffer.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+
+namespace demi {
+namespace {
+
+int32_t javaLength(size_t length) {
+  if (length > INT32_MAX) refuse(fmt::format("{} is more than Java can index", length));
+  return static_cast<int32_t>(length);
+}
+
+Handle arrayOf(demi_vm& vm, JavaThread& thread, demi_ref reference) {
+  Handle array = vm.instanceOf(thread, reference, "java/lang/Object");
+  if (!array.type().isArray()) refuse(fmt::format("The object is {}, not an array", array.type().javaName()));
+  return array;
+}
+
+// Elements of an array, checked. It is stale after a safepoint.
+struct ArrayRange {
+  ArrayRange(const Handle& array, demi_type element, size_t start, size_t count, const void* values)
+      : type(array.type()) {
+    if (publicTypeOf(type.elementType) != element)
+      refuse(fmt::format("The array is {}, whose elements are of another type", sourceTypeOf(type.name)));
+    const auto length = static_cast<size_t>(array.length());
+    if (start > length || count > length - start)
+      refuse(fmt::format("{} elements from {} on are outside an array of {}", count, start, length));
+    if (count != 0 && values == nullptr) refuse("values is NULL");
+    bytes = {array.object()->at<uint8_t>(Array::kDataOffset + (start << type.elementShift)),
+             count << type.elementShift};
+  }
+
+  Ref* references() const { return reinterpret_cast<Ref*>(bytes.data()); }
+
+  const Class& type;
+  std::span<uint8_t> bytes;
+};
+
+}  // namespace
+}  // namespace demi
+
+demi_error* demi_retain(demi_vm* vm, demi_ref object, demi_ref* copy) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& /*thread*/) {
+    required(copy, "copy");
+    *copy = vm->references->add(vm->references->get(object));
+  });
+}
+
+void demi_release(demi_vm* vm, demi_ref object) {
+  if (vm != nullptr && !demi::isInheritedVm(vm->serial)) vm->references->release(object);
+}
+
+demi_error* demi_is_same(demi_vm* vm, demi_ref a, demi_ref b, bool* same) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& /*thread*/) {
+    required(same, "same") = vm->references->get(a) == vm->references->get(b);
+  });
+}
+
+demi_error* demi_new_string(demi_vm* vm, const char* text, size_t size, demi_ref* string) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(string, "string");
+    if (size != 0) required(text, "text");
+    *string = vm->referenceTo(newString(thread, std::string_view(text, size)));
+  });
+}
+
+demi_error* demi_get_string(demi_vm* vm, demi_ref string, char** text, size_t* size) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(text, "text");
+    const std::string utf8 = toUtf8(thread, vm->instanceOf(thread, string, "java/lang/String"));
+    *text = exportText(utf8);
+    if (size != nullptr) *size = utf8.size();
+  });
+}
+
+demi_error* demi_new_array(demi_vm* vm, demi_type element, demi_ref element_class, size_t length,
+                           demi_ref* array) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(array, "array");
+    const JavaType type = javaTypeOf(element);
+    if (type == JavaType::Void) refuse("That is no type of element");
+    *array =
+        vm->referenceTo(type == JavaType::Reference
+                            ? newObjectArray(thread, vm->classOf(thread, element_class), javaLength(length))
+                            : newPrimitiveArray(thread, type, javaLength(length)));
+  });
+}
+
+demi_error* demi_get_length(demi_vm* vm, demi_ref array, size_t* length) {
+  using namespace demi;
+  return enterVm(
+      vm, [&](JavaThread& thread) { required(length, "length") = arrayOf(*vm, thread, array).length(); });
+}
+
+demi_error* demi_read_array(demi_vm* vm, demi_ref array, demi_type element, size_t start, size_t count,
+                            void* values) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    const ArrayRange range(arrayOf(*vm, thread, array), element, start, count, values);
+    if (element == DEMI_REF) {
+      std::ranges::transform(std::span(range.references(), count), static_cast<demi_ref*>(values),
+                             [&](Ref object) { return vm->references->add(object); });
+    } else {
+      std::ranges::copy(range.bytes, static_cast<uint8_t*>(values));
+    }
+  });
+}
+
+demi_error* demi_write_array(demi_vm* vm, demi_ref array, demi_type element, size_t start, size_t count,
+                             const void* values) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    const ArrayRange range(arrayOf(*vm, thread, array), element, start, count, values);
+    if (element != DEMI_REF) {
+      std::copy_n(static_cast<const uint8_t*>(values), range.bytes.size(), range.bytes.begin());
+      return;
+    }
+    // All are checked before any is stored.
+    const DeclaredType component{.type = DEMI_REF, .referenceType = range.type.component};
+    std::vector<Ref> objects;
+    for (const demi_ref object : std::span(static_cast<const demi_ref*>(values), count)) {
+      objects.push_back(
+          component
+              .accept(*vm, thread, {.type = DEMI_REF, .as = {.ref = object}}, "Value", objects.size() + 1)
+              .as<Ref>());
+    }
+    if (count != 0) thread.heap.copy(range.references(), objects.data(), count);
+  });
+}
+
+demi_error* demi_new_buffer(demi_vm* vm, void* memory, size_t size, demi_ref* buffer) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(buffer, "buffer");
+    if (size != 0 && memory == nullptr) refuse("memory is NULL");
+    *buffer = vm->referenceTo(newDirectBuffer(thread, memory, javaLength(size)));
+  });
+}
+
+demi_error* demi_get_buffer(demi_vm* vm, demi_ref buffer, void** memory, size_t* size) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(memory, "memory");
+    const Handle direct = vm->instanceOf(thread, buffer, "java/nio/DirectByteBuffer");
+    required(size, "size") = getField<int32_t>(direct, "capacity");
+    *memory = getField<void*>(direct, "address");
+  });
+}

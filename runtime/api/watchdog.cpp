@@ -1,0 +1,61 @@
+#include "runtime/api/watchdog.h"
+
+#include <algorithm>
+#include <system_error>
+
+#include "core/base/clock.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+
+Watchdog::~Watchdog() {
+  if (!thread_) return;
+  {
+    const Lock lock(mutex_);
+    isStopping_ = true;
+    changed_.notifyOne();
+  }
+  pthread_join(*thread_, nullptr);
+}
+
+Watchdog::Ticket Watchdog::watch(uint64_t millis) {
+  const int64_t deadline = deadlineAfterMillis(static_cast<int64_t>(std::min<uint64_t>(millis, INT64_MAX)));
+  const Lock lock(mutex_);
+  if (!thread_) {
+    const auto main = [](void* self) -> void* {
+      static_cast<Watchdog*>(self)->run();
+      return nullptr;
+    };
+    pthread_t created{};
+    if (const int error = pthread_create(&created, nullptr, main, this); error != 0) {
+      throw std::system_error(error, std::generic_category(),
+                              "Could not start the thread that keeps deadlines");
+    }
+    thread_ = created;
+  }
+  // Calls that follow each other under the same limit do not wake it.
+  if (deadline < wakesAt_) {
+    wakesAt_ = deadline;
+    changed_.notifyOne();
+  }
+  return deadlines_.insert(deadline);
+}
+
+void Watchdog::cancel(Ticket ticket) {
+  const Lock lock(mutex_);
+  deadlines_.erase(ticket);
+}
+
+void Watchdog::run() {
+  Lock lock(mutex_);
+  while (!isStopping_) {
+    if (changed_.wait(lock, wakesAt_)) continue;
+    wakesAt_ = deadlines_.empty() ? kNoDeadline : *deadlines_.begin();
+    if (wakesAt_ > monotonicNanos()) continue;
+    vm_.terminate(Vm::Ending::Deadline);
+    return;
+  }
+}
+
+}  // namespace demi

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <demi/demi.hpp>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace demi::test {
+
+inline Config guestConfig() { return std::move(Config().classPath(DEMI_GUEST_CLASSES)); }
+
+// What `action` threw.
+template <class Action>
+Error errorOf(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error;
+  }
+  FAIL("nothing was thrown");
+  return Error(nullptr);
+}
+
+inline bool mentions(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+// All that a VM writes, by stream.
+class Transcript {
+ public:
+  Config::Output sink() {
+    return [this](demi_stream stream, std::string_view text) {
+      const std::lock_guard lock(mutex_);
+      streams_.at(stream) += text;
+    };
+  }
+  std::string operator[](demi_stream stream) {
+    const std::lock_guard lock(mutex_);
+    return streams_.at(stream);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::array<std::string, 4> streams_;
+};
+
+std::string pluginBytes();
+
+}  // namespace demi::test
