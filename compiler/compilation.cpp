@@ -15,7 +15,8 @@ namespace {
 // Elsewhere, reflection may write to a final field of an instance.
 bool hasTrustedFinals(const Class& type) {
   if (type.isHidden || (type.super != nullptr && type.super->name == "java/lang/Record")) return true;
-  if (!type.loader->isBoot()) return false;
+  // A call site's target is declared final, and changes all the same.
+  if (!type.loader->isBoot() || type.name == "java/lang/invoke/CallSite") return false;
   const bool isBox = type.access.isFinal() && packageOf(type.name) == "java/lang" &&
                      (type.super->name == "java/lang/Number" || type.name == "java/lang/Boolean" ||
                       type.name == "java/lang/Character");

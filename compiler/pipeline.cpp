@@ -30,6 +30,7 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"merge-blocks",      mergeBlocks,          Runs::AtLevel4},
     {"thread-jumps",      threadJumps,          Runs::AtLevel4},
     {"loads",             eliminateLoads,       Runs::AtLevel4},
+    {"escape-analysis",   replaceAllocations,   Runs::AtLevel4},
     {"invariants",        hoistInvariants,      Runs::AtLevel4},
     {"range-checks",      eliminateRangeChecks, Runs::AtLevel4},
     {"polls",             removePolls,          Runs::AtLevel4},

@@ -103,7 +103,7 @@ std::string toText(const Graph& graph) {
     text +=
         fmt::format("B{}{}{}  frequency {:.3g}{}{}\n", block->id, block->predecessors.empty() ? "" : " from",
                     blockListText(block->predecessors), block->frequency, block->isCold ? ", cold" : "",
-                    block->isLoopHeader() ? ", loop" : "");
+                    block->loop != nullptr ? fmt::format(", in loop B{}", block->loop->header->id) : "");
     for (const Node* phi : block->phis) text += fmt::format("  {}\n", toText(*phi));
     for (const Node* node : block->nodes()) {
       const bool leadsOn = node == block->last && !block->successors.empty();
