@@ -20,7 +20,8 @@ bool hasTrustedFinals(const Class& type) {
   const bool isBox = type.access.isFinal() && packageOf(type.name) == "java/lang" &&
                      (type.super->name == "java/lang/Number" || type.name == "java/lang/Boolean" ||
                       type.name == "java/lang/Character");
-  return isBox || type.name.starts_with("java/lang/invoke/") || type.name.starts_with("sun/invoke/") ||
+  return isBox || type.name == "java/lang/String" || type.name.starts_with("java/lang/invoke/") ||
+         type.name.starts_with("sun/invoke/") ||
          (type.name.starts_with("java/util/concurrent/atomic/") && type.name.ends_with("FieldUpdaterImpl"));
 }
 

@@ -15,6 +15,7 @@ namespace {
 enum class Runs : uint8_t {
   Always,
   AtLevel4,  // unless -XX:DisablePasses names it
+  ForLoops,  // likewise, and only if there are any
 };
 
 struct Pass {
@@ -31,21 +32,27 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"thread-jumps",      threadJumps,          Runs::AtLevel4},
     {"loads",             eliminateLoads,       Runs::AtLevel4},
     {"escape-analysis",   replaceAllocations,   Runs::AtLevel4},
-    {"invariants",        hoistInvariants,      Runs::AtLevel4},
-    {"range-checks",      eliminateRangeChecks, Runs::AtLevel4},
-    {"polls",             removePolls,          Runs::AtLevel4},
+    {"invariants",        hoistInvariants,      Runs::ForLoops},
+    {"loads",             eliminateLoads,       Runs::ForLoops},
+    {"range-checks",      eliminateRangeChecks, Runs::ForLoops},
+    {"polls",             removePolls,          Runs::ForLoops},
+    {"invariants",        hoistInvariants,      Runs::ForLoops},
     {"drop-refinements",  dropRefinements,      Runs::Always},
     {"stores",            eliminateStores,      Runs::AtLevel4},
+    {"dead-code",         removeDeadCode,       Runs::AtLevel4},
+    {"merge-blocks",      mergeBlocks,          Runs::AtLevel4},
+    {"selects",           makeSelects,          Runs::AtLevel4},
+    {"unroll",            unrollLoops,          Runs::ForLoops},
+    {"loads",             eliminateLoads,       Runs::ForLoops},
+    {"offsets",           foldOffsets,          Runs::AtLevel4},
     {"dead-code",         removeDeadCode,       Runs::Always},
     {"merge-blocks",      mergeBlocks,          Runs::Always},
-    {"selects",           makeSelects,          Runs::AtLevel4},
-    {"unroll",            unrollLoops,          Runs::AtLevel4},
-    {"offsets",           foldOffsets,          Runs::AtLevel4},
 });
 // clang-format on
 
 bool isEnabled(const Pass& pass, const Compilation& compilation) {
   if (pass.when == Runs::Always) return true;
+  if (pass.when == Runs::ForLoops && compilation.graph.loops.empty()) return false;
   const std::string& disabled = compilation.flags.DisablePasses;
   return compilation.isOptimizing() &&
          (disabled.empty() || !fmt::format(",{},", disabled).contains(fmt::format(",{},", pass.name)));

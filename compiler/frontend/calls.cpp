@@ -83,8 +83,7 @@ class CallSite {
       return callKnown(at_.holder.selectSpecial(*method, *named));
     }
     receiver() = at_.nonNull(receiver());
-    return callVirtual(*method, bytecode_ == Bytecode::Invokeinterface ? named : nullptr,
-                       at_.profileType(receiver()));
+    return callVirtual(*method, bytecode_ == Bytecode::Invokeinterface ? named : nullptr);
   }
 
   // The verifier lets any object pass for an interface.
@@ -114,13 +113,15 @@ class CallSite {
   }
 
   // `interface` is one that the receiver must be checked to implement.
-  Node* callVirtual(Method& method, Class* interface, const TypeProfile* types) {
+  Node* callVirtual(Method& method, Class* interface) {
     if (interface != nullptr && isInstance(receiver()->facts, *interface) == true) interface = nullptr;
     if (method.dispatchIndex == Method::kNotDispatched) {
       if (interface != nullptr) insistOnInterface(*interface);
       return callKnown(method);
     }
     if (Method* target = interface == nullptr ? findOnlyTarget(method) : nullptr) return callKnown(*target);
+    // The sites of method handles have no profile of their targets' receivers.
+    const TypeProfile* types = isLinked_ ? nullptr : at_.profileType(receiver());
     return types != nullptr ? callByProfile(method, interface, *types) : callDispatched(method, interface);
   }
 
@@ -225,6 +226,7 @@ class CallSite {
   }
 
   Node* callLinked(const DynamicLink& link) {
+    isLinked_ = true;
     if (hasReceiver()) receiver() = at_.nonNull(receiver());
     if (link.kind == DynamicLink::Kind::InvokeBasic)
       return callMember(DynamicLink::Kind::LinkToStatic, entryOfHandle(receiver()));
@@ -268,7 +270,7 @@ class CallSite {
     }
     trustArgumentsOf(*target);
     if (!isVirtual) return callKnown(*target);
-    return callVirtual(*target, target->holder->isInterface() ? target->holder : nullptr, nullptr);
+    return callVirtual(*target, target->holder->isInterface() ? target->holder : nullptr);
   }
 
   // A method handle's arguments have the right types for reasons that the compiler cannot see.
@@ -337,6 +339,7 @@ class CallSite {
   const MethodDescriptor descriptor_;
   Type resultType_;
   std::vector<Node*> arguments_;
+  bool isLinked_ = false;
 };
 
 }  // namespace

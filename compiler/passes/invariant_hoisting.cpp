@@ -70,9 +70,7 @@ void hoistInvariants(Compilation& compilation) {
   for (size_t i = graph.loops.size(); i-- > 0;) {
     if (std::optional entry = LoopEntry::of(compilation, *graph.loops[i])) hasChanged |= hoistFrom(*entry);
   }
-  if (!hasChanged) return;
-  simplify(compilation);
-  eliminateLoads(compilation);
+  if (hasChanged) simplify(compilation);
 }
 
 }  // namespace demi::ir

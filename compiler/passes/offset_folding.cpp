@@ -9,7 +9,7 @@ namespace demi::ir {
 
 void foldOffsets(Compilation& compilation) {
   constexpr int32_t kLargestDisplacement = 1 << 16;
-  bool hasChanged = false;
+
   for (const Block* block : compilation.graph.blocks) {
     for (Node* node : block->nodes()) {
       if (!isPlainAccess(*node) || node->input(1)->op != Op::Add) continue;
@@ -20,10 +20,8 @@ void foldOffsets(Compilation& compilation) {
         continue;
       node->access.offset += static_cast<int32_t>(constant->bits * (1 << node->access.shift));
       node->inputs[1] = variable;
-      hasChanged = true;
     }
   }
-  if (hasChanged) removeDeadCode(compilation);
 }
 
 }  // namespace demi::ir

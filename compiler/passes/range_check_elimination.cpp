@@ -118,7 +118,7 @@ class RangeCheckEliminator {
 
 void eliminateRangeChecks(Compilation& compilation) {
   Graph& graph = compilation.graph;
-  if (graph.loops.empty()) return;
+
   // Outer loops first, since their counters' ranges help with the inner ones.
   for (Loop* loop : graph.loops) {
     std::optional entry = LoopEntry::of(compilation, *loop);
@@ -126,7 +126,6 @@ void eliminateRangeChecks(Compilation& compilation) {
       RangeCheckEliminator(*entry, *counted).run();
   }
   simplify(compilation);
-  hoistInvariants(compilation);
 }
 
 }  // namespace demi::ir

@@ -87,8 +87,6 @@ void makeSelects(Compilation& compilation) {
     if (!hasChanged) return;
     mergeBlocks(compilation);
     simplify(compilation);
-    removeDeadCode(compilation);
-    mergeBlocks(compilation);
   }
 }
 

@@ -145,10 +145,6 @@ void unrollLoops(Compilation& compilation) {
   if (!hasChanged) return;
   analyzeControlFlow(graph);
   simplify(compilation);
-  eliminateLoads(compilation);
-  removeTrivialPhis(graph);
-  removeDeadCode(compilation);
-  mergeBlocks(compilation);
 }
 
 }  // namespace demi::ir

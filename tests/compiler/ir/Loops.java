@@ -1,0 +1,108 @@
+/** What is taken out of loops. */
+public class Loops {
+    int[] data = new int[64];
+    int scale = 3;
+
+    // needs: invariants
+    // loop lacks: Load.* \.|null_check|Multiply
+    static int invariantFields(Loops in, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) sum += in.data[i] + in.scale * n;
+        return sum;
+    }
+
+    // loop has: Load.Int .scale
+    static int writtenInLoop(Loops in, Loops other, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) other.scale = (sum += in.scale) & 7;
+        return sum;
+    }
+
+    // The field may not be read before the test that says that it is there.
+    // loop has: Load.Reference .data
+    static int castInLoop(Object o, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) {
+            if (o instanceof Loops) sum += ((Loops) o).data.length;
+        }
+        return sum;
+    }
+
+    // needs: range-checks
+    // lacks: Guard (range_check|loop_range)
+    static int wholeArray(int[] array) {
+        int sum = 0;
+        for (int value : array) sum += value;
+        return sum;
+    }
+
+    // needs: range-checks
+    // has: Guard loop_range
+    // loop lacks: Guard
+    static void linearIndices(int[] from, int[] to, int n, int shift) {
+        for (int i = n - 1; i >= 0; i--) to[2 * i + shift] = from[n - i];
+    }
+
+    // needs: range-checks
+    // loop lacks: Guard
+    static void variableStep(int[] array, int start, int step) {
+        for (int i = start; i < array.length; i += step) array[i]++;
+    }
+
+    // needs: polls
+    // lacks: Poll|loop_length
+    static int boundedLoop(int x) {
+        for (int i = 0; i < 12; i++) x = x * 31 + i;
+        return x;
+    }
+
+    // needs: polls
+    // has: Guard loop_length
+    // lacks: Poll
+    static int guardedLoop(int n) {
+        int x = 0;
+        for (int i = 0; i < n; i++) x = x % 1001 == 0 ? x / 7 + 1 : x + i;
+        return x;
+    }
+
+    // loop has: Poll
+    static int uncountedLoop(int x) {
+        int steps = 0;
+        for (; x > 1; steps++) x = x % 2 == 0 ? x / 2 : 3 * x + 1;
+        return steps;
+    }
+
+    // needs: unroll
+    // loop has 5: Xor.Int
+    static int unrolled(int from, int to) {
+        int x = 0;
+        for (int i = from; i < to; i++) x = x * 33 ^ i;
+        return x;
+    }
+
+    static void attempt(Runnable action) {
+        try {
+            action.run();
+        } catch (RuntimeException e) {
+            System.err.println(e.getClass().getName());
+        }
+    }
+
+    public static void main(String[] args) {
+        Loops loops = new Loops();
+        int[] array = new int[64];
+        Object[] things = {loops, "text", 1};
+        long sum = 0;
+        for (int i = 0; i < 200; i++) {
+            linearIndices(array, loops.data, 20, i % 9);
+            variableStep(array, i % 5, 1 + i % 3);
+            sum += invariantFields(loops, 30) + writtenInLoop(loops, loops, 30) + castInLoop(things[i % 3], 30)
+                + wholeArray(array) + boundedLoop(i) + guardedLoop(30) + uncountedLoop(i + 20) + unrolled(i, i + 20 + i % 4);
+        }
+        attempt(() -> linearIndices(array, loops.data, 20, -3));
+        attempt(() -> variableStep(array, 1, Integer.MAX_VALUE));
+        System.err.println(sum + " " + invariantFields(null, 0) + " " + wholeArray(array) + " " + wholeArray(loops.data)
+            + " " + unrolled(Integer.MIN_VALUE, Integer.MIN_VALUE + 2) + " " + unrolled(Integer.MAX_VALUE - 9, Integer.MAX_VALUE)
+            + " " + guardedLoop(2_000_000));
+    }
+}

@@ -1,0 +1,64 @@
+#include "core/classfile/liveness.h"
+
+#include <doctest/doctest.h>
+
+#include "core/classfile/bytecodes.h"
+
+namespace demi {
+namespace {
+
+constexpr uint8_t opcode(Bytecode bytecode) { return std::to_underlying(bytecode); }
+
+uint64_t liveBefore(const Liveness& liveness, uint32_t bci) { return liveness.before(bci).at(0); }
+
+TEST_CASE("a local is live round a loop, and only as the type that is loaded") {
+  using enum Bytecode;
+  const auto bytecode = std::to_array<uint8_t>({
+      opcode(Aload0), opcode(Astore1),           // 0
+      opcode(Aload1), opcode(Pop),               // 2: the loop
+      opcode(Iload2), opcode(Ifne), 0xff, 0xfd,  // 4: back to 2
+      opcode(Lconst0), opcode(Lstore1),          // 8: overwrites 1 and 2
+      opcode(Lload1), opcode(Lreturn),           // 10
+  });
+  const Code code{.maxStack = 2, .maxLocals = 3, .bytecode = bytecode};
+  const ControlFlow flow(code);
+  REQUIRE(flow.blocks().size() == 3);
+  CHECK(flow.blockAt(5) == 1);
+  CHECK(std::vector(flow.successorsOf(1).begin(), flow.successorsOf(1).end()) == std::vector<uint32_t>{2, 1});
+
+  const Liveness all(flow);
+  CHECK(liveBefore(all, 0) == 0b101);
+  CHECK(liveBefore(all, 1) == 0b100);
+  CHECK(liveBefore(all, 5) == 0b110);
+  CHECK(liveBefore(all, 8) == 0);
+  CHECK(liveBefore(all, 10) == 0b010);
+  const Liveness references(flow, JavaType::Reference);
+  CHECK(liveBefore(references, 5) == 0b010);
+  CHECK(liveBefore(references, 10) == 0);
+}
+
+TEST_CASE("what a handler loads is live throughout its range, stores notwithstanding") {
+  using enum Bytecode;
+  const auto bytecode = std::to_array<uint8_t>({
+      opcode(AconstNull), opcode(Astore0),  // 0
+      opcode(AconstNull), opcode(Astore0),  // 2: covered, up to 4
+      opcode(Return),                       // 4
+      opcode(Aload0), opcode(Athrow),       // 5: the handler
+  });
+  const std::array handlers{ExceptionHandler{.start = 2, .end = 4, .handler = 5, .catchType = 1},
+                            ExceptionHandler{.start = 2, .end = 4, .handler = 5, .catchType = 0}};
+  const Code code{.maxStack = 2, .maxLocals = 1, .bytecode = bytecode, .handlers = handlers};
+  const ControlFlow flow(code);
+  CHECK(flow.handlersOf(0).empty());
+  CHECK(flow.handlersOf(1).size() == 1);
+  CHECK(flow.handlersOf(2).empty());
+
+  const Liveness liveness(flow);
+  CHECK(liveBefore(liveness, 1) == 0);
+  CHECK(liveBefore(liveness, 2) == 1);
+  CHECK(liveBefore(liveness, 3) == 1);
+  CHECK(liveBefore(liveness, 4) == 0);
+}
+
+}  // namespace
+}  // namespace demi
