@@ -239,6 +239,11 @@ DEMI_API demi_error* demi_call(demi_vm* vm, const demi_method* method, const dem
 DEMI_API demi_error* demi_call_within(demi_vm* vm, uint64_t millis, const demi_method* method,
                                       const demi_value* arguments, size_t count, demi_value* result);
 
+/* Runs the public static main(String[]) of `type` as `java` does. If that or the class's initializer throws,
+ * the exception goes to the thread's uncaught-exception handler, and `returned` is false. */
+DEMI_API demi_error* demi_run_main(demi_vm* vm, demi_ref type, const char* const* arguments, size_t count,
+                                   bool* returned);
+
 /* Implements a native method. `arguments` start with the receiver, if there is one, and their references last
  * until the callback returns. `result` arrives with its type set; the VM releases a reference that is left in
  * it. To throw, return an error, which the VM frees. The callback may call into this VM or any other, and may

@@ -363,6 +363,15 @@ class Class : public Object {
     return method<Object(const Arguments&...)>("<init>", detail::descriptorOf<void, Arguments...>().c_str())(arguments...);
   }
 
+  // False if it threw, which has then been reported as `java` reports it.
+  bool runMain(const std::vector<std::string>& arguments = {}) const {
+    std::vector<const char*> texts(arguments.size());
+    for (size_t i = 0; i < texts.size(); ++i) texts[i] = arguments[i].c_str();
+    bool returned = false;
+    detail::check(demi_run_main(vm(), ref(), texts.data(), texts.size(), &returned));
+    return returned;
+  }
+
   // Implements a native method, which is found by the function's signature.
   template <class Function>
   void bind(const std::string& name, Function function) const {
@@ -440,6 +449,7 @@ class Config {
   Config& option(const std::string& text) { return apply(demi_config_add_option, text.c_str()); }
   Config& grant(uint32_t grants) { return apply(demi_config_grant, grants); }
   Config& limit(demi_limit which, uint64_t value) { return apply(demi_config_set_limit, which, value); }
+  Config& onExit(demi_exit_callback callback, void* data) { return apply(demi_config_on_exit, callback, data); }
   // `output` must not throw.
   Config& onOutput(Output output) {
     output_ = std::make_shared<Output>(std::move(output));

@@ -2,6 +2,7 @@
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/host.h"
+#include "runtime/natives/io/readable_paths.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/calls.h"
 #include "runtime/support/fields.h"
@@ -61,6 +62,7 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
     std::vector<Handle> urls;
     for (const std::string& entry : splitText(class_path != nullptr ? class_path : "", ':')) {
       if (entry.empty()) continue;
+      thread.vm.local<ReadablePaths>().add(entry);
       urls.push_back(urlOfPath(thread, entry));
     }
     const Handle array = newObjectArray(thread, loadBootClass(thread, "java/net/URL"), urls);

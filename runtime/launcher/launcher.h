@@ -1,23 +1,18 @@
 #pragma once
 
-#include <memory>
+#include <demi/demi.hpp>
+#include <optional>
 
 #include "core/model/published.h"
 #include "runtime/launcher/command_line.h"
 
 namespace demi {
 
-class JavaThread;
-class LogOutputs;
-class Vm;
-
-// Carries out one command line, and reports to the user on the standard streams. What belongs to the whole
-// process, its signals and its end, is for main.cpp.
+// Carries out one command line as an ordinary host of the embedding API, and reports to the user on the
+// standard streams. What belongs to the whole process, its signals and its end, is for main.cpp.
 class Launcher : Pinned {
  public:
-  // `onExit` is given the status of System.exit.
-  Launcher(std::span<const std::string> arguments, void (*onExit)(int));
-  ~Launcher();
+  Launcher(std::span<const std::string> arguments, demi_exit_callback onExit);
 
   const Flags& flags() const { return command_.vm.config.flags; }
 
@@ -28,16 +23,15 @@ class Launcher : Pinned {
   bool deliverSignal(int number);
 
  private:
-  int runVm();
-  int perform(JavaThread& thread);
-  void printIntroduction(JavaThread& thread) const;
-  void runProgram(JavaThread& thread) const;
+  void createVm();
+  void printIntroduction() const;
+  int perform() const;
 
   Command command_;
+  demi_exit_callback onExit_;
   std::string refusal_;  // why the command line cannot be run
-  std::unique_ptr<LogOutputs> log_;
-  std::unique_ptr<Vm> vm_;
-  Published<bool> isBooted_;
+  std::optional<Vm> vm_;
+  Published<const Vm*> booted_;  // for other threads
 };
 
 }  // namespace demi

@@ -77,7 +77,7 @@ void startMainThread(Launcher& launcher) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  demi::Launcher launcher(arguments, demi::endProcess);
+  demi::Launcher launcher(arguments, [](void* /*data*/, int status) { demi::endProcess(status); });
   const sigset_t signals = demi::takeOverSignals(launcher.flags());
   demi::startMainThread(launcher);
   for (;;) {

@@ -1,16 +1,10 @@
 #pragma once
 
-#include <stdexcept>
-#include <string_view>
+#include <demi/demi.hpp>
 
 namespace demi {
 
-class JavaThread;
-struct Class;
 struct Command;
-struct Method;
-
-inline constexpr std::string_view kLauncherHelper = "sun/launcher/LauncherHelper";
 
 // Why a program cannot be started, worded for its user.
 class LaunchError : public std::runtime_error {
@@ -18,13 +12,11 @@ class LaunchError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct EntryPoint {
-  Class* mainClass;
-  Method* main;  // which may be inherited
-};
+// The JDK's own half of `java`, which knows manifests and modules and words every error about a main class.
+Class launcherHelper(const Vm& vm);
 
-// Loads and links what `command` runs. Throws LaunchError or PendingException; or else the class library
-// prints the error itself and calls System.exit.
-EntryPoint loadEntryPoint(JavaThread& thread, const Command& command);
+// Loads what `command` names and runs its main method. False if that threw. If it cannot start, this throws
+// LaunchError or Error; or else the helper prints the reason and calls System.exit.
+bool runProgram(const Vm& vm, const Command& command);
 
 }  // namespace demi

@@ -17,6 +17,7 @@
 #include "runtime/support/strings.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/os_thread.h"
+#include "runtime/threads/uncaught.h"
 #include "runtime/vm.h"
 
 namespace demi {
@@ -59,6 +60,16 @@ void callQuietly(JavaThread& thread, FunctionRef<void()> upcall) {
 }
 
 }  // namespace
+
+void reportUncaught(JavaThread& thread) {
+  const Handle uncaught(thread, std::exchange(thread.pendingException, Ref::Null));
+  if (!uncaught) return;
+  callQuietly(thread, [&] {
+    call(thread,
+         jdkMethod(thread, "java/lang/Thread", "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"),
+         thread.object(), uncaught);
+  });
+}
 
 ThreadRegistry::ThreadRegistry(Vm& vm) : vm_(vm), serial_(newVmSerial()) {}
 
@@ -188,13 +199,7 @@ void ThreadRegistry::run(JavaThread& thread) {
 
 void ThreadRegistry::endThreadObject(JavaThread& thread) {
   const Handle object = thread.object();
-  if (const Handle uncaught(thread, std::exchange(thread.pendingException, Ref::Null)); uncaught) {
-    callQuietly(thread, [&] {
-      call(thread,
-           jdkMethod(thread, "java/lang/Thread", "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"),
-           object, uncaught);
-    });
-  }
+  reportUncaught(thread);
   callQuietly(thread, [&] { call(thread, jdkMethod(thread, "java/lang/Thread", "exit", "()V"), object); });
   while (!thread.heldLocks().empty()) tryExitMonitor(thread, thread.heldLocks().back().object);
 

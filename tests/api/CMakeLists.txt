@@ -1,15 +1,17 @@
 # These are clients of libdemi.so, as a user's program is.
 demi_java_classes(guest java/Guest.java)
 demi_java_classes(plugin java/Plugin.java)
+demi_java_classes(reach java/Reach.java)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(api_test ${sources})
-add_dependencies(api_test guest_java plugin_java)
+add_dependencies(api_test guest_java plugin_java reach_java)
 demi_group_by_folder(api_test)
 target_include_directories(api_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(api_test PRIVATE doctest_main demi::demi ${CMAKE_DL_LIBS})
 target_compile_options(api_test PRIVATE -O0)
 target_compile_definitions(api_test PRIVATE DEMI_GUEST_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/guest"
+                                            DEMI_REACH_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/reach"
                                             DEMI_PLUGIN_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/plugin")
 add_test(NAME api COMMAND api_test)
 set_tests_properties(api PROPERTIES TIMEOUT 600)

@@ -17,8 +17,8 @@ namespace demi {
 namespace {
 
 // The JDK's libraries whose natives are Demi's own, so that there is nothing to load.
-constexpr auto kBuiltInLibraries =
-    std::to_array<std::string_view>({"java", "jimage", "management", "management_ext", "net", "nio", "zip"});
+constexpr auto kBuiltInLibraries = std::to_array<std::string_view>(
+    {"extnet", "java", "jimage", "management", "management_ext", "net", "nio", "prefs", "zip"});
 
 // Null if the package has no loaded class, or comes from no module of the image.
 Handle getSystemPackageLocation(JavaThread& thread, const Handle& name) {

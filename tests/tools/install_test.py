@@ -1,0 +1,110 @@
+"""Hosts that are built outside the checkout, from the build that is under test."""
+
+import re
+import shutil
+from pathlib import Path
+
+from harness.launcher import LauncherTest
+from harness.process import ROOT, demi_path
+
+EXAMPLES = ROOT / "examples" / "embedding"
+
+PROJECT = """
+cmake_minimum_required(VERSION 3.25)
+project(host C)
+{}
+add_executable(host minimal.c)
+target_link_libraries(host PRIVATE demi::demi)
+"""
+
+FETCH = f"""
+include(FetchContent)
+FetchContent_Declare(demi GIT_REPOSITORY "{ROOT.as_uri()}" GIT_TAG HEAD)
+FetchContent_MakeAvailable(demi)
+"""
+
+# Prints the libraries that the process takes malloc and operator new from.
+ALLOCATORS = """
+#define _GNU_SOURCE
+#include <demi/demi.h>
+#include <dlfcn.h>
+#include <stdio.h>
+
+int main(void) {
+  const char* names[] = {"malloc", "_Znwm"};
+  for (int i = 0; i < 2; i++) {
+    Dl_info info;
+    dladdr(dlsym(RTLD_DEFAULT, names[i]), &info);
+    puts(info.dli_fname);
+  }
+  return demi_version() == NULL;
+}
+"""
+
+
+class Install(LauncherTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.build = Path(demi_path()).resolve().parent
+        self.settings = (self.build / "CMakeCache.txt").read_text()
+        if not re.search(r"(?m)^DEMI_SANITIZE:STRING=$", self.settings):
+            self.skipTest("a sanitized library needs a sanitized host")
+        shutil.copy(EXAMPLES / "minimal.c", self.folder)
+
+    def output_of(self, *command: str | Path, **variables: str) -> str:
+        result = self.run_command(*map(str, command), env=variables)
+        self.assertEqual(result.status, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def install(self) -> Path:
+        """Returns the library, in a tree that has been moved since it was installed."""
+        self.compile("Greeter", (EXAMPLES / "Greeter.java").read_text(), into="classes")
+        self.output_of("cmake", "--install", self.build, "--strip", "--prefix", self.folder / "first")
+        return next((self.folder / "first").rename(self.folder / "moved").glob("**/libdemi.so"))
+
+    def test_find_package(self) -> None:
+        self.install()
+        self.write("CMakeLists.txt", PROJECT.format("find_package(demi 0.1 REQUIRED)"))
+        self.output_of("cmake", "-GNinja", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={self.folder / 'moved'}")
+        self.output_of("cmake", "--build", "out")
+        self.assertRegex(self.output_of("out/host"), r"Hello.*\bC\b")
+        self.assertIn("Demi", self.output_of("moved/bin/demi", "--version"))
+
+    def test_pkg_config(self) -> None:
+        libraries = self.install().parent
+        packages = f"{libraries}/pkgconfig"
+        found = self.output_of(*"pkg-config --cflags --libs demi".split(), PKG_CONFIG_PATH=packages)
+        self.write("allocators.c", ALLOCATORS)
+        for name in ["minimal", "allocators"]:
+            self.output_of("cc", f"{name}.c", *found.split(), f"-Wl,-rpath,{libraries}", "-o", name)
+        self.assertRegex(self.output_of("./minimal"), r"Hello.*\bC\b")
+        self.assertRegex(self.output_of("./allocators"), r"/libc\.so.*\n.*/libstdc\+\+\.so")
+
+    def test_the_library_is_small_and_exports_only_its_api(self) -> None:
+        library = self.install()
+        exported = set(self.output_of("nm", "-D", "--defined-only", "-j", library).split())
+        declared = re.findall(r"DEMI_API [^(]*\b(demi_\w+)\(", (ROOT / "include/demi/demi.h").read_text())
+        self.assertEqual({name for name in exported if not name.startswith("JNI_")}, set(declared))
+        if "CMAKE_BUILD_TYPE:STRING=Checked" not in self.settings:
+            self.assertLessEqual(library.stat().st_size, 3_000_000)
+
+    def test_debian_package(self) -> None:
+        self.output_of("cpack", "--config", self.build / "CPackConfig.cmake", "-B", self.folder)
+        (package,) = self.folder.glob("demi_*.deb")
+        for dependency in ["openjdk-17-jre-headless", "libmimalloc", "zlib1g"]:
+            self.assertIn(dependency, self.output_of("dpkg-deb", "--field", package, "Depends"))
+        self.output_of("dpkg-deb", "--extract", package, "root")
+        self.assertIn("Demi", self.output_of("root/usr/bin/demi", "--version"))
+        self.assertTrue((self.folder / "root/usr/include/demi/demi.hpp").exists())
+
+    def test_fetch_content(self) -> None:
+        """Compiling Demi a second time would take minutes, so this stops at the plan."""
+        if not (ROOT / ".git").exists():
+            self.skipTest("this is no git checkout")
+        self.write("CMakeLists.txt", PROJECT.format(FETCH))
+        self.output_of("cmake", "-GNinja", "-S.", "-Bout")
+        commands = self.output_of("ninja", "-C", "out", "-t", "commands").splitlines()
+        self.assertIn("libdemi.so", next(line for line in commands if " -o host " in line))
+        (host,) = (line for line in commands if line.endswith("minimal.c"))
+        self.assertRegex(host, r"^\S+ +-I\S+/demi-src/include +-MD ", "none of Demi's own flags")
+        self.assertFalse([line for line in commands if "-Werror" in line or "doctest" in line])
