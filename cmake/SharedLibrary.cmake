@@ -8,8 +8,11 @@ set_target_properties(libdemi PROPERTIES OUTPUT_NAME demi EXPORT_NAME demi VERSI
 target_include_directories(libdemi INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-# mimalloc defines malloc and operator new. Named after the libraries that also do, it replaces neither.
-target_link_libraries(libdemi PRIVATE stdc++ c $<LINK_LIBRARY:WHOLE_ARCHIVE,demi_runtime>)
+target_link_libraries(libdemi PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,demi_runtime>)
+
+# mimalloc defines malloc and operator new. Named after the libraries that also do, it replaces neither. They are
+# options because CMake would drop them from the list of libraries, as implied.
+target_link_options(libdemi PRIVATE LINKER:--push-state,--no-as-needed,-lstdc++,-lc,--pop-state)
 
 # mimalloc runs code whenever a thread ends, so the library must stay loaded after dlclose.
 target_link_options(libdemi PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map

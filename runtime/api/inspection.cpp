@@ -2,8 +2,8 @@
 #include "codecache/code_cache.h"
 #include "gc/heap.h"
 #include "runtime/api/hosted_vm.h"
-#include "runtime/launcher/thread_dump.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/threads/thread_dump.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/tiering.h"
 
