@@ -74,9 +74,10 @@ class PlatformProperties {
 
   // `name` is language[_COUNTRY][.encoding][@modifier].
   void setLocale(const std::string& use, std::string_view name) const {
+    if (name == "C" || name == "POSIX") name = "en_US";
     const std::string_view place = name.substr(0, name.find_first_of(".@"));
     const std::string_view language = place.substr(0, place.find('_'));
-    set(use + "_language", language == "C" || language == "POSIX" ? "en" : language);
+    set(use + "_language", language == "C" ? "en" : language);
     if (language != place) set(use + "_country", place.substr(language.size() + 1));
     for (const LocaleModifier& modifier : kLocaleModifiers) {
       if (name.substr(name.find('@') + 1) != modifier.name) continue;
