@@ -1,4 +1,5 @@
 option(DEMI_ASSERTIONS "Check internal invariants" OFF)
+option(DEMI_CONCURRENT_GC "Include the collector of -XX:+UseConcurrentGC" OFF)
 option(DEMI_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 set(DEMI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -30,6 +31,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 else()
   set(DEMI_OTHER_CPU a64)
   add_compile_options(-march=x86-64-v2)
+endif()
+
+if(DEMI_CONCURRENT_GC)
+  set(DEMI_LEFT_OUT_OF_GC "/gc/without_concurrent\\.cpp$")
+else()
+  set(DEMI_LEFT_OUT_OF_GC "/gc/concurrent/")
 endif()
 
 # Java's arithmetic rounds after every operation, and its heap is read at many types.

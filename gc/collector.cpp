@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <stdexcept>
 
 #include "core/base/clock.h"
 #include "core/base/flags.h"
@@ -10,29 +11,41 @@
 #include "gc/generations.h"
 #include "gc/heap_host.h"
 #include "gc/heap_verifier.h"
-#include "gc/young_collection.h"
 
 namespace demi {
 namespace {
-
-constexpr std::array<std::string_view, 6> kGcCauseNames{
-    "Allocation Failure", "System.gc()", "CollectEvery", "Requested", "Metadata GC Threshold", "Last Resort"};
 
 // A buffer is zeroed when it is handed out, and one of this size is still in the cache when it is used.
 constexpr size_t kLargestBuffer = 32 * kKB;
 constexpr size_t kSmallestBuffer = kKB;
 constexpr size_t kBuffersPerThread = 16;
 
-// Only a full collection unloads classes, so one is due when their number has doubled.
+// A young pause unloads no classes, so the old generation is due when their number has doubled.
 constexpr size_t kLeastClassLimit = 8192;
 
-double toMillis(double nanos) { return nanos / kNanosPerMilli; }
+// Copying is bound by memory, so more workers than this gain little unless they are asked for.
+constexpr size_t kMostDefaultWorkers = 8;
+constexpr size_t kBytesPerWorker = 512 * kKB;
 
+size_t mostWorkersFor(const Flags& flags) {
+  if (flags.ParallelGCThreads != 0) return static_cast<size_t>(flags.ParallelGCThreads);
+  return flags.UseSerialGC ? 1 : std::min(usableProcessors(), kMostDefaultWorkers);
+}
+
+// Days at most, so that adding it to a time cannot overflow.
 int64_t pauseGoalNanos(const Flags& flags) {
-  return std::min(flags.MaxGCPauseMillis, INT64_MAX / kNanosPerMilli) * kNanosPerMilli;
+  return std::min<int64_t>(flags.MaxGCPauseMillis, INT32_MAX) * kNanosPerMilli;
 }
 
 }  // namespace
+
+bool selectsConcurrentCollector(const Flags& flags) {
+  const bool isConcurrent = flags.UseConcurrentGC || flags.UseG1GC;
+  if (isConcurrent ? flags.UseSerialGC || flags.UseParallelGC : flags.UseSerialGC && flags.UseParallelGC) {
+    throw std::invalid_argument("Multiple garbage collectors selected");
+  }
+  return isConcurrent;
+}
 
 Collector::Collector(Generations& heap, HeapHost& host, const Flags& flags, const HeapLimits& limits,
                      Log& log)
@@ -40,19 +53,31 @@ Collector::Collector(Generations& heap, HeapHost& host, const Flags& flags, cons
       host_(host),
       flags_(flags),
       log_(log),
+      pauses_(log),
       tenuring_(static_cast<uint32_t>(flags.MinTenuringThreshold),
                 static_cast<uint32_t>(flags.MaxTenuringThreshold)),
       sizing_(limits, pauseGoalNanos(flags)),
-      classLimit_(kLeastClassLimit),
+      mostWorkers_(mostWorkersFor(flags)),
       lastPauseEnd_(monotonicNanos()),
       lastFullEnd_(lastPauseEnd_) {
-  openEden();
+  noteLiveClasses();
+  resize();
+  if (!selectsConcurrentCollector(flags)) return;
+  concurrent_ = makeConcurrentCollector(
+      {.heap = heap, .host = host, .pool = pool_, .flags = flags, .limits = limits, .log = log});
+}
+
+void Collector::inPause(FunctionRef<void()> work) {
+  if (isConcurrent()) concurrent_->suspend();
+  work();
+  if (isConcurrent()) concurrent_->resume();
 }
 
 bool Collector::collectAsNeeded(GcCause cause) {
-  if (flags_.ClassUnloading && heap_.classes.size() > classLimit_) {
+  remarkIfWanted();
+  if (!isConcurrent() && hasTooManyClasses()) {
     cause = GcCause::ClassGrowth;
-  } else if (!isOldFull_ && heap_.regions.freeBytes() != 0 && evacuate(cause)) {
+  } else if ((isConcurrent() || !isOldDue_) && heap_.regions.freeBytes() != 0 && evacuate(cause)) {
     return false;
   }
   collectFully(cause);
@@ -60,48 +85,95 @@ bool Collector::collectAsNeeded(GcCause cause) {
 }
 
 bool Collector::evacuate(GcCause cause) {
-  const Pause pause = begin("Young", cause);
-  std::optional<HeapVerifier> verifier;
-  if (flags_.VerifyAfterGC) verifier.emplace(heap_, host_);
-
+  const Pause pause = begin();
   const size_t edenBytes = heap_.regions.youngBytes(RegionKind::Eden);
-  const EvacuationPlan plan{.tenuringThreshold = tenuring_.threshold(),
-                            .largeThreshold = static_cast<uint32_t>(flags_.MaxTenuringThreshold),
-                            .survivorBytes = sizing_.survivorBytes()};
-  const YoungOutcome outcome =
-      collectYoungGeneration(heap_, host_, plan, verifier || flags_.CollectEvery != 0);
+  const EvacuationPlan plan = planEvacuation(edenBytes);
+  EvacuationOutcome outcome = evacuateYoung(plan);
   const CopyAccount& account = outcome.account;
   const PauseSample sample{.workers = outcome.workers,
                            .edenBytes = edenBytes,
                            .survivorBytes = survivorBytes_,
                            .copiedFromEden = account.census.live[0],
                            .copiedFromSurvivors = account.copied() - account.census.live[0],
-                           .copyNanos = outcome.copyNanos,
+                           .times = outcome.times,
                            .pauseNanos = monotonicNanos() - pause.startNanos};
-  if (verifier) verifyCensus(account.census, verifier->verify() - outcome.strandedBytes);
-
-  tenuring_.logCohorts(log_, count(), account.census);
-  tenuring_.afterYoungPause(account.census);
-  tenuring_.logThreshold(log_, count());
-  const PauseRecord record{
+  PauseRecord record{
       .predictedCopyNanos = sizing_.predictor().copyNanos(edenBytes, survivorBytes_, outcome.workers),
-      .copyNanos = static_cast<double>(outcome.copyNanos),
-      .copied = account.copied(),
+      .copyNanos = static_cast<double>(outcome.times.copyNanos),
       .promoted = account.promoted(),
       .census = account.census.live};
-  log_.info(LogTag::GcCopy,
-            "GC({}) copied={} promoted={} waste={} used={} workers={} predicted={:.3f}ms actual={:.3f}ms",
-            count(), record.copied, record.promoted, account.waste, account.used(), outcome.workers,
-            toMillis(record.predictedCopyNanos), toMillis(record.copyNanos));
-
   survivorBytes_ = account.copied() - account.promoted();
+  const bool hadRoom = account.stranded == 0;
+  const std::string_view kind =
+      isConcurrent() && hadRoom ? advanceCycle(pause, plan, outcome, record) : "Young";
+  record.copied = account.copied();
+
+  tenuring_.logCohorts(log_, pauses_.count(), account.census);
+  tenuring_.afterYoungPause(account.census);
+  tenuring_.logThreshold(log_, pauses_.count());
+  pauses_.reportCopying(account, outcome.workers, record);
+  sizing_.shareGoal(isConcurrent() && concurrent_->hasRegionsToEmpty());
   sizing_.afterYoungPause(sample, pause.startNanos - lastPauseEnd_, occupancy());
-  end(pause, outcome.references, record);
-  return outcome.strandedBytes == 0;
+  resize();
+  end(pause, PauseLog::titleOf(kind, cause), outcome.references, record);
+  return hadRoom;
+}
+
+EvacuationPlan Collector::planEvacuation(size_t edenBytes) const {
+  const auto expectedBytes = static_cast<size_t>(sizing_.predictor().copiedBytes(edenBytes, survivorBytes_));
+  EvacuationPlan plan{.tenuringThreshold = tenuring_.threshold(),
+                      .largeThreshold = static_cast<uint32_t>(flags_.MaxTenuringThreshold),
+                      .survivorBytes = sizing_.survivorBytes(),
+                      .workers = std::min(2 + (expectedBytes / kBytesPerWorker), mostWorkers_),
+                      .poisons = flags_.VerifyAfterGC || flags_.CollectEvery != 0};
+  if (isConcurrent() && isOldDue_) plan.tenuringThreshold = plan.largeThreshold = 0;
+  // Under stress, the workers that were asked for all take part.
+  if (flags_.CollectEvery != 0 && flags_.ParallelGCThreads != 0) {
+    plan.workers = mostWorkers_;
+    plan.soloBytes = 0;
+  }
+  return plan;
+}
+
+EvacuationOutcome Collector::evacuateYoung(const EvacuationPlan& plan) {
+  std::optional<HeapVerifier> verifier;
+  if (flags_.VerifyAfterGC) verifier.emplace(heap_, host_);
+  EvacuationOutcome outcome = Evacuation(heap_, host_, pool_, plan).ofYoung([this](size_t begin, size_t end) {
+    if (isConcurrent()) concurrent_->prepareToWalk(begin, end);
+  });
+  if (verifier) verifyCensus(outcome.account.census, verifier->verify() - outcome.account.stranded);
+  return outcome;
+}
+
+std::string_view Collector::advanceCycle(const Pause& pause, const EvacuationPlan& plan,
+                                         EvacuationOutcome& outcome, PauseRecord& record) {
+  if (isOldDue_) {
+    concurrent_->begin(occupancy());
+    return "Young (Concurrent Start)";
+  }
+  const auto rounds = concurrent_->afterYoung(outcome, plan, pause.startNanos + pauseGoalNanos(flags_));
+  if (rounds.regions == 0) return "Young";
+  if (flags_.VerifyAfterGC) HeapVerifier(heap_, host_).verify();
+  outcome.account.merge(rounds.account);
+  outcome.references.merge(rounds.references);
+  record.predictedCopyNanos += rounds.predictedCopyNanos;
+  record.copyNanos += static_cast<double>(rounds.copyNanos);
+  return "Young (Mixed)";
+}
+
+void Collector::remarkIfWanted() {
+  if (!wantsRemark()) return;
+  const Pause pause = begin();
+  const ConcurrentCollector::Marking marking = concurrent_->remark();
+  if (flags_.VerifyAfterGC) HeapVerifier(heap_, host_).verify();
+  noteLiveClasses();
+  sizing_.setOldLimit(marking.liveBytes);
+  end(pause, "Remark", marking.references, {});
 }
 
 void Collector::collectFully(GcCause cause) {
-  const Pause pause = begin("Full", cause);
+  const Pause pause = begin();
+  if (isConcurrent()) concurrent_->abandon();
   FullCollection collection(heap_, host_,
                             cause == GcCause::LastResort ? SoftReferences::Clear : SoftReferences::Keep);
   const ReferenceCounts references = collection.mark(flags_.ClassUnloading);
@@ -109,10 +181,10 @@ void Collector::collectFully(GcCause cause) {
   collection.compact();
   if (flags_.VerifyAfterGC) HeapVerifier(heap_, host_).verify();
 
-  tenuring_.logCohorts(log_, count(), collection.census());
+  tenuring_.logCohorts(log_, pauses_.count(), collection.census());
   tenuring_.afterFullCollection();
   survivorBytes_ = 0;
-  classLimit_ = std::max(2 * heap_.classes.size(), kLeastClassLimit);
+  noteLiveClasses();
   if (cause == GcCause::Explicit) sizing_.shrinkYoung();
   const int64_t now = monotonicNanos();
   sizing_.afterFullCollection(now - pause.startNanos, pause.startNanos - std::exchange(lastFullEnd_, now),
@@ -121,7 +193,9 @@ void Collector::collectFully(GcCause cause) {
     sizing_.forgiveThrashing();
     heap_.regions.trim(sizing_.capacity(occupancy()));
   }
-  end(pause, references, {.isFull = true, .census = collection.census().live});
+  resize();
+  end(pause, PauseLog::titleOf("Full", cause), references,
+      {.isFull = true, .census = collection.census().live});
 }
 
 bool Collector::takeThrashing() {
@@ -130,7 +204,7 @@ bool Collector::takeThrashing() {
   return true;
 }
 
-Collector::Pause Collector::begin(std::string_view kind, GcCause cause) {
+Collector::Pause Collector::begin() {
   threadCount_ = 0;
   host_.visitThreads([this](Thread& thread) {
     thread.buffer = {};
@@ -138,10 +212,9 @@ Collector::Pause Collector::begin(std::string_view kind, GcCause cause) {
   });
   if (flags_.VerifyBeforeGC) {
     HeapVerifier(heap_, host_).verify();
-    log_.info(LogTag::GcVerify, "GC({}) Verified before", count());
+    log_.info(LogTag::GcVerify, "GC({}) Verified before", pauses_.count());
   }
-  return {
-      .kind = kind, .cause = cause, .usedBefore = heap_.regions.usedBytes(), .startNanos = monotonicNanos()};
+  return {.usedBefore = heap_.regions.usedBytes(), .startNanos = monotonicNanos()};
 }
 
 void Collector::verifyCensus(const Census& census, size_t countedBytes) const {
@@ -150,50 +223,53 @@ void Collector::verifyCensus(const Census& census, size_t countedBytes) const {
         fmt::format("the census has {} bytes, but {} young bytes are live", census.live.total(), countedBytes)
             .c_str());
   }
-  log_.info(LogTag::GcVerify, "GC({}) Verified the census of {} bytes", count(), countedBytes);
+  log_.info(LogTag::GcVerify, "GC({}) Verified the census of {} bytes", pauses_.count(), countedBytes);
 }
 
-void Collector::end(const Pause& pause, const ReferenceCounts& references, PauseRecord record) {
-  const Occupancy after = occupancy();
-  heap_.regions.trim(sizing_.eventualCapacity(after));
-  isOldFull_ = sizing_.isOldFull(after);
-  openEden();
-  lastPauseEnd_ = monotonicNanos();
-  record.uptimeNanos = log_.uptimeNanos();
-  record.pauseNanos = lastPauseEnd_ - pause.startNanos;
-  record.tenuringThreshold = tenuring_.threshold();
-  totalNanos_.set(totalNanos_.get() + record.pauseNanos);
-  if (keepsHistory_) history_.push_back(record);
+// With eden empty: sizes the heap for the time until the next collection.
+void Collector::resize() {
+  const Occupancy now = occupancy();
+  heap_.regions.trim(sizing_.eventualCapacity(now));
+  capacity_.set(sizing_.capacity(now));
+  isOldDue_ = sizing_.isOldFull(now);
+  if (isConcurrent()) isOldDue_ = concurrent_->wantsToBegin(now, isOldDue_ || hasTooManyClasses());
 
-  using enum ReferenceStrength;
-  log_.info(LogTag::GcRef, "GC({}) Pending references: soft={} weak={} final={} phantom={}", count(),
-            references.of(Soft), references.of(Weak), references.of(Final), references.of(Phantom));
-  log_.info(LogTag::GcHeap, "GC({}) eden={}K survivors={}K old={}K", count(), heap_.eden.allowance() / kKB,
-            after.survivors / kKB, after.old / kKB);
-  log_.info(LogTag::Gc, "GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", count(), pause.kind,
-            kGcCauseNames[std::to_underlying(pause.cause)], pause.usedBefore / kMB,
-            heap_.regions.usedBytes() / kMB, committedBytes() / kMB,
-            toMillis(static_cast<double>(record.pauseNanos)));
-  count_.increment();
+  const size_t edenBytes = std::min(sizing_.edenBytes(now), now.free - std::min(now.free, kRegionSize));
+  heap_.eden.reset(kNoRegion, edenBytes);
+  const size_t share = edenBytes / kBuffersPerThread / std::max<size_t>(threadCount_, 1);
+  bufferSize_ = std::clamp(alignDown(share, kSmallestBuffer), kSmallestBuffer, kLargestBuffer);
+  lastPauseEnd_ = monotonicNanos();
+}
+
+void Collector::end(const Pause& pause, std::string_view title, const ReferenceCounts& references,
+                    PauseRecord record) {
+  record.pauseNanos = monotonicNanos() - pause.startNanos;
+  record.tenuringThreshold = tenuring_.threshold();
+  pauses_.reportReferences(references);
+  const Occupancy now = occupancy();
+  log_.info(LogTag::GcHeap, "GC({}) eden={}K survivors={}K old={}K", pauses_.count(),
+            heap_.eden.allowance() / kKB, now.survivors / kKB, now.old / kKB);
+  pauses_.finish(
+      title,
+      {.usedBefore = pause.usedBefore, .usedAfter = heap_.regions.usedBytes(), .committed = committedBytes()},
+      record);
   if (!references.isEmpty()) host_.referencesBecamePending();
 }
 
 void Collector::openReserve() { heap_.eden.reset(kNoRegion, kRegionSize); }
 
-void Collector::openEden() {
-  const Occupancy now = occupancy();
-  const size_t edenBytes = std::min(sizing_.edenBytes(now), now.free - std::min(now.free, kRegionSize));
-  heap_.eden.reset(kNoRegion, edenBytes);
-  capacity_.set(sizing_.capacity(now));
-  const size_t share = edenBytes / kBuffersPerThread / std::max<size_t>(threadCount_, 1);
-  bufferSize_ = std::clamp(alignDown(share, kSmallestBuffer), kSmallestBuffer, kLargestBuffer);
+void Collector::noteLiveClasses() { classLimit_ = std::max(2 * heap_.classes.size(), kLeastClassLimit); }
+
+bool Collector::hasTooManyClasses() const {
+  return flags_.ClassUnloading && heap_.classes.size() > classLimit_;
 }
 
 Occupancy Collector::occupancy() const {
-  const size_t survivors = heap_.regions.youngBytes(RegionKind::Survivor);
+  const RegionTable& regions = heap_.regions;
+  const size_t survivors = regions.youngBytes(RegionKind::Survivor);
   return {.survivors = survivors,
-          .old = heap_.regions.claimedBytes() - survivors,
-          .free = heap_.regions.freeBytes()};
+          .old = regions.claimedBytes() - survivors - regions.youngBytes(RegionKind::Eden),
+          .free = regions.freeBytes()};
 }
 
 size_t Collector::committedBytes() const { return std::max(capacity_.get(), heap_.regions.residentBytes()); }

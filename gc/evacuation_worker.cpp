@@ -1,3 +1,7 @@
+// Workers race for an object. Each allocates room for it in its own buffer, and then tries to swap the header
+// for a forwarding one. The winner copies the rest, which no other worker reads, and a loser takes its
+// allocation back. A worker that is alone uses a plain store.
+
 #include "gc/evacuation_worker.h"
 
 #include "gc/generations.h"
@@ -7,29 +11,55 @@ namespace demi {
 namespace {
 
 constexpr uint32_t kOneYear = 1U << Object::kAgeShift;
+// A worker looks up from its queue after this many fields.
+constexpr size_t kFieldsPerBatch = 64;
+
+uint64_t* headerWordOf(Object* object) { return reinterpret_cast<uint64_t*>(object); }
+
+Object loadHeader(Object* object) {
+  return std::bit_cast<Object>(__atomic_load_n(headerWordOf(object), __ATOMIC_ACQUIRE));
+}
+
+void storeHeader(Object* object, Object header) { *headerWordOf(object) = std::bit_cast<uint64_t>(header); }
+
+// On failure, `expected` becomes what the winner stored.
+bool swapHeader(Object* object, Object& expected, Object header) {
+  auto found = std::bit_cast<uint64_t>(expected);
+  const bool hasWon =
+      __atomic_compare_exchange_n(headerWordOf(object), &found, std::bit_cast<uint64_t>(header), false,
+                                  __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  expected = std::bit_cast<Object>(found);
+  return hasWon;
+}
+
+// Where an object is whose header has a collector bit.
+Ref placeOf(Ref ref, Object header) {
+  return (header.classWord & EvacuationWorker::kForwarded) != 0 ? Ref{header.hashWord} : ref;
+}
 
 // Most objects are a few words, for which a call to memcpy costs more than the copy.
-[[gnu::always_inline]] inline void copyObject(Object* to, Object* from, size_t size) {
-  constexpr size_t kPair = 2 * size_t{kObjectAlignment};
+[[gnu::always_inline]] inline void copyBody(Object* to, Object* from, size_t size) {
+  constexpr size_t kWord = kObjectAlignment;
   constexpr size_t kMostInlineBytes = 128;
-  if (size < kPair) {
-    *to = *from;
+  const auto copy = [&](size_t offset, size_t bytes) {
+    std::memcpy(to->at<std::byte>(offset), from->at<std::byte>(offset), bytes);
+  };
+  if (size <= 2 * kWord) {
+    if (size == 2 * kWord) copy(kWord, kWord);
   } else if (size <= kMostInlineBytes) {
-    const auto copyPair = [&](size_t offset) {
-      std::memcpy(to->at<std::byte>(offset), from->at<std::byte>(offset), kPair);
-    };
-    for (size_t offset = 0; offset + kPair < size; offset += kPair) copyPair(offset);
-    copyPair(size - kPair);
+    for (size_t offset = kWord; offset + (2 * kWord) < size; offset += 2 * kWord) copy(offset, 2 * kWord);
+    copy(size - (2 * kWord), 2 * kWord);
   } else {
-    std::memcpy(to, from, size);
+    copy(kWord, size - kWord);
   }
 }
 
 }  // namespace
 
-EvacuationWorker::EvacuationWorker(Generations& heap, const EvacuationPlan& plan)
+EvacuationWorker::EvacuationWorker(Generations& heap, const EvacuationPlan& plan, Mutex& spaceMutex)
     : heap_(heap),
       regions_(heap.regions),
+      spaceMutex_(spaceMutex),
       access_(heap.access),
       plan_(plan),
       references_(heap, SoftReferences::Keep) {}
@@ -42,51 +72,77 @@ EvacuationWorker::EvacuationWorker(Generations& heap, const EvacuationPlan& plan
   }
 }
 
+template <EvacuationWorker::Company kCompany>
 [[gnu::always_inline]] inline Ref EvacuationWorker::evacuate(Ref ref) {
   Object* from = access_.decode(ref);
-  const uint32_t classWord = from->classWord;
-  if ((classWord & Object::kCollectorMask) != 0)
-    return (classWord & kForwarded) != 0 ? Ref{from->hashWord} : ref;
+  Object header = loadHeader(from);
+  if ((header.classWord & Object::kCollectorMask) != 0) return placeOf(ref, header);
 
-  const Class& type = *access_.classes[classWord >> Object::kClassIdShift];
+  const Class& type = *access_.classes[header.classWord >> Object::kClassIdShift];
   const size_t size = sizeOf(from, type);
-  const uint32_t age = from->age();
+  const uint32_t age = header.age();
   bool isPromoted = age >= plan_.tenuringThreshold;
   Object* to = (isPromoted ? oldBuffer_ : survivorBuffer_).tryAllocate(size);
   if (to == nullptr) [[unlikely]] {
     to = allocateSlowly(size, isPromoted);
-    if (to == nullptr) {
-      retain(from, type, size);
-      return ref;
-    }
+    if (to == nullptr) return retain(from, header);
   }
 
-  copyObject(to, from, size);
+  const Ref copy = access_.encode(to);
+  const Object forwarding{.classWord = header.classWord | kForwarded, .hashWord = std::to_underlying(copy)};
+  if constexpr (kCompany == Company::Alone) {
+    storeHeader(from, forwarding);
+  } else if (!swapHeader(from, header, forwarding)) [[unlikely]] {
+    (isPromoted ? oldBuffer_ : survivorBuffer_).top -= size;
+    return placeOf(ref, header);
+  }
+  storeHeader(to, {.classWord = header.classWord + (isPromoted ? 0 : kOneYear), .hashWord = header.hashWord});
+  copyBody(to, from, size);
+
   account_.census.live.add(age, size);
   if (isPromoted) {
     account_.census.promoted.add(age, size);
     heap_.cards.recordObject(access_.offsetOf(to), size);
-  } else {
-    to->classWord = classWord + kOneYear;
+    if (type.kind == ClassKind::Mirror) [[unlikely]]
+      redirectMirror(to, ref, copy);
   }
-  const Ref copy = access_.encode(to);
-  *from = {.classWord = classWord | kForwarded, .hashWord = std::to_underlying(copy)};
   scan(to, type);
   return copy;
 }
 
-void EvacuationWorker::finishTracing() {
-  while (!queue_.empty()) {
-    Ref* field = queue_.back();
-    queue_.pop_back();
-    const Ref copy = evacuate(*field);
-    *field = copy;
-    if (regions_.holdsYoung(copy)) access_.barrier.markOffset(access_.offsetOf(field));
+template <EvacuationWorker::Company kCompany>
+void EvacuationWorker::traceSome(size_t count) {
+  for (; count != 0 && !queue_.isEmpty(); --count) {
+    Ref* field = queue_.pop();
+    // A field may have been queued twice, even by two workers.
+    Ref ref = loadField(field);
+    if (!regions_.isCondemned(ref)) continue;
+    ref = evacuate<kCompany>(ref);
+    __atomic_store(field, &ref, __ATOMIC_RELAXED);
+    if (regions_.holdsYoung(ref)) access_.barrier.markOffset(access_.offsetOf(field));
+  }
+}
+
+void EvacuationWorker::finishTracing() { traceSome<Company::Alone>(SIZE_MAX); }
+
+bool EvacuationWorker::traceUntilWorthSharing() {
+  while (!queue_.isEmpty()) {
+    if (queue_.hasEnoughToShare() && account_.copied() >= plan_.soloBytes) return true;
+    traceSome<Company::Alone>(kFieldsPerBatch);
+  }
+  return false;
+}
+
+void EvacuationWorker::traceInTeam(StealingTeam& team, size_t index) {
+  if (index != 0 && !team.steal(index)) return;
+  while (!queue_.isEmpty() || team.refill(index)) {
+    queue_.renewOffer();
+    traceSome<Company::InTeam>(kFieldsPerBatch);
   }
 }
 
 bool EvacuationWorker::evacuateRoot(Ref& root) {
-  if (regions_.isCondemned(root)) root = evacuate(root);
+  if (regions_.isCondemned(root)) root = evacuate<Company::Alone>(root);
   return regions_.holdsYoung(root);
 }
 
@@ -95,11 +151,7 @@ bool EvacuationWorker::isLive(Ref ref) const {
 }
 
 bool EvacuationWorker::updateWeakRoot(Ref& root) const {
-  if (!isLive(root)) {
-    root = Ref::Null;
-  } else if (regions_.isCondemned(root) && (access_.decode(root)->classWord & kForwarded) != 0) {
-    root = Ref{access_.decode(root)->hashWord};
-  }
+  if (regions_.isCondemned(root)) root = isLive(root) ? placeOf(root, *access_.decode(root)) : Ref::Null;
   return regions_.holdsYoung(root);
 }
 
@@ -116,6 +168,7 @@ Object* EvacuationWorker::allocateSlowly(size_t size, bool& isPromoted) {
 }
 
 Object* EvacuationWorker::refill(AllocationBuffer& buffer, Space& space, size_t size) {
+  const Lock lock(spaceMutex_);
   retire(buffer, space);
   // A buffer is smaller than any large object, so that the fast path need not test for one.
   DEMI_ASSERT(plan_.bufferSize < kLargeObjectSize);
@@ -130,24 +183,28 @@ void EvacuationWorker::retire(AllocationBuffer& buffer, Space& space) {
   buffer = {};
   if (space.giveBack(rest)) return;
   account_.waste += rest.size();
-  writeGap(rest);
-  heap_.cards.recordObject(access_.offsetOf(rest.data()), rest.size());
+  writeGap(heap_, access_.offsetOf(rest.data()), rest.size());
 }
 
 // One that holds references would be scanned whole in every pause; old, only its dirty cards are.
-bool EvacuationWorker::promotesLarge(const Object* object, const Class& type) const {
-  return type.kind != ClassKind::PrimitiveArray || object->age() >= plan_.largeThreshold;
+bool EvacuationWorker::promotesLarge(Object header) const {
+  return access_.classOf(&header).kind != ClassKind::PrimitiveArray || header.age() >= plan_.largeThreshold;
 }
 
-void EvacuationWorker::retain(Object* object, const Class& type, size_t size) {
-  object->classWord |= kRetained;
+Ref EvacuationWorker::retain(Object* object, Object header) {
+  const Ref ref = access_.encode(object);
+  if (!swapHeader(object, header, {.classWord = header.classWord | kRetained, .hashWord = header.hashWord})) {
+    return placeOf(ref, header);
+  }
   retained_.push_back(object);
-  if (size < kLargeObjectSize) {
-    strandedBytes_ += size;
-  } else if (promotesLarge(object, type)) {
-    regions_.cleanCards(RegionTable::indexOf(access_.encode(object)));
+  const Class& type = access_.classOf(&header);
+  if (const size_t size = sizeOf(object, type); size < kLargeObjectSize) {
+    account_.stranded += size;
+  } else if (promotesLarge(header)) {
+    regions_.cleanCards(RegionTable::indexOf(ref));
   }
   scan(object, type);
+  return ref;
 }
 
 const CopyAccount& EvacuationWorker::finish() {
@@ -156,9 +213,9 @@ const CopyAccount& EvacuationWorker::finish() {
   for (Object* object : retained_) {
     object->classWord &= ~kRetained;
     const RegionIndex region = RegionTable::indexOf(access_.encode(object));
-    regions_.setCondemned(region, false);
+    regions_.setInterest(region, Interest::None);
     if (!isLarge(regions_.kind(region))) continue;
-    if (promotesLarge(object, access_.classOf(object))) {
+    if (promotesLarge(*object)) {
       regions_.promoteLarge(region);
     } else {
       object->classWord += kOneYear;

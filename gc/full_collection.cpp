@@ -109,10 +109,8 @@ void FullCollection::updateRoots() {
   forEachFieldRun(object, type, heap_.referenceLayout, [this](std::span<Ref> fields) {
     for (Ref& field : fields) field = map_.forward(field);
   });
-  if (type.kind == ClassKind::Mirror) [[unlikely]] {
-    Ref& mirror = object->vmPointer<Class>()->mirror;
-    if (mirror == ref) mirror = destination;
-  }
+  if (type.kind == ClassKind::Mirror) [[unlikely]]
+    redirectMirror(object, ref, destination);
   Object* to = heap_.access.decode(destination);
   if (to != object) std::memmove(to, object, size);
   if (size < kLargeObjectSize) heap_.cards.recordObject(heap_.access.offsetOf(to), size);

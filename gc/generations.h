@@ -8,14 +8,21 @@ namespace demi {
 
 // The state of a heap: what allocation adds to, and what every kind of collection works on.
 struct Generations : Pinned {
-  explicit Generations(size_t maxBytes)
-      : memory(maxBytes), cards(memory), regions(memory, cards, maxBytes), classes(memory) {}
+  explicit Generations(size_t maxBytes, bool hasSnapshotBarrier = false)
+      : memory(maxBytes),
+        cards(memory),
+        regions(memory, cards, maxBytes),
+        classes(memory),
+        access{.base = memory.base(),
+               .classes = classes.entries(),
+               .barrier = cards.barrier(),
+               .snapshot = hasSnapshotBarrier ? memory.takeTable<SnapshotBarrier>(1) : nullptr} {}
 
   HeapMemory memory;
   CardTable cards;
   RegionTable regions;
   ClassTable classes;
-  const HeapAccess access{.base = memory.base(), .classes = classes.entries(), .barrier = cards.barrier()};
+  const HeapAccess access;
 
   Space eden{regions, RegionKind::Eden};
   Space survivors{regions, RegionKind::Survivor};

@@ -1,5 +1,5 @@
 // The heap is an array of regions. Threads allocate in eden, from buffers that are zeroed as they are handed
-// out. A young pause (young_collection.cpp) copies what is live in eden and the survivor regions, and a full
+// out. A young pause (evacuation.cpp) copies what is live in eden and the survivor regions, and a full
 // collection (full_collection.cpp) marks and compacts everything. The Collector chooses between them and
 // sizes the generations. This file is allocation, and the way into a pause.
 //
@@ -25,6 +25,7 @@ class Heap::Implementation : Pinned {
   Object* allocate(Thread& thread, size_t size, Generation generation) {
     DEMI_ASSERT(size >= Object::kHeaderSize && size % kObjectAlignment == 0);
     if (flags.CollectEvery != 0) stress(thread);
+    if (collector.wantsRemark()) pause(thread, [this] { collector.remarkIfWanted(); });
 
     const Request request{.thread = thread, .size = size, .generation = generation};
     std::span<std::byte> memory;
@@ -32,12 +33,12 @@ class Heap::Implementation : Pinned {
     {
       const Lock lock(mutex);
       memory = tryAllocate(request);
-      failedAt = collector.count();
+      failedAt = collector.pauses().count();
     }
     if (memory.empty()) {
       pause(thread, [&] {
         // Another thread's pause may have made room meanwhile.
-        if (collector.count() != failedAt) memory = tryAllocate(request);
+        if (collector.pauses().count() != failedAt) memory = tryAllocate(request);
         if (memory.empty()) memory = collectAndAllocate(request);
       });
     }
@@ -59,14 +60,14 @@ class Heap::Implementation : Pinned {
   void pause(Thread& thread, FunctionRef<void()> work) {
     host.stopTheWorld(thread, [&] {
       const Lock lock(mutex);
-      work();
+      collector.inPause(work);
     });
   }
 
   const Flags& flags;
   HeapHost& host;
   const HeapLimits limits;
-  Generations heap{limits.maxBytes};
+  Generations heap{limits.maxBytes, selectsConcurrentCollector(flags)};
   Collector collector;
   Mutex mutex;
 
@@ -130,12 +131,13 @@ class Heap::Implementation : Pinned {
   }
 
   void stress(Thread& thread) {
-    constexpr uint64_t kPausesPerFull = 8;
+    // A concurrent cycle needs time to get to its end.
+    const uint64_t pausesPerFull = collector.isConcurrent() ? 128 : 8;
     const auto period = static_cast<uint64_t>(flags.CollectEvery);
     const uint64_t allocations = __atomic_add_fetch(&allocations_, 1, __ATOMIC_RELAXED);
     if (allocations % period != 0) return;
     pause(thread, [&] {
-      if (allocations / period % kPausesPerFull == 0) {
+      if (allocations / period % pausesPerFull == 0) {
         collector.collectFully(GcCause::Stress);
       } else {
         collector.collectAsNeeded(GcCause::Stress);
@@ -196,9 +198,9 @@ Ref Heap::takePendingReferences() {
 
 bool Heap::isYoung(Ref ref) const { return self_->heap.regions.holdsYoung(ref); }
 
-uint64_t Heap::collectionCount() const { return self_->collector.count(); }
+uint64_t Heap::collectionCount() const { return self_->collector.pauses().count(); }
 
-int64_t Heap::collectionNanos() const { return self_->collector.totalNanos(); }
+int64_t Heap::collectionNanos() const { return self_->collector.pauses().totalNanos(); }
 
 size_t Heap::usedBytes() const { return self_->heap.regions.usedBytes(); }
 
@@ -208,12 +210,12 @@ size_t Heap::maxBytes() const { return self_->limits.maxBytes; }
 
 void Heap::keepPauseHistory() {
   const Lock lock(self_->mutex);
-  self_->collector.keepHistory();
+  self_->collector.pauses().keepHistory();
 }
 
 std::vector<PauseRecord> Heap::pauseHistory() const {
   const Lock lock(self_->mutex);
-  return self_->collector.history();
+  return self_->collector.pauses().history();
 }
 
 }  // namespace demi

@@ -28,6 +28,7 @@ class Heap : Pinned {
   // Throws std::invalid_argument for sizes that contradict each other, and std::system_error when the address
   // space is refused. Both say why. The arguments outlive it; `host` is not called before the first pause.
   Heap(const Flags& flags, Log& log, HeapHost& host);
+  // Before any class is freed, since the collector's own threads may be reading them.
   ~Heap();
 
   const HeapAccess& access() const;

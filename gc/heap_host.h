@@ -28,7 +28,7 @@ class RootScanner {
     }
   }
 
-  // Whether roots that are known to be old may be left out. A full collection leaves every object old.
+  // Whether roots that are known to be old may be left out.
   bool isYoungOnly() const { return isYoungOnly_; }
 
  private:
@@ -55,6 +55,8 @@ class HeapHost : Pinned {
   virtual void visitLoaders(FunctionRef<void(Loader&)> visit) = 0;
   // nullptr while there is none.
   virtual CodeCache* codeCache() = 0;
+  // Begins a new epoch of the code cache, in which each nmethod that runs notes its use, and returns it.
+  virtual uint32_t watchCode() = 0;
   // The loaders that a full collection must not unload although no object may lead to them, such as those of
   // interpreted frames. Repeats do no harm.
   virtual void visitActiveLoaders(FunctionRef<void(Loader&)> keep) = 0;

@@ -41,19 +41,8 @@ void Marker::markSpecial(Object* object, const Class& type) {
   });
 }
 
-// An object waits in a short queue between the stack and its marking, while it is fetched into the cache.
 void Marker::finishTracing() {
-  constexpr size_t kQueueLength = 8;
-  std::array<Ref, kQueueLength> queue{};
-  size_t head = 0;
-  size_t tail = 0;
-  while (head != tail || !stack_.empty()) {
-    for (; tail - head < kQueueLength && !stack_.empty(); stack_.pop_back()) {
-      __builtin_prefetch(heap_.access.decode(stack_.back()));
-      queue[tail++ % kQueueLength] = stack_.back();
-    }
-    mark(queue[head++ % kQueueLength]);
-  }
+  drainWithPrefetch(heap_.access, stack_, SIZE_MAX, [this](Ref ref) { mark(ref); });
 }
 
 }  // namespace demi

@@ -1,10 +1,28 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/base/check.h"
 #include "core/model/class.h"
-#include "gc/heap.h"
+#include "gc/generations.h"
 
 namespace demi {
+
+// For a field that another thread may be storing to.
+inline Ref loadField(const Ref* field) {
+  Ref value = Ref::Null;
+  __atomic_load(field, &value, __ATOMIC_RELAXED);
+  return value;
+}
+
+// A class points back at its mirror, and that is no root.
+inline void redirectMirror(Object* mirror, Ref from, Ref to) {
+  Ref& place = mirror->vmPointer<Class>()->mirror;
+  if (place == from) place = to;
+}
+
+// As a class id the pattern is far above any in use, and as a reference far above any object.
+inline void poison(std::byte* start, size_t size) { std::memset(start, 0xdb, size); }
 
 // Visits the strong reference fields of an object, in runs of adjacent ones. A referent is not among them.
 template <class Visitor>
@@ -33,8 +51,10 @@ template <class Visitor>
 
 // An old region can be walked from object to object. A gap in it is a header without a class, whose hash word
 // is the gap's size.
-inline void writeGap(std::span<std::byte> gap) {
-  *reinterpret_cast<Object*>(gap.data()) = {.classWord = 0, .hashWord = static_cast<uint32_t>(gap.size())};
+inline void writeGap(const Generations& heap, size_t offset, size_t size) {
+  *reinterpret_cast<Object*>(heap.access.base + offset) = {.classWord = 0,
+                                                           .hashWord = static_cast<uint32_t>(size)};
+  heap.cards.recordObject(offset, size);
 }
 
 // Visits the old objects that start in [from, to), where `from` is the start of an object or a gap.
@@ -50,6 +70,48 @@ void forEachOldObject(const HeapAccess& heap, size_t from, size_t to, const Visi
     const Class& type = heap.classOf(object);
     from += sizeOf(object, type);
     visit(object, type);
+  }
+}
+
+// Visits the old objects that overlap [begin, end), which starts at a card and lies in one region's used
+// part.
+template <class Visitor>
+void forEachOldObjectOver(const Generations& heap, size_t begin, size_t end, const Visitor& visit) {
+  const RegionIndex head = heap.regions.headOf(RegionTable::indexAt(begin));
+  const bool isInLarge = isLarge(heap.regions.kind(head));
+  forEachOldObject(heap.access, isInLarge ? RegionTable::offsetOf(head) : heap.cards.objectCovering(begin),
+                   end, visit);
+}
+
+// The part of `fields` that lies in [begin, end).
+inline std::span<Ref> fieldsWithin(const HeapAccess& heap, std::span<Ref> fields, size_t begin, size_t end) {
+  Ref* from = std::max(fields.data(), reinterpret_cast<Ref*>(heap.base + begin));
+  Ref* to = std::min(fields.data() + fields.size(), reinterpret_cast<Ref*>(heap.base + end));
+  return {from, std::max(from, to)};
+}
+
+// Visits the reference fields in such a range, referents too.
+template <class Visitor>
+void forEachOldFieldRun(const Generations& heap, size_t begin, size_t end, const Visitor& visit) {
+  forEachOldObjectOver(heap, begin, end, [&](Object* object, const Class& type) {
+    forEachFieldRun(object, type, heap.referenceLayout,
+                    [&](std::span<Ref> fields) { visit(fieldsWithin(heap.access, fields, begin, end)); });
+  });
+}
+
+// Gives up to `most` objects from `stack` to `mark`, which may push more. Each waits in a short queue first,
+// while it is fetched into the cache.
+template <class Visitor>
+void drainWithPrefetch(const HeapAccess& heap, std::vector<Ref>& stack, size_t most, const Visitor& mark) {
+  constexpr size_t kQueueLength = 8;
+  std::array<Ref, kQueueLength> queue{};
+  for (size_t head = 0, tail = 0;; ++head) {
+    for (; tail - head < kQueueLength && tail < most && !stack.empty(); stack.pop_back()) {
+      __builtin_prefetch(heap.decode(stack.back()));
+      queue[tail++ % kQueueLength] = stack.back();
+    }
+    if (head == tail) return;
+    mark(queue[head % kQueueLength]);
   }
 }
 

@@ -22,6 +22,15 @@ class DecayingSeries {
   double variance_ = 0;
 };
 
+// Where the time of an evacuation went.
+struct PhaseTimes {
+  size_t cards = 0;
+  int64_t cardNanos = 0;  // finding the fields that lead into its regions
+  int64_t rootNanos = 0;
+  int64_t codeNanos = 0;
+  int64_t copyNanos = 0;
+};
+
 // The measurements of one young pause.
 struct PauseSample {
   size_t workers = 1;
@@ -29,7 +38,7 @@ struct PauseSample {
   size_t survivorBytes = 0;
   size_t copiedFromEden = 0;
   size_t copiedFromSurvivors = 0;
-  int64_t copyNanos = 0;
+  PhaseTimes times;
   int64_t pauseNanos = 0;
 };
 
@@ -40,6 +49,7 @@ class PausePredictor {
   void add(const PauseSample& sample);
 
   double nanosPerByte(size_t workers) const;
+  double copiedBytes(size_t edenBytes, size_t survivorBytes) const;
   double copyNanos(size_t edenBytes, size_t survivorBytes, size_t workers) const;
   // The largest eden whose pause should end within `goalNanos`.
   double edenBytesWithin(double goalNanos, size_t survivorBytes, size_t workers) const;
@@ -48,7 +58,11 @@ class PausePredictor {
   std::vector<DecayingSeries> costByWorkers_;  // cost does not scale with their number
   DecayingSeries edenSurvival_;
   DecayingSeries survivorSurvival_;
-  DecayingSeries otherNanos_;  // roots, cards and nmethods
+  DecayingSeries cardsPerEdenByte_;
+  DecayingSeries nanosPerCard_;
+  DecayingSeries rootNanos_;
+  DecayingSeries codeNanos_;
+  DecayingSeries otherNanos_;
 };
 
 }  // namespace demi

@@ -1,7 +1,7 @@
 #include "gc/references.h"
 
 #include "core/base/check.h"
-#include "gc/generations.h"
+#include "gc/object_walk.h"
 
 namespace demi {
 
@@ -13,12 +13,19 @@ Ref* DiscoveredReferences::discover(Object* reference, const Class& type) {
   Ref* referent = reference->at<Ref>(layout_.referent);
   // A final reference keeps its referent for the finalizer, and `next` says that it has been found dead.
   const bool isStrong =
-      *referent == Ref::Null || type.strength == ReferenceStrength::Strong ||
+      loadField(referent) == Ref::Null || type.strength == ReferenceStrength::Strong ||
       (type.strength == ReferenceStrength::Soft && softReferences_ == SoftReferences::Keep) ||
       (type.strength == ReferenceStrength::Final && *reference->at<Ref>(layout_.next) != Ref::Null);
   if (isStrong) return referent;
   listOf(type.strength).push_back(reference);
   return nullptr;
+}
+
+void DiscoveredReferences::takeFrom(DiscoveredReferences& other) {
+  for (size_t index = 0; index < lists_.size(); ++index) {
+    lists_[index].insert(lists_[index].end(), other.lists_[index].begin(), other.lists_[index].end());
+    other.lists_[index].clear();
+  }
 }
 
 ReferenceCounts DiscoveredReferences::process(ReferenceTracer& tracer) {
@@ -41,7 +48,9 @@ void DiscoveredReferences::resolve(ReferenceStrength strength, ReferenceTracer& 
     Ref* referent = reference->at<Ref>(layout_.referent);
     if (!tracer.isLive(*referent)) {
       const Ref self = access.encode(reference);
-      access.store(reference->at<Ref>(layout_.discovered), std::exchange(heap_.pendingReferences, self));
+      Ref* link = reference->at<Ref>(layout_.discovered);
+      access.store(link, std::exchange(heap_.pendingReferences, self));
+      kept.push_back(link);
       ++counts.byStrength[std::to_underlying(strength)];
       if (strength != ReferenceStrength::Final) {
         *referent = Ref::Null;
@@ -51,7 +60,7 @@ void DiscoveredReferences::resolve(ReferenceStrength strength, ReferenceTracer& 
     }
     kept.push_back(referent);
   }
-  for (Ref* referent : kept) tracer.trace(referent);
+  for (Ref* field : kept) tracer.trace(field);
   tracer.finishTracing();
 }
 

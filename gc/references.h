@@ -28,6 +28,9 @@ struct ReferenceCounts {
   std::array<size_t, std::to_underlying(ReferenceStrength::Phantom) + 1> byStrength{};
 
   size_t of(ReferenceStrength strength) const { return byStrength[std::to_underlying(strength)]; }
+  void merge(const ReferenceCounts& other) {
+    for (size_t index = 0; index < byStrength.size(); ++index) byStrength[index] += other.byStrength[index];
+  }
   bool isEmpty() const { return byStrength == ReferenceCounts{}.byStrength; }
 };
 
@@ -40,6 +43,7 @@ class DiscoveredReferences : Pinned {
 
   // Takes `reference` if its referent is weak, and returns nullptr. Otherwise returns the field to trace.
   Ref* discover(Object* reference, const Class& type);
+  void takeFrom(DiscoveredReferences& other);
   // Decides each referent's fate, strongest first, and adds the references of dead ones to the pending list.
   ReferenceCounts process(ReferenceTracer& tracer);
 

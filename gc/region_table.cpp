@@ -12,7 +12,7 @@ RegionTable::RegionTable(HeapMemory& memory, const CardTable& cards, size_t maxB
       addressableCount_(memory.size() >> kRegionShift),
       maxCount_(std::min(maxBytes >> kRegionShift, addressableCount_ - 1)),
       kinds_(memory.takeTable<RegionKind>(addressableCount_)),
-      condemned_(memory.takeTable<bool>(addressableCount_)),
+      interests_(memory.takeTable<Interest>(addressableCount_)),
       regions_(memory.takeTable<Region>(addressableCount_)) {}
 
 void RegionTable::setUsed(RegionIndex index, size_t bytes) {
@@ -62,6 +62,7 @@ void RegionTable::release(RegionIndex index) {
   const size_t count = spanOf(index);
   cleanCards(index);
   setUsed(index, 0);
+  setInterest(index, Interest::None);
   std::fill_n(kinds_ + index, count, RegionKind::Free);
   claimedCount_ -= count;
   firstFree_ = std::min(firstFree_, index);

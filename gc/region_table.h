@@ -20,6 +20,13 @@ constexpr bool isLarge(RegionKind kind) {
   return kind == RegionKind::OldLarge || kind == RegionKind::YoungLarge;
 }
 
+// What an evacuation does about a reference into a region.
+enum class Interest : uint8_t {
+  None,
+  Watched,    // it reports the field
+  Condemned,  // it moves the object
+};
+
 // What each region of the heap is used for, and how much of it. A large object's first region stands for all
 // of its regions. The caller does the locking.
 class RegionTable : Pinned {
@@ -39,6 +46,8 @@ class RegionTable : Pinned {
   size_t used(RegionIndex index) const { return regions_[index].used; }
   void setUsed(RegionIndex index, size_t bytes);
   RegionIndex headOf(RegionIndex tail) const { return regions_[tail].head; }
+  // The offset at which the objects of a region end, which for a large one may be in a later region.
+  size_t endOfUsed(RegionIndex index) const { return offsetOf(headOf(index)) + used(headOf(index)); }
   // No region at or above this index is in use.
   RegionIndex limit() const { return limit_; }
 
@@ -53,14 +62,16 @@ class RegionTable : Pinned {
 
   // Young regions are listed as they are claimed. A pause takes the list, and puts back any that stay.
   std::vector<RegionIndex> takeYoung() { return std::exchange(young_, {}); }
+  std::span<const RegionIndex> young() const { return young_; }
   void keepYoung(RegionIndex index) { young_.push_back(index); }
   // The regions of one young kind, counted whole.
   size_t youngBytes(RegionKind kind) const;
 
-  // The collection set: the regions that a pause is emptying.
-  bool isCondemned(Ref ref) const { return condemned_[indexOf(ref)]; }
-  bool isCondemned(RegionIndex index) const { return condemned_[index]; }
-  void setCondemned(RegionIndex index, bool isCondemned) const { condemned_[index] = isCondemned; }
+  // None for a free region.
+  Interest interestIn(Ref ref) const { return interests_[indexOf(ref)]; }
+  void setInterest(RegionIndex index, Interest interest) const { interests_[index] = interest; }
+  bool isCondemned(Ref ref) const { return interestIn(ref) == Interest::Condemned; }
+  bool isCondemned(RegionIndex index) const { return interests_[index] == Interest::Condemned; }
 
   // Clears memory that has not been written since its regions were claimed. It needs no lock.
   void zero(std::byte* start, size_t size) const;
@@ -90,7 +101,7 @@ class RegionTable : Pinned {
   const size_t addressableCount_;
   const size_t maxCount_;
   RegionKind* kinds_;
-  bool* condemned_;
+  Interest* interests_;
   Region* regions_;
   std::vector<RegionIndex> young_;
   RegionIndex firstFree_ = 1;  // none below it is free

@@ -83,7 +83,8 @@ void SizingPolicy::afterYoungPause(const PauseSample& sample, int64_t runNanos, 
   } else if (pauseNanos_.mean() < kShrinkOverhead * runNanos_.mean() && youngBytes_ > kInitialYoung) {
     bytes *= kShrinkFactor;
   }
-  const double withinGoal = predictor_.edenBytesWithin(pauseGoalNanos_, occupancy.survivors, sample.workers);
+  const double goal = sharesGoal_ ? pauseGoalNanos_ / 2 : pauseGoalNanos_;
+  const double withinGoal = predictor_.edenBytesWithin(goal, occupancy.survivors, sample.workers);
   setYoungBytes(std::min(bytes, withinGoal + static_cast<double>(occupancy.survivors)), occupancy.old);
 }
 

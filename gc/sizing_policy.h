@@ -40,6 +40,9 @@ class SizingPolicy {
   void afterFullCollection(int64_t pauseNanos, int64_t runNanos, const Occupancy& occupancy);
   // When the program says that this is a good time to be small.
   void shrinkYoung();
+  void setOldLimit(size_t liveBytes);
+  // Whether young pauses leave half of the goal to the emptying of old regions.
+  void shareGoal(bool isShared) { sharesGoal_ = isShared; }
 
   size_t edenBytes(const Occupancy& occupancy) const;
   size_t survivorBytes() const;
@@ -54,10 +57,10 @@ class SizingPolicy {
 
  private:
   void setYoungBytes(double bytes, size_t oldBytes);
-  void setOldLimit(size_t liveBytes);
 
   HeapLimits limits_;
   double pauseGoalNanos_;
+  bool sharesGoal_ = false;
   PausePredictor predictor_;
   DecayingSeries pauseNanos_;  // these two since the young generation last grew
   DecayingSeries runNanos_;

@@ -47,6 +47,8 @@ void VmHeapHost::visitLoaders(FunctionRef<void(Loader&)> visit) { vm_.classes().
 
 CodeCache* VmHeapHost::codeCache() { return &vm_.tiering().codeCache(); }
 
+uint32_t VmHeapHost::watchCode() { return vm_.tiering().watchCodeUse(); }
+
 void VmHeapHost::visitActiveLoaders(FunctionRef<void(Loader&)> keep) {
   for (const JavaThread* thread : vm_.threads().all()) {
     for (const InterpreterFrame* frame = thread->topFrame; frame != nullptr; frame = frame->caller) {

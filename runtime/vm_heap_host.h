@@ -17,6 +17,7 @@ class VmHeapHost final : public HeapHost {
   void visitWeakRoots(const RootScanner& scan) override;
   void visitLoaders(FunctionRef<void(Loader&)> visit) override;
   CodeCache* codeCache() override;
+  uint32_t watchCode() override;
   void visitActiveLoaders(FunctionRef<void(Loader&)> keep) override;
   void unload(std::span<Loader* const> loaders) override;
   void referencesBecamePending() override;

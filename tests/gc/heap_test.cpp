@@ -2,6 +2,7 @@
 
 #include "gc/heap_memory.h"
 #include "gc/pause_record.h"
+#include "tests/gc/random_graph.h"
 #include "tests/gc/toy_world.h"
 
 namespace demi {
@@ -255,46 +256,42 @@ TEST_CASE("CollectEvery collects at every Nth allocation") {
   CHECK(world.sink.count("Pause Full (CollectEvery)") == 2);
 }
 
-TEST_CASE("a seeded random graph stays equal to its model") {
-  constexpr size_t kSlots = 400;
-  struct Model {
-    int64_t value = -1;
-    int64_t leftValue = -1;
-  };
-  ToyWorld world(ToyWorld::sized(12 * kMB, kMB));
-  const Handle table = world.array(kSlots);
-  std::vector<Model> models(kSlots);
-  uint64_t seed = 1;
-  const auto random = [&](size_t bound) {
-    seed = (seed * 6364136223846793005U) + 1442695040888963407U;
-    return (seed >> 33) % bound;
-  };
-  for (int64_t step = 0; step < 20'000; ++step) {
-    const size_t slot = random(kSlots);
-    const size_t other = random(kSlots);
-    const Handle node = world.node(step);
-    const size_t length = random(200) == 0 ? random(150'000) : random(600);
-    node.set(kRight, random(2) == 0 ? world.bytes(length) : world.array(length + 1));
-    if (const Handle right = node.get<Handle>(kRight); right.type().kind == ClassKind::ReferenceArray) {
-      right.setElement(length, node);
-    }
-    table.setElement(slot, node);
-    models[slot] = {.value = step};
-    if (const Handle holder = table.element(other)) {
-      holder.set(kLeft, world.node(-step));
-      models[other].leftValue = -step;
-    }
-    if (step % 5000 == 4999) world.fullCollection();
+TEST_CASE("a random graph stays equal to its model, with any number of workers") {
+  for (const int64_t workers : {1, 2, 8}) {
+    CAPTURE(workers);
+    Flags flags = ToyWorld::sized(12 * kMB, kMB);
+    flags.ParallelGCThreads = workers;
+    flags.CollectEvery = 2000;
+    ToyWorld world(flags);
+    RandomGraph graph(world);
+    graph.mutate(15'000);
+    CHECK(graph.matchesModel());
+    CHECK(world.sink.count(fmt::format("workers={} ", workers)) > 20);
   }
-  for (size_t slot = 0; slot < kSlots; ++slot) {
-    const Handle node = table.element(slot);
-    const Handle left = node.get<Handle>(kLeft);
-    const Handle right = node.get<Handle>(kRight);
-    REQUIRE(node.get<int64_t>(kValue) == models[slot].value);
-    REQUIRE((left ? left.get<int64_t>(kValue) : -1) == models[slot].leftValue);
-    REQUIRE((&right.type() == &world.bytesClass || right.element(right.length() - 1) == node));
+}
+
+TEST_CASE("a small pause uses one worker, and a large one shares objects that many fields lead to") {
+  Flags flags = ToyWorld::sized(256 * kMB, 64 * kMB);
+  flags.ParallelGCThreads = 4;
+  ToyWorld world(flags);
+  const Handle small = world.array(1000);
+  for (size_t index = 0; index < 1000; ++index) small.setElement(index, world.list(2));
+  world.youngPause();
+  CHECK(world.sink.last("workers=") == 1);
+  world.fullCollection();
+
+  constexpr size_t kLists = 50'000;
+  const Handle large = world.array(8 * kLists);
+  for (size_t index = 0; index < 8 * kLists; ++index) {
+    large.setElement(index, index < kLists ? world.list(4) : large.element(index % kLists));
   }
-  CHECK(world.sink.count("Pause Young") > 20);
+  world.youngPause();
+  CHECK(world.sink.last("workers=") > 1);
+  CHECK(world.sink.last("copied=") == kLists * 4 * kNodeSize);
+  for (size_t index = 0; index < kLists; ++index) {
+    REQUIRE(ToyWorld::isList(large.element(index), 4));
+    REQUIRE(large.element(index) == large.element(index + (7 * kLists)));
+  }
 }
 
 }  // namespace

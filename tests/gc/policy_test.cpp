@@ -4,9 +4,10 @@
 #include <stdexcept>
 
 #include "core/base/clock.h"
+#include "gc/evacuation.h"
 #include "gc/generations.h"
 #include "gc/sizing_policy.h"
-#include "gc/young_collection.h"
+#include "gc/worker_pool.h"
 #include "tests/gc/toy_world.h"
 
 namespace demi {
@@ -30,9 +31,9 @@ TEST_CASE("a series predicts its mean plus half a deviation, and more while it i
 
 TEST_CASE("the cost of a byte is kept by worker count, and a pause that copied nothing gives no sample") {
   PausePredictor predictor;
-  predictor.add({.workers = 1, .edenBytes = 4000, .copiedFromEden = 1000, .copyNanos = 3000});
-  predictor.add({.workers = 2, .edenBytes = 4000, .copiedFromEden = 1000, .copyNanos = 2000});
-  predictor.add({.workers = 1, .edenBytes = 4000, .copyNanos = 500});
+  predictor.add({.workers = 1, .edenBytes = 4000, .copiedFromEden = 1000, .times = {.copyNanos = 3000}});
+  predictor.add({.workers = 2, .edenBytes = 4000, .copiedFromEden = 1000, .times = {.copyNanos = 2000}});
+  predictor.add({.workers = 1, .edenBytes = 4000, .times = {.copyNanos = 500}});
   CHECK(predictor.nanosPerByte(1) == doctest::Approx(6));
   CHECK(predictor.nanosPerByte(2) == doctest::Approx(4));
 }
@@ -112,9 +113,11 @@ TEST_CASE("the young generation is sized by the time in pauses, within the pause
     for (int pause = 0; pause < 60; ++pause) {
       const size_t eden = policy.edenBytes(roomy);
       const auto nanos = static_cast<int64_t>(eden / 10);
-      policy.afterYoungPause(
-          {.edenBytes = eden, .copiedFromEden = eden / 10, .copyNanos = nanos, .pauseNanos = nanos},
-          runNanosPerByte * static_cast<int64_t>(eden), roomy);
+      policy.afterYoungPause({.edenBytes = eden,
+                              .copiedFromEden = eden / 10,
+                              .times = {.copyNanos = nanos},
+                              .pauseNanos = nanos},
+                             runNanosPerByte * static_cast<int64_t>(eden), roomy);
     }
     return policy.edenBytes(roomy);
   };
@@ -159,7 +162,8 @@ TEST_CASE("copied bytes are the live set whatever the buffer size, and reading t
 
     const EvacuationPlan plan{
         .tenuringThreshold = 1, .survivorBytes = 2 * kRegionSize, .bufferSize = bufferSize};
-    const CopyAccount account = collectYoungGeneration(heap, host, plan, false).account;
+    WorkerPool pool;
+    const CopyAccount account = Evacuation(heap, host, pool, plan).ofYoung([](size_t, size_t) {}).account;
     for (int reading = 0; reading < 2; ++reading) {
       CHECK(account.copied() == kArrays * 1000);
       CHECK(account.promoted() == (kArrays - (2 * (kRegionSize / 1000))) * 1000);

@@ -27,6 +27,7 @@ class ToyHost : public HeapHost {
     for (Loader* loader : loaders) visit(*loader);
   }
   CodeCache* codeCache() override { return nullptr; }
+  uint32_t watchCode() override { return 0; }
   void visitActiveLoaders(FunctionRef<void(Loader&)> keep) override {
     if (activeLoader != nullptr) keep(*activeLoader);
   }
@@ -47,10 +48,12 @@ class RecordingSink : public LogSink {
  public:
   LogLevel level(LogTag /*tag*/) const override { return LogLevel::Debug; }
   void log(LogTag /*tag*/, LogLevel /*level*/, int64_t /*uptimeNanos*/, std::string_view message) override {
+    const Lock lock(mutex_);
     lines.emplace_back(message);
   }
 
   size_t count(std::string_view text) const {
+    const Lock lock(mutex_);
     size_t found = 0;
     for (const std::string& line : lines) found += line.contains(text) ? 1 : 0;
     return found;
@@ -63,6 +66,9 @@ class RecordingSink : public LogSink {
   }
 
   std::vector<std::string> lines;
+
+ private:
+  mutable Mutex mutex_;  // the marking thread logs too
 };
 
 // A node is { header, left, right, value }, and a reference is { header, referent, next, discovered, left }.
@@ -175,9 +181,9 @@ class ToyWorld : public ToyHost {
   Flags flags;
   RecordingSink sink;
   Log log{sink};
+  Loader boot;
   Heap heap{flags, log, *this};
   Thread thread{heap.access()};
-  Loader boot;
   Class& nodeClass = define(ClassKind::Instance, boot);
   Class& arrayClass = define(ClassKind::ReferenceArray, boot);
   Class& bytesClass = define(ClassKind::PrimitiveArray, boot);

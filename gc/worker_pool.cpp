@@ -1,0 +1,53 @@
+#include "gc/worker_pool.h"
+
+#include <sched.h>
+
+namespace demi {
+
+size_t usableProcessors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
+WorkerPool::~WorkerPool() {
+  const Lock lock(mutex_);
+  isEnding_ = true;
+  wanted_.notifyAll();
+}
+
+void WorkerPool::run(size_t workers, FunctionRef<void(size_t)> job) {
+  {
+    const Lock lock(mutex_);
+    job_ = &job;
+    nextWorker_ = 1;
+    workers_ = workers;
+  }
+  for (size_t helper = 0; helper + 1 < workers; ++helper) {
+    if (helper == helpers_.size()) helpers_.emplace_back();
+    helpers_[helper].start(*this, "Demi GC worker");
+    wanted_.notifyOne();
+  }
+  job(0);
+
+  Lock lock(mutex_);
+  workers_ = 0;
+  while (running_ != 0) finished_.wait(lock);
+}
+
+void WorkerPool::serve() {
+  Lock lock(mutex_);
+  while (!isEnding_) {
+    if (nextWorker_ >= workers_) {
+      wanted_.wait(lock);
+      continue;
+    }
+    const size_t worker = nextWorker_++;
+    ++running_;
+    mutex_.unlock();
+    (*job_)(worker);
+    mutex_.lock();
+    if (--running_ == 0) finished_.notifyOne();
+  }
+}
+
+}  // namespace demi

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+
+#include "core/base/function_ref.h"
+#include "core/base/mutex.h"
+#include "gc/service_thread.h"
+
+namespace demi {
+
+// How many threads of this process can run at once.
+size_t usableProcessors();
+
+// The threads that help in pauses. Each is created when it is first wanted.
+class WorkerPool : Pinned {
+ public:
+  WorkerPool() = default;
+  ~WorkerPool();
+
+  // Runs job(0) on this thread, and job(1) to job(workers - 1) on helpers. A helper that has not begun when
+  // job(0) returns is not waited for and never begins, so job(0) must be able to finish all the work alone.
+  void run(size_t workers, FunctionRef<void(size_t)> job);
+  void serve();
+
+ private:
+  Mutex mutex_;
+  Condition wanted_;
+  Condition finished_;
+  const FunctionRef<void(size_t)>* job_ = nullptr;
+  size_t nextWorker_ = 0;
+  size_t workers_ = 0;
+  size_t running_ = 0;
+  bool isEnding_ = false;
+  std::deque<ServiceThread> helpers_;
+};
+
+}  // namespace demi
