@@ -1,5 +1,5 @@
 option(DEMI_ASSERTIONS "Check internal invariants" OFF)
-option(DEMI_CONCURRENT_GC "Include the collector of -XX:+UseConcurrentGC" OFF)
+option(DEMI_CONCURRENT_GC "Include the collector of -XX:+UseConcurrentGC" ON)
 option(DEMI_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 set(DEMI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

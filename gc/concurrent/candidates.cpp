@@ -1,0 +1,61 @@
+#include "gc/concurrent/candidates.h"
+
+#include <algorithm>
+
+#include "gc/object_walk.h"
+
+namespace demi {
+namespace {
+
+// Updating more fields than this would take a pause of its own, so such a region stays where it is.
+constexpr size_t kMostIncomingFields = 32768;
+
+}  // namespace
+
+Candidates::Candidates(Generations& heap, std::vector<Region> regions)
+    : heap_(heap),
+      regions_(std::move(regions)),
+      incoming_(heap.regions.limit()),
+      wasEmptied_(heap.regions.limit()),
+      isCandidate_(heap.regions.limit()) {
+  std::ranges::sort(regions_, std::greater{}, &Region::liveBytes);
+  for (const Region& region : regions_) {
+    heap.regions.setInterest(region.index, Interest::Watched);
+    isCandidate_[region.index] = true;
+  }
+}
+
+Candidates::~Candidates() {
+  for (const Region& region : regions_) heap_.regions.setInterest(region.index, Interest::None);
+}
+
+void Candidates::remember(Ref* field) {
+  const RegionIndex target = RegionTable::indexOf(loadField(field));
+  const size_t offset = heap_.access.offsetOf(field);
+  const RegionIndex source = RegionTable::indexAt(offset);
+  if (target == source || target >= isCandidate_.size() || !isCandidate_[target]) return;
+
+  incoming_[target].push_back({.offset = offset, .wasEmptied = wasEmptied(source) ? 1U : 0U});
+  if (incoming_[target].size() <= kMostIncomingFields) return;
+  incoming_[target] = std::vector<Field>();
+  isCandidate_[target] = false;
+  heap_.regions.setInterest(target, Interest::None);
+}
+
+const Candidates::Region* Candidates::best() {
+  while (!regions_.empty() && !isCandidate_[regions_.back().index]) regions_.pop_back();
+  return regions_.empty() ? nullptr : &regions_.back();
+}
+
+void Candidates::takeBest(std::vector<Ref*>& fields) {
+  const RegionIndex index = best()->index;
+  regions_.pop_back();
+  isCandidate_[index] = false;
+  wasEmptied_[index] = true;
+  for (const Field field : std::exchange(incoming_[index], {})) {
+    if (wasEmptied(RegionTable::indexAt(field.offset)) != (field.wasEmptied != 0)) continue;
+    fields.push_back(reinterpret_cast<Ref*>(heap_.access.base + field.offset));
+  }
+}
+
+}  // namespace demi

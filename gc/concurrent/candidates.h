@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "gc/region_table.h"
+
+namespace demi {
+
+struct Generations;
+
+// The old regions that a cycle means to empty, each with the old fields that refer into it. They are watched
+// for as long as they are here. One thread at a time may use it.
+class Candidates : Pinned {
+ public:
+  struct Region {
+    RegionIndex index;
+    size_t liveBytes;  // when it was marked
+  };
+
+  Candidates(Generations& heap, std::vector<Region> regions);
+  ~Candidates();
+
+  // Of an old object. It is ignored unless it refers to a candidate.
+  void remember(Ref* field);
+
+  size_t size() const { return regions_.size(); }
+  // The one with the most garbage, or nullptr.
+  const Region* best();
+  size_t fieldsInto(const Region& region) const { return incoming_[region.index].size(); }
+  // Removes best(), which is about to be emptied, and adds the fields that may refer into it to `fields`.
+  void takeBest(std::vector<Ref*>& fields);
+
+ private:
+  // A region is emptied at most once in a cycle, so one bit tells whether a field's memory has been reused.
+  struct Field {
+    uint64_t offset : 63;
+    uint64_t wasEmptied : 1;
+  };
+
+  bool wasEmptied(RegionIndex index) const { return index < wasEmptied_.size() && wasEmptied_[index]; }
+
+  Generations& heap_;
+  std::vector<Region> regions_;               // the best is last
+  std::vector<std::vector<Field>> incoming_;  // by region
+  std::vector<bool> wasEmptied_;              // by region
+  std::vector<bool> isCandidate_;             // by region
+};
+
+}  // namespace demi

@@ -1,0 +1,248 @@
+// A cycle of the concurrent collector:
+//
+//   Marking     A young pause promotes everything, and the marking thread traces that snapshot. Java's
+//               threads log a card's references before they first store to it (see SnapshotBarrier).
+//   Marked      The next thread to need a buffer starts the remark pause, which clears references, unloads
+//               classes and code, frees the regions without a live object, and picks the candidates.
+//   Rebuilding  The thread walks the old generation. It makes gaps of dead objects, whose classes and targets
+//               may be gone, and remembers each field that refers to a candidate. A young pause makes such
+//               gaps itself where it has to scan, and remembers the fields that it finds on dirty cards and
+//               in what it promotes. So when the walk ends, no field is missing.
+//   Emptying    Each young pause also empties some candidates.
+//
+// The thread works in short stretches, and never during a pause of the collector, so the two share all state
+// but the phase without locks. A full collection abandons the cycle.
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+
+#include "core/base/clock.h"
+#include "core/base/flags.h"
+#include "core/base/log.h"
+#include "gc/concurrent/mixed_pause.h"
+#include "gc/concurrent/snapshot_marker.h"
+#include "gc/object_walk.h"
+#include "gc/service_thread.h"
+
+namespace demi {
+namespace {
+
+// The most that may be live in a candidate. Fuller ones cost more than they free, unless room is short.
+constexpr size_t kMostLiveBytes = kRegionSize * 65 / 100;
+constexpr size_t kMostLiveBytesWhenShort = kRegionSize * 85 / 100;
+// Room is short when less than this part of the heap is free.
+constexpr size_t kShortOfRoomDivisor = 5;
+constexpr size_t kMostMixedPauses = 64;
+
+class Cycle final : public ConcurrentCollector {
+ public:
+  explicit Cycle(const CollectorContext& context) : context_(context), heap_(context.heap) {}
+  ~Cycle() override {
+    const Lock lock(mutex_);
+    isEnding_ = true;
+    changed_.notifyAll();
+  }
+
+  void suspend() override {
+    isSuspended_ = true;
+    Lock lock(mutex_);
+    while (isWorking_) changed_.wait(lock);
+  }
+
+  void resume() override {
+    const Lock lock(mutex_);
+    isSuspended_ = false;
+    if (hasWork()) changed_.notifyAll();
+  }
+
+  // It has to begin while there is still room for all that is promoted until the first regions are emptied.
+  bool wantsToBegin(const Occupancy& occupancy, bool isDue) override {
+    if (phase_ != Phase::Idle) return false;
+    const double growth = growth_.isEmpty() ? static_cast<double>(occupancy.old) / 2 : growth_.predict();
+    const bool isShort = static_cast<double>(occupancy.free) < growth + static_cast<double>(shortOfRoom());
+    const bool isWanted =
+        isDue || (isShort && occupancy.old > oldAtBegin_) || context_.flags.CollectEvery != 0;
+    oldAtBegin_ = std::min(oldAtBegin_, occupancy.old);
+    return isWanted && thread_.start(*this, "Demi GC marker");
+  }
+
+  void begin(const Occupancy& occupancy) override {
+    oldAtBegin_ = occupancy.old;
+    marker_.emplace(heap_, context_.host, context_.flags.ClassUnloading);
+    enter(Phase::Marking);
+  }
+
+  bool wantsRemark() const override { return phase_ == Phase::Marked; }
+
+  Marking remark() override {
+    Marking marking{.references = marker_->finish()};
+    RegionTable& regions = heap_.regions;
+    const size_t mostLive = regions.freeBytes() < shortOfRoom() ? kMostLiveBytesWhenShort : kMostLiveBytes;
+    std::vector<Candidates::Region> candidates;
+    for (RegionIndex index = 1; index < regions.limit(); ++index) {
+      const RegionKind kind = regions.kind(index);
+      if (!marker_->covers(index) || kind == RegionKind::LargeTail) continue;
+      const size_t live = marker_->liveBytesIn(index);
+      marking.liveBytes += isLarge(kind) ? alignUp(live, kRegionSize) : live;
+      if (live == 0) {
+        marker_->forget(index);
+        regions.release(index);
+      } else if (kind == RegionKind::Old && (live <= mostLive || context_.flags.CollectEvery != 0)) {
+        candidates.push_back({.index = index, .liveBytes = live});
+      }
+    }
+    context_.log.info(LogTag::GcHeap, "Marked {}K, and chose {} regions to empty", marking.liveBytes / kKB,
+                      candidates.size());
+    regionsPerPause_ = 1 + (candidates.size() / kMostMixedPauses);
+    candidates_.emplace(heap_, std::move(candidates));
+    planRebuilding();
+    enter(Phase::Rebuilding);
+    return marking;
+  }
+
+  void prepareToWalk(size_t begin, size_t end) override {
+    if (phase_ == Phase::Rebuilding) marker_->scrub(begin, end, false);
+  }
+
+  bool hasRegionsToEmpty() const override { return candidates_ && candidates_->size() != 0; }
+
+  MixedRounds afterYoung(const EvacuationOutcome& young, const EvacuationPlan& plan,
+                         int64_t deadline) override {
+    if (!candidates_) return {};
+    std::vector<Ref*> youngFields;
+    for (Ref* field : young.watchedFields) {
+      if (isYoung(
+              heap_.regions.kind(heap_.regions.headOf(RegionTable::indexAt(heap_.access.offsetOf(field)))))) {
+        youngFields.push_back(field);
+      } else {
+        candidates_->remember(field);
+      }
+    }
+    if (phase_ != Phase::Emptying) return {};
+
+    if (std::exchange(isFirstMixed_, false)) {
+      const size_t claimed = heap_.regions.claimedBytes();
+      growth_.add(static_cast<double>(claimed - std::min(claimed, oldAtBegin_)));
+    }
+    // When room is short, keeping up with promotion comes before the pause goal.
+    const size_t leastGarbage = heap_.regions.freeBytes() < shortOfRoom() ? 2 * young.account.promoted() : 0;
+    const MixedRounds rounds =
+        MixedPause(context_, *candidates_, costs_, plan, std::move(youngFields))
+            .run({.deadline = deadline, .leastRegions = regionsPerPause_, .leastGarbageBytes = leastGarbage});
+    if (candidates_->best() == nullptr) abandon();
+    return rounds;
+  }
+
+  void abandon() override {
+    marker_.reset();
+    candidates_.reset();
+    unwalked_.clear();
+    enter(Phase::Idle);
+  }
+
+  void serve() {
+    Lock lock(mutex_);
+    while (!isEnding_) {
+      if (isSuspended_ || !hasWork()) {
+        changed_.wait(lock);
+        continue;
+      }
+      isWorking_ = true;
+      mutex_.unlock();
+      while (!isSuspended_ && !isEnding_ && hasWork()) workSome();
+      mutex_.lock();
+      isWorking_ = false;
+      changed_.notifyAll();
+    }
+  }
+
+ private:
+  enum class Phase : uint8_t { Idle, Marking, Marked, Rebuilding, Emptying };
+
+  struct Range {
+    size_t begin;
+    size_t end;
+  };
+
+  bool hasWork() const { return phase_ == Phase::Marking || phase_ == Phase::Rebuilding; }
+  size_t shortOfRoom() const { return context_.limits.maxBytes / kShortOfRoomDivisor; }
+
+  void enter(Phase phase) {
+    phaseStart_ = monotonicNanos();
+    isFirstMixed_ = phase == Phase::Emptying;
+    phase_ = phase;
+  }
+
+  void finishPhase(std::string_view name, Phase next) {
+    context_.log.info(LogTag::Gc, "Concurrent {} {:.3f}ms", name,
+                      static_cast<double>(monotonicNanos() - phaseStart_) / kNanosPerMilli);
+    enter(next);
+  }
+
+  // What is promoted from now on is remembered by the pause that does it.
+  void planRebuilding() {
+    const RegionTable& regions = heap_.regions;
+    for (RegionIndex index = 1; index < regions.limit(); ++index) {
+      if (regions.kind(index) == RegionKind::Free || isYoung(regions.kind(regions.headOf(index)))) continue;
+      const Range range{.begin = RegionTable::offsetOf(index),
+                        .end = std::min(RegionTable::offsetOf(index + 1), regions.endOfUsed(index))};
+      if (range.begin == range.end) continue;
+      unwalked_.push_back(range);
+      // The verifier reads every old object, and should trip over a reference to a dead one.
+      if (context_.flags.VerifyBeforeGC || context_.flags.VerifyAfterGC)
+        marker_->scrub(range.begin, range.end, true);
+    }
+  }
+
+  void workSome() {
+    if (phase_ == Phase::Marking) {
+      if (!marker_->markSome()) finishPhase("Mark", Phase::Marked);
+    } else if (unwalked_.empty()) {
+      marker_.reset();
+      finishPhase("Rebuild", Phase::Emptying);
+    } else {
+      rebuild(unwalked_.back());
+      unwalked_.pop_back();
+    }
+  }
+
+  void rebuild(Range range) {
+    marker_->scrub(range.begin, range.end, false);
+    if (!hasRegionsToEmpty()) return;
+    forEachOldFieldRun(heap_, range.begin, range.end, [this](std::span<Ref> fields) {
+      for (Ref& field : fields) {
+        if (heap_.regions.interestIn(loadField(&field)) == Interest::Watched) candidates_->remember(&field);
+      }
+    });
+  }
+
+  const CollectorContext context_;
+  Generations& heap_;
+  std::atomic<Phase> phase_ = Phase::Idle;
+  int64_t phaseStart_ = 0;
+  std::optional<SnapshotMarker> marker_;
+  std::optional<Candidates> candidates_;
+  std::vector<Range> unwalked_;
+  size_t regionsPerPause_ = 0;
+  bool isFirstMixed_ = false;
+
+  OldCosts costs_;
+  DecayingSeries growth_;  // of the old generation, from a cycle's beginning to its first mixed pause
+  size_t oldAtBegin_ = 0;  // between cycles, the least that it has been since
+
+  Mutex mutex_;
+  Condition changed_;
+  std::atomic<bool> isSuspended_ = false;
+  std::atomic<bool> isEnding_ = false;
+  bool isWorking_ = false;
+  ServiceThread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<ConcurrentCollector> makeConcurrentCollector(const CollectorContext& context) {
+  return std::make_unique<Cycle>(context);
+}
+
+}  // namespace demi

@@ -1,0 +1,108 @@
+#include "gc/concurrent/mixed_pause.h"
+
+#include "core/base/check.h"
+#include "core/base/clock.h"
+#include "gc/generations.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kMostRounds = 3;
+constexpr double kShareOfTimeLeft = 0.75;
+constexpr size_t kLeastFieldsForSample = 256;
+
+// What is assumed until there is a sample.
+constexpr double kInitialOldNanosPerByte = 2;
+constexpr double kInitialNanosPerField = 30;
+
+double predictOr(const DecayingSeries& series, double initial) {
+  return series.isEmpty() ? initial : series.predict();
+}
+
+}  // namespace
+
+MixedPause::MixedPause(const CollectorContext& context, Candidates& candidates, OldCosts& costs,
+                       const EvacuationPlan& plan, std::vector<Ref*> youngFields)
+    : context_(context),
+      heap_(context.heap),
+      candidates_(candidates),
+      costs_(costs),
+      plan_(plan),
+      youngFields_(std::move(youngFields)) {
+  plan_.tenuringThreshold = 0;
+}
+
+ConcurrentCollector::MixedRounds MixedPause::run(const Demand& demand) {
+  // A copy that refers to a young object needs its card dirtied.
+  watchYoung(Interest::Watched);
+  for (size_t number = 0; number < kMostRounds; ++number) {
+    const double nanos = kShareOfTimeLeft * static_cast<double>(demand.deadline - monotonicNanos());
+    const Round round =
+        number == 0 ? choose(nanos, demand.leastRegions, demand.leastGarbageBytes) : choose(nanos, 0, 0);
+    if (round.regions.empty()) break;
+    evacuate(round);
+  }
+  watchYoung(Interest::None);
+  return result_;
+}
+
+void MixedPause::watchYoung(Interest interest) const {
+  for (const RegionIndex index : heap_.regions.young()) heap_.regions.setInterest(index, interest);
+}
+
+double MixedPause::copyNanos(size_t liveBytes) const {
+  return predictOr(costs_.nanosPerByte, kInitialOldNanosPerByte) *
+         std::min(predictOr(costs_.survival, 1), 1.0) * static_cast<double>(liveBytes);
+}
+
+MixedPause::Round MixedPause::choose(double nanos, size_t leastRegions, size_t leastGarbageBytes) {
+  Round round;
+  const double nanosPerField = predictOr(costs_.nanosPerField, kInitialNanosPerField);
+  nanos -= costs_.nanosPerRound.predict() + (nanosPerField * static_cast<double>(youngFields_.size()));
+  while (const Candidates::Region* best = candidates_.best()) {
+    // Old objects are never stranded: there is room even if every region is left half empty.
+    const size_t room = (2 * (round.liveBytes + best->liveBytes)) + ((plan_.workers + 1) * kRegionSize);
+    if (room > heap_.regions.freeBytes()) break;
+    nanos -=
+        copyNanos(best->liveBytes) + (nanosPerField * static_cast<double>(candidates_.fieldsInto(*best)));
+    const size_t garbageBytes = (round.regions.size() * kRegionSize) - round.liveBytes;
+    if (nanos < 0 && round.regions.size() >= leastRegions && garbageBytes >= leastGarbageBytes) break;
+    round.regions.push_back(best->index);
+    round.liveBytes += best->liveBytes;
+    candidates_.takeBest(round.fields);
+  }
+  round.fields.insert(round.fields.end(), youngFields_.begin(), youngFields_.end());
+  return round;
+}
+
+void MixedPause::evacuate(const Round& round) {
+  const int64_t start = monotonicNanos();
+  const EvacuationOutcome outcome =
+      Evacuation(heap_, context_.host, context_.pool, plan_).ofOld(round.regions, round.fields);
+  DEMI_CHECK(outcome.account.stranded == 0);
+  for (Ref* field : outcome.watchedFields) {
+    if (heap_.regions.holdsYoung(*field)) {
+      heap_.access.barrier.markOffset(heap_.access.offsetOf(field));
+    } else {
+      candidates_.remember(field);
+    }
+  }
+
+  result_.regions += round.regions.size();
+  result_.account.merge(outcome.account);
+  result_.references.merge(outcome.references);
+  result_.predictedCopyNanos += copyNanos(round.liveBytes);
+  result_.copyNanos += outcome.times.copyNanos;
+
+  const auto copied = static_cast<double>(outcome.account.copied());
+  if (copied != 0) costs_.nanosPerByte.add(static_cast<double>(outcome.times.copyNanos) / copied);
+  costs_.survival.add(copied / static_cast<double>(round.liveBytes));
+  const int64_t fieldNanos = round.fields.size() >= kLeastFieldsForSample ? outcome.times.cardNanos : 0;
+  if (fieldNanos != 0) {
+    costs_.nanosPerField.add(static_cast<double>(fieldNanos) / static_cast<double>(round.fields.size()));
+  }
+  costs_.nanosPerRound.add(
+      static_cast<double>(monotonicNanos() - start - fieldNanos - outcome.times.copyNanos));
+}
+
+}  // namespace demi

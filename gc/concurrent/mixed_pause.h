@@ -1,0 +1,54 @@
+#pragma once
+
+#include "gc/concurrent/candidates.h"
+#include "gc/concurrent_collector.h"
+
+namespace demi {
+
+// What emptying old regions has cost, over all cycles.
+struct OldCosts {
+  DecayingSeries nanosPerByte;  // really copied
+  DecayingSeries survival;      // of the bytes that were marked
+  DecayingSeries nanosPerField;
+  DecayingSeries nanosPerRound;  // roots and nmethods
+};
+
+// The part of one pause that empties old regions. It follows the young evacuation, in rounds: the first takes
+// most of the time that is left, by the prediction, and optional ones take what really remains.
+class MixedPause : Pinned {
+ public:
+  struct Demand {
+    int64_t deadline;
+    // What the first round takes even if there is no time for it.
+    size_t leastRegions;
+    size_t leastGarbageBytes;
+  };
+
+  // `youngFields` are the fields of young objects that refer to candidates.
+  MixedPause(const CollectorContext& context, Candidates& candidates, OldCosts& costs,
+             const EvacuationPlan& plan, std::vector<Ref*> youngFields);
+
+  ConcurrentCollector::MixedRounds run(const Demand& demand);
+
+ private:
+  struct Round {
+    std::vector<RegionIndex> regions;
+    std::vector<Ref*> fields;
+    size_t liveBytes = 0;
+  };
+
+  Round choose(double nanos, size_t leastRegions, size_t leastGarbageBytes);
+  void evacuate(const Round& round);
+  double copyNanos(size_t liveBytes) const;
+  void watchYoung(Interest interest) const;
+
+  const CollectorContext& context_;
+  Generations& heap_;
+  Candidates& candidates_;
+  OldCosts& costs_;
+  EvacuationPlan plan_;
+  std::vector<Ref*> youngFields_;
+  ConcurrentCollector::MixedRounds result_;
+};
+
+}  // namespace demi

@@ -1,0 +1,197 @@
+#include "gc/concurrent/snapshot_marker.h"
+
+#include "codecache/code_cache.h"
+#include "core/model/loader.h"
+#include "gc/object_walk.h"
+#include "gc/roots.h"
+
+namespace demi {
+namespace {
+
+// A pause waits for the current stretch, which these keep to some tens of microseconds.
+constexpr size_t kObjectsPerStretch = 1024;
+constexpr size_t kFieldsPerSlice = 256;
+
+}  // namespace
+
+SnapshotMarker::SnapshotMarker(Generations& heap, HeapHost& host, bool unloadsClasses)
+    : heap_(heap),
+      host_(host),
+      isCovered_(heap.regions.limit()),
+      liveBytes_(heap.regions.limit()),
+      marks_(RegionTable::offsetOf(heap.regions.limit())),
+      codeEpoch_(host.watchCode()),
+      references_(heap, SoftReferences::Keep),
+      isLogged_(RegionTable::offsetOf(heap.regions.limit())) {
+  DEMI_ASSERT(heap.regions.young().empty());
+  for (RegionIndex index = 1; index < isCovered_.size(); ++index) {
+    isCovered_[index] = heap.regions.kind(index) != RegionKind::Free ? 1 : 0;
+  }
+  // Nothing may be added to the snapshot's regions, and the barrier needs all of their cards clean.
+  heap.old.reset(kNoRegion, Space::kUnlimited);
+  heap.cards.takeDirtyRuns(RegionTable::offsetOf(heap.regions.limit()), [](size_t, size_t) {});
+
+  host.visitLoaders([&](Loader& loader) {
+    loader.isMarked = loader.isPermanent || !unloadsClasses;
+    std::vector<Ref>& roots = loader.isMarked ? stack_ : unmarkedLoaders_[&loader];
+    forEachLoaderRoot(loader, [&](Ref root) {
+      if (root != Ref::Null) roots.push_back(root);
+    });
+  });
+  keepRoots();
+  *heap.access.snapshot = {.isMarking = 1, .log = this};
+}
+
+// Only a pause destroys it while the barrier is on.
+SnapshotMarker::~SnapshotMarker() {
+  if (heap_.access.snapshot->log == this) *heap_.access.snapshot = {};
+}
+
+void SnapshotMarker::keepRoots() {
+  const auto keepRoot = [this](const Ref& root) {
+    keep(root);
+    return heap_.regions.holdsYoung(root);
+  };
+  scanStrongRoots(heap_, host_, RootScanner(keepRoot, false));
+  host_.visitActiveLoaders([this](Loader& loader) { keep(loader); });
+  if (CodeCache* code = host_.codeCache()) code->visitActiveOops([this](const Ref& oop) { keep(oop); });
+}
+
+void SnapshotMarker::keep(Loader& loader) {
+  if (std::exchange(loader.isMarked, true)) return;
+  if (const auto entry = unmarkedLoaders_.extract(&loader)) {
+    for (const Ref root : entry.mapped()) keep(root);
+  }
+}
+
+void SnapshotMarker::logCard(size_t offset) {
+  const RegionIndex index = RegionTable::indexAt(offset);
+  if (!covers(index)) return;
+  const size_t end = std::min(offset + CardTable::kCardSize, heap_.regions.endOfUsed(index));
+  // Referents are left out: they become strong only by being read.
+  forEachOldObjectOver(heap_, offset, end, [&](Object* object, const Class& type) {
+    forEachFieldRun(object, type, [&](std::span<Ref> fields) {
+      for (const Ref& field : fieldsWithin(heap_.access, fields, offset, end))
+        logReference(loadField(&field));
+    });
+  });
+}
+
+void SnapshotMarker::logReference(Ref ref) {
+  if (isLive(ref) || !isLogged_.claim(ref)) return;
+  const Lock lock(logMutex_);
+  logged_.push_back(ref);
+}
+
+void SnapshotMarker::markSpecial(Object* object, const Class& type) {
+  if (type.kind == ClassKind::Mirror) {
+    keep(*object->vmPointer<Class>()->loader);
+  } else if (type.kind == ClassKind::ClassLoader) {
+    Loader* loader = __atomic_load_n(object->at<Loader*>(Object::kVmPointerOffset), __ATOMIC_ACQUIRE);
+    if (loader != nullptr) keep(*loader);
+  } else if (type.kind == ClassKind::Reference) {
+    if (const Ref* referent = references_.discover(object, type)) keep(loadField(referent));
+  }
+}
+
+[[gnu::always_inline]] inline void SnapshotMarker::mark(Ref ref) {
+  if (marks_.has(ref)) return;
+  marks_.set(ref);
+  Object* object = heap_.access.decode(ref);
+  const Class& type = heap_.access.classOf(object);
+  liveBytes_[RegionTable::indexOf(ref)] += sizeOf(object, type);
+
+  if (!type.loader->isMarked) [[unlikely]]
+    keep(*type.loader);
+  if (type.kind != ClassKind::Instance && !type.isArray()) [[unlikely]]
+    markSpecial(object, type);
+  forEachFieldRun(object, type, [this](std::span<Ref> fields) {
+    if (fields.size() > kFieldsPerSlice) [[unlikely]] {
+      longRuns_.push_back(fields);
+      return;
+    }
+    for (const Ref& field : fields) keep(loadField(&field));
+  });
+}
+
+bool SnapshotMarker::findMoreWork() {
+  if (longRuns_.empty()) {
+    const Lock lock(logMutex_);
+    stack_.swap(logged_);
+    return !stack_.empty();
+  }
+  std::span<Ref>& run = longRuns_.back();
+  const size_t count = std::min(run.size(), kFieldsPerSlice);
+  for (const Ref& field : run.last(count)) keep(loadField(&field));
+  run = run.first(run.size() - count);
+  if (run.empty()) longRuns_.pop_back();
+  return true;
+}
+
+bool SnapshotMarker::markSome() {
+  if (stack_.empty() && !findMoreWork()) return false;
+  drainWithPrefetch(heap_.access, stack_, kObjectsPerStretch, [this](Ref ref) { mark(ref); });
+  return true;
+}
+
+void SnapshotMarker::finishTracing() {
+  while (markSome()) {
+  }
+}
+
+ReferenceCounts SnapshotMarker::finish() {
+  *heap_.access.snapshot = {};
+  // The compiler and the class loaders reach objects through metadata, which no barrier sees, but they keep
+  // what they find in roots. And code that has run may have stored a constant that only it held.
+  keepRoots();
+  host_.visitLoaders([this](Loader& loader) {
+    if (!unmarkedLoaders_.contains(&loader)) forEachLoaderRoot(loader, [this](Ref root) { keep(root); });
+  });
+  if (const CodeCache* cache = host_.codeCache()) {
+    for (NMethod* code : cache->nmethods()) {
+      if (code->lastUse() >= codeEpoch_) code->visitOops([this](const Ref& oop) { keep(oop); });
+    }
+  }
+  finishTracing();
+  const ReferenceCounts references = references_.process(*this);
+  unloadDead();
+  return references;
+}
+
+void SnapshotMarker::unloadDead() {
+  const auto clearIfDead = [this](Ref& root) {
+    if (!isLive(root)) root = Ref::Null;
+    return heap_.regions.holdsYoung(root);
+  };
+  host_.visitWeakRoots(RootScanner(clearIfDead, false));
+  if (CodeCache* code = host_.codeCache()) code->unloadDead([this](Ref oop) { return isLive(oop); });
+
+  std::vector<Loader*> dead;
+  host_.visitLoaders([&](Loader& loader) {
+    if (unmarkedLoaders_.contains(&loader)) dead.push_back(&loader);
+  });
+  if (!dead.empty()) host_.unload(dead);
+}
+
+void SnapshotMarker::forget(RegionIndex index) {
+  std::fill_n(isCovered_.begin() + index, std::max<size_t>(regionsFor(heap_.regions.used(index)), 1), 0);
+}
+
+void SnapshotMarker::scrub(size_t begin, size_t end, bool poisons) const {
+  const RegionIndex index = RegionTable::indexAt(begin);
+  if (!covers(index) || heap_.regions.kind(index) != RegionKind::Old) return;
+  if (liveBytes_[index] == heap_.regions.used(index)) return;
+  for (size_t offset = heap_.cards.objectCovering(begin); offset < end;) {
+    const size_t live = marks_.findNext(offset, heap_.regions.endOfUsed(index));
+    if (live == offset) {
+      auto* object = reinterpret_cast<Object*>(heap_.access.base + offset);
+      offset += sizeOf(object, heap_.access.classOf(object));
+      continue;
+    }
+    if (poisons) poison(heap_.access.base + offset, live - offset);
+    writeGap(heap_, offset, live - offset);
+    offset = live;
+  }
+}
+
+}  // namespace demi

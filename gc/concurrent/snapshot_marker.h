@@ -1,0 +1,72 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "core/base/mutex.h"
+#include "gc/concurrent/heap_bitmap.h"
+#include "gc/references.h"
+#include "gc/region_table.h"
+
+namespace demi {
+
+class HeapHost;
+
+// Marks, while Java runs, what was reachable when it was made. That is in a pause that has left every object
+// old, so the snapshot is a set of whole regions in which nothing moves, and all that is outside it is live.
+class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
+ public:
+  // Turns the barrier on, until finish() or the destructor.
+  SnapshotMarker(Generations& heap, HeapHost& host, bool unloadsClasses);
+  ~SnapshotMarker();
+
+  // On the marking thread: a short stretch of work. False if there is none left just now.
+  bool markSome();
+  // In a pause: ends the marking, and settles references, weak roots, nmethods and loaders.
+  ReferenceCounts finish();
+
+  // The rest is for after finish(). A large object is counted in its first region.
+  bool covers(RegionIndex index) const { return index < isCovered_.size() && isCovered_[index] != 0; }
+  size_t liveBytesIn(RegionIndex index) const { return liveBytes_[index]; }
+  // For a region that is about to be freed.
+  void forget(RegionIndex index);
+  // Makes gaps of the dead objects that overlap [begin, end), which starts at a card and lies in one region.
+  void scrub(size_t begin, size_t end, bool poisons) const;
+
+ private:
+  void logCard(size_t offset) override;
+  void logReference(Ref ref) override;
+
+  bool isLive(Ref ref) const override { return !covers(RegionTable::indexOf(ref)) || marks_.has(ref); }
+  void trace(Ref* field) override { keep(*field); }
+  void finishTracing() override;
+
+  void keep(Ref ref) {
+    if (!isLive(ref)) stack_.push_back(ref);
+  }
+  void keep(Loader& loader);
+  void keepRoots();
+  void mark(Ref ref);
+  void markSpecial(Object* object, const Class& type);
+  bool findMoreWork();
+  void unloadDead();
+
+  Generations& heap_;
+  HeapHost& host_;
+  std::vector<uint8_t> isCovered_;  // by region
+  std::vector<size_t> liveBytes_;   // by region
+  HeapBitmap marks_;
+  // The roots, when the marking began, of the loaders that have not been found live yet.
+  std::unordered_map<Loader*, std::vector<Ref>> unmarkedLoaders_;
+  const uint32_t codeEpoch_;
+  std::vector<Ref> stack_;
+  std::vector<std::span<Ref>> longRuns_;  // what is left of long arrays, which are scanned a slice at a time
+  DiscoveredReferences references_;
+
+  // Java's threads write these. The bitmap keeps an object from being logged twice.
+  HeapBitmap isLogged_;
+  Mutex logMutex_;
+  std::vector<Ref> logged_;
+};
+
+}  // namespace demi
