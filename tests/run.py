@@ -47,7 +47,7 @@ def program_tests(program: Program, modes: list[str] | None, timeout: float) -> 
         modes = [*(words["modes"] or usual), LOGS]
     for mode in modes:
         if mode in MODES and directives.allows(mode):
-            flags = words["demi-flags"] + words[f"{mode}-flags"]
+            flags = directives.flags_for(mode)
             command = program.command([demi_path(), UNLOCK, *MODES[mode]], flags)
             yield Test(f"{program.name} [{mode}]", partial(check, program, command, timeout, None))
     for number, logged in enumerate(directives.runs if LOGS in modes else [], 1):
@@ -68,17 +68,20 @@ def python_tests(suite: unittest.TestSuite) -> Iterator[Test]:
             yield Test(test.id(), partial(unit_fault, test))
 
 
+def python_folders() -> list[str]:
+    return sorted({path.parent.name for path in ROOT.glob("tests/*/*_test.py")})
+
+
 def collect(names: list[str], modes: list[str] | None, timeout: float) -> list[Test]:
     tests: list[Test] = []
     programs: list[Program] = []
     for name in names:
         folder, _, stem = name.partition("/")
-        if folder in ("launcher", "tools"):
-            suite = unittest.TestLoader().discover(str(ROOT / "tests" / folder), f"{stem or '*'}_test.py")
-            if suite.countTestCases() == 0:
-                raise BadProgram(f"no test at {name}")
-            tests += python_tests(suite)
-        else:
+        pattern = f"{stem or '*'}_test.py"
+        has_python = folder in python_folders() and any((ROOT / "tests" / folder).glob(pattern))
+        if has_python:
+            tests += python_tests(unittest.TestLoader().discover(str(ROOT / "tests" / folder), pattern))
+        if not has_python or (TESTS / name).is_dir():
             programs += find_programs(name)
     compile_programs(programs)
     return [test for program in programs for test in program_tests(program, modes, timeout)] + tests
@@ -107,7 +110,7 @@ def parse_modes(text: str) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", nargs="*", help="GROUP, GROUP/NAME, a path, launcher or tools; default: all")
+    parser.add_argument("names", nargs="*", help="GROUP, GROUP/NAME, a path, or a folder of tests; default: all")
     parser.add_argument("--vm", default=demi_path(), help="the launcher under test")
     parser.add_argument("--modes", type=parse_modes, help=f"'all', or some of {','.join(MODES)},{LOGS}")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for one run")
@@ -119,7 +122,7 @@ def main() -> int:
     if not os.access(options.vm, os.X_OK):
         sys.exit(f"{options.vm} is not built")
     try:
-        names = options.names or [str(TESTS), str(BENCHMARKS), "launcher", "tools"]
+        names = options.names or [str(TESTS), str(BENCHMARKS), *(f"{folder}/*" for folder in python_folders())]
         tests = collect(names, options.modes, options.timeout)
     except BadProgram as error:
         sys.exit(str(error))

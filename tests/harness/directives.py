@@ -13,11 +13,15 @@ MODES: dict[str, list[str]] = {
     "eager": EAGER,
     "collect": ["-Xmn1m", "-XX:CollectEvery=1000", "-XX:+VerifyAfterGC", "-XX:CompileThresholdScaling=0.05"],
     "deoptimize": [*EAGER, "-XX:DeoptimizeEvery=100"],
+    "workers": ["-Xmn1m", "-XX:CollectEvery=1000", "-XX:+VerifyAfterGC", "-XX:ParallelGCThreads=8"],
+    "concurrent": ["-XX:+UseConcurrentGC", "-Xmn1m", "-XX:CollectEvery=1000", "-XX:CompileThresholdScaling=0.05"],
     "tier1": ["-XX:TieredStopAtLevel=1"],
     "tier3": ["-XX:TieredStopAtLevel=3"],
     "small-young": ["-Xmn2m"],
     "small-cache": ["-XX:ReservedCodeCacheSize=3m", "-XX:CompileThresholdScaling=0.1"],
 }
+# What a program says of the mode `collect` holds for these too.
+LIKE_COLLECT = ["workers", "concurrent"]
 USUAL_MODES = ["default", "interpreter", "eager", "collect", "deoptimize"]
 
 
@@ -98,5 +102,10 @@ class Directives:
         else:
             raise ValueError("no such directive")
 
+    def flags_for(self, mode: str) -> list[str]:
+        inherited = self.words["collect-flags"] if mode in LIKE_COLLECT else []
+        return self.words["demi-flags"] + inherited + self.words[f"{mode}-flags"]
+
     def allows(self, mode: str) -> bool:
-        return mode in (self.words["modes"] or MODES) and mode not in self.words["skip"]
+        names = {mode, "collect"} if mode in LIKE_COLLECT else {mode}
+        return bool(names & set(self.words["modes"] or MODES)) and not names & set(self.words["skip"])
