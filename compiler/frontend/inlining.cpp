@@ -1,8 +1,6 @@
 // Which calls are worth inlining. Calls are met depth first, so the bar rises as the graph grows, which
 // keeps room for the hot ones further on.
 
-#include <fmt/core.h>
-
 #include "compiler/frontend/parsing.h"
 #include "compiler/limits.h"
 #include "core/base/flags.h"
@@ -47,11 +45,6 @@ constexpr float kColdFrequency = 0.002F;
 InliningVerdict accept(const char* reason) { return {.inlines = true, .reason = reason}; }
 InliningVerdict refuse(const char* reason) { return {.inlines = false, .reason = reason}; }
 
-bool hasVmAnnotation(const Method& method, std::string_view name) {
-  return method.holder->isTrusted &&
-         method.hasJdkAnnotation(fmt::format("Ljdk/internal/vm/annotation/{};", name));
-}
-
 InliningVerdict judgeByProfile(const Activation& at, Method& callee) {
   const Flags& flags = at.compilation.flags;
   MethodBody& body = callee.body();
@@ -84,7 +77,8 @@ InliningVerdict judgeInlining(const Activation& at, Method& callee) {
       size_t{code.maxLocals} + code.maxStack > kMaxFrameSlots / 8)
     return refuse("too big");
   if (!compilation.isOptimizing() && !isTrivial(callee)) return refuse("not trivial");
-  if (hasVmAnnotation(callee, "DontInline")) return refuse("forbidden by annotation");
+  if (callee.hasJdkAnnotation("Ljdk/internal/vm/annotation/DontInline;"))
+    return refuse("forbidden by annotation");
   if (!compilation.host.mayInline(callee)) return refuse("disallowed by CompileCommand");
   if (isTrivial(callee)) return accept("trivial");
 
@@ -95,7 +89,7 @@ InliningVerdict judgeInlining(const Activation& at, Method& callee) {
     if (!outer->holder.name.starts_with("java/lang/invoke/")) ++ordinaryDepth;
     if (&outer->method == &callee) ++recursion;
   }
-  if (hasVmAnnotation(callee, "ForceInline"))
+  if (callee.hasJdkAnnotation("Ljdk/internal/vm/annotation/ForceInline;"))
     return depth < kDeepestForcedCall ? accept("forced by annotation") : refuse("too deep");
   if (ordinaryDepth > compilation.flags.MaxInlineLevel || depth >= kDeepestForcedCall)
     return refuse("too deep");

@@ -47,8 +47,10 @@ IntrinsicResult reachabilityFence(const IntrinsicCall& call) {
 IntrinsicResult refersTo(const IntrinsicCall& call) {
   const Field& referent =
       *call.at.compilation.host.findBootClass("java/lang/ref/Reference")->findField("referent");
+  Access access = fieldAccess(referent);
+  access.field = nullptr;  // so that the collector is not told: comparing keeps nothing alive
   return call.emit.compare(
-      {.condition = Condition::Equal, .a = call.emit.load(fieldAccess(referent), call[0]), .b = call[1]});
+      {.condition = Condition::Equal, .a = call.emit.load(access, call[0]), .b = call[1]});
 }
 
 IntrinsicResult isInstanceOfClass(const IntrinsicCall& call) {

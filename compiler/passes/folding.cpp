@@ -138,7 +138,7 @@ class Folder {
 
   Node* foldStore() {
     Node*& value = node_->inputs[2];
-    if (value->type == Type::Reference && unrefined(value)->isConstant()) node_->access.skipsBarrier = true;
+    if (value->type == Type::Reference && value->isConstant()) node_->access.skipsBarrier = true;
     if (value->op == Op::Narrow &&
         sizeShiftOf(static_cast<JavaType>(value->bits)) >= sizeShiftOf(node_->access.type)) {
       value = value->input(0);

@@ -25,7 +25,8 @@ class Graph:
 
     def lines(self, in_loops: bool) -> list[str]:
         blocks = re.split(r"^(?=B\d)", self.text, flags=re.MULTILINE)
-        return [line for block in blocks if not in_loops or "in loop" in block for line in block.splitlines()[1:]]
+        chosen = [block for block in blocks if not in_loops or "in loop" in block]
+        return [line for block in chosen for line in block.splitlines()[1:]]
 
     def unmet(self, comments: str) -> list[str]:
         faults = []
@@ -50,7 +51,7 @@ class Ir(LauncherTest):
 
     def check(self, name: str) -> None:
         source = (SOURCES / f"{name}.java").read_text(encoding="utf-8")
-        methods = {method: comments for comments, method in CHECKED_METHOD.findall(source) if CHECK.search(comments)}
+        methods = {method: text for text, method in CHECKED_METHOD.findall(source) if CHECK.search(text)}
         self.assertTrue(methods)
         self.compile(name, source)
         self.expected = self.hotspot(name).stderr
