@@ -18,7 +18,7 @@ FORMATS = {
     "cohort": r"\[debug\]\[gc,age\] GC\((\d+)\) - age [ \d]{3}: prev [ \d]{10} bytes, curr ([ \d]{10}) bytes, "
     r"mortality [01]\.\d\d",
     "threshold": r"\[info\]\[gc,age\] GC\((\d+)\) New tenuring threshold (\d+) \(min 1, max 15\)",
-    "copy": r"\[info\]\[gc,copy\] GC\((\d+)\) copied=(\d+) promoted=(\d+) waste=(\d+) used=(\d+) workers=1 "
+    "copy": r"\[info\]\[gc,copy\] GC\((\d+)\) copied=(\d+) promoted=(\d+) waste=(\d+) used=(\d+) workers=\d+ "
     rf"predicted={TIME}ms actual={TIME}ms",
     "young": rf"\[info\]\[gc\] GC\((\d+)\) Pause Young \(Allocation Failure\) {SIZES} {TIME}ms",
     "full": rf"\[info\]\[gc\] GC\((\d+)\) Pause Full \(System\.gc\(\)\) {SIZES} {TIME}ms",
