@@ -66,7 +66,7 @@ CompilePolicy::CompilePolicy(Jit& jit) : jit_(jit), highestLevel_(highestLevelFo
 
 void CompilePolicy::onInvocations(JavaThread& thread, Method& method, CompLevel running) {
   MethodBody& body = method.body();
-  if (!isEnabled()) return body.invocations.notifyAt.set(UINT32_MAX);
+  if (!mayCompile(method)) return body.invocations.notifyAt.set(UINT32_MAX);
   scheduleNotification(body.invocations, (running == None ? warm_ : hot_).invocations);
   if (!isWorthConsidering(body)) return;
   {
@@ -78,7 +78,7 @@ void CompilePolicy::onInvocations(JavaThread& thread, Method& method, CompLevel 
 
 NMethod* CompilePolicy::onBackEdges(JavaThread& thread, Method& method, uint32_t bci, CompLevel running) {
   MethodBody& body = method.body();
-  if (!isEnabled()) {
+  if (!mayCompile(method)) {
     body.backEdges.notifyAt.set(UINT32_MAX);
     return nullptr;
   }
@@ -103,6 +103,10 @@ NMethod* CompilePolicy::onBackEdges(JavaThread& thread, Method& method, uint32_t
   return code;
 }
 
+bool CompilePolicy::mayCompile(const Method& method) const {
+  return isEnabled() && jit_.commands.mayCompile(method);
+}
+
 // Most methods never get warm, and cost neither the lock nor a TieringState.
 bool CompilePolicy::isWorthConsidering(const MethodBody& body) const {
   const EventCounts counts = EventCounts::of(body);
@@ -113,7 +117,7 @@ bool CompilePolicy::isWorthConsidering(const MethodBody& body) const {
 bool CompilePolicy::considerMethod(Method& method) {
   const TieringState& state = TieringState::of(method);
   const NMethod* code = method.compiled.get();
-  if (state.isQueued || !jit_.commands.mayCompile(method)) return false;
+  if (state.isQueued) return false;
   if (method.hasBytecode()) {
     // The VM runs it in its own way, so its bytecode is not what counts.
     if (method.body().nativeFunction.get() != nullptr) return false;
@@ -128,7 +132,7 @@ bool CompilePolicy::considerMethod(Method& method) {
 
 bool CompilePolicy::considerLoop(Method& method, uint32_t bci, CompLevel running) {
   TieringState& state = TieringState::of(method);
-  if (!jit_.flags.UseOnStackReplacement || state.isQueued || !jit_.commands.mayCompile(method)) return false;
+  if (!jit_.flags.UseOnStackReplacement || state.isQueued) return false;
   if (rankOf(levelOfCode(jit_.installed.osrCodeAt(method, bci))) > rankOf(running)) return false;
   const std::optional level = nextLevel(method, true, running);
   if (!level) return false;

@@ -49,6 +49,7 @@ class CompilePolicy {
     bool areReached(EventCounts counts, bool isOsr, double scale) const;
   };
 
+  bool mayCompile(const Method& method) const;
   bool isWorthConsidering(const MethodBody& body) const;
   // The level that the method, or one of its loops, should have now, if that is better than `current`.
   std::optional<CompLevel> nextLevel(Method& method, bool isOsr, CompLevel current) const;

@@ -60,7 +60,8 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
     return interpret(thread, method, slots);
   }
   // Code that makes no call checks nothing on entry, yet it may trap and recurse by way of the interpreter.
-  if (nativeStackPointer() < thread.stackLimit) [[unlikely]] {
+  // And any code may be deoptimized, for which the interpreter's stack must have room.
+  if (nativeStackPointer() < thread.stackLimit || freeSlots(thread) > thread.interpreterLimit) [[unlikely]] {
     completes(thread, [&] { throwStackOverflow(thread); });
     return {};
   }

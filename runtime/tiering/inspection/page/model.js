@@ -53,6 +53,7 @@ for (const code of report.compilations) {
   code.name = `${code.class}::${code.method}`;
   code.title = code.osrBci === undefined ? code.name : `${code.name} @ ${code.osrBci}`;
   code.package = code.class.slice(0, Math.max(0, code.class.lastIndexOf('.'))) || '(unnamed)';
+  code.shortTitle = code.title.slice(code.class.lastIndexOf('.') + 1);
   code.size = sum(Object.values(code.sections), (size) => size);
   code.compileMs = (code.endedMs ?? code.startedMs) - code.startedMs;
   code.deoptimized = sum(code.deoptimizations, (site) => site.count);

@@ -32,5 +32,5 @@ function showRanking(id, groups, amountOf, format, whenEmpty) {
 showFigures();
 showRanking('packages', groupBy(installedCode, (code) => code.package), (code) => code.size, formatBytes,
     'Nothing was compiled.');
-showRanking('deoptimized', groupBy(installedCode, (code) => code.name), (code) => code.deoptimized, formatCount,
+showRanking('deoptimized', groupBy(installedCode, (code) => code.shortTitle), (code) => code.deoptimized, formatCount,
     'Nothing was deoptimized.');

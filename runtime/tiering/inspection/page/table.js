@@ -4,7 +4,7 @@
 const PAGE_ROWS = 150;
 const COLUMNS = [
   {title: 'Id', key: 'id', width: 62, format: String},
-  {title: 'Method', key: 'title'},
+  {title: 'Method', key: 'shortTitle'},
   {title: 'Level', key: 'level', width: 66},
   {title: 'State', key: 'state', width: 120},
   {title: 'Size', key: 'size', width: 78, format: formatBytes, adds: true},
@@ -21,7 +21,7 @@ function sorted(rows) {
 
 function groupedRows(matches) {
   const groups = [...groupBy(matches, (code) => code.package)].map(([name, members]) => {
-    const group = {title: name, members};
+    const group = {title: name, shortTitle: `${name} (${members.length})`, members};
     for (const {key} of COLUMNS.filter((column) => column.adds)) group[key] = sum(members, (code) => code[key]);
     return group;
   });
@@ -32,8 +32,7 @@ function cellOf(row, {key, format}) {
   if (row[key] === undefined) return element('td');
   if (format) return element('td', {className: 'number'}, format(row[key]));
   if (key === 'level') return element('td', {}, swatch(`level${row.level}`), String(row.level));
-  const text = row.members ? `${row.title} (${row.members.length})` : row[key];
-  return element('td', {className: 'name', title: text}, text);
+  return element('td', {className: 'name', title: key === 'shortTitle' ? row.title : row[key]}, row[key]);
 }
 
 function rowOf(row) {
@@ -96,7 +95,8 @@ function select(code) {
         `${call.inlined ? '\u2713' : '\u2717'} @ ${call.bci} ${call.callee}: ${call.reason}`));
   byId('details').replaceChildren(
       element('strong', {}, code.title),
-      element('p', {className: 'muted'}, `${code.descriptor}, ${formatCount(code.bytecodeSize)} bytes of bytecode`),
+      element('p', {className: 'muted'}, code.descriptor),
+      element('p', {className: 'muted'}, `${formatCount(code.bytecodeSize)} bytes of bytecode`),
       ...part('Sections', sections), ...part('History', historyOf(code)),
       ...part('Deoptimizations', deoptimizations), ...part('Inlining', calls));
 }

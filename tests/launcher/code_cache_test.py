@@ -1,0 +1,172 @@
+import json
+import re
+import shutil
+import struct
+import unittest
+from typing import Any
+
+from harness.launcher import LauncherTest
+
+UNLOCK = "-XX:+UnlockDiagnosticVMOptions"
+HOSTILE = "x</script><img src=x>\"'&\\\u00e9"
+
+# Runs Work under the name in its argument, if it has one.
+MAIN = """
+import java.io.*;
+import java.nio.charset.StandardCharsets;
+
+public class Main extends ClassLoader {
+    public static void main(String[] args) throws Exception {
+        byte[] file = Main.class.getResourceAsStream("Work.class").readAllBytes();
+        if (args.length > 0) {
+            ByteArrayOutputStream name = new ByteArrayOutputStream();
+            new DataOutputStream(name).writeUTF(java.net.URLDecoder.decode(args[0], "UTF-8"));
+            file = new String(file, StandardCharsets.ISO_8859_1)
+                .replace("\\0\\4Work", name.toString(StandardCharsets.ISO_8859_1))
+                .getBytes(StandardCharsets.ISO_8859_1);
+        }
+        var constructor = new Main().defineClass(null, file, 0, file.length).getDeclaredConstructor();
+        constructor.setAccessible(true);
+        ((Runnable) constructor.newInstance()).run();
+    }
+}
+
+class Work implements Runnable {
+    static final Object LOCK = new Object();
+    static Object kept;
+
+    static int leaf(int x) { return x < 0 ? -x : x + 1; }
+
+    static int outer(int x) {
+        synchronized (LOCK) { kept = new int[100]; }
+        return leaf(x);
+    }
+
+    public void run() {
+        int sum = 0;
+        for (int i = 0; i < 20000; i++) sum += outer(i == 9000 ? -1 : i);
+        System.out.println(sum);
+    }
+}
+"""
+
+
+class CodeCache(LauncherTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.compile("Main", MAIN)
+
+    def output(self, *options: str, name: str | None = None) -> str:
+        arguments = [] if name is None else ["".join(f"%{byte:02x}" for byte in name.encode())]
+        result = self.demi(UNLOCK, "-Xbatch", "-Xmn2m", *options, "Main", *arguments)
+        self.assertEqual((result.status, result.stderr), (0, ""))
+        return result.stdout
+
+    def report(self, *options: str, name: str | None = None) -> tuple[str, Any]:
+        output = self.output("-XX:CodeCacheReport=r.json", *options, name=name)
+        return output, json.loads((self.folder / "r.json").read_text(encoding="ascii"))
+
+    def test_the_printed_figures_add_up_and_are_the_reports(self) -> None:
+        output, report = self.report("-XX:+PrintCodeCache", "-XX:+Verbose")
+        for heap in report["heaps"]:
+            blocks = [block for block in report["blocks"] if 0 <= block["start"] - heap["start"] < heap["size"]]
+            self.assertEqual(sum(block["size"] for block in blocks), heap["used"])
+            self.assertIn(f"'{heap['name']}': size={heap['size'] >> 10}Kb used={heap['used'] >> 10}Kb", output)
+        self.assertIn(f" total_blobs={len(report['blocks'])},", output)
+        self.assertEqual(sum(map(int, re.findall(r"^ #(\d+) ", output, re.M))), len(report["blocks"]))
+
+        live = [code for code in report["compilations"]
+                if code["outcome"] == "installed" and "retiredMs" not in code]
+        rows = re.findall(r"^ #(\d+) live = (\d+)K", output, re.M)
+        self.assertEqual(len(rows), 5)
+        for level, row in enumerate(rows):
+            sizes = [sum(code["sections"].values()) for code in live if code["level"] == level]
+            self.assertEqual(row, (str(len(sizes)), str(sum(sizes) >> 10)))
+        stored = sum(code["sections"]["data"] + code["sections"]["pcs"] for code in live)
+        saved = sum(stream["plain"] - stream["stored"] for stream in report["streams"])
+        self.assertIn(f"Debug info: plain={stored + saved} stored={stored} ", output)
+
+    def test_zero_runs_can_be_turned_off(self) -> None:
+        options = ("-XX:+PrintCodeCache", "-XX:+Verbose")
+        self.assertRegex(self.output(*options, "-XX:-UseZeroRuns"), r"plain=(\d+) stored=\1 ")
+        self.assertNotRegex(self.output(*options), r"plain=(\d+) stored=\1 ")
+
+    def test_the_report_has_each_methods_history(self) -> None:
+        report = self.report(name=HOSTILE)[1]
+        history = [code for code in report["compilations"] if code["method"] == "outer"]
+        self.assertEqual({code["class"] for code in history}, {HOSTILE.replace("/", ".")})
+        self.assertEqual([(code["level"], code.get("reason")) for code in history],
+                         [(3, "not used"), (4, "uncommon trap"), (3, "not used"), (4, None)])
+        self.assertEqual([(site["cause"], site["count"]) for site in history[1]["deoptimizations"]],
+                         [("unreached", 1)])
+        self.assertTrue(any("::leaf" in call["callee"] and call["inlined"] for call in history[1]["inlining"]))
+        young = [pause for pause in report["pauses"] if not pause["full"]]
+        self.assertGreater(len(young), 1)
+        self.assertEqual([sum(pause["census"]) for pause in young], [pause["copied"] for pause in young])
+
+    @unittest.skipUnless(shutil.which("chromium"), "needs Chromium")
+    def test_the_page_shows_names_as_text(self) -> None:
+        self.output("-XX:CodeCacheReport=r.html", "-XX:CompileCommand=compileonly,*img*::*", name=HOSTILE)
+        page = self.folder / "r.html"
+        self.assertNotRegex(page.read_text(encoding="ascii"), r"https?:|<link|<script src")
+        result = self.run_command("chromium", "--headless", "--no-sandbox", "--disable-background-networking",
+                                  f"--user-data-dir={self.folder}/profile", "--dump-dom", page.as_uri())
+        markup = re.sub(r'(?s)<script.*?</script>|title="[^"]*"', "", result.stdout)
+        self.assertIn("&lt;img src=x&gt;\"'&amp;\\\u00e9::outer", markup)
+        self.assertNotIn("<img", markup)
+        # The last script has run to its end.
+        self.assertIn('<div id="deoptimized"><button', markup)
+
+    def test_compile_commands(self) -> None:
+        def compiled(*commands: str) -> set[str]:
+            output = self.output("-XX:+PrintCompilation", *(f"-XX:CompileCommand={line}" for line in commands))
+            return set(re.findall(r"\d {7}(\S+)", output))
+
+        self.assertEqual(compiled("compileonly,Work::*", "exclude Work.ru*", "quiet"),
+                         {"Work::leaf", "Work::outer"})
+        self.assertEqual(compiled("compileonly,*ork::*ea*(I)I", "compileonly,Work::outer(J)"), {"Work::leaf"})
+        self.assertEqual(compiled("compileonly,java/lang/String.charAt"), {"java.lang.String::charAt"})
+        self.assertRegex(self.output("-XX:+PrintInlining"), r"@ \d+   Work::leaf \(\d+ bytes\)   (?!failed)")
+        self.assertRegex(self.output("-XX:+PrintInlining", "-XX:CompileCommand=dontinline,Work::leaf"),
+                         r"Work::leaf \(\d+ bytes\)   failed to inline: .*CompileCommand")
+
+    def test_listings(self) -> None:
+        assembly = self.output("-XX:CompileCommand=print,Work::outer")
+        self.assertEqual(set(re.findall(r"Compiled method \d+ at level \d: (\S+)", assembly)), {"Work::outer"})
+        for pattern in [r"\+0x\w+ +ret", "; a java.lang.Object", "; runtime MonitorEnter", r"; oop map \{\w",
+                        r"; trap unreached, invalidate\n *; at Work::leaf @ \d+ \w+ \(line \d+\).*\n"
+                        r" *; in Work::outer"]:
+            self.assertRegex(assembly, pattern)
+        contents = self.output("-XX:+PrintNMethods", "-XX:CompileCommand=compileonly,Work::outer")
+        for pattern in ["Blob 'stubs'", r"  pcs +\[0x", r"oop#\d: Work.class", r"at Work::outer .*: locals \{"]:
+            self.assertRegex(contents, pattern)
+
+    def test_the_jitdump_is_a_chain_of_records_that_name_the_code(self) -> None:
+        self.output("-XX:PerfJitDump=.")
+        [path] = self.folder.glob("jit-*.dump")
+        dump = path.read_bytes()
+        magic, _, position = struct.unpack_from("<III", dump)
+        self.assertEqual(magic, 0x4A695444)
+        names = []
+        while position < len(dump):
+            kind, size = struct.unpack_from("<II", dump, position)
+            if kind == 0:
+                name, code = dump[position + 56:position + size].split(b"\0", 1)
+                self.assertEqual((len(code),), struct.unpack_from("<Q", dump, position + 40))
+                names.append(name)
+            position += size
+        self.assertEqual(position, len(dump))
+        self.assertIn(b"Work::outer [level 4]", names)
+
+    def test_bad_options_are_refused_with_their_cause(self) -> None:
+        for options, cause in [("-XX:CompileCommand=shout,A::b", "the commands are"),
+                               ("-XX:CompileCommand=exclude", "a method pattern looks like"),
+                               ("-XX:CompileCommand=exclude,A*B::c", "* may only begin or end"),
+                               ("-XX:CodeCacheReport=r.txt", "ends in .json or .html"),
+                               ("-XX:CodeCacheReport=nowhere/r.json", "nowhere/r.json: No such file"),
+                               ("-XX:PerfJitDump=nowhere", "No such file"),
+                               ("-XX:ReservedCodeCacheSize=1m -XX:ProfiledCodeHeapSize=2m", "heap sizes")]:
+            with self.subTest(options):
+                result = self.demi(UNLOCK, *options.split(), "Main")
+                self.assertEqual(result.status, 1)
+                self.assertIn(cause, result.stdout + result.stderr)
