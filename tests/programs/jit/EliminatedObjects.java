@@ -1,6 +1,6 @@
 // Deoptimization makes the objects that compiled code never allocated, each once.
 //
-// run: -Xbatch -XX:+PrintNMethods -XX:CompileCommand=compileonly,EliminatedObjects*::* -Xlog:deoptimization
+// run: -Xbatch -XX:+PrintNMethods -XX:CompileCommand=compileonly,EliminatedObjects*::* -XX:CompileCommand=compileonly,*.Object::* -Xlog:deoptimization
 // expect: object#\d: EliminatedObjects\$Pair .*=object#\d
 // expect: Deoptimizing EliminatedObjects::trapping .*: unreached
 // expect: Deoptimizing EliminatedObjects::looping @ .*: unreached
@@ -84,7 +84,7 @@ public class EliminatedObjects {
     }};
     Object real = new Object();
     long sum = 0;
-    for (int i = 0; i < 6000; i++) sum += trapping(i, real) + calling(i, actions[i & 3]);
+    for (int i = 0; i < 8000; i++) sum += trapping(i, real) + calling(i, actions[i & 3]);
     System.out.println(sum);
     System.out.println(trapping(-3, new StringBuilder()));
     System.out.println(calling(7, () -> {
