@@ -1,7 +1,5 @@
 #include "compiler/codegen/emitter.h"
 
-#include <algorithm>
-
 #include "compiler/codegen/block_layout.h"
 #include "compiler/codegen/stubs.h"
 #include "core/model/heap_access.h"
@@ -9,9 +7,9 @@
 namespace demi::codegen {
 
 uint32_t OopTable::indexOf(const Ref* object) {
-  const auto index = static_cast<uint32_t>(std::ranges::find(oops_, object) - oops_.begin());
-  if (index == oops_.size()) oops_.push_back(object);
-  return index;
+  const auto [found, isNew] = indices_.try_emplace(object, oops_.size());
+  if (isNew) oops_.push_back(object);
+  return found->second;
 }
 
 uint32_t Emitter::emitMethod() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
 #include "compiler/codegen/assembler.h"
 #include "compiler/codegen/frame.h"
@@ -24,6 +25,7 @@ class OopTable {
 
  private:
   std::vector<const Ref*> oops_;
+  std::unordered_map<const Ref*, uint32_t> indices_;
 };
 
 // What emitting a method draws on.
