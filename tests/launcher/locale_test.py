@@ -20,7 +20,7 @@ class LocaleTest(LauncherTest):
         self.compile("Defaults", DEFAULTS)
         unset = dict.fromkeys(["LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"], "")
         for settings in (
-            {},
+            {"LANG": ""},
             {"LANG": "C.UTF-8", "TZ": "Asia/Tokyo"},
             {"LC_ALL": "POSIX", "TZ": ":posix/Europe/Paris"},
             {"LANG": "xx_YY.UTF-8", "TZ": "ABC-5:30"},
