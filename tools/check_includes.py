@@ -31,7 +31,7 @@ def fault(includer: str, quote: str, included: str) -> str | None:
 
 def faults(root: Path) -> Iterator[str]:
     for folder in [*FLOORS, *(f"tests/{floor}" for floor in FLOORS)]:
-        for path in sorted(path for pattern in ("*.h", "*.cpp") for path in (root / folder).rglob(pattern)):
+        for path in sorted(path for path in (root / folder).rglob("*") if path.suffix in (".h", ".hpp", ".cpp")):
             name = path.relative_to(root).as_posix()
             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
                 if (include := INCLUDE.match(line)) and (reason := fault(name, include[1], include[2])):
