@@ -8,7 +8,7 @@
 namespace demi::codegen {
 namespace x64 {
 
-// The C library has asked the CPU already, which takes a millisecond under a hypervisor.
+// The C library has asked the CPU already, and under a hypervisor each such question is a trap.
 bool has(Feature feature) {
   switch (feature) {
     case Feature::Sse41: return CPU_FEATURE_ACTIVE(SSE4_1);
