@@ -22,6 +22,11 @@ add_executable(demi runtime/launcher/main.cpp)
 target_link_libraries(demi PRIVATE demi_runtime)
 # Loading the shared C++ library would be a tenth of a short run.
 target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
+# mimalloc's operator new aborts where it should throw. The C++ library's throws, and still calls its malloc.
+if(NOT DEMI_SANITIZE)
+  target_link_options(demi PRIVATE LINKER:--undefined=_Znwm,--undefined=_Znam,--undefined=_ZnwmSt11align_val_t
+                                   LINKER:-l:libstdc++.a)
+endif()
 
 include(cmake/SharedLibrary.cmake)
 if(PROJECT_IS_TOP_LEVEL)
