@@ -1,5 +1,6 @@
 // What -XX:CodeCacheReport writes. docs/code-cache-report.md describes each member.
 
+#include <report_page.h>
 #include <zlib.h>
 
 #include <cmath>
@@ -8,7 +9,6 @@
 #include "codecache/code_cache.h"
 #include "core/base/log.h"
 #include "gc/pause_record.h"
-#include "report_page.h"
 #include "runtime/tiering/inspection/code_history.h"
 #include "runtime/tiering/inspection/json_writer.h"
 
