@@ -10,7 +10,7 @@
 #include "compiler/passes/ranges.h"
 #include "core/model/arithmetic.h"
 #include "core/model/method.h"
-#include "seeded_random.h"
+#include "tests/compiler/seeded_random.h"
 
 namespace demi::ir {
 namespace {
