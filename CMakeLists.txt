@@ -13,6 +13,7 @@ demi_floor(gc LINKS demi_codecache EXCLUDE ${DEMI_LEFT_OUT_OF_GC})
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS} EXCLUDE "/(launcher/main|shared_library)\\.cpp$")
 target_include_directories(demi_runtime PUBLIC include)
+include(cmake/Jni.cmake)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
 # Merging the handlers' tails, or sharing values among them, would undo the threading.
 set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

@@ -1,4 +1,4 @@
-# The JDK that Demi falls back on when it is told of none. Building needs no JDK.
+# The JDK that Demi falls back on when it is told of none.
 if(NOT DEMI_JAVA_HOME)
   find_program(DEMI_JAVA_PROGRAM java)
   set(beside_java "")

@@ -3,6 +3,7 @@
 #include "core/classfile/stack_effect.h"
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/quickening.h"
+#include "runtime/jni/native_methods.h"
 #include "runtime/natives/foreign_function.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
@@ -39,6 +40,7 @@ void bindNative(JavaThread& thread, Method& method) {
     method.body().nativeFunction.set(reinterpret_cast<const void*>(found));
     return;
   }
+  if (bindFromJniLibraries(thread, method)) return;
   throwNew(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceName());
 }
 

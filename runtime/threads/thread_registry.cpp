@@ -120,12 +120,12 @@ void ThreadRegistry::createThreadObject(JavaThread& thread, std::string_view nam
   Method& constructor =
       jdkMethod(thread, "java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
   const Handle object = newInstanceFor(thread, constructor);
-  // The constructor takes these from the current thread, which is the new one itself.
+  // The constructor takes this from the current thread, which is the new one itself.
   setField(object, "priority", kNormalPriority);
-  setField(object, "daemon", thread.isDaemon_);
   object.set(vm_.wellKnown()[KnownField::ThreadEetop], &thread);
   thread.threadObject = object.ref();
   call(thread, constructor, object, group, newString(thread, name));
+  setField(object, "daemon", thread.isDaemon_);
   callVirtual(thread, group, "add", "(Ljava/lang/Thread;)V", object);
   thread.setStatus(ThreadStatus::Runnable);
 }

@@ -1,4 +1,4 @@
-// The boot loader's packages, its image, and native libraries.
+// The boot loader's packages, and its image.
 #include <algorithm>
 
 #include "core/base/flags.h"
@@ -15,10 +15,6 @@
 
 namespace demi {
 namespace {
-
-// The JDK's libraries whose natives are Demi's own, so that there is nothing to load.
-constexpr auto kBuiltInLibraries = std::to_array<std::string_view>(
-    {"extnet", "java", "jimage", "management", "management_ext", "net", "nio", "prefs", "zip"});
 
 // Null if the package has no loaded class, or comes from no module of the image.
 Handle getSystemPackageLocation(JavaThread& thread, const Handle& name) {
@@ -49,23 +45,6 @@ Handle getNativeMap(JavaThread& thread, const Handle& path) {
   return newDirectBuffer(thread, image.data(), static_cast<int32_t>(image.size()));
 }
 
-Handle findBuiltInLibrary(JavaThread& thread, const Handle& fileName) {
-  const std::string file = toUtf8(thread, fileName);
-  for (const std::string_view name : kBuiltInLibraries) {
-    if (file == fmt::format("lib{}.so", name)) return newString(thread, name);
-  }
-  return {};
-}
-
-bool loadLibrary(JavaThread& thread, const Handle& library, const Handle& name, bool isBuiltIn) {
-  if (!isBuiltIn) {
-    throwNew(thread, errors::kUnsatisfiedLink, "Can't load library: {}: Demi does not support JNI libraries",
-             toUtf8(thread, name));
-  }
-  setField(library, "handle", int64_t{1});  // Java takes 0 for "not loaded"
-  return true;
-}
-
 constexpr auto kBootLoaderMethods = std::to_array<NativeMethod>({
     {"setBootLoaderUnnamedModule0", "(Ljava/lang/Module;)V", kNative<setBootUnnamedModule>},
     {"getSystemPackageLocation", "(Ljava/lang/String;)Ljava/lang/String;", kNative<getSystemPackageLocation>},
@@ -76,23 +55,10 @@ constexpr auto kImageBufferMethods = std::to_array<NativeMethod>({
     {"getNativeMap", "(Ljava/lang/String;)Ljava/nio/ByteBuffer;", kNative<getNativeMap>},
 });
 
-constexpr auto kNativeLibrariesMethods = std::to_array<NativeMethod>({
-    {"findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", kNative<findBuiltInLibrary>},
-    {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZZ)Z",
-     kNative<loadLibrary>},
-    // The first updates of 17 have one parameter less.
-    {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZ)Z",
-     kNative<loadLibrary>},
-    {"unload", "(Ljava/lang/String;ZZJ)V", doNothing},
-    {"findEntry0", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;)J", doNothing},
-});
-
 }  // namespace
 
 extern constinit const NativeClass kBootLoaderNatives{"jdk/internal/loader/BootLoader", kBootLoaderMethods};
 extern constinit const NativeClass kImageBufferNatives{"jdk/internal/jimage/NativeImageBuffer",
                                                        kImageBufferMethods};
-extern constinit const NativeClass kNativeLibrariesNatives{"jdk/internal/loader/NativeLibraries",
-                                                           kNativeLibrariesMethods};
 
 }  // namespace demi

@@ -151,8 +151,10 @@ Handle vmProperties(JavaThread& thread) {
   add("java.home", flags.JavaHome);
   add("java.class.path", "");
   add("sun.boot.library.path", flags.JavaHome + "/lib");
-  add("java.library.path", fmt::format("{}{}/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib",
-                                       libraryPath, libraryPath.empty() ? "" : ":"));
+  add("java.library.path",
+      fmt::format("{0}{1}/usr/java/packages/lib:/usr/lib/{2}/jni:/lib/{2}:/usr/lib/{2}:/usr/lib/jni:"
+                  "/usr/lib64:/lib64:/lib:/usr/lib",
+                  libraryPath, libraryPath.empty() ? "" : ":", DEMI_LIBRARY_ARCHITECTURE));
   add("java.vm.info", flags.UseCompiler ? "mixed mode" : "interpreted mode");
   add("jdk.debug", "release");
   for (const auto& [name, value] : thread.vm.config().properties) add(name, value);

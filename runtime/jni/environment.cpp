@@ -1,0 +1,172 @@
+#include "runtime/jni/environment.h"
+
+#include "core/model/root_table.h"
+#include "runtime/jni/process.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+constexpr uintptr_t kReferenceKindMask = 3;
+static_assert(alignof(Ref) > kReferenceKindMask && JNIWeakGlobalRefType <= kReferenceKindMask);
+
+jobject tagRoot(const void* root, jobjectRefType kind) {
+  return std::bit_cast<jobject>(std::bit_cast<uintptr_t>(root) | kind);
+}
+
+template <class Root>
+Root* rootOf(jobject reference) {
+  return std::bit_cast<Root*>(std::bit_cast<uintptr_t>(reference) & ~kReferenceKindMask);
+}
+
+// No constructor can run any more, and none is needed.
+Handle newEndingError(JavaThread& thread) {
+  const Handle error = newInstance(thread, loadBootClass(thread, errors::kError));
+  const std::string message = thread.vm.ending() == Vm::Ending::Exit
+                                  ? fmt::format("The VM has exited with status {}", thread.vm.exitStatus())
+                                  : "The VM has been terminated";
+  setField(error, "detailMessage", newString(thread, message));
+  return error;
+}
+
+}  // namespace
+
+JniEnvironment::JniEnvironment(JavaThread& owner) : JNIEnv{&jniFunctions()}, thread(owner) {}
+
+JniEnvironment& JniEnvironment::of(JavaThread& thread) {
+  if (!thread.jniState) thread.jniState = std::make_shared<JniEnvironment>(thread);
+  return *static_cast<JniEnvironment*>(thread.jniState.get());
+}
+
+bool JniEnvironment::enter(FunctionRef<void()> action) noexcept {
+  std::optional<HostCallScope> running;
+  if (!critical_) running.emplace(thread);
+  if (completes(thread, action)) return true;
+  catchPendingException();
+  return false;
+}
+
+void JniEnvironment::catchPendingException() {
+  setException(Handle(thread, std::exchange(thread.pendingException, Ref::Null)));
+  if (!thread.isTerminating()) return;
+  completes(thread, [&] { setException(newEndingError(thread)); });
+  thread.pendingException = Ref::Null;
+}
+
+jobjectRefType JniEnvironment::kindOf(jobject reference) {
+  return static_cast<jobjectRefType>(std::bit_cast<uintptr_t>(reference) & kReferenceKindMask);
+}
+
+Ref JniEnvironment::resolve(jobject reference) const {
+  DEMI_ASSERT(!thread.isBlocked());
+  if (reference == nullptr) return Ref::Null;
+  return kindOf(reference) == JNILocalRefType ? rootOf<Handle>(reference)->ref() : *rootOf<Ref>(reference);
+}
+
+jobject JniEnvironment::newLocal(Ref object) {
+  if (object == Ref::Null) return nullptr;
+  if (deleted_.size() == (frames_.empty() ? 0 : frames_.back().deleted)) {
+    return tagRoot(&locals_.emplace_back(thread, object), JNILocalRefType);
+  }
+  Handle* local = deleted_.back();
+  deleted_.pop_back();
+  *local = Handle(thread, object);
+  return tagRoot(local, JNILocalRefType);
+}
+
+jobject JniEnvironment::newGlobal(Ref object, bool isWeak) const {
+  if (object == Ref::Null) return nullptr;
+  return isWeak ? tagRoot(thread.vm.weakRoots().add(object), JNIWeakGlobalRefType)
+                : tagRoot(thread.vm.globalRoots().add(object), JNIGlobalRefType);
+}
+
+void JniEnvironment::deleteReference(jobject reference, jobjectRefType kind) {
+  if (kindOf(reference) != kind) return;
+  if (kind != JNILocalRefType) {
+    (kind == JNIGlobalRefType ? thread.vm.globalRoots() : thread.vm.weakRoots())
+        .remove(rootOf<Ref>(reference));
+  } else if (auto* local = rootOf<Handle>(reference); *local) {
+    *local = Handle();
+    deleted_.push_back(local);
+  }
+}
+
+void JniEnvironment::popFrame() {
+  if (frames_.size() > fixedFrames_) popFramesTo(frames_.size() - 1);
+}
+
+void JniEnvironment::popFramesTo(size_t count) {
+  const Frame first = frames_[count];
+  while (locals_.size() > first.locals) locals_.pop_back();
+  deleted_.resize(first.deleted);
+  frames_.resize(count);
+}
+
+void JniEnvironment::setException(const Handle& exception) {
+  exception_ = exception;
+  hasException_ = static_cast<bool>(exception);
+}
+
+Handle JniEnvironment::takeException() {
+  if (!std::exchange(hasException_, false)) return {};
+  return std::exchange(exception_, Handle());
+}
+
+void JniEnvironment::beginCritical() {
+  if (criticalDepth_++ == 0) critical_.emplace(thread);
+}
+
+void JniEnvironment::endCritical() {
+  if (criticalDepth_ != 0 && --criticalDepth_ == 0) critical_.reset();
+}
+
+jvalue JniEnvironment::toValue(JavaType type, Slot slot) {
+  if (type == JavaType::Reference) return {.l = newLocal(slot.as<Ref>())};
+  return {.j = isWide(type) ? slot.as<int64_t>() : slot.as<int32_t>()};
+}
+
+Slot JniEnvironment::toSlot(JavaType type, jvalue value) const {
+  switch (type) {
+    case JavaType::Reference: return Slot::of(resolve(value.l));
+    case JavaType::Boolean: return Slot::of(value.z != 0);
+    case JavaType::Byte: return Slot::of(value.b);
+    case JavaType::Char: return Slot::of(value.c);
+    case JavaType::Short: return Slot::of(value.s);
+    case JavaType::Int:
+    case JavaType::Float: return Slot::of(value.i);
+    default: return Slot::of(value.j);
+  }
+}
+
+NativeCallScope::NativeCallScope(JniEnvironment& env)
+    : env_(env),
+      outerFrames_(env.frames_.size()),
+      outerFixedFrames_(env.fixedFrames_),
+      outerException_(env.takeException()) {
+  env.pushFrame();
+  env.fixedFrames_ = outerFrames_ + 1;
+}
+
+NativeCallScope::~NativeCallScope() {
+  env_.popFramesTo(outerFrames_);
+  env_.fixedFrames_ = outerFixedFrames_;
+  if (outerException_) env_.setException(outerException_);
+}
+
+void NativeCallScope::run(FunctionRef<void()> foreignCode) {
+  {
+    const BlockingScope blocking(env_.thread);
+    foreignCode();
+    while (env_.criticalDepth_ != 0) env_.endCritical();
+  }
+  const Handle exception = env_.takeException();
+  // Foreign code may have cleared the error that told it of the VM's end, but cannot undo that.
+  env_.thread.poll();
+  if (exception) throwObject(env_.thread, exception);
+}
+
+}  // namespace demi

@@ -1,0 +1,88 @@
+#include "runtime/jni/native_methods.h"
+
+#include "core/classfile/modified_utf8.h"
+#include "core/model/class.h"
+#include "core/model/loader.h"
+#include "runtime/jni/c_call.h"
+#include "runtime/jni/environment.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/natives/foreign_function.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/strings.h"
+
+namespace demi {
+namespace {
+
+class JniFunction final : public ForeignFunction {
+ public:
+  JniFunction(Method& method, void* address) : method_(method), address_(address) {}
+
+  Slot call(JavaThread& thread, const Slot* arguments) override {
+    JniEnvironment& env = JniEnvironment::of(thread);
+    NativeCallScope scope(env);
+    CCall foreign;
+    foreign.add(std::bit_cast<uint64_t>(static_cast<JNIEnv*>(&env)), false);
+    if (method_.isStatic()) foreign.add(std::bit_cast<uint64_t>(env.newLocal(method_.holder->mirror)), false);
+    for (const JavaType type : method_.body().argumentTypes) {
+      foreign.add(std::bit_cast<uint64_t>(env.toValue(type, *arguments)), isFloating(type));
+      arguments += slotsOf(type);
+    }
+    uint64_t result = 0;
+    scope.run([&] { result = foreign.call(address_, isFloating(method_.resultType)); });
+    return env.toSlot(method_.resultType, std::bit_cast<jvalue>(result));
+  }
+
+ private:
+  Method& method_;
+  void* address_;
+};
+
+// Nothing for a name that would read as another's escapes, which only hand-made class files have.
+std::optional<std::string> mangle(std::string_view name) {
+  std::string mangled;
+  bool isAtStart = true;
+  for (const char16_t unit : toUtf16(name)) {
+    if (isAtStart && unit >= '0' && unit <= '3') return std::nullopt;
+    isAtStart = unit == '/';
+    const bool isPlain =
+        (unit >= '0' && unit <= '9') || (unit >= 'A' && unit <= 'Z') || (unit >= 'a' && unit <= 'z');
+    switch (unit) {
+      case '/': mangled += '_'; break;
+      case '_': mangled += "_1"; break;
+      case ';': mangled += "_2"; break;
+      case '[': mangled += "_3"; break;
+      default:
+        mangled += isPlain ? std::string(1, static_cast<char>(unit)) : fmt::format("_0{:04x}", int{unit});
+    }
+  }
+  return mangled;
+}
+
+bool bindBySymbol(JavaThread& thread, Method& method, const std::string& symbol) {
+  const Handle loader = javaLoaderOf(thread, *method.holder->loader);
+  const auto address =
+      callStatic<int64_t>(thread, "java/lang/ClassLoader", "findNative",
+                          "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", loader, newString(thread, symbol));
+  if (address != 0) bindJniFunction(method, std::bit_cast<void*>(address));
+  return address != 0;
+}
+
+}  // namespace
+
+void bindJniFunction(Method& method, void* address) {
+  bindForeignFunction(method, address == nullptr ? nullptr : std::make_unique<JniFunction>(method, address));
+}
+
+bool bindFromJniLibraries(JavaThread& thread, Method& method) {
+  if (method.holder->loader->isBoot()) return false;
+  const std::optional<std::string> name =
+      mangle(fmt::format("Java/{}/{}", method.holder->name, method.name()));
+  if (!name) return false;
+  if (bindBySymbol(thread, method, *name)) return true;
+  const std::string_view descriptor = method.descriptor();
+  const size_t parametersSize = descriptor.size() - MethodDescriptor(descriptor).result().size() - 2;
+  const std::optional<std::string> parameters = mangle(descriptor.substr(1, parametersSize));
+  return parameters && bindBySymbol(thread, method, *name + "__" + *parameters);
+}
+
+}  // namespace demi

@@ -1,0 +1,120 @@
+#include "runtime/jni/process.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "core/base/mutex.h"
+#include "runtime/jni/functions.h"
+#include "runtime/threads/os_thread.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+struct JniProcess {
+  Mutex mutex;
+  std::deque<JniVm> vms;
+  std::vector<JniVm*> open;
+  std::map<void*, const JniVm*> libraryOwners;
+};
+
+// Never destroyed, since threads and VMs may outlive the process's static objects.
+JniProcess& jniProcess() {
+  static JniProcess& process = *new JniProcess;
+  return process;
+}
+
+// Ends a VM's part in JNI when the VM is destroyed.
+struct JniMembership : Pinned {
+  ~JniMembership() {
+    JniVm* vm = member.get();
+    if (vm == nullptr) return;
+    vm->close();
+    std::vector<void*> libraries;
+    {
+      const Lock lock(jniProcess().mutex);
+      for (const auto& [library, owner] : jniProcess().libraryOwners) {
+        if (owner == vm) libraries.push_back(library);
+      }
+    }
+    std::ranges::for_each(libraries, giveUpLibrary);
+  }
+
+  Published<JniVm*> member;
+};
+
+}  // namespace
+
+bool isSupportedJniVersion(jint version) {
+  constexpr std::array kVersions{JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
+                                 JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10};
+  return std::ranges::count(kVersions, version) != 0;
+}
+
+const JniTable& jniFunctions() {
+  static const JniTable kTable = [] {
+    JniTable table{};
+    for (const auto add :
+         {addCallFunctions, addClassFunctions, addObjectFunctions, addStringFunctions, addArrayFunctions}) {
+      add(table);
+    }
+    return table;
+  }();
+  return kTable;
+}
+
+JniVm::JniVm(Vm& vm) : JavaVM{&kJniInvocationFunctions}, vm_(&vm), serial_(vm.threads().serial()) {}
+
+JniVm& JniVm::of(Vm& vm) {
+  auto& membership = vm.local<JniMembership>();
+  JniProcess& process = jniProcess();
+  const Lock lock(process.mutex);
+  if (membership.member.get() == nullptr) {
+    membership.member.set(process.open.emplace_back(&process.vms.emplace_back(vm)));
+  }
+  return *membership.member.get();
+}
+
+std::vector<JavaVM*> JniVm::alive() {
+  std::vector<JavaVM*> vms;
+  const Lock lock(jniProcess().mutex);
+  for (JniVm* vm : jniProcess().open) {
+    if (!isInheritedVm(vm->serial_)) vms.push_back(vm);
+  }
+  return vms;
+}
+
+jint JniVm::use(jint otherwise, FunctionRef<jint(Vm&)> action) {
+  ++users_;
+  Vm* vm = vm_;
+  const jint result = vm == nullptr || isInheritedVm(serial_) ? otherwise : action(*vm);
+  --users_;
+  return result;
+}
+
+void JniVm::close() {
+  vm_ = nullptr;
+  while (users_ != 0) sched_yield();
+  const Lock lock(jniProcess().mutex);
+  std::erase(jniProcess().open, this);
+}
+
+bool claimLibrary(Vm& vm, void* library) {
+  const JniVm& owner = JniVm::of(vm);
+  const Lock lock(jniProcess().mutex);
+  return jniProcess().libraryOwners.emplace(library, &owner).second;
+}
+
+// Closing comes first, so that the next VM finds the library's globals fresh.
+void giveUpLibrary(void* library) {
+  dlclose(library);
+  const Lock lock(jniProcess().mutex);
+  jniProcess().libraryOwners.erase(library);
+}
+
+}  // namespace demi

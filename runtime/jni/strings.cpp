@@ -1,0 +1,104 @@
+// JNI's functions on strings, whose characters are always copied.
+#include "runtime/support/strings.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/classfile/modified_utf8.h"
+#include "runtime/jni/functions.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+const Handle& checkedString(JavaThread& thread, const Handle& object) {
+  const Class& string = thread.vm.wellKnown()[KnownClass::String];
+  if (&requireNonNull(thread, object).type() != &string) throwClassCast(thread, object.type(), string);
+  return object;
+}
+
+// 1 if the string has two bytes for each character, and 0 if it has one.
+int32_t coderOf(JavaThread& thread, const Handle& string) {
+  return checkedString(thread, string).get<int8_t>(thread.vm.wellKnown()[KnownField::StringCoder]);
+}
+
+Handle bytesOfString(JavaThread& thread, const Handle& string) {
+  return string.get<Handle>(thread.vm.wellKnown()[KnownField::StringValue]);
+}
+
+jsize stringLength(JniEnvironment& env, const Handle& string) {
+  const int32_t coder = coderOf(env.thread, string);
+  return bytesOfString(env.thread, string).length() >> coder;
+}
+
+std::u16string stringRegion(JniEnvironment& env, const Handle& string, jsize start, jsize count) {
+  if (start < 0 || count < 0 || start > stringLength(env, string) - count) {
+    throwNew(env.thread, "java/lang/StringIndexOutOfBoundsException");
+  }
+  const uint8_t* bytes = bytesOfString(env.thread, string).elements<uint8_t>().data();
+  if (coderOf(env.thread, string) == 0) return {bytes + start, bytes + start + count};
+  return {reinterpret_cast<const char16_t*>(bytes) + start, static_cast<size_t>(count)};
+}
+
+// With its terminator.
+template <class Unit, class Text>
+const Unit* copyOfText(JavaThread& thread, const Text& text, jboolean* isCopy) {
+  auto* copy = static_cast<Unit*>(allocateCopy(thread, (text.size() + 1) * sizeof(Unit), isCopy));
+  std::copy_n(text.c_str(), text.size() + 1, copy);
+  return copy;
+}
+
+Handle newStringOfChars(JniEnvironment& env, const jchar* chars, jsize length) {
+  if (length < 0) throwNew(env.thread, errors::kNegativeArraySize, "{}", length);
+  return newString(env.thread, std::u16string_view(reinterpret_cast<const char16_t*>(chars), length));
+}
+
+Handle newStringOfUtf(JniEnvironment& env, const char* text) {
+  return text == nullptr ? Handle() : newString(env.thread, std::string_view(text));
+}
+
+jsize stringUtfLength(JniEnvironment& env, const Handle& string) {
+  const size_t length = toModifiedUtf8(env.thread, checkedString(env.thread, string)).size();
+  return static_cast<jsize>(std::min<size_t>(length, INT32_MAX));
+}
+
+const jchar* stringChars(JniEnvironment& env, const Handle& string, jboolean* isCopy) {
+  return copyOfText<jchar>(env.thread, toUtf16(env.thread, checkedString(env.thread, string)), isCopy);
+}
+
+const char* stringUtf(JniEnvironment& env, const Handle& string, jboolean* isCopy) {
+  return copyOfText<char>(env.thread, toModifiedUtf8(env.thread, checkedString(env.thread, string)), isCopy);
+}
+
+template <class Unit>
+void releaseText(JNIEnv* /*env*/, jstring /*string*/, const Unit* text) {
+  std::free(const_cast<Unit*>(text));
+}
+
+void copyStringRegion(JniEnvironment& env, const Handle& string, jsize start, jsize count, jchar* buffer) {
+  std::ranges::copy(stringRegion(env, string, start, count), buffer);
+}
+
+// HotSpot terminates the text, although the specification does not say so.
+void copyStringUtfRegion(JniEnvironment& env, const Handle& string, jsize start, jsize count, char* buffer) {
+  const std::string text = toModifiedUtf8(stringRegion(env, string, start, count));
+  if (buffer != nullptr) std::copy_n(text.c_str(), text.size() + 1, buffer);
+}
+
+}  // namespace
+
+void addStringFunctions(JniTable& table) {
+  table.NewString = kJni<newStringOfChars>;
+  table.NewStringUTF = kJni<newStringOfUtf>;
+  table.GetStringLength = kJni<stringLength>;
+  table.GetStringUTFLength = kJni<stringUtfLength>;
+  table.GetStringChars = table.GetStringCritical = kJni<stringChars>;
+  table.ReleaseStringChars = table.ReleaseStringCritical = releaseText;
+  table.GetStringUTFChars = kJni<stringUtf>;
+  table.ReleaseStringUTFChars = releaseText;
+  table.GetStringRegion = kJni<copyStringRegion>;
+  table.GetStringUTFRegion = kJni<copyStringUtfRegion>;
+}
+
+}  // namespace demi
