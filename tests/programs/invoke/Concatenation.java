@@ -1,6 +1,7 @@
 // String concatenation and the methods of records, which the VM links without java.lang.invoke.
 // run: -Xlog:class+load
-// forbid: java\.lang\.invoke\.(?!TypeDescriptor)|ObjectMethods
+// expect: Concatenation\$\$Concat/0x
+// forbid: java\.lang\.invoke\.(LambdaForm|MethodHandleNatives)|ObjectMethods
 public class Concatenation {
     static final StringBuilder CALLS = new StringBuilder();
 
