@@ -20,8 +20,11 @@ constexpr size_t kLargestBuffer = 32 * kKB;
 constexpr size_t kSmallestBuffer = kKB;
 constexpr size_t kBuffersPerThread = 16;
 
-// A young pause unloads no classes, so the old generation is due when their number has doubled.
-constexpr size_t kLeastClassLimit = 8192;
+// Loading classes allocates little and a young pause unloads none, so the old generation is also due when
+// there are as many new unloadable classes as there were classes after it was last marked.
+constexpr size_t kLeastClassLimit = 500;
+// A concurrent cycle takes several pauses, which are not worth having at every class.
+constexpr size_t kClassesPerPause = 32;
 
 // Copying is bound by memory, so more workers than this gain little unless they are asked for.
 constexpr size_t kMostDefaultWorkers = 8;
@@ -258,11 +261,16 @@ void Collector::end(const Pause& pause, std::string_view title, const ReferenceC
 
 void Collector::openReserve() { heap_.eden.reset(kNoRegion, kRegionSize); }
 
-void Collector::noteLiveClasses() { classLimit_ = std::max(2 * heap_.classes.size(), kLeastClassLimit); }
-
-bool Collector::hasTooManyClasses() const {
-  return flags_.ClassUnloading && heap_.classes.size() > classLimit_;
+void Collector::noteLiveClasses() {
+  newClasses_ = 0;
+  classLimit_ = std::max(heap_.classes.size(), kLeastClassLimit);
 }
+
+bool Collector::countUnloadableClass() {
+  return ++newClasses_ % kClassesPerPause == 0 && hasTooManyClasses();
+}
+
+bool Collector::hasTooManyClasses() const { return flags_.ClassUnloading && newClasses_ > classLimit_; }
 
 Occupancy Collector::occupancy() const {
   const RegionTable& regions = heap_.regions;

@@ -30,6 +30,9 @@ class Collector : Pinned {
 
   bool isConcurrent() const { return concurrent_ != nullptr; }
   bool wantsRemark() const { return isConcurrent() && concurrent_->wantsRemark(); }
+  // Returns whether it is time for a pause on their account.
+  bool countUnloadableClass();
+  bool hasTooManyClasses() const;
   PauseLog& pauses() { return pauses_; }
   size_t committedBytes() const;
   // A thread's share of eden, such that the unused ends of all threads' buffers stay a small part of it.
@@ -53,7 +56,6 @@ class Collector : Pinned {
   void end(const Pause& pause, std::string_view title, const ReferenceCounts& references, PauseRecord record);
   void verifyCensus(const Census& census, size_t countedBytes) const;
   void noteLiveClasses();
-  bool hasTooManyClasses() const;
   Occupancy occupancy() const;
 
   Generations& heap_;
@@ -69,7 +71,8 @@ class Collector : Pinned {
   Racy<size_t> capacity_;
   size_t threadCount_ = 1;
   size_t bufferSize_ = 0;
-  size_t survivorBytes_ = 0;  // what the last pause left young
+  size_t survivorBytes_ = 0;            // what the last pause left young
+  std::atomic<size_t> newClasses_ = 0;  // unloadable ones, since the last marking
   size_t classLimit_ = 0;
   bool isOldDue_ = false;  // for a full collection, or to begin a concurrent cycle
   int64_t lastPauseEnd_;

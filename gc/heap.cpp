@@ -186,6 +186,18 @@ void Heap::collectYoung(Thread& thread) {
   self_->pause(thread, [this] { self_->collector.collectAsNeeded(GcCause::Requested); });
 }
 
+void Heap::noteUnloadableClass(Thread& thread) {
+  Collector& collector = self_->collector;
+  if (!collector.countUnloadableClass()) return;
+  self_->pause(thread, [&] {
+    if (collector.hasTooManyClasses()) collector.collectAsNeeded(GcCause::ClassGrowth);
+  });
+}
+
+void Heap::unloadClasses(Thread& thread) {
+  self_->pause(thread, [this] { self_->collector.collectFully(GcCause::ClassGrowth); });
+}
+
 bool Heap::hasPendingReferences() const {
   return __atomic_load_n(reinterpret_cast<const uint32_t*>(&self_->heap.pendingReferences),
                          __ATOMIC_RELAXED) != 0;

@@ -45,7 +45,7 @@ class Heap : Pinned {
   // collection that clears soft references leaves no room. `size` is aligned. Before its next safepoint the
   // caller writes the header, and an array's length or a mirror's VM pointer. The object is young.
   Object* allocate(Thread& thread, size_t size);
-  // The same in the old generation, where only a full collection moves it.
+  // The same in the old generation, where no young pause moves it.
   Object* allocateOld(Thread& thread, size_t size);
   // For a thread that is about to detach. Never reaches a safepoint.
   void retireBuffer(Thread& thread);
@@ -54,6 +54,11 @@ class Heap : Pinned {
   void collect(Thread& thread);
   // A young pause, or a full collection if the old generation has no room for one.
   void collectYoung(Thread& thread);
+  // Before a loader that can be unloaded defines a class. Collects when there have been many since the last
+  // time.
+  void noteUnloadableClass(Thread& thread);
+  // A full collection, for when there is no room for more classes.
+  void unloadClasses(Thread& thread);
 
   // The references that collections have cleared, linked through `discovered`. The list is a root until a
   // running thread takes it.

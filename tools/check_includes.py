@@ -9,6 +9,7 @@ from pathlib import Path
 
 # Lowest first. A floor's unit tests are held to the same rule, and may share helpers with those below.
 FLOORS = ["include", "core", "codecache", "gc", "compiler", "runtime"]
+GENERATED = ["report_page.h"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 
@@ -20,7 +21,7 @@ def floor_of(path: str) -> int | None:
 
 def fault(includer: str, quote: str, included: str) -> str | None:
     own, other = floor_of(includer), floor_of(included)
-    if posixpath.normpath(included) != included or (other is None and quote == '"'):
+    if posixpath.normpath(included) != included or (other is None and quote == '"' and included not in GENERATED):
         return "is not named from the project's root"
     if own is None or other is None:
         return None

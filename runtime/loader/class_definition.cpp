@@ -87,11 +87,12 @@ Class& publish(JavaThread& thread, Class& type, KnownClass known, const Handle& 
 
 void checkMetadataLimit(JavaThread& thread, Loader& loader) {
   Vm& vm = thread.vm;
+  if (!loader.isPermanent) vm.heap().noteUnloadableClass(thread);
   const size_t limit = vm.flags().MaxMetaspaceSize;
   const size_t used = vm.classes().countMetadata(LoaderState::of(loader));
   // The first classes are needed to report the error at all.
   if (limit == 0 || used <= limit || vm.wellKnown().find(KnownClass::StackOverflowError) == nullptr) return;
-  vm.heap().collect(thread);
+  vm.heap().unloadClasses(thread);
   if (vm.classes().countMetadata(LoaderState::of(loader)) > limit) throwOutOfMemory(thread, "Metaspace");
 }
 

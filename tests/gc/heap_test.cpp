@@ -247,6 +247,14 @@ TEST_CASE("the heap grows and shrinks with the live data") {
   CHECK(world.heap.committedBytes() == 4 * kMB);
 }
 
+TEST_CASE("defining many unloadable classes collects, although nothing is allocated") {
+  Flags flags = ToyWorld::sized(64 * kMB);
+  flags.DisableExplicitGC = true;
+  ToyWorld world(flags);
+  for (int count = 0; count < 1100; ++count) world.heap.noteUnloadableClass(world.thread);
+  CHECK(world.sink.count("Pause Full (Metadata GC Threshold)") == 2);
+}
+
 TEST_CASE("CollectEvery collects at every Nth allocation") {
   Flags flags = ToyWorld::sized(64 * kMB);
   flags.CollectEvery = 10;
