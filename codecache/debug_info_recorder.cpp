@@ -19,7 +19,7 @@ using RecordWords = std::u32string;
 void appendLocation(RecordWords& words, Location location) {
   if (location.kind == Location::Kind::Constant) location = Location::constant(location.value);
   const auto append = [&](uint32_t payload) {
-    words += (payload * debug_format::kLocationKinds) + std::to_underlying(location.kind);
+    words.push_back((payload * debug_format::kLocationKinds) + std::to_underlying(location.kind));
   };
   if (location.kind != Location::Kind::Constant) {
     append(static_cast<uint32_t>(location.value));
@@ -28,8 +28,8 @@ void appendLocation(RecordWords& words, Location location) {
     append(Unsigned5::zigzag(static_cast<int32_t>(location.value)));
   } else {
     append(0);
-    words += static_cast<uint32_t>(location.value);
-    words += static_cast<uint32_t>(location.value >> 32);
+    words.push_back(static_cast<uint32_t>(location.value));
+    words.push_back(static_cast<uint32_t>(location.value >> 32));
   }
 }
 
@@ -76,7 +76,8 @@ struct DebugInfoRecorder::State {
     RecordWords places;
     for (const Location location : references) {
       DEMI_ASSERT(location.kind == Location::Kind::Stack || location.kind == Location::Kind::Register);
-      places += withFlag(static_cast<uint32_t>(location.value), location.kind == Location::Kind::Register);
+      places.push_back(
+          withFlag(static_cast<uint32_t>(location.value), location.kind == Location::Kind::Register));
     }
     std::ranges::sort(places);
     places.erase(std::ranges::unique(places).begin(), places.end());
@@ -166,7 +167,7 @@ ScopeId DebugInfoRecorder::addScope(const Scope& scope, std::span<const Location
   const uint32_t head =
       withFlag((scope.bci * debug_format::kResumeKinds) + std::to_underlying(scope.resume), !stack.empty());
   RecordWords operands;
-  if (!stack.empty()) operands += static_cast<uint32_t>(stack.size());
+  if (!stack.empty()) operands.push_back(static_cast<uint32_t>(stack.size()));
   for (const Location location : stack) appendLocation(operands, location);
 
   const uint32_t position = state.scopes.position();
@@ -186,7 +187,7 @@ Location DebugInfoRecorder::addObject(Class& type, int32_t length, std::span<con
   RecordWords& words = state_->pendingObjects;
   words += {state_->indexOf(Metadata(type)), Unsigned5::zigzag(length), static_cast<uint32_t>(parts.size())};
   for (const ObjectPart& part : parts) {
-    words += (part.offset * debug_format::kPartTypes) + std::to_underlying(part.type);
+    words.push_back((part.offset * debug_format::kPartTypes) + std::to_underlying(part.type));
     appendLocation(words, part.value);
   }
   return {.kind = Location::Kind::Object, .value = state_->pendingObjectCount++};

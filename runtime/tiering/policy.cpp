@@ -137,7 +137,7 @@ bool CompilePolicy::considerLoop(Method& method, uint32_t bci, CompLevel running
   const std::optional level = nextLevel(method, true, running);
   if (!level) return false;
   // All of a method's loops share one counter, so this may well be a neighbour of the loop that has code.
-  if (jit_.installed.hasOsrCode(method, *level) && ++state.osrMisses < kOsrPatience) {
+  if (jit_.installed.hasOsrCode(method, level) && ++state.osrMisses < kOsrPatience) {
     notifyAtOnce(method.body().backEdges);
     return false;
   }

@@ -11,7 +11,7 @@
 namespace demi {
 namespace {
 
-const std::string& checkedReportPath(const std::string& path) {
+std::string checkedReportPath(const std::string& path) {
   if (path.ends_with(".json") || path.ends_with(".html")) return path;
   throw std::runtime_error("-XX:CodeCacheReport needs a file whose name ends in .json or .html, not " + path);
 }
