@@ -35,7 +35,7 @@ IntrinsicResult libraryFunction(const IntrinsicCall& call) {
   const MathFunction& function = *findMathFunction(call.method.name());
   node->function = {.address = function.unary != nullptr ? reinterpret_cast<const void*>(function.unary)
                                                          : reinterpret_cast<const void*>(function.binary),
-                    .name = function.name.data()};
+                    .name = "libm"};
   return call.emit.add(node);
 }
 

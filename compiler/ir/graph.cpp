@@ -189,7 +189,11 @@ void Graph::applyReplacements() {
       updateState(node->state);
     }
   }
-  for (size_t i = 0; i < objects.size(); ++i) updateValues(objects[i]->inputs);
+  while (!objects.empty()) {
+    const Node* object = objects.back();
+    objects.pop_back();
+    updateValues(object->inputs);
+  }
 }
 
 }  // namespace demi::ir

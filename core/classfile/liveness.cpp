@@ -51,7 +51,7 @@ void Liveness::solve() {
       isPending[block] = 0;
       startAtEnd(block, live, caught);
       const std::span uses = usesIn(block);
-      for (auto use = uses.rbegin(); use != uses.rend(); ++use) stepBack(*use, live, LocalSet(caught));
+      for (size_t i = uses.size(); i-- > 0;) stepBack(uses[i], live, LocalSet(caught));
       if (std::ranges::equal(live, atStartOf(block).words())) continue;
       std::ranges::copy(live, &liveIn_[block * width_]);
       for (const uint32_t predecessor : predecessors[block]) {
@@ -93,9 +93,9 @@ void Liveness::forEachInstruction(uint32_t block, FunctionRef<void(uint32_t, Loc
   startAtEnd(block, live, caught);
   const std::span uses = usesIn(block);
   auto use = uses.rbegin();
-  for (auto bci = bcis.rbegin(); bci != bcis.rend(); ++bci) {
-    if (use != uses.rend() && use->bci == *bci) stepBack(*use++, live, LocalSet(caught));
-    visit(*bci, LocalSet(live));
+  for (size_t i = bcis.size(); i-- > 0;) {
+    if (use != uses.rend() && use->bci == bcis[i]) stepBack(*use++, live, LocalSet(caught));
+    visit(bcis[i], LocalSet(live));
   }
 }
 
