@@ -41,7 +41,7 @@ std::string releaseVersionOf(const std::string& home) {
 std::expected<std::string, std::string> checkJavaHome(const char* candidate) {
   std::array<char, PATH_MAX> buffer{};
   if (realpath(candidate, buffer.data()) == nullptr) return std::unexpected(std::strerror(errno));
-  const std::string home = buffer.data();
+  std::string home = buffer.data();
   const std::string version = releaseVersionOf(home);
   if (version.empty()) return std::unexpected("it has no file 'release' that gives a JAVA_VERSION");
   if (version.substr(0, version.find_first_of(".-")) != "17")

@@ -8,6 +8,7 @@ struct GrantsFixture {
   GrantsFixture() = default;
   GrantsFixture(const GrantsFixture&) = delete;
   GrantsFixture& operator=(const GrantsFixture&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): that would end the test, as it should
   ~GrantsFixture() { helper.callStatic("removeFolder", root); }
 
   std::string attempt(const char* what, const std::string& path = "") const {

@@ -1,5 +1,6 @@
 #include "runtime/natives/io/canonical_path.h"
 
+#include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
@@ -26,14 +27,14 @@ std::string appendNames(std::string base, std::string_view rest) {
 
 CanonicalPath canonicalPathOf(const std::string& path) {
   const std::string full = path.starts_with('/') ? path : "./" + path;
-  std::string resolved(PATH_MAX, '\0');
+  std::array<char, PATH_MAX> resolved{};
   CanonicalPath result{};
   // The system takes no longer path, and trying each of its parts would be quadratic.
   size_t end = full.size() < PATH_MAX ? full.size() : full.rfind('/', PATH_MAX - 1);
   if (end != full.size()) result.error = ENAMETOOLONG;
   for (; end != 0 && end != std::string::npos; end = full.rfind('/', end - 1)) {
     if (realpath(full.substr(0, end).c_str(), resolved.data()) != nullptr) {
-      result.text = appendNames(resolved.c_str(), std::string_view(full).substr(end));
+      result.text = appendNames(resolved.data(), std::string_view(full).substr(end));
       return result;
     }
     const bool isAbsent = errno == ENOENT || errno == ENOTDIR || errno == EACCES;

@@ -90,8 +90,8 @@ int32_t readIntoArray(JavaThread& thread, const Handle& stream, const Handle& ar
                       int32_t length) {
   checkTransferBounds(thread, array, offset, length);
   if (length == 0) return 0;
-  const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(
-      std::min(length, kTransferSize));  // NOLINT(modernize-avoid-c-arrays)
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would be zeroed first
+  const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(std::min(length, kTransferSize));
   int32_t total = 0;
   int32_t count = 0;
   // Programs count on a file filling their array in one call.

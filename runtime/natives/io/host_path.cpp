@@ -18,8 +18,8 @@ constexpr CallResult kRefusedCall{.value = -1, .error = kFilesNotGranted};
 
 HostPath HostPath::ofString(JavaThread& thread, const Handle& string) {
   // A subclass of File can get a zero past Java's check, and the system would see only what comes before it.
-  return {toUtf8(thread, requireNonNull(thread, string)).c_str(),
-          AT_FDCWD};  // NOLINT(readability-redundant-string-cstr)
+  const std::string text = toUtf8(thread, requireNonNull(thread, string));
+  return {text.substr(0, text.find('\0')), AT_FDCWD};
 }
 
 HostPath HostPath::ofFile(JavaThread& thread, const Handle& file) {

@@ -30,9 +30,9 @@ int32_t unixCapabilities(JavaThread& /*thread*/) {
 Handle unixErrorText(JavaThread& thread, int32_t error) { return newBytesOf(thread, errorText(error)); }
 
 Handle workingDirectory(JavaThread& thread) {
-  std::string buffer(PATH_MAX, '\0');
+  std::array<char, PATH_MAX> buffer{};
   unixCall(thread, [&] { return getcwd(buffer.data(), PATH_MAX) != nullptr ? 0 : -1; });
-  return newBytesOf(thread, buffer.c_str());
+  return newBytesOf(thread, buffer.data());
 }
 
 Handle readLink(JavaThread& thread, int64_t path) {
@@ -43,9 +43,9 @@ Handle readLink(JavaThread& thread, int64_t path) {
 }
 
 Handle realPath(JavaThread& thread, int64_t path) {
-  std::string buffer(PATH_MAX, '\0');
+  std::array<char, PATH_MAX> buffer{};
   readPath(thread, path, [&](const char* name) { return realpath(name, buffer.data()) != nullptr ? 0 : -1; });
-  return newBytesOf(thread, buffer.c_str());
+  return newBytesOf(thread, buffer.data());
 }
 
 int32_t openAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, int32_t mode) {
