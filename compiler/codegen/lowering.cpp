@@ -268,8 +268,7 @@ void Lowering::addInstruction(Action action, const Needs& needs) {
   result_.steps.push_back({.action = action, .state = needs.state});
 }
 
-Lowering::Needs Lowering::safepoint(const ir::FrameState* state, uint32_t argumentCount,
-                                    RegisterSet destroys) {
+Needs Lowering::safepoint(const ir::FrameState* state, uint32_t argumentCount, RegisterSet destroys) {
   reserveOutgoing(argumentCount);
   return {.destroys = destroys, .state = state, .oopMap = true};
 }

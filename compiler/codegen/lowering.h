@@ -10,6 +10,13 @@ struct HeapAccess;
 
 namespace demi::codegen {
 
+// What an instruction needs besides its operands.
+struct Needs {
+  RegisterSet destroys;
+  const ir::FrameState* state = nullptr;
+  bool oopMap = false;
+};
+
 // Turns nodes into instructions. An instruction is made by asking for its operands, which gives stand-ins for
 // their registers, and then handing `emit` the closure that will be run with the real ones.
 class Lowering {
@@ -23,12 +30,6 @@ class Lowering {
   using Role = lir::Role;
   using ValueId = lir::ValueId;
 
-  // What an instruction needs besides its operands.
-  struct Needs {
-    RegisterSet destroys;
-    const ir::FrameState* state = nullptr;
-    bool oopMap = false;
-  };
   // A value that stands for a node in the blocks that `block` dominates.
   struct Cached {
     ValueId value = lir::kNoValue;
