@@ -9,7 +9,7 @@ namespace demi {
 namespace {
 
 // Of any element type, if none is given.
-const Handle& checkedArray(JavaThread& thread, const Handle& object, std::optional<JavaType> element = {}) {
+Handle checkedArray(JavaThread& thread, const Handle& object, std::optional<JavaType> element = {}) {
   const Class& type = requireNonNull(thread, object).type();
   if (!type.isArray() || type.elementType != element.value_or(type.elementType)) {
     throwNew(thread, errors::kIllegalArgument, "Expected another kind of array than {}", type.javaName());

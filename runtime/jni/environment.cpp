@@ -64,7 +64,9 @@ jobjectRefType JniEnvironment::kindOf(jobject reference) {
 Ref JniEnvironment::resolve(jobject reference) const {
   DEMI_ASSERT(!thread.isBlocked());
   if (reference == nullptr) return Ref::Null;
-  return kindOf(reference) == JNILocalRefType ? rootOf<Handle>(reference)->ref() : *rootOf<Ref>(reference);
+  if (kindOf(reference) == JNILocalRefType) return rootOf<Handle>(reference)->ref();
+  const Ref object = *rootOf<Ref>(reference);
+  return kindOf(reference) == JNIWeakGlobalRefType ? thread.heap.keepAlive(object) : object;
 }
 
 jobject JniEnvironment::newLocal(Ref object) {
@@ -121,7 +123,8 @@ void JniEnvironment::beginCritical() {
 }
 
 void JniEnvironment::endCritical() {
-  if (criticalDepth_ != 0 && --criticalDepth_ == 0) critical_.reset();
+  if (criticalDepth_ == 0) return;
+  if (--criticalDepth_ == 0) critical_.reset();
 }
 
 jvalue JniEnvironment::toValue(JavaType type, Slot slot) {

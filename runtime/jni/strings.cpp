@@ -12,7 +12,7 @@
 namespace demi {
 namespace {
 
-const Handle& checkedString(JavaThread& thread, const Handle& object) {
+Handle checkedString(JavaThread& thread, const Handle& object) {
   const Class& string = thread.vm.wellKnown()[KnownClass::String];
   if (&requireNonNull(thread, object).type() != &string) throwClassCast(thread, object.type(), string);
   return object;

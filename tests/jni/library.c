@@ -10,14 +10,14 @@
 #define NOTE(...) snprintf(notes + strlen(notes), sizeof notes - strlen(notes), __VA_ARGS__)
 
 // TYPE(the name in functions, the C type, the descriptor, the instance member of Values, the static one)
-#define PRIMITIVES(TYPE)                  \
-  TYPE(Boolean, jboolean, "Z", "z", "Z")  \
-  TYPE(Byte, jbyte, "B", "b", "B")        \
-  TYPE(Char, jchar, "C", "c", "C")        \
-  TYPE(Short, jshort, "S", "s", "S")      \
-  TYPE(Int, jint, "I", "i", "I")          \
-  TYPE(Long, jlong, "J", "j", "J")        \
-  TYPE(Float, jfloat, "F", "f", "F")      \
+#define PRIMITIVES(TYPE)                 \
+  TYPE(Boolean, jboolean, "Z", "z", "Z") \
+  TYPE(Byte, jbyte, "B", "b", "B")       \
+  TYPE(Char, jchar, "C", "c", "C")       \
+  TYPE(Short, jshort, "S", "s", "S")     \
+  TYPE(Int, jint, "I", "i", "I")         \
+  TYPE(Long, jlong, "J", "j", "J")       \
+  TYPE(Float, jfloat, "F", "f", "F")     \
   TYPE(Double, jdouble, "D", "d", "D")
 
 static JavaVM* vm;
@@ -53,8 +53,8 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* loading, void* reserved) {
 }
 
 NATIVE(jstring, spread, jbyte b, jdouble d0, jchar c, jfloat f0, jshort s, jdouble d1, jboolean z, jlong j0,
-       jobject o, jfloat f1, jdouble d2, jdouble d3, jdouble d4, jdouble d5, jfloat f2, jdouble d6, jint i0, jlong j1,
-       jint i1, jint i2, jint i3, jint i4, jlong j2, jstring last) {
+       jobject o, jfloat f1, jdouble d2, jdouble d3, jdouble d4, jdouble d5, jfloat f2, jdouble d6, jint i0,
+       jlong j1, jint i1, jint i2, jint i3, jint i4, jlong j2, jstring last) {
   NOTE("%d %d %d %d %ld %d %d %ld %d %d %d %d %ld ", b, c, s, z, j0, o == NULL, i0, j1, i1, i2, i3, i4, j2);
   NOTE("%g %g %g %g %g %g %g %g %g %g ", d0, f0, d1, f1, d2, d3, d4, d5, f2, d6);
   note(env, last);
@@ -71,7 +71,8 @@ NATIVE(jint, over_1loaded___3Ljava_lang_String_2, jarray values) { return JNI(Ge
 NATIVE(jint, caf_000e9) { return JNI(GetVersion); }
 
 NATIVE(void, register, jint which) {
-  const JNINativeMethod methods[] = {{"registered", "()I", two}, {"churn", "()V", two}, {"absent", "()V", two}};
+  const JNINativeMethod methods[] = {
+      {"registered", "()I", two}, {"churn", "()V", two}, {"absent", "()V", two}};
   which < 3 ? JNI(RegisterNatives, natives, &methods[which], 1) : JNI(UnregisterNatives, natives);
 }
 
@@ -83,7 +84,8 @@ JNIEXPORT jboolean JNICALL Java_Natives_holdsOwnLock(JNIEnv* env, jobject self) 
   JNI(MonitorEnter, self);
   JNI(MonitorExit, thread);
   JNI(MonitorExit, self);
-  return JNI(CallStaticBooleanMethod, thread, holdsLock, self) && !JNI(CallStaticBooleanMethod, thread, holdsLock, thread);
+  return JNI(CallStaticBooleanMethod, thread, holdsLock, self) &&
+         !JNI(CallStaticBooleanMethod, thread, holdsLock, thread);
 }
 
 static jobject constructFromList(JNIEnv* env, jclass type, jmethodID constructor, ...) {
@@ -99,23 +101,23 @@ static void copyValues(JNIEnv* env, jobject values, jobject copy, ...) {
   jclass type = JNI(GetObjectClass, values);
   va_list none;
   va_start(none, copy);
-#define COPY(Name, T, descriptor, member, staticMember)                                                     \
-  {                                                                                                         \
-    jmethodID get = JNI(GetMethodID, type, member, "()" descriptor);                                        \
-    jmethodID getStatic = JNI(GetStaticMethodID, type, staticMember, "()" descriptor);                      \
-    jfieldID field = JNI(GetFieldID, type, member, descriptor);                                             \
-    jfieldID staticField = JNI(GetStaticFieldID, type, staticMember, descriptor);                           \
-    JNI(SetStatic##Name##Field, type, staticField, JNI(Get##Name##Field, values, field));                   \
-    JNI(SetStatic##Name##Field, type, staticField, JNI(CallStatic##Name##Method, type, getStatic));         \
-    JNI(SetStatic##Name##Field, type, staticField, JNI(CallStatic##Name##MethodV, type, getStatic, none));  \
-    JNI(SetStatic##Name##Field, type, staticField, JNI(CallStatic##Name##MethodA, type, getStatic, NULL));  \
-    JNI(Set##Name##Field, copy, field, JNI(GetStatic##Name##Field, type, staticField));                     \
-    JNI(Set##Name##Field, copy, field, JNI(Call##Name##Method, copy, get));                                 \
-    JNI(Set##Name##Field, copy, field, JNI(Call##Name##MethodV, copy, get, none));                          \
-    JNI(Set##Name##Field, copy, field, JNI(Call##Name##MethodA, copy, get, NULL));                          \
-    JNI(Set##Name##Field, copy, field, JNI(CallNonvirtual##Name##Method, copy, type, get));                 \
-    JNI(Set##Name##Field, copy, field, JNI(CallNonvirtual##Name##MethodV, copy, type, get, none));          \
-    JNI(Set##Name##Field, copy, field, JNI(CallNonvirtual##Name##MethodA, copy, type, get, NULL));          \
+#define COPY(Name, T, descriptor, member, staticMember)                                                    \
+  {                                                                                                        \
+    jmethodID get = JNI(GetMethodID, type, member, "()" descriptor);                                       \
+    jmethodID getStatic = JNI(GetStaticMethodID, type, staticMember, "()" descriptor);                     \
+    jfieldID field = JNI(GetFieldID, type, member, descriptor);                                            \
+    jfieldID staticField = JNI(GetStaticFieldID, type, staticMember, descriptor);                          \
+    JNI(SetStatic##Name##Field, type, staticField, JNI(Get##Name##Field, values, field));                  \
+    JNI(SetStatic##Name##Field, type, staticField, JNI(CallStatic##Name##Method, type, getStatic));        \
+    JNI(SetStatic##Name##Field, type, staticField, JNI(CallStatic##Name##MethodV, type, getStatic, none)); \
+    JNI(SetStatic##Name##Field, type, staticField, JNI(CallStatic##Name##MethodA, type, getStatic, NULL)); \
+    JNI(Set##Name##Field, copy, field, JNI(GetStatic##Name##Field, type, staticField));                    \
+    JNI(Set##Name##Field, copy, field, JNI(Call##Name##Method, copy, get));                                \
+    JNI(Set##Name##Field, copy, field, JNI(Call##Name##MethodV, copy, get, none));                         \
+    JNI(Set##Name##Field, copy, field, JNI(Call##Name##MethodA, copy, get, NULL));                         \
+    JNI(Set##Name##Field, copy, field, JNI(CallNonvirtual##Name##Method, copy, type, get));                \
+    JNI(Set##Name##Field, copy, field, JNI(CallNonvirtual##Name##MethodV, copy, type, get, none));         \
+    JNI(Set##Name##Field, copy, field, JNI(CallNonvirtual##Name##MethodA, copy, type, get, NULL));         \
   }
   PRIMITIVES(COPY)
   COPY(Object, jobject, "Ljava/lang/Object;", "l", "L")
@@ -125,7 +127,8 @@ static void copyValues(JNIEnv* env, jobject values, jobject copy, ...) {
 NATIVE(jstring, everyType, jobject values) {
   jclass type = JNI(GetObjectClass, values);
   jmethodID constructor = JNI(GetMethodID, type, "<init>", "(ZBCSIJFDLjava/lang/Object;)V");
-  const jvalue arguments[] = {{.z = 1}, {.b = -1}, {.c = 65535}, {.s = -2}, {.i = 3}, {.j = -4}, {.f = 5.5f}, {.d = 6.5}, {.l = natives}};
+  const jvalue arguments[] = {{.z = 1},  {.b = -1},   {.c = 65535}, {.s = -2},     {.i = 3},
+                              {.j = -4}, {.f = 5.5f}, {.d = 6.5},   {.l = natives}};
   note(env, JNI(NewObject, type, constructor, 1, -1, 65535, -2, 3, -4L, 5.5f, 6.5, natives));
   note(env, constructFromList(env, type, constructor, 0, 1, 2, 3, 4, 1L << 40, 6.5f, 7.5, NULL));
   note(env, JNI(NewObjectA, type, constructor, arguments));
@@ -139,19 +142,19 @@ NATIVE(jstring, everyType, jobject values) {
 
 NATIVE(jstring, everyArray, jobjectArray arrays) {
   jsize index = 0;
-#define SHUFFLE(Name, T, ...)                                           \
-  {                                                                     \
-    T##Array given = JNI(GetObjectArrayElement, arrays, index);         \
-    T##Array made = JNI(New##Name##Array, 4);                           \
-    T region[2];                                                        \
-    JNI(Get##Name##ArrayRegion, given, 1, 2, region);                   \
-    JNI(Set##Name##ArrayRegion, made, 2, 2, region);                    \
-    T* elements = JNI(Get##Name##ArrayElements, made, NULL);            \
-    elements[0] = elements[3];                                          \
-    JNI(Release##Name##ArrayElements, made, elements, JNI_COMMIT);      \
-    elements[1] = elements[3];                                          \
+#define SHUFFLE(Name, T, ...)                                                 \
+  {                                                                           \
+    T##Array given = JNI(GetObjectArrayElement, arrays, index);               \
+    T##Array made = JNI(New##Name##Array, 4);                                 \
+    T region[2];                                                              \
+    JNI(Get##Name##ArrayRegion, given, 1, 2, region);                         \
+    JNI(Set##Name##ArrayRegion, made, 2, 2, region);                          \
+    T* elements = JNI(Get##Name##ArrayElements, made, NULL);                  \
+    elements[0] = elements[3];                                                \
+    JNI(Release##Name##ArrayElements, made, elements, JNI_COMMIT);            \
+    elements[1] = elements[3];                                                \
     JNI(Release##Name##ArrayElements, made, elements, index % 2 * JNI_ABORT); \
-    JNI(SetObjectArrayElement, arrays, index++, made);                  \
+    JNI(SetObjectArrayElement, arrays, index++, made);                        \
   }
   PRIMITIVES(SHUFFLE)
   note(env, JNI(GetObjectArrayElement, JNI(NewObjectArray, 3, JNI(GetObjectClass, natives), natives), 2));
@@ -169,8 +172,8 @@ NATIVE(jstring, strings, jstring text) {
   const char* utf = JNI(GetStringUTFChars, text, NULL);
   const jchar* chars = JNI(GetStringChars, text, NULL);
   for (const char* at = utf; *at != 0; ++at) NOTE(" %02hhx", *at);
-  NOTE(" %d", JNI(CallBooleanMethod, JNI(NewStringUTF, utf), methodOf(env, text, "equals", "(Ljava/lang/Object;)Z"),
-                  JNI(NewString, chars, length)));
+  NOTE(" %d", JNI(CallBooleanMethod, JNI(NewStringUTF, utf),
+                  methodOf(env, text, "equals", "(Ljava/lang/Object;)Z"), JNI(NewString, chars, length)));
   JNI(ReleaseStringChars, text, chars);
   JNI(ReleaseStringUTFChars, text, utf);
   chars = JNI(GetStringCritical, text, NULL);
@@ -225,9 +228,10 @@ NATIVE(jstring, references) {
 
   const jobject alive[] = {local, global, JNI(NewLocalRef, kept), survivor};
   for (int i = 0; i < 4; ++i) note(env, alive[i]);
-  NOTE("%d %d %d %d; ", JNI(GetObjectRefType, NULL), JNI(GetObjectRefType, local), JNI(GetObjectRefType, global),
-       JNI(GetObjectRefType, kept));
-  NOTE("%d %d %d", JNI(IsSameObject, lost, NULL), JNI(NewLocalRef, alsoLost) == NULL, JNI(IsSameObject, kept, global));
+  NOTE("%d %d %d %d; ", JNI(GetObjectRefType, NULL), JNI(GetObjectRefType, local),
+       JNI(GetObjectRefType, global), JNI(GetObjectRefType, kept));
+  NOTE("%d %d %d", JNI(IsSameObject, lost, NULL), JNI(NewLocalRef, alsoLost) == NULL,
+       JNI(IsSameObject, kept, global));
   JNI(DeleteGlobalRef, global);
   JNI(DeleteWeakGlobalRef, kept);
   JNI(DeleteWeakGlobalRef, lost);
@@ -301,7 +305,8 @@ static void* visit(void* group) {
     isDaemon ? (*vm)->AttachCurrentThreadAsDaemon(vm, (void**)&env, &arguments)
              : (*vm)->AttachCurrentThread(vm, (void**)&env, &arguments);
     jclass natives = JNI(FindClass, "Natives");
-    note(env, JNI(CallStaticObjectMethod, natives, JNI(GetStaticMethodID, natives, "describeThread", "()Ljava/lang/String;")));
+    note(env, JNI(CallStaticObjectMethod, natives,
+                  JNI(GetStaticMethodID, natives, "describeThread", "()Ljava/lang/String;")));
     NOTE("%d ", (*vm)->DetachCurrentThread(vm));
     arguments.group = NULL;
   }

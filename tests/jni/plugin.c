@@ -9,7 +9,8 @@ static void setProperty(JavaVM* vm, const char* name, const char* value) {
   jclass system = (*env)->FindClass(env, "java/lang/System");
   jmethodID set = (*env)->GetStaticMethodID(env, system, "setProperty",
                                             "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;");
-  (*env)->CallStaticObjectMethod(env, system, set, (*env)->NewStringUTF(env, name), (*env)->NewStringUTF(env, value));
+  (*env)->CallStaticObjectMethod(env, system, set, (*env)->NewStringUTF(env, name),
+                                 (*env)->NewStringUTF(env, value));
 }
 
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* vm, void* reserved) {
