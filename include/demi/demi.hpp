@@ -27,6 +27,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
 inline namespace v1 {
 
@@ -527,3 +528,4 @@ class Vm {
 
 }  // namespace v1
 }  // namespace demi
+// NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)

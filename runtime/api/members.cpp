@@ -18,7 +18,9 @@ bool matchesPattern(std::string_view descriptor, std::string_view pattern) {
     if (descriptor.empty()) return false;
     const bool isReference = descriptor[0] == 'L' || descriptor[0] == '[';
     if (expected == '*' ? !isReference : expected != descriptor[0]) return false;
-    descriptor.remove_prefix(expected == '*' ? (*MethodDescriptor::Iterator(descriptor.data())).size() : 1);
+    const size_t element = descriptor.find_first_not_of('[');
+    const size_t typeLength = (descriptor[element] == 'L' ? descriptor.find(';') : element) + 1;
+    descriptor.remove_prefix(expected == '*' ? typeLength : 1);
   }
   return descriptor.empty();
 }

@@ -16,7 +16,7 @@ void checkLength(JavaThread& thread, int32_t length) {
   if (length < 0) throwNew(thread, errors::kNegativeArraySize, "{}", length);
 }
 
-const Handle& registerFinalizer(JavaThread& thread, const Handle& object) {
+Handle registerFinalizer(JavaThread& thread, const Handle& object) {
   if (object.type().hasFinalizer)
     callStatic(thread, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
   return object;

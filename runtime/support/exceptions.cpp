@@ -33,8 +33,6 @@ Handle newBareError(JavaThread& thread, KnownClass type, std::string_view messag
 
 void setPendingError(JavaThread& thread, KnownClass type, std::string_view message) {
   const Ref* spare = thread.vm.local<SpareError>().outOfMemory;
-  if (spare == nullptr)
-    throw VmError(type == KnownClass::OutOfMemoryError ? "Too small maximum heap" : "Too small stack");
   Handle error;
   if (!std::exchange(thread.isMakingError, true)) {
     completes(thread, [&] {
@@ -45,6 +43,11 @@ void setPendingError(JavaThread& thread, KnownClass type, std::string_view messa
     thread.isMakingError = false;
   }
   thread.pendingException = error ? error.ref() : *spare;
+}
+
+// No Java frame exists before the errors have been prepared, so this may pass straight up to the host.
+void requireErrors(JavaThread& thread, const char* lack) {
+  if (thread.vm.local<SpareError>().outOfMemory == nullptr) throw VmError(lack);
 }
 
 std::string_view kindOf(const Class& type) {
@@ -124,11 +127,13 @@ void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class
 }
 
 void throwStackOverflow(JavaThread& thread) {
+  requireErrors(thread, "Too small stack");
   setPendingError(thread, KnownClass::StackOverflowError, "");
   throw PendingException{};
 }
 
 void throwOutOfMemory(JavaThread& thread, std::string_view what) {
+  requireErrors(thread, "Too small maximum heap");
   setPendingError(thread, KnownClass::OutOfMemoryError, what);
   throw PendingException{};
 }
@@ -139,7 +144,7 @@ void throwTermination(JavaThread& thread) {
 }
 
 void setPendingNativeOutOfMemory(JavaThread& thread) noexcept {
-  completes(thread, [&] { throwOutOfMemory(thread, "Out of native memory"); });
+  setPendingError(thread, KnownClass::OutOfMemoryError, "Out of native memory");
 }
 
 Handle takePendingException(JavaThread& thread) {

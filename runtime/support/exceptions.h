@@ -84,7 +84,7 @@ template <class... Arguments>
 [[noreturn]] void throwOutOfMemory(JavaThread& thread, std::string_view what);
 [[noreturn]] void throwTermination(JavaThread& thread);
 
-inline const Handle& requireNonNull(JavaThread& thread, const Handle& object) {
+inline Handle requireNonNull(JavaThread& thread, const Handle& object) {
   if (!object) throwNullPointer(thread);
   return object;
 }
@@ -99,6 +99,7 @@ void setPendingNativeOutOfMemory(JavaThread& thread) noexcept;
 
 // The boundary between C++ and Java frames. False if `action` left an exception pending.
 template <class Action>
+// NOLINTNEXTLINE(bugprone-exception-escape): VmError is thrown only before there is any Java frame
 bool completes(JavaThread& thread, const Action& action) noexcept {
   try {
     action();
