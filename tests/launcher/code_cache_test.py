@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import struct
@@ -109,7 +110,9 @@ class CodeCache(LauncherTest):
         self.output("-XX:CodeCacheReport=r.html", "-XX:CompileCommand=compileonly,*img*::*", name=HOSTILE)
         page = self.folder / "r.html"
         self.assertNotRegex(page.read_text(encoding="ascii"), r"https?:|<link|<script src")
-        result = self.run_command("chromium", "--headless", "--no-sandbox", "--disable-background-networking",
+        # Chromium refuses to start as root with its sandbox on.
+        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        result = self.run_command("chromium", "--headless", *as_root, "--disable-background-networking",
                                   f"--user-data-dir={self.folder}/profile", "--dump-dom", page.as_uri())
         markup = re.sub(r'(?s)<script.*?</script>|title="[^"]*"', "", result.stdout)
         self.assertIn("&lt;img src=x&gt;\"'&amp;\\\u00e9::outer", markup)
