@@ -47,6 +47,15 @@ public class CrowdedCache {
     return sum;
   }
 
+  // Code is cold only after an epoch of 100 ms without use, however fast the machine is.
+  static void outlastEpoch() {
+    try {
+      Thread.sleep(110);
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
   static void crowd(byte[] file) throws Exception {
     List<IntUnaryOperator> plugins = new ArrayList<>();
     for (int i = 0; i < 160; i++) plugins.add(new PluginLoader().instantiate(file));
@@ -55,7 +64,10 @@ public class CrowdedCache {
     for (int t = 0; t < threads.length; t++) {
       int id = t;
       threads[t] = new Thread(() -> {
-        for (int i = id; i < plugins.size(); i += sums.length) sums[id] += exercise(plugins.get(i), 10);
+        for (int i = id; i < plugins.size(); i += sums.length) {
+          sums[id] += exercise(plugins.get(i), 10);
+          if (i % 20 == id) outlastEpoch();
+        }
       });
       threads[t].start();
     }
