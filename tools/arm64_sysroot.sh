@@ -4,7 +4,7 @@
 set -euo pipefail
 
 PACKAGES=(libasmjit-dev libmimalloc-dev libmimalloc2.0 libfmt-dev libfmt9 zlib1g-dev zlib1g doctest-dev
-  libcapstone-dev libcapstone4 openjdk-17-jre-headless)
+  libcapstone-dev libcapstone4 openjdk-17-jre-headless openjdk-17-jdk-headless)
 
 sysroot=$(realpath -m "${1:?Usage: $0 FOLDER}")
 [[ $(cat "$sysroot/packages" 2>/dev/null) != "${PACKAGES[*]}" ]] || exit 0
