@@ -6,6 +6,16 @@ namespace demi {
 
 void HeapAccess::copy(Ref* to, const Ref* from, size_t count) const {
   dirtyRange(to, count * sizeof(Ref));
+  if (snapshot != nullptr) {
+    // A concurrent collector's own thread may be reading these fields, so each is stored atomically.
+    for (size_t done = 0; done < count; ++done) {
+      const size_t i = to < from ? done : count - 1 - done;
+      Ref value = Ref::Null;
+      __atomic_load(from + i, &value, __ATOMIC_ACQUIRE);
+      __atomic_store(to + i, &value, __ATOMIC_RELEASE);
+    }
+    return;
+  }
   // memmove moves aligned runs of four bytes or more in whole words, so no reader sees half a reference.
   std::memmove(to, from, count * sizeof(Ref));
 }
