@@ -50,6 +50,8 @@ std::string accessText(const Node& node) {
   const Access& access = node.access;
   const std::string_view order = kOrderNames[std::to_underlying(access.order)];
   if (node.op == Op::Fence) return std::string(order);
+  // The verifier prints nodes that are malformed.
+  if (access.type < JavaType::Boolean) return " ?";
   if (access.field != nullptr) return fmt::format(" .{}{}", access.field->name(), order);
   return fmt::format(" {}<<{}+{}{}", descriptorOf(access.type), access.shift, access.offset, order);
 }

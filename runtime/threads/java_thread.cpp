@@ -19,6 +19,8 @@ namespace {
 // memory.
 constexpr size_t kInterpreterSlack = 2 * kMB + (64 * kKB);
 constexpr size_t kFirstLockStackSize = 16;
+// Shifting can take milliseconds, once in a process, so only a thread that crosses over this often does it.
+constexpr uint32_t kFencesBeforeShifting = 500'000;
 
 }  // namespace
 
@@ -44,6 +46,12 @@ JavaThread::~JavaThread() {
 void JavaThread::answerPoll() {
   awaitPauseEnd();
   if (isTerminating()) throwTermination(*this);
+}
+
+bool JavaThread::setBlockedWithFence(bool isBlocked) {
+  if (!isBlocked && ++fences_ == kFencesBeforeShifting) vm.threads().shiftFenceToPauses(*this);
+  __atomic_store_n(&isBlocked_, isBlocked, __ATOMIC_SEQ_CST);
+  return pollWord.getInOrder() == kPollArmed;
 }
 
 void JavaThread::reportBlocked() { vm.threads().noteBlocked(); }

@@ -99,15 +99,22 @@ class JavaThread : public Thread {
   JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack);
   void answerPoll();
   void enterBlocked() {
-    __atomic_store_n(&isBlocked_, true, __ATOMIC_SEQ_CST);
-    if (pollWord.getInOrder() == kPollArmed) [[unlikely]]
+    if (setBlockedAndPoll(true)) [[unlikely]]
       reportBlocked();
   }
   void leaveBlocked() {
-    __atomic_store_n(&isBlocked_, false, __ATOMIC_SEQ_CST);
-    if (pollWord.getInOrder() == kPollArmed) [[unlikely]]
+    if (setBlockedAndPoll(false)) [[unlikely]]
       awaitPauseEnd();
   }
+  // A pause must see the store, or the thread the armed poll. See ThreadRegistry.
+  bool setBlockedAndPoll(bool isBlocked) {
+    if (needsFence_) [[unlikely]]
+      return setBlockedWithFence(isBlocked);
+    __atomic_store_n(&isBlocked_, isBlocked, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return isPollArmed();
+  }
+  bool setBlockedWithFence(bool isBlocked);
   void reportBlocked();
   void awaitPauseEnd();
 
@@ -118,6 +125,8 @@ class JavaThread : public Thread {
   Published<int> wakeDescriptor_;
   Published<uint32_t> hostCalls_;
   std::shared_ptr<Attachment> attachment_;
+  uint32_t fences_ = 0;
+  bool needsFence_ = true;
   bool isBlocked_ = true;
   bool isDaemon_ = false;
   bool isCounted_ = false;  // towards MaxJavaThreads

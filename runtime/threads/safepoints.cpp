@@ -1,4 +1,8 @@
 // ThreadRegistry's pauses. Its header explains the handshake.
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "core/base/clock.h"
@@ -14,6 +18,12 @@ void ThreadRegistry::resetPollWord(JavaThread& thread) const {
 
 bool ThreadRegistry::isPausedByCaller() const {
   return isPauseWanted_ && pthread_equal(pauseOwner_, pthread_self()) != 0;
+}
+
+void ThreadRegistry::shiftFenceToPauses(JavaThread& thread) {
+  if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0) return;
+  const Lock lock(mutex_);
+  thread.needsFence_ = false;
 }
 
 void ThreadRegistry::noteBlocked() {
@@ -41,6 +51,10 @@ bool ThreadRegistry::beginPause(JavaThread* current) {
   isPauseWanted_ = true;
   pauseOwner_ = pthread_self();
   for (JavaThread* thread : threads_) resetPollWord(*thread);
+  if (std::ranges::any_of(threads_,
+                          [=](JavaThread* thread) { return thread != current && !thread->needsFence_; })) {
+    DEMI_CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
+  }
   const auto isStopped = [current](JavaThread* thread) {
     return thread == current || __atomic_load_n(&thread->isBlocked_, __ATOMIC_SEQ_CST);
   };

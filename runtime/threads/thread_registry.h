@@ -15,6 +15,9 @@ namespace demi {
 // A pause arms every thread's poll word and waits until each is blocked. A thread that leaves a BlockingScope
 // first says that it runs and then reads its poll word, while the pause first arms and then reads the states;
 // so one of the two always sees the other.
+//
+// That takes a fence on each side. A thread that blocks very often, as a host's does around each call, leaves
+// out its own, and pauses then have the system run one on every CPU.
 class ThreadRegistry : Pinned {
  public:
   explicit ThreadRegistry(Vm& vm);
@@ -84,6 +87,7 @@ class ThreadRegistry : Pinned {
   void endPause();
   // Waits, as a blocked thread, until there is no pause and `isOver`.
   void waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver);
+  void shiftFenceToPauses(JavaThread& thread);
   void noteBlocked();
   void awaitPauseEnd(JavaThread& thread);
 

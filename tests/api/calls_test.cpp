@@ -186,6 +186,23 @@ TEST_CASE("any thread may call, while others collect, and ends without detaching
   CHECK_FALSE(mentions(vm.report(DEMI_REPORT_THREADS), "\"host\""));
 }
 
+TEST_CASE("pauses wait for a thread that has called so often that it no longer fences") {
+  const Vm vm(guestConfig().option("-Xmn2m"));
+  const Class guest = vm.findClass("Guest");
+  guest.bind("hostAdd", [](int a, int b) { return a + b; });
+  REQUIRE(guest.callStatic<int>("sumInHost", 600'000) == 600'000);
+
+  const auto churn = guest.method<int(int)>("churn");
+  const auto echo = guest.method<std::string(std::string)>("echo");
+  const std::jthread collector([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) churn(1000);
+  });
+  const uint64_t before = vm.figure(DEMI_FIGURE_COLLECTIONS);
+  int wrong = 0;
+  while (vm.figure(DEMI_FIGURE_COLLECTIONS) < before + 100) wrong += echo("text") == "text" ? 0 : 1;
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("a plugin is unloaded, with its callbacks, once the host lets go") {
   const Vm vm(guestConfig());
   const auto alive = std::make_shared<int>(100);

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
+# Java may ask for more native memory than there is, and must get an error.
+SANITIZER_OPTIONS = {"ASAN_OPTIONS": "allocator_may_return_null=1"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def run(
     with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         feed.write(stdin.encode())
         feed.seek(0)
-        variables = {**os.environ, "LC_ALL": "C.UTF-8", **(environment or {})}
+        variables = {**SANITIZER_OPTIONS, **os.environ, "LC_ALL": "C.UTF-8", **(environment or {})}
         start = time.perf_counter()
         child = subprocess.Popen(
             command, stdin=feed, stdout=out, stderr=err, cwd=folder, env=variables, start_new_session=True
