@@ -64,15 +64,20 @@ class ArgumentPlaces {
 
   // A register, or else an outgoing word.
   Place next(MachineType type) {
-    std::span<const Reg>& registers = lir::isFloating(type) ? floating_ : general_;
-    if (registers.empty()) return Place::outgoing(stackWords_++);
-    return std::exchange(registers, registers.subspan(1)).front();
+    if (lir::isFloating(type)) {
+      if (floatingUsed_ < floating_.size()) return floating_[floatingUsed_++];
+    } else if (generalUsed_ < general_.size()) {
+      return general_[generalUsed_++];
+    }
+    return Place::outgoing(stackWords_++);
   }
   uint32_t stackWords() const { return stackWords_; }
 
  private:
   std::span<const Reg> general_;
   std::span<const Reg> floating_;
+  uint32_t generalUsed_ = 0;
+  uint32_t floatingUsed_ = 0;
   uint32_t stackWords_ = 0;
 };
 
