@@ -1,12 +1,14 @@
 #include "gc/worker_pool.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 namespace demi {
 
 size_t usableProcessors() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+  return sysconf(_SC_NPROCESSORS_ONLN);  // more than a cpu_set_t holds
 }
 
 WorkerPool::~WorkerPool() {

@@ -31,7 +31,8 @@ class HostFunction final : public ForeignFunction {
   }
 
  private:
-  Slot callHost(JavaThread& thread, const Slot* arguments, std::span<demi_value> values) const {
+  [[gnu::always_inline]] Slot callHost(JavaThread& thread, const Slot* arguments,
+                                       std::span<demi_value> values) const {
     demi_value& result = values[0] = {.type = signature_.result.type, .as = {.j = 0}};
     demi_value* next = &result + 1;
     for (const DeclaredType& parameter : signature_.parameters) {

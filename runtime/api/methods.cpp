@@ -21,8 +21,8 @@ namespace {
 constexpr size_t kMaxArgumentSlots = 256;
 
 // Returns the end of the slots that it filled.
-Slot* acceptArguments(JavaThread& thread, const demi_method& target, const demi_value* arguments,
-                      Slot* slots) {
+[[gnu::always_inline]] inline Slot* acceptArguments(JavaThread& thread, const demi_method& target,
+                                                    const demi_value* arguments, Slot* slots) {
   size_t position = 0;
   for (const DeclaredType& parameter : target.signature.parameters) {
     *slots = parameter.accept(target.vm, thread, arguments[position], "Argument", position + 1);
@@ -32,14 +32,16 @@ Slot* acceptArguments(JavaThread& thread, const demi_method& target, const demi_
   return slots;
 }
 
-Slot instantiate(JavaThread& thread, const demi_method& target, const demi_value* arguments, Slot* slots) {
+[[gnu::noinline]] Slot instantiate(JavaThread& thread, const demi_method& target, const demi_value* arguments,
+                                   Slot* slots) {
   const Handle object = newInstanceFor(thread, target.method);
   slots[0] = Slot::of(object.ref());
   callWithSlots(thread, target.method, {slots, acceptArguments(thread, target, arguments, slots + 1)});
   return Slot::of(object.ref());
 }
 
-Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arguments) {
+[[gnu::always_inline]] inline Slot invoke(JavaThread& thread, const demi_method& target,
+                                          const demi_value* arguments) {
   std::array<Slot, kMaxArgumentSlots>
       slots;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled as far as it is read
   Method* method = &target.method;

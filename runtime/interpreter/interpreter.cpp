@@ -25,7 +25,7 @@ InterpreterFrame& pushFrameAt(JavaThread& thread, Method& method, Slot* locals, 
   return *frame;
 }
 
-Slot runNative(JavaThread& thread, Method& method, const Slot* arguments) {
+[[gnu::always_inline]] inline Slot runNative(JavaThread& thread, Method& method, const Slot* arguments) {
   const MethodBody& body = method.body();
   if (ForeignFunction* foreign = body.foreignFunction.get()) return foreign->call(thread, arguments);
   return reinterpret_cast<NativeFunction>(const_cast<void*>(body.nativeFunction.get()))(thread, arguments);
@@ -45,7 +45,7 @@ void bindNative(JavaThread& thread, Method& method) {
 }
 
 // Binding, and waiting for the lock, are safepoints, so the references wait in handles.
-Slot bindLockAndRun(JavaThread& thread, Method& method, const Slot* arguments) {
+[[gnu::noinline]] Slot bindLockAndRun(JavaThread& thread, Method& method, const Slot* arguments) {
   std::vector<Slot> slots(arguments, arguments + method.argumentSlots);
   std::vector<std::pair<size_t, Handle>> references;
   size_t slot = 0;

@@ -2,12 +2,13 @@
 
 #include <fcntl.h>
 #include <pwd.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
 #include <cstdlib>
+
+#include "gc/worker_pool.h"
 
 namespace demi {
 
@@ -43,11 +44,7 @@ std::optional<UserAccount> findUserAccount(uid_t user) {
   return UserAccount{.name = entry.pw_name, .home = entry.pw_dir};
 }
 
-int32_t availableProcessors() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int32_t>(sysconf(_SC_NPROCESSORS_ONLN));  // more than a cpu_set_t holds
-}
+int32_t availableProcessors() { return static_cast<int32_t>(usableProcessors()); }
 
 std::vector<std::string> splitText(std::string_view text, char separator) {
   std::vector<std::string> parts;
