@@ -13,6 +13,8 @@ set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(DEMI_JAVA_HOME ${sysroot}/usr/lib/jvm/java-17-openjdk-arm64)
 
 set(libraries ${sysroot}/usr/lib/aarch64-linux-gnu:${sysroot}/lib/aarch64-linux-gnu)
+# Where the linker finds what libdemi.so needs.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,-rpath-link,${libraries})
 # JAVA_HOME would name this machine's JDK, which has some of its CPU's constants compiled in.
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${libraries} -U JAVA_HOME)
 
