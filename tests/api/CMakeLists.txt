@@ -13,7 +13,11 @@ target_compile_options(api_test PRIVATE -O0)
 target_compile_definitions(api_test PRIVATE DEMI_GUEST_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/guest"
                                             DEMI_REACH_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/reach"
                                             DEMI_PLUGIN_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/plugin")
-add_test(NAME api COMMAND api_test)
+if(CMAKE_CROSSCOMPILING)
+  # qemu has a thread of its own in the process, and aborts when a forked child starts one.
+  set(not_under_qemu "--test-case-exclude=destroying a busy VM*,a forked child*")
+endif()
+add_test(NAME api COMMAND api_test ${not_under_qemu})
 set_tests_properties(api PROPERTIES TIMEOUT 600)
 
 add_executable(plugin_host ${PROJECT_SOURCE_DIR}/examples/embedding/plugin_host.cpp)
