@@ -1,11 +1,15 @@
 #include "core/base/arena.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 
 #ifndef DEMI_SYSTEM_ALLOCATOR
 #include <mimalloc.h>
 #endif
+
+#include "core/base/os_memory.h"
 
 namespace demi {
 namespace {
@@ -22,6 +26,12 @@ void* allocateChunk(size_t size) { return mi_zalloc(size); }
 void freeChunk(void* chunk) { mi_free(chunk); }
 #endif
 
+// One system call costs less than a fault for each page. It is only advice, so its failure does not matter.
+void prefault(void* chunk, size_t size) {
+  const auto start = alignUp(reinterpret_cast<uintptr_t>(chunk), pageSize());
+  madvise(reinterpret_cast<void*>(start), alignDown(size - pageSize(), pageSize()), MADV_POPULATE_WRITE);
+}
+
 }  // namespace
 
 Arena::~Arena() {
@@ -35,6 +45,7 @@ void* Arena::allocateInNewChunk(size_t size) {
   const size_t chunkSize = alone ? sizeof(Chunk) + size : usual;
   void* memory = allocateChunk(chunkSize);
   if (memory == nullptr) throw std::bad_alloc();
+  if (chunkSize == kLargestChunk) prefault(memory, chunkSize);
   chunks_ = new (memory) Chunk{chunks_};
   reserved_ += chunkSize;
 
