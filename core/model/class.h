@@ -53,7 +53,7 @@ struct Class {
   JavaType elementType;        // of an array; of a Primitive, itself
   uint8_t elementShift;        // of an array
   uint32_t instanceSize;       // aligned; for a Mirror, without the static fields
-  // The java.lang.Class object. It is allocated old, so only a full collection moves it.
+  // The java.lang.Class object. It is allocated old, so no young pause moves it.
   Ref mirror;
   std::span<const ReferenceRun> references;  // of an instance, inherited fields included
   ReferenceRun staticReferences;             // in the mirror
