@@ -34,12 +34,14 @@ inline namespace v1 {
 class Error : public std::runtime_error {
  public:
   // For a callback to throw into Java. Any other std::exception becomes a RuntimeException.
-  Error(const std::string& className, const std::string& message) : Error(demi_error_new(className.c_str(), message.c_str())) {
+  Error(const std::string& className, const std::string& message)
+      : Error(demi_error_new(className.c_str(), message.c_str())) {
     className_ = className;
     message_ = message;
   }
   // Takes the error over.
-  explicit Error(demi_error* error) : std::runtime_error(demi_error_get_message(error)), error_(error, demi_error_free) {}
+  explicit Error(demi_error* error)
+      : std::runtime_error(demi_error_get_message(error)), error_(error, demi_error_free) {}
 
   demi_error_kind kind() const { return demi_error_get_kind(error_.get()); }
   const char* stackTrace() const { return demi_error_get_stack_trace(error_.get()); }
@@ -122,7 +124,8 @@ class Object {
 
 namespace detail {
 
-// For each C++ type: its demi_type and descriptor. For references also `read`, and `make`, which gives a new one.
+// For each C++ type: its demi_type and descriptor. For references also `read`, and `make`, which gives a new
+// one.
 template <demi_type kJavaType, char kLetter>
 struct Primitive {
   static constexpr demi_type kType = kJavaType;
@@ -196,7 +199,8 @@ struct Converter<T, std::enable_if_t<std::is_base_of_v<Object, T>>> {
 
 template <class Result, class... Parameters>
 std::string descriptorOf() {
-  return (std::string("(") + ... + Converter<Parameters>::descriptor()) + ")" + Converter<Result>::descriptor();
+  return (std::string("(") + ... + Converter<Parameters>::descriptor()) + ")" +
+         Converter<Result>::descriptor();
 }
 
 template <class T>
@@ -212,7 +216,8 @@ demi_value toValue(const Link& link, const T& value) {
 
 template <class T>
 T fromValue(const Link& link, const demi_value& value) {
-  if (value.type != Converter<T>::kType) throw Error("java.lang.ClassCastException", "The value is not of the C++ type asked for");
+  if (value.type != Converter<T>::kType)
+    throw Error("java.lang.ClassCastException", "The value is not of the C++ type asked for");
   if constexpr (Converter<T>::kType == DEMI_REF) {
     return Converter<T>::read(link, value.as.ref);
   } else if constexpr (!std::is_void_v<T>) {
@@ -250,10 +255,12 @@ struct Binding {
   Link link;
   std::function<Result(Parameters...)> function;
 
-  static demi_error* run(demi_vm* vm, void* data, const demi_value* arguments, size_t count, demi_value* result) {
+  static demi_error* run(demi_vm* vm, void* data, const demi_value* arguments, size_t count,
+                         demi_value* result) {
     try {
       // A receiver that the function does not take comes first.
-      static_cast<Binding*>(data)->apply(arguments + (count - sizeof...(Parameters)), result, std::index_sequence_for<Parameters...>{});
+      static_cast<Binding*>(data)->apply(arguments + (count - sizeof...(Parameters)), result,
+                                         std::index_sequence_for<Parameters...>{});
       return nullptr;
     } catch (const Error& error) {
       return error.toThrowIn(vm);
@@ -265,7 +272,8 @@ struct Binding {
   }
 
   template <size_t... kIndices>
-  void apply([[maybe_unused]] const demi_value* arguments, [[maybe_unused]] demi_value* result, std::index_sequence<kIndices...> /*all*/) {
+  void apply([[maybe_unused]] const demi_value* arguments, [[maybe_unused]] demi_value* result,
+             std::index_sequence<kIndices...> /*all*/) {
     if constexpr (std::is_void_v<Result>) {
       function(fromValue<std::decay_t<Parameters>>(link, arguments[kIndices])...);
     } else {
@@ -284,7 +292,8 @@ template <class Result, class... Parameters>
 class Method<Result(Parameters...)> {
  public:
   // Takes `method` over.
-  Method(detail::Link link, demi_method* method) : link_(std::move(link)), method_(detail::own(link_, method, demi_release_method)) {}
+  Method(detail::Link link, demi_method* method)
+      : link_(std::move(link)), method_(detail::own(link_, method, demi_release_method)) {}
 
   // The same method with a time limit on each call. Missing it finishes the VM.
   Method within(std::chrono::milliseconds limit) const {
@@ -294,7 +303,9 @@ class Method<Result(Parameters...)> {
   }
 
   Result operator()(const Parameters&... arguments) const { return invoke(arguments...); }
-  Result operator()(const Object& receiver, const Parameters&... arguments) const { return invoke(receiver, arguments...); }
+  Result operator()(const Object& receiver, const Parameters&... arguments) const {
+    return invoke(receiver, arguments...);
+  }
 
  private:
   template <class... Arguments>
@@ -303,8 +314,9 @@ class Method<Result(Parameters...)> {
     detail::Values<kCount + 1> values(*link_);
     demi_value* next = values.at.data();
     ((*next++ = detail::toValue(link_, arguments)), ...);
-    detail::check(millis_ == 0 ? demi_call(*link_, method_.get(), values.at.data(), kCount, next)
-                               : demi_call_within(*link_, millis_, method_.get(), values.at.data(), kCount, next));
+    detail::check(millis_ == 0
+                      ? demi_call(*link_, method_.get(), values.at.data(), kCount, next)
+                      : demi_call_within(*link_, millis_, method_.get(), values.at.data(), kCount, next));
     return detail::fromValue<Result>(link_, *next);
   }
 
@@ -316,7 +328,8 @@ class Method<Result(Parameters...)> {
 class Field {
  public:
   // Takes `field` over.
-  Field(detail::Link link, demi_field* field) : link_(std::move(link)), field_(detail::own(link_, field, demi_release_field)) {}
+  Field(detail::Link link, demi_field* field)
+      : link_(std::move(link)), field_(detail::own(link_, field, demi_release_field)) {}
 
   // A static field needs no object.
   template <class T>
@@ -361,7 +374,8 @@ class Class : public Object {
 
   template <class... Arguments>
   Object create(const Arguments&... arguments) const {
-    return method<Object(const Arguments&...)>("<init>", detail::descriptorOf<void, Arguments...>().c_str())(arguments...);
+    return method<Object(const Arguments&...)>(
+        "<init>", detail::descriptorOf<void, Arguments...>().c_str())(arguments...);
   }
 
   // False if it threw, which has then been reported as `java` reports it.
@@ -414,9 +428,11 @@ class Class : public Object {
   }
 
   template <class Result, class... Parameters>
-  void bindAs(const std::string& name, const std::string& descriptor, std::function<Result(Parameters...)> function) const {
+  void bindAs(const std::string& name, const std::string& descriptor,
+              std::function<Result(Parameters...)> function) const {
     using Binding = detail::Binding<Result, Parameters...>;
-    detail::check(demi_bind(vm(), ref(), name.c_str(), descriptor.c_str(), Binding::run, new Binding{link(), std::move(function)},
+    detail::check(demi_bind(vm(), ref(), name.c_str(), descriptor.c_str(), Binding::run,
+                            new Binding{link(), std::move(function)},
                             [](void* data) { delete static_cast<Binding*>(data); }));
   }
 };
@@ -450,7 +466,9 @@ class Config {
   Config& option(const std::string& text) { return apply(demi_config_add_option, text.c_str()); }
   Config& grant(uint32_t grants) { return apply(demi_config_grant, grants); }
   Config& limit(demi_limit which, uint64_t value) { return apply(demi_config_set_limit, which, value); }
-  Config& onExit(demi_exit_callback callback, void* data) { return apply(demi_config_on_exit, callback, data); }
+  Config& onExit(demi_exit_callback callback, void* data) {
+    return apply(demi_config_on_exit, callback, data);
+  }
   // `output` must not throw.
   Config& onOutput(Output output) {
     output_ = std::make_shared<Output>(std::move(output));
@@ -476,7 +494,9 @@ class Config {
 // Not to be destroyed from inside one of its own callbacks. Objects may outlive it, but are then of no use.
 class Vm {
  public:
-  explicit Vm(const Config& config = {}) : output_(config.output_) { detail::check(demi_create(config.config_.get(), link_.get())); }
+  explicit Vm(const Config& config = {}) : output_(config.output_) {
+    detail::check(demi_create(config.config_.get(), link_.get()));
+  }
   Vm(const Vm&) = delete;
   Vm& operator=(const Vm&) = delete;
   ~Vm() {
@@ -486,11 +506,15 @@ class Vm {
 
   demi_vm* get() const { return *link_; }
 
-  Class findClass(const std::string& name, const Object& loader = {}) const { return make<Class>(demi_find_class, loader.ref(), name.c_str()); }
+  Class findClass(const std::string& name, const Object& loader = {}) const {
+    return make<Class>(demi_find_class, loader.ref(), name.c_str());
+  }
   Class defineClass(std::string_view bytes, const Object& loader = {}) const {
     return make<Class>(demi_define_class, loader.ref(), bytes.data(), bytes.size());
   }
-  Object newLoader(const std::string& classPath = "") const { return make<Object>(demi_new_loader, classPath.c_str()); }
+  Object newLoader(const std::string& classPath = "") const {
+    return make<Object>(demi_new_loader, classPath.c_str());
+  }
   Object newBuffer(void* memory, size_t size) const { return make<Object>(demi_new_buffer, memory, size); }
   // A string or a vector as an Object, for a parameter of a wider type.
   template <class T>
