@@ -17,7 +17,7 @@ include(cmake/Jni.cmake)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
 # Merging the handlers' tails, or sharing values among them, would undo the threading.
 set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                            COMPILE_OPTIONS "-O2;$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize>")
+                            COMPILE_OPTIONS "-O2;$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize>")
 
 add_executable(demi runtime/launcher/main.cpp)
 target_link_libraries(demi PRIVATE demi_runtime)
