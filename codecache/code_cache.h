@@ -106,6 +106,9 @@ class CodeCache : Pinned {
   // A young pause: only the nmethods that held a young object last time, or are new. `visit` returns whether
   // its oop is still young.
   void visitYoungOops(FunctionRef<bool(Ref&)> visit);
+  // Replaces the list of those nmethods by the ones with an oop that `isWanted`, as all young objects must
+  // be.
+  void listHoldersOf(FunctionRef<bool(Ref)> isWanted);
   // A full collection first marks from the nmethods that are on a stack. After marking, and before it frees
   // any class, it unloads all others that hold a dead oop. Then it updates the oops of what remains.
   void visitActiveOops(RootVisitor visit);

@@ -23,6 +23,12 @@ void CodeCache::visitYoungOops(FunctionRef<bool(Ref&)> visit) {
   });
 }
 
+void CodeCache::listHoldersOf(FunctionRef<bool(Ref)> isWanted) {
+  state_->holdingYoung = nmethods();
+  std::erase_if(state_->holdingYoung,
+                [&](NMethod* code) { return std::ranges::none_of(code->oops(), isWanted); });
+}
+
 void CodeCache::visitActiveOops(RootVisitor visit) {
   for (NMethod* code : markActive()) {
     code->isActive_ = false;
