@@ -1,10 +1,8 @@
 #include "codecache/code_memory.h"
 
 #include <fcntl.h>
-#include <linux/membarrier.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,6 +10,7 @@
 #include <system_error>
 
 #include "core/base/check.h"
+#include "core/base/membarrier.h"
 #include "core/base/os_memory.h"
 
 namespace demi {
@@ -23,13 +22,11 @@ constexpr bool kHasCoherentInstructionCache = true;
 constexpr bool kHasCoherentInstructionCache = false;
 #endif
 
-bool membarrier(membarrier_cmd command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
-
 }  // namespace
 
 CodeMemory::CodeMemory(size_t size) : size_(size), file_(memfd_create("demi-code-cache", MFD_CLOEXEC)) {
   if (file_ >= 0 && ftruncate(file_, static_cast<off_t>(size)) == 0 &&
-      (kHasCoherentInstructionCache || membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE))) {
+      (kHasCoherentInstructionCache || enableMembarrier(Membarrier::Instructions))) {
     writable_ = map(nullptr, 0, size, PROT_READ | PROT_WRITE);
     if (writable_ != nullptr) executable_ = map(nullptr, 0, size, PROT_READ | PROT_EXEC);
   }
@@ -66,7 +63,7 @@ void CodeMemory::publish(size_t offset, size_t size) const {
     auto* start = reinterpret_cast<char*>(executable_ + offset);
     __builtin___clear_cache(start, start + size);
     // The caches are clean now, but another core may have fetched what used to be here.
-    DEMI_CHECK(membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE));
+    runMembarrier(Membarrier::Instructions);
   }
 }
 

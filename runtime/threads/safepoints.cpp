@@ -1,12 +1,9 @@
 // ThreadRegistry's pauses. Its header explains the handshake.
-#include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "core/base/clock.h"
 #include "core/base/log.h"
+#include "core/base/membarrier.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/vm.h"
 
@@ -21,7 +18,7 @@ bool ThreadRegistry::isPausedByCaller() const {
 }
 
 void ThreadRegistry::shiftFenceToPauses(JavaThread& thread) {
-  if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0) return;
+  if (!enableMembarrier(Membarrier::Data)) return;
   const Lock lock(mutex_);
   thread.needsFence_ = false;
 }
@@ -33,7 +30,14 @@ void ThreadRegistry::noteBlocked() {
 
 void ThreadRegistry::awaitPauseEnd(JavaThread& thread) {
   Lock lock(mutex_);
-  if (!isPausedByCaller()) waitBlocked(&thread, lock, [] { return true; });
+  if (isPausedByCaller()) return;
+  ++aheadOfNextPause_;
+  waitBlocked(&thread, lock, [] { return true; });
+  admitNextPause();
+}
+
+void ThreadRegistry::admitNextPause() {
+  if (--aheadOfNextPause_ == 0) changed_.notifyAll();
 }
 
 void ThreadRegistry::waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver) {
@@ -47,13 +51,13 @@ void ThreadRegistry::waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<boo
 bool ThreadRegistry::beginPause(JavaThread* current) {
   Lock lock(mutex_);
   if (isPausedByCaller()) return false;
-  waitBlocked(current, lock, [this] { return heapReaders_ == 0; });
+  waitBlocked(current, lock, [this] { return aheadOfNextPause_ == 0; });
   isPauseWanted_ = true;
   pauseOwner_ = pthread_self();
   for (JavaThread* thread : threads_) resetPollWord(*thread);
   if (std::ranges::any_of(threads_,
                           [=](JavaThread* thread) { return thread != current && !thread->needsFence_; })) {
-    DEMI_CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
+    runMembarrier(Membarrier::Data);
   }
   const auto isStopped = [current](JavaThread* thread) {
     return thread == current || __atomic_load_n(&thread->isBlocked_, __ATOMIC_SEQ_CST);
@@ -92,12 +96,12 @@ void ThreadRegistry::stopTheWorld(JavaThread* current, std::string_view reason, 
 void ThreadRegistry::withoutPauses(FunctionRef<void()> action) {
   const auto leave = [this] {
     const Lock lock(mutex_);
-    if (--heapReaders_ == 0) changed_.notifyAll();
+    admitNextPause();
   };
   {
     Lock lock(mutex_);
+    ++aheadOfNextPause_;
     while (isPauseWanted_) changed_.wait(lock);
-    ++heapReaders_;
   }
   try {
     action();

@@ -18,6 +18,8 @@ namespace demi {
 //
 // That takes a fence on each side. A thread that blocks very often, as a host's does around each call, leaves
 // out its own, and pauses then have the system run one on every CPU.
+//
+// Whoever has waited for one pause goes before the next, so pauses without a gap starve nobody.
 class ThreadRegistry : Pinned {
  public:
   explicit ThreadRegistry(Vm& vm);
@@ -85,6 +87,7 @@ class ThreadRegistry : Pinned {
   bool isPausedByCaller() const;
   bool beginPause(JavaThread* current);
   void endPause();
+  void admitNextPause();
   // Waits, as a blocked thread, until there is no pause and `isOver`.
   void waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver);
   void shiftFenceToPauses(JavaThread& thread);
@@ -103,7 +106,7 @@ class ThreadRegistry : Pinned {
   size_t osThreads_ = 0;
   size_t serviceThreads_ = 0;
   int64_t countedThreads_ = 0;
-  size_t heapReaders_ = 0;
+  size_t aheadOfNextPause_ = 0;  // threads that wait to resume, or are in withoutPauses()
   size_t peakCount_ = 0;
   uint64_t threadsEver_ = 0;
   bool areServicesNeeded_ = false;

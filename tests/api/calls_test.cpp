@@ -215,11 +215,8 @@ TEST_CASE("a plugin is unloaded, with its callbacks, once the host lets go") {
     CHECK(run(10) == 106);
     CHECK(run(10) == 107);
   }
-  // Freeing waits for a compilation that is running, which pauses without a gap would hold up.
-  for (int tries = 0; tries < 1000 && alive.use_count() > 1; ++tries) {
-    vm.collect();
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
+  // Freeing waits for a compilation that is running, which pauses without a gap must not hold up.
+  for (int tries = 0; tries < 1000 && alive.use_count() > 1; ++tries) vm.collect();
   CHECK(alive.use_count() == 1);
 }
 
