@@ -34,6 +34,9 @@ Handle moduleOfMirror(JavaThread& thread, const Handle& mirror) {
 }
 
 std::optional<std::string> moduleRefusal(JavaThread& thread, const Handle& from, const Class& target) {
+  // Every module may use these. Asking would allocate, and `catch (OutOfMemoryError e)` must work in a full
+  // heap.
+  if (target.loader->isBoot() && packageOf(target.name) == "java/lang") return std::nullopt;
   const Handle user = moduleOfMirror(thread, from);
   const Handle provider = moduleOfMirror(thread, mirrorOf(thread, target));
   if (user == provider || !user || !provider) return std::nullopt;
