@@ -19,6 +19,9 @@ constexpr uint16_t kOsrPatience = 200;
 // A check that fails this often was no accident, and is worth a compiled path that throws.
 constexpr uint32_t kThrowsBeforeRecompiling = 8;
 constexpr uint32_t kMaxDoublings = 20;
+// The most calls and loop iterations that a method carries over from the boot.
+constexpr uint32_t kCallsKeptFromBoot = 32;
+constexpr uint32_t kBackEdgesKeptFromBoot = 256;
 
 CompLevel highestLevelFor(const Flags& flags) {
   if (!flags.UseCompiler || flags.CompileThresholdScaling == 0) return None;
@@ -31,6 +34,11 @@ CompLevel highestLevelFor(const Flags& flags) {
 void scheduleNotification(EventCounter& counter, double threshold) {
   const auto step = static_cast<uint32_t>(std::clamp(threshold / 4, 1.0, 4096.0));
   counter.notifyAt.set((counter.count.get() / step + 1) * step);
+}
+
+void restartCount(EventCounter& counter, uint32_t notifyAt) {
+  counter.count.set(1);
+  counter.notifyAt.set(notifyAt);
 }
 
 void notifyAtOnce(EventCounter& counter) { counter.notifyAt.set(0); }
@@ -67,6 +75,7 @@ CompilePolicy::CompilePolicy(Jit& jit) : jit_(jit), highestLevel_(highestLevelFo
 void CompilePolicy::onInvocations(JavaThread& thread, Method& method, CompLevel running) {
   MethodBody& body = method.body();
   if (!mayCompile(method)) return body.invocations.notifyAt.set(UINT32_MAX);
+  if (isTooEarly()) return restartCount(body.invocations, kCallsKeptFromBoot);
   scheduleNotification(body.invocations, (running == None ? warm_ : hot_).invocations);
   if (!isWorthConsidering(body)) return;
   {
@@ -80,6 +89,10 @@ NMethod* CompilePolicy::onBackEdges(JavaThread& thread, Method& method, uint32_t
   MethodBody& body = method.body();
   if (!mayCompile(method)) {
     body.backEdges.notifyAt.set(UINT32_MAX);
+    return nullptr;
+  }
+  if (isTooEarly()) {
+    restartCount(body.backEdges, kBackEdgesKeptFromBoot);
     return nullptr;
   }
   const Thresholds& next = running == None ? warm_ : hot_;
@@ -106,6 +119,10 @@ NMethod* CompilePolicy::onBackEdges(JavaThread& thread, Method& method, uint32_t
 bool CompilePolicy::mayCompile(const Method& method) const {
   return isEnabled() && jit_.commands.mayCompile(method);
 }
+
+// The boot is over before the compiler could repay the cost of starting it, and says little of what the
+// program will do.
+bool CompilePolicy::isTooEarly() const { return !jit_.vm.isBooted() && jit_.flags.BackgroundCompilation; }
 
 // Most methods never get warm, and cost neither the lock nor a TieringState.
 bool CompilePolicy::isWorthConsidering(const MethodBody& body) const {

@@ -50,6 +50,7 @@ class CompilePolicy {
   };
 
   bool mayCompile(const Method& method) const;
+  bool isTooEarly() const;
   bool isWorthConsidering(const MethodBody& body) const;
   // The level that the method, or one of its loops, should have now, if that is better than `current`.
   std::optional<CompLevel> nextLevel(Method& method, bool isOsr, CompLevel current) const;

@@ -73,13 +73,6 @@ void Tiering::generateStubs() {
 const void* Tiering::interpreterEntry() const { return jit_->stubs.interpreterEntry; }
 
 void Tiering::onInvocations(JavaThread& thread, Method& method) noexcept {
-  // The boot is over before the compiler could repay the cost of starting it.
-  if (!thread.vm.isBooted() && jit_->flags.BackgroundCompilation) {
-    constexpr uint32_t kCallsToNextLook = 128;
-    EventCounter& calls = method.body().invocations;
-    calls.notifyAt.set(calls.count.get() + kCallsToNextLook);
-    return;
-  }
   jit_->policy.onInvocations(thread, method, CompLevel::None);
 }
 

@@ -48,4 +48,7 @@ class Limits(LauncherTest):
 
     def test_too_many_locals(self) -> None:
         body = "".join(f"int v{i} = x++;" for i in range(2100)) + "x += v0 + v2099;"
-        self.assertIn("too many locals", self.compilations(body))
+        log = self.compilations(body)
+        self.assertRegex(log, r" 3 +Big::run \(\d+ bytes\)   COMPILE SKIPPED: too many locals.* \(bailout 1\)")
+        # The level that refused is not asked again.
+        self.assertEqual(log.count("SKIPPED"), 1)
