@@ -101,6 +101,13 @@ Node* addAllocation(Activation& at, Node* node, Class& type) {
   return at.emit.add(node);
 }
 
+// Allocation's slow path refuses a negative length, so only a site where that has happened tests for one.
+void checkLengthIfSeenNegative(Activation& at, Node* length) {
+  if (!Compilation::hasTrapped(at.method, at.bci(), DeoptReason::NegativeArraySize)) return;
+  at.check({.condition = Condition::GreaterEqual, .a = length, .b = at.emit.intConstant(0)},
+           DeoptReason::NegativeArraySize, nullptr, length);
+}
+
 }  // namespace
 
 void parseLoadConstant(Activation& at) { at.push(loadConstant(at, at.instruction().constantIndex())); }
@@ -186,6 +193,7 @@ void parseNewArray(Activation& at) {
     type = component->arrayClass.get();
   }
   Node* arrayClass = type != nullptr ? at.compilation.constantOf(*type) : at.resolveAtRunTime();
+  checkLengthIfSeenNegative(at, length);
   at.push(allocateArray(at, arrayClass, length));
 }
 
@@ -195,6 +203,7 @@ void parseNewMultiArray(Activation& at) {
   for (size_t i = lengths.size(); i-- > 0;) lengths[i] = at.pop(Type::Int);
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
   Node* arrayClass = type != nullptr ? at.compilation.constantOf(*type) : at.resolveAtRunTime();
+  for (Node* length : lengths) checkLengthIfSeenNegative(at, length);
   at.push(emit.callRuntime(
       RuntimeEntry::NewMultiArray, Type::Reference,
       {arrayClass, emit.intConstant(at.instruction().dimensions()), emit.storeAsSlots(lengths)},

@@ -3,13 +3,13 @@
 #include <vector>
 
 #include "core/model/loader.h"
-#include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/backtrace.h"
 #include "runtime/support/calls.h"
+#include "runtime/support/failed_checks.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"
@@ -92,26 +92,24 @@ void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_
   throwObject(thread, newThrowable(thread, className, fmt::vformat(format, arguments)));
 }
 
-void throwNullPointer(JavaThread& thread) { throwNew(thread, errors::kNullPointer); }
+void throwNullPointer(JavaThread& thread) { throwObject(thread, newNullPointer(thread)); }
 
-void throwDivisionByZero(JavaThread& thread) { throwNew(thread, errors::kArithmetic, "/ by zero"); }
+void throwDivisionByZero(JavaThread& thread) { throwObject(thread, newDivisionByZero(thread)); }
 
 void throwArrayIndex(JavaThread& thread, int32_t index, int32_t length) {
-  throwNew(thread, errors::kArrayIndex, "Index {} out of bounds for length {}", index, length);
+  throwObject(thread, newArrayIndex(thread, index, length));
 }
 
 void throwArrayStore(JavaThread& thread, const Class& valueType) {
-  throwNew(thread, errors::kArrayStore, "{}", valueType.javaName());
+  throwObject(thread, newArrayStore(thread, valueType));
 }
 
 void throwClassCast(JavaThread& thread, const Class& from, const Class& to) {
-  throwNew(thread, errors::kClassCast, "class {} cannot be cast to class {} ({})", from.javaName(),
-           to.javaName(), describeOrigins(thread, from, to));
+  throwObject(thread, newClassCast(thread, from, to));
 }
 
 void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Class& interface) {
-  throwNew(thread, errors::kIncompatibleClassChange, "Class {} does not implement the requested interface {}",
-           receiver.javaName(), interface.javaName());
+  throwObject(thread, newDoesNotImplement(thread, receiver, interface));
 }
 
 void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class& receiver) {

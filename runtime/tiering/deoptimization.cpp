@@ -21,7 +21,8 @@ void fillInterpreterFrame(JavaThread& thread, InterpreterFrame& target, const Co
   const auto fill = [&](Slot& slot, Location location) {
     slot = source.valueAt(location);
     if (location.kind == Location::Kind::Object)
-      Activation::newestOf(thread).eliminatedObjects.awaitIn(slot, static_cast<size_t>(location.value));
+      Activation::newestOf(thread).eliminatedObjects.awaitIn(target, slot,
+                                                             static_cast<size_t>(location.value));
   };
   for (Slot* local = target.locals; const Location location : values.locals) fill(*local++, location);
   for (const Location location : values.stack) fill(*target.sp++, location);
@@ -93,20 +94,21 @@ void stressDeoptimization(JavaThread& thread) {
   forEachCompiledFrame(jit, thread, [](CompiledFrame& frame) { frame.redirect(); });
 }
 
-Continuation onUncommonTrap(Thread& current) noexcept {
-  auto& thread = static_cast<JavaThread&>(current);
+void recordTrap(JavaThread& thread, const CompiledFrame& frame, Trap trap) {
   Jit& jit = Jit::of(thread);
-  CompiledFrame frame(jit, thread.exit);
   NMethod& code = frame.code();
-  const Trap trap = Trap::unpack(frame.site().trap);
   const Scope scope = frame.innermostScope();
   MethodProfile::of(*scope.method).recordTrap(scope.bci, trap.reason);
-  {
-    const Lock lock(jit.mutex);
-    if (code.isInUse() && jit.policy.onTrap(code.method(), trap)) {
-      jit.installed.retire(code, NMethod::State::NotEntrant, "uncommon trap");
-    }
-  }
+  const Lock lock(jit.mutex);
+  if (code.isInUse() && jit.policy.onTrap(code.method(), trap))
+    jit.installed.retire(code, NMethod::State::NotEntrant, "uncommon trap");
+}
+
+Continuation onUncommonTrap(Thread& current) noexcept {
+  auto& thread = static_cast<JavaThread&>(current);
+  CompiledFrame frame(Jit::of(thread), thread.exit);
+  const Trap trap = Trap::unpack(frame.site().trap);
+  recordTrap(thread, frame, trap);
   return deoptimize(thread, frame, nameOf(trap.reason));
 }
 
@@ -124,7 +126,10 @@ Slot onResumeInterpreter(Thread& current) noexcept {
   const Method& method = *outermost->method;
 
   Activation& activation = Activation::newestOf(thread);
-  activation.eliminatedObjects.materialize(thread);
+  if (!activation.eliminatedObjects.materialize(thread, *outermost)) {
+    thread.topFrame = outermost->caller;
+    return {};
+  }
   if (std::exchange(activation.mustLockNewestFrame, false)) {
     const Ref lock = method.isStatic() ? method.holder->mirror : outermost->locals[0].as<Ref>();
     outermost->locals[outermost->body->localCount - 1] = Slot::of(lock);

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "compiler/codegen/stubs.h"
+#include "core/model/deopt.h"
 
 // Deoptimization turns a compiled frame back into the interpreter frames that it stands for. It only ever
 // happens to a thread's youngest frame, on that thread: an older one has its return address redirected, and
@@ -15,6 +16,9 @@ class JavaThread;
 // Pushes the interpreter frames of `frame`, whose callees are gone or about to be, and says where to go on. A
 // pending exception will be thrown in the youngest.
 Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause);
+
+// Notes that a guess or a check has failed at the frame's site, and retires its code if the policy says so.
+void recordTrap(JavaThread& thread, const CompiledFrame& frame, Trap trap);
 
 // For -XX:DeoptimizeEvery, at the end of each call into the runtime.
 void stressDeoptimization(JavaThread& thread);

@@ -8,6 +8,7 @@
 #include "runtime/loader/resolution.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/support/failed_checks.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/jit.h"
@@ -57,26 +58,34 @@ SiteResolution resolveSite(JavaThread& thread, Method& method, const Instruction
   }
 }
 
-[[noreturn]] void throwFailedCast(JavaThread& thread, const Class& culprit) {
+Handle newFailedCast(JavaThread& thread, const Class& culprit) {
   const Scope scope = callingFrameOf(thread).innermostScope();
   const Instruction instruction(scope.method->body().code.bytecode, scope.bci);
   Class& from = *scope.method->holder;
   const uint16_t index = instruction.constantIndex();
   if (instruction.bytecode() == Bytecode::Checkcast)
-    throwClassCast(thread, culprit, resolveClass(thread, from, index));
-  throwDoesNotImplement(thread, culprit, resolveClass(thread, from, from.pool.memberClassIndex(index)));
+    return newClassCast(thread, culprit, resolveClass(thread, from, index));
+  return newDoesNotImplement(thread, culprit, resolveClass(thread, from, from.pool.memberClassIndex(index)));
 }
 
-[[noreturn]] void throwFailedCheck(JavaThread& thread, DeoptReason reason, Ref object, int32_t number) {
+Handle newFailedCheck(JavaThread& thread, DeoptReason reason, Ref object, int32_t number) {
   switch (reason) {
-    case DeoptReason::NullCheck: throwNullPointer(thread);
-    case DeoptReason::RangeCheck: throwArrayIndex(thread, number, thread.heap.decodeArray(object)->length);
-    case DeoptReason::ClassCheck: throwFailedCast(thread, thread.heap.classOf(object));
-    case DeoptReason::ArrayStoreCheck: throwArrayStore(thread, thread.heap.classOf(object));
-    case DeoptReason::DivideByZero: throwDivisionByZero(thread);
-    case DeoptReason::NegativeArraySize: throwNew(thread, errors::kNegativeArraySize, "{}", number);
+    case DeoptReason::NullCheck: return newNullPointer(thread);
+    case DeoptReason::RangeCheck:
+      return newArrayIndex(thread, number, thread.heap.decodeArray(object)->length);
+    case DeoptReason::ClassCheck: return newFailedCast(thread, thread.heap.classOf(object));
+    case DeoptReason::ArrayStoreCheck: return newArrayStore(thread, thread.heap.classOf(object));
+    case DeoptReason::DivideByZero: return newDivisionByZero(thread);
+    case DeoptReason::NegativeArraySize: return newNegativeArraySize(thread, number);
     default: DEMI_UNREACHABLE("that reason has no exception");
   }
+}
+
+// Compiled code leaves this check to the runtime, until it has been seen to fail.
+void noteIfNegative(JavaThread& thread, int32_t length) {
+  if (length >= 0) return;
+  recordTrap(thread, callingFrameOf(thread),
+             {.reason = DeoptReason::NegativeArraySize, .action = DeoptAction::Interpret});
 }
 
 Slot runtimePoll(JavaThread& thread) {
@@ -90,12 +99,14 @@ Slot runtimeNewInstance(JavaThread& thread, Class* type) {
 }
 
 Slot runtimeNewArray(JavaThread& thread, Class* type, int32_t length) {
+  noteIfNegative(thread, length);
   return Slot::of(newArray(thread, *type, length).ref());
 }
 
 Slot runtimeNewMultiArray(JavaThread& thread, Class* type, int32_t dimensions, const Slot* slots) {
   std::vector<int32_t> lengths(static_cast<size_t>(dimensions));
   std::transform(slots, slots + dimensions, lengths.begin(), [](Slot slot) { return slot.as<int32_t>(); });
+  noteIfNegative(thread, std::ranges::min(lengths));
   return Slot::of(newMultiArray(thread, *type, lengths).ref());
 }
 
@@ -134,7 +145,7 @@ Slot runtimeResolve(JavaThread& thread, SiteCell* cell) {
 // Whatever goes wrong in making the exception is thrown in its place.
 Slot runtimeNewException(JavaThread& thread, DeoptReason reason, Ref object, int32_t number) {
   try {
-    throwFailedCheck(thread, reason, object, number);
+    return Slot::of(newFailedCheck(thread, reason, object, number).ref());
   } catch (const PendingException&) {
     return Slot::of(takePendingException(thread).ref());
   }

@@ -98,7 +98,7 @@ std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& fram
   if (!activation.hasRefilledOsrFrame) return result;
   // No compiled frame is left, and a collection must not look for one.
   activation.end();
-  activation.eliminatedObjects.materialize(thread);
+  if (!activation.eliminatedObjects.materialize(thread, frame)) return Slot{};
   return std::nullopt;
 }
 
