@@ -115,15 +115,20 @@ bool Collector::evacuate(GcCause cause) {
   tenuring_.afterYoungPause(account.census);
   tenuring_.logThreshold(log_, pauses_.count());
   pauses_.reportCopying(account, outcome.workers, record);
-  sizing_.shareGoal(isConcurrent() && concurrent_->hasRegionsToEmpty());
+  pauses_.reportScanning(outcome.scanned);
+  sizing_.shareGoal(isConcurrent() ? concurrent_->shareOfGoal() : 0);
   sizing_.afterYoungPause(sample, pause.startNanos - lastPauseEnd_, occupancy());
   resize();
+  const double expectedBytes = sizing_.predictor().copiedBytes(heap_.eden.allowance(), survivorBytes_);
+  destinationBytes_ = std::min(static_cast<size_t>(expectedBytes), account.copied());
   end(pause, PauseLog::titleOf(kind, cause), outcome.references, record);
   return hadRoom;
 }
 
 EvacuationPlan Collector::planEvacuation(size_t edenBytes) const {
-  const auto expectedBytes = static_cast<size_t>(sizing_.predictor().copiedBytes(edenBytes, survivorBytes_));
+  const PausePredictor& predictor = sizing_.predictor();
+  const auto expectedBytes = static_cast<size_t>(predictor.copiedBytes(edenBytes, survivorBytes_) +
+                                                 (predictor.dirtyCards(edenBytes) * CardTable::kCardSize));
   EvacuationPlan plan{.tenuringThreshold = tenuring_.threshold(),
                       .largeThreshold = static_cast<uint32_t>(flags_.MaxTenuringThreshold),
                       .survivorBytes = sizing_.survivorBytes(),
@@ -159,6 +164,9 @@ std::string_view Collector::advanceCycle(const Pause& pause, const EvacuationPla
   if (flags_.VerifyAfterGC) HeapVerifier(heap_, host_).verify();
   outcome.account.merge(rounds.account);
   outcome.references.merge(rounds.references);
+  outcome.scanned.merge(rounds.scanned);
+  log_.info(LogTag::GcHeap, "GC({}) Emptied {} old regions in {} rounds", pauses_.count(), rounds.regions,
+            rounds.count);
   record.predictedCopyNanos += rounds.predictedCopyNanos;
   record.copyNanos += static_cast<double>(rounds.copyNanos);
   return "Young (Mixed)";
@@ -186,7 +194,7 @@ void Collector::collectFully(GcCause cause) {
 
   tenuring_.logCohorts(log_, pauses_.count(), collection.census());
   tenuring_.afterFullCollection();
-  survivorBytes_ = 0;
+  survivorBytes_ = destinationBytes_ = 0;
   noteLiveClasses();
   if (cause == GcCause::Explicit) sizing_.shrinkYoung();
   const int64_t now = monotonicNanos();
@@ -257,6 +265,10 @@ void Collector::end(const Pause& pause, std::string_view title, const ReferenceC
       {.usedBefore = pause.usedBefore, .usedAfter = heap_.regions.usedBytes(), .committed = committedBytes()},
       record);
   if (!references.isEmpty()) host_.referencesBecamePending();
+}
+
+std::vector<RegionIndex> Collector::takeDestinations() {
+  return heap_.regions.makeResident(std::exchange(destinationBytes_, 0));
 }
 
 void Collector::openReserve() { heap_.eden.reset(kNoRegion, kRegionSize); }

@@ -28,6 +28,9 @@ class Collector : Pinned {
   // Eden leaves the last free region alone, so that a program can catch an OutOfMemoryError and act on it.
   void openReserve();
 
+  // When eden is nearly full: the regions without pages into which the pause is expected to copy, once.
+  std::vector<RegionIndex> takeDestinations();
+
   bool isConcurrent() const { return concurrent_ != nullptr; }
   bool wantsRemark() const { return isConcurrent() && concurrent_->wantsRemark(); }
   // Returns whether it is time for a pause on their account.
@@ -71,7 +74,8 @@ class Collector : Pinned {
   Racy<size_t> capacity_;
   size_t threadCount_ = 1;
   size_t bufferSize_ = 0;
-  size_t survivorBytes_ = 0;            // what the last pause left young
+  size_t survivorBytes_ = 0;  // what the last pause left young
+  size_t destinationBytes_ = 0;
   std::atomic<size_t> newClasses_ = 0;  // unloadable ones, since the last marking
   size_t classLimit_ = 0;
   bool isOldDue_ = false;  // for a full collection, or to begin a concurrent cycle

@@ -30,9 +30,11 @@ class ConcurrentCollector : Pinned {
     size_t liveBytes = 0;
   };
   struct MixedRounds {
+    size_t count = 0;
     size_t regions = 0;
     CopyAccount account;
     ReferenceCounts references;
+    ScanCounts scanned;
     double predictedCopyNanos = 0;
     int64_t copyNanos = 0;
   };
@@ -51,8 +53,8 @@ class ConcurrentCollector : Pinned {
   virtual Marking remark() = 0;
   // Before old memory is walked: makes gaps of its dead objects, whose classes may be gone.
   virtual void prepareToWalk(size_t begin, size_t end) = 0;
-  // Whether young pauses should leave time for old regions.
-  virtual bool hasRegionsToEmpty() const = 0;
+  // The part of the pause goal that young evacuation should leave to afterYoung().
+  virtual double shareOfGoal() const = 0;
   // After each young evacuation that found room. It should return by `deadline`.
   virtual MixedRounds afterYoung(const EvacuationOutcome& young, const EvacuationPlan& plan,
                                  int64_t deadline) = 0;

@@ -13,6 +13,10 @@ namespace {
 constexpr uint32_t kOneYear = 1U << Object::kAgeShift;
 // A worker looks up from its queue after this many fields.
 constexpr size_t kFieldsPerBatch = 64;
+constexpr size_t kCopyPrefetchDistance = 512;
+// What a queued field is expected to cost, in copied bytes.
+constexpr size_t kBytesPerField = 16;
+constexpr size_t kLargestYoungReferenceArray = 2 * kMB;
 
 uint64_t* headerWordOf(Object* object) { return reinterpret_cast<uint64_t*>(object); }
 
@@ -66,9 +70,11 @@ EvacuationWorker::EvacuationWorker(Generations& heap, const EvacuationPlan& plan
 
 // It reads the fields of the copy, which are the ones to update.
 [[gnu::always_inline]] inline void EvacuationWorker::scan(Object* object, const Class& type) {
-  forEachFieldRun(object, type, [this](std::span<Ref> fields) { enqueue(fields); });
+  forEachFieldRun(object, type,
+                  [this](std::span<Ref> fields) __attribute__((always_inline)) { enqueue(fields); });
   if (type.kind == ClassKind::Reference) [[unlikely]] {
-    if (Ref* referent = references_.discover(object, type)) trace(referent);
+    Ref* referent = object->at<Ref>(heap_.referenceLayout.referent);
+    if (!regions_.isCondemned(*referent) || references_.discover(object, type) != nullptr) trace(referent);
   }
 }
 
@@ -88,6 +94,7 @@ template <EvacuationWorker::Company kCompany>
     if (to == nullptr) return retain(from, header);
   }
 
+  prefetchForWrite(to->at<std::byte>(kCopyPrefetchDistance));
   const Ref copy = access_.encode(to);
   const Object forwarding{.classWord = header.classWord | kForwarded, .hashWord = std::to_underlying(copy)};
   if constexpr (kCompany == Company::Alone) {
@@ -112,22 +119,24 @@ template <EvacuationWorker::Company kCompany>
 
 template <EvacuationWorker::Company kCompany>
 void EvacuationWorker::traceSome(size_t count) {
-  for (; count != 0 && !queue_.isEmpty(); --count) {
-    Ref* field = queue_.pop();
+  const auto fetch = [this](const Ref* field) { prefetchForWrite(access_.decode(loadField(field))); };
+  queue_.drain(count, fetch, [this](Ref* field) __attribute__((always_inline)) {
     // A field may have been queued twice, even by two workers.
     Ref ref = loadField(field);
-    if (!regions_.isCondemned(ref)) continue;
+    if (!regions_.isCondemned(ref)) return;
     ref = evacuate<kCompany>(ref);
     __atomic_store(field, &ref, __ATOMIC_RELAXED);
     if (regions_.holdsYoung(ref)) access_.barrier.markOffset(access_.offsetOf(field));
-  }
+  });
 }
 
 void EvacuationWorker::finishTracing() { traceSome<Company::Alone>(SIZE_MAX); }
 
 bool EvacuationWorker::traceUntilWorthSharing() {
+  const size_t enough = account_.copied() + plan_.soloBytes;
   while (!queue_.isEmpty()) {
-    if (queue_.hasEnoughToShare() && account_.copied() >= plan_.soloBytes) return true;
+    if (queue_.hasEnoughToShare() && account_.copied() + (queue_.size() * kBytesPerField) >= enough)
+      return true;
     traceSome<Company::Alone>(kFieldsPerBatch);
   }
   return false;
@@ -141,8 +150,15 @@ void EvacuationWorker::traceInTeam(StealingTeam& team, size_t index) {
   }
 }
 
+void EvacuationWorker::relieve(EvacuationWorker& other) {
+  queue_.takeAllOf(other.queue_);
+  references_.takeFrom(other.references_);
+}
+
+void EvacuationWorker::watch(Ref* field) { watchedFields_.push_back(field); }
+
 bool EvacuationWorker::evacuateRoot(Ref& root) {
-  if (regions_.isCondemned(root)) root = evacuate<Company::Alone>(root);
+  if (regions_.isCondemned(root)) root = evacuate<Company::InTeam>(root);
   return regions_.holdsYoung(root);
 }
 
@@ -186,9 +202,15 @@ void EvacuationWorker::retire(AllocationBuffer& buffer, Space& space) {
   writeGap(heap_, access_.offsetOf(rest.data()), rest.size());
 }
 
-// One that holds references would be scanned whole in every pause; old, only its dirty cards are.
-bool EvacuationWorker::promotesLarge(Object header) const {
-  return access_.classOf(&header).kind != ClassKind::PrimitiveArray || header.age() >= plan_.largeThreshold;
+// A dead array that is old keeps its young elements alive, and all that they lead to. But a young one is read
+// whole in every pause, so it takes its size out of the survivor space, and a huge one is promoted at once.
+bool EvacuationWorker::keepsLargeYoung(const Class& type, uint32_t age, size_t size) {
+  if (type.kind == ClassKind::PrimitiveArray) return age < plan_.largeThreshold;
+  if (age >= plan_.tenuringThreshold || size > kLargestYoungReferenceArray) return false;
+  const Lock lock(spaceMutex_);
+  if (heap_.survivors.allowance() < size) return false;
+  heap_.survivors.spend(size);
+  return true;
 }
 
 Ref EvacuationWorker::retain(Object* object, Object header) {
@@ -196,12 +218,15 @@ Ref EvacuationWorker::retain(Object* object, Object header) {
   if (!swapHeader(object, header, {.classWord = header.classWord | kRetained, .hashWord = header.hashWord})) {
     return placeOf(ref, header);
   }
-  retained_.push_back(object);
   const Class& type = access_.classOf(&header);
-  if (const size_t size = sizeOf(object, type); size < kLargeObjectSize) {
+  const size_t size = sizeOf(object, type);
+  const bool isPromoted = size >= kLargeObjectSize && !keepsLargeYoung(type, header.age(), size);
+  retained_.push_back({.object = object, .isPromoted = isPromoted});
+  if (isPromoted) regions_.cleanCards(RegionTable::indexOf(ref));
+  if (size < kLargeObjectSize) {
     account_.stranded += size;
-  } else if (promotesLarge(header)) {
-    regions_.cleanCards(RegionTable::indexOf(ref));
+  } else if (type.kind == ClassKind::ReferenceArray) {
+    scanned_.fields += static_cast<size_t>(static_cast<Array*>(object)->length);
   }
   scan(object, type);
   return ref;
@@ -210,12 +235,12 @@ Ref EvacuationWorker::retain(Object* object, Object header) {
 const CopyAccount& EvacuationWorker::finish() {
   retire(survivorBuffer_, heap_.survivors);
   retire(oldBuffer_, heap_.old);
-  for (Object* object : retained_) {
+  for (const auto [object, isPromoted] : retained_) {
     object->classWord &= ~kRetained;
     const RegionIndex region = RegionTable::indexOf(access_.encode(object));
     regions_.setInterest(region, Interest::None);
     if (!isLarge(regions_.kind(region))) continue;
-    if (promotesLarge(*object)) {
+    if (isPromoted) {
       regions_.promoteLarge(region);
     } else {
       object->classWord += kOneYear;

@@ -30,6 +30,20 @@ struct CopyAccount {
   }
 };
 
+// How much an evacuation has read besides the objects that it copied. None of it should grow with the old
+// generation or the code cache.
+struct ScanCounts {
+  size_t fields = 0;  // on dirty cards, in remembered lists and in large arrays
+  size_t roots = 0;
+  size_t codeOops = 0;
+
+  void merge(const ScanCounts& other) {
+    fields += other.fields;
+    roots += other.roots;
+    codeOops += other.codeOops;
+  }
+};
+
 struct EvacuationPlan {
   uint32_t tenuringThreshold = 0;
   // The age at which large arrays of primitives are promoted. They cost nothing to keep young.
@@ -37,14 +51,15 @@ struct EvacuationPlan {
   size_t survivorBytes = 0;
   size_t bufferSize = 32 * kKB;  // what a worker takes from a space at a time
   size_t workers = 1;
-  // The first worker copies this much before it wakes the others.
+  // A step of the pause that costs less than copying this much is left to the first worker.
   size_t soloBytes = 256 * kKB;
   // What is freed is overwritten, so that a stale reference to it fails at once.
   bool poisons = false;
 };
 
-// Copies live objects out of the condemned regions, depth first. Its buffers, its queue and its counts are
-// its own until finish(). Only traceInTeam() may run beside another worker.
+// Copies live objects out of the condemned regions, roughly depth first. Its buffers, its queue and its
+// counts are its own until finish(). finishTracing() and traceUntilWorthSharing() must not run beside another
+// worker.
 class EvacuationWorker final : public ReferenceTracer, Pinned {
  public:
   // An object that has been copied keeps its class word, with this bit, and its hash word says where it went.
@@ -57,16 +72,16 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
   EvacuationWorker(Generations& heap, const EvacuationPlan& plan, Mutex& spaceMutex);
 
   // Queues those of the fields that refer to condemned objects. Nothing is copied yet.
-  void enqueue(std::span<Ref> fields) {
+  [[gnu::always_inline]] void enqueue(std::span<Ref> fields) {
     // In reverse, so that the first field's object is copied next to its holder.
     for (Ref* field = fields.data() + fields.size(); field-- != fields.data();) {
       const Interest interest = regions_.interestIn(*field);
       if (interest == Interest::None) continue;
       if (interest == Interest::Watched) [[unlikely]] {
-        watchedFields_.push_back(field);
+        watch(field);
         continue;
       }
-      __builtin_prefetch(access_.decode(*field), 1);
+      prefetchForWrite(access_.decode(*field));
       queue_.push(field);
     }
   }
@@ -84,6 +99,9 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
 
   FieldQueue& queue() { return queue_; }
   DiscoveredReferences& references() { return references_; }
+  ScanCounts& scanned() { return scanned_; }
+  // Takes over the fields and references that a resting worker has found.
+  void relieve(EvacuationWorker& other);
   // Those that it came across which refer into watched regions.
   std::span<Ref* const> watchedFields() const { return watchedFields_; }
 
@@ -94,6 +112,11 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
  private:
   enum class Company : uint8_t { Alone, InTeam };
 
+  struct Retained {
+    Object* object;
+    bool isPromoted;  // only a large one can be
+  };
+
   template <Company kCompany>
   void traceSome(size_t count);
   template <Company kCompany>
@@ -103,7 +126,8 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
   Object* refill(AllocationBuffer& buffer, Space& space, size_t size);
   void retire(AllocationBuffer& buffer, Space& space);
   Ref retain(Object* object, Object header);
-  bool promotesLarge(Object header) const;
+  bool keepsLargeYoung(const Class& type, uint32_t age, size_t size);
+  [[gnu::noinline]] void watch(Ref* field);
 
   Generations& heap_;
   RegionTable& regions_;
@@ -112,10 +136,11 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
   EvacuationPlan plan_;
   AllocationBuffer survivorBuffer_;
   AllocationBuffer oldBuffer_;
-  std::vector<Object*> retained_;
+  std::vector<Retained> retained_;
   std::vector<Ref*> watchedFields_;
   DiscoveredReferences references_;
   CopyAccount account_;
+  ScanCounts scanned_;
   FieldQueue queue_;
 };
 

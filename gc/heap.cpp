@@ -30,11 +30,16 @@ class Heap::Implementation : Pinned {
     const Request request{.thread = thread, .size = size, .generation = generation};
     std::span<std::byte> memory;
     uint64_t failedAt = 0;
+    std::vector<RegionIndex> destinations;
     {
       const Lock lock(mutex);
       memory = tryAllocate(request);
       failedAt = collector.pauses().count();
+      if (heap.eden.allowance() < kRegionSize) destinations = collector.takeDestinations();
     }
+    // A new page can cost more than the copying that fills it, so the coming pause is spared the faults.
+    for (const RegionIndex index : destinations)
+      HeapMemory::populate({heap.regions.start(index), kRegionSize});
     if (memory.empty()) {
       pause(thread, [&] {
         // Another thread's pause may have made room meanwhile.

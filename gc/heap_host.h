@@ -47,7 +47,10 @@ class HeapHost : Pinned {
 
   // The collector itself scans their handles, pendingException and threadObject.
   virtual void visitThreads(FunctionRef<void(Thread&)> visit) = 0;
-  // All other strong roots: frames, lock stacks, global handles. Not those of loaders or nmethods.
+  // A thread's other roots: its frames and its lock stack. Workers call this for different threads at once,
+  // and beside visitRoots().
+  virtual void visitStack(Thread& thread, const RootScanner& scan) = 0;
+  // All other strong roots, such as global handles. Not those of loaders or nmethods.
   virtual void visitRoots(const RootScanner& scan) = 0;
   // Roots that keep nothing alive, such as the string table's. Those of dead objects are set to null.
   virtual void visitWeakRoots(const RootScanner& scan) = 0;

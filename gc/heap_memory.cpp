@@ -36,6 +36,11 @@ HeapMemory::HeapMemory(size_t maxBytes)
   madvise(base_ + kSmallPagePrefix, size() - kSmallPagePrefix, MADV_HUGEPAGE);
 }
 
+// A kernel before 5.14 refuses, and supplies each page when it is first written.
+void HeapMemory::populate(std::span<std::byte> memory) {
+  madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
+}
+
 std::byte* HeapMemory::takeBytes(size_t size) {
   size = alignUp(size, kTableAlignment);
   DEMI_CHECK(size <= static_cast<size_t>(lowestTable_ - memory_.begin()));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/base/os_memory.h"
 #include "core/model/heap_access.h"
 
@@ -27,6 +29,8 @@ class HeapMemory : Pinned {
   std::byte* base() const { return base_; }
   // More than the heap may use, so that gaps between large objects do not make it run out early.
   size_t size() const { return static_cast<size_t>(memory_.end() - base_); }
+  // Has the system supply the pages now. What they hold stays, so any thread may call it at any time.
+  static void populate(std::span<std::byte> memory);
   void discard(std::byte* start, size_t size) const { memory_.discard(start, size); }
 
  private:

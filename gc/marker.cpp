@@ -42,7 +42,7 @@ void Marker::markSpecial(Object* object, const Class& type) {
 }
 
 void Marker::finishTracing() {
-  drainWithPrefetch(heap_.access, stack_, SIZE_MAX, [this](Ref ref) { mark(ref); });
+  drainMarkStack(heap_.access, stack_, SIZE_MAX, [this](Ref ref) { mark(ref); });
 }
 
 }  // namespace demi

@@ -5,6 +5,7 @@
 #include "core/base/check.h"
 #include "core/model/class.h"
 #include "gc/generations.h"
+#include "gc/prefetch.h"
 
 namespace demi {
 
@@ -99,20 +100,10 @@ void forEachOldFieldRun(const Generations& heap, size_t begin, size_t end, const
   });
 }
 
-// Gives up to `most` objects from `stack` to `mark`, which may push more. Each waits in a short queue first,
-// while it is fetched into the cache.
+// Gives up to `most` objects from `stack` to `mark`, which may push more.
 template <class Visitor>
-void drainWithPrefetch(const HeapAccess& heap, std::vector<Ref>& stack, size_t most, const Visitor& mark) {
-  constexpr size_t kQueueLength = 8;
-  std::array<Ref, kQueueLength> queue{};
-  for (size_t head = 0, tail = 0;; ++head) {
-    for (; tail - head < kQueueLength && tail < most && !stack.empty(); stack.pop_back()) {
-      __builtin_prefetch(heap.decode(stack.back()));
-      queue[tail++ % kQueueLength] = stack.back();
-    }
-    if (head == tail) return;
-    mark(queue[head % kQueueLength]);
-  }
+void drainMarkStack(const HeapAccess& heap, std::vector<Ref>& stack, size_t most, const Visitor& mark) {
+  drainWithPrefetch(stack, most, [&](Ref ref) { __builtin_prefetch(heap.decode(ref)); }, mark);
 }
 
 }  // namespace demi

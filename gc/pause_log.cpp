@@ -24,6 +24,11 @@ void PauseLog::reportCopying(const CopyAccount& account, size_t workers, const P
             toMillis(record.predictedCopyNanos), toMillis(record.copyNanos));
 }
 
+void PauseLog::reportScanning(const ScanCounts& scanned) const {
+  log_.debug(LogTag::GcHeap, "GC({}) Read fields={} roots={} oops={}", count(), scanned.fields, scanned.roots,
+             scanned.codeOops);
+}
+
 void PauseLog::reportReferences(const ReferenceCounts& references) const {
   using enum ReferenceStrength;
   log_.info(LogTag::GcRef, "GC({}) Pending references: soft={} weak={} final={} phantom={}", count(),

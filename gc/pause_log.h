@@ -33,6 +33,7 @@ class PauseLog : Pinned {
 
   static std::string titleOf(std::string_view kind, GcCause cause);
   void reportCopying(const CopyAccount& account, size_t workers, const PauseRecord& record) const;
+  void reportScanning(const ScanCounts& scanned) const;
   void reportReferences(const ReferenceCounts& references) const;
   // The last line of a pause.
   void finish(std::string_view title, const Sizes& sizes, PauseRecord record);

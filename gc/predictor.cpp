@@ -16,7 +16,7 @@ constexpr double kInitialNanosPerByte = 1.0;
 constexpr double kInitialSurvival = 0.5;
 
 double predictSurvival(const DecayingSeries& series) {
-  return series.isEmpty() ? kInitialSurvival : std::min(series.predict(), 1.0);
+  return std::min(series.predictOr(kInitialSurvival), 1.0);
 }
 
 void addRatio(DecayingSeries& series, double part, size_t whole) {
@@ -45,24 +45,23 @@ double DecayingSeries::predict() const {
 
 void PausePredictor::add(const PauseSample& sample) {
   const PhaseTimes& times = sample.times;
-  if (costByWorkers_.size() <= sample.workers) costByWorkers_.resize(sample.workers + 1);
-  addRatio(costByWorkers_[sample.workers], static_cast<double>(times.copyNanos),
+  Costs& costs = costs_[sample.workers];
+  addRatio(costs.nanosPerByte, static_cast<double>(times.copyNanos),
            sample.copiedFromEden + sample.copiedFromSurvivors);
   addRatio(edenSurvival_, static_cast<double>(sample.copiedFromEden), sample.edenBytes);
   addRatio(survivorSurvival_, static_cast<double>(sample.copiedFromSurvivors), sample.survivorBytes);
   addRatio(cardsPerEdenByte_, static_cast<double>(times.cards), sample.edenBytes);
   // With few cards the time is that of looking for them, which says nothing about the cost of one.
   const int64_t cardNanos = times.cards >= kLeastCardsForSample ? times.cardNanos : 0;
-  if (cardNanos != 0) addRatio(nanosPerCard_, static_cast<double>(cardNanos), times.cards);
-  rootNanos_.add(static_cast<double>(times.rootNanos));
-  codeNanos_.add(static_cast<double>(times.codeNanos));
-  otherNanos_.add(static_cast<double>(sample.pauseNanos - cardNanos - times.rootNanos - times.codeNanos -
-                                      times.copyNanos));
+  if (cardNanos != 0) addRatio(costs.nanosPerCard, static_cast<double>(cardNanos), times.cards);
+  costs.rootNanos.add(static_cast<double>(times.rootNanos));
+  costs.codeNanos.add(static_cast<double>(times.codeNanos));
+  costs.otherNanos.add(static_cast<double>(sample.pauseNanos - cardNanos - times.rootNanos - times.codeNanos -
+                                           times.copyNanos));
 }
 
 double PausePredictor::nanosPerByte(size_t workers) const {
-  const bool isKnown = workers < costByWorkers_.size() && !costByWorkers_[workers].isEmpty();
-  return isKnown ? costByWorkers_[workers].predict() : kInitialNanosPerByte;
+  return costs_[workers].nanosPerByte.predictOr(kInitialNanosPerByte);
 }
 
 double PausePredictor::copiedBytes(size_t edenBytes, size_t survivorBytes) const {
@@ -74,13 +73,22 @@ double PausePredictor::copyNanos(size_t edenBytes, size_t survivorBytes, size_t 
   return nanosPerByte(workers) * copiedBytes(edenBytes, survivorBytes);
 }
 
+double PausePredictor::dirtyCards(size_t edenBytes) const {
+  return cardsPerEdenByte_.predict() * static_cast<double>(edenBytes);
+}
+
 double PausePredictor::edenBytesWithin(double goalNanos, size_t survivorBytes, size_t workers) const {
-  const double fixedNanos = rootNanos_.predict() + codeNanos_.predict() + otherNanos_.predict() +
-                            copyNanos(0, survivorBytes, workers);
-  const double nanosPerEdenByte =
-      copyNanos(1, 0, workers) + (cardsPerEdenByte_.predict() * nanosPerCard_.predict());
-  // A pause in which nothing survives fits any eden, which the division gives as infinity.
-  return fixedNanos >= goalNanos ? 0 : (goalNanos - fixedNanos) / nanosPerEdenByte;
+  const Costs& costs = costs_[workers];
+  const double nanos =
+      goalNanos - costs.rootNanos.predict() - costs.codeNanos.predict() - costs.otherNanos.predict();
+  const double survivorNanos = copyNanos(0, survivorBytes, workers);
+  if (survivorNanos >= nanos) return 0;
+  // A pause in which nothing survives fits any eden, which the divisions give as infinity.
+  const double nanosPerEdenByte = copyNanos(1, 0, workers) + (dirtyCards(1) * costs.nanosPerCard.predict());
+  // What survives is copied again. Left out, that would make large and small edens take turns.
+  const double laterNanosPerEdenByte = copiedBytes(1, 0) * copyNanos(0, 1, workers);
+  return std::min((nanos - survivorNanos) / nanosPerEdenByte,
+                  nanos / (nanosPerEdenByte + laterNanosPerEdenByte));
 }
 
 }  // namespace demi

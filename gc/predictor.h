@@ -15,11 +15,27 @@ class DecayingSeries {
   double mean() const { return mean_; }
   // A value that the next sample is unlikely to exceed by much; more cautious while there are few.
   double predict() const;
+  double predictOr(double assumed) const { return isEmpty() ? assumed : predict(); }
 
  private:
   uint64_t count_ = 0;
   double mean_ = 0;
   double variance_ = 0;
+};
+
+// Costs do not scale with the number of workers, so each number has its own.
+template <class Costs>
+class ByWorkers {
+ public:
+  Costs& operator[](size_t workers) {
+    if (workers >= costs_.size()) costs_.resize(workers + 1);
+    return costs_[workers];
+  }
+  // Costs without a sample, for a number that has not been used.
+  const Costs& operator[](size_t workers) const { return costs_[workers < costs_.size() ? workers : 0]; }
+
+ private:
+  std::vector<Costs> costs_{1};
 };
 
 // Where the time of an evacuation went.
@@ -51,18 +67,24 @@ class PausePredictor {
   double nanosPerByte(size_t workers) const;
   double copiedBytes(size_t edenBytes, size_t survivorBytes) const;
   double copyNanos(size_t edenBytes, size_t survivorBytes, size_t workers) const;
-  // The largest eden whose pause should end within `goalNanos`.
+  double dirtyCards(size_t edenBytes) const;
+  // The largest eden whose pause should end within `goalNanos`, and leave survivors that allow the next as
+  // much.
   double edenBytesWithin(double goalNanos, size_t survivorBytes, size_t workers) const;
 
  private:
-  std::vector<DecayingSeries> costByWorkers_;  // cost does not scale with their number
+  struct Costs {
+    DecayingSeries nanosPerByte;
+    DecayingSeries nanosPerCard;
+    DecayingSeries rootNanos;
+    DecayingSeries codeNanos;
+    DecayingSeries otherNanos;
+  };
+
+  ByWorkers<Costs> costs_;
   DecayingSeries edenSurvival_;
   DecayingSeries survivorSurvival_;
   DecayingSeries cardsPerEdenByte_;
-  DecayingSeries nanosPerCard_;
-  DecayingSeries rootNanos_;
-  DecayingSeries codeNanos_;
-  DecayingSeries otherNanos_;
 };
 
 }  // namespace demi

@@ -1,5 +1,7 @@
 #include "gc/references.h"
 
+#include <atomic>
+
 #include "core/base/check.h"
 #include "gc/object_walk.h"
 
@@ -41,27 +43,46 @@ ReferenceCounts DiscoveredReferences::process(ReferenceTracer& tracer) {
 
 void DiscoveredReferences::resolve(ReferenceStrength strength, ReferenceTracer& tracer,
                                    ReferenceCounts& counts) {
-  const HeapAccess& access = heap_.access;
+  const std::vector references = std::exchange(listOf(strength), {});
+  std::atomic<size_t> pending = 0;
+  tracer.divide(references, [&](std::span<Object* const> some, ReferenceTracer& own) {
+    pending += judge(some, strength, own);
+  });
+  counts.byStrength[std::to_underlying(strength)] += pending;
   // Nothing is revived until all have been judged, so objects that die together are finalized together.
-  std::vector<Ref*> kept;
-  for (Object* reference : std::exchange(listOf(strength), {})) {
+  tracer.finishTracing();
+}
+
+// The references of dead objects are chained first, so that the shared list is touched once.
+size_t DiscoveredReferences::judge(std::span<Object* const> references, ReferenceStrength strength,
+                                   ReferenceTracer& tracer) const {
+  const HeapAccess& access = heap_.access;
+  const auto link = [&](Object* reference, Ref next) {
+    access.store(reference->at<Ref>(layout_.discovered), next);
+    tracer.trace(reference->at<Ref>(layout_.discovered));
+  };
+  size_t count = 0;
+  Ref head = Ref::Null;
+  Object* tail = nullptr;
+  for (Object* reference : references) {
     Ref* referent = reference->at<Ref>(layout_.referent);
     if (!tracer.isLive(*referent)) {
-      const Ref self = access.encode(reference);
-      Ref* link = reference->at<Ref>(layout_.discovered);
-      access.store(link, std::exchange(heap_.pendingReferences, self));
-      kept.push_back(link);
-      ++counts.byStrength[std::to_underlying(strength)];
+      if (count++ == 0) {
+        tail = reference;
+      } else {
+        link(reference, head);
+      }
+      head = access.encode(reference);
       if (strength != ReferenceStrength::Final) {
         *referent = Ref::Null;
         continue;
       }
-      access.store(reference->at<Ref>(layout_.next), self);
+      access.store(reference->at<Ref>(layout_.next), head);
     }
-    kept.push_back(referent);
+    tracer.trace(referent);
   }
-  for (Ref* field : kept) tracer.trace(field);
-  tracer.finishTracing();
+  if (count != 0) link(tail, std::atomic_ref(heap_.pendingReferences).exchange(head));
+  return count;
 }
 
 }  // namespace demi

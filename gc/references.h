@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/function_ref.h"
 #include "core/model/class.h"
 #include "gc/heap.h"
 
@@ -18,6 +19,10 @@ class ReferenceTracer {
   // The field is up to date, and all that it leads to is live, after the next finishTracing().
   virtual void trace(Ref* field) = 0;
   virtual void finishTracing() = 0;
+
+  // Has `judge` see each reference once, perhaps on several threads, each with a tracer of its own.
+  using Judge = FunctionRef<void(std::span<Object* const> references, ReferenceTracer& tracer)>;
+  virtual void divide(std::span<Object* const> references, Judge judge) { judge(references, *this); }
 
  protected:
   ~ReferenceTracer() = default;
@@ -50,6 +55,9 @@ class DiscoveredReferences : Pinned {
  private:
   std::vector<Object*>& listOf(ReferenceStrength strength) { return lists_[std::to_underlying(strength)]; }
   void resolve(ReferenceStrength strength, ReferenceTracer& tracer, ReferenceCounts& counts);
+  // Returns how many it made pending.
+  size_t judge(std::span<Object* const> references, ReferenceStrength strength,
+               ReferenceTracer& tracer) const;
 
   Generations& heap_;
   const ReferenceLayout layout_;

@@ -91,6 +91,20 @@ void RegionTable::zero(std::byte* start, size_t size) const {
   }
 }
 
+std::vector<RegionIndex> RegionTable::makeResident(size_t bytes) {
+  std::vector<RegionIndex> absent;
+  size_t count = std::min(bytes, freeBytes()) / kRegionSize;
+  for (RegionIndex index = firstFree_; count != 0 && residentCount_.get() < maxCount_; ++index) {
+    if (kinds_[index] != RegionKind::Free) continue;
+    --count;
+    if (std::exchange(regions_[index].isResident, true)) continue;
+    residentCount_.increment();
+    limit_ = std::max(limit_, index + 1);
+    absent.push_back(index);
+  }
+  return absent;
+}
+
 void RegionTable::trim(size_t bytes) {
   const auto isSurplus = [&](RegionIndex index) {
     return kinds_[index] == RegionKind::Free && regions_[index].isResident && residentBytes() > bytes;

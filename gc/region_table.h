@@ -75,6 +75,9 @@ class RegionTable : Pinned {
 
   // Clears memory that has not been written since its regions were claimed. It needs no lock.
   void zero(std::byte* start, size_t size) const;
+  // Of the free regions that the next claims of `bytes` would get, those that have no pages. They count as
+  // resident from now on.
+  std::vector<RegionIndex> makeResident(size_t bytes);
   // Gives free regions back to the system, highest first, until at most `bytes` are resident.
   void trim(size_t bytes);
 

@@ -8,24 +8,25 @@
 
 namespace demi {
 
-void scanStrongRoots(Generations& heap, HeapHost& host, const RootScanner& scan) {
-  host.visitThreads([&](Thread& thread) {
-    scan(thread.threadObject);
-    scan(thread.pendingException);
-    Handle::visitAll(thread, scan);
-  });
+void scanThreadRoots(HeapHost& host, Thread& thread, const RootScanner& scan) {
+  scan(thread.threadObject);
+  scan(thread.pendingException);
+  Handle::visitAll(thread, scan);
+  host.visitStack(thread, scan);
+}
+
+void scanGlobalRoots(Generations& heap, HeapHost& host, const RootScanner& scan) {
   host.visitRoots(scan);
   scan(heap.pendingReferences);
 }
 
+void scanStrongRoots(Generations& heap, HeapHost& host, const RootScanner& scan) {
+  host.visitThreads([&](Thread& thread) { scanThreadRoots(host, thread, scan); });
+  scanGlobalRoots(heap, host, scan);
+}
+
 void scanCodeRoots(HeapHost& host, const RootScanner& scan) {
-  CodeCache* cache = host.codeCache();
-  if (cache == nullptr) return;
-  if (scan.isYoungOnly()) {
-    cache->visitYoungOops(scan);
-  } else {
-    cache->visitAllOops([&](Ref& oop) { scan(oop); });
-  }
+  if (CodeCache* cache = host.codeCache()) cache->visitAllOops([&](Ref& oop) { scan(oop); });
 }
 
 void forEachLoaderRoot(Loader& loader, FunctionRef<void(Ref)> visit) {

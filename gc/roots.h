@@ -6,9 +6,12 @@ namespace demi {
 
 struct Generations;
 
-// The roots that are strong in every collection: the threads', the host's own and the pending references.
+void scanThreadRoots(HeapHost& host, Thread& thread, const RootScanner& scan);
+// The host's own, and the pending references.
+void scanGlobalRoots(Generations& heap, HeapHost& host, const RootScanner& scan);
+// Both of those, which are strong in every collection.
 void scanStrongRoots(Generations& heap, HeapHost& host, const RootScanner& scan);
-// The oops of all nmethods, or of those that may hold young objects.
+// The oops of all nmethods.
 void scanCodeRoots(HeapHost& host, const RootScanner& scan);
 // What a live loader keeps alive, by value: a mirror is updated when it moves.
 void forEachLoaderRoot(Loader& loader, FunctionRef<void(Ref)> visit);

@@ -15,6 +15,8 @@ constexpr size_t kSmallestYoung = 2 * kRegionSize;
 constexpr size_t kInitialYoung = 4 * kMB;
 // The young generation outgrows this only along with the old one.
 constexpr size_t kAmpleYoung = 128 * kMB;
+// It grows to no more than this part of all that has been allocated.
+constexpr size_t kAllocatedDivisor = 8;
 constexpr size_t kLeastOldGrowth = 16 * kMB;
 
 // Time in young pauses over time between them.
@@ -75,15 +77,17 @@ void SizingPolicy::afterYoungPause(const PauseSample& sample, int64_t runNanos, 
   predictor_.add(sample);
   pauseNanos_.add(static_cast<double>(sample.pauseNanos));
   runNanos_.add(static_cast<double>(runNanos));
+  allocatedBytes_ += sample.edenBytes;
 
   auto bytes = static_cast<double>(youngBytes_);
   if (pauseNanos_.mean() > kGrowOverhead * runNanos_.mean()) {
-    bytes *= 2;
+    const size_t earned = std::max(allocatedBytes_ / kAllocatedDivisor, kInitialYoung);
+    bytes = static_cast<double>(std::clamp(earned, youngBytes_, 2 * youngBytes_));
     pauseNanos_ = runNanos_ = {};
   } else if (pauseNanos_.mean() < kShrinkOverhead * runNanos_.mean() && youngBytes_ > kInitialYoung) {
     bytes *= kShrinkFactor;
   }
-  const double goal = sharesGoal_ ? pauseGoalNanos_ / 2 : pauseGoalNanos_;
+  const double goal = pauseGoalNanos_ * (1 - cycleShare_);
   const double withinGoal = predictor_.edenBytesWithin(goal, occupancy.survivors, sample.workers);
   setYoungBytes(std::min(bytes, withinGoal + static_cast<double>(occupancy.survivors)), occupancy.old);
 }

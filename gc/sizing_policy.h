@@ -27,7 +27,9 @@ struct Occupancy {
 // Decides how large the generations are. It only does arithmetic: the collector hands it each measurement.
 //
 // The young generation doubles while pauses take a noticeable share of the time, and shrinks slowly while
-// they take next to none, but is never larger than the predictor says the pause goal allows. The old
+// they take next to none, but is never larger than the predictor says the pause goal allows. Nor does it grow
+// past a share of all that has been allocated, so a short run does not pay for room that it would fill once.
+// The old
 // generation may grow to a multiple of what the last full collection left in it.
 class SizingPolicy {
  public:
@@ -41,8 +43,8 @@ class SizingPolicy {
   // When the program says that this is a good time to be small.
   void shrinkYoung();
   void setOldLimit(size_t liveBytes);
-  // Whether young pauses leave half of the goal to the emptying of old regions.
-  void shareGoal(bool isShared) { sharesGoal_ = isShared; }
+  // The part of the goal that young evacuation leaves to a concurrent cycle.
+  void shareGoal(double share) { cycleShare_ = share; }
 
   size_t edenBytes(const Occupancy& occupancy) const;
   size_t survivorBytes() const;
@@ -60,11 +62,12 @@ class SizingPolicy {
 
   HeapLimits limits_;
   double pauseGoalNanos_;
-  bool sharesGoal_ = false;
+  double cycleShare_ = 0;
   PausePredictor predictor_;
   DecayingSeries pauseNanos_;  // these two since the young generation last grew
   DecayingSeries runNanos_;
   size_t youngBytes_ = 0;
+  size_t allocatedBytes_ = 0;
   size_t oldLimit_ = 0;
   uint32_t futileCollections_ = 0;
 };

@@ -5,6 +5,7 @@
 
 #include "core/base/mutex.h"
 #include "core/model/object.h"
+#include "gc/prefetch.h"
 
 namespace demi {
 
@@ -13,11 +14,18 @@ namespace demi {
 class FieldQueue : Pinned {
  public:
   bool isEmpty() const { return stack_.empty(); }
+  size_t size() const { return stack_.size(); }
   void push(Ref* field) { stack_.push_back(field); }
-  Ref* pop() {
-    Ref* field = stack_.back();
-    stack_.pop_back();
-    return field;
+  // As drainWithPrefetch().
+  template <class Fetcher, class Visitor>
+  [[gnu::always_inline]] void drain(size_t most, const Fetcher& fetch, const Visitor& visit) {
+    drainWithPrefetch(stack_, most, fetch, visit);
+  }
+
+  // While the owner of `other` rests.
+  void takeAllOf(FieldQueue& other) {
+    stack_.insert(stack_.end(), other.stack_.begin(), other.stack_.end());
+    other.stack_.clear();
   }
 
   // Handing over less costs more than doing it.

@@ -19,22 +19,24 @@ void VmHeapHost::visitThreads(FunctionRef<void(Thread&)> visit) {
   for (JavaThread* thread : vm_.threads().all()) visit(*thread);
 }
 
-void VmHeapHost::visitRoots(const RootScanner& scan) {
+void VmHeapHost::visitStack(Thread& thread, const RootScanner& scan) {
+  auto& owner = static_cast<JavaThread&>(thread);
   const auto visit = [&](Ref& root) { scan(root); };
-  for (JavaThread* thread : vm_.threads().all()) {
-    walkSegments(
-        *thread,
-        [&](InterpreterFrame& frame) {
-          visitFrameRoots(frame, visit);
-          return true;
-        },
-        [&](const CompiledExit& exit) {
-          vm_.tiering().visitFrameRoots(*thread, exit, visit);
-          return true;
-        });
-    for (LockStack::Entry& entry : thread->heldLocks()) visit(entry.object);
-  }
-  vm_.monitors().visitRoots(visit);
+  walkSegments(
+      owner,
+      [&](InterpreterFrame& frame) {
+        visitFrameRoots(frame, visit);
+        return true;
+      },
+      [&](const CompiledExit& exit) {
+        vm_.tiering().visitFrameRoots(owner, exit, visit);
+        return true;
+      });
+  for (LockStack::Entry& entry : owner.heldLocks()) visit(entry.object);
+}
+
+void VmHeapHost::visitRoots(const RootScanner& scan) {
+  vm_.monitors().visitRoots([&](Ref& root) { scan(root); });
   scan(vm_.globalRoots());
 }
 

@@ -13,6 +13,7 @@ class VmHeapHost final : public HeapHost {
 
   void stopTheWorld(Thread& thread, FunctionRef<void()> pause) override;
   void visitThreads(FunctionRef<void(Thread&)> visit) override;
+  void visitStack(Thread& thread, const RootScanner& scan) override;
   void visitRoots(const RootScanner& scan) override;
   void visitWeakRoots(const RootScanner& scan) override;
   void visitLoaders(FunctionRef<void(Loader&)> visit) override;

@@ -17,11 +17,13 @@
 #include <atomic>
 #include <optional>
 
+#include "codecache/code_cache.h"
 #include "core/base/clock.h"
 #include "core/base/flags.h"
 #include "core/base/log.h"
 #include "gc/concurrent/mixed_pause.h"
 #include "gc/concurrent/snapshot_marker.h"
+#include "gc/heap_host.h"
 #include "gc/object_walk.h"
 #include "gc/service_thread.h"
 
@@ -96,6 +98,11 @@ class Cycle final : public ConcurrentCollector {
                       candidates.size());
     regionsPerPause_ = 1 + (candidates.size() / kMostMixedPauses);
     candidates_.emplace(heap_, std::move(candidates));
+    if (CodeCache* code = context_.host.codeCache()) {
+      code->listHoldersOf([this](Ref oop) {
+        return heap_.regions.holdsYoung(oop) || heap_.regions.interestIn(oop) == Interest::Watched;
+      });
+    }
     planRebuilding();
     enter(Phase::Rebuilding);
     return marking;
@@ -105,7 +112,8 @@ class Cycle final : public ConcurrentCollector {
     if (phase_ == Phase::Rebuilding) marker_->scrub(begin, end, false);
   }
 
-  bool hasRegionsToEmpty() const override { return candidates_ && candidates_->size() != 0; }
+  double shareOfGoal() const override { return hasRegionsToEmpty() ? 0.5 : 0; }
+  bool hasRegionsToEmpty() const { return candidates_ && candidates_->size() != 0; }
 
   MixedRounds afterYoung(const EvacuationOutcome& young, const EvacuationPlan& plan,
                          int64_t deadline) override {

@@ -88,6 +88,8 @@ void MixedPause::evacuate(const Round& round) {
     }
   }
 
+  ++result_.count;
+  result_.scanned.merge(outcome.scanned);
   result_.regions += round.regions.size();
   result_.account.merge(outcome.account);
   result_.references.merge(outcome.references);

@@ -130,7 +130,7 @@ bool SnapshotMarker::findMoreWork() {
 
 bool SnapshotMarker::markSome() {
   if (stack_.empty() && !findMoreWork()) return false;
-  drainWithPrefetch(heap_.access, stack_, kObjectsPerStretch, [this](Ref ref) { mark(ref); });
+  drainMarkStack(heap_.access, stack_, kObjectsPerStretch, [this](Ref ref) { mark(ref); });
   return true;
 }
 

@@ -38,6 +38,45 @@ TEST_CASE("the cost of a byte is kept by worker count, and a pause that copied n
   CHECK(predictor.nanosPerByte(2) == doctest::Approx(4));
 }
 
+TEST_CASE("cards, roots and nmethods each take their time from the goal, by worker count") {
+  const auto edenWith = [](PhaseTimes times, size_t workers) {
+    PausePredictor predictor;
+    times.copyNanos = 1000;
+    const int64_t nanos = times.cardNanos + times.rootNanos + times.codeNanos + times.copyNanos;
+    for (int pause = 0; pause < 5; ++pause) {
+      predictor.add(
+          {.workers = 1, .edenBytes = 1000, .copiedFromEden = 1000, .times = times, .pauseNanos = nanos});
+      predictor.add({.workers = 2,
+                     .edenBytes = 1000,
+                     .survivorBytes = 1,
+                     .copiedFromEden = 1000,
+                     .times = {.cards = times.cards, .copyNanos = 1000},
+                     .pauseNanos = 1000});
+    }
+    return predictor.edenBytesWithin(10'000, 0, workers);
+  };
+  for (const PhaseTimes times : {PhaseTimes{.cards = 100, .cardNanos = 1000}, PhaseTimes{.rootNanos = 5000},
+                                 PhaseTimes{.codeNanos = 5000}}) {
+    CHECK(edenWith(times, 1) == doctest::Approx(5000));
+    CHECK(edenWith(times, 2) == doctest::Approx(10'000));
+  }
+}
+
+TEST_CASE("eden leaves time to copy its survivors again") {
+  PausePredictor predictor;
+  for (int pause = 0; pause < 5; ++pause) {
+    predictor.add({.edenBytes = 1000,
+                   .survivorBytes = 500,
+                   .copiedFromEden = 500,
+                   .copiedFromSurvivors = 500,
+                   .times = {.copyNanos = 1000},
+                   .pauseNanos = 1000});
+  }
+  CHECK(predictor.edenBytesWithin(1000, 0, 1) == doctest::Approx(1000));
+  CHECK(predictor.edenBytesWithin(1000, 500, 1) == doctest::Approx(1000));
+  CHECK(predictor.edenBytesWithin(1000, 750, 1) == doctest::Approx(500));
+}
+
 TEST_CASE("the tenuring threshold follows mortality") {
   constexpr size_t kCohort = 100 * kKB;
   TenuringPolicy policy(1, 3);
@@ -109,8 +148,8 @@ TEST_CASE("sizes that contradict each other are refused") {
 TEST_CASE("the young generation is sized by the time in pauses, within the pause goal") {
   const Occupancy roomy{.free = kGB};
   // A tenth of eden survives, at a nanosecond a byte.
-  const auto settle = [&](SizingPolicy& policy, int64_t runNanosPerByte) {
-    for (int pause = 0; pause < 60; ++pause) {
+  const auto settle = [&](SizingPolicy& policy, int64_t runNanosPerByte, int pauses = 60) {
+    for (int pause = 0; pause < pauses; ++pause) {
       const size_t eden = policy.edenBytes(roomy);
       const auto nanos = static_cast<int64_t>(eden / 10);
       policy.afterYoungPause({.edenBytes = eden,
@@ -123,11 +162,13 @@ TEST_CASE("the young generation is sized by the time in pauses, within the pause
   };
   const HeapLimits limits(ToyWorld::sized(kGB));
   SizingPolicy relaxed(limits, 200 * kNanosPerMilli);
+  // A short run stays small.
+  CHECK(settle(relaxed, 1, 8) <= 4 * kMB);
   CHECK(settle(relaxed, 1) == 128 * kMB);
   CHECK(settle(relaxed, 1000) <= 4 * kMB);
 
   SizingPolicy hurried(limits, 2 * kNanosPerMilli);
-  CHECK(static_cast<double>(settle(hurried, 1)) == doctest::Approx(20e6).epsilon(0.03));
+  CHECK(static_cast<double>(settle(hurried, 1)) == doctest::Approx(20e6 / 1.5).epsilon(0.03));
 
   SizingPolicy fixed(HeapLimits(ToyWorld::sized(kGB, 16 * kMB)), kNanosPerMilli);
   CHECK(settle(fixed, 1) == 16 * kMB);

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <sys/mman.h>
+
 #include <deque>
 #include <string>
 #include <vector>
 
 #include "core/base/flags.h"
 #include "core/base/log.h"
+#include "core/base/os_memory.h"
 #include "core/model/class.h"
 #include "core/model/handle.h"
 #include "core/model/loader.h"
@@ -14,20 +17,22 @@
 
 namespace demi {
 
-// A host with one thread, whose roots a test sets by hand.
+// A host that runs one thread, and whose roots a test sets.
 class ToyHost : public HeapHost {
  public:
   void stopTheWorld(Thread& /*thread*/, FunctionRef<void()> pause) override { pause(); }
   void visitThreads(FunctionRef<void(Thread&)> visit) override {
     if (mainThread != nullptr) visit(*mainThread);
+    for (Thread& other : otherThreads) visit(other);
   }
+  void visitStack(Thread& /*thread*/, const RootScanner& /*scan*/) override {}
   void visitRoots(const RootScanner& scan) override { scan(strongRoots); }
   void visitWeakRoots(const RootScanner& scan) override { scan(weakRoots); }
   void visitLoaders(FunctionRef<void(Loader&)> visit) override {
     for (Loader* loader : loaders) visit(*loader);
   }
-  CodeCache* codeCache() override { return nullptr; }
-  uint32_t watchCode() override { return 0; }
+  CodeCache* codeCache() override { return code; }
+  uint32_t watchCode() override { return 1; }
   void visitActiveLoaders(FunctionRef<void(Loader&)> keep) override {
     if (activeLoader != nullptr) keep(*activeLoader);
   }
@@ -37,6 +42,8 @@ class ToyHost : public HeapHost {
   void referencesBecamePending() override { ++wakeUps; }
 
   Thread* mainThread = nullptr;
+  std::deque<Thread> otherThreads;
+  CodeCache* code = nullptr;
   RootTable strongRoots;
   RootTable weakRoots;
   std::vector<Loader*> loaders;
@@ -169,6 +176,15 @@ class ToyWorld : public ToyHost {
     *object->at<Class*>(Object::kVmPointerOffset) = &type;
     type.mirror = thread.heap.encode(object);
     return {thread, type.mirror};
+  }
+
+  // By the system's own count.
+  size_t residentBytes() const {
+    std::vector<unsigned char> pages(heap.maxBytes() / pageSize());
+    mincore(heap.access().base, heap.maxBytes(), pages.data());
+    size_t bytes = 0;
+    for (const unsigned char page : pages) bytes += (page & 1U) * pageSize();
+    return bytes;
   }
 
   void youngPause() { heap.collectYoung(thread); }
