@@ -9,6 +9,7 @@ namespace {
 
 // Updating more fields than this would take a pause of its own, so such a region stays where it is.
 constexpr size_t kMostIncomingFields = 32768;
+constexpr size_t kRecentFields = 256 * kKB;
 
 }  // namespace
 
@@ -17,7 +18,8 @@ Candidates::Candidates(Generations& heap, std::vector<Region> regions)
       regions_(std::move(regions)),
       incoming_(heap.regions.limit()),
       wasEmptied_(heap.regions.limit()),
-      isCandidate_(heap.regions.limit()) {
+      isCandidate_(heap.regions.limit()),
+      recent_(kRecentFields * sizeof(uint64_t)) {
   std::ranges::sort(regions_, std::greater{}, &Region::liveBytes);
   for (const Region& region : regions_) {
     heap.regions.setInterest(region.index, Interest::Watched);
@@ -29,13 +31,22 @@ Candidates::~Candidates() {
   for (const Region& region : regions_) heap_.regions.setInterest(region.index, Interest::None);
 }
 
+bool Candidates::isNews(Field field, RegionIndex target) {
+  // An offset has 35 bits, and a region's index 17.
+  const uint64_t key = (uint64_t{target} << 40) | (uint64_t{field.offset} << 1) | field.wasEmptied;
+  auto* recent = reinterpret_cast<uint64_t*>(recent_.begin());
+  return std::exchange(recent[field.offset / sizeof(Ref) % kRecentFields], key) != key;
+}
+
 void Candidates::remember(Ref* field) {
   const RegionIndex target = RegionTable::indexOf(loadField(field));
   const size_t offset = heap_.access.offsetOf(field);
   const RegionIndex source = RegionTable::indexAt(offset);
   if (target == source || target >= isCandidate_.size() || !isCandidate_[target]) return;
 
-  incoming_[target].push_back({.offset = offset, .wasEmptied = wasEmptied(source) ? 1U : 0U});
+  const Field entry{.offset = offset, .wasEmptied = wasEmptied(source) ? 1U : 0U};
+  if (!isNews(entry, target)) return;
+  incoming_[target].push_back(entry);
   if (incoming_[target].size() <= kMostIncomingFields) return;
   incoming_[target] = std::vector<Field>();
   isCandidate_[target] = false;

@@ -37,6 +37,8 @@ class Candidates : Pinned {
     uint64_t wasEmptied : 1;
   };
 
+  // False if it is among the recent ones, which it is from now on.
+  bool isNews(Field field, RegionIndex target);
   bool wasEmptied(RegionIndex index) const { return index < wasEmptied_.size() && wasEmptied_[index]; }
 
   Generations& heap_;
@@ -44,6 +46,9 @@ class Candidates : Pinned {
   std::vector<std::vector<Field>> incoming_;  // by region
   std::vector<bool> wasEmptied_;              // by region
   std::vector<bool> isCandidate_;             // by region
+  // Each store to a card has all of its fields reported again, and this direct-mapped cache drops the
+  // repeats.
+  VirtualMemory recent_;
 };
 
 }  // namespace demi

@@ -4,14 +4,16 @@
 //               threads log a card's references before they first store to it (see SnapshotBarrier).
 //   Marked      The next thread to need a buffer starts the remark pause, which clears references, unloads
 //               classes and code, frees the regions without a live object, and picks the candidates.
-//   Rebuilding  The thread walks the old generation. It makes gaps of dead objects, whose classes and targets
-//               may be gone, and remembers each field that refers to a candidate. A young pause makes such
-//               gaps itself where it has to scan, and remembers the fields that it finds on dirty cards and
-//               in what it promotes. So when the walk ends, no field is missing.
+//   Rebuilding  The thread makes gaps of dead objects, whose classes and targets may be gone, and remembers
+//               each field that refers to a candidate. In the snapshot it reads only the cards that the
+//               marker saw lead out of their region, or that were stored to. A young pause makes such gaps
+//               itself where it has to scan, and remembers the fields that it finds on dirty cards and in
+//               what it promotes. So when the walk ends, no field is missing.
 //   Emptying    Each young pause also empties some candidates.
 //
 // The thread works in short stretches, and never during a pause of the collector, so the two share all state
-// but the phase without locks. A full collection abandons the cycle.
+// but the phase without locks. If the heap fills faster than the thread advances, young pauses do the
+// difference, so that emptying begins before room runs out. A full collection abandons the cycle.
 
 #include <algorithm>
 #include <atomic>
@@ -36,6 +38,25 @@ constexpr size_t kMostLiveBytesWhenShort = kRegionSize * 85 / 100;
 // Room is short when less than this part of the heap is free.
 constexpr size_t kShortOfRoomDivisor = 5;
 constexpr size_t kMostMixedPauses = 64;
+// Candidates that would free less than this part of what is live are not worth finding the fields into.
+constexpr size_t kLeastGarbageDivisor = 50;
+
+// Marking and rebuilding are to keep pace with promotion, from when one part of the room that was free at the
+// beginning is used up until another is.
+struct Pace {
+  double from;
+  double until;
+
+  double progressDueAt(double used) const { return (used - from) / (until - from); }
+};
+// A pause helps to keep the first as far as its goal allows, and the second at any cost.
+constexpr Pace kWantedPace{.from = 0.1, .until = 0.65};
+constexpr Pace kLeastPace{.from = 0.25, .until = 0.8};
+// The part of the pause goal that the cycle asks for, and the same while that is not enough.
+constexpr double kShareOfGoal = 0.5;
+constexpr double kShareOfGoalWhenBehind = 0.7;
+// Marking's share of that work.
+constexpr double kMarkingShare = 0.8;
 
 class Cycle final : public ConcurrentCollector {
  public:
@@ -71,6 +92,7 @@ class Cycle final : public ConcurrentCollector {
 
   void begin(const Occupancy& occupancy) override {
     oldAtBegin_ = occupancy.old;
+    freeAtBegin_ = occupancy.free;
     marker_.emplace(heap_, context_.host, context_.flags.ClassUnloading);
     enter(Phase::Marking);
   }
@@ -79,25 +101,11 @@ class Cycle final : public ConcurrentCollector {
 
   Marking remark() override {
     Marking marking{.references = marker_->finish()};
-    RegionTable& regions = heap_.regions;
-    const size_t mostLive = regions.freeBytes() < shortOfRoom() ? kMostLiveBytesWhenShort : kMostLiveBytes;
-    std::vector<Candidates::Region> candidates;
-    for (RegionIndex index = 1; index < regions.limit(); ++index) {
-      const RegionKind kind = regions.kind(index);
-      if (!marker_->covers(index) || kind == RegionKind::LargeTail) continue;
-      const size_t live = marker_->liveBytesIn(index);
-      marking.liveBytes += isLarge(kind) ? alignUp(live, kRegionSize) : live;
-      if (live == 0) {
-        marker_->forget(index);
-        regions.release(index);
-      } else if (kind == RegionKind::Old && (live <= mostLive || context_.flags.CollectEvery != 0)) {
-        candidates.push_back({.index = index, .liveBytes = live});
-      }
-    }
+    marking.liveBytes = lastLiveBytes_ = freeDeadRegions();
+    candidates_.emplace(heap_, chooseCandidates(marking.liveBytes));
     context_.log.info(LogTag::GcHeap, "Marked {}K, and chose {} regions to empty", marking.liveBytes / kKB,
-                      candidates.size());
-    regionsPerPause_ = 1 + (candidates.size() / kMostMixedPauses);
-    candidates_.emplace(heap_, std::move(candidates));
+                      candidates_->size());
+    regionsPerPause_ = 1 + (candidates_->size() / kMostMixedPauses);
     if (CodeCache* code = context_.host.codeCache()) {
       code->listHoldersOf([this](Ref oop) {
         return heap_.regions.holdsYoung(oop) || heap_.regions.interestIn(oop) == Interest::Watched;
@@ -112,22 +120,18 @@ class Cycle final : public ConcurrentCollector {
     if (phase_ == Phase::Rebuilding) marker_->scrub(begin, end, false);
   }
 
-  double shareOfGoal() const override { return hasRegionsToEmpty() ? 0.5 : 0; }
-  bool hasRegionsToEmpty() const { return candidates_ && candidates_->size() != 0; }
+  double shareOfGoal() const override {
+    if (phase_ == Phase::Emptying) return kShareOfGoal;
+    return hasWork() ? shareForCatchingUp_ : 0;
+  }
 
   MixedRounds afterYoung(const EvacuationOutcome& young, const EvacuationPlan& plan,
                          int64_t deadline) override {
-    if (!candidates_) return {};
-    std::vector<Ref*> youngFields;
-    for (Ref* field : young.watchedFields) {
-      if (isYoung(
-              heap_.regions.kind(heap_.regions.headOf(RegionTable::indexAt(heap_.access.offsetOf(field)))))) {
-        youngFields.push_back(field);
-      } else {
-        candidates_->remember(field);
-      }
+    std::vector<Ref*> youngFields = rememberOld(young.watchedFields);
+    if (phase_ != Phase::Emptying) {
+      catchUp(young.account.promoted(), deadline);
+      return {};
     }
-    if (phase_ != Phase::Emptying) return {};
 
     if (std::exchange(isFirstMixed_, false)) {
       const size_t claimed = heap_.regions.claimedBytes();
@@ -146,6 +150,7 @@ class Cycle final : public ConcurrentCollector {
     marker_.reset();
     candidates_.reset();
     unwalked_.clear();
+    shareForCatchingUp_ = 0;
     enter(Phase::Idle);
   }
 
@@ -188,6 +193,72 @@ class Cycle final : public ConcurrentCollector {
     enter(next);
   }
 
+  // Returns the bytes that are live in the others.
+  size_t freeDeadRegions() {
+    RegionTable& regions = heap_.regions;
+    size_t liveBytes = 0;
+    for (RegionIndex index = 1; index < regions.limit(); ++index) {
+      if (!marker_->covers(index) || regions.kind(index) == RegionKind::LargeTail) continue;
+      const size_t live = marker_->liveBytesIn(index);
+      liveBytes += isLarge(regions.kind(index)) ? alignUp(live, kRegionSize) : live;
+      if (live != 0) continue;
+      marker_->forget(index);
+      regions.release(index);
+    }
+    return liveBytes;
+  }
+
+  std::vector<Candidates::Region> chooseCandidates(size_t liveBytes) const {
+    const RegionTable& regions = heap_.regions;
+    const bool isStressed = context_.flags.CollectEvery != 0;
+    const size_t mostLive = regions.freeBytes() < shortOfRoom() ? kMostLiveBytesWhenShort : kMostLiveBytes;
+    std::vector<Candidates::Region> chosen;
+    size_t garbageBytes = 0;
+    for (RegionIndex index = 1; index < regions.limit(); ++index) {
+      if (!marker_->covers(index) || regions.kind(index) != RegionKind::Old) continue;
+      const size_t live = marker_->liveBytesIn(index);
+      if (live > mostLive && !isStressed) continue;
+      chosen.push_back({.index = index, .liveBytes = live});
+      garbageBytes += kRegionSize - live;
+    }
+    if (garbageBytes < liveBytes / kLeastGarbageDivisor && !isStressed) chosen.clear();
+    return chosen;
+  }
+
+  // Returns the other fields, which are those of young objects.
+  std::vector<Ref*> rememberOld(std::span<Ref* const> fields) {
+    const RegionTable& regions = heap_.regions;
+    std::vector<Ref*> youngFields;
+    for (Ref* field : fields) {
+      if (isYoung(regions.kind(regions.headOf(RegionTable::indexAt(heap_.access.offsetOf(field)))))) {
+        youngFields.push_back(field);
+      } else {
+        candidates_->remember(field);
+      }
+    }
+    return youngFields;
+  }
+
+  // Of marking and rebuilding, from 0 to 1.
+  double progress() const {
+    if (phase_ == Phase::Marking) return kMarkingShare * marker_->progress(lastLiveBytes_);
+    return 1 - ((1 - kMarkingShare) * static_cast<double>(unwalked_.size()) /
+                static_cast<double>(rangeCount_ + 1));
+  }
+
+  // Does the thread's work while it is behind, supposing that the next pause promotes as much as this one.
+  void catchUp(size_t promotedBytes, int64_t deadline) {
+    if (!hasWork()) return;
+    const double room = static_cast<double>(heap_.regions.freeBytes()) - static_cast<double>(promotedBytes);
+    const double used = 1 - (room / static_cast<double>(freeAtBegin_ + 1));
+    while (hasWork() && progress() <= kWantedPace.progressDueAt(used)) {
+      const bool isLate = monotonicNanos() >= deadline;
+      shareForCatchingUp_ = isLate ? kShareOfGoalWhenBehind : kShareOfGoal;
+      if (isLate && progress() > kLeastPace.progressDueAt(used)) return;
+      workSome();
+    }
+  }
+
   // What is promoted from now on is remembered by the pause that does it.
   void planRebuilding() {
     const RegionTable& regions = heap_.regions;
@@ -201,6 +272,7 @@ class Cycle final : public ConcurrentCollector {
       if (context_.flags.VerifyBeforeGC || context_.flags.VerifyAfterGC)
         marker_->scrub(range.begin, range.end, true);
     }
+    rangeCount_ = unwalked_.size();
   }
 
   void workSome() {
@@ -217,8 +289,17 @@ class Cycle final : public ConcurrentCollector {
 
   void rebuild(Range range) {
     marker_->scrub(range.begin, range.end, false);
-    if (!hasRegionsToEmpty()) return;
-    forEachOldFieldRun(heap_, range.begin, range.end, [this](std::span<Ref> fields) {
+    if (candidates_->size() == 0) return;
+    for (size_t begin = range.begin; begin < range.end;) {
+      size_t end = begin;
+      while (end < range.end && marker_->mayLeadElsewhere(end)) end += CardTable::kCardSize;
+      if (end != begin) rememberWithin(begin, std::min(end, range.end));
+      begin = end + CardTable::kCardSize;
+    }
+  }
+
+  void rememberWithin(size_t begin, size_t end) {
+    forEachOldFieldRun(heap_, begin, end, [this](std::span<Ref> fields) {
       for (Ref& field : fields) {
         if (heap_.regions.interestIn(loadField(&field)) == Interest::Watched) candidates_->remember(&field);
       }
@@ -232,11 +313,15 @@ class Cycle final : public ConcurrentCollector {
   std::optional<SnapshotMarker> marker_;
   std::optional<Candidates> candidates_;
   std::vector<Range> unwalked_;
+  size_t rangeCount_ = 0;  // when none was walked
+  size_t freeAtBegin_ = 0;
+  double shareForCatchingUp_ = 0;
   size_t regionsPerPause_ = 0;
   bool isFirstMixed_ = false;
 
   OldCosts costs_;
   DecayingSeries growth_;  // of the old generation, from a cycle's beginning to its first mixed pause
+  size_t lastLiveBytes_ = 0;
   size_t oldAtBegin_ = 0;  // between cycles, the least that it has been since
 
   Mutex mutex_;

@@ -15,10 +15,6 @@ constexpr size_t kLeastFieldsForSample = 256;
 constexpr double kInitialOldNanosPerByte = 2;
 constexpr double kInitialNanosPerField = 30;
 
-double predictOr(const DecayingSeries& series, double initial) {
-  return series.isEmpty() ? initial : series.predict();
-}
-
 }  // namespace
 
 MixedPause::MixedPause(const CollectorContext& context, Candidates& candidates, OldCosts& costs,
@@ -51,14 +47,15 @@ void MixedPause::watchYoung(Interest interest) const {
 }
 
 double MixedPause::copyNanos(size_t liveBytes) const {
-  return predictOr(costs_.nanosPerByte, kInitialOldNanosPerByte) *
-         std::min(predictOr(costs_.survival, 1), 1.0) * static_cast<double>(liveBytes);
+  return costs_.expected().nanosPerByte.predictOr(kInitialOldNanosPerByte) *
+         std::min(costs_.survival.predictOr(1), 1.0) * static_cast<double>(liveBytes);
 }
 
 MixedPause::Round MixedPause::choose(double nanos, size_t leastRegions, size_t leastGarbageBytes) {
   Round round;
-  const double nanosPerField = predictOr(costs_.nanosPerField, kInitialNanosPerField);
-  nanos -= costs_.nanosPerRound.predict() + (nanosPerField * static_cast<double>(youngFields_.size()));
+  const double nanosPerField = costs_.expected().nanosPerField.predictOr(kInitialNanosPerField);
+  nanos -=
+      costs_.expected().nanosPerRound.predict() + (nanosPerField * static_cast<double>(youngFields_.size()));
   while (const Candidates::Region* best = candidates_.best()) {
     // Old objects are never stranded: there is room even if every region is left half empty.
     const size_t room = (2 * (round.liveBytes + best->liveBytes)) + ((plan_.workers + 1) * kRegionSize);
@@ -95,16 +92,20 @@ void MixedPause::evacuate(const Round& round) {
   result_.references.merge(outcome.references);
   result_.predictedCopyNanos += copyNanos(round.liveBytes);
   result_.copyNanos += outcome.times.copyNanos;
+  learn(round, outcome, monotonicNanos() - start);
+}
 
+void MixedPause::learn(const Round& round, const EvacuationOutcome& outcome, int64_t nanos) {
+  costs_.lastWorkers = outcome.workers;
+  OldCosts::Times& times = costs_.times[outcome.workers];
   const auto copied = static_cast<double>(outcome.account.copied());
-  if (copied != 0) costs_.nanosPerByte.add(static_cast<double>(outcome.times.copyNanos) / copied);
+  if (copied != 0) times.nanosPerByte.add(static_cast<double>(outcome.times.copyNanos) / copied);
   costs_.survival.add(copied / static_cast<double>(round.liveBytes));
   const int64_t fieldNanos = round.fields.size() >= kLeastFieldsForSample ? outcome.times.cardNanos : 0;
   if (fieldNanos != 0) {
-    costs_.nanosPerField.add(static_cast<double>(fieldNanos) / static_cast<double>(round.fields.size()));
+    times.nanosPerField.add(static_cast<double>(fieldNanos) / static_cast<double>(round.fields.size()));
   }
-  costs_.nanosPerRound.add(
-      static_cast<double>(monotonicNanos() - start - fieldNanos - outcome.times.copyNanos));
+  times.nanosPerRound.add(static_cast<double>(nanos - fieldNanos - outcome.times.copyNanos));
 }
 
 }  // namespace demi

@@ -7,10 +7,17 @@ namespace demi {
 
 // What emptying old regions has cost, over all cycles.
 struct OldCosts {
-  DecayingSeries nanosPerByte;  // really copied
-  DecayingSeries survival;      // of the bytes that were marked
-  DecayingSeries nanosPerField;
-  DecayingSeries nanosPerRound;  // roots and nmethods
+  struct Times {
+    DecayingSeries nanosPerByte;  // really copied
+    DecayingSeries nanosPerField;
+    DecayingSeries nanosPerRound;  // roots and nmethods
+  };
+
+  const Times& expected() const { return times[lastWorkers]; }
+
+  ByWorkers<Times> times;
+  size_t lastWorkers = 1;
+  DecayingSeries survival;  // of the bytes that were marked
 };
 
 // The part of one pause that empties old regions. It follows the young evacuation, in rounds: the first takes
@@ -39,6 +46,7 @@ class MixedPause : Pinned {
 
   Round choose(double nanos, size_t leastRegions, size_t leastGarbageBytes);
   void evacuate(const Round& round);
+  void learn(const Round& round, const EvacuationOutcome& outcome, int64_t nanos);
   double copyNanos(size_t liveBytes) const;
   void watchYoung(Interest interest) const;
 

@@ -19,9 +19,12 @@ SnapshotMarker::SnapshotMarker(Generations& heap, HeapHost& host, bool unloadsCl
       host_(host),
       isCovered_(heap.regions.limit()),
       liveBytes_(heap.regions.limit()),
+      snapshotBytes_(heap.regions.usedBytes()),
       marks_(RegionTable::offsetOf(heap.regions.limit())),
+      leadingElsewhere_(RegionTable::offsetOf(heap.regions.limit())),
       codeEpoch_(host.watchCode()),
       references_(heap, SoftReferences::Keep),
+      loggedCards_(RegionTable::offsetOf(heap.regions.limit())),
       isLogged_(RegionTable::offsetOf(heap.regions.limit())) {
   DEMI_ASSERT(heap.regions.young().empty());
   for (RegionIndex index = 1; index < isCovered_.size(); ++index) {
@@ -66,7 +69,8 @@ void SnapshotMarker::keep(Loader& loader) {
 
 void SnapshotMarker::logCard(size_t offset) {
   const RegionIndex index = RegionTable::indexAt(offset);
-  if (!covers(index)) return;
+  // Young pauses clean a card again, but it has lost its part of the snapshot only once.
+  if (!covers(index) || loggedCards_.has(offset)) return;
   const size_t end = std::min(offset + CardTable::kCardSize, heap_.regions.endOfUsed(index));
   // Referents are left out: they become strong only by being read.
   forEachOldObjectOver(heap_, offset, end, [&](Object* object, const Class& type) {
@@ -75,6 +79,7 @@ void SnapshotMarker::logCard(size_t offset) {
         logReference(loadField(&field));
     });
   });
+  loggedCards_.add(offset);
 }
 
 void SnapshotMarker::logReference(Ref ref) {
@@ -90,27 +95,44 @@ void SnapshotMarker::markSpecial(Object* object, const Class& type) {
     Loader* loader = __atomic_load_n(object->at<Loader*>(Object::kVmPointerOffset), __ATOMIC_ACQUIRE);
     if (loader != nullptr) keep(*loader);
   } else if (type.kind == ClassKind::Reference) {
+    leadingElsewhere_.add(heap_.access.offsetOf(object) + heap_.referenceLayout.referent);
     if (const Ref* referent = references_.discover(object, type)) keep(loadField(referent));
+  }
+}
+
+[[gnu::always_inline]] inline void SnapshotMarker::scan(std::span<Ref> fields) {
+  for (const Ref& field : fields) {
+    const Ref ref = loadField(&field);
+    if (ref == Ref::Null) continue;
+    const size_t offset = heap_.access.offsetOf(&field);
+    if (RegionTable::indexOf(ref) != RegionTable::indexAt(offset)) {
+      leadingElsewhere_.add(offset);
+      keep(ref);
+    } else if (!marks_.has(ref)) {
+      stack_.push_back(ref);
+    }
   }
 }
 
 [[gnu::always_inline]] inline void SnapshotMarker::mark(Ref ref) {
   if (marks_.has(ref)) return;
-  marks_.set(ref);
   Object* object = heap_.access.decode(ref);
   const Class& type = heap_.access.classOf(object);
-  liveBytes_[RegionTable::indexOf(ref)] += sizeOf(object, type);
+  const size_t size = sizeOf(object, type);
+  marks_.set(ref, size < kLargeObjectSize ? size : kObjectAlignment);
+  liveBytes_[RegionTable::indexOf(ref)] += size;
+  markedBytes_ += size;
 
   if (!type.loader->isMarked) [[unlikely]]
     keep(*type.loader);
   if (type.kind != ClassKind::Instance && !type.isArray()) [[unlikely]]
     markSpecial(object, type);
-  forEachFieldRun(object, type, [this](std::span<Ref> fields) {
+  forEachFieldRun(object, type, [this](std::span<Ref> fields) __attribute__((always_inline)) {
     if (fields.size() > kFieldsPerSlice) [[unlikely]] {
       longRuns_.push_back(fields);
       return;
     }
-    for (const Ref& field : fields) keep(loadField(&field));
+    scan(fields);
   });
 }
 
@@ -122,7 +144,7 @@ bool SnapshotMarker::findMoreWork() {
   }
   std::span<Ref>& run = longRuns_.back();
   const size_t count = std::min(run.size(), kFieldsPerSlice);
-  for (const Ref& field : run.last(count)) keep(loadField(&field));
+  scan(run.last(count));
   run = run.first(run.size() - count);
   if (run.empty()) longRuns_.pop_back();
   return true;
@@ -132,6 +154,13 @@ bool SnapshotMarker::markSome() {
   if (stack_.empty() && !findMoreWork()) return false;
   drainMarkStack(heap_.access, stack_, kObjectsPerStretch, [this](Ref ref) { mark(ref); });
   return true;
+}
+
+double SnapshotMarker::progress(size_t expectedBytes) const {
+  const auto shareOf = [this](size_t bytes) {
+    return markedBytes_ >= bytes ? 1 : static_cast<double>(markedBytes_) / static_cast<double>(bytes);
+  };
+  return (shareOf(std::min(expectedBytes, snapshotBytes_)) + shareOf(snapshotBytes_)) / 2;
 }
 
 void SnapshotMarker::finishTracing() {
@@ -181,13 +210,8 @@ void SnapshotMarker::scrub(size_t begin, size_t end, bool poisons) const {
   const RegionIndex index = RegionTable::indexAt(begin);
   if (!covers(index) || heap_.regions.kind(index) != RegionKind::Old) return;
   if (liveBytes_[index] == heap_.regions.used(index)) return;
-  for (size_t offset = heap_.cards.objectCovering(begin); offset < end;) {
-    const size_t live = marks_.findNext(offset, heap_.regions.endOfUsed(index));
-    if (live == offset) {
-      auto* object = reinterpret_cast<Object*>(heap_.access.base + offset);
-      offset += sizeOf(object, heap_.access.classOf(object));
-      continue;
-    }
+  for (size_t offset = heap_.cards.objectCovering(begin); (offset = marks_.find(false, offset, end)) < end;) {
+    const size_t live = marks_.find(true, offset, heap_.regions.endOfUsed(index));
     if (poisons) poison(heap_.access.base + offset, live - offset);
     writeGap(heap_, offset, live - offset);
     offset = live;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/mutex.h"
+#include "gc/concurrent/card_set.h"
 #include "gc/concurrent/heap_bitmap.h"
 #include "gc/references.h"
 #include "gc/region_table.h"
@@ -22,12 +23,18 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
 
   // On the marking thread: a short stretch of work. False if there is none left just now.
   bool markSome();
+  // From 0 to 1. It hedges between `expectedBytes` being live, and all of the snapshot.
+  double progress(size_t expectedBytes) const;
   // In a pause: ends the marking, and settles references, weak roots, nmethods and loaders.
   ReferenceCounts finish();
 
   // The rest is for after finish(). A large object is counted in its first region.
   bool covers(RegionIndex index) const { return index < isCovered_.size() && isCovered_[index] != 0; }
   size_t liveBytesIn(RegionIndex index) const { return liveBytes_[index]; }
+  // False for a card of the snapshot whose live objects referred only to their own region at finish().
+  bool mayLeadElsewhere(size_t offset) const {
+    return !covers(RegionTable::indexAt(offset)) || leadingElsewhere_.has(offset) || loggedCards_.has(offset);
+  }
   // For a region that is about to be freed.
   void forget(RegionIndex index);
   // Makes gaps of the dead objects that overlap [begin, end), which starts at a card and lies in one region.
@@ -46,6 +53,7 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   }
   void keep(Loader& loader);
   void keepRoots();
+  void scan(std::span<Ref> fields);
   void mark(Ref ref);
   void markSpecial(Object* object, const Class& type);
   bool findMoreWork();
@@ -55,7 +63,10 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   HeapHost& host_;
   std::vector<uint8_t> isCovered_;  // by region
   std::vector<size_t> liveBytes_;   // by region
-  HeapBitmap marks_;
+  size_t snapshotBytes_;
+  size_t markedBytes_ = 0;
+  HeapBitmap marks_;  // every word of a small object, and the first of a large one
+  CardSet leadingElsewhere_;
   // The roots, when the marking began, of the loaders that have not been found live yet.
   std::unordered_map<Loader*, std::vector<Ref>> unmarkedLoaders_;
   const uint32_t codeEpoch_;
@@ -63,7 +74,8 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   std::vector<std::span<Ref>> longRuns_;  // what is left of long arrays, which are scanned a slice at a time
   DiscoveredReferences references_;
 
-  // Java's threads write these. The bitmap keeps an object from being logged twice.
+  // Java's threads write these. The first two keep a card or an object from being logged twice.
+  CardSet loggedCards_;
   HeapBitmap isLogged_;
   Mutex logMutex_;
   std::vector<Ref> logged_;

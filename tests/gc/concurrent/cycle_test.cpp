@@ -3,7 +3,7 @@
 
 #include "gc/heap_memory.h"
 #include "tests/gc/random_graph.h"
-#include "tests/gc/toy_world.h"
+#include "tests/gc/toy_code.h"
 
 namespace demi {
 namespace {
@@ -19,6 +19,7 @@ Flags concurrentFlags(bool verifies = true) {
 class CycleWorld : public ToyWorld {
  public:
   explicit CycleWorld(bool verifies = true) : ToyWorld(concurrentFlags(verifies)) {}
+  explicit CycleWorld(Flags initial) : ToyWorld(std::move(initial)) {}
 
   // Each array is larger than eden, so it takes a pause, which promotes the one before, until a cycle is due.
   // Returns the first object that is newer than the snapshot.
@@ -107,6 +108,59 @@ TEST_CASE("a cycle clears references, unloads loaders and frees regions, without
     }
     CHECK(world.sink.count("Pause Full") == 1);
   }
+}
+
+TEST_CASE("a cycle unloads dead nmethods, and reads just those that refer to the regions that it empties") {
+  CycleWorld world(false);
+  ToyCode code(world);
+  const Handle dense = world.list(30'000);
+  world.fullCollection();
+  for (int count = 0; count < 500; ++count) code.add(dense);
+  Handle doomed = world.list(30'000);
+  const Handle sparse = world.list(1);
+  doomed.set(kRight, world.list(30'000));
+  world.fullCollection();
+  const Ref* constant = code.add(sparse);
+  code.add(doomed);
+  doomed = {};
+  // The code cache no longer lists any of them as a holder of young objects.
+  world.youngPause();
+  const Ref before = sparse.ref();
+
+  world.beginCycle();
+  world.runUntil("Mixed");
+  CHECK(code.size() == 501);
+  CHECK(sparse.ref() != before);
+  CHECK(*constant == sparse.ref());
+  CHECK(world.sink.last("oops=") <= 4);
+}
+
+TEST_CASE("pauses keep a cycle ahead of promotion, although they leave the marking thread no time") {
+  Flags flags = concurrentFlags(false);
+  flags.MaxHeapSize = 32 * kMB;
+  flags.MaxTenuringThreshold = 0;
+  ToyWorld world(flags);
+  // Marking the list takes as long as hundreds of pauses that promote these arrays.
+  const Handle list = world.list(400'000);
+  const Handle table = world.array(100);
+  for (size_t step = 0; step < 5000; ++step) table.setElement(step * step % 97, world.bytes(30 * kKB));
+  CHECK(world.sink.count("Pause Remark") >= 3);
+  CHECK(world.sink.count("Pause Full") == 0);
+  CHECK(ToyWorld::isList(list, 400'000));
+}
+
+TEST_CASE("a cycle returns the memory of what has died") {
+  Flags flags = concurrentFlags(false);
+  flags.MaxHeapSize = 128 * kMB;
+  CycleWorld world(flags);
+  Handle table = world.array(1000);
+  for (size_t index = 0; index < 1000; ++index) table.setElement(index, world.bytes(60 * kKB));
+  world.fullCollection();
+  CHECK(world.residentBytes() > 50 * kMB);
+  table = {};
+  world.beginCycle();
+  world.runUntil("Pause Remark");
+  CHECK(world.residentBytes() < 25 * kMB);
 }
 
 TEST_CASE("a full collection abandons a cycle in any phase, and the heap may be destroyed in one") {
