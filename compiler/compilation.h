@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "codecache/debug_info_recorder.h"
+#include "compiler/codegen/cpu.h"
 #include "compiler/compiler.h"
 #include "compiler/ir/graph.h"
 
@@ -22,6 +23,7 @@ class Compilation : Pinned {
   const CompileRequest request;
   CompilerHost& host;
   const Flags& flags;
+  const codegen::Cpu cpu{flags};
   Graph graph;
   DebugInfoRecorder recorder;
 

@@ -29,8 +29,8 @@ std::expected<CompiledCode, Bailout> compile(const CompileRequest& request, Comp
   if (compilation.isOptimizing() && !request.osrBci) {
     MethodProfile::of(*request.method).optimizedSize.set(sizeOf(compilation.graph));
   }
-  auto code = generateCode(compilation.graph, compilation.recorder, host.stubs(), host.heap(),
-                           compilation.flags.VerifyIR);
+  auto code = generateCode(compilation.graph, compilation.recorder, compilation.cpu, host.stubs(),
+                           host.heap(), compilation.flags.VerifyIR);
   if (!code) return std::unexpected(Bailout{std::move(code.error())});
   return std::move(*code);
 }

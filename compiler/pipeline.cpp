@@ -5,6 +5,7 @@
 #include "compiler/ir/printer.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/passes/passes.h"
+#include "compiler/vectorizer/vectorizer.h"
 #include "core/base/flags.h"
 #include "core/base/log.h"
 #include "core/model/method.h"
@@ -42,6 +43,7 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"dead-code",         removeDeadCode,       Runs::AtLevel4},
     {"merge-blocks",      mergeBlocks,          Runs::AtLevel4},
     {"selects",           makeSelects,          Runs::AtLevel4},
+    {"vectorize",         vectorizeLoops,       Runs::ForLoops},
     {"unroll",            unrollLoops,          Runs::ForLoops},
     {"loads",             eliminateLoads,       Runs::ForLoops},
     {"offsets",           foldOffsets,          Runs::AtLevel4},

@@ -15,7 +15,7 @@ using ir::MemoryOrder;
 // It has three addresses and no flags. An operation takes any immediate and any address, and reads all its
 // inputs before it writes its result, unless it says otherwise. A 32-bit result in a general register is
 // zero-extended. Target::scratch is the caller's, except in the operations marked "takes scratch". Some
-// destroy the registers of Target::destroyedBy.
+// destroy the registers of Cpu::destroyedBy.
 class Assembler : Pinned {
  public:
   virtual ~Assembler() = default;
@@ -68,6 +68,19 @@ class Assembler : Pinned {
   virtual void compareThreeWay(MachineType type, Reg to, Reg left, Reg right, int32_t ifUnordered) = 0;
   virtual void setIf(const Comparison& comparison, Reg to) = 0;
   virtual void select(const Comparison& comparison, MachineType type, Reg to, Reg ifTrue, Reg ifFalse) = 0;
+
+  // Vectors, in floating-point registers, if Cpu::vectorSize allows. Sizes are in bytes, and at least an
+  // eighth of that. Nothing may be called between the first of these and endVectors, which ends every vector.
+  virtual void moveVector(Reg to, Reg from) = 0;
+  virtual void loadVector(uint32_t size, Reg to, Address from) = 0;
+  virtual void storeVector(uint32_t size, Address to, Reg from) = 0;
+  virtual void loadVectorConstant(const Lanes& lanes, Reg to) = 0;
+  virtual void broadcast(const Lanes& lanes, Reg to, Reg from) = 0;
+  // It destroys `spare`, which is no other operand. A scalar is a vector of one lane, and needs no
+  // endVectors.
+  virtual void lanewise(const Lanes& lanes, Reg to, const VectorOperands& operands, Reg spare) = 0;
+  virtual void upperHalf(uint32_t size, Reg to, Reg from) = 0;
+  virtual void endVectors() = 0;
 
   // Control.
   virtual void jump(Label target) = 0;

@@ -13,7 +13,7 @@ namespace {
 
 // `shortest` is worth a second pass over the instructions.
 MachineCode emitAndDescribe(const EmitterContext& context, DebugInfoRecorder& recorder, bool shortest) {
-  for (std::unique_ptr<Assembler> assembler = hostTarget().newAssembler();;) {
+  for (std::unique_ptr<Assembler> assembler = context.cpu.newAssembler();;) {
     Emitter emitter(context, *assembler);
     const uint32_t mainSize = emitter.emitMethod();
     if (std::unique_ptr<Assembler> better = assembler->secondPass(shortest)) {
@@ -31,10 +31,10 @@ MachineCode emitAndDescribe(const EmitterContext& context, DebugInfoRecorder& re
 }  // namespace codegen
 
 std::expected<CompiledCode, std::string> generateCode(ir::Graph& graph, DebugInfoRecorder& recorder,
-                                                      const Stubs& stubs, const HeapAccess& heap,
-                                                      bool verify) {
+                                                      const codegen::Cpu& cpu, const Stubs& stubs,
+                                                      const HeapAccess& heap, bool verify) {
   using namespace codegen;  // NOLINT(google-build-using-namespace)
-  LoweredMethod method = Lowering(graph, heap).run();
+  LoweredMethod method = Lowering(graph, cpu, heap).run();
   if (!lir::allocateRegisters(method.program, hostTarget().allocatable, hostTarget().scratch)) {
     return std::unexpected("too many live values");
   }
@@ -48,14 +48,12 @@ std::expected<CompiledCode, std::string> generateCode(ir::Graph& graph, DebugInf
   const bool isFinal = !isProfiled(graph.level);
   const BlockLayout layout(method);
   OopTable oops;
-  const EmitterContext context{method, frame, layout, stubs, heap, oops, graph.arena, isFinal};
+  const EmitterContext context{method, frame, layout, cpu, stubs, heap, oops, graph.arena, isFinal};
   MachineCode code = emitAndDescribe(context, recorder, isFinal);
   return CompiledCode{.machineCode = std::move(code),
                       .frameSize = frame.size(),
                       .oops = oops.take(),
                       .debugInfo = recorder.finish()};
 }
-
-bool cpuSupports(ir::Op op) { return codegen::hostTarget().supports(op); }
 
 }  // namespace demi

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "codecache/compiled_code.h"
-#include "compiler/ir/operation.h"
+#include "compiler/codegen/cpu.h"
 
 // Turns a finished graph into machine code.
 //
@@ -26,10 +26,7 @@ class Graph;
 
 // The error is the reason for a bailout. `verify` has the register allocation checked.
 std::expected<CompiledCode, std::string> generateCode(ir::Graph& graph, DebugInfoRecorder& recorder,
-                                                      const Stubs& stubs, const HeapAccess& heap,
-                                                      bool verify);
-
-// Whether this CPU has an operation that not all have.
-bool cpuSupports(ir::Op op);
+                                                      const codegen::Cpu& cpu, const Stubs& stubs,
+                                                      const HeapAccess& heap, bool verify);
 
 }  // namespace demi

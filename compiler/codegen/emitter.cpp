@@ -50,6 +50,8 @@ void Emitter::emitMove(const lir::Move& move) {
   const auto& [from, to, type] = move;
   if (from.is(Place::Kind::Constant)) {
     emitConstantMove(move);
+  } else if (type == MachineType::Vector) {
+    emitVectorMove(from, to);
   } else if (from.isRegister() && to.isRegister()) {
     as_.move(type, to.reg(), from.reg());
   } else if (to.isRegister()) {
@@ -74,6 +76,20 @@ void Emitter::emitConstantMove(const lir::Move& move) {
     as_.loadConstant(move.type, reg, bits);
   } else {
     as_.storeWord(addressOf(move.to), lir::is64Bit(move.type) ? bits : int64_t{static_cast<uint32_t>(bits)});
+  }
+}
+
+void Emitter::emitVectorMove(Place from, Place to) {
+  const uint32_t size = context_.cpu.vectorSize();
+  if (from.isRegister() && to.isRegister()) {
+    as_.moveVector(to.reg(), from.reg());
+  } else if (to.isRegister()) {
+    as_.loadVector(size, to.reg(), addressOf(from));
+  } else if (from.isRegister()) {
+    as_.storeVector(size, addressOf(to), from.reg());
+  } else {
+    for (size_t at = 0; at < size; at += sizeof(int64_t))
+      as_.copy(MachineType::Int64, addressOf(to) + at, addressOf(from) + at);
   }
 }
 

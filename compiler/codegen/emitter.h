@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "compiler/codegen/assembler.h"
+#include "compiler/codegen/cpu.h"
 #include "compiler/codegen/frame.h"
 #include "compiler/codegen/lowered_method.h"
 #include "compiler/codegen/target.h"
@@ -33,6 +34,7 @@ struct EmitterContext {
   const LoweredMethod& method;
   const Frame& frame;
   const BlockLayout& layout;
+  const Cpu& cpu;
   const Stubs& stubs;
   const HeapAccess& heap;
   OopTable& oops;
@@ -112,6 +114,7 @@ class Emitter {
   void continueAt(Label label);
   void emitMove(const lir::Move& move);
   void emitConstantMove(const lir::Move& move);
+  void emitVectorMove(Place from, Place to);
   void forEachDecoded(FunctionRef<void(Reg)> convert);
 
   const EmitterContext& context_;

@@ -7,7 +7,8 @@ namespace demi::codegen {
 
 struct LoweredMethod;
 
-// A frame, from its stack pointer up: outgoing arguments, areas, spill words, padding and the return address.
+// A frame, from its stack pointer up: outgoing arguments, areas, spill words, spilled vectors, padding and
+// the return address.
 class Frame {
  public:
   // The runtime leaves room for a few of these below the stack's limit, so that not all code need check.
@@ -25,6 +26,7 @@ class Frame {
  private:
   uint32_t firstArea_;
   uint32_t firstSpill_;
+  uint32_t firstWideSpill_;
   uint32_t size_;
   bool exists_;
 };

@@ -50,7 +50,7 @@ void Lowering::lowerBinary(const Node& node) {
 void Lowering::emitBinary(Op op, MachineType type, ValueId result, Reg left, Source right) {
   const Reg to = operand(result, Role::Output);
   emit([=](Emitter& e) { e.as().binary(op, type, e(to), e(left), e(right)); },
-       {.destroys = right.isImmediate() ? RegisterSet{} : target_.destroyedBy(op, type)});
+       {.destroys = right.isImmediate() ? RegisterSet{} : cpu_.destroyedBy(op, type)});
 }
 
 lir::ValueId Lowering::compute(Op op, MachineType type, ValueId left, ValueId right) {

@@ -225,7 +225,7 @@ void Lowering::lowerAtomic(const Node& node) {
       e.as().fetchAndAdd(type, e(to), e(address), e(value));
     }
   };
-  emit(update, {.destroys = target_.destroyedBy(node.op, typeOf(node))});
+  emit(update, {.destroys = cpu_.destroyedBy(node.op, typeOf(node))});
 }
 
 void Lowering::lowerFrameArea(const Node& node) {

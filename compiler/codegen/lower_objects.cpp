@@ -107,7 +107,7 @@ void Lowering::lowerMonitorEnter(const Node& node) {
     setLockStackTop(e, next, 1);
     as.bind(done);
   };
-  emit(code, safepoint(node.state, 1, target_.destroyedBy(Op::CompareAndExchange, kInt)));
+  emit(code, safepoint(node.state, 1, cpu_.destroyedBy(Op::CompareAndExchange, kInt)));
 }
 
 void Lowering::lowerMonitorExit(const Node& node) {
@@ -131,7 +131,7 @@ void Lowering::lowerMonitorExit(const Node& node) {
     setLockStackTop(e, next, -1);
     as.bind(done);
   };
-  emit(code, safepoint(node.state, 1, target_.destroyedBy(Op::CompareAndExchange, kInt)));
+  emit(code, safepoint(node.state, 1, cpu_.destroyedBy(Op::CompareAndExchange, kInt)));
 }
 
 void Lowering::lowerCountEvent(const Node& node) {

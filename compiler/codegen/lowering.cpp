@@ -30,8 +30,9 @@ uint32_t endOf(const Table& table) {
 
 }  // namespace
 
-Lowering::Lowering(ir::Graph& graph, const HeapAccess& heap)
+Lowering::Lowering(ir::Graph& graph, const Cpu& cpu, const HeapAccess& heap)
     : graph_(graph),
+      cpu_(cpu),
       heap_(heap),
       parameters_(allParameters(graph)),
       selection_(graph, target_),
@@ -103,11 +104,15 @@ void Lowering::lowerBlock(const ir::Block& block) {
 
 void Lowering::lowerNode(const Node& node) {
   if (node.op >= Op::Add && node.op <= Op::RotateRight) return lowerBinary(node);
+  if (ir::isVector(node.op)) return lowerVector(node);
   switch (node.op) {
     case Op::Parameter: return;
     case Op::FrameArea: return lowerFrameArea(node);
     case Op::CaughtException: return lowerCaughtException(node);
     case Op::MultiplyAdd: return lowerMultiplyAdd(node, Op::Add, node, node.input(2));
+    case Op::Minimum:
+    case Op::Maximum:
+      return lowerLanewise(node, {.type = storageOf(typeOf(node)), .count = 1, .op = node.op});
     case Op::Negate:
     case Op::Abs:
     case Op::SquareRoot:
@@ -224,10 +229,9 @@ bool Lowering::isImmediate(const Node* node, Op user) const {
 Source Lowering::source(const Node* node, Op user) {
   if (isImmediate(node, user)) return node->bits;
   if (!selection_.isAbsorbed(node)) {
-    const bool mayBeMemory =
-        target_.hasMemoryOperands && user != Op::Store && (user < Op::ShiftLeft || user > Op::RotateRight);
-    return input(node, mayBeMemory && target_.destroyedBy(user, typeOf(*node)).empty() ? Role::MemoryInput
-                                                                                       : Role::Input);
+    const bool mayBeMemory = target_.hasMemoryOperands && user != Op::Store && !ir::isShift(user);
+    return input(
+        node, mayBeMemory && cpu_.destroyedBy(user, typeOf(*node)).empty() ? Role::MemoryInput : Role::Input);
   }
   if (node->op == Op::Load) return addressOf(*node, Role::Input);
   Source modified = input(node->input(0));

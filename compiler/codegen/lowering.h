@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/codegen/cpu.h"
 #include "compiler/codegen/lowered_method.h"
 #include "compiler/codegen/selection.h"
 #include "compiler/codegen/target.h"
@@ -21,7 +22,7 @@ struct Needs {
 // their registers, and then handing `emit` the closure that will be run with the real ones.
 class Lowering {
  public:
-  Lowering(ir::Graph& graph, const HeapAccess& heap);
+  Lowering(ir::Graph& graph, const Cpu& cpu, const HeapAccess& heap);
 
   LoweredMethod run();
 
@@ -104,6 +105,13 @@ class Lowering {
   void lowerAtomic(const Node& node);
   void lowerFrameArea(const Node& node);
 
+  // lower_vectors.cpp
+  void lowerVector(const Node& node);
+  void lowerVectorAccess(const Node& node);
+  void lowerLanewise(const Node& node, const Lanes& lanes);
+  void lowerReduce(const Node& node);
+  void emitLanewise(const Lanes& lanes, ValueId result, VectorOperands operands);
+
   // lower_objects.cpp
   void lowerNewInstance(const Node& node);
   void lowerNewArray(const Node& node);
@@ -130,6 +138,7 @@ class Lowering {
   void lowerExit(const Node& node);
 
   ir::Graph& graph_;
+  const Cpu& cpu_;
   const HeapAccess& heap_;
   const Target& target_ = hostTarget();
   const std::vector<Node*> parameters_;  // the unused ones too

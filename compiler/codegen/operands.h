@@ -1,12 +1,13 @@
 #pragma once
 
-#include "compiler/ir/operation.h"
+#include "compiler/ir/lanes.h"
 #include "compiler/regalloc/place.h"
 
 // What the assembler's operations work on.
 namespace demi::codegen {
 
 using ir::Condition;
+using ir::Lanes;
 using ir::Op;
 using lir::MachineType;
 using lir::Place;
@@ -72,6 +73,13 @@ struct Comparison {
   }
 };
 
+// As many as the operation has. Only a shift count is ever not a register.
+struct VectorOperands {
+  Reg first;
+  Source second = Reg::None;
+  Reg third = Reg::None;
+};
+
 // How a whole value of `type` lies in memory.
 constexpr JavaType storageOf(MachineType type) {
   if (lir::isFloating(type)) return lir::is64Bit(type) ? JavaType::Double : JavaType::Float;
@@ -83,6 +91,7 @@ constexpr MachineType machineTypeOf(ir::Type type) {
     case ir::Type::Int: return MachineType::Int32;
     case ir::Type::Float: return MachineType::Float32;
     case ir::Type::Double: return MachineType::Float64;
+    case ir::Type::Vector: return MachineType::Vector;
     case ir::Type::Reference: return MachineType::Reference;
     default: return MachineType::Int64;
   }

@@ -9,7 +9,8 @@ namespace demi::codegen {
 
 class Assembler;
 
-// What shared code must know about a CPU. It has no state, so that all VMs can share it.
+// What shared code must know about a kind of CPU; Cpu has the rest. It has no state, so that all VMs can
+// share it.
 struct Target {
   RegisterSet allocatable;
   RegisterSet preservedByC;
@@ -34,13 +35,11 @@ struct Target {
   bool addressesFromHeap;    // heap base + (reference << 3) + offset is one addressing mode
   int32_t cheapOffsetLimit;  // up to here, the offset of a 32-bit access costs nothing
 
-  bool (*supports)(Op op);
-  // The registers that `op` needs for itself when its last input is a register.
-  RegisterSet (*destroyedBy)(Op op, MachineType type);
   // Whether a constant last input of `op` (Op::Compare and Op::Store too) is better off without a register.
   bool (*fitsImmediate)(Op op, MachineType type, int64_t bits);
   // Whether the last input of `op` can have this Source::modifier.
   bool (*canModify)(Op op, Op modifier, int64_t amount);
+  // For code that any CPU of the kind can run, such as the stubs.
   std::unique_ptr<Assembler> (*newAssembler)();
 
   Reg resultRegister(MachineType type) const {

@@ -1,4 +1,3 @@
-#include "compiler/codegen/code_generator.h"
 #include "compiler/frontend/intrinsics.h"
 #include "core/model/math_functions.h"
 
@@ -7,7 +6,7 @@ namespace {
 
 template <Op kOp>
 IntrinsicResult operation(const IntrinsicCall& call) {
-  if (!cpuSupports(kOp)) return std::nullopt;
+  if (!call.at.compilation.cpu.supports(kOp)) return std::nullopt;
   return call.emit.add(call.emit.graph.newNode(kOp, call.resultType(), call.arguments));
 }
 
@@ -19,9 +18,9 @@ IntrinsicResult absoluteValue(const IntrinsicCall& call) {
                      emit.add(Op::Negate, value->type, {value}), value);
 }
 
-template <Condition kPrefersFirst>
+template <Op kOp, Condition kPrefersFirst>
 IntrinsicResult extreme(const IntrinsicCall& call) {
-  if (isFloating(call.resultType())) return std::nullopt;
+  if (isFloating(call.resultType())) return operation<kOp>(call);
   return call.emit.select({.condition = kPrefersFirst, .a = call[0], .b = call[1]}, call[0], call[1]);
 }
 
@@ -45,8 +44,8 @@ constexpr std::string_view kLong = "java/lang/Long";
 
 constexpr auto kNumberIntrinsics = std::to_array<Intrinsic>({
     {kMath, "abs", "", absoluteValue},
-    {kMath, "min", "", extreme<Condition::Less>},
-    {kMath, "max", "", extreme<Condition::Greater>},
+    {kMath, "min", "", extreme<Op::Minimum, Condition::Less>},
+    {kMath, "max", "", extreme<Op::Maximum, Condition::Greater>},
     {kMath, "multiplyHigh", "", operation<Op::MultiplyHigh>},
     {kMath, "sqrt", "", operation<Op::SquareRoot>},
     {kMath, "floor", "", operation<Op::Floor>},

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "codecache/debug_info.h"
+#include "compiler/ir/lanes.h"
 #include "compiler/ir/list.h"
-#include "compiler/ir/operation.h"
 #include "compiler/runtime_entries.h"
 #include "core/model/deopt.h"
 #include "core/model/object.h"
@@ -41,6 +41,7 @@ struct Access {
   uint8_t shift;  // 0 to 3
   MemoryOrder order;
   bool skipsBarrier;  // a store of a reference that the collector need not hear of
+  uint8_t lanes;      // of a vector
 
   bool operator==(const Access&) const = default;
 };
@@ -133,6 +134,7 @@ struct Node {
     RuntimeEntry entry;
     LeafFunction function;
     std::span<SwitchCase> cases;
+    Lanes lanes;
   };
 
   const OperationInfo& info() const { return infoOf(op); }

@@ -12,7 +12,7 @@ namespace demi::ir {
 
 // Pointers to the VM's own data are Longs. An Address points into an object, and so is never live across a
 // safepoint.
-enum class Type : uint8_t { Void, Int, Long, Float, Double, Reference, Address };
+enum class Type : uint8_t { Void, Int, Long, Float, Double, Reference, Address, Vector };
 
 constexpr bool isFloating(Type type) { return type == Type::Float || type == Type::Double; }
 constexpr bool isInteger(Type type) { return type == Type::Int || type == Type::Long; }
@@ -88,6 +88,7 @@ enum class Payload : uint8_t {
   Entry,
   Function,
   Cases,
+  Lanes,
 };
 
 #define DEMI_OPERATION_ENUMERATOR(name, ...) name,
@@ -104,6 +105,7 @@ struct OperationInfo {
 inline constexpr auto kOperations = std::to_array<OperationInfo>({DEMI_OPERATIONS(DEMI_OPERATION_INFO)});
 #undef DEMI_OPERATION_INFO
 
+constexpr bool isVector(Op op) { return op >= Op::BeginVectors && op <= Op::Reduce; }
 constexpr const OperationInfo& infoOf(Op op) { return kOperations[std::to_underlying(op)]; }
 
 }  // namespace demi::ir

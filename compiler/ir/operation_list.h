@@ -34,11 +34,13 @@
   OPERATION(ShiftRightUnsigned, None,     kPure) \
   OPERATION(RotateRight,        None,     kPure) \
   OPERATION(Negate,             None,     kPure) \
-  OPERATION(Abs,                None,     kPure)    /* floating point only, like the next five */ \
+  OPERATION(Abs,                None,     kPure)    /* floating point only, up to MultiplyAdd */ \
   OPERATION(SquareRoot,         None,     kPure) \
   OPERATION(Floor,              None,     kPure)    /* from here to ReverseBytes, only if the CPU has it */ \
   OPERATION(Ceiling,            None,     kPure) \
   OPERATION(RoundToEven,        None,     kPure) \
+  OPERATION(Minimum,            None,     kPure)    /* as Math.min, of floating point */ \
+  OPERATION(Maximum,            None,     kPure) \
   OPERATION(MultiplyAdd,        None,     kPure)    /* a * b + c, rounded once */ \
   OPERATION(BitCount,           None,     kPure)    /* these three give an Int, of an Int or a Long */ \
   OPERATION(LeadingZeros,       None,     kPure) \
@@ -46,7 +48,7 @@
   OPERATION(ReverseBytes,       None,     kPure) \
   OPERATION(Convert,            None,     kPure)    /* Java's cast between two of the four numeric types */ \
   OPERATION(Narrow,             Bits,     kPure)    /* an Int, cast to the JavaType Byte, Char or Short */ \
-  OPERATION(Reinterpret,        None,     kPure)    /* the same bits: Int and Float, Long and Double */ \
+  OPERATION(Reinterpret,        None,     kPure)    /* the same bits: Int and Float, Long and Double or Address */ \
   OPERATION(CompareThreeWay,    Bits,     kPure)    /* -1, 0 or 1; the payload if unordered */ \
   \
   /* Whatever has a condition applies it to its first two inputs. */ \
@@ -67,9 +69,20 @@
   OPERATION(IsSubtype,          None,     kPure)    /* (Class*, Class*): 1 or 0, as Class::isSubtypeOf */ \
   OPERATION(KeepAlive,          None,     kEffect)  /* (object): no code, but it is reachable up to here */ \
   \
+  /* Vectors, which exist only between the first two of these, where there is no call or frame state. */ \
+  OPERATION(BeginVectors,       None,     kEffect) \
+  OPERATION(EndVectors,         None,     kEffect) \
+  OPERATION(VectorLoad,         Access,   kPinned | kReads)   /* of Access::lanes elements in a row */ \
+  OPERATION(VectorStore,        Access,   kEffect | kWrites) \
+  OPERATION(VectorConstant,     Lanes,    kPinned) \
+  OPERATION(Broadcast,          Lanes,    kPinned)  /* (scalar): its low bits in every lane */ \
+  OPERATION(Lanewise,           Lanes,    kPinned)  /* (vectors...): see Lanes */ \
+  OPERATION(Reduce,             Lanes,    kPinned)  /* (vector): a scalar, of the lanes combined in any order */ \
+  \
   /* An inline fast path each, and a slow path to the runtime entry of the same name. */ \
   OPERATION(NewInstance,        Class,    kSafepoint | kDeoptimizes)  /* initialized, and without a finalizer */ \
   OPERATION(NewArray,           Class,    kSafepoint | kDeoptimizes)  /* (length): a negative one goes the slow way */ \
+  OPERATION(Box,                None,     kSafepoint | kDeoptimizes)  /* (number, cache): valueOf. Gone before the back end */ \
   OPERATION(MonitorEnter,       None,     kEffect | kWrites | kSafepoint | kDeoptimizes)  /* (object) */ \
   OPERATION(MonitorExit,        None,     kEffect | kWrites | kSafepoint | kDeoptimizes)  /* (object) */ \
   OPERATION(Poll,               None,     kEffect | kSafepoint | kDeoptimizes) \

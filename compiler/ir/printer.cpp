@@ -8,8 +8,8 @@
 namespace demi::ir {
 namespace {
 
-constexpr auto kTypeNames =
-    std::to_array<std::string_view>({"Void", "Int", "Long", "Float", "Double", "Reference", "Address"});
+constexpr auto kTypeNames = std::to_array<std::string_view>(
+    {"Void", "Int", "Long", "Float", "Double", "Reference", "Address", "Vector"});
 constexpr auto kConditionNames =
     std::to_array<std::string_view>({"==", "!=", "<", ">=", ">", "<=", "<u", ">=u", ">u", "<=u"});
 constexpr auto kOrderNames =
@@ -50,10 +50,17 @@ std::string accessText(const Node& node) {
   const Access& access = node.access;
   const std::string_view order = kOrderNames[std::to_underlying(access.order)];
   if (node.op == Op::Fence) return std::string(order);
-  // The verifier prints nodes that are malformed.
-  if (access.type < JavaType::Boolean) return " ?";
   if (access.field != nullptr) return fmt::format(" .{}{}", access.field->name(), order);
-  return fmt::format(" {}<<{}+{}{}", descriptorOf(access.type), access.shift, access.offset, order);
+  const std::string lanes = isVector(node.op) ? fmt::format("x{}", access.lanes) : "";
+  return fmt::format(" {}{}<<{}{:+}{}", descriptorOf(access.type), lanes, access.shift, access.offset, order);
+}
+
+std::string lanesText(const Lanes& lanes) {
+  std::string text = lanes.op != Op::Constant ? fmt::format(" {}", infoOf(lanes.op).name) : "";
+  if (lanes.op == Op::Compare)
+    text += fmt::format(" {}", kConditionNames[std::to_underlying(lanes.condition)]);
+  if (lanes.op == Op::Convert) text += fmt::format(" {} to", descriptorOf(lanes.from));
+  return fmt::format("{} {}x{}", text, descriptorOf(lanes.type), lanes.count);
 }
 
 std::string payloadText(const Node& node) {
@@ -61,6 +68,7 @@ std::string payloadText(const Node& node) {
     case Payload::Bits: return fmt::format(" #{}", node.bits);
     case Payload::Trap: return fmt::format(" {}", nameOf(node.trap.reason));
     case Payload::Access: return accessText(node);
+    case Payload::Lanes: return lanesText(node.lanes);
     case Payload::Class: return fmt::format(" {}", node.allocated->name);
     case Payload::Entry: return fmt::format(" {}", kRuntimeEntries[std::to_underlying(node.entry)].name);
     case Payload::Function: return fmt::format(" {}", node.function.name);

@@ -12,14 +12,11 @@ namespace {
 
 class GraphVerifier {
  public:
-  explicit GraphVerifier(const Graph& graph) : graph_(graph), places_(graph.nodeCount()) {}
+  explicit GraphVerifier(const Graph& graph)
+      : graph_(graph), places_(graph.nodeCount()), sections_(graph.nodeCount()) {}
 
   std::string run() {
-    uint32_t place = 0;
-    for (const Block* block : graph_.blocks) {
-      for (const Node* phi : block->phis) places_[phi->id] = ++place;
-      for (const Node* node : block->nodes()) places_[node->id] = ++place;
-    }
+    locateNodes();
     for (const Block* block : graph_.blocks) {
       block_ = block;
       node_ = nullptr;
@@ -32,6 +29,25 @@ class GraphVerifier {
   }
 
  private:
+  void locateNodes() {
+    uint32_t place = 0;
+    for (const Block* block : graph_.blocks) {
+      const Node* section = block->dominator != nullptr ? sectionAtEnd(*block->dominator) : nullptr;
+      const auto locate = [&](const Node* node) {
+        if (node->op == Op::BeginVectors) section = node;
+        if (node->op == Op::EndVectors) section = nullptr;
+        places_[node->id] = ++place;
+        sections_[node->id] = section;
+      };
+      for (const Node* phi : block->phis) locate(phi);
+      for (const Node* node : block->nodes()) locate(node);
+    }
+  }
+
+  const Node* sectionAtEnd(const Block& block) const {
+    return block.last != nullptr ? sections_[block.last->id] : nullptr;
+  }
+
   void require(bool holds, std::string_view rule) {
     if (holds || !fault_.empty()) return;
     fault_ = fmt::format("B{}: {}{}", block_->id, rule, node_ != nullptr ? ": " + toText(*node_) : "");
@@ -59,6 +75,8 @@ class GraphVerifier {
     for (const Block* predecessor : block_->predecessors) {
       require(predecessor->index < graph_.blocks.size() && graph_.blocks[predecessor->index] == predecessor,
               "a predecessor is not in the graph");
+      require(sectionAtEnd(*predecessor) == sectionAtEnd(*block_->dominator),
+              "vectors are in use on one way in");
     }
   }
 
@@ -71,6 +89,8 @@ class GraphVerifier {
     const bool isBefore = places_[value->id] != 0 && places_[value->id] <= places_[user.id] &&
                           (value != &user || &user != node_) && value->block->dominates(*user.block);
     require(isBefore, "a use is not dominated by its definition");
+    require(value->type != Type::Vector || sections_[value->id] == sections_[user.id],
+            "a vector is used after its end");
   }
 
   void checkPhi(const Node& phi) {
@@ -105,25 +125,38 @@ class GraphVerifier {
       }
     }
     checkTypes(node);
+    checkSection(node);
+  }
+
+  void checkSection(const Node& node) {
+    if (sections_[node.id] == nullptr) {
+      require(!isVector(node.op) || node.op == Op::EndVectors, "vectors have not begun");
+      return;
+    }
+    const bool leaves = node.has(kDeoptimizes) || node.info().payload == Payload::Function ||
+                        (node.has(kEnds) && block_->successors.empty());
+    require(!leaves, "control may leave while vectors are in use");
   }
 
   void checkTypes(const Node& node) {
     if (node.has(kCompares)) require(node.input(0)->type == node.input(1)->type, "compares unlike types");
     if (node.op >= Op::Add && node.op <= Op::MultiplyAdd) {
-      const bool isShift = node.op >= Op::ShiftLeft && node.op <= Op::RotateRight;
-      require(
-          node.input(0)->type == node.type && node.inputs.back()->type == (isShift ? Type::Int : node.type),
-          "arithmetic on the wrong type");
+      require(node.input(0)->type == node.type &&
+                  node.inputs.back()->type == (isShift(node.op) ? Type::Int : node.type),
+              "arithmetic on the wrong type");
     }
     if (node.info().payload == Payload::Access && node.op != Op::Fence) {
       require(isInteger(node.input(1)->type), "an index is no integer");
       const Type moved = node.has(kWrites) ? node.inputs.back()->type : node.type;
-      require(node.op == Op::AddressOf || moved == typeOf(node.access.type), "an access has the wrong type");
+      require(
+          node.op == Op::AddressOf || moved == (isVector(node.op) ? Type::Vector : typeOf(node.access.type)),
+          "an access has the wrong type");
     }
   }
 
   const Graph& graph_;
-  std::vector<uint32_t> places_;  // by id; 0 for nodes in no block
+  std::vector<uint32_t> places_;       // by id; 0 for nodes in no block
+  std::vector<const Node*> sections_;  // by id: the BeginVectors that is in force
   const Block* block_ = nullptr;
   const Node* node_ = nullptr;
   uint32_t latestSafepoint_ = 0;

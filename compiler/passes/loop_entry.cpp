@@ -128,6 +128,21 @@ Node* CountedLoop::last(const LoopEntry& entry) const {
       entry.binary(Op::And, entry.binary(Op::Subtract, bound, start), entry.graph.longConstant(-step->bits)));
 }
 
+Node* CountedLoop::limitFor(const LoopEntry& entry, int32_t iterations) const {
+  Graph& graph = entry.graph;
+  auto distance = static_cast<int32_t>(step->bits * (iterations - 1));
+  if (condition != strictCondition()) distance -= countsUp() ? 1 : -1;
+  const int32_t extreme = countsUp() ? INT32_MIN : INT32_MAX;
+  Node* reduced = entry.binary(Op::Subtract, limit, graph.intConstant(distance));
+  Node* select =
+      graph.newNode(Op::Select, Type::Int,
+                    {limit, graph.intConstant(extreme + distance), graph.intConstant(extreme), reduced});
+  select->condition = strictCondition();
+  select->range = countsUp() ? IntRange{.max = INT32_MAX - distance} : IntRange{.min = INT32_MIN - distance};
+  entry.hoist(select);
+  return select;
+}
+
 bool CountedLoop::cannotOverflow() const {
   if (countsUp())
     return step->range.min > 0 && distanceToLast() + limit->range.max + step->range.max <= INT32_MAX;

@@ -65,6 +65,10 @@ struct CountedLoop {
   // Of `phi + offset`, as Longs: its first value, and the furthest that passes the test.
   Node* first(const LoopEntry& entry) const;
   Node* last(const LoopEntry& entry) const;
+  Condition strictCondition() const { return countsUp() ? Condition::Less : Condition::Greater; }
+  // While `phi + offset` is strictly short of this, that many iterations are left. The step is a small
+  // constant.
+  Node* limitFor(const LoopEntry& entry, int32_t iterations) const;
   // Whether the counter surely gets to the limit without wrapping round.
   bool cannotOverflow() const;
   // Makes sure of that, by guards if need be.

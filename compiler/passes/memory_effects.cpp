@@ -34,7 +34,7 @@ IndexSum asSum(Node* index) {
 }  // namespace
 
 bool clobbersMemory(const Node& node) {
-  if (node.info().payload != Payload::Access) return node.has(kWrites);
+  if (node.info().payload != Payload::Access || isVector(node.op)) return node.has(kWrites);
   const MemoryOrder order = node.access.order;
   if (order == MemoryOrder::Acquire || order == MemoryOrder::Volatile) return true;
   return node.op == Op::Store && node.access.alias == Alias::Any;

@@ -12,11 +12,12 @@ void foldOffsets(Compilation& compilation) {
 
   for (const Block* block : compilation.graph.blocks) {
     for (Node* node : block->nodes()) {
-      if (!isPlainAccess(*node) || node->input(1)->op != Op::Add) continue;
+      const bool isAccess = isPlainAccess(*node) || node->op == Op::VectorLoad || node->op == Op::VectorStore;
+      if (!isAccess || node->input(1)->op != Op::Add) continue;
       Node* variable = node->input(1)->input(0);
       const Node* constant = node->input(1)->input(1);
       if (!constant->isConstant() || std::abs(constant->bits) > kLargestDisplacement ||
-          variable->range.min < 0)
+          (variable->type == Type::Int && variable->range.min < 0))
         continue;
       node->access.offset += static_cast<int32_t>(constant->bits * (1 << node->access.shift));
       node->inputs[1] = variable;

@@ -43,7 +43,7 @@ class Unroller {
   }
 
   void unroll(int32_t copies) {
-    Node* limit = reducedLimit(static_cast<int32_t>(counted_.step->bits) * (copies - 1));
+    Node* limit = counted_.limitFor(entry_, copies);
     const uint32_t entryIndex = header_.predecessors.indexOf(&entry_.preheader);
     Block* test = graph_.splitEdge(&entry_.preheader, &header_);
     test->remove(test->last);
@@ -67,28 +67,12 @@ class Unroller {
   }
 
  private:
-  // Such that a counter short of it has `distance` more to go within the real limit.
-  Node* reducedLimit(int32_t distance) const {
-    const bool isStrict = counted_.condition == Condition::Less || counted_.condition == Condition::Greater;
-    if (!isStrict) distance -= counted_.countsUp() ? 1 : -1;
-    const int32_t extreme = counted_.countsUp() ? INT32_MIN : INT32_MAX;
-    Node* reduced = entry_.binary(Op::Subtract, counted_.limit, graph_.intConstant(distance));
-    Node* select = graph_.newNode(
-        Op::Select, Type::Int,
-        {counted_.limit, graph_.intConstant(extreme + distance), graph_.intConstant(extreme), reduced});
-    select->condition = strictCondition();
-    entry_.hoist(select);
-    return select;
-  }
-
-  Condition strictCondition() const { return counted_.countsUp() ? Condition::Less : Condition::Greater; }
-
   // Returns the block for the copies.
   Block* addBranch(Block& test, Node* limit, int32_t copies) {
     Node* counter =
         graph_.newNode(Op::Add, Type::Int, {copies_[counted_.phi], graph_.intConstant(counted_.offset)});
     Node* branch = graph_.newNode(Op::Branch, Type::Void, {counter, limit});
-    branch->condition = negated(strictCondition(), Type::Int);
+    branch->condition = negated(counted_.strictCondition(), Type::Int);
     test.append(counter);
     test.append(branch);
     Block* leave = graph_.splitEdge(&test, &header_);

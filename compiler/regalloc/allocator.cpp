@@ -1,5 +1,7 @@
 #include "compiler/regalloc/allocator.h"
 
+#include <algorithm>
+
 #include "compiler/regalloc/homes.h"
 #include "compiler/regalloc/parallel_move.h"
 
@@ -10,7 +12,13 @@ namespace {
 class MoveWriter {
  public:
   MoveWriter(Program& program, const Assignment& assignment, const Homes& homes, Reg scratch)
-      : program_(program), assignment_(assignment), homes_(homes), parallel_(scratch) {}
+      : program_(program),
+        assignment_(assignment),
+        homes_(homes),
+        parallel_(scratch, Place::wideSpill(program.wideSpills)) {
+    const auto isVector = [](const Value& value) { return value.type == MachineType::Vector; };
+    if (std::ranges::any_of(program.values, isVector)) ++program.wideSpills;
+  }
 
   void write(const Block& block) {
     uint32_t begin = moveCount();

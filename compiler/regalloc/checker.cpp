@@ -7,6 +7,13 @@
 namespace demi::lir {
 namespace {
 
+bool isCarriedWhole(MachineType type, const Move& move) {
+  if (type == MachineType::Vector)
+    return move.type == type &&
+           (move.to.is(Place::Kind::WideSpill) || RegisterSet::of(Bank::Floating).contains(move.to.reg()));
+  return move.type != MachineType::Vector && is64Bit(type) == is64Bit(move.type);
+}
+
 // Tracks which value each place holds, on every path, and compares that with what instructions expect. It
 // shares nothing with the allocator, not even liveness.
 class Checker {
@@ -16,7 +23,8 @@ class Checker {
       if (operand.place.is(Place::Kind::Incoming)) incoming_ = std::max(incoming_, operand.place.index() + 1);
       if (operand.place.is(Place::Kind::Outgoing)) outgoing_ = std::max(outgoing_, operand.place.index() + 1);
     }
-    entries_[0].assign(kRegisterCount + incoming_ + outgoing_ + program.spillWords, kNoValue);
+    entries_[0].assign(kRegisterCount + incoming_ + outgoing_ + program.spillWords + program.wideSpills,
+                       kNoValue);
   }
 
   // Knowledge only shrinks from one round to the next, so a fault found early is a true one.
@@ -46,6 +54,7 @@ class Checker {
       case Place::Kind::Incoming: return kRegisterCount + place.index();
       case Place::Kind::Outgoing: return kRegisterCount + incoming_ + place.index();
       case Place::Kind::Spill: return kRegisterCount + incoming_ + outgoing_ + place.index();
+      case Place::Kind::WideSpill: return cellOf(Place::spill(program_.spillWords + place.index()));
       default: return place.index();
     }
   }
@@ -63,7 +72,7 @@ class Checker {
   void execute(const Instruction& instruction) {
     for (const Move& move : instruction.movesBefore.in(program_.moves)) {
       const ValueId value = valueIn(move.from);
-      const bool isWhole = value != kNoValue && is64Bit(program_.values[value].type) == is64Bit(move.type);
+      const bool isWhole = value != kNoValue && isCarriedWhole(program_.values[value].type, move);
       contents_[cellOf(move.to)] = isWhole ? value : kNoValue;
     }
     const auto operands = instruction.operands.in(program_.operands);

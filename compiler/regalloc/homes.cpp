@@ -26,7 +26,7 @@ Homes::Homes(Program& program, const Liveness& liveness, const Lookahead& lookah
 
 void Homes::assignBlock(BlockId id) {
   const Block& block = program_.blocks[id];
-  std::ranges::fill(busyWords_, 0);
+  for (std::vector<uint64_t>& busy : busy_) std::ranges::fill(busy, 0);
   liveRoots_.clear();
   for (const ValueId value : liveness_.liveIn(id)) occupy(value);
   for (const Phi& phi : block.phis.in(program_.phis)) {
@@ -78,24 +78,27 @@ Place Homes::pickWord(ValueId value, Place hint) {
   for (int step = 0; step < kMostPhis && phi != kNoValue; ++step, phi = lookahead_.phiOf(phi)) {
     if (isFree(homes_[phi])) return homes_[phi];
   }
+  const bool isWide = program_.values[value].type == MachineType::Vector;
+  std::vector<uint64_t>& busy = busy_[isWide ? 1 : 0];
   size_t group = 0;
-  while (group < busyWords_.size() && busyWords_[group] == UINT64_MAX) ++group;
-  if (group == busyWords_.size()) busyWords_.push_back(0);
-  const auto word = static_cast<uint32_t>((group * kBitsPerWord) + std::countr_one(busyWords_[group]));
-  program_.spillWords = std::max(program_.spillWords, word + 1);
-  return Place::spill(word);
+  while (group < busy.size() && busy[group] == UINT64_MAX) ++group;
+  if (group == busy.size()) busy.push_back(0);
+  const auto word = static_cast<uint32_t>((group * kBitsPerWord) + std::countr_one(busy[group]));
+  uint32_t& count = isWide ? program_.wideSpills : program_.spillWords;
+  count = std::max(count, word + 1);
+  return isWide ? Place::wideSpill(word) : Place::spill(word);
 }
 
 bool Homes::isFree(Place place) const {
-  return place.is(Place::Kind::Spill) &&
-         (busyWords_[place.index() / kBitsPerWord] >> (place.index() % kBitsPerWord) & 1) == 0;
+  return place.isSpill() &&
+         (busy_[poolOf(place)][place.index() / kBitsPerWord] >> (place.index() % kBitsPerWord) & 1) == 0;
 }
 
 void Homes::occupy(ValueId value) {
   const Place home = homes_[value];
   if (!home.isOnStack()) return;
-  if (home.is(Place::Kind::Spill)) {
-    busyWords_[home.index() / kBitsPerWord] |= uint64_t{1} << (home.index() % kBitsPerWord);
+  if (home.isSpill()) {
+    busy_[poolOf(home)][home.index() / kBitsPerWord] |= uint64_t{1} << (home.index() % kBitsPerWord);
   }
   if (!isRoot(program_.values[value].type)) return;
   rootIndex_[value] = static_cast<uint32_t>(liveRoots_.size());
@@ -105,8 +108,8 @@ void Homes::occupy(ValueId value) {
 void Homes::vacate(ValueId value) {
   const Place home = homes_[value];
   if (!home.isOnStack()) return;
-  if (home.is(Place::Kind::Spill)) {
-    busyWords_[home.index() / kBitsPerWord] &= ~(uint64_t{1} << (home.index() % kBitsPerWord));
+  if (home.isSpill()) {
+    busy_[poolOf(home)][home.index() / kBitsPerWord] &= ~(uint64_t{1} << (home.index() % kBitsPerWord));
   }
   if (!isRoot(program_.values[value].type)) return;
   rootIndex_[liveRoots_.back()] = rootIndex_[value];

@@ -25,6 +25,7 @@ class Homes {
   void define(ValueId value, Place start, Place hint);
   Place pickWord(ValueId value, Place hint);
   bool isFree(Place place) const;
+  static size_t poolOf(Place spill) { return spill.is(Place::Kind::WideSpill) ? 1 : 0; }
   void occupy(ValueId value);
   void vacate(ValueId value);
   void recordRoots(Position at);
@@ -36,9 +37,9 @@ class Homes {
   std::vector<Place> homes_;
   std::vector<uint8_t> isStoredAtDefinition_;
 
-  std::vector<uint64_t> busyWords_;  // a bit for each spill word
-  std::vector<ValueId> liveRoots_;   // the references that are alive and have a home on the stack
-  std::vector<uint32_t> rootIndex_;  // by value: where it is in liveRoots_
+  std::array<std::vector<uint64_t>, 2> busy_;  // a bit for each spill word, and for each wide spill
+  std::vector<ValueId> liveRoots_;             // the references that are alive and have a home on the stack
+  std::vector<uint32_t> rootIndex_;            // by value: where it is in liveRoots_
 };
 
 }  // namespace demi::lir

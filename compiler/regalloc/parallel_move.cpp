@@ -29,9 +29,10 @@ void ParallelMove::finish(std::vector<Move>& sequence) {
   // What is left are cycles. Setting one source aside makes a chain of each.
   for (Move& move : pending_) {
     if (usageOf(move.to).writer == kNobody) continue;
-    const Place source = std::exchange(move.from, scratch_);
-    sequence.push_back({source, scratch_, move.type});
-    ++usageOf(scratch_).readers;
+    const Place aside = move.type == MachineType::Vector ? wideScratch_ : scratch_;
+    const Place source = std::exchange(move.from, aside);
+    sequence.push_back({source, aside, move.type});
+    ++usageOf(aside).readers;
     --usageOf(source).readers;
     emitChain(usageOf(source).writer, sequence);
   }

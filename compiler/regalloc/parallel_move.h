@@ -10,8 +10,8 @@ namespace demi::lir {
 // Turns moves that happen at once into moves that happen in turn, in linear time.
 class ParallelMove {
  public:
-  // `scratch` breaks cycles, of any type.
-  explicit ParallelMove(Reg scratch) : scratch_(scratch) {}
+  // Cycles are broken by setting a value aside: a vector in `wideScratch`, and any other in `scratch`.
+  ParallelMove(Reg scratch, Place wideScratch) : scratch_(scratch), wideScratch_(wideScratch) {}
 
   // No two moves may have the same target.
   void add(const Move& move) {
@@ -31,7 +31,8 @@ class ParallelMove {
   Usage& usageOf(Place place);
   void emitChain(uint32_t index, std::vector<Move>& sequence);
 
-  Reg scratch_;
+  Place scratch_;
+  Place wideScratch_;
   std::vector<Move> pending_;
   std::vector<Usage> usage_;  // by Place::key
 };

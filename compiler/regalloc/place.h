@@ -15,6 +15,7 @@ enum class MachineType : uint8_t {
   Int64,
   Float32,
   Float64,
+  Vector,  // never alive at a call or a safepoint
   Reference,
   Decoded,  // the address of an object, which only a poll may find alive
 };
@@ -26,7 +27,9 @@ constexpr bool is64Bit(MachineType type) {
   return type == MachineType::Int64 || type == MachineType::Float64 || type == MachineType::Decoded;
 }
 constexpr bool isRoot(MachineType type) { return type >= MachineType::Reference; }
-constexpr Bank bankOf(MachineType type) { return isFloating(type) ? Bank::Floating : Bank::General; }
+constexpr Bank bankOf(MachineType type) {
+  return isFloating(type) || type == MachineType::Vector ? Bank::Floating : Bank::General;
+}
 
 // General registers have the CPU's own numbers, and floating-point ones follow from kBankSize.
 enum class Reg : uint8_t { None = 0xff };
@@ -93,16 +96,18 @@ class Place {
   enum class Kind : uint8_t {
     None,
     Register,
-    Spill,     // a word of the frame
-    Incoming,  // an argument that came on the stack
-    Outgoing,  // an argument that leaves on the stack
-    Constant,  // nowhere: the value can be made afresh
-    Home,      // wherever the value will turn out to be kept while it has no register
+    Spill,      // a word of the frame
+    WideSpill,  // room for a vector in the frame
+    Incoming,   // an argument that came on the stack
+    Outgoing,   // an argument that leaves on the stack
+    Constant,   // nowhere: the value can be made afresh
+    Home,       // wherever the value will turn out to be kept while it has no register
   };
 
   constexpr Place() = default;
   constexpr Place(Reg reg) : Place(Kind::Register, indexOf(reg)) {}  // NOLINT(google-explicit-constructor)
   static constexpr Place spill(uint32_t word) { return {Kind::Spill, word}; }
+  static constexpr Place wideSpill(uint32_t slot) { return {Kind::WideSpill, slot}; }
   static constexpr Place incoming(uint32_t word) { return {Kind::Incoming, word}; }
   static constexpr Place outgoing(uint32_t word) { return {Kind::Outgoing, word}; }
   static constexpr Place constant(ValueId value) { return {Kind::Constant, value}; }
@@ -112,6 +117,7 @@ class Place {
   constexpr uint32_t index() const { return key_ >> kKindBits; }
   constexpr bool is(Kind other) const { return kind() == other; }
   constexpr bool isRegister() const { return is(Kind::Register); }
+  constexpr bool isSpill() const { return is(Kind::Spill) || is(Kind::WideSpill); }
   constexpr bool isOnStack() const { return kind() >= Kind::Spill && kind() <= Kind::Outgoing; }
   constexpr Reg reg() const { return isRegister() ? static_cast<Reg>(index()) : Reg::None; }
   // A number that is small for registers and stack words, to index tables with.

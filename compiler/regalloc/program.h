@@ -109,6 +109,7 @@ struct Program {
   std::vector<Move> moves;
   std::vector<Root> roots;
   uint32_t spillWords = 0;
+  uint32_t wideSpills = 0;
 
   std::span<Operand> operandsAt(Position position) { return instructions[position].operands.in(operands); }
   std::span<const Operand> operandsAt(Position position) const {

@@ -58,6 +58,12 @@
   FLAG(Int,    MaxInlineSize, 35, 0, INT32_MAX, Product, "Most bytes of bytecode inlined at a cold call") \
   FLAG(Int,    FreqInlineSize, 325, 0, INT32_MAX, Product, "Most bytes of bytecode inlined at a hot call") \
   FLAG(Int,    MaxInlineLevel, 15, 0, 100, Product, "Deepest nesting of inlined calls") \
+  FLAG(Int,    UseAVX, 2, 0, 3, Product, "On x86-64, the highest version of AVX to use; vectors need 2, and 3 is the same") \
+  FLAG(Bool,   UseBMI2Instructions, true, 0, 1, Product, "On x86-64, use BMI2's shifts if the CPU has them") \
+  FLAG(Bool,   UseCountLeadingZerosInstruction, true, 0, 1, Product, "On x86-64, use lzcnt if the CPU has it") \
+  FLAG(Bool,   UseCountTrailingZerosInstruction, true, 0, 1, Product, "On x86-64, use tzcnt if the CPU has it") \
+  FLAG(Bool,   UseFMA, true, 0, 1, Product, "On x86-64, use fused multiply-add if the CPU has it") \
+  FLAG(Bool,   UseLSE, true, 0, 1, Product, "On AArch64, use the atomic instructions of ARMv8.1 if the CPU has them") \
   FLAG(Lines,  CompileCommand, "", 0, 0, Product, "exclude, compileonly, dontinline or print, and a method pattern; may be repeated") \
   FLAG(Bool,   PrintCompilation, false, 0, 1, Product, "Print each compilation, bailout and invalidation") \
   FLAG(Bool,   PrintInlining, false, 0, 1, Diagnostic, "Print which calls were inlined, and why the others were not") \

@@ -5,7 +5,9 @@
 
 #include <cmath>
 
+#include "compiler/codegen/cpu.h"
 #include "compiler/codegen/target.h"
+#include "core/base/flags.h"
 #include "core/model/arithmetic.h"
 #include "core/model/slot.h"
 
@@ -13,15 +15,20 @@
 namespace demi::codegen {
 namespace {
 
+// This machine's, and one with none of the extensions that code may use.
+std::array<Cpu, 2> testedCpus() {
+  return {Cpu(Flags{}), Cpu(Flags{.UseAVX = 0, .UseBMI2Instructions = false, .UseLSE = false})};
+}
+
 // A function of a block of words, which is in the thread's register.
 class Snippet : Pinned {
  public:
   std::array<Slot, 8> words{};
 
-  explicit Snippet(FunctionRef<void(Assembler&)> body) {
+  explicit Snippet(FunctionRef<void(Assembler&)> body, const Cpu& cpu = Cpu(Flags{})) {
     constexpr uint32_t kFrame = 32;
     const Target& target = hostTarget();
-    for (std::unique_ptr<Assembler> as = target.newAssembler(); as != nullptr;) {
+    for (std::unique_ptr<Assembler> as = cpu.newAssembler(); as != nullptr;) {
       as->enterFrame(kFrame);
       as->storeWord(target.onStack(0), target.thread);
       as->moveWord(target.thread, target.generalArguments[0]);
@@ -136,18 +143,22 @@ T expectedOf(Op op, T a, T b) {
 template <class T>
 void checkBinary(Op op, Reg to, Source right, const std::vector<T>& rights) {
   const Reg left = testRegister<T>(0);
-  Snippet code([&](Assembler& as) {
-    loadInput<T>(as, left, 1);
-    if (right.isRegister()) loadInput<T>(as, right.reg, 2);
-    as.binary(op, kMachineType<T>, to, left, right);
-    as.storeWord(Snippet::word(0), to);
-  });
-  for (const T b : rights) {
-    if (std::is_integral_v<T> && b == 0 && (op == Op::Divide || op == Op::Remainder)) continue;
-    const T operand = right.isModified() ? expectedOf<T>(right.modifier, b, right.bits) : b;
-    for (const T a : edgeCases<T>()) {
-      if (!isSameValue(code.run<T>(a, b), expectedOf(op, a, operand)))
-        FAIL(ir::infoOf(op).name, " ", a, " ", b);
+  for (const Cpu& cpu : testedCpus()) {
+    Snippet code(
+        [&](Assembler& as) {
+          loadInput<T>(as, left, 1);
+          if (right.isRegister()) loadInput<T>(as, right.reg, 2);
+          as.binary(op, kMachineType<T>, to, left, right);
+          as.storeWord(Snippet::word(0), to);
+        },
+        cpu);
+    for (const T b : rights) {
+      if (std::is_integral_v<T> && b == 0 && (op == Op::Divide || op == Op::Remainder)) continue;
+      const T operand = right.isModified() ? expectedOf<T>(right.modifier, b, right.bits) : b;
+      for (const T a : edgeCases<T>()) {
+        if (!isSameValue(code.run<T>(a, b), expectedOf(op, a, operand)))
+          FAIL(ir::infoOf(op).name, " ", a, " ", b);
+      }
     }
   }
 }
@@ -197,23 +208,27 @@ template <class T>
 void checkComparison(const Comparison& comparison, const std::vector<T>& rights) {
   const Reg answers = hostTarget().generalArguments[4];
   const Reg bit = hostTarget().generalArguments[5];
-  Snippet code([&](Assembler& as) {
-    const Label taken = as.newLabel();
-    loadInput<T>(as, comparison.left.reg, 1);
-    if (comparison.right.isRegister()) loadInput<T>(as, comparison.right.reg, 2);
-    as.setIf(comparison, answers);
-    as.branch(!comparison, taken);
-    as.binary(Op::Or, MachineType::Int32, answers, answers, 2);
-    as.bind(taken);
-    as.binary(Op::Or, MachineType::Int32, bit, answers, 4);
-    as.select(comparison, MachineType::Int32, bit, bit, answers);
-    as.storeWord(Snippet::word(0), bit);
-  });
-  for (const T b : rights) {
-    for (const T a : edgeCases<T>()) {
-      const bool expected = comparison.isMask ? holds<T>(comparison.condition, expectedOf(Op::And, a, b), 0)
-                                              : holds(comparison.condition, a, b);
-      if (code.run<int32_t>(a, b) != (expected ? 7 : 0)) FAIL(int(comparison.condition), " ", a, " ", b);
+  for (const Cpu& cpu : testedCpus()) {
+    Snippet code(
+        [&](Assembler& as) {
+          const Label taken = as.newLabel();
+          loadInput<T>(as, comparison.left.reg, 1);
+          if (comparison.right.isRegister()) loadInput<T>(as, comparison.right.reg, 2);
+          as.setIf(comparison, answers);
+          as.branch(!comparison, taken);
+          as.binary(Op::Or, MachineType::Int32, answers, answers, 2);
+          as.bind(taken);
+          as.binary(Op::Or, MachineType::Int32, bit, answers, 4);
+          as.select(comparison, MachineType::Int32, bit, bit, answers);
+          as.storeWord(Snippet::word(0), bit);
+        },
+        cpu);
+    for (const T b : rights) {
+      for (const T a : edgeCases<T>()) {
+        const bool expected = comparison.isMask ? holds<T>(comparison.condition, expectedOf(Op::And, a, b), 0)
+                                                : holds(comparison.condition, a, b);
+        if (code.run<int32_t>(a, b) != (expected ? 7 : 0)) FAIL(int(comparison.condition), " ", a, " ", b);
+      }
     }
   }
 }
@@ -247,14 +262,18 @@ TEST_CASE_TEMPLATE("comparisons", T, int32_t, int64_t, float, double) {
 
 template <class To, class From>
 void checkUnary(FunctionRef<void(Assembler&, Reg, Reg)> emit, FunctionRef<To(From)> expected) {
-  for (const Reg to : {testRegister<To>(0), testRegister<To>(1)}) {
-    Snippet code([&](Assembler& as) {
-      loadInput<From>(as, testRegister<From>(0), 1);
-      emit(as, to, testRegister<From>(0));
-      as.storeWord(Snippet::word(0), to);
-    });
-    for (const From a : edgeCases<From>()) {
-      if (!isSameValue(code.run<To>(a), expected(a))) FAIL("wrong for ", a);
+  for (const Cpu& cpu : testedCpus()) {
+    for (const Reg to : {testRegister<To>(0), testRegister<To>(1)}) {
+      Snippet code(
+          [&](Assembler& as) {
+            loadInput<From>(as, testRegister<From>(0), 1);
+            emit(as, to, testRegister<From>(0));
+            as.storeWord(Snippet::word(0), to);
+          },
+          cpu);
+      for (const From a : edgeCases<From>()) {
+        if (!isSameValue(code.run<To>(a), expected(a))) FAIL("wrong for ", a);
+      }
     }
   }
 }
@@ -271,7 +290,7 @@ void checkConversion() {
 TEST_CASE_TEMPLATE("unary operations, conversions and constants", T, int32_t, int64_t, float, double) {
   const auto check = [](Op op, auto expected) {
     CAPTURE(ir::infoOf(op).name);
-    if (!hostTarget().supports(op)) return;
+    if (!Cpu(Flags{}).supports(op)) return;
     checkUnary<decltype(expected(T{})), T>(
         [&](Assembler& as, Reg to, Reg from) { as.unary(op, kMachineType<T>, to, from); }, expected);
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/ir/analysis.h"
+#include "compiler/ir/facts.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/passes/conditions.h"
 #include "compiler/passes/ranges.h"
@@ -147,6 +148,7 @@ TEST_CASE("the verifier names what is wrong") {
   BareGraph bare;
   Node* object = bare.add(Op::Parameter, Type::Reference);
   Node* address = bare.add(Op::AddressOf, Type::Address, {object, bare.graph.intConstant(0)});
+  address->access = elementAccess(JavaType::Int);
   Node* call = bare.add(Op::CallLeaf, Type::Void, {address});
   call->function = {.address = nullptr, .name = "leaf"};
   bare.add(Op::Return, Type::Void);
@@ -159,6 +161,19 @@ TEST_CASE("the verifier names what is wrong") {
     poll->state = bare.graph.arena.make<FrameState>();
     block.insertBefore(call, poll);
     CHECK(findFault(bare.graph).contains("an address is live across a safepoint"));
+  }
+  SUBCASE("a call among vectors") {
+    block.insertBefore(call, bare.graph.newNode(Op::BeginVectors, Type::Void));
+    CHECK(findFault(bare.graph).contains("vectors are in use"));
+  }
+  SUBCASE("a vector that outlives the others") {
+    Node* vector = bare.graph.newNode(Op::Broadcast, Type::Vector, {bare.graph.intConstant(1)});
+    Node* sum = bare.graph.newNode(Op::Reduce, Type::Int, {vector});
+    vector->lanes = sum->lanes = {.type = JavaType::Int, .count = 4, .op = Op::Add};
+    const auto mark = [&](Op op) { return bare.graph.newNode(op, Type::Void); };
+    for (Node* node : {mark(Op::BeginVectors), vector, mark(Op::EndVectors), mark(Op::BeginVectors), sum})
+      block.insertBefore(call, node);
+    CHECK(findFault(bare.graph).contains("a vector is used after its end"));
   }
   SUBCASE("a use before its definition") {
     block.remove(object);

@@ -115,6 +115,8 @@ class RandomProgram : public ProgramBuilder {
           {variables_[i], Role::FixedOutput, false, i < 3 ? generalRegister(i) : Place::incoming(i)});
     }
     add(parameters);
+    for (uint32_t count = random_.below(14); count > 0; --count)
+      variables_.push_back(compute({}, MachineType::Vector));
     statements(4, 1);
     instruction();
     end();
@@ -138,7 +140,11 @@ class RandomProgram : public ProgramBuilder {
     const uint32_t kind = random_.below(10);
     if (kind < 2) {
       const ValueId other = anyVariable();
-      target = typeOf(other) == typeOf(target) ? other : value(typeOf(target), true);
+      if (typeOf(other) == typeOf(target)) {
+        target = other;
+      } else if (typeOf(target) != MachineType::Vector) {
+        target = value(typeOf(target), true);
+      }
       return;
     }
     const bool isCall = kind == 2;
@@ -146,7 +152,8 @@ class RandomProgram : public ProgramBuilder {
     for (uint32_t i = 0, count = random_.below(isCall ? 6 : 4); i < count; ++i) {
       constexpr std::array kRoles{Role::Input, Role::MemoryInput, Role::LateInput};
       const ValueId input = anyVariable();
-      const Place place = i < 3 ? registerFor(input, i) : Place::outgoing(i - 3);
+      const Place place =
+          i < 3 || typeOf(input) == MachineType::Vector ? registerFor(input, i) : Place::outgoing(i - 3);
       operands.push_back(isCall ? Operand{input, Role::Argument, false, place}
                                 : Operand{input, kRoles[random_.below(3)]});
     }
@@ -164,7 +171,7 @@ class RandomProgram : public ProgramBuilder {
   }
 
   Place registerFor(ValueId id, uint32_t number) const {
-    return isFloating(typeOf(id)) ? floatingRegister(number) : generalRegister(number);
+    return bankOf(typeOf(id)) == Bank::Floating ? floatingRegister(number) : generalRegister(number);
   }
 
   void branch(int depth, float frequency) {
@@ -285,7 +292,7 @@ TEST_CASE("a hot loop has no moves, despite idle values and a cold call") {
 TEST_CASE("parallel moves of any shape give each target its source's old value") {
   SeededRandom random(1);
   const auto placeAt = [](uint32_t i) { return i % 2 == 0 ? Place(generalRegister(i)) : Place::spill(i); };
-  ParallelMove parallel(kCycleBreaker);
+  ParallelMove parallel(kCycleBreaker, Place::wideSpill(0));
   for (int round = 0; round < 500; ++round) {
     const uint32_t count = 1 + random.below(8);
     std::vector<uint32_t> sources(count);

@@ -24,12 +24,23 @@ Id integerInstruction(Op op) {
   }
 }
 
+arm::Shift modifierOf(const Source& source) {
+  const auto amount = static_cast<uint32_t>(source.bits);
+  if (source.modifier == Op::Convert) return arm::sxtw(0);
+  if (source.modifier == Op::ShiftLeft) return arm::lsl(amount);
+  return source.modifier == Op::ShiftRight ? arm::asr(amount) : arm::lsr(amount);
+}
+
+}  // namespace
+
 Id floatingInstruction(Op op) {
   switch (op) {
     case Op::Add: return Id::kIdFadd_v;
     case Op::Subtract: return Id::kIdFsub_v;
     case Op::Multiply: return Id::kIdFmul_v;
     case Op::Divide: return Id::kIdFdiv_v;
+    case Op::Minimum: return Id::kIdFmin_v;
+    case Op::Maximum: return Id::kIdFmax_v;
     case Op::Negate: return Id::kIdFneg_v;
     case Op::Abs: return Id::kIdFabs_v;
     case Op::SquareRoot: return Id::kIdFsqrt_v;
@@ -39,15 +50,6 @@ Id floatingInstruction(Op op) {
     default: DEMI_UNREACHABLE("not a floating-point operation");
   }
 }
-
-arm::Shift modifierOf(const Source& source) {
-  const auto amount = static_cast<uint32_t>(source.bits);
-  if (source.modifier == Op::Convert) return arm::sxtw(0);
-  if (source.modifier == Op::ShiftLeft) return arm::lsl(amount);
-  return source.modifier == Op::ShiftRight ? arm::asr(amount) : arm::lsr(amount);
-}
-
-}  // namespace
 
 bool isArithmeticImmediate(int64_t value) {
   constexpr uint64_t kField = 0xfff;
@@ -100,7 +102,7 @@ bool A64Assembler::tryImmediate(Op op, MachineType type, Reg to, Reg left, int64
     emit(Id::kIdMvn);
   } else if (op >= Op::And && op <= Op::Xor && isLogicalImmediate(type, bits)) {
     emit(integerInstruction(op), isWide ? bits : static_cast<uint32_t>(bits));
-  } else if (op >= Op::ShiftLeft && op <= Op::RotateRight) {
+  } else if (ir::isShift(op)) {
     emit(integerInstruction(op), bits & (isWide ? 63 : 31));
   } else if (op == Op::Multiply && bits > 2 && std::has_single_bit(static_cast<uint64_t>(bits - 1))) {
     emit(Id::kIdAdd, gp(left, type),

@@ -21,6 +21,9 @@ enum class Reach : uint8_t {
   Far,
 };
 
+// The same for a scalar and for a vector.
+Id floatingInstruction(Op op);
+
 class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::kAArch64> {
  public:
   A64Assembler(bool hasAtomics, Reach reach) : hasAtomics_(hasAtomics), reach_(reach) {}
@@ -52,6 +55,14 @@ class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::
   void compareThreeWay(MachineType type, Reg to, Reg left, Reg right, int32_t ifUnordered) override;
   void setIf(const Comparison& comparison, Reg to) override;
   void select(const Comparison& comparison, MachineType type, Reg to, Reg ifTrue, Reg ifFalse) override;
+  void moveVector(Reg to, Reg from) override;
+  void loadVector(uint32_t size, Reg to, Address from) override;
+  void storeVector(uint32_t size, Address to, Reg from) override;
+  void loadVectorConstant(const Lanes& lanes, Reg to) override;
+  void broadcast(const Lanes& lanes, Reg to, Reg from) override;
+  void lanewise(const Lanes& lanes, Reg to, const VectorOperands& operands, Reg spare) override;
+  void upperHalf(uint32_t size, Reg to, Reg from) override;
+  void endVectors() override {}
   void jump(Label target) override;
   void jump(Reg target) override;
   void branch(const Comparison& comparison, Label target) override;
@@ -99,6 +110,10 @@ class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::
   // a64_arithmetic.cpp
   Reg inRegister(MachineType type, const Source& source, Reg spare);
   bool tryImmediate(Op op, MachineType type, Reg to, Reg left, int64_t bits);
+
+  // a64_vectors.cpp
+  void selectLanes(Reg to, Reg mask, Reg ifTrue, Reg ifFalse);
+  void convertLanes(const Lanes& lanes, Reg to, Reg from);
 
   // a64_assembler.cpp
   arm::CondCode compare(const Comparison& comparison);

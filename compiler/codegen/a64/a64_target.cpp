@@ -1,7 +1,5 @@
 #include "compiler/codegen/a64/a64_target.h"
 
-#include <sys/auxv.h>
-
 #include "compiler/codegen/assembler.h"
 
 namespace demi::codegen {
@@ -17,7 +15,7 @@ bool fitsImmediate(Op op, MachineType type, int64_t bits) {
   if (op == Op::Add || op == Op::Subtract || op == Op::Compare) return isArithmeticImmediate(bits);
   if (op == Op::And || op == Op::Or || op == Op::Xor) return isLogicalImmediate(type, bits) || bits == -1;
   if (op == Op::Multiply) return bits > 2 && std::has_single_bit(static_cast<uint64_t>(bits - 1));
-  return op >= Op::ShiftLeft && op <= Op::RotateRight;
+  return ir::isShift(op);
 }
 
 bool canModify(Op op, Op modifier, int64_t /*amount*/) {
@@ -53,11 +51,9 @@ constexpr Target kTarget{
     .hasMultiplyAdd = true,
     .addressesFromHeap = false,
     .cheapOffsetLimit = 1 << 14,
-    .supports = [](Op /*op*/) { return true; },
-    .destroyedBy = [](Op /*op*/, MachineType /*type*/) { return RegisterSet{}; },
     .fitsImmediate = fitsImmediate,
     .canModify = canModify,
-    .newAssembler = [] { return newAssembler((getauxval(AT_HWCAP) & HWCAP_ATOMICS) != 0); },
+    .newAssembler = [] { return newAssembler(false); },
 };
 
 }  // namespace

@@ -16,6 +16,8 @@ inline constexpr Reg kThread = lir::generalRegister(28);
 inline constexpr Reg kLink = lir::generalRegister(30);
 inline constexpr Reg kStackPointer = lir::generalRegister(31);
 
+inline constexpr uint32_t kVectorSize = 16;
+
 // Whether an instruction can hold this constant: one that adds or subtracts, or a bitwise one.
 bool isArithmeticImmediate(int64_t value);
 bool isLogicalImmediate(MachineType type, int64_t value);

@@ -53,7 +53,7 @@ void X64Assembler::binary(Op op, MachineType type, Reg to, Reg left, Source righ
     floatingBinary(op, type, to, left, right);
   } else if (op == Op::Divide || op == Op::Remainder || op == Op::MultiplyHigh) {
     widening(op, type, to, left, right.reg);
-  } else if (op >= Op::ShiftLeft && op <= Op::RotateRight) {
+  } else if (ir::isShift(op)) {
     shift(op, type, to, left, right);
   } else if (!tryThreeAddress(op, type, to, left, right)) {
     integerBinary(op, type, to, left, right);
@@ -168,6 +168,11 @@ void X64Assembler::unary(Op op, MachineType type, Reg to, Reg from) {
   }
 }
 
+x86::RoundImm X64Assembler::roundingOf(Op op) {
+  const x86::RoundImm directed = op == Op::Floor ? x86::RoundImm::kDown : x86::RoundImm::kUp;
+  return (op == Op::RoundToEven ? x86::RoundImm::kNearest : directed) | x86::RoundImm::kSuppress;
+}
+
 // A scalar instruction keeps the rest of its target, and so waits for it. Each of these makes that the input.
 void X64Assembler::floatingUnary(Op op, MachineType type, Reg to, Reg from) {
   const bool isDouble = lir::is64Bit(type);
@@ -179,10 +184,8 @@ void X64Assembler::floatingUnary(Op op, MachineType type, Reg to, Reg from) {
     if (!hasAvx_) move(type, to, std::exchange(from, to));
     floatingBinary(op, type, to, from, from);
   } else {
-    x86::RoundImm mode = op == Op::Floor ? x86::RoundImm::kDown : x86::RoundImm::kUp;
-    if (op == Op::RoundToEven) mode = x86::RoundImm::kNearest;
     move(type, to, from);
-    as.emit(isDouble ? Id::kIdRoundsd : Id::kIdRoundss, xmm(to), xmm(to), mode | x86::RoundImm::kSuppress);
+    as.emit(isDouble ? Id::kIdRoundsd : Id::kIdRoundss, xmm(to), xmm(to), roundingOf(op));
   }
 }
 

@@ -19,7 +19,9 @@ constexpr x86::CondCode codeOf(Condition condition) {
 
 }  // namespace
 
-std::unique_ptr<Assembler> newAssembler() { return std::make_unique<X64Assembler>(); }
+std::unique_ptr<Assembler> newAssembler(Features features) {
+  return std::make_unique<X64Assembler>(features);
+}
 
 x86::Gp X64Assembler::gp(Reg reg, uint32_t sizeShift) {
   DEMI_ASSERT(reg <= kThread);
@@ -66,6 +68,11 @@ void X64Assembler::alignLoop() {
 void X64Assembler::finish() {
   for (const Saturation& saturation : saturations_) emitSaturation(saturation);
   emitData();
+  if (!vectorLiterals_.empty()) as.align(asmjit::AlignMode::kData, ir::kLargestVector);
+  for (const VectorLiteral& literal : vectorLiterals_) {
+    as.bind(literal.label);
+    as.embed(literal.bytes.data(), literal.bytes.size());
+  }
 }
 
 // asmjit gives a forward jump 32 bits, not knowing how far it goes. In a second pass no distance can grow,
@@ -83,15 +90,23 @@ std::unique_ptr<Assembler> X64Assembler::secondPass(bool shortest) {
     isShort[i] = to - from + (loops * kLoopAlignment) <= INT8_MAX;
     isWorthIt = isWorthIt || isShort[i];
   }
-  return isWorthIt ? std::make_unique<X64Assembler>(std::move(isShort)) : nullptr;
+  return isWorthIt ? std::make_unique<X64Assembler>(features_, std::move(isShort)) : nullptr;
+}
+
+// Moves take their AVX forms where there are any, since they also come between operations on vectors.
+Id X64Assembler::floatingMove(bool isDouble) const {
+  if (hasAvx_) return isDouble ? Id::kIdVmovsd : Id::kIdVmovss;
+  return isDouble ? Id::kIdMovsd : Id::kIdMovss;
 }
 
 void X64Assembler::move(MachineType type, Reg to, Reg from) {
   if (to == from) return;
   if (isFloatingRegister(to) != isFloatingRegister(from)) {
-    as.emit(lir::is64Bit(type) ? Id::kIdMovq : Id::kIdMovd, operand(type, to), operand(type, from));
+    const Id plain = lir::is64Bit(type) ? Id::kIdMovq : Id::kIdMovd;
+    const Id withAvx = lir::is64Bit(type) ? Id::kIdVmovq : Id::kIdVmovd;
+    as.emit(hasAvx_ ? withAvx : plain, operand(type, to), operand(type, from));
   } else if (isFloatingRegister(to)) {
-    as.movaps(xmm(to), xmm(from));
+    as.emit(hasAvx_ ? Id::kIdVmovaps : Id::kIdMovaps, xmm(to), xmm(from));
   } else {
     as.mov(gp(to, type), gp(from, type));
   }
@@ -100,9 +115,9 @@ void X64Assembler::move(MachineType type, Reg to, Reg from) {
 void X64Assembler::loadConstant(MachineType type, Reg to, int64_t bits) {
   if (isFloatingRegister(to)) {
     if (bits == 0) {
-      as.xorps(xmm(to), xmm(to));
+      floatingBinary(Op::Xor, type, to, to, to);
     } else {
-      as.emit(lir::is64Bit(type) ? Id::kIdMovsd : Id::kIdMovss, xmm(to), operand(type, bits));
+      as.emit(floatingMove(lir::is64Bit(type)), xmm(to), operand(type, bits));
     }
   } else if (bits == 0) {
     as.xor_(gp(to, 2), gp(to, 2));
@@ -133,7 +148,7 @@ void X64Assembler::narrow(JavaType type, Reg to, Reg from) { extend(type, to, gp
 void X64Assembler::load(JavaType type, Reg to, Address from, MemoryOrder /*order*/) {
   const uint32_t sizeShift = sizeShiftOf(type);
   if (isFloatingRegister(to)) {
-    as.emit(sizeShift == 3 ? Id::kIdMovsd : Id::kIdMovss, xmm(to), mem(from, sizeShift));
+    as.emit(floatingMove(sizeShift == 3), xmm(to), mem(from, sizeShift));
   } else if (sizeShift < 2) {
     extend(type, to, mem(from, sizeShift));
   } else {
@@ -144,7 +159,7 @@ void X64Assembler::load(JavaType type, Reg to, Address from, MemoryOrder /*order
 void X64Assembler::store(JavaType type, Address to, Source from, MemoryOrder order) {
   const uint32_t sizeShift = sizeShiftOf(type);
   if (from.isRegister() && isFloatingRegister(from.reg)) {
-    as.emit(sizeShift == 3 ? Id::kIdMovsd : Id::kIdMovss, mem(to, sizeShift), xmm(from.reg));
+    as.emit(floatingMove(sizeShift == 3), mem(to, sizeShift), xmm(from.reg));
   } else if (from.isRegister()) {
     as.mov(mem(to, sizeShift), gp(from.reg, sizeShift));
   } else if (sizeShift == 3 && !fitsInt32(from.bits)) {

@@ -13,7 +13,8 @@ using x86::Inst::Id;
 class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::kX64> {
  public:
   // By their order in the code: the jumps that a first pass has shown to be short.
-  explicit X64Assembler(std::vector<bool> shortJumps = {}) : isShortJump_(std::move(shortJumps)) {
+  explicit X64Assembler(Features features, std::vector<bool> shortJumps = {})
+      : features_(features), isShortJump_(std::move(shortJumps)) {
     as.addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign);
   }
 
@@ -43,6 +44,14 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
   void compareThreeWay(MachineType type, Reg to, Reg left, Reg right, int32_t ifUnordered) override;
   void setIf(const Comparison& comparison, Reg to) override;
   void select(const Comparison& comparison, MachineType type, Reg to, Reg ifTrue, Reg ifFalse) override;
+  void moveVector(Reg to, Reg from) override;
+  void loadVector(uint32_t size, Reg to, Address from) override;
+  void storeVector(uint32_t size, Address to, Reg from) override;
+  void loadVectorConstant(const Lanes& lanes, Reg to) override;
+  void broadcast(const Lanes& lanes, Reg to, Reg from) override;
+  void lanewise(const Lanes& lanes, Reg to, const VectorOperands& operands, Reg spare) override;
+  void upperHalf(uint32_t size, Reg to, Reg from) override;
+  void endVectors() override;
   void jump(Label target) override;
   void jump(Reg target) override;
   void branch(const Comparison& comparison, Label target) override;
@@ -68,13 +77,21 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
     x86::Xmm input;
     bool isDouble;
   };
+  using VectorBytes = std::array<uint8_t, ir::kLargestVector>;
+  struct VectorLiteral {
+    VectorBytes bytes;
+    asmjit::Label label;
+  };
+  struct VectorRegisters;
 
   static x86::Gp gp(Reg reg, uint32_t sizeShift);
   static x86::Gp gp(Reg reg, MachineType type) { return gp(reg, lir::is64Bit(type) ? 3 : 2); }
   static x86::Gp gp64(Reg reg) { return gp(reg, 3); }
   static x86::Xmm xmm(Reg reg);
   static x86::Mem mem(Address address, uint32_t sizeShift);
+  static x86::RoundImm roundingOf(Op op);
   asmjit::Operand operand(MachineType type, const Source& source);
+  Id floatingMove(bool isDouble) const;
 
   void emitJump(asmjit::InstId instruction, Label target);
   void emitStubReference(uint8_t opcode, const void* stub);
@@ -90,12 +107,25 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
   void floatingUnary(Op op, MachineType type, Reg to, Reg from);
   void emitSaturation(const Saturation& saturation);
 
-  const bool hasAvx_ = has(Feature::Avx);
-  const bool hasBmi2_ = has(Feature::Bmi2);
+  // x64_vectors.cpp
+  x86::Mem vectorLiteral(const VectorBytes& bytes, uint32_t size);
+  x86::Mem inEveryLane(const Lanes& lanes, uint64_t bits);
+  void integerLanes(const Lanes& lanes, const VectorRegisters& r);
+  bool tryLongLanes(const Lanes& lanes, const VectorRegisters& r);
+  void shiftLanes(const Lanes& lanes, const VectorRegisters& r, const Source& count);
+  void floatingLanes(const Lanes& lanes, const VectorRegisters& r);
+  void convertLanes(const Lanes& lanes, Reg to, Reg from, Reg spare);
+  void saturateLanes(const Lanes& lanes, Reg to, Reg from, Reg spare);
+  void truncateLanes(const Lanes& lanes, Reg to, Reg from);
+
+  const Features features_;
+  const bool hasAvx_ = (features_ & kAvx) != 0;
+  const bool hasBmi2_ = (features_ & kBmi2) != 0;
   std::vector<bool> isShortJump_;
   std::vector<Jump> jumps_;
   std::vector<uint32_t> loopStarts_;
   std::vector<Saturation> saturations_;
+  std::vector<VectorLiteral> vectorLiterals_;
 };
 
 }  // namespace demi::codegen::x64

@@ -18,12 +18,17 @@ inline constexpr Reg kThread = lir::generalRegister(15);
 // The assembler's own.
 inline constexpr Reg kFloatingScratch = lir::floatingRegister(15);
 
-// Extensions beyond SSE2.
-enum class Feature : uint8_t { Sse41, Popcnt, Lzcnt, Bmi1, Bmi2, Avx, Fma };
-bool has(Feature feature);
+// Extensions beyond x86-64-v2, for which Demi itself is built.
+using Features = uint32_t;
+inline constexpr Features kLzcnt = 1 << 0;
+inline constexpr Features kTzcnt = 1 << 1;
+inline constexpr Features kBmi2 = 1 << 2;
+inline constexpr Features kAvx = 1 << 3;
+inline constexpr Features kAvx2 = 1 << 4;
+inline constexpr Features kFma = 1 << 5;
 
 constexpr bool fitsInt32(int64_t value) { return value == static_cast<int32_t>(value); }
 
-std::unique_ptr<Assembler> newAssembler();
+std::unique_ptr<Assembler> newAssembler(Features features);
 
 }  // namespace demi::codegen::x64

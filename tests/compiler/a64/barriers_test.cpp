@@ -3,6 +3,7 @@
 #include "compiler/codegen/stubs.h"
 #include "compiler/ir/analysis.h"
 #include "compiler/ir/graph.h"
+#include "core/base/flags.h"
 #include "core/model/class.h"
 #include "core/model/heap_access.h"
 #include "core/model/loader.h"
@@ -44,7 +45,8 @@ class StraightMethod {
     add(ir::Op::Return, ir::Type::Void, {});
     ir::analyzeControlFlow(graph_);
     DebugInfoRecorder recorder(method_);
-    const MachineCode code = generateCode(graph_, recorder, Stubs{}, HeapAccess{}, true).value().machineCode;
+    const MachineCode code =
+        generateCode(graph_, recorder, Cpu(Flags{}), Stubs{}, HeapAccess{}, true).value().machineCode;
     return disassemble(std::span(code.bytes).first(code.bytes.size() - code.stubSize));
   }
 
