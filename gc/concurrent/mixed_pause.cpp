@@ -31,12 +31,13 @@ MixedPause::MixedPause(const CollectorContext& context, Candidates& candidates, 
 ConcurrentCollector::MixedRounds MixedPause::run(const Demand& demand) {
   // A copy that refers to a young object needs its card dirtied.
   watchYoung(Interest::Watched);
+  size_t garbageDue = demand.leastGarbageBytes;
   for (size_t number = 0; number < kMostRounds; ++number) {
     const double nanos = kShareOfTimeLeft * static_cast<double>(demand.deadline - monotonicNanos());
-    const Round round =
-        number == 0 ? choose(nanos, demand.leastRegions, demand.leastGarbageBytes) : choose(nanos, 0, 0);
+    const Round round = choose(nanos, number == 0 ? demand.leastRegions : 0, garbageDue);
     if (round.regions.empty()) break;
     evacuate(round);
+    garbageDue -= std::min(garbageDue, round.garbageBytes());
   }
   watchYoung(Interest::None);
   return result_;
@@ -57,13 +58,12 @@ MixedPause::Round MixedPause::choose(double nanos, size_t leastRegions, size_t l
   nanos -=
       costs_.expected().nanosPerRound.predict() + (nanosPerField * static_cast<double>(youngFields_.size()));
   while (const Candidates::Region* best = candidates_.best()) {
-    // Old objects are never stranded: there is room even if every region is left half empty.
-    const size_t room = (2 * (round.liveBytes + best->liveBytes)) + ((plan_.workers + 1) * kRegionSize);
+    // Old objects are never stranded. Each may waste its size at the end of a buffer, and again of a region.
+    const size_t room = (3 * (round.liveBytes + best->liveBytes)) + ((plan_.workers + 1) * kRegionSize);
     if (room > heap_.regions.freeBytes()) break;
     nanos -=
         copyNanos(best->liveBytes) + (nanosPerField * static_cast<double>(candidates_.fieldsInto(*best)));
-    const size_t garbageBytes = (round.regions.size() * kRegionSize) - round.liveBytes;
-    if (nanos < 0 && round.regions.size() >= leastRegions && garbageBytes >= leastGarbageBytes) break;
+    if (nanos < 0 && round.regions.size() >= leastRegions && round.garbageBytes() >= leastGarbageBytes) break;
     round.regions.push_back(best->index);
     round.liveBytes += best->liveBytes;
     candidates_.takeBest(round.fields);

@@ -26,7 +26,7 @@ class MixedPause : Pinned {
  public:
   struct Demand {
     int64_t deadline;
-    // What the first round takes even if there is no time for it.
+    // What it takes even if there is no time for it, as far as there is room for the copies.
     size_t leastRegions;
     size_t leastGarbageBytes;
   };
@@ -42,6 +42,8 @@ class MixedPause : Pinned {
     std::vector<RegionIndex> regions;
     std::vector<Ref*> fields;
     size_t liveBytes = 0;
+
+    size_t garbageBytes() const { return (regions.size() * kRegionSize) - liveBytes; }
   };
 
   Round choose(double nanos, size_t leastRegions, size_t leastGarbageBytes);
