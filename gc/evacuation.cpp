@@ -30,7 +30,7 @@ namespace demi {
 namespace {
 
 // What each is expected to cost, in copied bytes.
-constexpr size_t kBytesPerThread = 16 * kKB;
+constexpr size_t kBytesPerThread = 4 * kKB;
 constexpr size_t kBytesPerReference = 64;
 constexpr size_t kBytesPerIncomingField = 16;
 

@@ -185,6 +185,21 @@ TEST_CASE("full collections that free next to nothing, one after another, are th
   CHECK_FALSE(policy.isThrashing());
 }
 
+TEST_CASE("regions that are given pages ahead of a pause are the next to be claimed, or else are returned") {
+  Generations heap(16 * kMB);
+  RegionTable& regions = heap.regions;
+  const RegionIndex reused = regions.claim(RegionKind::Old);
+  regions.claim(RegionKind::Old);
+  regions.release(reused);
+  CHECK(regions.makeResident(3 * kRegionSize) == std::vector<RegionIndex>{3, 4});
+  CHECK(regions.residentBytes() == 4 * kRegionSize);
+  CHECK(regions.claim(RegionKind::Old) == reused);
+  CHECK(regions.claim(RegionKind::Old) == 3);
+  regions.trim(0);
+  CHECK(regions.residentBytes() == 3 * kRegionSize);
+  CHECK(regions.makeResident(kGB).size() == (16 * kMB / kRegionSize) - 3);
+}
+
 TEST_CASE("copied bytes are the live set whatever the buffer size, and reading them changes nothing") {
   constexpr size_t kLength = 1000 - Array::kDataOffset;
   constexpr size_t kArrays = 900;
