@@ -5,17 +5,45 @@ Example:  bench/pauses.py goal tenuring
 """
 
 import argparse
+import math
 import re
 import statistics
 import sys
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from harness.process import Result, demi_path, jdk_tool, run  # noqa: E402
 from harness.program import compile_programs, find_programs  # noqa: E402
 
 SECONDS = 600
-COPY_LINE = r"GC\((\d+)\) copied=(\d+) promoted=(\d+) waste=\d+ used=(\d+) .* predicted=(\S+)ms actual=(\S+)ms"
+COPY_LINE = r"copied=(\d+) promoted=(\d+) waste=\d+ used=(\d+) workers=(\d+) predicted=(\S+)ms actual=(\S+)ms"
+
+
+class Copying(NamedTuple):
+    copied: float
+    promoted: float
+    used: float
+    workers: float
+    predicted: float
+    actual: float
+
+
+class Series:
+    """The collector's decaying series, as gc/predictor.cpp has it."""
+
+    def __init__(self) -> None:
+        self.count, self.mean, self.variance = 0, 0.0, 0.0
+
+    def add(self, sample: float) -> None:
+        difference = sample - self.mean if self.count else 0
+        self.mean = self.mean + 0.3 * difference if self.count else sample
+        self.variance = 0.7 * (self.variance + 0.3 * difference**2)
+        self.count += 1
+
+    def predict(self) -> float:
+        return self.mean + 0.5 * max(math.sqrt(self.variance), self.mean * (5 - self.count) / 2)
 
 
 def logged(name: str, vm: str, flags: str, *arguments: str) -> Result:
@@ -31,8 +59,8 @@ def pauses(result: Result) -> list[float]:
     return sorted(float(millis) for millis in re.findall(r"\) Pause .* (\S+)ms$", result.stdout, re.M))
 
 
-def copy_lines(log: str) -> list[list[float]]:
-    return [[float(figure) for figure in figures] for figures in re.findall(COPY_LINE, log)]
+def copy_lines(log: str) -> list[Copying]:
+    return [Copying(*map(float, figures)) for figures in re.findall(COPY_LINE, log)]
 
 
 def verdict(is_met: bool, text: str) -> bool:
@@ -40,13 +68,18 @@ def verdict(is_met: bool, text: str) -> bool:
     return is_met
 
 
-def cost_error(sizes: list[float], millis: list[float]) -> float:
-    """The median error of a decaying mean of the cost of a byte, given each pause's true size."""
-    cost, errors = millis[0] / sizes[0], []
-    for size, actual in zip(sizes[1:], millis[1:]):
-        errors.append(abs(cost * size - actual) / actual)
-        cost += 0.3 * (actual / size - cost)
-    return statistics.median(errors)
+def median_errors(rows: list[Copying]) -> tuple[float, float]:
+    """Of the logged predictions, and of the same with the cost of a byte taken from the bytes used."""
+    costs: dict[float, tuple[Series, Series]] = defaultdict(lambda: (Series(), Series()))
+    logged_errors, used_errors = [], []
+    for row in rows:
+        per_copied, per_used = costs[row.workers]
+        scale = per_used.predict() / per_copied.predict() if per_copied.count else 1
+        logged_errors.append(abs(row.predicted / row.actual - 1))
+        used_errors.append(abs(scale * row.predicted / row.actual - 1))
+        per_copied.add(row.actual / row.copied)
+        per_used.add(row.actual / row.used)
+    return statistics.median(logged_errors), statistics.median(used_errors)
 
 
 def goal(vm: str) -> list[bool]:
@@ -55,17 +88,17 @@ def goal(vm: str) -> list[bool]:
     theirs = logged("pressure/LargeLiveSet", jdk_tool("java"), flags.removesuffix(" -Xlog:gc+copy"))
     our_99th, their_99th = (times[len(times) * 99 // 100] for times in map(pauses, (ours, theirs)))
     fulls = ours.stdout.count("Pause Full")
-    rows = [row for row in copy_lines(ours.stdout) if row[1] > 0 and row[5] > 0]
-    copied, used, predicted, actual = ([row[column] for row in rows] for column in (1, 3, 4, 5))
-    error = statistics.median(abs(guess - time) / time for guess, time in zip(predicted, actual))
+    rows = [row for row in copy_lines(ours.stdout) if row.copied > 0 and row.actual > 0]
+    error, used_error = median_errors(rows)
+    waste = sum(row.used for row in rows) / sum(row.copied for row in rows) - 1
     return [
         verdict(fulls == 0, f"LargeLiveSet: {fulls} full collections in {len(pauses(ours))} pauses"),
         verdict(our_99th <= their_99th, f"LargeLiveSet: 99th percentile {our_99th:.1f} ms, G1 {their_99th:.1f} ms"),
         verdict(ours.seconds <= theirs.seconds, f"LargeLiveSet: {ours.seconds:.2f} s, G1 {theirs.seconds:.2f} s"),
         verdict(
             error <= 0.2,
-            f"LargeLiveSet: median error of the predicted copy time {error:.0%}; with sizes known, "
-            f"{cost_error(copied, actual):.0%} from copied bytes and {cost_error(used, actual):.0%} from used bytes",
+            f"LargeLiveSet: median error of the predicted copy time {error:.1%}; "
+            f"{used_error:.1%} from used bytes, which are {waste:.1%} more",
         ),
     ]
 
@@ -78,8 +111,10 @@ def tenuring(vm: str) -> list[bool]:
     first, second = (
         [int(age) for age in re.findall(r"threshold (\d+)", phase)] for phase in adaptive.split("sessions")
     )
-    copied = [sum(row[1] for row in copy_lines(log)) / 2**20 for log in (adaptive, at_15)]
-    promoted = [sum(row[2] for row in copy_lines(log.split("sessions")[0])) / 2**20 for log in (adaptive, at_1)]
+    copied = [sum(row.copied for row in copy_lines(log)) / 2**20 for log in (adaptive, at_15)]
+    promoted = [
+        sum(row.promoted for row in copy_lines(log.split("sessions")[0])) / 2**20 for log in (adaptive, at_1)
+    ]
     return [
         verdict(first[0] < max(first) > second[-1], f"Lifetimes: threshold {first[0]}, {max(first)}, {second[-1]}"),
         verdict(copied[0] < copied[1], f"Lifetimes: copied {copied[0]:.1f} MB, {copied[1]:.1f} MB at a fixed 15"),
