@@ -70,20 +70,28 @@ CodeCache::State::State(const Flags& vmFlags, Log& vmLog)
       memory(heaps.back().range().end()),
       starts(memory.size()) {}
 
-CodeHeap& CodeCache::State::heapAt(size_t offset) {
+CodeHeap& CodeCache::State::heapAt(std::span<CodeHeap> heaps, size_t offset) {
   return *std::ranges::find_if(heaps, [&](const CodeHeap& heap) { return heap.range().contains(offset); });
 }
 
-void* CodeCache::State::allocate(CodeHeapKind kind, size_t size) {
+std::optional<size_t> CodeCache::State::allocateIn(std::span<CodeHeap> heaps, CodeHeapKind kind,
+                                                   size_t size) {
   using enum CodeHeapKind;
   for (const CodeHeapKind lender : {kind, NonProfiled, Profiled, NonNMethods}) {
-    if (const std::optional offset = heaps[std::to_underlying(lender) % heaps.size()].allocate(size)) {
-      maxUsedBytes = std::max(maxUsedBytes, usedBytes());
-      return memory.writable() + *offset;
-    }
+    if (const std::optional offset = heaps[std::to_underlying(lender) % heaps.size()].allocate(size))
+      return offset;
   }
-  ++fullCount;
-  return nullptr;
+  return std::nullopt;
+}
+
+void* CodeCache::State::allocate(CodeHeapKind kind, size_t size) {
+  const std::optional offset = allocateIn(heaps, kind, size);
+  if (!offset) {
+    ++fullCount;
+    return nullptr;
+  }
+  maxUsedBytes = std::max(maxUsedBytes, usedBytes());
+  return memory.writable() + *offset;
 }
 
 size_t CodeCache::State::usedBytes() const {
@@ -128,8 +136,7 @@ size_t CodeCache::blockSizeFor(const CompiledCode& code) const {
 NMethod* CodeCache::add(const CompileId& id, const CompiledCode& code) {
   const NMethodContents contents(code, state_->memory.executable());
   const Lock lock(state_->mutex);
-  void* block = state_->allocate(isProfiled(id.level) ? CodeHeapKind::Profiled : CodeHeapKind::NonProfiled,
-                                 blockSizeOf(contents.sizes));
+  void* block = state_->allocate(State::heapKindFor(id.level), blockSizeOf(contents.sizes));
   if (block == nullptr) return nullptr;
   auto* nmethod = new (block) NMethod(id, code, contents.sizes);
   nmethod->fill(Section::Metadata, std::as_bytes(std::span(code.debugInfo.metadata)));

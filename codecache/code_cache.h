@@ -96,7 +96,8 @@ class CodeCache : Pinned {
 
   // In a pause: frees the retired nmethods that are on no stack. Being on one counts as a use.
   void reclaim();
-  // In a pause: closes the gaps in each heap, with the most recently used level-4 code first.
+  // In a pause: closes the gaps, and brings code back to its own heap, the most recently used at level 4
+  // first.
   void compact();
   // In a pause: aborts unless the heaps, their free lists and every blob are consistent.
   void verify() const;

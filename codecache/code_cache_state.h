@@ -17,9 +17,14 @@ struct CodeCache::State {
   CodeRange blockOf(const CodeBlob& blob) const {
     return {.start = memory.offsetOf(&blob), .size = alignUp<size_t>(blob.size(), CodeBlob::kAlignment)};
   }
-  CodeHeap& heapAt(size_t offset);
+  static CodeHeap& heapAt(std::span<CodeHeap> heaps, size_t offset);
+  static CodeHeapKind heapKindFor(CompLevel level) {
+    return isProfiled(level) ? CodeHeapKind::Profiled : CodeHeapKind::NonProfiled;
+  }
 
-  // From the heap of that kind if it has room, and otherwise from another. nullptr if none has.
+  // From the heap of that kind if it has room, and otherwise from another.
+  static std::optional<size_t> allocateIn(std::span<CodeHeap> heaps, CodeHeapKind kind, size_t size);
+  // nullptr if no heap has room.
   void* allocate(CodeHeapKind kind, size_t size);
   size_t usedBytes() const;
 
@@ -30,8 +35,10 @@ struct CodeCache::State {
     NMethod* code;
     CodeRange block;
   };
-  // Rearranges `heap`, a copy of one of the heaps, and returns what must move to match it.
-  std::vector<Placement> planCompaction(CodeHeap& heap) const;
+  // Places all nmethods anew in `copies` of the heaps, and returns what must move to match them. Nothing if
+  // they do not fit in their new order.
+  std::optional<std::vector<Placement>> planCompaction(std::span<CodeHeap> copies,
+                                                       std::vector<NMethod*> residents) const;
 
   const Flags& flags;
   Log& log;

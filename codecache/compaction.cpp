@@ -12,32 +12,26 @@
 namespace demi {
 namespace {
 
-// Level-4 code first, the most recently used in front, and otherwise in the order of compilation.
+// Level-4 code first, the most recently used in front. Of the rest the largest go first, so that the small
+// ones fill the heaps' ends.
 auto placementOrderOf(const NMethod* code) {
-  return std::tuple(!code->isInUse(), code->level() != CompLevel::FullOptimization, ~code->lastUse(),
+  const bool isOptimized = code->isInUse() && code->level() == CompLevel::FullOptimization;
+  return std::tuple(!isOptimized, isProfiled(code->level()), isOptimized ? ~code->lastUse() : ~code->size(),
                     code->id().number);
 }
 
 }  // namespace
 
-std::vector<CodeCache::State::Placement> CodeCache::State::planCompaction(CodeHeap& heap) const {
-  // Only what lies beyond the last stub is sure to fit again in any order.
-  std::vector<NMethod*> residents;
-  forEachBlob(heap, [&](CodeBlob& blob) {
-    if (blob.isNMethod()) {
-      residents.push_back(static_cast<NMethod*>(&blob));
-    } else {
-      residents.clear();
-    }
-  });
-  for (const NMethod* code : residents) heap.release(blockOf(*code));
+std::optional<std::vector<CodeCache::State::Placement>> CodeCache::State::planCompaction(
+    std::span<CodeHeap> copies, std::vector<NMethod*> residents) const {
+  for (const NMethod* code : residents) heapAt(copies, blockOf(*code).start).release(blockOf(*code));
   std::ranges::sort(residents, {}, placementOrderOf);
 
   std::vector<Placement> placements;
   for (NMethod* code : residents) {
     const CodeRange from = blockOf(*code);
-    const std::optional to = heap.allocate(from.size);
-    if (!to) DEMI_UNREACHABLE("an nmethod does not fit back into its heap");
+    const std::optional to = allocateIn(copies, heapKindFor(code->level()), from.size);
+    if (!to) return std::nullopt;
     if (*to != from.start) placements.push_back({.code = code, .block = {.start = *to, .size = from.size}});
   }
   return placements;
@@ -46,14 +40,13 @@ std::vector<CodeCache::State::Placement> CodeCache::State::planCompaction(CodeHe
 void CodeCache::compact() {
   State& state = *state_;
   std::vector<CodeHeap> heaps = state.heaps;
-  std::vector<State::Placement> placements;
+  const std::optional plan = state.planCompaction(heaps, nmethods());
+  if (!plan) return state.log.info(LogTag::CodeCache, "Not compacted: too full to be rearranged");
+  const std::vector<State::Placement>& placements = *plan;
   std::unordered_map<const NMethod*, CodeMove> moves;
-  for (CodeHeap& heap : heaps) {
-    for (const auto [code, block] : state.planCompaction(heap)) {
-      placements.push_back({.code = code, .block = block});
-      moves[code] = {.to = reinterpret_cast<NMethod*>(state.memory.writable() + block.start),
-                     .distance = static_cast<ptrdiff_t>(block.start - state.memory.offsetOf(code))};
-    }
+  for (const auto [code, block] : placements) {
+    moves[code] = {.to = reinterpret_cast<NMethod*>(state.memory.writable() + block.start),
+                   .distance = static_cast<ptrdiff_t>(block.start - state.memory.offsetOf(code))};
   }
   const auto moveOf = [&](NMethod& code) {
     const auto found = moves.find(&code);

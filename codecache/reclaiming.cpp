@@ -70,7 +70,7 @@ void CodeCache::freeInactiveRetired() {
     const CodeRange block = state.blockOf(*code);
     state.retiredBytes -= block.size;
     state.starts.remove(block.start);
-    const CodeRange merged = state.heapAt(block.start).release(block);
+    const CodeRange merged = State::heapAt(state.heaps, block.start).release(block);
     // Only the pages that this block touches can have become free just now.
     const size_t first = std::max(merged.start, alignDown(block.start, pageSize()));
     state.memory.discard(first, std::min(merged.end(), alignUp(block.end(), pageSize())) - first);

@@ -19,6 +19,7 @@ MODES: dict[str, list[str]] = {
     "tier3": ["-XX:TieredStopAtLevel=3"],
     "small-young": ["-Xmn2m"],
     "small-cache": ["-XX:ReservedCodeCacheSize=3m", "-XX:CompileThresholdScaling=0.1"],
+    "moving-code": ["-XX:+StressCodeCache", "-XX:ReservedCodeCacheSize=256k", "-XX:CompileThresholdScaling=0.2"],
 }
 # What a program says of the mode `collect` holds for these too.
 LIKE_COLLECT = ["workers", "concurrent"]
