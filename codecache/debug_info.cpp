@@ -3,80 +3,65 @@
 #include <algorithm>
 
 #include "codecache/debug_info_format.h"
+#include "codecache/value_coding.h"
 #include "core/model/class.h"
 
 namespace demi {
 namespace {
 
 using debug_format::IndexEntry;
+using debug_format::ScopeKey;
 using debug_format::takeFlag;
 
-Location readLocation(Unsigned5Reader& in) {
-  const uint32_t word = in.read();
-  if (word == 0) return {};
-  const auto kind = static_cast<Location::Kind>(1 + ((word - 1) % debug_format::kLocationKinds));
-  const uint32_t payload = (word - 1) / debug_format::kLocationKinds;
-  if (kind != Location::Kind::Constant) return {.kind = kind, .value = payload};
-  if (payload != 0) return Location::constant(Unsigned5::unzigzag(payload));
-  const uint64_t low = in.read();
-  return Location::constant(static_cast<int64_t>(low | (uint64_t{in.read()} << 32)));
-}
-
-// Skips the locations if nobody wants them.
-void readLocations(Unsigned5Reader& in, uint32_t count, std::vector<Location>* locations) {
-  if (locations != nullptr) locations->reserve(count);
-  for (; count > 0; --count) {
-    const Location location = readLocation(in);
-    if (locations != nullptr) locations->push_back(location);
+// Decodes one group of sites, in order.
+class SiteReader {
+ public:
+  SiteReader(Bytes stream, IndexEntry group) : in_(stream, group.position), pc_(group.pc) {
+    if (!in_.atEnd()) values_ = in_.read();
   }
-}
 
-Scope readScope(Bytes data, std::span<const Metadata> metadata, ScopeId id, ScopeValues* values) {
-  const uint32_t owner = std::to_underlying(id) - 1;
-  Unsigned5Reader in(data, owner);
-  uint32_t head = in.read();
-  const uint32_t frameDistance = in.read();
-  if (takeFlag(head) && (frameDistance == 0 || values != nullptr)) {
-    readLocations(in, in.read(), values != nullptr ? &values->stack : nullptr);
-  }
-  Scope scope{.method = metadata.front().method(),
-              .bci = head / debug_format::kResumeKinds,
-              .resume = static_cast<Resume>(head % debug_format::kResumeKinds)};
+  uint32_t valuesPosition() const { return values_; }
+  bool hasNext() const { return left_ > 0 && !in_.atEnd(); }
 
-  const uint32_t frame = frameDistance == 0 ? in.positionIn(data) : owner - frameDistance;
-  in = Unsigned5Reader(data, frame);
-  uint32_t localCount = in.read();
-  if (takeFlag(localCount)) {
-    scope.caller = ScopeId{frame - in.read() + 1};
-    scope.method = metadata[in.read()].method();
-  }
-  if (values != nullptr) readLocations(in, localCount, &values->locals);
-  return scope;
-}
-
-// Decodes one group of sites, and stops early when `visit` returns false.
-template <class Visitor>
-void readSiteGroup(Bytes stream, IndexEntry group, const Visitor& visit) {
-  Unsigned5Reader in(stream, group.position);
-  uint32_t pc = group.pc;
-  uint32_t scope = 0;
-  uint32_t landingPad = 0;
-  for (uint32_t i = 0; i < debug_format::kSitesPerGroup && !in.atEnd(); ++i) {
-    uint32_t head = in.read();
+  [[gnu::always_inline]] Site next() {
+    --left_;
+    uint32_t head = in_.read();
     const bool hasLandingPad = takeFlag(head);
     const bool hasMore = takeFlag(head);
-    pc += head;
-    scope += static_cast<uint32_t>(in.readSigned());
-    Site site{.pc = pc, .scope = ScopeId{scope}, .oopMap = in.read()};
-    if (hasLandingPad) site.landingPad = landingPad += static_cast<uint32_t>(in.readSigned());
-    if (hasMore) site.trap = in.read();
-    if (takeFlag(site.trap)) site.objects = in.read();
-    if (!visit(site)) return;
+    Site site{.pc = pc_ += head, .scope = readScope()};
+    if (hasLandingPad) site.landingPad = landingPad_ += static_cast<uint32_t>(in_.readSigned());
+    if (hasMore) site.trap = in_.read();
+    if (!hasMore || takeFlag(site.trap)) site.oopMap = in_.read();
+    if (takeFlag(site.trap)) site.objects = in_.read();
+    return site;
   }
-}
+
+ private:
+  ScopeId readScope() {
+    uint32_t word = in_.read();
+    if (takeFlag(word)) scope_ = {.context = scope_.context + static_cast<uint32_t>(in_.readSigned())};
+    scope_.bci += static_cast<uint32_t>(Unsigned5::unzigzag(word / debug_format::kResumeKinds));
+    scope_.resume = static_cast<Resume>(word % debug_format::kResumeKinds);
+    return scope_.id();
+  }
+
+  Unsigned5Reader in_;
+  uint32_t pc_;
+  uint32_t values_ = 0;
+  uint32_t left_ = debug_format::kSitesPerGroup;
+  uint32_t landingPad_ = 0;
+  ScopeKey scope_;
+};
 
 std::span<const IndexEntry> siteIndexOf(Bytes pcs, uint32_t size) {
   return {reinterpret_cast<const IndexEntry*>(pcs.data()), size / sizeof(IndexEntry)};
+}
+
+// The group that would have a site at `pc`.
+SiteReader siteGroupAt(Bytes pcs, uint32_t indexSize, uint32_t pc) {
+  const std::span index = siteIndexOf(pcs, indexSize);
+  const auto next = std::ranges::upper_bound(index, pc, {}, &IndexEntry::pc);
+  return {pcs.subspan(indexSize), next == index.begin() ? IndexEntry{} : next[-1]};
 }
 
 }  // namespace
@@ -89,40 +74,62 @@ Class& Metadata::type() const {
   return (bits_ & kClassTag) != 0 ? *std::bit_cast<Class*>(bits_ - kClassTag) : *method()->holder;
 }
 
-std::array<Bytes, DebugInfo::kStreamNames.size()> DebugInfo::streams() const {
-  return {data_.first(layout_.oopMaps), data_.first(layout_.dependencies).subspan(layout_.oopMaps),
-          data_.subspan(layout_.dependencies), pcs_.subspan(layout_.sites)};
+DebugInfo::Streams DebugInfo::streams() const {
+  return {.scopes = data_.first(layout_.oopMaps),
+          .pcs = pcs_.subspan(layout_.sites),
+          .oopMaps = data_.first(layout_.dependencies).subspan(layout_.oopMaps),
+          .dependencies = data_.subspan(layout_.dependencies)};
 }
 
 std::optional<Site> DebugInfo::siteAt(uint32_t pc) const {
-  const std::span index = siteIndexOf(pcs_, layout_.sites);
-  const auto next = std::ranges::upper_bound(index, pc, {}, &IndexEntry::pc);
-  std::optional<Site> found;
-  readSiteGroup(pcs_.subspan(layout_.sites), next == index.begin() ? IndexEntry{} : next[-1],
-                [&](const Site& site) {
-                  if (site.pc == pc) found = site;
-                  return site.pc < pc;
-                });
-  return found;
+  for (SiteReader group = siteGroupAt(pcs_, layout_.sites, pc); group.hasNext();) {
+    const Site site = group.next();
+    if (site.pc == pc) return site;
+  }
+  return std::nullopt;
 }
 
 void DebugInfo::forEachSite(FunctionRef<void(const Site&)> visit) const {
-  const auto visitGroup = [&](IndexEntry group) {
-    readSiteGroup(pcs_.subspan(layout_.sites), group, [&](const Site& site) {
-      visit(site);
-      return true;
-    });
+  const auto visitGroup = [&](IndexEntry entry) {
+    for (SiteReader group(pcs_.subspan(layout_.sites), entry); group.hasNext();) visit(group.next());
   };
   visitGroup({});
-  for (const IndexEntry group : siteIndexOf(pcs_, layout_.sites)) visitGroup(group);
+  for (const IndexEntry entry : siteIndexOf(pcs_, layout_.sites)) visitGroup(entry);
 }
 
-Scope DebugInfo::scope(ScopeId id) const { return readScope(data_, metadata_, id, nullptr); }
+Scope DebugInfo::scope(ScopeId id) const {
+  const ScopeKey key = ScopeKey::of(id);
+  Scope scope{.method = metadata_.front().method(), .bci = key.bci, .resume = key.resume};
+  if (key.context == debug_format::kRootContext) return scope;
+  Unsigned5Reader in(data_, key.context - debug_format::kFirstCall);
+  const uint32_t distance = in.read();
+  scope.caller = ScopeKey{.context = distance == 0 ? debug_format::kRootContext : key.context - distance,
+                          .bci = in.read()}
+                     .id();
+  scope.method = metadata_[in.read()].method();
+  return scope;
+}
 
-ScopeValues DebugInfo::values(ScopeId id) const {
-  ScopeValues values;
-  readScope(data_, metadata_, id, &values);
-  return values;
+std::vector<ScopeValues> DebugInfo::values(const Site& site) const {
+  SiteReader group = siteGroupAt(pcs_, layout_.sites, site.pc);
+  Unsigned5Reader in(data_, group.valuesPosition());
+  std::vector<KnownValues> known;
+  size_t depth = 0;
+  for (Site current; current.pc != site.pc;) {
+    current = group.next();
+    depth = 0;
+    for (ScopeId id = current.scope; id != ScopeId::None; id = scope(id).caller) {
+      if (depth == known.size()) known.emplace_back();
+      readValues(in, known[depth++]);
+    }
+  }
+  std::vector<ScopeValues> all;
+  for (auto& values : std::span(known).first(depth)) {
+    values.stack.resize(values.operands);
+    while (!values.locals.empty() && values.locals.back() == Location{}) values.locals.pop_back();
+    all.push_back({.locals = std::move(values.locals), .stack = std::move(values.stack)});
+  }
+  return all;
 }
 
 std::vector<EliminatedObject> DebugInfo::objects(const Site& site) const {

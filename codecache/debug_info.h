@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "codecache/dependency.h"
@@ -66,7 +64,7 @@ enum class Resume : uint8_t {
 };
 
 // Names a scope within one nmethod.
-enum class ScopeId : uint32_t { None = 0 };
+enum class ScopeId : uint64_t { None = 0 };
 
 struct Scope {
   ScopeId caller = ScopeId::None;
@@ -119,15 +117,21 @@ class DebugInfo {
   DebugInfo(Bytes data, Bytes pcs, std::span<const Metadata> metadata, Layout layout)
       : data_(data), pcs_(pcs), metadata_(metadata), layout_(layout) {}
 
-  static constexpr std::array<std::string_view, 4> kStreamNames{"scopes", "oopMaps", "dependencies", "pcs"};
   // As they are stored, and without the index.
-  std::array<Bytes, kStreamNames.size()> streams() const;
+  struct Streams {
+    Bytes scopes;
+    Bytes pcs;
+    Bytes oopMaps;
+    Bytes dependencies;
+  };
+  Streams streams() const;
 
   std::optional<Site> siteAt(uint32_t pc) const;
   void forEachSite(FunctionRef<void(const Site&)> visit) const;
 
   Scope scope(ScopeId id) const;
-  ScopeValues values(ScopeId id) const;
+  // Of each of its scopes, outermost first. This decodes the earlier sites of its group too.
+  std::vector<ScopeValues> values(const Site& site) const;
   // An object's parts name only earlier ones.
   std::vector<EliminatedObject> objects(const Site& site) const;
   // Each stack word and register that holds a reference, once.

@@ -6,36 +6,14 @@
 #include <unordered_set>
 
 #include "codecache/debug_info_format.h"
+#include "codecache/value_coding.h"
 #include "core/base/check.h"
 
 namespace demi {
 namespace {
 
+using debug_format::ScopeKey;
 using debug_format::withFlag;
-
-// The words of a record before they are written, which is also the key by which equal records are shared.
-using RecordWords = std::u32string;
-
-void appendLocation(RecordWords& words, Location location) {
-  if (location.kind == Location::Kind::Constant) location = Location::constant(location.value);
-  const auto append = [&](uint32_t payload) {
-    words.push_back((payload * debug_format::kLocationKinds) + std::to_underlying(location.kind));
-  };
-  if (location.kind != Location::Kind::Constant) {
-    append(static_cast<uint32_t>(location.value));
-  } else if (location.value > -debug_format::kSmallConstantLimit &&
-             location.value < debug_format::kSmallConstantLimit) {
-    append(Unsigned5::zigzag(static_cast<int32_t>(location.value)));
-  } else {
-    append(0);
-    words.push_back(static_cast<uint32_t>(location.value));
-    words.push_back(static_cast<uint32_t>(location.value >> 32));
-  }
-}
-
-void writeWords(Unsigned5Writer& out, std::u32string_view words) {
-  for (const char32_t word : words) out.write(word);
-}
 
 uint32_t appendStream(std::vector<uint8_t>& section, Unsigned5Writer& stream) {
   const Bytes bytes = stream.bytes();
@@ -50,7 +28,8 @@ int32_t advance(uint32_t& previous, uint32_t value) {
 }  // namespace
 
 struct DebugInfoRecorder::State {
-  explicit State(ZeroRuns runs) : scopes(runs), oopMaps(runs), dependencies(runs), siteStream(runs) {}
+  explicit State(ZeroRuns runs)
+      : scopes(runs), values(runs), oopMaps(runs), dependencies(runs), siteStream(runs) {}
 
   uint32_t indexOf(Metadata subject) {
     const auto [entry, isNew] = metadataIndices.try_emplace(subject.bits(), metadata.size());
@@ -58,17 +37,16 @@ struct DebugInfoRecorder::State {
     return entry->second;
   }
 
-  // `frame` is the caller, the method, the count of locals and then their words.
-  void writeFrame(const RecordWords& frame) {
-    const uint32_t position = scopes.position();
-    framePositions.emplace(frame, position);
-    const uint32_t caller = frame[0];
-    scopes.write(withFlag(frame[2], caller != 0));
-    if (caller != 0) {
-      scopes.write(position - (caller - 1));
-      scopes.write(frame[1]);
-    }
-    writeWords(scopes, std::u32string_view(frame).substr(3));
+  uint32_t contextOf(ScopeKey caller, Method& callee) {
+    DEMI_CHECK(caller.resume == Resume::After);
+    const uint32_t method = indexOf(Metadata(callee));
+    const auto [entry, isNew] = contexts.try_emplace(RecordWords{caller.context, caller.bci, method});
+    if (!isNew) return entry->second;
+    entry->second = scopes.position() + debug_format::kFirstCall;
+    scopes.write(caller.context == debug_format::kRootContext ? 0 : entry->second - caller.context);
+    scopes.write(caller.bci);
+    scopes.write(method);
+    return entry->second;
   }
 
   uint32_t addOopMap(std::span<const Location> references) {
@@ -99,25 +77,32 @@ struct DebugInfoRecorder::State {
     return entry->second;
   }
 
+  void writeScope(ScopeKey& previous, ScopeKey scope) {
+    const int32_t contextDelta = advance(previous.context, scope.context);
+    if (contextDelta != 0) previous.bci = 0;
+    const uint32_t bciDelta = Unsigned5::zigzag(advance(previous.bci, scope.bci));
+    siteStream.write(withFlag((bciDelta * debug_format::kResumeKinds) + std::to_underlying(scope.resume),
+                              contextDelta != 0));
+    if (contextDelta != 0) siteStream.writeSigned(contextDelta);
+  }
+
   void writeSiteGroup(std::span<const Site> group, uint32_t pc) {
-    uint32_t scope = 0;
+    ScopeKey scope;
     uint32_t landingPad = 0;
     for (const Site& site : group) {
       const auto distance = static_cast<uint32_t>(advance(pc, site.pc));
       const uint32_t more = withFlag(site.trap, site.objects != 0);
       siteStream.write(withFlag(withFlag(distance, more != 0), site.landingPad != 0));
-      siteStream.writeSigned(advance(scope, std::to_underlying(site.scope)));
-      siteStream.write(site.oopMap);
+      writeScope(scope, ScopeKey::of(site.scope));
       if (site.landingPad != 0) siteStream.writeSigned(advance(landingPad, site.landingPad));
-      if (more != 0) siteStream.write(more);
+      if (more != 0) siteStream.write(withFlag(more, site.oopMap != 0));
+      if (more == 0 || site.oopMap != 0) siteStream.write(site.oopMap);
       if (site.objects != 0) siteStream.write(site.objects);
     }
   }
 
   // Returns the index.
   std::vector<uint8_t> writeSites() {
-    std::ranges::sort(sites, {}, &Site::pc);
-    DEMI_CHECK(std::ranges::adjacent_find(sites, {}, &Site::pc) == sites.end());
     std::vector<uint8_t> index;
     for (size_t first = 0; first < sites.size(); first += debug_format::kSitesPerGroup) {
       const debug_format::IndexEntry entry{.pc = first == 0 ? 0 : sites[first].pc,
@@ -127,23 +112,26 @@ struct DebugInfoRecorder::State {
         storeUnaligned(&index[index.size() - sizeof(entry)], entry);
       }
       const size_t count = std::min<size_t>(debug_format::kSitesPerGroup, sites.size() - first);
+      siteStream.write(scopes.position() + valuesOfGroups[first / debug_format::kSitesPerGroup]);
       writeSiteGroup(std::span(sites).subspan(first, count), entry.pc);
     }
     return index;
   }
 
-  Unsigned5Writer scopes;
+  Unsigned5Writer scopes;  // but for their values
+  ValuesWriter values;
   Unsigned5Writer oopMaps;
   Unsigned5Writer dependencies;
   Unsigned5Writer siteStream;
   std::vector<Site> sites;
   std::vector<Metadata> metadata;
+  std::vector<uint32_t> valuesOfGroups{0};
+  uint32_t pendingScopeCount = 0;
   RecordWords pendingObjects;
   uint32_t pendingObjectCount = 0;
 
   std::unordered_map<uintptr_t, uint32_t> metadataIndices;
-  std::unordered_map<RecordWords, uint32_t> scopeIds;
-  std::unordered_map<RecordWords, uint32_t> framePositions;
+  std::unordered_map<RecordWords, uint32_t> contexts;
   std::unordered_map<RecordWords, uint32_t> oopMapIds;
   std::unordered_map<RecordWords, uint32_t> objectListIds;
   std::unordered_set<uint32_t> dependencyWords;
@@ -158,29 +146,13 @@ DebugInfoRecorder::~DebugInfoRecorder() = default;
 ScopeId DebugInfoRecorder::addScope(const Scope& scope, std::span<const Location> locals,
                                     std::span<const Location> stack) {
   State& state = *state_;
-  while (!locals.empty() && locals.back() == Location{}) locals = locals.first(locals.size() - 1);
-  RecordWords frame{std::to_underlying(scope.caller), state.indexOf(Metadata(*scope.method)),
-                    static_cast<uint32_t>(locals.size())};
-  DEMI_CHECK(scope.caller != ScopeId::None || frame[1] == 0);
-  for (const Location location : locals) appendLocation(frame, location);
-
-  const uint32_t head =
-      withFlag((scope.bci * debug_format::kResumeKinds) + std::to_underlying(scope.resume), !stack.empty());
-  RecordWords operands;
-  if (!stack.empty()) operands.push_back(static_cast<uint32_t>(stack.size()));
-  for (const Location location : stack) appendLocation(operands, location);
-
-  const uint32_t position = state.scopes.position();
-  const auto [entry, isNew] = state.scopeIds.try_emplace(char32_t{head} + operands + frame, position + 1);
-  if (isNew) {
-    const auto shared = state.framePositions.find(frame);
-    const bool isShared = shared != state.framePositions.end();
-    state.scopes.write(head);
-    state.scopes.write(isShared ? position - shared->second : 0);
-    writeWords(state.scopes, operands);
-    if (!isShared) state.writeFrame(frame);
-  }
-  return ScopeId{entry->second};
+  const bool isRoot = scope.caller == ScopeId::None;
+  DEMI_CHECK(isRoot == (state.pendingScopeCount == 0));
+  DEMI_CHECK(!isRoot || scope.method == state.metadata.front().method());
+  state.values.write(state.pendingScopeCount++, locals, stack);
+  const uint32_t context =
+      isRoot ? debug_format::kRootContext : state.contextOf(ScopeKey::of(scope.caller), *scope.method);
+  return ScopeKey{.context = context, .bci = scope.bci, .resume = scope.resume}.id();
 }
 
 Location DebugInfoRecorder::addObject(Class& type, int32_t length, std::span<const ObjectPart> parts) {
@@ -194,9 +166,14 @@ Location DebugInfoRecorder::addObject(Class& type, int32_t length, std::span<con
 }
 
 void DebugInfoRecorder::addSite(const Site& site, std::span<const Location> references) {
-  Site& added = state_->sites.emplace_back(site);
-  added.oopMap = state_->addOopMap(references);
-  added.objects = state_->takePendingObjects();
+  State& state = *state_;
+  DEMI_CHECK(state.sites.empty() || site.pc > state.sites.back().pc);
+  Site& added = state.sites.emplace_back(site);
+  added.oopMap = state.addOopMap(references);
+  added.objects = state.takePendingObjects();
+  state.pendingScopeCount = 0;
+  if (state.sites.size() % debug_format::kSitesPerGroup == 0)
+    state.valuesOfGroups.push_back(state.values.startGroup());
 }
 
 void DebugInfoRecorder::addDependency(const Dependency& dependency) {
@@ -216,11 +193,13 @@ EncodedDebugInfo DebugInfoRecorder::finish() {
   EncodedDebugInfo info{.pcs = state.writeSites(), .metadata = std::move(state.metadata)};
   info.layout.sites = static_cast<uint32_t>(info.pcs.size());
   appendStream(info.pcs, state.siteStream);
-  info.layout.oopMaps = appendStream(info.data, state.scopes);
+  appendStream(info.data, state.scopes);
+  info.layout.oopMaps = appendStream(info.data, state.values.stream);
   info.layout.dependencies = appendStream(info.data, state.oopMaps);
   appendStream(info.data, state.dependencies);
   info.plainSize = info.layout.sites + state.siteStream.plainSize() + state.scopes.plainSize() +
-                   state.oopMaps.plainSize() + state.dependencies.plainSize();
+                   state.values.stream.plainSize() + state.oopMaps.plainSize() +
+                   state.dependencies.plainSize();
   return info;
 }
 

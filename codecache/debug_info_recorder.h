@@ -7,19 +7,19 @@
 
 namespace demi {
 
-// Collects one compilation's debug info and encodes it. Equal scopes, locals and oop maps are stored once,
-// so the compiler simply describes every site in full.
+// Collects one compilation's debug info and encodes it. It leaves out whatever repeats, so the compiler
+// simply describes every site in full.
 class DebugInfoRecorder : Pinned {
  public:
   explicit DebugInfoRecorder(Method& root, ZeroRuns runs = ZeroRuns::On);
   ~DebugInfoRecorder();
 
-  // Callers come first. The outermost scope, with no caller, is the root method's.
+  // One more scope of the next site to be added. Callers come first, and the outermost is the root method's.
   ScopeId addScope(const Scope& scope, std::span<const Location> locals, std::span<const Location> stack);
   // One more eliminated object of the next site to be added. The result may stand in that site's scopes, and
   // in the parts of its later objects.
   Location addObject(Class& type, int32_t length, std::span<const ObjectPart> parts);
-  // In any order, and no two at one pc. `references` are on the stack or in registers, and may repeat.
+  // In ascending order of pc. `references` are on the stack or in registers, and may repeat.
   void addSite(const Site& site, std::span<const Location> references);
   void addDependency(const Dependency& dependency);
 

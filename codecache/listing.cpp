@@ -111,12 +111,13 @@ std::string Listing::describeSite(const Site& site, std::string_view prefix, boo
     text += "oop map " + describeLocations(references);
   }
   if (site.landingPad != 0) text += fmt::format(", landing pad +{:#x}", site.landingPad);
+  std::vector<ScopeValues> values = withValues ? info.values(site) : std::vector<ScopeValues>{};
   for (ScopeId id = site.scope; id != ScopeId::None; id = info.scope(id).caller) {
     text += fmt::format("\n{}{} {}", prefix, id == site.scope ? "at" : "in", describeScope(info.scope(id)));
     if (!withValues) continue;
-    const ScopeValues values = info.values(id);
-    text += fmt::format(": locals {} stack {}", describeLocations(values.locals),
-                        describeLocations(values.stack));
+    text += fmt::format(": locals {} stack {}", describeLocations(values.back().locals),
+                        describeLocations(values.back().stack));
+    values.pop_back();
   }
   if (withValues) {
     for (size_t index = 0; const EliminatedObject& object : info.objects(site)) {

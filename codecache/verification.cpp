@@ -7,18 +7,18 @@
 namespace demi {
 namespace {
 
-void verifyScopes(NMethod& code, ScopeId id) {
+void verifyScopes(NMethod& code, const Site& site) {
   const DebugInfo info = code.debugInfo();
   const auto isValid = [&](Location location) {
     return location.kind != Location::Kind::Oop || std::cmp_less(location.value, code.oops().size());
   };
-  while (id != ScopeId::None) {
+  for (ScopeId id = site.scope; id != ScopeId::None;) {
     const Scope scope = info.scope(id);
-    const ScopeValues values = info.values(id);
     DEMI_CHECK(scope.method != nullptr && scope.caller < id);
-    DEMI_CHECK(std::ranges::all_of(values.locals, isValid) && std::ranges::all_of(values.stack, isValid));
     id = scope.caller;
   }
+  for (const ScopeValues& values : info.values(site))
+    DEMI_CHECK(std::ranges::all_of(values.locals, isValid) && std::ranges::all_of(values.stack, isValid));
 }
 
 void verifyDebugInfo(NMethod& code) {
@@ -27,7 +27,7 @@ void verifyDebugInfo(NMethod& code) {
   code.debugInfo().forEachSite([&](const Site& site) {
     DEMI_CHECK(site.pc <= length && site.landingPad < length);
     DEMI_CHECK(code.siteAt(code.entry() + site.pc).scope == site.scope);
-    verifyScopes(code, site.scope);
+    verifyScopes(code, site);
   });
 }
 

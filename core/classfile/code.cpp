@@ -1,27 +1,59 @@
 #include "core/classfile/code.h"
 
+#include <algorithm>
+
 #include "core/base/arena.h"
+#include "core/base/unsigned5.h"
 
 namespace demi {
+namespace {
 
-int32_t Code::lineNumber(const ConstantPool& pool, uint32_t bci) const {
-  if (!originalBci.empty()) bci = originalBci[bci];
-  int32_t line = -1;
-  uint32_t nearest = 0;
-  bool exact = false;
+// An entry of a line table is its bci's delta * 4 + its line's. A line delta of 0 there stands for any but 1
+// to 3, and the signed delta follows.
+constexpr uint32_t kLineSteps = 4;
+
+struct LineEntry {
+  uint32_t start = 0;
+  int32_t line = 0;
+};
+
+}  // namespace
+
+std::vector<uint8_t> Code::encodeLineTable(const ConstantPool& pool) const {
+  std::vector<LineEntry> entries;
   // There may be several tables, and their entries are in no order.
   attributes.forEach(pool, [&](std::string_view name, Bytes contents) {
     if (name != "LineNumberTable") return;
     AttributeReader table(contents);
-    for (uint16_t left = table.u2(); left > 0 && !exact; --left) {
-      const uint16_t start = table.u2();
-      const uint16_t number = table.u2();
-      if (start > bci || start < nearest) continue;
-      nearest = start;
-      line = number;
-      exact = start == bci;
-    }
+    for (uint16_t left = table.u2(); left > 0; --left)
+      entries.push_back({.start = table.u2(), .line = table.u2()});
   });
+  std::ranges::stable_sort(entries, {}, &LineEntry::start);
+
+  Unsigned5Writer out;
+  for (LineEntry previous; const LineEntry entry : entries) {
+    const int32_t step = entry.line - previous.line;
+    const bool isShort = step > 0 && std::cmp_less(step, kLineSteps);
+    out.write(((entry.start - previous.start) * kLineSteps) + (isShort ? step : 0));
+    if (!isShort) out.writeSigned(step);
+    previous = entry;
+  }
+  const Bytes bytes = out.bytes();
+  return {bytes.begin(), bytes.end()};
+}
+
+// Of several entries for one bci, HotSpot takes the first there and the last after it.
+int32_t Code::lineNumber(Bytes lineTable, uint32_t bci) const {
+  if (!originalBci.empty()) bci = originalBci[bci];
+  int32_t line = -1;
+  LineEntry entry;
+  for (Unsigned5Reader in(lineTable); !in.atEnd();) {
+    const uint32_t word = in.read();
+    entry.start += word / kLineSteps;
+    if (entry.start > bci) break;
+    line = entry.line += word % kLineSteps != 0 ? static_cast<int32_t>(word % kLineSteps) : in.readSigned();
+    if (entry.start == bci) break;
+  }
   return line;
 }
 

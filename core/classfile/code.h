@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/classfile/attributes.h"
 
 namespace demi {
@@ -25,8 +27,10 @@ struct Code {
   // Empty unless subroutines were inlined: for each bci, the one in the class file that it came from.
   std::span<const uint16_t> originalBci;
 
-  // -1 where the class file does not say.
-  int32_t lineNumber(const ConstantPool& pool, uint32_t bci) const;
+  // Its LineNumberTable attributes as one zero-run stream, in order of bci.
+  std::vector<uint8_t> encodeLineTable(const ConstantPool& pool) const;
+  // -1 where the table does not say.
+  int32_t lineNumber(Bytes lineTable, uint32_t bci) const;
 };
 
 Code decodeCode(Bytes attribute, Arena& arena);

@@ -74,8 +74,17 @@ MethodBody& Method::decode() {
   return *body;
 }
 
+Bytes Method::lineTable() {
+  Published<const Bytes*>& known = body().lineTable;
+  if (const Bytes* table = known.get()) return *table;
+  const std::vector encoded = body().code.encodeLineTable(holder->pool);
+  Loader& loader = *holder->loader;
+  const Lock lock(loader.mutex);
+  return *known.setOnce(loader.arena.make<Bytes>(loader.arena.copy(encoded)));
+}
+
 int32_t Method::lineNumber(uint32_t bci) {
-  return access.isNative() ? -2 : body().code.lineNumber(holder->pool, bci);
+  return access.isNative() ? -2 : body().code.lineNumber(lineTable(), bci);
 }
 
 std::string Method::qualifiedName() const { return fmt::format("{}::{}", holder->javaName(), name()); }

@@ -61,6 +61,7 @@ struct MethodBody {
   Published<MethodProfile*> profile;
   Published<TieringState*> tiering;
   Published<const DynamicLink*> dynamicLinks;
+  Published<const Bytes*> lineTable;
 
   Published<uint32_t*> quickened;               // the interpreter's copy of the code
   Published<const void*> frameMaps;             // the interpreter's oop maps
@@ -109,6 +110,8 @@ struct Method {
     return body != nullptr ? *body : decode();
   }
 
+  // Made when a line is first asked for, which for most methods is never. Reaches no safepoint.
+  Bytes lineTable();
   // -1 if unknown, and -2 for a native method.
   int32_t lineNumber(uint32_t bci);
   // Whether it carries one of the JDK's internal annotations, which count in the JDK's own classes only.

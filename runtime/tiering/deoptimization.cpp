@@ -29,11 +29,11 @@ void fillInterpreterFrame(JavaThread& thread, InterpreterFrame& target, const Co
 }
 
 // Pushes the frames of a scope and its callers, outermost first, and returns the last.
-InterpreterFrame& unpackScope(JavaThread& thread, const CompiledFrame& source, ScopeId id) {
-  const DebugInfo info = source.code().debugInfo();
-  const Scope scope = info.scope(id);
+InterpreterFrame& unpackScope(JavaThread& thread, const CompiledFrame& source, ScopeId id,
+                              std::span<const ScopeValues> values) {
+  const Scope scope = source.code().debugInfo().scope(id);
   const bool isOutermost = scope.caller == ScopeId::None;
-  if (!isOutermost) unpackScope(thread, source, scope.caller);
+  if (!isOutermost) unpackScope(thread, source, scope.caller, values.first(values.size() - 1));
 
   // The frame that entered code by on-stack replacement has been waiting for this.
   const bool isWaiting = isOutermost && source.code().id().isOsr();
@@ -41,7 +41,7 @@ InterpreterFrame& unpackScope(JavaThread& thread, const CompiledFrame& source, S
       isWaiting ? *thread.topFrame : pushFrame(thread, *scope.method, scope.bci, isOutermost);
   DEMI_ASSERT(target.method == scope.method);
   if (isWaiting) placeFrame(target, scope.bci);
-  fillInterpreterFrame(thread, target, source, info.values(id));
+  fillInterpreterFrame(thread, target, source, values.back());
   return target;
 }
 
@@ -74,9 +74,10 @@ Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_vi
   frame.forgetRedirection();
 
   activation.eliminatedObjects.read(thread, frame);
-  const ScopeId innermost = frame.site().scope;
-  const Resume resume = frame.code().debugInfo().scope(innermost).resume;
-  InterpreterFrame& youngest = unpackScope(thread, frame, innermost);
+  const DebugInfo info = frame.code().debugInfo();
+  const Site site = frame.site();
+  const Resume resume = info.scope(site.scope).resume;
+  InterpreterFrame& youngest = unpackScope(thread, frame, site.scope, info.values(site));
   if (resume == Resume::After && thread.pendingException == Ref::Null) completeInstruction(youngest, frame);
   activation.mustLockNewestFrame = resume == Resume::Entry && youngest.method->access.isSynchronized();
 

@@ -35,8 +35,9 @@ struct CacheFixture : CodeUsers {
                       const std::vector<Dependency>& dependencies = {}) {
     DebugInfoRecorder recorder(holder.methods[0]);
     const std::vector<Location> locals{{}, {}, {}, {}, {}, Location::onStack(1)};
-    recorder.addSite({.pc = 8, .scope = recorder.addScope({.method = holder.methods.data()}, locals, {})},
-                     {});
+    for (uint32_t pc = 4; pc <= 8; ++pc)
+      recorder.addSite({.pc = pc, .scope = recorder.addScope({.method = holder.methods.data()}, locals, {})},
+                       {});
     for (const Dependency& dependency : dependencies) recorder.addDependency(dependency);
     return {.machineCode = {.bytes = std::vector<uint8_t>(size, 0xcc),
                             .stubSize = static_cast<uint32_t>(size / 4)},
@@ -253,6 +254,25 @@ TEST_CASE_FIXTURE(CacheFixture, "compaction closes the gaps, relocates, and puts
   CHECK(cache.dependentsBrokenBy(subclass.type) == active);
 }
 
+TEST_CASE("compaction brings together the level-4 code that had to borrow") {
+  CacheFixture fixture(1 * kMB);
+  // Profiled code takes all three heaps, and level 4 gets a few of its places in each.
+  std::vector<NMethod*> profiled;
+  while (NMethod* code = fixture.add(FullProfile, 4000)) profiled.push_back(code);
+  for (size_t i = 0; i < profiled.size(); i += 8) fixture.retire(profiled[i]);
+  fixture.cache.reclaim();
+  size_t optimized = 0;
+  while (fixture.add(FullOptimization, 3000) != nullptr) ++optimized;
+  fixture.cache.compact();
+  fixture.cache.verify();
+
+  std::vector all = fixture.cache.nmethods();
+  std::erase_if(all, [](const NMethod* code) { return code->level() != FullOptimization; });
+  REQUIRE((optimized > 20 && all.size() == optimized));
+  const size_t block = alignUp(all.front()->size(), CodeBlob::kAlignment);
+  CHECK(all.back()->entry() == all.front()->entry() + ((optimized - 1) * block));
+}
+
 TEST_CASE("the heaps stay consistent under seeded churn") {
   CacheFixture fixture(256 * kKB);
   std::mt19937 random(3);  // NOLINT(cert-msc51-cpp): a failure must be repeatable
@@ -289,7 +309,7 @@ TEST_CASE_FIXTURE(CacheFixture, "the report's figures add up") {
              "CompLevel_full_optimization:\n #0 live = 0K\n #1 dead = 8K (hdr"));
   CHECK(prints("Non-nmethod blobs:\n #0 runtime = 0K\n"));
   CHECK(prints(" #1 adapter = 2K (hdr"));
-  CHECK(prints("Debug info: plain=12 stored=9 saved=25%\n"));
+  CHECK(prints("Debug info: plain=22 stored=20 saved=9%\n"));
 }
 
 }  // namespace

@@ -26,14 +26,18 @@ class RandomSites {
   RecordedSite record(DebugInfoRecorder& recorder, uint32_t pc) {
     RecordedSite recorded{
         .site = {.pc = pc, .landingPad = below(3) * below(90000), .trap = below(2) * below(30)}};
-    for (uint32_t depth = 1 + below(4); depth > 0; --depth) {
+    for (uint32_t depth = below(5); depth > 0; --depth) {
       const bool isRoot = recorded.site.scope == ScopeId::None;
       const Scope scope{.caller = recorded.site.scope,
                         .method = &holder_.methods[isRoot ? 0 : below(3)],
                         .bci = below(2) * below(65536),
-                        .resume = static_cast<Resume>(below(3))};
-      const ScopeValues values{.locals = locations(below(3) * below(12)),
-                               .stack = locations(below(2) * below(6))};
+                        .resume = depth == 1 ? static_cast<Resume>(below(3)) : Resume::After};
+      // Often with few changes, or none.
+      ScopeValues& values = latest_[recorded.scopes.size()];
+      if (below(3) == 0) values.locals = locations(below(4) * below(30));
+      if (below(3) == 0) values.stack = locations(below(3) * below(4) * below(6));
+      if (below(3) == 0 && !values.locals.empty())
+        values.locals[below(values.locals.size())] = locations(1)[0];
       recorded.site.scope = recorder.addScope(scope, values.locals, values.stack);
       recorded.scopes.emplace(recorded.scopes.begin(), scope, values);
     }
@@ -50,7 +54,7 @@ class RandomSites {
   }
 
  private:
-  uint32_t below(uint32_t limit) { return static_cast<uint32_t>(random_() % limit); }
+  uint32_t below(size_t limit) { return static_cast<uint32_t>(random_() % limit); }
 
   Locations locations(uint32_t count) {
     Locations result(count);
@@ -65,6 +69,7 @@ class RandomSites {
 
   std::mt19937_64 random_;
   FakeClass& holder_;
+  std::array<ScopeValues, 4> latest_;
 };
 
 void checkRecordedSite(const DebugInfo& info, const RecordedSite& expected) {
@@ -77,10 +82,13 @@ void checkRecordedSite(const DebugInfo& info, const RecordedSite& expected) {
   CHECK(references == expected.references);
 
   ScopeId id = site->scope;
+  std::vector allValues = info.values(*site);
+  REQUIRE(allValues.size() == expected.scopes.size());
   for (const auto& [scope, values] : expected.scopes) {
     const Scope decoded = info.scope(id);
     CHECK((decoded.method == scope.method && decoded.bci == scope.bci && decoded.resume == scope.resume));
-    ScopeValues decodedValues = info.values(id);
+    ScopeValues decodedValues = allValues.back();
+    allValues.pop_back();
     CHECK(decodedValues.locals.size() <= values.locals.size());
     decodedValues.locals.resize(values.locals.size());
     CHECK(decodedValues.locals == values.locals);
@@ -98,7 +106,7 @@ TEST_CASE("debug info decodes to what was recorded, around every size of the ind
       DebugInfoRecorder recorder(holder.methods[0], runs);
       RandomSites random(count, holder);
       std::vector<RecordedSite> sites;
-      for (uint32_t i = count; i > 0; --i) sites.push_back(random.record(recorder, (i * i) + (5 * i)));
+      for (uint32_t i = 1; i <= count; ++i) sites.push_back(random.record(recorder, (i * i) + (5 * i)));
       const EncodedDebugInfo encoded = recorder.finish();
 
       for (const RecordedSite& site : sites) {
@@ -106,8 +114,7 @@ TEST_CASE("debug info decodes to what was recorded, around every size of the ind
         CHECK(!encoded.view().siteAt(site.site.pc + 1));
       }
       uint32_t visited = 0;
-      encoded.view().forEachSite(
-          [&](const Site& site) { CHECK(site.pc == sites[count - ++visited].site.pc); });
+      encoded.view().forEachSite([&](const Site& site) { CHECK(site.pc == sites[visited++].site.pc); });
       CHECK(visited == count);
       const size_t stored = encoded.data.size() + encoded.pcs.size();
       if (runs == ZeroRuns::Off) CHECK(stored == encoded.plainSize);
@@ -116,21 +123,22 @@ TEST_CASE("debug info decodes to what was recorded, around every size of the ind
   }
 }
 
-TEST_CASE("equal scopes, locals and oop maps are stored once") {
+TEST_CASE("a site stores only the values that differ from the one before") {
   FakeClass holder;
-  const Locations locals(100, Location::onStack(3));
-  const auto dataSizeOf = [&](uint32_t sites, uint32_t bciStep) {
+  const auto dataSizeOf = [&](uint32_t sites, bool changes) {
     DebugInfoRecorder recorder(holder.methods[0]);
+    Locations locals(100, Location::onStack(3));
+    const Locations references = locals;
     for (uint32_t i = 0; i < sites; ++i) {
-      const ScopeId scope =
-          recorder.addScope({.method = holder.methods.data(), .bci = i * bciStep}, locals, {});
-      recorder.addSite({.pc = 5 * (i + 1), .scope = scope}, locals);
+      if (changes) locals[1] = Location::inRegister(i);
+      const ScopeId scope = recorder.addScope({.method = holder.methods.data(), .bci = i}, locals, {});
+      recorder.addSite({.pc = 5 * (i + 1), .scope = scope}, references);
     }
     return recorder.finish().data.size();
   };
-  CHECK(dataSizeOf(10, 0) == dataSizeOf(1, 0));
-  // Another bci costs a byte for itself and one to point at the locals.
-  CHECK(dataSizeOf(10, 1) == dataSizeOf(1, 0) + 18);
+  // One run of zeros; or for each site a mask and a location.
+  CHECK(dataSizeOf(10, false) == dataSizeOf(1, false) + 2);
+  CHECK(dataSizeOf(10, true) == dataSizeOf(1, true) + 18);
 }
 
 TEST_CASE("eliminated objects belong to their site, and equal ones stay apart") {
@@ -151,7 +159,7 @@ TEST_CASE("eliminated objects belong to their site, and equal ones stay apart") 
   const DebugInfo info = encoded.view();
   const std::vector objects = info.objects(*info.siteAt(5));
   REQUIRE(objects.size() == 3);
-  CHECK((first.value == 0 && second.value == 1 && info.values(scope).locals == locals));
+  CHECK((first.value == 0 && second.value == 1 && info.values(*info.siteAt(5))[0].locals == locals));
   CHECK((objects[1].parts == leaf && objects[2].parts == pair));
   CHECK((objects[2].type == &holder.type && objects[2].length == 2 && info.siteAt(5)->trap == 3));
   CHECK((info.objects(*info.siteAt(9)).empty() && info.siteAt(9)->trap == 4));

@@ -44,6 +44,25 @@ struct TextCase {
 
 }  // namespace
 
+TEST_CASE("a line table is made of several, in any order, and steps either way") {
+  const std::vector bytes = assembleOne(everythingSource());
+  Arena arena;
+  const ConstantPool pool = parseClassFile(bytes, "", FormatChecks::All, arena).pool;
+  uint16_t name = 1;
+  while (pool.tag(name) != ConstantTag::Utf8 || pool.text(name) != "LineNumberTable") ++name;
+
+  ByteWriter attributes;
+  attributes.u2(2);
+  attributes.u2(name).u4(14).u2(3).u2(65000).u2(1).u2(4).u2(65535).u2(10).u2(20);
+  attributes.u2(name).u4(14).u2(3).u2(10).u2(21).u2(12).u2(24).u2(300).u2(28);
+  const Code code{.attributes = Attributes(attributes.bytes().data())};
+  const std::vector table = code.encodeLineTable(pool);
+  const std::vector<std::pair<uint32_t, int32_t>> lines{{3, -1},  {4, 65535}, {9, 65535}, {10, 20},  {11, 21},
+                                                        {12, 24}, {299, 24},  {300, 28},  {65001, 1}};
+  for (const auto& [bci, line] : lines) CHECK(code.lineNumber(table, bci) == line);
+  CHECK(code.lineNumber({}, 0) == -1);
+}
+
 TEST_CASE("the parser finds each part of a class where it lies") {
   const std::vector bytes = assembleOne(everythingSource());
   Arena arena;
@@ -68,8 +87,8 @@ TEST_CASE("the parser finds each part of a class where it lies") {
 
   const Code code = decodeCode(*file.methods.at(0).attributes.find(pool, "Code"), arena);
   CHECK(code.maxLocals == 400);
-  CHECK(code.lineNumber(pool, 45) == 10);
-  CHECK(code.lineNumber(pool, 46) == 11);
+  CHECK(code.lineNumber(code.encodeLineTable(pool), 45) == 10);
+  CHECK(code.lineNumber(code.encodeLineTable(pool), 46) == 11);
   CHECK(Instruction(code.bytecode, 16).local() == 300);
   CHECK(Instruction(code.bytecode, 46).switchCase(0).key == -7);
   CHECK(Instruction(code.bytecode, 46).target() == 72);

@@ -352,11 +352,11 @@ TEST_CASE("each copy of a subroutine has its own handlers, and the original's li
   const Code code = inlineSubroutines(original, 49, arena);
   REQUIRE(code.handlers.size() == 2);
   CHECK(code.handlers[0].end <= code.handlers[1].start);
-  CHECK(code.lineNumber(file.pool, kInlinedCallLength) == 1);
+  CHECK(code.lineNumber(code.encodeLineTable(file.pool), kInlinedCallLength) == 1);
   for (const ExceptionHandler& handler : code.handlers) {
     CHECK(code.originalBci[handler.start] == original.handlers[0].start);
     CHECK(Bytecode{code.bytecode[handler.handler]} == Bytecode::Athrow);
-    CHECK(code.lineNumber(file.pool, handler.handler) == 2);
+    CHECK(code.lineNumber(code.encodeLineTable(file.pool), handler.handler) == 2);
   }
   CHECK(inlineSubroutines(code, 49, arena).bytecode.data() == code.bytecode.data());
 }

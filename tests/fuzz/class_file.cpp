@@ -63,7 +63,7 @@ void useMethod(const ClassFile& file, const MemberInfo& method, Arena& arena) {
   const Code code = inlineSubroutines(decodeCode(*attribute, arena), file.majorVersion, arena);
   const std::vector reached = checkStackDepths(code, file.pool);
   const uint32_t sample = reached[reached.size() / 2];
-  code.lineNumber(file.pool, sample);
+  code.lineNumber(code.encodeLineTable(file.pool), sample);
   nullPointerMessage(file.pool, code, method.descriptor.view(), method.access.isStatic(), sample);
 
   // The collector takes each live reference local for a reference, so on entry it has to be an argument.

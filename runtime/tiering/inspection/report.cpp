@@ -1,7 +1,6 @@
 // What -XX:CodeCacheReport writes. docs/code-cache-report.md describes each member.
 
 #include <report_page.h>
-#include <zlib.h>
 
 #include <cmath>
 #include <cstring>
@@ -11,6 +10,7 @@
 #include "gc/pause_record.h"
 #include "runtime/tiering/inspection/code_history.h"
 #include "runtime/tiering/inspection/json_writer.h"
+#include "runtime/tiering/inspection/stream_figures.h"
 
 namespace demi {
 namespace {
@@ -22,27 +22,6 @@ template <class Nanos>
 double reportedMillis(Nanos nanos) {
   return std::round(static_cast<double>(nanos) / 1e3) / 1e3;
 }
-
-struct StreamSizes {
-  size_t stored = 0;
-  size_t plain = 0;
-  size_t deflated = 0;
-
-  // Each nmethod's stream on its own, since that is how they must be read.
-  void add(Bytes stream) {
-    if (stream.empty()) return;
-    Unsigned5Writer withoutRuns(ZeroRuns::Off);
-    for (Unsigned5Reader in(stream); !in.atEnd();) withoutRuns.write(in.read());
-    const Bytes bytes = withoutRuns.bytes();
-    std::vector<uint8_t> compressed(compressBound(bytes.size()));
-    uLongf size = compressed.size();
-    if (compress(compressed.data(), &size, bytes.data(), bytes.size()) != Z_OK) size = compressed.size();
-    constexpr size_t kZlibWrapperSize = 6;
-    stored += stream.size();
-    plain += bytes.size();
-    deflated += size - kZlibWrapperSize;
-  }
-};
 
 // What is in the cache at the end.
 struct CacheContents {
@@ -64,8 +43,7 @@ struct CacheContents {
       }
       const auto& code = static_cast<const NMethod&>(blob);
       block.compilation = code.id().number;
-      if (!code.isInUse()) return;
-      for (size_t i = 0; const Bytes stream : code.debugInfo().streams()) streams[i++].add(stream);
+      if (code.isInUse()) streams.add(code);
     });
   }
 
@@ -76,16 +54,11 @@ struct CacheContents {
       block.compilation != 0 ? json.member("compilation", block.compilation)
                              : json.member("stub", block.name);
     });
-    json.key("streams").objects(streams, [&](const StreamSizes& sizes) {
-      json.member("name", DebugInfo::kStreamNames[static_cast<size_t>(&sizes - streams.data())]);
-      json.member("stored", sizes.stored);
-      json.member("plain", sizes.plain);
-      json.member("deflated", sizes.deflated);
-    });
+    streams.write(json.key("streams"));
   }
 
   std::vector<Block> blocks;
-  std::array<StreamSizes, DebugInfo::kStreamNames.size()> streams;
+  StreamFigures streams;
 };
 
 void writeCompilationRecord(JsonWriter& json, const CodeHistory::Record& record) {
