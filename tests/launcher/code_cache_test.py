@@ -1,9 +1,8 @@
+import html
 import json
 import os
 import re
-import shutil
 import struct
-import unittest
 from typing import Any
 
 from harness.launcher import LauncherTest
@@ -51,6 +50,32 @@ class Work implements Runnable {
 }
 """
 
+# Appended to the page. It does what a reader would, and leaves what they would see in the title.
+READER = """<script>
+const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
+const click = (selector, text) =>
+  [...document.querySelectorAll(selector)].find((node) => node.textContent.includes(text)).click();
+const seen = {images: document.images.length, all: texts('#table tbody tr').length};
+click('#deoptimized button', 'outer');
+click('th', 'Id');
+seen.methods = texts('#table td:nth-child(2)');
+seen.states = texts('#table td:nth-child(4)');
+click('#table td', 'uncommon trap');
+seen.details = texts('#details p');
+click('label', 'Live only');
+seen.live = texts('#table td:nth-child(4)');
+click('label', 'Group by package');
+seen.groups = texts('#table td:nth-child(2)');
+seen.tooltips = ['#heaps canvas', '#timeline', '#census', '#copy-time'].map((selector) => {
+  const canvas = document.querySelector(selector);
+  const {left, right, top} = canvas.getBoundingClientRect();
+  const clientX = selector === '#heaps canvas' ? left + 2 : right - 3;
+  canvas.dispatchEvent(new MouseEvent('mousemove', {clientX, clientY: top + 2}));
+  return texts('#tooltip')[0];
+});
+document.title = JSON.stringify(seen);
+</script>"""
+
 
 class CodeCache(LauncherTest):
     def setUp(self) -> None:
@@ -84,7 +109,7 @@ class CodeCache(LauncherTest):
             sizes = [sum(code["sections"].values()) for code in live if code["level"] == level]
             self.assertEqual(row, (str(len(sizes)), str(sum(sizes) >> 10)))
         stored = sum(code["sections"]["data"] + code["sections"]["pcs"] for code in live)
-        saved = sum(stream["plain"] - stream["stored"] for stream in report["streams"])
+        saved = sum(stream["plain"] - stream["stored"] for stream in report["streams"] if stream["name"] != "lineTables")
         self.assertIn(f"Debug info: plain={stored + saved} stored={stored} ", output)
 
     def test_zero_runs_can_be_turned_off(self) -> None:
@@ -105,20 +130,26 @@ class CodeCache(LauncherTest):
         self.assertGreater(len(young), 1)
         self.assertEqual([sum(pause["census"]) for pause in young], [pause["copied"] for pause in young])
 
-    @unittest.skipUnless(shutil.which("chromium"), "needs Chromium")
-    def test_the_page_shows_names_as_text(self) -> None:
+    def test_the_page_can_be_browsed_and_shows_names_as_text(self) -> None:
         self.output("-XX:CodeCacheReport=r.html", "-XX:CompileCommand=compileonly,*img*::*", name=HOSTILE)
-        page = self.folder / "r.html"
-        self.assertNotRegex(page.read_text(encoding="ascii"), r"https?:|<link|<script src")
+        markup = (self.folder / "r.html").read_text(encoding="ascii")
+        self.assertNotRegex(markup, r"https?:|<link|<script src")
+        page = self.write("read.html", markup + READER)
         # Chromium refuses to start as root with its sandbox on.
         as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
         result = self.run_command("chromium", "--headless", *as_root, "--disable-background-networking",
                                   f"--user-data-dir={self.folder}/profile", "--dump-dom", page.as_uri())
-        markup = re.sub(r'(?s)<script.*?</script>|title="[^"]*"', "", result.stdout)
-        self.assertIn("&lt;img src=x&gt;\"'&amp;\\\u00e9::outer", markup)
-        self.assertNotIn("<img", markup)
-        # The last script has run to its end.
-        self.assertIn('<div id="deoptimized"><button', markup)
+        [title] = re.findall(r"<title>(\{.*)</title>", result.stdout)
+        seen = json.loads(html.unescape(title))
+
+        self.assertEqual(seen["images"], 0)
+        self.assertGreater(seen["all"], 4)
+        self.assertEqual(seen["methods"], [HOSTILE.split("/")[1] + "::outer"] * 4)
+        self.assertEqual(seen["states"], ["not used", "uncommon trap", "not used", "live"])
+        self.assertRegex("\n".join(seen["details"]), r"(?s)^int outer\(int\)\n.*1 \u00d7 unreached in .*::leaf \(")
+        self.assertEqual((seen["live"], seen["groups"]), (["live"], ["x< (1)"]))
+        for tooltip, pattern in zip(seen["tooltips"], ["level [14]", "profiled nmethods: ", "Pause at", "predicted"]):
+            self.assertRegex(tooltip, pattern)
 
     def test_compile_commands(self) -> None:
         def compiled(*commands: str) -> set[str]:

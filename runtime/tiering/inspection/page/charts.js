@@ -41,25 +41,45 @@ class Surface {
     Object.assign(this.use(color), {lineWidth: 1.5, lineJoin: 'round'}).stroke();
   }
 
-  // Draws a grid, and returns the functions from values to pixels.
-  axes({left, bottom, xMax, yMax, formatX, formatY}) {
-    const x = (value) => left + (this.width - left - 1) * value / xMax;
+  // Draws a grid, and returns the functions from values to pixels. Each axis is {max, format}, and perhaps `step`.
+  axes({left, bottom, across, up}) {
+    const yStep = up.step ?? roundStep(up.max / 4);
+    const yMax = Math.ceil(up.max / yStep) * yStep;
+    const x = (value) => left + (this.width - left - 1) * value / across.max;
     const y = (value) => bottom - (bottom - 8) * value / yMax;
-    for (let i = 0; i <= 4; i++) {
-      this.use('line').fillRect(left, Math.round(y(yMax * i / 4)), this.width, 1);
-      this.label(formatY(yMax * i / 4), left - 8, y(yMax * i / 4), 'right');
-      this.label(formatX(xMax * i / 4), x(xMax * i / 4), this.height - 8, i === 4 ? 'right' : 'center');
+    for (const value of multiplesOf(yStep, yMax)) {
+      this.use('line').fillRect(left, Math.round(y(value)), this.width, 1);
+      this.label(up.format(value), left - 8, y(value), 'right');
+    }
+    for (const value of multiplesOf(across.step ?? roundStep(across.max * 110 / this.width), across.max)) {
+      if (x(value) < this.width - 24) this.label(across.format(value), x(value), this.height - 8, 'center');
     }
     return {x, y};
   }
+
+  // `textAt` takes a point on the canvas.
+  explain(textAt) {
+    this.pen.canvas.onmousemove = (event) => showTooltip(event, textAt(event));
+    this.pen.canvas.onmouseleave = (event) => showTooltip(event, '');
+  }
 }
+
+// The least of 1, 2, 5, 10, 20... or their tenths that is at least `least`.
+function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * [1, 2, 5, 10].find((factor) => power * factor >= least);
+}
+
+const multiplesOf = (step, max) => Array.from({length: Math.floor(max / step + 1e-9) + 1}, (_, i) => i * step);
+// The value that a scale from axes() puts at `pixel`.
+const valueAt = (scale, pixel) => (pixel - scale(0)) / (scale(1) - scale(0));
 
 function showTooltip(event, text) {
   const tooltip = byId('tooltip');
   tooltip.hidden = !text;
   tooltip.textContent = text;
   tooltip.style.left = `${Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 20)}px`;
-  tooltip.style.top = `${event.clientY + 14}px`;
+  tooltip.style.top = `${Math.min(event.clientY + 14, innerHeight - tooltip.offsetHeight - 6)}px`;
 }
 
 function blockColor(block) {
@@ -88,13 +108,12 @@ function drawHeap(canvas, heap, blocks, extent) {
     const address = heap.start + (Math.floor(offsetY / rowHeight) * surface.width + offsetX) * bytesPerPixel;
     return blocks.find((block) => block.start <= address && address < block.start + block.size);
   };
-  canvas.onmousemove = (event) => {
-    const block = blockAt(event);
+  surface.explain((point) => {
+    const block = blockAt(point);
     const code = block && compilationWithId(block.compilation);
     const what = code ? `${code.title}\nlevel ${code.level}, ${code.state}` : block?.stub;
-    showTooltip(event, block ? `${what}, ${formatBytes(block.size)}` : '');
-  };
-  canvas.onmouseleave = (event) => showTooltip(event, '');
+    return block ? `${what}, ${formatBytes(block.size)}` : '';
+  });
   canvas.onclick = (event) => {
     const code = compilationWithId(blockAt(event)?.compilation);
     if (code) browse(code.name, code);
@@ -123,20 +142,27 @@ function drawTimeline() {
   const left = 104;
   const usedBelow = (sample, heaps) => sum(sample.used.slice(0, heaps), (bytes) => bytes);
   const yMax = most(report.occupancy, (sample) => usedBelow(sample, report.heaps.length)) || 1024;
-  const {x, y} = surface.axes({left, bottom: 180, xMax: report.uptimeMs, yMax, formatX: formatMillis, formatY: formatBytes});
+  const {x, y} = surface.axes({
+    left,
+    bottom: 180,
+    across: {max: report.uptimeMs, format: formatMillis},
+    up: {max: yMax, step: 2 ** Math.ceil(Math.log2(yMax / 5)), format: formatBytes},
+  });
   for (let heaps = report.heaps.length; heaps > 0; heaps--) {
     const steps = report.occupancy.flatMap((sample, i) => {
       const height = y(usedBelow(sample, heaps));
       return [[x(sample.atMs), height], [x(report.occupancy[i + 1]?.atMs ?? report.uptimeMs), height]];
     });
     surface.trace([[steps[0][0], y(0)], ...steps, [x(report.uptimeMs), y(0)]]);
-    surface.use(heapColor(report.heaps[heaps - 1])).fill();
+    surface.use('card').fill();
+    surface.use(heapColor(report.heaps[heaps - 1]), 0.3).fill();
+    surface.line(heapColor(report.heaps[heaps - 1]), steps);
   }
 
   const retirements = (...reasons) => installedCode.filter((code) => reasons.includes(code.reason));
   const lanes = {
     compilations: installedCode.map((code) => [`level${code.level}`, code.startedMs, code.compileMs]),
-    invalidations: retirements('uncommon trap', 'dependency broken').map((code) => ['alarm', code.retiredMs, 0]),
+    invalidations: retirements(...INVALIDATIONS).map((code) => ['alarm', code.retiredMs, 0]),
     evictions: retirements('evicted', 'unloaded').map((code) => ['ink', code.retiredMs, 0]),
     pauses: report.pauses.map((pause) => [pause.full ? 'alarm' : 'level1', pause.atMs, pause.pauseMs]),
   };
@@ -148,21 +174,39 @@ function drawTimeline() {
       surface.use(color, 0.75).fillRect(x(at), top, Math.max(1, x(at + length) - x(at)), 14);
     }
   });
+
+  surface.explain(({offsetX}) => {
+    const at = valueAt(x, offsetX);
+    const sample = report.occupancy.findLast((earlier) => earlier.atMs <= at);
+    if (!sample) return '';
+    return [formatMillis(at), ...report.heaps.map((heap, i) => `${heap.name}: ${formatBytes(sample.used[i])}`)].join('\n');
+  });
 }
 
 // A chart with one column for each young pause, or a note that there was none.
-function drawPauses(id, yMax, formatY, draw) {
+function drawPauses(id, up, draw, describe) {
   const surface = new Surface(byId(id));
-  if (youngPauses.length === 0) return surface.label('No young pause', surface.width / 2, surface.height / 2, 'center');
-  const formatX = (index) => `#${Math.round(index)}`;
-  draw(surface, surface.axes({left: 64, bottom: surface.height - 22, xMax: youngPauses.length, yMax, formatX, formatY}));
+  const count = youngPauses.length;
+  if (count === 0) return surface.label('No young pause', surface.width / 2, surface.height / 2, 'center');
+  const across = {max: count, step: roundStep(Math.max(1, count / 6)), format: (index) => `#${index}`};
+  const scales = surface.axes({left: 64, bottom: surface.height - 22, across, up});
+  draw(surface, scales);
+  surface.explain(({offsetX}) => {
+    const pause = youngPauses[Math.floor(valueAt(scales.x, offsetX))];
+    return pause ? [`Pause at ${formatMillis(pause.atMs)}`, ...describe(pause)].join('\n') : '';
+  });
 }
 
+const describeCensus = (pause) => pause.census.flatMap((bytes, age) => (bytes > 0 ? [`age ${age}: ${formatBytes(bytes)}`] : []));
+const describeCopy = (pause) =>
+  [`${formatBytes(pause.copied)} copied in ${formatMillis(pause.copyMs)}`, `predicted ${formatMillis(pause.predictedCopyMs)}`];
+
 function drawCensus(surface, {x, y}) {
+  const width = x(1) - x(0) > 4 ? x(1) - x(0) - 1 : x(1) - x(0);
   const largest = most(youngPauses, (pause) => Math.max(...pause.census));
   youngPauses.forEach((pause, i) => pause.census.forEach((bytes, age) => {
     if (bytes === 0) return;
-    surface.use('level4', 0.1 + 0.9 * Math.sqrt(bytes / largest)).fillRect(x(i), y(age + 1), x(1) - x(0), y(0) - y(1) - 1);
+    surface.use('level4', 0.1 + 0.9 * Math.sqrt(bytes / largest)).fillRect(x(i), y(age + 1), width, y(0) - y(1) - 1);
   }));
   surface.line('level3', youngPauses.flatMap((pause, i) => [i, i + 1].map((at) => [x(at), y(pause.tenuringThreshold)])));
 }
@@ -178,9 +222,11 @@ function drawCopyTimes(surface, {x, y}) {
 function drawCharts() {
   drawHeaps();
   drawTimeline();
-  drawPauses('census', 16, (age) => `age ${age}`, drawCensus);
+  const oldest = most(youngPauses, (pause) => Math.max(pause.tenuringThreshold, pause.census.findLastIndex(Boolean)));
+  drawPauses('census', {max: oldest + 1, step: Math.ceil((oldest + 1) / 4), format: (age) => `age ${age}`}, drawCensus,
+      describeCensus);
   const slowest = most(youngPauses, (pause) => Math.max(pause.copyMs, pause.predictedCopyMs));
-  drawPauses('copy-time', slowest || 1, formatMillis, drawCopyTimes);
+  drawPauses('copy-time', {max: slowest || 1, format: formatMillis}, drawCopyTimes, describeCopy);
 }
 
 fillLegend('level-legend', [...LEVELS.map((name, level) => [`level${level}`, name]), ['stub', 'stubs'], ['retired', 'not entrant']]);

@@ -5,6 +5,7 @@
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId('data').textContent);
 const LEVELS = ['0 native wrapper', '1 simple', '2 limited profile', '3 full profile', '4 optimized'];
+const INVALIDATIONS = ['uncommon trap', 'dependency broken'];
 
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -40,11 +41,21 @@ function fillLegend(id, entries) {
   byId(id).append(...entries.map(([color, text]) => element('li', {}, swatch(color), text)));
 }
 
+const withoutPackages = (text) => text.replace(/[^\s./]+[./](?!0x)/g, '');
+
+// "String name(int[], long)" for a name and "([IJ)Ljava/lang/String;".
+function signatureOf({method, descriptor}) {
+  const keywords = {B: 'byte', C: 'char', D: 'double', F: 'float', I: 'int', J: 'long', S: 'short', V: 'void', Z: 'boolean'};
+  const types = [...descriptor.matchAll(/(\[*)(?:L([^;]*);|([A-Z]))/g)].map(([, brackets, name, letter]) =>
+    (keywords[letter] ?? withoutPackages(name)) + '[]'.repeat(brackets.length));
+  return `${types.pop()} ${method}(${types.join(', ')})`;
+}
+
 // A labelled bar, whose parts are [color, share of the full width].
-function rankingRow(label, parts, figure, onclick) {
+function rankingRow(label, parts, figure, {note = '', onclick = null} = {}) {
   const bar = parts.map(([color, share]) => element('i', {style: `width: ${100 * share}%; background: var(--${color})`}));
   return element(onclick ? 'button' : 'div', {className: 'ranking', onclick, title: label},
-      element('span', {className: 'name'}, label),
+      element('span', {className: 'name'}, label, element('small', {}, note)),
       element('span', {className: 'bar'}, ...bar),
       element('span', {className: 'number'}, figure));
 }
@@ -59,7 +70,7 @@ for (const code of report.compilations) {
   code.deoptimized = sum(code.deoptimizations, (site) => site.count);
   code.isLive = code.outcome === 'installed' && code.retiredMs === undefined;
   code.state = code.outcome !== 'installed' ? code.outcome : code.isLive ? 'live' : code.reason;
-  code.searchText = [code.title, code.state, code.reason, ...code.deoptimizations.map((site) => site.cause)]
+  code.searchText = [code.title, code.package, code.state, code.reason, ...code.deoptimizations.map((site) => site.cause)]
       .join('\n').toLowerCase();
 }
 const compilationWithId = (id) => report.compilations[id - 1];

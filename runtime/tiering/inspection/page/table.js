@@ -6,7 +6,7 @@ const COLUMNS = [
   {title: 'Id', key: 'id', width: 62, format: String},
   {title: 'Method', key: 'shortTitle'},
   {title: 'Level', key: 'level', width: 66},
-  {title: 'State', key: 'state', width: 120},
+  {title: 'State', key: 'state', width: 140},
   {title: 'Size', key: 'size', width: 78, format: formatBytes, adds: true},
   {title: 'Time', key: 'compileMs', width: 80, format: formatMillis, adds: true},
   {title: 'Deopts', key: 'deoptimized', width: 76, format: formatCount, adds: true},
@@ -28,12 +28,20 @@ function groupedRows(matches) {
   return sorted(groups).flatMap((group) => [group, ...(view.openPackages.has(group.title) ? group.members : [])]);
 }
 
+function stateClassOf(code) {
+  if (code.isLive) return 'state live';
+  return code.outcome === 'bailout' || INVALIDATIONS.includes(code.reason) ? 'state failed' : 'state';
+}
+
 function cellOf(row, {key, format}) {
   if (row[key] === undefined) return element('td');
   if (format) return element('td', {className: 'number'}, format(row[key]));
   if (key === 'level') return element('td', {}, swatch(`level${row.level}`), String(row.level));
-  return element('td', {className: 'name', title: key === 'shortTitle' ? row.title : row[key]}, row[key]);
+  if (key === 'state') return element('td', {className: 'name', title: row.state}, element('span', {className: stateClassOf(row)}, row.state));
+  return element('td', {className: 'name', title: row.title}, row[key]);
 }
+
+const pressable = (onclick) => ({tabIndex: 0, onclick, onkeydown: (event) => event.key === 'Enter' && onclick()});
 
 function rowOf(row) {
   const activate = () => {
@@ -42,9 +50,7 @@ function rowOf(row) {
     refreshTable(byId('table').tBodies[0].rows.length);
   };
   const className = row.members ? 'group' : row === view.selected ? 'selected' : '';
-  const onkeydown = (event) => event.key === 'Enter' && activate();
-  return element('tr', {className, row, tabIndex: 0, onclick: activate, onkeydown},
-      ...COLUMNS.map((column) => cellOf(row, column)));
+  return element('tr', {className, row, ...pressable(activate)}, ...COLUMNS.map((column) => cellOf(row, column)));
 }
 
 function refreshTable(rowCount = 0) {
@@ -68,7 +74,7 @@ function headingOf(column) {
   };
   const ariaSort = view.column !== column ? null : view.descending ? 'descending' : 'ascending';
   const style = column.width ? `width: ${column.width}px` : '';
-  return element('th', {className: column.format ? 'number' : '', style, ariaSort, onclick}, column.title);
+  return element('th', {className: column.format ? 'number' : '', style, ariaSort, ...pressable(onclick)}, column.title);
 }
 
 function historyOf(code) {
@@ -89,13 +95,13 @@ function select(code) {
   const sections = Object.entries(code.sections).filter(([, size]) => size > 0).map(([name, size]) =>
     rankingRow(name, [[`level${code.level}`, size / code.size]], formatBytes(size)));
   const deoptimizations = code.deoptimizations.map((site) =>
-    element('p', {}, `${formatCount(site.count)} \u00d7 ${site.cause} in ${site.in} @ ${site.bci}`));
+    element('p', {}, `${formatCount(site.count)} \u00d7 ${site.cause} in ${withoutPackages(site.in)} @ ${site.bci}`));
   const calls = code.inlining.map((call) =>
-    element('p', {className: call.inlined ? '' : 'muted', style: `padding-left: ${14 * call.depth}px; text-indent: -14px`},
-        `${call.inlined ? '\u2713' : '\u2717'} @ ${call.bci} ${call.callee}: ${call.reason}`));
+    element('p', {className: call.inlined ? 'call inlined' : 'call', style: `--depth: ${call.depth}`, title: call.callee},
+        `@ ${call.bci} ${withoutPackages(call.callee)}`, element('small', {}, call.reason)));
   byId('details').replaceChildren(
       element('strong', {}, code.title),
-      element('p', {className: 'muted'}, code.descriptor),
+      element('p', {className: 'muted', title: code.descriptor}, signatureOf(code)),
       element('p', {className: 'muted'}, `${formatCount(code.bytecodeSize)} bytes of bytecode`),
       ...part('Sections', sections), ...part('History', historyOf(code)),
       ...part('Deoptimizations', deoptimizations), ...part('Inlining', calls));
