@@ -13,15 +13,18 @@ from pathlib import Path
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
-from harness.process import demi_path  # noqa: E402
+from harness.process import demi_path, run  # noqa: E402
 from harness.program import Program, compile_programs, find_programs  # noqa: E402
-from race import checked  # noqa: E402
+
+SECONDS = 600
 
 
 def report_of(program: Program, vm: list[str], rounds: int) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.json")
-        checked(program, [*program.command(vm, [f"-XX:CodeCacheReport={path}"]), str(rounds)])
+        result = run([*program.command(vm, [f"-XX:CodeCacheReport={path}"]), str(rounds)], SECONDS)
+        if fault := program.fault(result):
+            sys.exit(f"{program.name}: {fault}")
         return json.loads(path.read_text(encoding="ascii"))
 
 

@@ -109,7 +109,8 @@ class CodeCache(LauncherTest):
             sizes = [sum(code["sections"].values()) for code in live if code["level"] == level]
             self.assertEqual(row, (str(len(sizes)), str(sum(sizes) >> 10)))
         stored = sum(code["sections"]["data"] + code["sections"]["pcs"] for code in live)
-        saved = sum(stream["plain"] - stream["stored"] for stream in report["streams"] if stream["name"] != "lineTables")
+        streams = [stream for stream in report["streams"] if stream["name"] != "lineTables"]
+        saved = sum(stream["plain"] - stream["stored"] for stream in streams)
         self.assertIn(f"Debug info: plain={stored + saved} stored={stored} ", output)
 
     def test_zero_runs_can_be_turned_off(self) -> None:
