@@ -131,10 +131,13 @@ Node* Emitter::storeAsSlots(std::span<Node* const> values) {
   return area;
 }
 
+// The search is bounded, so a test that is settled by an earlier one renews what that had proved.
 Node* Emitter::known(Node* value) const {
+  constexpr int kLongestSearch = 16;
   const uint32_t id = unrefined(value)->id;
   if (isDead() || id >= refinements_.size()) return value;
-  for (const Refinement* each = refinements_[id]; each != nullptr && each->node != value;
+  int left = kLongestSearch;
+  for (const Refinement* each = refinements_[id]; each != nullptr && each->node != value && left-- > 0;
        each = each->earlier) {
     if (each->node->block->dominates(*block_)) return each->node;
   }
@@ -147,10 +150,10 @@ Node* Emitter::refine(Node* value, ReferenceFacts facts, Node* proof) {
                                 : graph.newNode(Op::Refine, value->type, {value});
   node->facts = facts;
   Node* refined = add(node);
-  if (refined == node && !isDead() && value->type == Type::Reference) {
+  if (refined != value && !isDead() && value->type == Type::Reference) {
     refinements_.resize(graph.nodeCount());
     Refinement*& latest = refinements_[unrefined(value)->id];
-    latest = graph.arena.make<Refinement>(node, latest);
+    latest = graph.arena.make<Refinement>(refined, latest);
   }
   return refined;
 }
@@ -163,10 +166,11 @@ void Emitter::noteInstanceTest(Node* result, Node* object, Class& type) {
 
 void Emitter::learn(const Test& test, Node* guard) {
   values_.learn(test, *block_, guard);
-  if (test.b->isConstant()) learnOfTypes(test, guard);
+  learnOfTypes(test, guard);
 }
 
 void Emitter::learnOfTypes(const Test& test, Node* guard) {
+  if (!test.b->isConstant()) return;
   const auto learnInstance = [&](Node* object, Class* type, bool isExact) {
     if (type == nullptr) return;
     refine(object, {.type = type, .isExact = isExact || factsOfInstance(*type).isExact, .isNonNull = true},
@@ -196,6 +200,7 @@ Node* Emitter::guard(Test test, Trap trap, FunctionRef<FrameState*()> state) {
       isDead() ? ValueTable::Verdict{.outcome = true} : values_.decide(test, *block_);
   if (verdict.outcome == false) deoptimize(trap, state());
   if (verdict.outcome) {
+    if (!verdict.isSelfEvident && !isDead()) learnOfTypes(test, verdict.guard);
     const Proof proof = verdict.isSelfEvident ? Proof::FromValues : Proof::FromPosition;
     return verdict.guard != nullptr ? verdict.guard : intConstant(std::to_underlying(proof));
   }
@@ -232,9 +237,10 @@ Fork Emitter::fork(Test test, float probability) {
   if (isDead()) return {};
   test = canonical(test);
   Block* origin = block_;
-  if (const std::optional outcome = values_.decide(test, *origin).outcome) {
+  if (const ValueTable::Verdict verdict = values_.decide(test, *origin); verdict.outcome) {
+    if (!verdict.isSelfEvident) learnOfTypes(*verdict.outcome ? test : !test, verdict.guard);
     block_ = nullptr;
-    return *outcome ? Fork{.ifTrue = origin} : Fork{.ifFalse = origin};
+    return *verdict.outcome ? Fork{.ifTrue = origin} : Fork{.ifFalse = origin};
   }
   Node* branch = graph.newNode(Op::Branch, Type::Void, {test.a, test.b});
   branch->condition = test.condition;
