@@ -18,7 +18,8 @@ IntrinsicBuilder findIntrinsic(const Method& method) {
   const Class& holder = *method.holder;
   if (!holder.loader->isBoot()) return nullptr;
   const std::string_view name = method.name();
-  for (const std::span table : {numberIntrinsics(), objectIntrinsics(), arrayIntrinsics()}) {
+  for (const std::span table :
+       {numberIntrinsics(), bigNumberIntrinsics(), objectIntrinsics(), arrayIntrinsics()}) {
     for (const Intrinsic& intrinsic : table) {
       if (intrinsic.name == name && intrinsic.holder == holder.name &&
           (intrinsic.descriptor.empty() || intrinsic.descriptor == method.descriptor())) {

@@ -35,9 +35,13 @@ IntrinsicBuilder findIntrinsic(const Method& method);
 
 // The tables, a file each.
 std::span<const Intrinsic> numberIntrinsics();
+std::span<const Intrinsic> bigNumberIntrinsics();
 std::span<const Intrinsic> objectIntrinsics();
 std::span<const Intrinsic> arrayIntrinsics();
 IntrinsicBuilder findUnsafeIntrinsic(const Method& method);
+
+// Object.clone, of what is not known to be an array.
+IntrinsicResult cloneInstance(const IntrinsicCall& call);
 
 template <auto kFunction>
 LeafFunction leaf(const char* name) {

@@ -1,0 +1,67 @@
+#include "compiler/frontend/big_numbers.h"
+#include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/parsing.h"
+#include "compiler/ir/facts.h"
+
+namespace demi::ir {
+namespace {
+
+// The routine gets each array's address. Where it declines, the Java method runs.
+Node* computeInto(const IntrinsicCall& call, Node* result, LeafFunction routine, std::vector<Node*> inputs) {
+  Emitter& emit = call.emit;
+  for (Node*& input : inputs) {
+    if (input->type == Type::Reference) input = call.at.nonNull(input);
+  }
+  for (Node*& input : inputs) {
+    if (input->type == Type::Reference)
+      input = emit.access(Op::AddressOf, rawAccess(JavaType::Byte), {input, emit.intConstant(0)});
+  }
+  Node* isDone = emit.graph.newNode(Op::CallLeaf, Type::Int, inputs);
+  isDone->function = routine;
+  return call.inlineIf(emit.isNonZero(emit.add(isDone)), [&] { return result; });
+}
+
+// (x, xLength, y, yLength, the product's array or null)
+IntrinsicResult multiplyToLength(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  Class* ints = call.at.compilation.host.findBootClass("[I");
+  if (ints == nullptr) return std::nullopt;
+  Label hasArray;
+  const Fork isGiven = emit.fork(!emit.isNull(call[4]), 0.5F);
+  if (emit.enter(isGiven.ifTrue)) emit.jump(hasArray, {call[4]});
+  if (emit.enter(isGiven.ifFalse)) {
+    Node* length = emit.binary(Op::Add, call[1], call[3]);
+    emit.jump(hasArray, {allocateArray(call.at, call.at.compilation.constantOf(*ints), length)});
+  }
+  Node* product = emit.bindValue(hasArray, Type::Reference);
+  return computeInto(call, product, leaf<multiplyMagnitudes>("multiplyMagnitudes"),
+                     {call[0], call[1], call[2], call[3], product});
+}
+
+// (x, length, product, its length)
+IntrinsicResult squareToLength(const IntrinsicCall& call) {
+  return computeInto(call, call[2], leaf<multiplyMagnitudes>("multiplyMagnitudes"),
+                     {call[0], call[1], call[0], call[1], call[2]});
+}
+
+// (a, [b,] n, length, inverse, product)
+IntrinsicResult montgomeryProduct(const IntrinsicCall& call) {
+  const size_t b = call.arguments.size() - 5;
+  return computeInto(call, call[b + 4], leaf<multiplyMontgomery>("multiplyMontgomery"),
+                     {call[0], call[b], call[b + 1], call[b + 2], call[b + 3], call[b + 4]});
+}
+
+constexpr std::string_view kBigInteger = "java/math/BigInteger";
+
+constexpr auto kBigNumberIntrinsics = std::to_array<Intrinsic>({
+    {kBigInteger, "implMultiplyToLen", "([II[II[I)[I", multiplyToLength},
+    {kBigInteger, "implSquareToLen", "([II[II)[I", squareToLength},
+    {kBigInteger, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", montgomeryProduct},
+    {kBigInteger, "implMontgomerySquare", "([I[IIJ[I)[I", montgomeryProduct},
+});
+
+}  // namespace
+
+std::span<const Intrinsic> bigNumberIntrinsics() { return kBigNumberIntrinsics; }
+
+}  // namespace demi::ir
