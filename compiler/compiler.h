@@ -44,6 +44,9 @@ class CompilerHost : Pinned {
   // The same one each time. It lives as long as the method.
   virtual ResolutionCell& cellAt(Method& method, uint32_t bci) = 0;
 
+  // Whether Reflection.getCallerClass stops at a frame of this method.
+  virtual bool countsAsCaller(const Method& method) = 0;
+
   virtual bool mayInline(Method& /*callee*/) { return true; }
   // Each decision about a call with a known callee, in pre-order. `depth` is 1 for a call in the root method,
   // and `reason` is a literal.

@@ -32,9 +32,15 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"merge-blocks",      mergeBlocks,          Runs::AtLevel4},
     {"thread-jumps",      threadJumps,          Runs::AtLevel4},
     {"loads",             eliminateLoads,       Runs::AtLevel4},
+    {"short-loops",       unrollShortLoops,     Runs::ForLoops},
     {"escape-analysis",   replaceAllocations,   Runs::AtLevel4},
+    {"expand-boxes",      expandBoxes,          Runs::Always},
+    {"coarsen-locks",     coarsenLocks,         Runs::AtLevel4},
     {"invariants",        hoistInvariants,      Runs::ForLoops},
+    {"peel",              peelLoops,            Runs::ForLoops},
+    {"unswitch",          unswitchLoops,        Runs::ForLoops},
     {"loads",             eliminateLoads,       Runs::ForLoops},
+    {"bounds",            boundLoops,           Runs::ForLoops},
     {"range-checks",      eliminateRangeChecks, Runs::ForLoops},
     {"polls",             removePolls,          Runs::ForLoops},
     {"invariants",        hoistInvariants,      Runs::ForLoops},
@@ -49,6 +55,7 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"offsets",           foldOffsets,          Runs::AtLevel4},
     {"dead-code",         removeDeadCode,       Runs::Always},
     {"merge-blocks",      mergeBlocks,          Runs::Always},
+    {"barriers",          elideBarriers,        Runs::AtLevel4},
 });
 // clang-format on
 

@@ -57,7 +57,7 @@ IntrinsicResult arrayCopy(const IntrinsicCall& call) {
 IntrinsicResult cloneArray(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
   Node* original = call[0];
-  if (original->facts.type == nullptr || !original->facts.type->isArray()) return std::nullopt;
+  if (original->facts.type == nullptr || !original->facts.type->isArray()) return cloneInstance(call);
   Node* length = emit.lengthOf(original);
   Node* copy = allocateArray(call.at, emit.classOf(original), length);
   tryCopy(call, original, emit.intConstant(0), copy, emit.intConstant(0), length);

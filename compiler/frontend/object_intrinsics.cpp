@@ -1,8 +1,11 @@
 // Objects, classes, threads and references.
 
+#include <fmt/core.h>
+
 #include "compiler/frontend/intrinsics.h"
 #include "compiler/frontend/parsing.h"
 #include "compiler/ir/facts.h"
+#include "core/base/clock.h"
 #include "core/model/thread.h"
 
 namespace demi::ir {
@@ -101,11 +104,67 @@ IntrinsicResult isInterfaceClass(const IntrinsicCall& call) {
   return emit.compare(emit.isNonZero(emit.binary(Op::And, flags, emit.intConstant(AccessFlags::kInterface))));
 }
 
+IntrinsicResult getSuperclass(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  if (Class* type = call.at.compilation.mirroredBy(call[0]))
+    return type->isInterface() || type->super == nullptr ? emit.graph.null()
+                                                         : call.at.compilation.mirrorOf(*type->super);
+  Node* super =
+      emit.load(immutableAccess(JavaType::Long, offsetof(Class, super)), classOfMirror(emit, call[0]));
+  super = emit.select(emit.isNonZero(*isInterfaceClass(call)), emit.graph.longConstant(0), super);
+  return call.inlineIf(emit.isNonZero(super), [&] {
+    return emit.load(immutableAccess(JavaType::Reference, offsetof(Class, mirror)), super);
+  });
+}
+
+IntrinsicResult arrayLength(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  return call.inlineIf(!emit.isNull(call[0]), [&] {
+    Node* component =
+        emit.load(immutableAccess(JavaType::Long, offsetof(Class, component)), emit.classOf(call[0]));
+    return call.inlineIf(emit.isNonZero(component), [&] { return emit.lengthOf(emit.refine(call[0], {})); });
+  });
+}
+
+int64_t wallClockMillis() { return wallClockNanos() / kNanosPerMilli; }
+
+template <auto kClock>
+IntrinsicResult readClock(const IntrinsicCall& call) {
+  return call.emit.callFunction(Op::CallLeaf, leaf<kClock>("clock"), Type::Long, {});
+}
+
 IntrinsicResult allocateInstance(const IntrinsicCall& call) {
   Class* type = call.at.compilation.mirroredBy(call[1]);
   const bool isPlain =
       type != nullptr && type->kind == ClassKind::Instance && type->isConcrete() && type->isInitialized();
   return isPlain ? IntrinsicResult(allocate(call.at, *type)) : std::nullopt;
+}
+
+// Integer keeps its small boxes in Integer$IntegerCache, and the others likewise.
+IntrinsicResult box(const IntrinsicCall& call) {
+  Compilation& compilation = call.at.compilation;
+  Class& type = *call.method.holder;
+  if (!compilation.isOptimizing() || !type.isInitialized()) return std::nullopt;
+  const std::string_view simpleName = type.name.substr(packageOf(type.name).size() + 1);
+  Class* keeper = compilation.host.findBootClass(fmt::format("{}${}Cache", type.name, simpleName));
+  const Field* field = keeper != nullptr && keeper->isInitialized() ? keeper->findField("cache") : nullptr;
+  if (field == nullptr) return std::nullopt;
+  Node* cache = compilation.read(*compilation.mirrorOf(*keeper), field->offset, JavaType::Reference);
+  Node* node = call.emit.graph.newNode(Op::Box, Type::Reference, {call[0], cache});
+  node->state = call.at.stateBefore();
+  node->facts = {.type = &type, .isExact = true, .isNonNull = true};
+  compilation.recorder.mention(type);
+  return call.emit.add(node);
+}
+
+// The answer is a constant if the method that asks is inlined into the one that it asks about.
+IntrinsicResult getCallerClass(const IntrinsicCall& call) {
+  Compilation& compilation = call.at.compilation;
+  if (!call.at.method.hasJdkAnnotation("Ljdk/internal/reflect/CallerSensitive;")) return std::nullopt;
+  for (const Activation* outer = call.at.caller; outer != nullptr; outer = outer->caller) {
+    if (compilation.host.countsAsCaller(outer->method)) return compilation.mirrorOf(outer->holder);
+  }
+  return std::nullopt;
 }
 
 IntrinsicResult isCompileConstant(const IntrinsicCall& call) {
@@ -121,6 +180,9 @@ constexpr auto kObjectIntrinsics = std::to_array<Intrinsic>({
     {"java/lang/Object", "getClass", "", getClass},
     {"java/lang/Object", "hashCode", "", hashCode},
     {"java/lang/System", "identityHashCode", "", identityHashCode},
+    {"java/lang/System", "nanoTime", "", readClock<monotonicNanos>},
+    {"java/lang/System", "currentTimeMillis", "", readClock<wallClockMillis>},
+    {"java/lang/reflect/Array", "getLength", "", arrayLength},
     {"java/lang/Thread", "currentThread", "", currentThread},
     {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},
     {"java/lang/ref/Reference", "refersTo0", "", refersTo},
@@ -128,15 +190,48 @@ constexpr auto kObjectIntrinsics = std::to_array<Intrinsic>({
     {kClassName, "isInstance", "", isInstanceOfClass},
     {kClassName, "cast", "", cast},
     {kClassName, "isAssignableFrom", "", isAssignableFrom},
+    {kClassName, "getSuperclass", "", getSuperclass},
     {kClassName, "isArray", "", isArrayClass},
     {kClassName, "isPrimitive", "", isPrimitiveClass},
     {kClassName, "isInterface", "", isInterfaceClass},
+    {"java/lang/Character", "valueOf", "(C)Ljava/lang/Character;", box},
+    {"java/lang/Short", "valueOf", "(S)Ljava/lang/Short;", box},
+    {"java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", box},
+    {"java/lang/Long", "valueOf", "(J)Ljava/lang/Long;", box},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", getCallerClass},
     {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocateInstance},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", isCompileConstant},
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", profileBoolean},
 });
 
 }  // namespace
+
+IntrinsicResult cloneInstance(const IntrinsicCall& call) {
+  constexpr uint32_t kLargestCopiedInline = 128;
+  Compilation& compilation = call.at.compilation;
+  Node* original = call[0];
+  Class* type = original->facts.type;
+  const Class* cloneable = compilation.host.findBootClass("java/lang/Cloneable");
+  // MemberName has a field that only the VM knows of.
+  if (type == nullptr || cloneable == nullptr || type->kind != ClassKind::Instance || !type->isConcrete() ||
+      !type->isInitialized() || !type->isSubtypeOf(*cloneable) || type->instanceSize > kLargestCopiedInline ||
+      type->name == "java/lang/invoke/MemberName")
+    return std::nullopt;
+  Emitter& emit = call.emit;
+  return call.inlineIf(emit.hasClass(original, *type), [&] {
+    Node* copy = allocate(call.at, *type);
+    for (const Class* holder = type; holder != nullptr; holder = holder->super) {
+      for (const Field& field : holder->fields) {
+        if (field.access.isStatic()) continue;
+        Access access = fieldAccess(field);
+        access.order = MemoryOrder::Plain;
+        emit.store(access, copy, emit.load(access, original));
+      }
+    }
+    emit.fence(MemoryOrder::StoreStore);
+    return copy;
+  });
+}
 
 std::span<const Intrinsic> objectIntrinsics() { return kObjectIntrinsics; }
 

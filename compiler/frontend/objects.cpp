@@ -101,11 +101,35 @@ Node* addAllocation(Activation& at, Node* node, Class& type) {
   return at.emit.add(node);
 }
 
-// Allocation's slow path refuses a negative length, so only a site where that has happened tests for one.
-void checkLengthIfSeenNegative(Activation& at, Node* length) {
-  if (!Compilation::hasTrapped(at.method, at.bci(), DeoptReason::NegativeArraySize)) return;
+void checkLength(Activation& at, Node* length) {
   at.check({.condition = Condition::GreaterEqual, .a = length, .b = at.emit.intConstant(0)},
            DeoptReason::NegativeArraySize, nullptr, length);
+}
+
+// Allocation's slow path refuses a negative length, so only a site where that has happened tests for one.
+void checkLengthIfSeenNegative(Activation& at, Node* length) {
+  if (Compilation::hasTrapped(at.method, at.bci(), DeoptReason::NegativeArraySize)) checkLength(at, length);
+}
+
+// No length is negative. Until the whole has been pushed, the instruction may run again from its start.
+Node* allocateNestedArrays(Activation& at, Class& type, std::span<Node* const> lengths) {
+  constexpr float kAnotherRow = 0.9F;
+  Emitter& emit = at.emit;
+  Node* array = allocateArray(at, at.compilation.constantOf(type), lengths.front());
+  if (lengths.size() == 1 || emit.isDead()) return array;
+  const Label header =
+      emit.beginLoop(std::array{emit.intConstant(0)}, [](uint32_t) { return true; }, emit.block());
+  Node* index = header.values.front();
+  const Fork goesOn =
+      emit.fork({.condition = Condition::Less, .a = index, .b = lengths.front()}, kAnotherRow);
+  if (emit.enter(goesOn.ifTrue)) {
+    Node* row = allocateNestedArrays(at, *type.component, lengths.subspan(1));
+    emit.access(Op::Store, elementAccess(JavaType::Reference), {array, index, row});
+    emit.addWithState(Op::Poll, at.stateBefore());
+    emit.jumpBack(header, std::array{emit.binary(Op::Add, index, emit.intConstant(1))});
+  }
+  emit.enter(goesOn.ifFalse);
+  return array;
 }
 
 }  // namespace
@@ -198,10 +222,16 @@ void parseNewArray(Activation& at) {
 }
 
 void parseNewMultiArray(Activation& at) {
+  constexpr size_t kMostInlineDimensions = 3;
   Emitter& emit = at.emit;
   std::vector<Node*> lengths(at.instruction().dimensions());
   for (size_t i = lengths.size(); i-- > 0;) lengths[i] = at.pop(Type::Int);
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
+  if (type != nullptr && at.compilation.isOptimizing() && lengths.size() <= kMostInlineDimensions) {
+    for (Node* length : lengths) checkLength(at, length);
+    at.push(allocateNestedArrays(at, *type, lengths));
+    return;
+  }
   Node* arrayClass = type != nullptr ? at.compilation.constantOf(*type) : at.resolveAtRunTime();
   for (Node* length : lengths) checkLengthIfSeenNegative(at, length);
   at.push(emit.callRuntime(

@@ -4,6 +4,7 @@
 
 #include "compiler/compilation.h"
 #include "compiler/ir/facts.h"
+#include "compiler/passes/boxes.h"
 #include "compiler/passes/conditions.h"
 #include "compiler/passes/ranges.h"
 #include "core/model/arithmetic.h"
@@ -131,6 +132,7 @@ class Folder {
   Node* foldLoad() {
     Node* base = unrefined(a());
     if (base->op == Op::NewArray && isArrayLength(*node_)) return base->input(0);
+    if (base->op == Op::Box && node_->access.field == &boxedField(*base->facts.type)) return base->input(0);
     if (base->op != Op::ObjectConstant) return node_;
     Node* value = compilation_.constantLoad(*base, *unrefined(b()), node_->access);
     return value != nullptr ? value : node_;

@@ -1,6 +1,7 @@
 // Replaces a load by the value that was last loaded from, or stored to, the same place. What is known of
 // memory flows forward through the blocks. A merge keeps what all its paths know, with a phi where their
-// values differ, and a loop keeps what it does not write.
+// values differ. A loop keeps what it does not write, and carries in a phi what it updates in one fixed
+// place.
 
 #include <algorithm>
 
@@ -13,6 +14,41 @@
 namespace demi::ir {
 namespace {
 
+// One load for each place that the loop both reads and writes, whose address is known ahead of it, and which
+// no other store can touch. Each will take a register.
+std::vector<const Node*> findCarriedLoads(const Graph& graph, const Loop& loop) {
+  constexpr size_t kMostAccesses = 64;
+  constexpr size_t kMostCarried = 4;
+  // Its state goes with the refinements, without which it is not known where a load is safe.
+  if (!loop.isInnermost || loop.isIrreducible || loop.header->entryState == nullptr) return {};
+  const auto isInvariant = [&](const Node* value) {
+    return value->block == nullptr || !loop.contains(*value->block);
+  };
+  std::vector<const Node*> loads;
+  std::vector<const Node*> stores;
+  for (uint32_t index = loop.header->index; index < loop.end; ++index) {
+    const Block& block = *graph.blocks[index];
+    for (const Node* node : block.nodes()) {
+      if (clobbersMemory(*node) || loads.size() + stores.size() > kMostAccesses) return {};
+      if (node->op == Op::Store) {
+        stores.push_back(node);
+      } else if (isPlainAccess(*node) && !block.isCold && isInvariant(current(node->input(0))) &&
+                 isInvariant(current(node->input(1)))) {
+        loads.push_back(node);
+      }
+    }
+  }
+  std::vector<const Node*> carried;
+  for (const Node* load : loads) {
+    const auto isSame = [&](const Node* other) { return isSamePlace(*load, *other); };
+    const auto interferes = [&](const Node* store) { return !isSame(store) && mayOverlap(*load, *store); };
+    if (carried.size() < kMostCarried && std::ranges::none_of(carried, isSame) &&
+        std::ranges::any_of(stores, isSame) && std::ranges::none_of(stores, interferes))
+      carried.push_back(load);
+  }
+  return carried;
+}
+
 class LoadEliminator {
  public:
   explicit LoadEliminator(Graph& graph) : graph_(graph), atEnd_(graph.blocks.size()) {}
@@ -22,6 +58,7 @@ class LoadEliminator {
       Memory& memory = atEnd_[block->index] = atStartOf(*block);
       for (Node* node : block->nodes()) visit(node, memory);
     }
+    for (const Place& carried : carried_) complete(carried);
     graph_.applyReplacements();
     return hasChanged_;
   }
@@ -48,9 +85,16 @@ class LoadEliminator {
     }
     if (paths.empty() || (block.isLoopHeader() && paths.size() > 1)) return {};
     Memory memory = *paths.front();
-    if (block.isLoopHeader() && !memory.empty()) {
-      const LoopWrites writes(graph_, *block.loop);
-      std::erase_if(memory, [&](const Place& place) { return writes.mayChange(place.access->access); });
+    if (block.isLoopHeader()) {
+      if (!memory.empty()) {
+        const LoopWrites writes(graph_, *block.loop);
+        std::erase_if(memory, [&](const Place& place) { return writes.mayChange(place.access->access); });
+      }
+      for (const Node* load : findCarriedLoads(graph_, *block.loop)) {
+        carried_.push_back({.access = load, .value = graph_.newPhi(&block, load->type)});
+        carried_.back().value->facts = load->facts;
+        remember(memory, carried_.back());
+      }
     } else if (paths.size() > 1) {
       std::erase_if(memory, [&](const Place& place) {
         return std::ranges::any_of(paths,
@@ -59,6 +103,18 @@ class LoadEliminator {
       for (Place& place : memory) place.value = merge(block, paths, place);
     }
     return memory;
+  }
+
+  void complete(const Place& carried) {
+    for (Block* predecessor : carried.value->block->predecessors) {
+      const Place* known = find(atEnd_[predecessor->index], *carried.access);
+      Node* value = known != nullptr ? known->value : graph_.copyOf(*carried.access);
+      if (known == nullptr) {
+        value->replacement = nullptr;
+        predecessor->insertBefore(predecessor->last, value);
+      }
+      carried.value->inputs.add(graph_.arena, value);
+    }
   }
 
   Node* merge(Block& block, std::span<const Memory* const> paths, const Place& place) {
@@ -104,7 +160,8 @@ class LoadEliminator {
   }
 
   Graph& graph_;
-  std::vector<Memory> atEnd_;  // by block
+  std::vector<Memory> atEnd_;   // by block
+  std::vector<Place> carried_;  // their values are phis that have no inputs yet
   bool hasChanged_ = false;
 };
 

@@ -8,22 +8,6 @@
 namespace demi::ir {
 namespace {
 
-// What every back edge adds to the phi; nullptr unless that is one invariant value.
-Node* stepOf(const LoopEntry& entry, const Node& phi) {
-  Node* step = nullptr;
-  for (uint32_t i = 0; i < phi.inputs.size(); ++i) {
-    if (phi.block->predecessors[i] == &entry.preheader) continue;
-    const Node* next = unrefined(phi.input(i));
-    if (next->op != Op::Add) return nullptr;
-    const bool isPhiFirst = unrefined(next->input(0)) == &phi;
-    if (!isPhiFirst && unrefined(next->input(1)) != &phi) return nullptr;
-    Node* added = unrefined(next->input(isPhiFirst ? 1 : 0));
-    if (!entry.isInvariant(added) || (step != nullptr && step != added)) return nullptr;
-    step = added;
-  }
-  return step;
-}
-
 std::optional<CountedLoop> countedBy(const LoopEntry& entry, Test test, Block* body) {
   if (test.a->type != Type::Int || test.condition < Condition::Less || test.condition >= Condition::Below)
     return std::nullopt;
@@ -37,7 +21,7 @@ std::optional<CountedLoop> countedBy(const LoopEntry& entry, Test test, Block* b
   if (counted.phi->op != Op::Phi || counted.phi->block != entry.loop.header ||
       !entry.isInvariant(counted.limit))
     return std::nullopt;
-  counted.step = stepOf(entry, *counted.phi);
+  counted.step = entry.stepOf(*counted.phi);
   if (counted.step == nullptr) return std::nullopt;
   const bool mayApproach = counted.countsUp() ? counted.step->range.max > 0 : counted.step->range.min < 0;
   return mayApproach ? std::optional(counted) : std::nullopt;
@@ -55,6 +39,21 @@ std::optional<LoopEntry> LoopEntry::of(Compilation& compilation, Loop& loop) {
 bool LoopEntry::isOnEveryIteration(const Block& block) const {
   return std::ranges::all_of(loop.header->predecessors,
                              [&](const Block* from) { return from == &preheader || block.dominates(*from); });
+}
+
+Node* LoopEntry::stepOf(const Node& phi) const {
+  Node* step = nullptr;
+  for (uint32_t i = 0; i < phi.inputs.size(); ++i) {
+    if (phi.block->predecessors[i] == &preheader) continue;
+    const Node* next = unrefined(phi.input(i));
+    if (next->op != Op::Add) return nullptr;
+    const bool isPhiFirst = unrefined(next->input(0)) == &phi;
+    if (!isPhiFirst && unrefined(next->input(1)) != &phi) return nullptr;
+    Node* added = unrefined(next->input(isPhiFirst ? 1 : 0));
+    if (!isInvariant(added) || (step != nullptr && step != added)) return nullptr;
+    step = added;
+  }
+  return step;
 }
 
 Node* LoopEntry::add(Op op, Type type, std::initializer_list<Node*> inputs) const {

@@ -26,6 +26,8 @@ class LoopEntry {
   Node* initialValue(const Node& phi) const {
     return phi.input(loop.header->predecessors.indexOf(&preheader));
   }
+  // What every back edge adds to a phi of the header; nullptr unless that is one invariant value.
+  Node* stepOf(const Node& phi) const;
   // Iterations for each entry, by the profile.
   float expectedIterations() const { return loop.header->frequency / preheader.frequency; }
 

@@ -1,5 +1,6 @@
 // In a counted loop, an index that is a linear function of the counter is in bounds throughout if it is at
-// both ends. Those two checks are made once, ahead of the loop, in 64 bits so that they cannot overflow.
+// both ends. Those two checks are made once, ahead of the loop, in 64 bits so that they cannot overflow. The
+// same goes for the comparisons with which Java code checks an index itself, as String.charAt does.
 
 #include <algorithm>
 
@@ -18,7 +19,8 @@ class RangeCheckEliminator {
   void run() {
     if (counted_.cannotOverflow()) boundCounter();
     for (Block* block : entry_.blocks()) {
-      if (block->isCold || !counted_.body->dominates(*block)) continue;
+      isAheadOfTest_ = !counted_.body->dominates(*block);
+      if (block->isCold || (isAheadOfTest_ && !hasUnitStep())) continue;
       for (Node* node : block->nodes()) {
         if (node->op != Op::Guard || node->trap.action != DeoptAction::Invalidate || !tryToCheckAhead(*node))
           continue;
@@ -50,11 +52,21 @@ class RangeCheckEliminator {
     }
   }
 
+  bool hasUnitStep() const { return counted_.step->isConstant(counted_.countsUp() ? 1 : -1); }
+
+  // The slope of another variable that every iteration changes by a constant.
+  std::optional<int64_t> slopeOfCompanion(const Node& phi) const {
+    const Node* step = phi.block == entry_.loop.header && hasUnitStep() ? entry_.stepOf(phi) : nullptr;
+    if (step == nullptr || !step->isConstant() || std::abs(step->bits) > kLargestScale) return std::nullopt;
+    return step->bits * counted_.step->bits;
+  }
+
   // How much `value` grows when the counter grows by one, if it is linear in it.
   std::optional<int64_t> slopeOf(Node* value, int depth = 0) const {
     value = unrefined(value);
     if (value == counted_.phi) return 1;
     if (entry_.isInvariant(value)) return 0;
+    if (value->op == Op::Phi) return slopeOfCompanion(*value);
     const bool isSum = value->op == Op::Add || value->op == Op::Subtract;
     const bool isScaled = (value->op == Op::Multiply || value->op == Op::ShiftLeft) &&
                           value->input(1)->isConstant() && unrefined(value->input(0)) == counted_.phi;
@@ -75,31 +87,56 @@ class RangeCheckEliminator {
     if (value == counted_.phi)
       return entry_.binary(Op::Subtract, counter, graph_.longConstant(counted_.offset));
     if (entry_.isInvariant(value)) return entry_.widen(value);
+    if (value->op == Op::Phi) {
+      Node* progress = entry_.binary(Op::Subtract, counter, counted_.first(entry_));
+      return entry_.binary(
+          Op::Add, entry_.widen(entry_.initialValue(*value)),
+          entry_.binary(Op::Multiply, progress, graph_.longConstant(*slopeOfCompanion(*value))));
+    }
     Node* operand = value->op == Op::ShiftLeft ? value->input(1) : valueWhen(value->input(1), counter);
     return entry_.binary(value->op, valueWhen(value->input(0), counter), operand);
   }
 
   bool tryToCheckAhead(const Node& guard) {
-    Node* index = guard.input(0);
-    Node* length = unrefined(guard.input(1));
-    if (guard.condition != Condition::Below || index->type != Type::Int || !entry_.isInvariant(length))
+    Test test = Test::of(guard);
+    if (entry_.isInvariant(unrefined(test.a))) test = test.reversed();
+    Node* index = test.a;
+    Node* bound = unrefined(test.b);
+    if (test.condition < Condition::Less || test.condition > Condition::Below || index->type != Type::Int ||
+        !entry_.isInvariant(bound))
       return false;
     const int64_t slope = slopeOf(index).value_or(0);
-    const DeoptReason reason =
-        entry_.isOnEveryIteration(*guard.block) ? DeoptReason::LoopRange : DeoptReason::LoopBranch;
+    // A signed comparison may well be meant to fail some day, which must not cost the loop its other guesses.
+    const bool isSureCheck =
+        test.condition == Condition::Below && !isAheadOfTest_ && entry_.isOnEveryIteration(*guard.block);
+    const DeoptReason reason = isSureCheck ? DeoptReason::LoopRange : DeoptReason::LoopBranch;
     if (slope == 0 || !entry_.mayGuess(reason)) return false;
     if (!isSteady_) {
       if (!counted_.ensureNoOverflow(entry_)) return false;
       isSteady_ = true;
       boundCounter();
     }
-    Node* lowest = valueWhen(index, counted_.first(entry_));
-    Node* highest = valueWhen(index, counted_.last(entry_));
+    Node* first = counted_.first(entry_);
+    Node* last = counted_.last(entry_);
+    if (isAheadOfTest_) {
+      // It is also made with the value that fails the test, which is one step further.
+      last = entry_.binary(Op::Add, last, entry_.widen(counted_.step));
+      const Condition isInOrder = counted_.countsUp() ? Condition::LessEqual : Condition::GreaterEqual;
+      if (!entry_.ensure({.condition = isInOrder, .a = first, .b = last}, reason)) return false;
+    }
+    Node* lowest = valueWhen(index, first);
+    Node* highest = valueWhen(index, last);
     if ((slope > 0) != counted_.countsUp()) std::swap(lowest, highest);
-    return entry_.ensure({.condition = Condition::GreaterEqual, .a = lowest, .b = graph_.longConstant(0)},
-                         reason) &&
-           (isAlwaysLess(highest, length) ||
-            entry_.ensure({.condition = Condition::Less, .a = highest, .b = entry_.widen(length)}, reason));
+    const auto ensure = [&](Node* value, Condition condition, Node* limit) {
+      return (condition == Condition::Less && isAlwaysLess(value, limit)) ||
+             entry_.ensure({.condition = condition, .a = value, .b = entry_.widen(limit)}, reason);
+    };
+    if (test.condition == Condition::Greater || test.condition == Condition::GreaterEqual)
+      return ensure(lowest, test.condition, bound) &&
+             ensure(highest, Condition::LessEqual, graph_.intConstant(INT32_MAX));
+    const bool isUnsigned = test.condition == Condition::Below;
+    return ensure(lowest, Condition::GreaterEqual, graph_.intConstant(isUnsigned ? 0 : INT32_MIN)) &&
+           ensure(highest, isUnsigned ? Condition::Less : test.condition, bound);
   }
 
   // The usual case, of a loop that runs up to the very length.
@@ -111,7 +148,8 @@ class RangeCheckEliminator {
   LoopEntry& entry_;
   Graph& graph_;
   const CountedLoop& counted_;
-  bool isSteady_ = false;  // the counter is known not to wrap round
+  bool isAheadOfTest_ = false;  // of the block at hand, as in a do-while loop
+  bool isSteady_ = false;       // the counter is known not to wrap round
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "core/model/loader.h"
 #include "gc/heap.h"
+#include "runtime/invoke/traits.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/threads/thread_registry.h"
@@ -169,6 +170,8 @@ ResolutionCell& CompileTask::cellAt(Method& method, uint32_t bci) {
   const Lock lock(jit_.mutex);
   return siteCellAt(method, bci);
 }
+
+bool CompileTask::countsAsCaller(const Method& method) { return !isSkippedByCallerChecks(method); }
 
 bool CompileTask::mayInline(Method& callee) { return jit_.commands.mayInline(callee); }
 

@@ -29,6 +29,7 @@ class CompileTask final : public CompilerHost {
   Class* findBootClass(std::string_view name) override;
   Class* classWithId(ClassId id) override;
   ResolutionCell& cellAt(Method& method, uint32_t bci) override;
+  bool countsAsCaller(const Method& method) override;
   bool mayInline(Method& callee) override;
   void noteInlining(uint32_t depth, uint32_t bci, Method& callee, bool isInlined,
                     const char* reason) override;

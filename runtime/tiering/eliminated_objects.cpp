@@ -61,6 +61,10 @@ void EliminatedObjects::read(JavaThread& thread, const CompiledFrame& frame) {
     descriptions_.push_back(
         {.type = object.type, .mirror = mirrorOf(thread, *object.type), .length = object.length});
     for (const auto& [offset, type, location] : object.parts) {
+      if (offset == ObjectPart::kLockDepth) {
+        descriptions_.back().lockDepth = frame.valueAt(location).as<int32_t>();
+        continue;
+      }
       Part part{.offset = offset, .type = type, .eliminated = -1};
       if (location.kind == Location::Kind::Object) {
         part.eliminated = location.value;
@@ -74,12 +78,26 @@ void EliminatedObjects::read(JavaThread& thread, const CompiledFrame& frame) {
   }
 }
 
+Handle EliminatedObjects::findCachedBox(JavaThread& thread, const Part& number, const Handle& cache) {
+  const auto widened = [&](Slot slot) -> uint64_t {
+    return number.type == JavaType::Long ? slot.as<int64_t>() : slot.as<int32_t>();
+  };
+  const Slot lowest = loadValue(thread.heap, cache.element(0).ref(), number.offset, number.type, false);
+  const uint64_t index = widened(number.primitive) - widened(lowest);
+  return std::cmp_less(index, cache.length()) ? cache.element(index) : Handle();
+}
+
 Handle EliminatedObjects::make(JavaThread& thread, const Description& description,
                                const std::vector<Handle>& earlier) {
+  std::span parts = description.parts;
+  if (!parts.empty() && parts.back().offset == ObjectPart::kBoxCache) {
+    if (Handle cached = findCachedBox(thread, parts.front(), parts.back().reference)) return cached;
+    parts = parts.first(1);
+  }
   Class& type = *description.type;
   const Handle object =
       type.isArray() ? newArray(thread, type, description.length) : newInstance(thread, type);
-  for (const Part& part : description.parts) {
+  for (const Part& part : parts) {
     if (part.type == JavaType::Reference) {
       object.set(part.offset,
                  part.eliminated >= 0 ? earlier[static_cast<size_t>(part.eliminated)] : part.reference);
@@ -100,6 +118,10 @@ bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outerm
     objects.reserve(descriptions.size());
     for (const Description& description : descriptions) objects.push_back(make(thread, description, objects));
     for (const Place& place : places) *place.slot = Slot::of(objects[place.object].ref());
+    for (size_t i = 0; i < objects.size(); ++i) {
+      for (int32_t depth = 0; depth < descriptions[i].lockDepth; ++depth)
+        tryEnterMonitor(thread, objects[i].ref());
+    }
   });
   const Handle error(thread, thread.pendingException);
   // One that was on its way already may get by without the objects.

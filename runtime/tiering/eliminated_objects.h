@@ -51,9 +51,12 @@ class EliminatedObjects {
     Class* type;
     Handle mirror;  // keeps the class loaded
     int32_t length;
+    int32_t lockDepth = 0;
     std::vector<Part> parts;
   };
 
+  // What valueOf gives without allocating, or null.
+  static Handle findCachedBox(JavaThread& thread, const Part& number, const Handle& cache);
   static Handle make(JavaThread& thread, const Description& description, const std::vector<Handle>& earlier);
   static bool unwindWithout(JavaThread& thread, std::span<const Place> missing,
                             const InterpreterFrame& outermost, const Handle& error);

@@ -77,6 +77,12 @@ class Ir(LauncherTest):
     def test_escape_analysis(self) -> None:
         self.check("Escapes")
 
+    def test_locks_and_boxes(self) -> None:
+        self.check("LocksAndBoxes")
+
+    def test_loop_copies(self) -> None:
+        self.check("LoopCopies")
+
     def test_loops(self) -> None:
         self.check("Loops")
 

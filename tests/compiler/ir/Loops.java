@@ -3,11 +3,26 @@ public class Loops {
     int[] data = new int[64];
     int scale = 3;
 
-    // needs: invariants
+    // needs: invariants,peel
     // loop lacks: Load.* \.|null_check|Multiply
     static int invariantFields(Loops in, int n) {
         int sum = 0;
         for (int i = 0; i < n; i++) sum += in.data[i] + in.scale * n;
+        return sum;
+    }
+
+    // needs: loads
+    // loop lacks: Load
+    static int updatedField(Loops in, int n) {
+        for (int i = 0; i < n; i++) in.scale = in.scale * 5 + i & 7;
+        return in.scale;
+    }
+
+    // needs: bounds
+    // loop lacks: Guard (unreached|range_check)
+    static int untilEqual(int[] array, int from, int to) {
+        int sum = 0;
+        for (int i = from; i != to; i++) sum = sum * 3 + array[i];
         return sum;
     }
 
@@ -96,9 +111,11 @@ public class Loops {
         for (int i = 0; i < 200; i++) {
             linearIndices(array, loops.data, 20, i % 9);
             variableStep(array, i % 5, 1 + i % 3);
+            sum += updatedField(loops, 30) + untilEqual(array, i % 5, 30);
             sum += invariantFields(loops, 30) + writtenInLoop(loops, loops, 30) + castInLoop(things[i % 3], 30)
                 + wholeArray(array) + boundedLoop(i) + guardedLoop(30) + uncountedLoop(i + 20) + unrolled(i, i + 20 + i % 4);
         }
+        attempt(() -> untilEqual(array, 9, 5));
         attempt(() -> linearIndices(array, loops.data, 20, -3));
         attempt(() -> variableStep(array, 1, Integer.MAX_VALUE));
         System.err.println(sum + " " + invariantFields(null, 0) + " " + wholeArray(array) + " " + wholeArray(loops.data)

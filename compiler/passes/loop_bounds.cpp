@@ -1,0 +1,51 @@
+// A loop that steps by one until its counter *equals* a limit, as iterators do, becomes one that runs while
+// the counter is short of it. Only that kind is counted. A guard ahead of it checks that it starts on the
+// right side.
+
+#include "compiler/passes/loop_entry.h"
+#include "compiler/passes/passes.h"
+
+namespace demi::ir {
+namespace {
+
+// 1 or -1 if every iteration adds that to `value`, and otherwise 0.
+int64_t unitStepOf(const LoopEntry& entry, const Node& value) {
+  const Node* step = value.op == Op::Phi && value.block == entry.loop.header ? entry.stepOf(value) : nullptr;
+  return step != nullptr && (step->isConstant(1) || step->isConstant(-1)) ? step->bits : 0;
+}
+
+bool tryToBound(LoopEntry& entry, Block& block) {
+  Node& branch = *block.last;
+  if (branch.op != Op::Branch || branch.condition > Condition::NotEqual || branch.input(0)->type != Type::Int)
+    return false;
+  const bool leavesIfTrue = branch.condition == Condition::Equal;
+  if (entry.loop.contains(*block.successors[leavesIfTrue ? 0 : 1]) || !entry.isOnEveryIteration(block))
+    return false;
+  Test test = Test::of(branch);
+  if (entry.isInvariant(test.a)) test = test.reversed();
+  const Node& counter = *unrefined(test.a);
+  const int64_t step = unitStepOf(entry, counter);
+  if (step == 0 || !entry.isInvariant(test.b)) return false;
+
+  const Condition notPast = step > 0 ? Condition::LessEqual : Condition::GreaterEqual;
+  if (!entry.ensure({.condition = notPast, .a = entry.initialValue(counter), .b = test.b},
+                    DeoptReason::LoopRange))
+    return false;
+  test.condition = step > 0 ? Condition::Less : Condition::Greater;
+  (leavesIfTrue ? !test : test).storeIn(branch);
+  return true;
+}
+
+}  // namespace
+
+void boundLoops(Compilation& compilation) {
+  bool hasChanged = false;
+  for (Loop* loop : compilation.graph.loops) {
+    std::optional entry = LoopEntry::of(compilation, *loop);
+    if (!entry) continue;
+    for (Block* block : entry->blocks()) hasChanged |= block->loop == loop && tryToBound(*entry, *block);
+  }
+  if (hasChanged) simplify(compilation);
+}
+
+}  // namespace demi::ir
