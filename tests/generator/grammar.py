@@ -1,6 +1,6 @@
 """What random programs are made of. A placeholder in a template starts with $:
 
-  $I $J $F $D $Z   an expression of that type; $N is a Node, $O an Object and $T a String
+  $I $J $F $D $Z   an expression of that type; $N is a Node, $O an Object, $T a String and $W an Integer
   $i $j $f $d $z   a variable or a constant of that type
   $=I              something of that type that may be assigned to, and $:I such a local
   $!I              a constant of that type
@@ -13,6 +13,7 @@
 TYPE_NAMES = {
     "I": "int", "J": "long", "F": "float", "D": "double", "Z": "boolean",
     "B": "byte", "S": "short", "C": "char", "N": "Node", "O": "Object", "T": "String",
+    "W": "Integer",
 }
 NUMERIC = "IJFD"
 NARROW = "BSC"
@@ -72,7 +73,8 @@ EXPRESSIONS = {
        "ops[$i & opMask].apply($I)", "apply(v -> v * $k + phase, $I)", "Long.compare($J, $J)", "Math.round($F)",
        "Double.compare($D, $D)", "Float.floatToIntBits($F)", "Integer.compareUnsigned($I, $I)", "$T.length()",
        "$T.hashCode()", "((int) $T.charAt(0))", "$T.indexOf($k + 'a')", "Math.addExact($I >> 1, $r ? $I : $k)",
-       "(new int[] {$I, $I, $I})[$i & 1]", "recurse($i & 7, $I)", "new Node($I, $J).i"],
+       "(new int[] {$I, $I, $I})[$i & 1]", "recurse($i & 7, $I)", "((int) $W)", "((int) $W)", "$N.locked($I)",
+       "new Node($I, $J).i"],
     "J": _arithmetic("J") + _integral("J", "Long")
     + ["($I & 0xffffffffL)", "((long) $I * $I)", "((long) $I + $k)", "Double.doubleToLongBits($D)",
        "Math.multiplyHigh($J, $J)", "Math.round($D)", "new Node($I, $J).j"],
@@ -85,11 +87,12 @@ EXPRESSIONS = {
     + 4 * ["(($I & $k) == 0)", "(($J & 1) != 0)", "($Z && $Z)", "($Z || $Z)", "(!$Z)", "($Z ^ $z)", "$r"]
     + 2 * ["($O instanceof Node)", "($O instanceof Left)", "($N instanceof Op)", "($O instanceof int[])",
            "($O instanceof Object[])", "($N == $N)", "($N.next == null)", "($[I == $[I)", "$[Z[$x]", "$N.z",
-           "$T.equals($T)"],
-    "N": ["nodes[$x & nodeMask]", "nodes[$i & nodeMask]", "new Node($I, $J)", "new Left($I)", "($Z ? $N : $N)",
+           "$T.equals($T)", "($W == $W)"],
+    "N": ["nodes[$x & nodeMask]", "nodes[$i & nodeMask]", "new Node($I, $J)", "new Left($I)", "($Z ? $N : $N)", "$N.copy()",
           "$N.next", "($r ? null : $N)", "((Node) ($r ? $O : $N))"],
     "O": ["((Object) $N)", "((Object) $N)", "((Object) $[I)", "((Object) $T)", "((Object) nodes)",
           "((Object) ($Z ? $N : null))"],
+    "W": ["((Integer) $I)", "((Integer) (int) (byte) $I)", "($Z ? $W : $W)"],
     "T": ['("x" + (byte) $I)', "Integer.toString($I)", "($Z ? $T : $T)"],
 }
 
@@ -100,6 +103,7 @@ STATEMENTS = (
     + [f"$[{t}[$x] = ({TYPE_NAMES[t]}) $I;" for t in NARROW] + [f"$N.{t.lower()} += $I;" for t in NARROW]
     + 3 * ["h = h * 31 + $I;", "h = h * 31 + $J;", "h += mix($D);", "$:N = $N;"]
     + ["$N.next = $N;", "nodes[$x & 7] = $N;", "escaped = $O;", "if ($r) escaped = $N;", "grid[$x & 3] = $[I;",
+       "$:W = $W;", "$:W += $I;", "$:I = $k;", "if ($r) escaped = $W;", "grid[$k & 3] = (new int[$k + 1][32 + $k])[0];",
        "if ($r) ((Object[]) nodes)[$k] = $O;", "if ($r) throw new Trouble($I);", "counter++;",
        "System.arraycopy($[I, $k, $[I, $k, $i & 15);", "System.arraycopy($[B, $k, $[B, $x & 7, $k * 3);",
        "System.arraycopy(nodes, $k & 3, nodes, $k & 3, 4);", "java.util.Arrays.fill($[S, $k, 20, (short) $I);",
@@ -114,6 +118,10 @@ INDEX_LOOPS = [
     "for (int # = 31; # >= ($r ? -2 : 0); #--)",
     "for (int # = 31 - $k; # > 0; # -= 2)",
     "for (int # = 0; # != 24; # += 4)",
+    "for (int # = $k; # != ($r ? 3 : 27) && # < 32; #++)",
+    "for (int # = 31; # != $k; #--)",
+    "for (int # = 9; # >= $k + 2; # -= 1 + $k % 3)",
+    "for (int # = $k, up# = 31; ($[I[up#] | 1) != 0 && # < ($r ? 40 : 28); #++, up#--)",
     "for (int # = 1; # < 32; # <<= 1)",
     "for (int # = 0; # < limit; #++)",
     "for (int # = 0; # < $k; #++)",
@@ -143,11 +151,13 @@ SUPPORT = """
     final int code;
     Trouble(int code) { super(null, null, false, false); this.code = code; }
   }
-  static class Node {
-    byte b; short s; char c; boolean z; int i; long j; float f; double d; Node next = this;
+  static class Node implements Cloneable {
+    byte b; short s; char c; boolean z; int i; long j; float f; double d; Node next = root;
     Node(int i, long j) { this.i = i; this.j = j; }
+    Node copy() { try { return (Node) clone(); } catch (CloneNotSupportedException e) { throw new Error(e); } }
     int get(int v) { return i + v; }
     int fixed(int v) { return v ^ s; }
+    synchronized int locked(int v) { return phase == 2 && Thread.holdsLock(this) ? v : (i += v); }
     long sum() { return b + s * 3 + c * 5 + (z ? 7 : 0) + i * 11L + j + mix(f) + mix(d) + next.i; }
   }
   static class Left extends Node implements Op {
@@ -165,7 +175,11 @@ SUPPORT = """
   static int phase, limit, opMask, nodeMask;
   static volatile int counter;
   static long seed, trace;
+  // A node that referred to itself would always escape.
+  static final Node root = new Node(0, 0);
+  static { root.next = root; }
   static Object escaped;
+  static Integer boxed = 3;
   static final Node[] nodes = new Node[8];
   static final int[][] grid = new int[4][];
   static final Op[] ops = {v -> v * 3, v -> v >> 1, new Left(5), v -> counter};

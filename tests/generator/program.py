@@ -61,6 +61,8 @@ class MethodWriter:
         """A local if there is one, nearly always; otherwise a static field."""
         if kind in self.locals and self.rng.random() < 0.88:
             return self.rng.choice(self.locals[kind])
+        if kind == "W":
+            return "boxed"
         if kind == "N":
             return f"nodes[{self.rng.randrange(2)}]"
         return f"{'array' if kind.startswith('[') else 'static'}{kind[-1]}{self.rng.randrange(2)}"
@@ -192,6 +194,11 @@ class MethodWriter:
         body = self.block(size)
         del self.locals["N"]
         self.locals |= {"N": others} if others else {}
+        if self.rng.random() < 0.4:
+            renewal = self.expand(f"  if ($Z) {name} = new Node({name}.i + $i, $j);", 1)
+            self.names += 1
+            turn = f"k{self.names}"
+            body += [f"  for (int {turn} = 0; {turn} < 5; {turn}++){renewal[1:]}", renewal]
         return [f"for (Node {name} = {head}; ; ) {{", *body, f"  h += {name}.i + {name}.j + mix({name}.d);",
                 "  if (phase >= 0) break;", "  throw new Error();", "}"]
 
@@ -253,12 +260,12 @@ class MethodWriter:
         body: list[str] = []
         if size > 0:
             body.append("  long h = 0;")
-            kinds = [*"IIIIIJJJFFDDDZN", "[I", *(f"[{element}" for element in ELEMENTS)]
+            kinds = [*"IIIIIJJJFFDDDZNW", "[I", *(f"[{element}" for element in ELEMENTS)]
             for kind in self.rng.choices(kinds, k=min(size + 2, 22)):
                 value = self.placeholder(kind, 1)
                 body.append(f"  {java_type(kind)} {self.declare(kind)} = {value};")
             body += self.block(size)
-            kept = [digest(kind, name) for kind in NUMERIC + "Z" for name in self.locals.get(kind, [])]
+            kept = [digest(kind, name) for kind in NUMERIC + "ZW" for name in self.locals.get(kind, [])]
             terms = ["h", *(term for term in kept if self.rng.random() < 0.8)]
             body.append(f"  trace = trace * 33 + {' + '.join(terms)};")
         value = self.expression("I" if method.result in NARROW else method.result, 2)
