@@ -6,15 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 EAGER = ["-Xbatch", "-XX:CompileThresholdScaling=0.01"]
+COLLECTING = ["-Xmn1m", "-XX:CollectEvery=1000"]
+VERIFIED = [*COLLECTING, "-XX:+VerifyAfterGC"]
+EARLY = "-XX:CompileThresholdScaling=0.05"
 UNLOCK = "-XX:+UnlockDiagnosticVMOptions"
 MODES: dict[str, list[str]] = {
     "default": [],
     "interpreter": ["-Xint"],
     "eager": EAGER,
-    "collect": ["-Xmn1m", "-XX:CollectEvery=1000", "-XX:+VerifyAfterGC", "-XX:CompileThresholdScaling=0.05"],
+    "collect": [*VERIFIED, EARLY],
     "deoptimize": [*EAGER, "-XX:DeoptimizeEvery=100"],
-    "workers": ["-Xmn1m", "-XX:CollectEvery=1000", "-XX:+VerifyAfterGC", "-XX:ParallelGCThreads=8"],
-    "concurrent": ["-XX:+UseConcurrentGC", "-Xmn1m", "-XX:CollectEvery=1000", "-XX:CompileThresholdScaling=0.05"],
+    "one-worker": [*VERIFIED, "-XX:ParallelGCThreads=1"],
+    "two-workers": [*VERIFIED, "-XX:ParallelGCThreads=2", EARLY],
+    "workers": [*VERIFIED, "-XX:ParallelGCThreads=8"],
+    "concurrent": [*COLLECTING, "-XX:+UseConcurrentGC", EARLY],
+    "concurrent-workers": [*VERIFIED, "-XX:+UseConcurrentGC", "-XX:ParallelGCThreads=8", EARLY],
     "tier1": ["-XX:TieredStopAtLevel=1"],
     "tier3": ["-XX:TieredStopAtLevel=3"],
     "small-young": ["-Xmn2m"],
@@ -22,7 +28,7 @@ MODES: dict[str, list[str]] = {
     "moving-code": ["-XX:+StressCodeCache", "-XX:ReservedCodeCacheSize=256k", "-XX:CompileThresholdScaling=0.2"],
 }
 # What a program says of the mode `collect` holds for these too.
-LIKE_COLLECT = ["workers", "concurrent"]
+LIKE_COLLECT = ["one-worker", "two-workers", "workers", "concurrent", "concurrent-workers"]
 USUAL_MODES = ["default", "interpreter", "eager", "collect", "deoptimize"]
 
 
