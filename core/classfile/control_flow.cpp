@@ -14,7 +14,7 @@ constexpr uint32_t kNoBlockYet = UINT32_MAX;
 ControlFlow::ControlFlow(const Code& code) : code_(code) {
   findBlocks();
   findSuccessors();
-  if (!code.handlers.empty()) findHandlers();
+  if (!code.handlers.empty()) addCatchers();
 }
 
 uint32_t ControlFlow::blockAt(uint32_t bci) const {
@@ -47,47 +47,56 @@ void ControlFlow::findSuccessors() {
     const auto add = [&](uint32_t successor) {
       if (std::exchange(latestSource[successor], index) != index) edges_.push_back(successor);
     };
-    Block& block = blocks_[index];
-    const Instruction last(code_.bytecode, block.last);
-    block.firstSuccessor = static_cast<uint32_t>(edges_.size());
+    const Instruction last(code_.bytecode, blocks_[index].last);
     // Unreachable code may run off the end.
     if (last.info().fallsThrough() && index + 1 < blocks_.size()) add(index + 1);
     last.forEachTarget([&](uint32_t target) { add(blockAt(target)); });
-    block.successorsEnd = static_cast<uint32_t>(edges_.size());
+    finishNode();
   }
 }
 
-// One sweep over the starts and ends of the ranges. Blocks between two of those share their list.
-void ControlFlow::findHandlers() {
-  struct Change {
-    uint32_t bci;
-    uint32_t handler;
-    int32_t ranges;
-  };
-  std::vector<Change> changes;
-  for (const ExceptionHandler& handler : code_.handlers) {
-    changes.push_back({.bci = handler.start, .handler = blockAt(handler.handler), .ranges = 1});
-    changes.push_back({.bci = handler.end, .handler = blockAt(handler.handler), .ranges = -1});
-  }
-  std::ranges::sort(changes, {}, &Change::bci);
-
-  std::vector<int32_t> openRanges(blocks_.size());
-  std::vector<uint32_t> open;
-  auto change = changes.begin();
-  uint32_t first = 0;
-  for (Block& block : blocks_) {
-    if (change != changes.end() && change->bci == block.start) {
-      for (; change != changes.end() && change->bci == block.start; ++change) {
-        if (openRanges[change->handler] == 0) open.push_back(change->handler);
-        openRanges[change->handler] += change->ranges;
-        if (openRanges[change->handler] == 0) std::erase(open, change->handler);
-      }
-      first = static_cast<uint32_t>(edges_.size());
-      edges_.insert(edges_.end(), open.begin(), open.end());
+// The catchers are the occupied places of a segment tree, in which place p has the parent p / 2 and block b
+// is the leaf blocks + b. A range of blocks is the leaves below a logarithmic number of places.
+void ControlFlow::addCatchers() {
+  const auto leaves = static_cast<uint32_t>(blocks_.size());
+  std::vector<std::pair<uint32_t, uint32_t>> handlersByPlace;
+  for (const ExceptionHandler& range : code_.handlers) {
+    const uint32_t handler = blockAt(range.handler);
+    for (uint32_t first = leaves + blockAt(range.start), end = leaves + blockAt(range.end); first < end;
+         first /= 2, end /= 2) {
+      if (first % 2 != 0) handlersByPlace.emplace_back(first++, handler);
+      if (end % 2 != 0) handlersByPlace.emplace_back(--end, handler);
     }
-    block.firstHandler = first;
-    block.handlersEnd = first + static_cast<uint32_t>(open.size());
   }
+  std::ranges::sort(handlersByPlace);
+  handlersByPlace.erase(std::ranges::unique(handlersByPlace).begin(), handlersByPlace.end());
+
+  // For each place, the nearest catcher at or above it.
+  catchers_.resize(size_t{2} * leaves);
+  auto next = handlersByPlace.begin();
+  for (uint32_t place = 1; place < catchers_.size(); ++place) {
+    const std::optional outer = catchers_[place] = catchers_[place / 2];
+    if (next == handlersByPlace.end() || next->first != place) continue;
+    for (; next != handlersByPlace.end() && next->first == place; ++next) edges_.push_back(next->second);
+    if (outer) edges_.push_back(*outer);
+    catchers_[place] = nodeCount();
+    finishNode();
+  }
+  catchers_.erase(catchers_.begin(), catchers_.begin() + leaves);
+}
+
+std::vector<uint32_t> ControlFlow::handlersOf(uint32_t block) const {
+  std::vector<uint32_t> nodes;
+  if (const std::optional catcher = catcherOf(block)) nodes.push_back(*catcher);
+  // A catcher's last successor is the only one that may be another.
+  while (!nodes.empty() && isCatcher(nodes.back())) {
+    const std::span successors = successorsOf(nodes.back());
+    nodes.pop_back();
+    nodes.insert(nodes.end(), successors.begin(), successors.end());
+  }
+  std::ranges::sort(nodes);
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+  return nodes;
 }
 
 }  // namespace demi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/classfile/code.h"
@@ -7,17 +8,16 @@
 namespace demi {
 
 // The basic blocks of well-formed bytecode that has no jsr or ret. The same handlers cover all of a block.
+//
+// An edge from each block to each of its handlers would be quadratic where ranges overlap. So exceptions flow
+// through catchers instead: nodes without code, numbered after the blocks, each of which leads to some
+// handlers and to at most one other catcher.
 class ControlFlow {
  public:
   struct Block {
     uint32_t start = 0;
     uint32_t end = 0;
     uint32_t last = 0;  // the bci of its last instruction
-    // Ranges of edges_: its successors, and then its handlers.
-    uint32_t firstSuccessor = 0;
-    uint32_t successorsEnd = 0;
-    uint32_t firstHandler = 0;
-    uint32_t handlersEnd = 0;
   };
 
   explicit ControlFlow(const Code& code);
@@ -28,26 +28,31 @@ class ControlFlow {
   // The block that contains `bci`.
   uint32_t blockAt(uint32_t bci) const;
 
-  // Where control goes when nothing is thrown, each block once.
-  std::span<const uint32_t> successorsOf(uint32_t block) const {
-    return edges(blocks_[block].firstSuccessor, blocks_[block].successorsEnd);
+  // Blocks and catchers.
+  uint32_t nodeCount() const { return static_cast<uint32_t>(firstEdge_.size() - 1); }
+  bool isCatcher(uint32_t node) const { return node >= blocks_.size(); }
+  // Of a block, where control goes when nothing is thrown. Each node comes once.
+  std::span<const uint32_t> successorsOf(uint32_t node) const {
+    return std::span(edges_).subspan(firstEdge_[node], firstEdge_[node + 1] - firstEdge_[node]);
   }
-  // The blocks that may catch what is thrown at any instruction in `block`, each once.
-  std::span<const uint32_t> handlersOf(uint32_t block) const {
-    return edges(blocks_[block].firstHandler, blocks_[block].handlersEnd);
+  // Where whatever is thrown in a block goes, if any handler covers it. A catcher has none.
+  std::optional<uint32_t> catcherOf(uint32_t node) const {
+    return node < catchers_.size() ? catchers_[node] : std::nullopt;
   }
+  // The blocks that a block's catcher leads to, each once. It takes time in proportion to their number.
+  std::vector<uint32_t> handlersOf(uint32_t block) const;
 
  private:
   void findBlocks();
   void findSuccessors();
-  void findHandlers();
-  std::span<const uint32_t> edges(uint32_t begin, uint32_t end) const {
-    return std::span(edges_).subspan(begin, end - begin);
-  }
+  void addCatchers();
+  void finishNode() { firstEdge_.push_back(static_cast<uint32_t>(edges_.size())); }
 
   const Code& code_;
   std::vector<Block> blocks_;
   std::vector<uint32_t> edges_;
+  std::vector<uint32_t> firstEdge_{0};             // by node
+  std::vector<std::optional<uint32_t>> catchers_;  // by block; empty without handlers
 };
 
 }  // namespace demi

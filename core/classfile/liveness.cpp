@@ -8,7 +8,7 @@ namespace demi {
 
 Liveness::Liveness(const ControlFlow& flow, std::optional<JavaType> only) : flow_(flow) {
   findUses(only);
-  liveIn_.resize(flow.blocks().size() * width_);
+  liveIn_.resize(flow.nodeCount() * width_);
   if (width_ > 0) solve();
 }
 
@@ -29,17 +29,17 @@ void Liveness::findUses(std::optional<JavaType> only) {
       bci = instruction.next();
     }
   }
-  firstUse_.push_back(static_cast<uint32_t>(uses_.size()));
+  firstUse_.resize(flow_.nodeCount() + 1, static_cast<uint32_t>(uses_.size()));
 }
 
-// A block is looked at again only when one that it leads to has changed.
+// A catcher counts as an empty block. One is looked at again only when one that it leads to has changed.
 void Liveness::solve() {
-  const auto count = static_cast<uint32_t>(flow_.blocks().size());
+  const uint32_t count = flow_.nodeCount();
   std::vector<std::vector<uint32_t>> predecessors(count);
   std::vector<uint32_t> pending;
   for (uint32_t block = 0; block < count; ++block) {
     for (const uint32_t successor : flow_.successorsOf(block)) predecessors[successor].push_back(block);
-    for (const uint32_t handler : flow_.handlersOf(block)) predecessors[handler].push_back(block);
+    if (const std::optional catcher = flow_.catcherOf(block)) predecessors[*catcher].push_back(block);
     pending.push_back(count - 1 - block);
   }
 
@@ -62,15 +62,13 @@ void Liveness::solve() {
 }
 
 void Liveness::startAtEnd(uint32_t block, std::span<uint64_t> live, std::span<uint64_t> caught) const {
-  const auto addAll = [&](std::span<uint64_t> set, std::span<const uint32_t> blocks) {
-    for (const uint32_t other : blocks) {
-      for (size_t i = 0; i < width_; ++i) set[i] |= liveIn_[(other * width_) + i];
-    }
-  };
   std::ranges::fill(caught, 0);
-  addAll(caught, flow_.handlersOf(block));
+  if (const std::optional catcher = flow_.catcherOf(block))
+    std::ranges::copy(atStartOf(*catcher).words(), caught.begin());
   std::ranges::copy(caught, live.begin());
-  addAll(live, flow_.successorsOf(block));
+  for (const uint32_t successor : flow_.successorsOf(block)) {
+    for (size_t i = 0; i < width_; ++i) live[i] |= liveIn_[(successor * width_) + i];
+  }
 }
 
 void Liveness::stepBack(const Use& use, std::span<uint64_t> live, LocalSet caught) {

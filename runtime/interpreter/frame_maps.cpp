@@ -72,7 +72,7 @@ bool merge(std::optional<StackShape>& into, const StackShape& stack) {
 }
 
 StackShape shapeAt(const ControlFlow& flow, const ConstantPool& pool, uint32_t bci) {
-  std::vector<std::optional<StackShape>> atStart(flow.blocks().size());
+  std::vector<std::optional<StackShape>> atStart(flow.nodeCount());
   const auto runBlock = [&](uint32_t block, uint32_t end) {
     StackShape stack = atStart[block].value_or(StackShape{});
     for (uint32_t at = flow.blocks()[block].start; at < end;) {
@@ -88,13 +88,13 @@ StackShape shapeAt(const ControlFlow& flow, const ConstantPool& pool, uint32_t b
   while (!pending.empty()) {
     const uint32_t block = pending.back();
     pending.pop_back();
-    const StackShape stack = runBlock(block, flow.blocks()[block].end);
+    const StackShape thrown{true};
+    const StackShape stack = flow.isCatcher(block) ? thrown : runBlock(block, flow.blocks()[block].end);
     for (const uint32_t successor : flow.successorsOf(block)) {
       if (merge(atStart[successor], stack)) pending.push_back(successor);
     }
-    for (const uint32_t handler : flow.handlersOf(block)) {
-      if (merge(atStart[handler], {true})) pending.push_back(handler);
-    }
+    const std::optional catcher = flow.catcherOf(block);
+    if (catcher && merge(atStart[*catcher], thrown)) pending.push_back(*catcher);
   }
   return runBlock(flow.blockAt(bci), bci);
 }

@@ -60,5 +60,30 @@ TEST_CASE("what a handler loads is live throughout its range, stores notwithstan
   CHECK(liveBefore(liveness, 4) == 0);
 }
 
+TEST_CASE("overlapping handlers reach exactly the blocks that they cover, through few edges") {
+  for (const uint32_t count : {1U, 2U, 7U, 100U, 20'000U}) {
+    // Each of `count` nops is a block. Handler i covers a run of them, and is a lone athrow.
+    std::vector<uint8_t> bytecode(count, opcode(Bytecode::Nop));
+    bytecode.insert(bytecode.end(), count, opcode(Bytecode::Athrow));
+    std::vector<ExceptionHandler> handlers;
+    for (uint32_t i = 0; i < count; ++i)
+      handlers.push_back({.start = i, .end = std::min(count, (3 * i) + 1), .handler = count + i});
+    const Code code{.maxStack = 1, .bytecode = bytecode, .handlers = handlers};
+    const ControlFlow flow(code);
+    REQUIRE(flow.blocks().size() == 2 * count);
+
+    size_t edges = 0;
+    for (uint32_t node = 0; node < flow.nodeCount(); ++node) edges += flow.successorsOf(node).size();
+    CHECK(edges <= 32 * count);
+    for (uint32_t block = 0; block < 2 * count; block += 1 + (count / 128)) {
+      std::vector<uint32_t> expected;
+      for (const ExceptionHandler& handler : handlers) {
+        if (handler.covers(block)) expected.push_back(handler.handler);
+      }
+      CHECK(flow.handlersOf(block) == expected);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace demi
