@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/classfile/instruction.h"
 #include "core/model/loader.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
@@ -11,6 +12,7 @@
 #include "runtime/support/calls.h"
 #include "runtime/support/failed_checks.h"
 #include "runtime/support/fields.h"
+#include "runtime/support/stack_walk.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"
 #include "runtime/vm_config.h"
@@ -53,6 +55,22 @@ void requireErrors(JavaThread& thread, const char* lack) {
 std::string_view kindOf(const Class& type) {
   if (type.isInterface()) return "interface";
   return type.access.isAbstract() ? "abstract class" : "class";
+}
+
+// The method that the newest frame's call names, if that is what selected `selected`. Otherwise the call came
+// through reflection, a method handle or the host, and `selected` has to stand for it.
+const Method& resolvedMethodBehind(JavaThread& thread, const Method& selected) {
+  const Method* resolved = nullptr;
+  walkStack(thread, [&](const JavaFrame& caller) {
+    if (!caller.method->hasBytecode()) return false;
+    const Instruction call(caller.method->body().code.bytecode, caller.bci);
+    if (call.bytecode() == Bytecode::Invokevirtual || call.bytecode() == Bytecode::Invokeinterface)
+      resolved = caller.method->holder->resolvedMethod(call.constantIndex());
+    return false;
+  });
+  const bool matches = resolved != nullptr && resolved->name() == selected.name() &&
+                       resolved->descriptor() == selected.descriptor();
+  return matches ? *resolved : selected;
 }
 
 }  // namespace
@@ -117,11 +135,15 @@ void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class
     throwNew(thread, errors::kIllegalAccess, "'{}'", selected.sourceName());
   if (selected.failure == Method::Failure::ConflictingDefaults)
     checkDefaultsAgree(thread, receiver, selected);
-  throwNew(thread, errors::kAbstractMethod,
-           "Receiver class {} does not define or inherit an implementation of the resolved method 'abstract "
-           "{}' of {} {}.",
-           receiver.javaName(), sourceMethodOf("", selected.name(), selected.descriptor()),
-           kindOf(*selected.holder), selected.holder->javaName());
+  const Method& resolved = resolvedMethodBehind(thread, selected);
+  throwNew(
+      thread, errors::kAbstractMethod,
+      "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} "
+      "{}.{}",
+      receiver.javaName(), resolved.access.isAbstract() ? "abstract " : "",
+      sourceMethodOf("", resolved.name(), resolved.descriptor()), kindOf(*resolved.holder),
+      resolved.holder->javaName(),
+      &resolved == &selected ? "" : fmt::format(" Selected method is 'abstract {}'.", selected.sourceName()));
 }
 
 void throwStackOverflow(JavaThread& thread) {

@@ -183,6 +183,10 @@ public class Linkage {
             check("not public", main(call), face("I").m(ABSTRACT), type("A", OBJECT, "I").m(0));
             check("private", main(call), face("I").m(ACC_PUBLIC), type("A", OBJECT, "I").m(ACC_PRIVATE));
         }
+        Draft abstractAgain = new Draft(ABSTRACT, "B", "A").m(ABSTRACT);
+        check("abstract over concrete", main(call("C", INVOKEVIRTUAL, "A")), type("A").m(ACC_PUBLIC), abstractAgain, type("C", "B"));
+        check("abstract over abstract", main(call("C", INVOKEVIRTUAL, "A")), new Draft(ABSTRACT, "A", OBJECT).m(ABSTRACT), abstractAgain, type("C", "B"));
+        check("abstract for an interface", main(call("C", INVOKEINTERFACE, "I")), face("I").m(ABSTRACT), type("A", OBJECT, "I"), abstractAgain, type("C", "B"));
         check("not an implementor", main(call("Main", INVOKEINTERFACE, "I")), face("I").m(ABSTRACT));
         check("abstract super call", type("Main", "A").runs(call("Main", INVOKESPECIAL, "A")), new Draft(ABSTRACT, "A", OBJECT).m(ABSTRACT));
         check("conflicting super call", type("Main", "A").runs(call("Main", INVOKESPECIAL, "A")), face("I").m(ACC_PUBLIC), face("J").m(ACC_PUBLIC), type("A", OBJECT, "I", "J"));
