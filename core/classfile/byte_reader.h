@@ -20,10 +20,10 @@ class ByteReader {
   ByteReader(Bytes bytes, void (*throwTruncated)())
       : at_(bytes.data()), end_(bytes.data() + bytes.size()), throwTruncated_(throwTruncated) {}
 
-  uint8_t u1() { return take(1)[0]; }
-  uint16_t u2() { return loadBigEndian<uint16_t>(take(2).data()); }
-  uint32_t u4() { return loadBigEndian<uint32_t>(take(4).data()); }
-  Bytes take(size_t size) {
+  [[gnu::always_inline]] uint8_t u1() { return take(1)[0]; }
+  [[gnu::always_inline]] uint16_t u2() { return loadBigEndian<uint16_t>(take(2).data()); }
+  [[gnu::always_inline]] uint32_t u4() { return loadBigEndian<uint32_t>(take(4).data()); }
+  [[gnu::always_inline]] Bytes take(size_t size) {
     if (size > left()) [[unlikely]] {
       throwTruncated_();
       __builtin_unreachable();

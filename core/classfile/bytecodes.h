@@ -31,6 +31,26 @@ enum class OperandFormat : uint8_t {
   Wide,
 };
 
+// The length of an instruction, or 0 where that depends on its operands.
+constexpr uint8_t fixedLengthOf(OperandFormat format) {
+  using enum OperandFormat;
+  switch (format) {
+    case None: return 1;
+    case Byte:
+    case Local:
+    case ArrayType:
+    case ByteConstant: return 2;
+    case Short:
+    case Increment:
+    case Constant:
+    case Branch: return 3;
+    case Dimensions: return 4;
+    case PaddedConstant:
+    case WideBranch: return 5;
+    default: return 0;
+  }
+}
+
 enum class BytecodeRole : uint8_t {
   Plain,
   LoadsLocal,
@@ -53,6 +73,7 @@ struct BytecodeInfo {
   std::string_view pops;
   std::string_view pushes;
   BytecodeRole role;
+  uint8_t fixedLength = fixedLengthOf(format);
 
   constexpr bool fallsThrough() const { return role < BytecodeRole::Jumps; }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,23 +11,18 @@ namespace demi {
 // Boolean to Long have the numbers that newarray gives them.
 enum class JavaType : uint8_t { Boolean = 4, Char, Float, Double, Byte, Short, Int, Long, Reference, Void };
 
-constexpr JavaType typeOfDescriptor(char first) {
-  switch (first) {
-    case 'Z': return JavaType::Boolean;
-    case 'C': return JavaType::Char;
-    case 'F': return JavaType::Float;
-    case 'D': return JavaType::Double;
-    case 'B': return JavaType::Byte;
-    case 'S': return JavaType::Short;
-    case 'I': return JavaType::Int;
-    case 'J': return JavaType::Long;
-    case 'V': return JavaType::Void;
-    default: return JavaType::Reference;
-  }
-}
+inline constexpr std::string_view kTypeLetters = "ZCFDBSIJLV";
+constexpr char descriptorOf(JavaType type) { return kTypeLetters[static_cast<int>(type) - 4]; }
+
+inline constexpr auto kTypesByLetter = [] {
+  std::array<JavaType, 256> types{};
+  types.fill(JavaType::Reference);
+  for (size_t i = 0; i < kTypeLetters.size(); ++i) types[kTypeLetters[i]] = static_cast<JavaType>(i + 4);
+  return types;
+}();
+constexpr JavaType typeOfDescriptor(char first) { return kTypesByLetter[static_cast<uint8_t>(first)]; }
 constexpr JavaType typeOfDescriptor(std::string_view descriptor) { return typeOfDescriptor(descriptor[0]); }
 
-constexpr char descriptorOf(JavaType type) { return "ZCFDBSIJLV"[static_cast<int>(type) - 4]; }
 // "int", "void" and so on.
 std::string_view keywordOf(JavaType type);
 

@@ -1,29 +1,11 @@
 #include "core/classfile/instruction.h"
 
-#include "core/base/check.h"
-
 namespace demi {
 
-uint32_t Instruction::length() const {
-  using enum OperandFormat;
-  switch (infoOf(Bytecode{at_[0]}).format) {
-    case None: return 1;
-    case Byte:
-    case Local:
-    case ArrayType:
-    case ByteConstant: return 2;
-    case Short:
-    case Increment:
-    case Constant:
-    case Branch: return 3;
-    case Dimensions: return 4;
-    case PaddedConstant:
-    case WideBranch: return 5;
-    case TableSwitch: return switchPadding() + 12 + (4 * caseCount());
-    case LookupSwitch: return switchPadding() + 8 + (8 * caseCount());
-    case Wide: return bytecode() == Bytecode::Iinc ? 6 : 4;
-  }
-  DEMI_UNREACHABLE("operand format");
+uint32_t Instruction::variableLength() const {
+  if (isWide()) return bytecode() == Bytecode::Iinc ? 6 : 4;
+  return switchPadding() +
+         (bytecode() == Bytecode::Tableswitch ? 12 + (4 * caseCount()) : 8 + (8 * caseCount()));
 }
 
 uint16_t Instruction::local() const {

@@ -17,7 +17,10 @@ class Instruction {
   Instruction(Bytes code, uint32_t bci) : at_(code.data() + bci), bci_(bci) {}
 
   uint32_t bci() const { return bci_; }
-  uint32_t length() const;
+  uint32_t length() const {
+    const uint32_t fixed = infoOf(Bytecode{at_[0]}).fixedLength;
+    return fixed != 0 ? fixed : variableLength();
+  }
   uint32_t next() const { return bci_ + length(); }
   bool isWide() const { return Bytecode{at_[0]} == Bytecode::Wide; }
   Bytecode bytecode() const { return Bytecode{at_[isWide() ? 1 : 0]}; }
@@ -49,6 +52,7 @@ class Instruction {
   }
 
  private:
+  uint32_t variableLength() const;
   // Word `index` of a switch's operands, after the padding.
   int32_t switchWord(uint32_t index) const {
     return loadBigEndian<int32_t>(at_ + switchPadding() + (size_t{4} * index));

@@ -2,7 +2,8 @@
 //
 // Each handler does only the common case. For anything else (a null, a bad index, a full allocation buffer, a
 // constant not yet resolved) it changes nothing and goes to `slow`, where the bytecode is run again from
-// scratch. So the loop calls out from just a few places, and pc, sp and locals stay in registers.
+// scratch. So the loop calls out from just a few places. Nothing but the thread, the frame, pc, sp and locals
+// is kept across those calls, since x86-64 has only six registers that survive one.
 #include "runtime/interpreter/dispatch.h"
 
 #include <algorithm>
@@ -39,9 +40,9 @@ void writeHeap(void* address, Slot value) {
 
 // nullptr if the array is null or the index is out of bounds.
 template <class T>
-T* elementAddress(const HeapAccess& heap, Slot array, Slot index) {
-  if (array.as<Ref>() == Ref::Null) return nullptr;
-  Array* object = heap.decodeArray(array.as<Ref>());
+T* elementAddress(const HeapAccess& heap, Slot& array, Slot index) {
+  if (array.reference() == Ref::Null) return nullptr;
+  Array* object = heap.decodeArray(array.reference());
   return index.as<uint32_t>() < static_cast<uint32_t>(object->length)
              ? object->data<T>() + index.as<uint32_t>()
              : nullptr;
@@ -68,6 +69,7 @@ int32_t lookUpOffset(const uint32_t* pc, int32_t key, int32_t otherwise) {
 // clang-format off
 #define NEXT(length) do { pc += (length); word = __atomic_load_n(pc, __ATOMIC_ACQUIRE); goto* kHandlers[word & 0xff]; } while (false)
 #define OPERAND operandOf(word)
+#define SETTLED_OPERAND operandOf(__atomic_load_n(pc, __ATOMIC_RELAXED))  // after a call, which `word` must not outlive
 #define SAVE() do { frame->pc = pc; frame->sp = sp; } while (false)
 #define RESTORE() do { pc = frame->pc; sp = frame->sp; locals = frame->locals; } while (false)
 #define SLOW_IF(condition) if (condition) [[unlikely]] goto slow
@@ -91,11 +93,11 @@ int32_t lookUpOffset(const uint32_t* pc, int32_t key, int32_t otherwise) {
 #define STORE_ELEMENT(T) { \
     T* element = elementAddress<T>(heap, sp[-2 - kWidth<T>], sp[-1 - kWidth<T>]); SLOW_IF(element == nullptr); \
     writeHeap<T>(element, sp[-kWidth<T>]); sp -= 2 + kWidth<T>; NEXT(1); }
-#define FIELD(object) heap.decode((object).as<Ref>())->at<Ref>(OPERAND)
-#define GET_FIELD(T) { SLOW_IF(sp[-1].as<Ref>() == Ref::Null); --sp; PUSH(T, readHeap<T>(FIELD(*sp)), 3) }
+#define FIELD(object) heap.decode(object)->at<Ref>(OPERAND)
+#define GET_FIELD(T) { SLOW_IF(sp[-1].reference() == Ref::Null); --sp; PUSH(T, readHeap<T>(FIELD(sp->reference())), 3) }
 #define PUT_FIELD(T) { \
-    SLOW_IF(sp[-1 - kWidth<T>].as<Ref>() == Ref::Null); sp -= 1 + kWidth<T>; writeHeap<T>(FIELD(sp[0]), sp[1]); NEXT(3); }
-#define GET_STATIC(T) PUSH(T, readHeap<T>(FIELD(Slot::of(pointerOperand<Class>(pc)->mirror))), 3)
+    SLOW_IF(sp[-1 - kWidth<T>].reference() == Ref::Null); sp -= 1 + kWidth<T>; writeHeap<T>(FIELD(sp->reference()), sp[1]); NEXT(3); }
+#define GET_STATIC(T) PUSH(T, readHeap<T>(FIELD(pointerOperand<Class>(pc)->mirror)), 3)
 #define RETURN(value) { result = (value); goto leave; }
 
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): threading needs one function
@@ -104,7 +106,7 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   static constexpr const void* kHandlers[] = {DEMI_OPERATIONS(DEMI_HANDLER_ADDRESS)};  // NOLINT(modernize-avoid-c-arrays)
 #undef DEMI_HANDLER_ADDRESS
 
-  const HeapAccess heap = thread.heap;
+  const HeapAccess& heap = thread.heap;
   InterpreterFrame* frame = thread.topFrame;
   uint32_t* pc = frame->pc;
   Slot* sp = frame->sp;
@@ -113,8 +115,9 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   // What handlers pass to the code that they share.
   int32_t offset = 0;
   Method* callee = nullptr;
+  uint32_t resultSlots = 0;
+  PendingCall pending;
   Slot result{};
-  uint8_t resultSlots = 0;
 
   if (start == Start::AtEntry) goto entered;
   goto resume;
@@ -141,9 +144,9 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   LoadPair21: LOAD_PAIR(3)
   LoadPair22: LOAD_PAIR(4)
   LoadField32: {
-    const Slot object = locals[OPERAND & 3];
-    if (object.as<Ref>() == Ref::Null) [[unlikely]] PUSH(Ref, object, 1)
-    PUSH(int32_t, readHeap<uint32_t>(heap.decode(object.as<Ref>())->at<Ref>(OPERAND >> 2)), 4)
+    Slot& object = locals[OPERAND & 3];
+    if (object.reference() == Ref::Null) [[unlikely]] PUSH(Ref, object, 1)
+    PUSH(int32_t, readHeap<uint32_t>(heap.decode(object.reference())->at<Ref>(OPERAND >> 2)), 4)
   }
   Store1: STORE(int32_t, 1)
   Store2: STORE(int32_t, 2)
@@ -158,16 +161,16 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   LoadElement32: LOAD_ELEMENT(uint32_t)
   LoadElement64: LOAD_ELEMENT(uint64_t)
   StoreElement8:
-    if (sp[-3].as<Ref>() != Ref::Null && heap.classOf(sp[-3].as<Ref>()).elementType == JavaType::Boolean) sp[-1].bits &= 1;
+    if (sp[-3].reference() != Ref::Null && heap.classOf(sp[-3].reference()).elementType == JavaType::Boolean) sp[-1].bits &= 1;
     STORE_ELEMENT(uint8_t)
   StoreElement16: STORE_ELEMENT(uint16_t)
   StoreElement32: STORE_ELEMENT(uint32_t)
   StoreElement64: STORE_ELEMENT(uint64_t)
   StoreElementReference: {
     Ref* element = elementAddress<Ref>(heap, sp[-3], sp[-2]);
-    const Ref value = sp[-1].as<Ref>();
+    const Ref value = sp[-1].reference();
     SLOW_IF(element == nullptr);
-    SLOW_IF(value != Ref::Null && !heap.classOf(value).isSubtypeOf(*heap.classOf(sp[-3].as<Ref>()).component));
+    SLOW_IF(value != Ref::Null && !heap.classOf(value).isSubtypeOf(*heap.classOf(sp[-3].reference()).component));
     heap.store(element, value);
     sp -= 3;
     NEXT(1);
@@ -268,8 +271,8 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   ReturnChar: RETURN(Slot::of(sp[-1].as<uint16_t>()))
   ReturnShort: RETURN(Slot::of(sp[-1].as<int16_t>()))
   Unlock:
-    SLOW_IF(!tryExitMonitor(thread, locals[frame->body->localCount - 1].as<Ref>()));
-    goto* kHandlers[OPERAND];
+    SLOW_IF(!tryExitMonitor(thread, locals[frame->body->localCount - 1].reference()));
+    goto* kHandlers[SETTLED_OPERAND];
 
   GetField8: GET_FIELD(int8_t)
   GetFieldChar: GET_FIELD(uint16_t)
@@ -282,9 +285,9 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   PutField32: PUT_FIELD(uint32_t)
   PutField64: PUT_FIELD(uint64_t)
   PutFieldReference:
-    SLOW_IF(sp[-2].as<Ref>() == Ref::Null);
+    SLOW_IF(sp[-2].reference() == Ref::Null);
     sp -= 2;
-    heap.store(FIELD(sp[0]), sp[1].as<Ref>());
+    heap.store(FIELD(sp->reference()), sp[1].reference());
     NEXT(3);
   GetStatic32: GET_STATIC(uint32_t)
   GetStatic64: GET_STATIC(uint64_t)
@@ -292,7 +295,7 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
 
 GetAny: {
   const Field& field = *pointerOperand<Field>(pc);
-  const Ref object = field.access.isStatic() ? field.holder->mirror : sp[-1].as<Ref>();
+  const Ref object = field.access.isStatic() ? field.holder->mirror : sp[-1].reference();
   SLOW_IF(object == Ref::Null);
   if (!field.access.isStatic()) --sp;
   *sp = loadValue(thread.heap, object, field.offset, field.type, field.access.isVolatile());
@@ -302,7 +305,7 @@ GetAny: {
 PutAny: {
   const Field& field = *pointerOperand<Field>(pc);
   Slot* value = sp - slotsOf(field.type);
-  const Ref object = field.access.isStatic() ? field.holder->mirror : value[-1].as<Ref>();
+  const Ref object = field.access.isStatic() ? field.holder->mirror : value[-1].reference();
   SLOW_IF(object == Ref::Null);
   storeValue(thread.heap, object, field.offset, field.type, field.access.isVolatile(), *value);
   sp = field.access.isStatic() ? value : value - 1;
@@ -330,28 +333,28 @@ NewReferenceArray: {
   NEXT(3);
 }
 ArrayLength:
-  SLOW_IF(sp[-1].as<Ref>() == Ref::Null);
-  sp[-1] = Slot::of(heap.decodeArray(sp[-1].as<Ref>())->length);
+  SLOW_IF(sp[-1].reference() == Ref::Null);
+  sp[-1] = Slot::of(heap.decodeArray(sp[-1].reference())->length);
   NEXT(1);
 CheckCast:
-  SLOW_IF(sp[-1].as<Ref>() != Ref::Null &&
-          !heap.classOf(sp[-1].as<Ref>()).isSubtypeOf(*pointerOperand<Class>(pc)));
+  SLOW_IF(sp[-1].reference() != Ref::Null &&
+          !heap.classOf(sp[-1].reference()).isSubtypeOf(*pointerOperand<Class>(pc)));
   NEXT(3);
 InstanceOf:
-  sp[-1] = Slot::of(sp[-1].as<Ref>() != Ref::Null &&
-                    heap.classOf(sp[-1].as<Ref>()).isSubtypeOf(*pointerOperand<Class>(pc)));
+  sp[-1] = Slot::of(sp[-1].reference() != Ref::Null &&
+                    heap.classOf(sp[-1].reference()).isSubtypeOf(*pointerOperand<Class>(pc)));
   NEXT(3);
 MonitorEnter:
-  SLOW_IF(sp[-1].as<Ref>() == Ref::Null || !tryEnterMonitor(thread, sp[-1].as<Ref>()));
+  SLOW_IF(sp[-1].reference() == Ref::Null || !tryEnterMonitor(thread, sp[-1].reference()));
   --sp;
   NEXT(1);
 MonitorExit:
-  SLOW_IF(!tryExitMonitor(thread, sp[-1].as<Ref>()));
+  SLOW_IF(!tryExitMonitor(thread, sp[-1].reference()));
   --sp;
   NEXT(1);
 Throw:
-  SLOW_IF(sp[-1].as<Ref>() == Ref::Null);
-  thread.pendingException = sp[-1].as<Ref>();
+  SLOW_IF(sp[-1].reference() == Ref::Null);
+  thread.pendingException = sp[-1].reference();
   SAVE();
   goto unwind;
 
@@ -360,17 +363,17 @@ InvokeStatic:
   goto call;
 InvokeDirect:
   callee = pointerOperand<Method>(pc);
-  SLOW_IF(sp[-callee->argumentSlots].as<Ref>() == Ref::Null);
+  SLOW_IF(sp[-callee->argumentSlots].reference() == Ref::Null);
   goto call;
 InvokeVirtual: {
-  const Ref receiver = sp[-(OPERAND & 0xff)].as<Ref>();
+  const Ref receiver = sp[-(OPERAND & 0xff)].reference();
   SLOW_IF(receiver == Ref::Null);
   callee = heap.classOf(receiver).vtable()[OPERAND >> 8];
   goto call;
 }
 InvokeInterface: {
   Method& resolved = *pointerOperand<Method>(pc);
-  const Ref receiver = sp[-resolved.argumentSlots].as<Ref>();
+  const Ref receiver = sp[-resolved.argumentSlots].reference();
   SLOW_IF(receiver == Ref::Null);
   Class& type = heap.classOf(receiver);
   SLOW_IF(!type.isSubtypeOf(*frame->method->holder->resolvedClass(OPERAND)));
@@ -382,43 +385,44 @@ InvokeLinked:
   callee = selectLinked(thread, *pointerOperand<DynamicLink>(pc), OPERAND >> 8, frame->sp);
   SLOW_IF(callee == nullptr);
   sp = frame->sp;
-  resultSlots = OPERAND & 0xff;
+  resultSlots = SETTLED_OPERAND & 0xff;
   goto callForResult;
 
 Slow:
 slow:
   SAVE();
-  callee = executeSlowly(thread, *frame);
-  if (callee == nullptr) goto resume;
+  pending = executeSlowly(thread, *frame);
+afterCallingOut:
+  if (pending.callee == nullptr) goto resume;
+  callee = pending.callee;
+  resultSlots = pending.resultSlots;
   sp = frame->sp;
-  resultSlots = resultSlotsOfCall(*frame);
   goto callForResult;
 
 call:
   resultSlots = slotsOf(callee->resultType);
 callForResult: {
+  MethodBody* body = callee->decoded.get();
+  uint32_t* code = body != nullptr ? body->quickened.get() : nullptr;
+  if (code == nullptr || callee->compiled.get() != nullptr) {
+    SAVE();
+    pending = callOut(thread, *frame, {.callee = callee, .resultSlots = resultSlots});
+    goto afterCallingOut;
+  }
   sp -= callee->argumentSlots;
   SAVE();
-  MethodBody* body = callee->decoded.get();
-  if (body == nullptr || body->quickened.get() == nullptr) [[unlikely]] {
-    if (!prepareToInterpret(*callee)) {
-      result = callWithoutBytecode(thread, *callee, sp);
-      goto calledOut;
-    }
-    body = callee->decoded.get();
-  }
-  if (callee->compiled.get() != nullptr) {
-    result = thread.vm.tiering().call(thread, *callee, sp);
-    goto calledOut;
-  }
   if (sp > thread.interpreterLimit) [[unlikely]] {
     setPendingStackOverflow(thread);
     goto unwind;
   }
   locals = sp;
-  thread.topFrame = frame = new (locals + body->localCount) InterpreterFrame{
-      .method = callee, .body = body, .caller = frame, .locals = locals, .resultSlots = resultSlots};
-  pc = body->quickened.get();
+  thread.topFrame = frame =
+      new (locals + body->localCount) InterpreterFrame{.method = callee,
+                                                       .body = body,
+                                                       .caller = frame,
+                                                       .locals = locals,
+                                                       .resultSlots = static_cast<uint8_t>(resultSlots)};
+  pc = code;
   sp = frame->operands();
 }
 entered: {
@@ -437,13 +441,6 @@ leave:
   resultSlots = frame->resultSlots;
   frame = frame->caller;
   RESTORE();
-  *sp = result;
-  sp += resultSlots;
-  NEXT(kCallLength);
-
-calledOut:
-  if (thread.pendingException != Ref::Null) [[unlikely]]
-    goto unwind;
   *sp = result;
   sp += resultSlots;
   NEXT(kCallLength);

@@ -26,9 +26,6 @@ Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) no
 // Whether the interpreter runs the method's bytecode, which it then has in quickened form.
 bool prepareToInterpret(Method& method);
 
-// For a frame whose pc is at a call.
-uint8_t resultSlotsOfCall(const InterpreterFrame& frame);
-
 void setPendingStackOverflow(JavaThread& thread) noexcept;
 
 }  // namespace demi

@@ -67,6 +67,12 @@ bool isOutOfStack(const JavaThread& thread, const Slot* arguments) {
          reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit;
 }
 
+// For a frame whose pc is at a call.
+uint8_t resultSlotsOfCall(const InterpreterFrame& frame) {
+  return stackEffectOf(Instruction(frame.body->code.bytecode, frame.bci()), frame.method->holder->pool)
+      .pushes;
+}
+
 }  // namespace
 
 Slot* freeSlots(JavaThread& thread) {
@@ -75,13 +81,8 @@ Slot* freeSlots(JavaThread& thread) {
 
 bool prepareToInterpret(Method& method) {
   if (!method.hasBytecode() || method.body().nativeFunction.get() != nullptr) return false;
-  quickenedCode(method);
+  if (method.body().quickened.get() == nullptr) quickenedCode(method);
   return true;
-}
-
-uint8_t resultSlotsOfCall(const InterpreterFrame& frame) {
-  return stackEffectOf(Instruction(frame.body->code.bytecode, frame.bci()), frame.method->holder->pool)
-      .pushes;
 }
 
 void setPendingStackOverflow(JavaThread& thread) noexcept {

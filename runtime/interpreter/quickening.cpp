@@ -1,8 +1,6 @@
 #include "runtime/interpreter/quickening.h"
 
-#include "core/base/check.h"
 #include "core/classfile/instruction.h"
-#include "core/classfile/stack_effect.h"
 #include "core/model/loader.h"
 
 namespace demi {
@@ -13,15 +11,82 @@ using enum Operation;
 // The operand of a Slow getfield that follows a one-byte load, with which it can be fused.
 constexpr int32_t kFollowsLoad = 1;
 
-// For the runs of bytecodes that have operations of the same names, in the same order.
-Operation alongside(Bytecode bytecode, Bytecode firstBytecode, Operation first) {
-  return static_cast<Operation>(std::to_underlying(first) + std::to_underlying(bytecode) -
-                                std::to_underlying(firstBytecode));
-}
-
-int32_t distance(Bytecode bytecode, Bytecode from) {
+constexpr int32_t distance(Bytecode bytecode, Bytecode from) {
   return std::to_underlying(bytecode) - std::to_underlying(from);
 }
+
+constexpr Operation following(Operation first, int32_t steps) {
+  return static_cast<Operation>(std::to_underlying(first) + steps);
+}
+
+// For each bytecode, as much of its first word as does not depend on its operands. The rest are Slow.
+constexpr auto kBareWords = [] {
+  using B = Bytecode;
+  std::array<uint32_t, kBytecodes.size()> words{};
+  const auto map = [&](std::initializer_list<B> bytecodes, Operation operation) {
+    for (const B bytecode : bytecodes) words[std::to_underlying(bytecode)] = encodeOperation(operation);
+  };
+  // To the operations of the same names, which are in the same order.
+  const auto mapRun = [&](B first, B last, Operation operation) {
+    for (int32_t i = 0; i <= distance(last, first); ++i)
+      words[std::to_underlying(first) + i] = encodeOperation(following(operation, i));
+  };
+  // To one operation, whose operand counts up.
+  const auto mapNumbered = [&](B first, B last, Operation operation, int32_t lowest = 0) {
+    for (int32_t i = 0; i <= distance(last, first); ++i)
+      words[std::to_underlying(first) + i] = encodeOperation(operation, lowest + i);
+  };
+
+  map({B::Nop}, Skip1);
+  map({B::AconstNull}, PushInt1);
+  mapNumbered(B::IconstM1, B::Iconst5, PushInt1, -1);
+  mapNumbered(B::Lconst0, B::Lconst1, PushLong);
+  mapNumbered(B::Fconst0, B::Fconst2, PushFloat);
+  mapNumbered(B::Dconst0, B::Dconst1, PushDouble);
+  map({B::Bipush}, PushInt2);
+  map({B::Sipush}, PushInt3);
+
+  map({B::Iload, B::Fload, B::Aload}, Load2);
+  map({B::Lload, B::Dload}, LoadWide2);
+  mapNumbered(B::Iload0, B::Iload3, Load1);
+  mapNumbered(B::Lload0, B::Lload3, LoadWide1);
+  mapNumbered(B::Fload0, B::Fload3, Load1);
+  mapNumbered(B::Dload0, B::Dload3, LoadWide1);
+  mapNumbered(B::Aload0, B::Aload3, Load1);
+  map({B::Istore, B::Fstore, B::Astore}, Store2);
+  map({B::Lstore, B::Dstore}, StoreWide2);
+  mapNumbered(B::Istore0, B::Istore3, Store1);
+  mapNumbered(B::Lstore0, B::Lstore3, StoreWide1);
+  mapNumbered(B::Fstore0, B::Fstore3, Store1);
+  mapNumbered(B::Dstore0, B::Dstore3, StoreWide1);
+  mapNumbered(B::Astore0, B::Astore3, Store1);
+
+  map({B::Baload}, LoadElement8);
+  map({B::Caload}, LoadElementChar);
+  map({B::Saload}, LoadElement16);
+  map({B::Iaload, B::Faload, B::Aaload}, LoadElement32);
+  map({B::Laload, B::Daload}, LoadElement64);
+  map({B::Bastore}, StoreElement8);
+  map({B::Castore, B::Sastore}, StoreElement16);
+  map({B::Iastore, B::Fastore}, StoreElement32);
+  map({B::Lastore, B::Dastore}, StoreElement64);
+  map({B::Aastore}, StoreElementReference);
+
+  mapRun(B::Pop, B::Swap, Pop);
+  mapRun(B::Iadd, B::Lxor, Iadd);
+  mapRun(B::I2l, B::Dcmpg, I2l);
+  mapRun(B::Ifeq, B::IfIcmple, Ifeq);
+  mapRun(B::IfAcmpeq, B::IfAcmpne, IfIcmpeq);
+  mapRun(B::Ifnull, B::Ifnonnull, Ifeq);
+  map({B::Goto, B::GotoW}, Goto);
+
+  map({B::Newarray}, NewPrimitiveArray);
+  map({B::Arraylength}, ArrayLength);
+  map({B::Athrow}, Throw);
+  map({B::Monitorenter}, MonitorEnter);
+  map({B::Monitorexit}, MonitorExit);
+  return words;
+}();
 
 class Translator {
  public:
@@ -59,23 +124,25 @@ class Translator {
   }
 
   uint32_t translate(const Instruction& instruction, uint32_t* pc) const {
-    switch (instruction.info().role) {
-      case BytecodeRole::LoadsLocal:
-        return translateLocal(instruction, pc, {Load1, Load2, LoadWide1, LoadWide2});
-      case BytecodeRole::StoresLocal:
-        return translateLocal(instruction, pc, {Store1, Store2, StoreWide1, StoreWide2});
-      case BytecodeRole::Increments: return translateIncrement(instruction, pc);
-      case BytecodeRole::Shuffles:
-        return encodeOperation(alongside(instruction.bytecode(), Bytecode::Pop, Pop));
-      case BytecodeRole::Branches:
-      case BytecodeRole::Jumps:
-        return encodeOperation(branchOf(instruction.bytecode()), offsetTo(instruction, instruction.target()));
-      case BytecodeRole::Switches: return translateSwitch(instruction, pc);
-      case BytecodeRole::Returns: return translateReturn();
-      case BytecodeRole::Invokes:
-        if (instruction.length() > kCallLength) pc[kCallLength] = encodeOperation(Skip2);
-        return encodeOperation(Slow);
-      default: return translateRest(instruction, pc);
+    using enum OperandFormat;
+    const BytecodeInfo& info = instruction.info();
+    const uint32_t bare = kBareWords[std::to_underlying(instruction.bytecode())];
+    if (info.format == None) return info.role == BytecodeRole::Returns ? translateReturn() : bare;
+    const auto with = [bare](int32_t operand) { return encodeOperation(operationOf(bare), operand); };
+    switch (info.format) {
+      case Byte:
+      case Short: return with(instruction.immediate());
+      case Local:
+        if (instruction.isWide()) pc[2] = encodeOperation(Skip2);
+        return with(instruction.local());
+      case Increment: return translateIncrement(instruction, pc);
+      case ArrayType: return with(std::to_underlying(instruction.newArrayType()));
+      case PaddedConstant: pc[kCallLength] = encodeOperation(Skip2); return bare;
+      case Branch:
+      case WideBranch: return with(offsetTo(instruction, instruction.target()));
+      case TableSwitch:
+      case LookupSwitch: return translateSwitch(instruction, pc);
+      default: return instruction.bytecode() <= Bytecode::Ldc2W ? translateConstant(instruction, pc) : bare;
     }
   }
 
@@ -83,29 +150,9 @@ class Translator {
     return static_cast<int32_t>(target - instruction.bci());
   }
 
-  // `forms` are for one slot and for two, each with a length of 1 and of 2.
-  static uint32_t translateLocal(const Instruction& instruction, uint32_t* pc,
-                                 std::array<Operation, 4> forms) {
-    if (instruction.isWide()) pc[2] = encodeOperation(Skip2);
-    const size_t form = (isWide(localTypeOf(instruction)) ? 2 : 0) + (instruction.length() > 1 ? 1 : 0);
-    return encodeOperation(forms[form], instruction.local());
-  }
-
   static uint32_t translateIncrement(const Instruction& instruction, uint32_t* pc) {
     pc[1] = instruction.immediate();
     return encodeOperation(instruction.isWide() ? IncrementFar : Increment, instruction.local());
-  }
-
-  static Operation branchOf(Bytecode bytecode) {
-    switch (bytecode) {
-      case Bytecode::Ifnull: return Ifeq;
-      case Bytecode::Ifnonnull: return Ifne;
-      case Bytecode::IfAcmpeq: return IfIcmpeq;
-      case Bytecode::IfAcmpne: return IfIcmpne;
-      case Bytecode::Goto:
-      case Bytecode::GotoW: return Goto;
-      default: return alongside(bytecode, Bytecode::Ifeq, Ifeq);
-    }
   }
 
   // The operand is the default's offset. Then come the count, the keys (only the lowest for a table) and the
@@ -150,55 +197,6 @@ class Translator {
       case ConstantTag::Long:
       case ConstantTag::Double: storeUnaligned(pc + 1, pool.bits64(index)); return encodeOperation(PushWide);
       default: return encodeOperation(Slow);
-    }
-  }
-
-  uint32_t translateRest(const Instruction& instruction, uint32_t* pc) const {
-    using B = Bytecode;
-    const B bytecode = instruction.bytecode();
-    const auto within = [bytecode](B first, B last) { return first <= bytecode && bytecode <= last; };
-    if (within(B::IconstM1, B::Iconst5)) return encodeOperation(PushInt1, distance(bytecode, B::Iconst0));
-    if (within(B::Lconst0, B::Lconst1)) return encodeOperation(PushLong, distance(bytecode, B::Lconst0));
-    if (within(B::Fconst0, B::Fconst2)) return encodeOperation(PushFloat, distance(bytecode, B::Fconst0));
-    if (within(B::Dconst0, B::Dconst1)) return encodeOperation(PushDouble, distance(bytecode, B::Dconst0));
-    if (within(B::Ldc, B::Ldc2W)) return translateConstant(instruction, pc);
-    if (within(B::Iadd, B::Lxor)) return encodeOperation(alongside(bytecode, B::Iadd, Iadd));
-    if (within(B::I2l, B::Dcmpg)) return encodeOperation(alongside(bytecode, B::I2l, I2l));
-    switch (bytecode) {
-      case B::Bipush: return encodeOperation(PushInt2, instruction.immediate());
-      case B::Sipush: return encodeOperation(PushInt3, instruction.immediate());
-      case B::Newarray:
-        return encodeOperation(NewPrimitiveArray, std::to_underlying(instruction.newArrayType()));
-      default: return encodeOperation(plainOperationOf(bytecode));
-    }
-  }
-
-  static Operation plainOperationOf(Bytecode bytecode) {
-    using B = Bytecode;
-    switch (bytecode) {
-      case B::Nop: return Skip1;
-      case B::AconstNull: return PushInt1;
-      case B::Baload: return LoadElement8;
-      case B::Caload: return LoadElementChar;
-      case B::Saload: return LoadElement16;
-      case B::Iaload:
-      case B::Faload:
-      case B::Aaload: return LoadElement32;
-      case B::Laload:
-      case B::Daload: return LoadElement64;
-      case B::Bastore: return StoreElement8;
-      case B::Castore:
-      case B::Sastore: return StoreElement16;
-      case B::Iastore:
-      case B::Fastore: return StoreElement32;
-      case B::Lastore:
-      case B::Dastore: return StoreElement64;
-      case B::Aastore: return StoreElementReference;
-      case B::Arraylength: return ArrayLength;
-      case B::Athrow: return Throw;
-      case B::Monitorenter: return MonitorEnter;
-      case B::Monitorexit: return MonitorExit;
-      default: return Slow;
     }
   }
 

@@ -5,6 +5,7 @@
 #include "core/base/log.h"
 #include "core/classfile/instruction.h"
 #include "core/classfile/stack_effect.h"
+#include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/quickening.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
@@ -36,17 +37,17 @@ class SlowInstruction {
         frame_(frame),
         method_(*frame.method),
         holder_(*frame.method->holder),
-        instruction_(frame.body->code.bytecode, frame.bci()),
-        effect_(stackEffectOf(instruction_, holder_.pool)),
-        operands_(frame.sp - effect_.pops) {}
+        instruction_(frame.body->code.bytecode, frame.bci()) {}
 
-  Method* execute() {
-    if (instruction_.info().role == BytecodeRole::Invokes) return &selectCallee();
+  PendingCall execute() {
+    if (instruction_.info().role == BytecodeRole::Invokes) return prepareCall();
+    const StackEffect effect = stackEffectOf(instruction_, holder_.pool);
+    operands_ = frame_.sp - effect.pops;
     const Slot result = evaluate();
-    if (effect_.pushes != 0) *operands_ = result;
-    frame_.sp = operands_ + effect_.pushes;
+    if (effect.pushes != 0) *operands_ = result;
+    frame_.sp = operands_ + effect.pushes;
     frame_.pc += instruction_.length();
-    return nullptr;
+    return {};
   }
 
  private:
@@ -143,7 +144,7 @@ class SlowInstruction {
       quicken(Operation::NewReferenceArray, &arrayType);
       return newArray(thread_, arrayType, length);
     }
-    std::vector<int32_t> lengths(effect_.pops);
+    std::vector<int32_t> lengths(instruction_.dimensions());
     std::transform(operands_, frame_.sp, lengths.begin(), [](Slot slot) { return slot.as<int32_t>(); });
     return newMultiArray(thread_, named, lengths);
   }
@@ -159,11 +160,16 @@ class SlowInstruction {
     return operands_[0];
   }
 
-  Method& selectCallee() {
+  PendingCall prepareCall() {
+    if (instruction_.bytecode() == Bytecode::Invokedynamic) return prepareDynamicCall();
+    Method& resolved = resolveMethod(thread_, holder_, instruction_.bytecode(), index());
+    if (isSignaturePolymorphic(resolved)) return prepareDynamicCall();
+    operands_ = frame_.sp - resolved.argumentSlots;
+    return {.callee = &selectCallee(resolved), .resultSlots = slotsOf(resolved.resultType)};
+  }
+
+  Method& selectCallee(Method& resolved) const {
     const Bytecode bytecode = instruction_.bytecode();
-    if (bytecode == Bytecode::Invokedynamic) return selectDynamic();
-    Method& resolved = resolveMethod(thread_, holder_, bytecode, index());
-    if (isSignaturePolymorphic(resolved)) return selectDynamic();
     if (bytecode == Bytecode::Invokestatic) {
       initializeClass(thread_, *resolved.holder);
       if (resolved.holder->isInitialized()) quicken(Operation::InvokeStatic, &resolved);
@@ -201,13 +207,16 @@ class SlowInstruction {
     return selected;
   }
 
-  Method& selectDynamic() const {
+  PendingCall prepareDynamicCall() {
+    const StackEffect effect = stackEffectOf(instruction_, holder_.pool);
+    operands_ = frame_.sp - effect.pops;
     const DynamicLink& link = linkDynamicSite(thread_, method_, instruction_.bci());
-    quicken(Operation::InvokeLinked, &link, static_cast<int32_t>((effect_.pops << 8) | effect_.pushes));
-    if (Method* callee = selectLinked(thread_, link, effect_.pops, frame_.sp)) return *callee;
+    quicken(Operation::InvokeLinked, &link, static_cast<int32_t>((effect.pops << 8) | effect.pushes));
+    if (Method* callee = selectLinked(thread_, link, effect.pops, frame_.sp))
+      return {.callee = callee, .resultSlots = effect.pushes};
     const Class& receiver = thread_.heap.classOf(nonNull(0));
     throwDoesNotImplement(thread_, receiver,
-                          *methodOfMemberName(thread_.heap, reference(effect_.pops - 1))->holder);
+                          *methodOfMemberName(thread_.heap, reference(effect.pops - 1))->holder);
   }
 
   JavaThread& thread_;
@@ -215,8 +224,7 @@ class SlowInstruction {
   Method& method_;
   Class& holder_;
   Instruction instruction_;
-  StackEffect effect_;
-  Slot* operands_;
+  Slot* operands_ = nullptr;
 };
 
 // If resolving the catch type fails, that error takes the exception's place.
@@ -236,10 +244,24 @@ Ref& lockedObject(const InterpreterFrame& frame) {
 
 }  // namespace
 
-Method* executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept {
-  Method* callee = nullptr;
-  completes(thread, [&] { callee = SlowInstruction(thread, frame).execute(); });
-  return callee;
+PendingCall executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept {
+  PendingCall call;
+  completes(thread, [&] { call = SlowInstruction(thread, frame).execute(); });
+  return call;
+}
+
+PendingCall callOut(JavaThread& thread, InterpreterFrame& frame, PendingCall call) noexcept {
+  Method& callee = *call.callee;
+  const bool hasBytecode = prepareToInterpret(callee);
+  if (hasBytecode && callee.compiled.get() == nullptr) return call;
+  frame.sp -= callee.argumentSlots;
+  const Slot result = hasBytecode ? thread.vm.tiering().call(thread, callee, frame.sp)
+                                  : callWithoutBytecode(thread, callee, frame.sp);
+  if (thread.pendingException != Ref::Null) return {};
+  *frame.sp = result;
+  frame.sp += call.resultSlots;
+  frame.pc += kCallLength;
+  return {};
 }
 
 Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argumentSlots, Slot*& sp) {

@@ -8,10 +8,19 @@ namespace demi {
 
 class JavaThread;
 
+// A call whose arguments are the frame's top operands, and which the dispatch loop is to make, or else none.
+struct PendingCall {
+  Method* callee = nullptr;
+  uint32_t resultSlots = 0;
+};
+
 // Does the instruction at the pc in full generality: resolves, initializes, checks, throws, and quickens it
-// for next time. Then it moves the frame on; but of a call it returns the method, whose arguments are the top
-// operands.
-Method* executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept;
+// for next time. Then it moves the frame on, unless the instruction is a call.
+PendingCall executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept;
+
+// For a callee that has compiled code or no quickened code. Makes the call and moves the frame on, unless the
+// callee only had to be quickened.
+PendingCall callOut(JavaThread& thread, InterpreterFrame& frame, PendingCall call) noexcept;
 
 // The method that a linked site calls, with the top operands adjusted for it. nullptr, with nothing changed,
 // if the call must throw. Reaches no safepoint.
