@@ -1,7 +1,5 @@
 #include "core/base/arena.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -17,20 +15,15 @@ namespace {
 // Chunks grow with the arena, so that a loader of one small class stays small.
 constexpr size_t kSmallestChunk = 4 * kKB;
 constexpr size_t kLargestChunk = 64 * kKB;
+constexpr size_t kSmallestPrefault = 32 * kKB;
 
 #ifdef DEMI_SYSTEM_ALLOCATOR
-void* allocateChunk(size_t size) { return std::calloc(1, size); }
+void* allocateChunk(size_t size) { return std::malloc(size); }
 void freeChunk(void* chunk) { std::free(chunk); }
 #else
-void* allocateChunk(size_t size) { return mi_zalloc(size); }
+void* allocateChunk(size_t size) { return mi_malloc(size); }
 void freeChunk(void* chunk) { mi_free(chunk); }
 #endif
-
-// One system call costs less than a fault for each page. It is only advice, so its failure does not matter.
-void prefault(void* chunk, size_t size) {
-  const auto start = alignUp(reinterpret_cast<uintptr_t>(chunk), pageSize());
-  madvise(reinterpret_cast<void*>(start), alignDown(size - pageSize(), pageSize()), MADV_POPULATE_WRITE);
-}
 
 }  // namespace
 
@@ -45,7 +38,8 @@ void* Arena::allocateInNewChunk(size_t size) {
   const size_t chunkSize = alone ? sizeof(Chunk) + size : usual;
   void* memory = allocateChunk(chunkSize);
   if (memory == nullptr) throw std::bad_alloc();
-  if (chunkSize == kLargestChunk) prefault(memory, chunkSize);
+  if (chunkSize >= kSmallestPrefault) prefault(memory, chunkSize);
+  std::memset(memory, 0, chunkSize);
   chunks_ = new (memory) Chunk{chunks_};
   reserved_ += chunkSize;
 

@@ -10,6 +10,8 @@ namespace demi {
 
 size_t pageSize();
 size_t physicalMemory();
+// Makes the whole pages of a range resident, which costs half as much as a fault for each.
+void prefault(void* start, size_t size);
 
 // Private address space that reads as zeros and costs memory only where it has been written.
 class VirtualMemory : Pinned {
@@ -38,6 +40,9 @@ class MappedFile : Pinned {
   ~MappedFile();
 
   Bytes bytes() const { return bytes_; }
+  // Leaves the pages that have been touched to the system's file cache. They come back when they are next
+  // read.
+  void releasePages() const;
 
  private:
   Bytes bytes_;

@@ -74,6 +74,13 @@ class ConstantPool {
                                                   : ConstantTag::Invalid;
   }
 
+  // Whether it is a Utf8 or a NameAndType, which only serve other entries. For any index below size().
+  bool isName(uint32_t index) const {
+    // Where there is no entry, this reads the file's magic number, which is no tag.
+    const ConstantTag tag{file_[offsets_[index]]};
+    return tag == ConstantTag::Utf8 || tag == ConstantTag::NameAndType;
+  }
+
   Utf8 utf8(uint16_t index) const { return Utf8(body(index)); }
   std::string_view text(uint16_t index) const { return utf8(index).view(); }
   // The bits of an Integer or Float, and of a Long or Double.

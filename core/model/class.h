@@ -7,6 +7,7 @@
 #include "core/model/method.h"
 #include "core/model/object.h"
 #include "core/model/published.h"
+#include "core/model/resolved_constants.h"
 
 namespace demi {
 
@@ -100,8 +101,7 @@ struct Class {
   Bytes file;
   ConstantPool pool;
   Attributes attributes;
-  // By constant index: null, or what the entry resolved to, access checks passed.
-  Published<void*>* resolved;
+  ResolvedConstants resolved;
 
   Method** vtable() { return reinterpret_cast<Method**>(this + 1); }
 

@@ -35,8 +35,6 @@ void describeMethod(Method& method, const MemberInfo& info) {
   method.attributes = info.attributes;
   method.access = info.access;
   method.signatureHash = Method::hashSignature(method.name(), method.descriptor());
-  // Before version 51 an initializer's flags mean nothing.
-  if (method.isClassInitializer()) method.access = {AccessFlags::kStatic};
 
   method.argumentSlots = method.isStatic() ? 0 : 1;
   auto parameter = MethodDescriptor(method.descriptor()).begin();
@@ -105,7 +103,7 @@ Class& buildClass(Vm& vm, Loader& loader, const ClassOutline& outline) {
   layOutInstance(type, outline.known, arena);
   buildDisplay(type, type.super, !type.isInterface());
   addInterfaceTables(vm, type);
-  type.resolved = arena.makeArray<Published<void*>>(file.pool.size()).data();
+  type.resolved = ResolvedConstants(file.pool, arena);
   return type;
 }
 

@@ -127,8 +127,13 @@ void checkName(JavaThread& thread, const Loader& loader, std::string_view expect
   }
 }
 
-Class& define(JavaThread& thread, LoaderState& loader, const ParsedClass& parsed,
-              const ClassDefinition& definition, bool isTrusted) {
+struct DefinedClass {
+  Class& type;
+  bool isDuplicate;  // the loader already had `type` by that name
+};
+
+DefinedClass define(JavaThread& thread, LoaderState& loader, const ParsedClass& parsed,
+                    const ClassDefinition& definition, bool isTrusted) {
   Vm& vm = thread.vm;
   const ClassFile& file = parsed.file;
   std::string hiddenName;
@@ -163,11 +168,17 @@ Class& define(JavaThread& thread, LoaderState& loader, const ParsedClass& parsed
   if (!isTrusted) checkSupertypes(thread, type, mirror);
 
   vm.classes().countMetadata(loader);
+  vm.classes().noteDefinition();
   Class& published = publish(thread, type, known, mirror);
   if (&published == &type && vm.log().isEnabled(LogTag::ClassLoad)) {
     vm.log().info(LogTag::ClassLoad, "{} source: {}", type.javaName(), definition.source);
   }
-  return published;
+  return {.type = published, .isDuplicate = &published != &type};
+}
+
+bool liesWithin(Bytes part, Bytes whole) {
+  return std::to_address(part.begin()) >= whole.data() &&
+         std::to_address(part.end()) <= std::to_address(whole.end());
 }
 
 // The supertype whose display an array of `component` extends: T[] extends super(T)[], and Object[] Object.
@@ -185,10 +196,13 @@ Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& de
   LoaderState& state = LoaderState::of(loader);
   const bool isTrusted = definition.isGenerated || loader.isBoot() || state.isReflective ||
                          (loader.isPermanent && definition.source.starts_with("jrt:"));
-  const ParsedClass parsed = parse(thread, loader, definition.name, !isTrusted,
-                                   [&](Arena& arena) { return arena.copy(definition.file); });
-  Class& type = define(thread, state, parsed, definition, isTrusted);
-  if (type.file.data() != parsed.bytes.data()) {
+  // The JDK's own loaders define its other modules from a buffer over the image.
+  const bool isInImage = liesWithin(definition.file, bootImage(thread.vm).bytes());
+  const ParsedClass parsed = parse(thread, loader, definition.name, !isTrusted, [&](Arena& arena) {
+    return isInImage ? definition.file : Bytes(arena.copy(definition.file));
+  });
+  const auto [type, isDuplicate] = define(thread, state, parsed, definition, isTrusted);
+  if (isDuplicate) {
     throwNew(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
              describeLoader(thread, loader), type.isInterface() ? "interface" : "class", type.javaName(),
              describeLineage(thread, type));
@@ -203,7 +217,7 @@ Class& defineBootClass(JavaThread& thread, std::string_view name, const JImage::
                                    [&](Arena& arena) { return classes.image().contents(resource, arena); });
   const std::string source =
       vm.log().isEnabled(LogTag::ClassLoad) ? fmt::format("jrt:/{}", resource.module) : "";
-  return define(thread, classes.boot(), parsed, {.name = name, .source = source}, true);
+  return define(thread, classes.boot(), parsed, {.name = name, .source = source}, true).type;
 }
 
 Class& recordInitiatingLoader(JavaThread& thread, Loader& loader, Class& type) {

@@ -75,9 +75,7 @@ Handle javaLoaderOf(JavaThread& thread, const Loader& loader) {
 
 const JImage& bootImage(Vm& vm) { return vm.classes().image(); }
 
-Class* findLoadedClass(Vm& /*vm*/, Loader& loader, std::string_view name) {
-  return LoaderState::of(loader).find(name);
-}
+Class* findLoadedClass(Loader& loader, std::string_view name) { return LoaderState::of(loader).find(name); }
 
 Class* findClass(JavaThread& thread, Loader& loader, std::string_view name) {
   if (name.starts_with('[')) return findArrayClass(thread, loader, name);

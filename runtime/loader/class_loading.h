@@ -23,7 +23,7 @@ Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
 const JImage& bootImage(Vm& vm);
 
 // A class that `loader` has defined or been asked for, or nullptr. Runs no Java code.
-Class* findLoadedClass(Vm& vm, Loader& loader, std::string_view name);
+Class* findLoadedClass(Loader& loader, std::string_view name);
 // nullptr if the name is malformed or the boot loader has no such class. What a Java loader throws passes
 // through.
 Class* findClass(JavaThread& thread, Loader& loader, std::string_view name);
@@ -36,7 +36,7 @@ Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descr
 Class& arrayClassOf(JavaThread& thread, Class& component);
 
 struct ClassDefinition {
-  Bytes file;               // outside the Java heap; it is copied
+  Bytes file;               // outside the Java heap; copied, unless it is in the JDK's image
   std::string_view name;    // what the file must be called, or empty. A hidden class takes this name.
   std::string_view source;  // for -Xlog:class+load
   Handle protectionDomain;

@@ -31,9 +31,11 @@ void LoaderState::dependOn(const Class& type) {
 void LoaderState::rememberError(Site site, const Handle& error) {
   const Lock lock(mutex);
   if (!errors.contains(site)) errors.emplace(site, roots.add(error.ref()));
+  hasErrors.set(true);
 }
 
 Handle LoaderState::errorAt(JavaThread& thread, Site site) {
+  if (!hasErrors.get()) return {};
   const Lock lock(mutex);
   const auto found = errors.find(site);
   return found == errors.end() ? Handle{} : Handle(thread, *found->second);
@@ -46,6 +48,13 @@ ClassRegistry::ClassRegistry(const std::string& javaHome) try
   throw VmError(fmt::format("Cannot read the JDK's classes: {}", error.what()));
 } catch (const BadImage& error) {
   throw VmError(fmt::format("Cannot read the JDK's classes: {}/lib/modules: {}", javaHome, error.what()));
+}
+
+// Linux maps 64 KB of a file around each page that is read, and most of a class is read only to parse it. So
+// most of what is resident is never read again.
+void ClassRegistry::noteDefinition() {
+  constexpr uint32_t kDefinitionsPerRelease = 256;
+  if (definitions_.increment() % kDefinitionsPerRelease == 0) imageFile_.releasePages();
 }
 
 LoaderState& ClassRegistry::stateOf(const Handle& classLoader) {

@@ -36,6 +36,7 @@ struct LoaderState final : Loader {
   std::unordered_map<std::string_view, Class*> dictionary;  // the classes it defined or was asked for
   std::unordered_set<const Loader*> dependencies;
   std::map<Site, const Ref*> errors;
+  Published<bool> hasErrors;  // spares nearly every resolution the lock
   // Its named modules, among its roots, by their own names and by those of their packages.
   std::unordered_map<std::string_view, const Ref*> modules;
   std::unordered_map<std::string_view, const Ref*> packages;
@@ -54,6 +55,8 @@ class ClassRegistry : Pinned {
   explicit ClassRegistry(const std::string& javaHome);
 
   const JImage& image() const { return image_; }
+  // Call for each class that any loader defines. Now and then it gives up the image's resident pages.
+  void noteDefinition();
   LoaderState& boot() { return boot_; }
   // Makes the loader's state if this is its first use.
   LoaderState& stateOf(const Handle& classLoader);
@@ -86,6 +89,7 @@ class ClassRegistry : Pinned {
   JImage image_;
   LoaderState boot_;
   InterfaceTable emptyTable_{nullptr};
+  Racy<uint32_t> definitions_;
 
   Mutex mutex_;
   std::vector<std::unique_ptr<LoaderState>> loaders_;

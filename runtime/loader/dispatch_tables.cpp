@@ -13,7 +13,7 @@ bool isOverridable(const Method& method) {
          !method.name().starts_with('<');
 }
 
-bool hasSameSignature(const Method& a, const Method& b) {
+[[gnu::always_inline]] inline bool hasSameSignature(const Method& a, const Method& b) {
   return a.signatureHash == b.signatureHash && a.name() == b.name() && a.descriptor() == b.descriptor();
 }
 

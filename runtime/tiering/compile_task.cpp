@@ -152,7 +152,7 @@ Class* CompileTask::findLoadedClass(Loader& loader, std::string_view name) {
     return component != nullptr ? component->arrayClass.get() : nullptr;
   }
   Class* type = nullptr;
-  betweenPauses([&] { type = demi::findLoadedClass(jit_.vm, loader, name); });
+  betweenPauses([&] { type = demi::findLoadedClass(loader, name); });
   return type;
 }
 

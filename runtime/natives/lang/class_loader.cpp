@@ -72,8 +72,7 @@ Handle findBootstrapClass(JavaThread& thread, const Handle& name) {
 }
 
 Handle findLoadedByName(JavaThread& thread, const Handle& self, const Handle& name) {
-  return mirrorOrNull(thread,
-                      findLoadedClass(thread.vm, loaderOf(thread, self), internalNameOf(thread, name)));
+  return mirrorOrNull(thread, findLoadedClass(loaderOf(thread, self), internalNameOf(thread, name)));
 }
 
 void defineNamedModule(JavaThread& thread, const Handle& module, bool /*isOpen*/, const Handle& /*version*/,

@@ -56,7 +56,7 @@ class ReflectedConstant {
  private:
   Class* classAt(uint16_t index, bool mayLoad) const {
     if (mayLoad || index == holder_.thisIndex) return &resolveClass(thread_, holder_, index);
-    return findLoadedClass(thread_.vm, *holder_.loader, pool_.className(index));
+    return findLoadedClass(*holder_.loader, pool_.className(index));
   }
 
   template <class Member>
