@@ -42,6 +42,7 @@
   FIELD(ClassClassData,      Class,        "classData") \
   FIELD(StringValue,         String,       "value") \
   FIELD(StringCoder,         String,       "coder") \
+  FIELD(StringHash,          String,       "hash") \
   FIELD(ThreadEetop,         Thread,       "eetop") \
   FIELD(ThreadStatus,        Thread,       "threadStatus") \
   FIELD(ThreadInterrupted,   Thread,       "interrupted") \

@@ -60,6 +60,13 @@ Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
   return string;
 }
 
+// What String.hashCode gives.
+uint32_t hashOfLatin1(std::string_view text) {
+  uint32_t hash = 0;
+  for (const char letter : text) hash = (31 * hash) + static_cast<uint8_t>(letter);
+  return hash;
+}
+
 Handle findOrAdd(JavaThread& thread, Encoded text, const Handle& candidate) {
   const auto matches = [&](Ref string) { return contentsOf(thread, string) == text; };
   const Ref string =
@@ -84,7 +91,11 @@ Handle internString(JavaThread& thread, std::string_view utf8) {
   const Encoded text = encode(utf8, storage);
   if (const Handle found = findOrAdd(thread, text, {})) return found;
   // These are constants and members' names, which last as long as their class.
-  return findOrAdd(thread, text, allocateString(thread, text, Generation::Old));
+  const Handle string = allocateString(thread, text, Generation::Old);
+  // Many become keys while a program starts, and the interpreter takes thirty times as long to hash one.
+  if (text.coder == Coder::Latin1)
+    string.set(thread.vm.wellKnown()[KnownField::StringHash], hashOfLatin1(text.bytes));
+  return findOrAdd(thread, text, string);
 }
 
 Handle internString(JavaThread& thread, const Handle& string) {
