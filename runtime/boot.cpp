@@ -3,6 +3,7 @@
 #include "core/model/root_table.h"
 #include "gc/heap.h"
 #include "runtime/loader/class_definition.h"
+#include "runtime/loader/saved_modules.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/calls.h"
 #include "runtime/support/exceptions.h"
@@ -75,6 +76,7 @@ void runPhases(JavaThread& thread) {
   for (const KnownClass error : {KnownClass::OutOfMemoryError, KnownClass::StackOverflowError}) {
     initializeClass(thread, thread.vm.wellKnown()[error]);
   }
+  restoreSavedModules(thread);
   // It has printed its reason by the time it fails.
   if (callStatic<int32_t>(thread, "java/lang/System", "initPhase2", "(ZZ)I", false, false) != 0)
     throw VmError("");

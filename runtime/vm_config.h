@@ -11,6 +11,7 @@
 namespace demi {
 
 class LogSink;
+struct SavedModules;
 
 // One -ea or -da option.
 struct AssertionRule {
@@ -38,6 +39,10 @@ struct VmConfig {
   bool systemAssertions = false;
   std::vector<std::string> options;  // as typed, for programs that ask
   LogSink* log = nullptr;            // outlives the VM; null is standard output
+
+  // For the step of the build that saves the modules.
+  const SavedModules* savedModules = nullptr;  // in place of the built-in ones
+  int64_t iterationSeed = 0;  // fixes the order of Set.of and Map.of; 0 leaves that to the clock
 
   Grants grants;
   // Takes what Java writes to descriptors 1 and 2, if set. The writing thread is blocked meanwhile.

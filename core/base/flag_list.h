@@ -17,7 +17,8 @@
   FLAG(Bool,   BytecodeVerificationLocal, false, 0, 1, Diagnostic, "Verify the JDK's own classes too") \
   FLAG(Size,   MaxDirectMemorySize, 0, 0, kNoFlagLimit, Product, "Most memory in direct buffers") \
   FLAG(Size,   MaxMetaspaceSize, 0, 0, kNoFlagLimit, Product, "Most memory in class metadata; 0 is no limit") \
-  FLAG(Int,    MaxJavaThreads, 0, 0, kNoFlagLimit, Product, "Most live threads that Java code has started; 0 is no limit") \
+  FLAG(Int,    MaxJavaThreads, INT32_MAX, 0, kNoFlagLimit, Product, "Most live threads that Java code has started") \
+  FLAG(Bool,   UseSharedSpaces, true, 0, 1, Product, "Boot from the modules that the build saved (-Xshare:off turns this off)") \
   \
   FLAG(Size,   MaxHeapSize, 0, 0, 32 * kGB, Product, "Largest size of the heap (-Xmx)") \
   FLAG(Size,   InitialHeapSize, 0, 0, 32 * kGB, Product, "First size of the heap (-Xms)") \

@@ -22,6 +22,7 @@ namespace demi {
   TAG(ClassLoad, "class,load")          \
   TAG(ClassInit, "class,init")          \
   TAG(ClassUnload, "class,unload")      \
+  TAG(Cds, "cds")                       \
   TAG(CodeCache, "codecache")           \
   TAG(Deoptimization, "deoptimization") \
   TAG(Osr, "jit,osr")                   \

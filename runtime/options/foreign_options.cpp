@@ -31,7 +31,7 @@ constexpr std::string_view kForeignFlags =
     "AutoBoxCacheMax OmitStackTraceInFastThrow UseBiasedLocking UseCountedLoopSafepoints DebugNonSafepoints "
     "PreserveFramePointer EnableJVMCI UseJVMCICompiler CompilerThreadStackSize VMThreadStackSize "
     // Archives and serviceability
-    "UseSharedSpaces SharedArchiveFile ArchiveClassesAtExit UsePerfData PerfDisableSharedMem ErrorFile "
+    "SharedArchiveFile ArchiveClassesAtExit UsePerfData PerfDisableSharedMem ErrorFile "
     "HeapDumpOnOutOfMemoryError HeapDumpPath NativeMemoryTracking FlightRecorder DisableAttachMechanism "
     "EnableDynamicAgentLoading CreateCoredumpOnCrash PrintCommandLineFlags PrintWarnings "
     "ExitOnOutOfMemoryError "

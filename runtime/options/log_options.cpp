@@ -16,7 +16,7 @@ constexpr auto kDecoratorNames = std::to_array<std::string_view>(
 
 // Tags that command lines written for HotSpot select. Here they match nothing, which is worth only a warning.
 constexpr std::string_view kForeignLogTags =
-    "alloc cds compilation container cpu ergo exit humongous jni loader marking metaspace module "
+    "alloc compilation container cpu ergo exit humongous jni loader marking metaspace module "
     "monitorinflation "
     "os pagesize phases plab promotion refine region remset resolve start startuptime stats stringdedup "
     "stringtable task thread tlab verification vmthread";

@@ -28,8 +28,8 @@ constexpr auto kOptionAliases = std::to_array<OptionAlias>({
     {"-XX:+PrintGCDetails", "-Xlog:gc*"},
     {"-XX:-PrintGC", ""},
     {"-XX:-PrintGCDetails", ""},
-    {"-Xshare:auto", ""},
-    {"-Xshare:off", ""},
+    {"-Xshare:auto", "-XX:+UseSharedSpaces"},
+    {"-Xshare:off", "-XX:-UseSharedSpaces"},
     {"-server", ""},
     {"-client", ""},
 });

@@ -143,8 +143,7 @@ void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
     const Lock lock(mutex_);
     const bool staysDormant = isService && !areServicesNeeded_;
     thread->isCounted_ = !isService || serviceThreads_++ >= kJdkServiceThreads;
-    const int64_t limit = vm_.flags().MaxJavaThreads;
-    const bool isAllowed = !thread->isCounted_ || limit == 0 || countedThreads_ < limit;
+    const bool isAllowed = !thread->isCounted_ || countedThreads_ < vm_.flags().MaxJavaThreads;
     if (isAllowed && (staysDormant || createOsThread(*thread))) {
       if (thread->isCounted_) ++countedThreads_;
       if (staysDormant) dormant_.push_back(thread.get());

@@ -71,6 +71,8 @@ Handle attachToCounters(JavaThread& thread) {
 
 int64_t highResCounter(JavaThread& thread) { return thread.vm.log().uptimeNanos(); }
 
+int64_t iterationSeed(JavaThread& thread) { return thread.vm.config().iterationSeed; }
+
 Handle sameProperties(JavaThread& /*thread*/, const Handle& properties) { return properties; }
 Handle temporaryDirectory(JavaThread& thread) { return newString(thread, "/tmp"); }
 
@@ -85,13 +87,14 @@ constexpr auto kVmMethods = std::to_array<NativeMethod>({
     {"getRuntimeArguments", "()[Ljava/lang/String;", kNative<getRuntimeArguments>},
 });
 
-// There is no class data archive, so its other natives are never called.
+// restoreSavedModules has done the work of the last two before they are called.
 constexpr auto kCdsMethods = std::to_array<NativeMethod>({
     {"isDumpingClassList0", "()Z", returnConstant<false>},
     {"isDumpingArchive0", "()Z", returnConstant<false>},
     {"isSharingEnabled0", "()Z", returnConstant<false>},
-    {"getRandomSeedForDumping", "()J", returnConstant<int64_t{0}>},
+    {"getRandomSeedForDumping", "()J", kNative<iterationSeed>},
     {"initializeFromArchive", "(Ljava/lang/Class;)V", doNothing},
+    {"defineArchivedModules", "(Ljava/lang/ClassLoader;Ljava/lang/ClassLoader;)V", doNothing},
 });
 
 constexpr auto kPerfMethods = std::to_array<NativeMethod>({

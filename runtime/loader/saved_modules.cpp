@@ -1,0 +1,171 @@
+#include "runtime/loader/saved_modules.h"
+
+#include <vector>
+
+#include "core/base/log.h"
+#include "core/base/unsigned5.h"
+#include "core/classfile/byte_reader.h"
+#include "core/classfile/jimage.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/modules.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+// Thrown only while no saved object can be reached from Java.
+struct Unsuitable {
+  std::string reason;
+};
+
+constexpr std::string_view kOtherJdk = "they were saved from another JDK";
+
+void checkSettings(const VmConfig& config) {
+  if (!config.flags.UseSharedSpaces) throw Unsuitable{"-Xshare:off was given"};
+  // Every module option becomes such a property.
+  for (const auto& [name, value] : config.properties) {
+    if (name.starts_with("jdk.module.") || name == "jdk.boot.class.path.append")
+      throw Unsuitable{name + " is set"};
+  }
+}
+
+class ModuleRestorer {
+ public:
+  ModuleRestorer(JavaThread& thread, SavedModules saved)
+      : thread_(thread), numbers_(saved.numbers), texts_(saved.texts) {}
+
+  void run() {
+    if (numbers_.atEnd()) throw Unsuitable{"this build has none"};
+    if (fingerprintOf(bootImage(thread_.vm)) != numbers_.read()) throw Unsuitable{std::string(kOtherJdk)};
+    const auto count = static_cast<int32_t>(numbers_.read());
+    entries_ = newObjectArray(thread_, thread_.vm.wellKnown()[KnownClass::Object], 1 + count);
+    for (int32_t number = 1; number <= count; ++number) entries_.setElement(number, readEntry(number));
+    for (const int32_t number : copies_) readContents(thread_.heap.decode(entry(number)));
+    handOver(entries_.element(1));
+  }
+
+ private:
+  struct Mention {
+    Class* type;
+    bool hasCopies = false;
+  };
+
+  Ref entry(uint32_t number) const { return entries_.get<Ref>(Array::kDataOffset + (number * sizeof(Ref))); }
+
+  std::string_view readText() {
+    const std::string_view text = texts_.substr(0, numbers_.read());
+    texts_.remove_prefix(text.size());
+    return text;
+  }
+
+  Mention& readClass() {
+    const uint32_t position = numbers_.read();
+    if (position < classes_.size()) return classes_[position];
+    Class* type = findClass(thread_, bootLoader(thread_.vm), readText());
+    if (type == nullptr || type->file.size() != numbers_.read()) throw Unsuitable{std::string(kOtherJdk)};
+    return classes_.emplace_back(type);
+  }
+
+  Handle readEntry(int32_t number) {
+    const auto kind = static_cast<SavedKind>(numbers_.read());
+    if (kind == SavedKind::String) return internString(thread_, readText());
+    if (kind == SavedKind::Constant) return readConstant();
+    copies_.push_back(number);
+    Mention& mention = readClass();
+    mention.hasCopies = true;
+    Class& type = *mention.type;
+    const uint32_t hash = numbers_.read();
+    const Handle copy = type.isArray() ? newArray(thread_, type, static_cast<int32_t>(numbers_.read()))
+                                       : newInstance(thread_, type);
+    copy.object()->hashWord |= hash;
+    return copy;
+  }
+
+  // The saved tables may have placed it by its identity hash.
+  Handle readConstant() {
+    Class& holder = *readClass().type;
+    initializeClass(thread_, holder);
+    const auto constant = mirrorOf(thread_, holder).get<Handle>(jdkFieldOffset(holder, readText()));
+    const uint32_t hash = numbers_.read();
+    uint32_t& word = constant.object()->hashWord;
+    if ((word & Object::kHashMask) == 0) word |= hash;
+    if (hash != 0 && (word & Object::kHashMask) != hash)
+      throw Unsuitable{fmt::format("a constant of {} has been hashed", holder.javaName())};
+    return constant;
+  }
+
+  void readContents(Object* object) {
+    const Class& type = thread_.heap.classOf(object);
+    words_.resize((sizeOf(object, type) - Object::kHeaderSize) / sizeof(uint32_t));
+    for (uint32_t& word : words_) word = numbers_.read();
+    Ref* contents = object->at<Ref>(Object::kHeaderSize);
+    forEachReferenceWord(type, words_.size(), [&](size_t word) {
+      if (words_[word] == 0) return;
+      const Ref value = entry(words_[word]);
+      thread_.heap.store(contents + word, value);
+      words_[word] = std::to_underlying(value);
+    });
+    std::ranges::copy(words_, object->at<uint32_t>(Object::kHeaderSize));
+  }
+
+  void handOver(const Handle& roots) {
+    for (const ArchiveField& field : kArchiveFields) {
+      if (loadBootClass(thread_, field.holder).isLinked())
+        throw Unsuitable{"the class library has begun without them"};
+    }
+    int32_t next = 0;
+    for (const ArchiveField& field : kArchiveFields) {
+      const Class& holder = loadBootClass(thread_, field.holder);
+      mirrorOf(thread_, holder).set(jdkFieldOffset(holder, field.name), roots.element(next++));
+    }
+    for (; next < roots.length(); next += 2)
+      defineModule(thread_, roots.element(next), roots.element(next + 1));
+    // Last, because some initializers look in those fields.
+    for (const Mention& mention : classes_) {
+      if (mention.hasCopies) initializeClass(thread_, *mention.type);
+    }
+  }
+
+  JavaThread& thread_;
+  Unsigned5Reader numbers_;
+  std::string_view texts_;
+  std::vector<Mention> classes_;
+  Handle entries_;  // by number
+  std::vector<int32_t> copies_;
+  std::vector<uint32_t> words_;
+};
+
+}  // namespace
+
+// That class holds the version of every module, and the hashes of most.
+std::optional<uint32_t> fingerprintOf(const JImage& image) {
+  const std::optional descriptors =
+      image.find("java.base", "jdk/internal/module/SystemModules$default.class");
+  if (!descriptors) return std::nullopt;
+  return static_cast<uint32_t>(std::hash<std::string_view>{}(asText(descriptors->stored)) +
+                               image.bytes().size());
+}
+
+[[gnu::weak]] SavedModules builtInModules() { return {}; }
+
+void restoreSavedModules(JavaThread& thread) {
+  Log& log = thread.vm.log();
+  try {
+    const VmConfig& config = thread.vm.config();
+    checkSettings(config);
+    ModuleRestorer(thread, config.savedModules != nullptr ? *config.savedModules : builtInModules()).run();
+    log.info(LogTag::Cds, "Using the saved modules");
+  } catch (const Unsuitable& refusal) {
+    log.info(LogTag::Cds, "Not using the saved modules: {}", refusal.reason);
+  } catch (const BadImage& error) {
+    log.info(LogTag::Cds, "Not using the saved modules: {}", error.what());
+  }
+}
+
+}  // namespace demi

@@ -1,0 +1,240 @@
+// A step of the build: boots a VM, and writes its modules as the C++ source of builtInModules(). The format
+// is described in runtime/loader/saved_modules.h. The same JDK always gives the same bytes.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <unordered_map>
+
+#include "core/base/unsigned5.h"
+#include "core/classfile/byte_reader.h"
+#include "core/model/loader.h"
+#include "runtime/loader/class_loading.h"
+#include "runtime/loader/saved_modules.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/options/java_home.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/calls.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+// Their static final fields are filled from the saved objects, and so cannot stand for them.
+constexpr auto kAdopters = std::to_array<std::string_view>({"jdk/internal/loader/BuiltinClassLoader",
+                                                            "jdk/internal/loader/ClassLoaders",
+                                                            "jdk/internal/module/ModuleLoaderMap$Mapper"});
+
+// The loaders have private methods that drop what belongs to one run.
+void resetLoader(JavaThread& thread, const Handle& loader) {
+  for (const Class* type = &loader.type(); type != nullptr; type = type->super) {
+    if (Method* reset = type->findMethod("resetArchivedStates", "()V")) call(thread, *reset, loader);
+  }
+}
+
+Handle gatherRoots(JavaThread& thread) {
+  std::vector<Handle> roots;
+  for (const ArchiveField& field : kArchiveFields) {
+    const Class& holder = loadBootClass(thread, field.holder);
+    roots.push_back(mirrorOf(thread, holder).get<Handle>(jdkFieldOffset(holder, field.name)));
+    if (!roots.back()) throw VmError(fmt::format("The class library offers no {}", field.name));
+  }
+  const Handle& loaders = roots[0];
+  for (const char* name : {"platformLoader", "appLoader"})
+    resetLoader(thread, getField<Handle>(loaders, name));
+  // This one's method would fail, for it is not parallel capable.
+  setField(getField<Handle>(loaders, "bootLoader"), "classLoaderValueMap", Handle{});
+
+  const auto modulesByName = getField<Handle>(getField<Handle>(roots[1], "bootLayer"), "nameToModule");
+
+  const auto toArray = [&](const Handle& collection) {
+    return callVirtual<Handle>(thread, collection, "toArray", "()[Ljava/lang/Object;");
+  };
+  const Handle modules =
+      toArray(callVirtual<Handle>(thread, modulesByName, "values", "()Ljava/util/Collection;"));
+  for (int32_t i = 0; i < modules.length(); ++i) {
+    roots.push_back(modules.element(i));
+    roots.push_back(
+        toArray(callVirtual<Handle>(thread, modules.element(i), "getPackages", "()Ljava/util/Set;")));
+  }
+  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object], roots);
+}
+
+// Reaches no safepoint.
+class ModuleSaver {
+ public:
+  explicit ModuleSaver(JavaThread& thread) : thread_(thread) {
+    forEachClass(bootLoader(thread.vm), [&](const Class& holder) {
+      if (std::ranges::count(kAdopters, holder.name) == 0) noteConstantsOf(holder);
+    });
+  }
+
+  SavedModules save(Ref root) {
+    const std::optional fingerprint = fingerprintOf(bootImage(thread_.vm));
+    if (!fingerprint) throw VmError("The JDK has no ready-made module descriptors");
+    // Each copy that is read adds the entries that it refers to.
+    std::vector<uint32_t> contents;
+    numberOf(root);
+    for (size_t done = 0; done < entries_.size();) {
+      const Ref entry = entries_[done++];
+      if (kindOf(entry) == SavedKind::Copy)
+        std::ranges::copy(contentsOf(entry), std::back_inserter(contents));
+    }
+
+    numbers_.write(*fingerprint);
+    numbers_.write(entries_.size());
+    for (const Ref entry : entries_) writeEntry(entry);
+    for (const uint32_t word : contents) numbers_.write(word);
+    return {.numbers = numbers_.bytes(), .texts = texts_};
+  }
+
+ private:
+  void noteConstantsOf(const Class& holder) {
+    for (const Field& field : holder.fields) {
+      const bool isSetOnce =
+          field.access.isFinal() || field.hasJdkAnnotation("Ljdk/internal/vm/annotation/Stable;");
+      if (isSetOnce && field.access.isStatic() && field.type == JavaType::Reference)
+        constants_.emplace(mirrorOf(thread_, holder).get<Ref>(field.offset), &field);
+    }
+  }
+
+  SavedKind kindOf(Ref entry) const {
+    if (&thread_.heap.classOf(entry) == &thread_.vm.wellKnown()[KnownClass::String]) return SavedKind::String;
+    return constants_.contains(entry) ? SavedKind::Constant : SavedKind::Copy;
+  }
+
+  uint32_t numberOf(Ref object) {
+    const auto [place, isNew] = entryNumbers_.emplace(object, entries_.size() + 1);
+    if (isNew) entries_.push_back(object);
+    return place->second;
+  }
+
+  std::vector<uint32_t> contentsOf(Ref entry) {
+    Object* object = thread_.heap.decode(entry);
+    const Class& type = thread_.heap.classOf(object);
+    if (type.kind == ClassKind::Mirror || type.kind == ClassKind::Reference || type.hasFinalizer ||
+        type.isHidden || !type.loader->isBoot()) {
+      throw VmError(fmt::format("The modules refer to a {}, which cannot be copied", type.javaName()));
+    }
+    std::vector words(object->at<uint32_t>(Object::kHeaderSize), object->at<uint32_t>(sizeOf(object, type)));
+    forEachReferenceWord(type, words.size(), [&](size_t word) {
+      if (words[word] != 0) words[word] = numberOf(Ref{words[word]});
+    });
+    // Each VM makes its own Loader for it.
+    if (type.kind == ClassKind::ClassLoader)
+      std::fill_n(words.begin(), sizeof(Loader*) / sizeof(uint32_t), 0);
+    return words;
+  }
+
+  void writeText(std::string_view text) {
+    numbers_.write(text.size());
+    texts_ += text;
+  }
+
+  void writeClass(const Class& type) {
+    const auto [place, isNew] = classPositions_.emplace(&type, classPositions_.size());
+    numbers_.write(place->second);
+    if (!isNew) return;
+    writeText(type.name);
+    numbers_.write(type.file.size());
+  }
+
+  void writeEntry(Ref entry) {
+    const Handle object(thread_, entry);
+    const SavedKind kind = kindOf(entry);
+    numbers_.write(std::to_underlying(kind));
+    if (kind == SavedKind::String) return writeText(toModifiedUtf8(thread_, object));
+    if (kind == SavedKind::Constant) {
+      writeClass(*constants_.at(entry)->holder);
+      writeText(constants_.at(entry)->name());
+    } else {
+      writeClass(object.type());
+    }
+    numbers_.write(object.object()->hashWord & Object::kHashMask);
+    if (kind == SavedKind::Copy && object.type().isArray()) numbers_.write(object.length());
+  }
+
+  JavaThread& thread_;
+  std::unordered_map<Ref, const Field*> constants_;
+  std::vector<Ref> entries_;
+  std::unordered_map<Ref, uint32_t> entryNumbers_;
+  std::unordered_map<const Class*, uint32_t> classPositions_;
+  Unsigned5Writer numbers_;
+  std::string texts_;
+};
+
+std::string sourceOf(SavedModules saved) {
+  const auto literal = [](Bytes bytes) { return fmt::format("\"\\{:o}\"", fmt::join(bytes, "\\")); };
+  return fmt::format(R"(#include "core/classfile/byte_reader.h"
+#include "runtime/loader/saved_modules.h"
+
+demi::SavedModules demi::builtInModules() {{
+  return {{asBytes({{{}, {}}}), {{{}, {}}}}};
+}}
+)",
+                     literal(saved.numbers), saved.numbers.size(), literal(asBytes(saved.texts)),
+                     saved.texts.size());
+}
+
+VmConfig configFor(const std::string& javaHome) {
+  VmConfig config;
+  config.flags.JavaHome = findJavaHome(javaHome);
+  config.flags.UseCompiler = false;
+  config.flags.MaxHeapSize = 64 * kMB;
+  config.iterationSeed = 1;
+  return config;
+}
+
+void withBootedVm(VmConfig config, FunctionRef<void(JavaThread&)> use) {
+  Vm vm(std::move(config));
+  JavaThread& thread = vm.boot();
+  std::optional<std::string> problem;
+  try {
+    use(thread);
+  } catch (const VmError& error) {
+    problem = error.what();
+  } catch (const PendingException&) {
+    problem = "The class library threw " + takePendingException(thread).type().javaName();
+  }
+  vm.threads().detach(thread);
+  if (problem) throw VmError(*problem);
+}
+
+std::string bootAndSave(const std::string& javaHome) {
+  std::string source;
+  withBootedVm(configFor(javaHome), [&](JavaThread& thread) {
+    const Handle roots = gatherRoots(thread);
+    ModuleSaver saver(thread);
+    const SavedModules saved = saver.save(roots.ref());
+    // Some update of the JDK may not take them back, and it is better to learn that now.
+    VmConfig trial = configFor(javaHome);
+    trial.savedModules = &saved;
+    withBootedVm(std::move(trial), [](JavaThread& /*thread*/) {});
+    source = sourceOf(saved);
+  });
+  return source;
+}
+
+}  // namespace
+}  // namespace demi
+
+// Arguments: the file to write, and optionally the JDK.
+int main(int argc, char** argv) try {
+  if (argc < 2) return 2;
+  std::ofstream file(argv[1]);
+  try {
+    file << demi::bootAndSave(argc > 2 ? argv[2] : "");
+  } catch (const demi::VmError& error) {
+    fmt::print(stderr, "warning: Demi will start without saved modules, and so more slowly. {}\n",
+               error.what());
+  }
+  return file.flush() ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
