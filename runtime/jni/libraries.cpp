@@ -28,7 +28,8 @@ Handle findBuiltInLibrary(JavaThread& thread, const Handle& fileName) {
 
 void* openLibrary(JavaThread& thread, const std::string& path) {
   if (!thread.vm.config().grants.nativeLibraries) {
-    throwNew(thread, errors::kUnsatisfiedLink, "{}: this VM may not load native libraries", path);
+    throwNew(thread, errors::kUnsatisfiedLink, "{}: This VM lacks the grant DEMI_GRANT_NATIVE_LIBRARIES",
+             path);
   }
   if (path.starts_with(thread.vm.flags().JavaHome + "/lib/")) {
     throwNew(thread, errors::kUnsatisfiedLink,

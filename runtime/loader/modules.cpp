@@ -19,11 +19,12 @@ struct BootUnnamedModule {
 };
 
 // The JDK's modules that hand raw memory to any code: through Unsafe, through constructors that skip access
-// checks, or as foreign addresses. All other ways to it are sealed by the module system. Such a module is
-// hidden whole, since it opens its packages, and any one class of it would lend out its access to
-// jdk.internal.misc.
+// checks, as foreign addresses, or as vectors whose bounds checks a property turns off. All other ways to it
+// are sealed by the module system. Such a module is hidden whole, since it opens its packages, and any one
+// class of it would lend out its access to jdk.internal.misc.
 bool exposesRawMemory(std::string_view moduleName) {
-  return moduleName == "jdk.unsupported" || moduleName == "jdk.incubator.foreign";
+  return moduleName == "jdk.unsupported" || moduleName == "jdk.incubator.foreign" ||
+         moduleName == "jdk.incubator.vector";
 }
 
 Handle unnamedModuleOf(JavaThread& thread, const Loader& loader) {

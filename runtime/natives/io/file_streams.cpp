@@ -122,8 +122,7 @@ void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& arra
 }
 
 int64_t seekStream(JavaThread& thread, const Handle& stream, int64_t offset, int origin) {
-  const int descriptor = openDescriptorOf(thread, stream);
-  return orIoException(thread, systemCall(thread, [&] { return lseek(descriptor, offset, origin); }));
+  return orIoException(thread, seekOpenFile(thread, openDescriptorOf(thread, stream), offset, origin));
 }
 
 int64_t streamPosition(JavaThread& thread, const Handle& stream) {

@@ -1,5 +1,7 @@
 #include "runtime/natives/io/host_path.h"
 
+#include <unistd.h>
+
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/readable_paths.h"
 #include "runtime/support/exceptions.h"
@@ -52,6 +54,13 @@ CallResult HostPath::open(JavaThread& thread, int flags, int mode) const {
 
 CallResult changeOpenFile(JavaThread& thread, FunctionRef<int64_t()> call) {
   return thread.vm.config().grants.files ? systemCall(thread, call) : kRefusedCall;
+}
+
+CallResult seekOpenFile(JavaThread& thread, int descriptor, int64_t offset, int origin) {
+  const auto seek = [&] { return lseek(descriptor, offset, origin); };
+  const bool moves = origin != SEEK_CUR || offset != 0;
+  return moves && (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO) ? changeOpenFile(thread, seek)
+                                                                               : systemCall(thread, seek);
 }
 
 }  // namespace demi

@@ -48,4 +48,7 @@ T* pointerAt(int64_t address) {
 }
 inline int64_t addressOf(const void* pointer) { return reinterpret_cast<int64_t>(pointer); }
 
+// Like lseek. Moving about in the host's standard output or error counts as changing a file.
+CallResult seekOpenFile(JavaThread& thread, int descriptor, int64_t offset, int origin);
+
 }  // namespace demi

@@ -136,6 +136,9 @@ bool isCapturedOutput(JavaThread& thread, int descriptor) {
 }
 
 CallResult writeSome(JavaThread& thread, int descriptor, std::span<const iovec> buffers) {
+  // The host's standard input may well be open for writing too.
+  if (descriptor == STDIN_FILENO && !thread.vm.config().grants.files)
+    return {.value = -1, .error = kFilesNotGranted};
   if (isCapturedOutput(thread, descriptor)) return writeToHost(thread, descriptor, buffers);
   if (HostResources::of(thread).mayBlock(descriptor)) return writeToStream(thread, descriptor, buffers);
   return systemCall(thread,

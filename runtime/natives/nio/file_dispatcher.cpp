@@ -84,9 +84,9 @@ int64_t forceChannel(JavaThread& thread, const Handle& file, bool withMetadata) 
 
 // A negative offset only asks for the position.
 int64_t seekChannel(JavaThread& thread, const Handle& file, int64_t offset) {
-  return orIoException(thread, callOnChannel(thread, file, [&](int fd) {
-                         return offset < 0 ? lseek(fd, 0, SEEK_CUR) : lseek(fd, offset, SEEK_SET);
-                       }));
+  const int descriptor = descriptorNumber(thread, file);
+  return orIoException(thread, offset < 0 ? seekOpenFile(thread, descriptor, 0, SEEK_CUR)
+                                          : seekOpenFile(thread, descriptor, offset, SEEK_SET));
 }
 
 int64_t truncateChannel(JavaThread& thread, const Handle& file, int64_t size) {

@@ -1,6 +1,7 @@
 // FileChannelImpl's mapping and direct transfer, and what a MappedByteBuffer does with its pages.
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <unistd.h>
 
 #include "core/base/os_memory.h"
 #include "runtime/natives/io/host_path.h"
@@ -46,8 +47,8 @@ int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, cons
                              int64_t position, int64_t count, const Handle& target) {
   const int from = descriptorNumber(thread, source);
   const int to = descriptorNumber(thread, target);
-  // Java falls back on reading and writing, which can be interrupted.
-  if (HostResources::of(thread).mayBlock(to) || isCapturedOutput(thread, to))
+  // Java falls back on reading and writing, which can be interrupted, captured and refused.
+  if (HostResources::of(thread).mayBlock(to) || isCapturedOutput(thread, to) || to == STDIN_FILENO)
     return IoStatus::kUnsupportedCase;
   const CallResult result = systemCall(thread, [&] { return sendfile(to, from, &position, count); });
   return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of(thread, result);
