@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 
 #include "compiler/codegen/code_generator.h"
+#include "compiler/codegen/direct_wrapper.h"
 #include "compiler/compilation.h"
 #include "compiler/pipeline.h"
 #include "core/base/flags.h"
@@ -20,6 +21,10 @@ uint32_t sizeOf(const ir::Graph& graph) {
 }  // namespace
 
 std::expected<CompiledCode, Bailout> compile(const CompileRequest& request, CompilerHost& host) {
+  if (request.level == CompLevel::None) {
+    if (std::optional wrapper = generateDirectWrapper(*request.method, host.stubs()))
+      return std::move(*wrapper);
+  }
   ir::Compilation compilation(request, host);
   try {
     ir::runPipeline(compilation);

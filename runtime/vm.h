@@ -34,7 +34,6 @@ class Vm : Pinned {
   // Detaches the calling thread, waits for the other non-daemon threads, runs the shutdown hooks and prints
   // the reports. False if the VM ended in another way first.
   bool shutDown();
-  void shutDown(JavaThread& /*main*/) { shutDown(); }
   // Runtime.halt: prints the reports, and unwinds every thread without running Java code.
   [[noreturn]] void halt(JavaThread& thread, int status);
 

@@ -10,16 +10,6 @@ namespace demi {
 namespace codegen {
 namespace {
 
-constexpr uint32_t kMostStackArguments = 256;
-
-// What Stubs::call hands to the call stub.
-struct CallRequest {
-  SavedRegisters registers;  // the arguments on the way in, and the result on the way out
-  const void* entry;
-  const Slot* stack;
-  uint64_t stackWords;
-};
-
 uint64_t isSubtypeEntry(Thread& /*thread*/, const Class& type, const Class& other) {
   return type.isSubtypeOf(other) ? 1 : 0;
 }
@@ -30,7 +20,10 @@ class StubWriter {
       : as_(assembler), upcalls_(upcalls), stubs_(stubs) {}
 
   void write(std::span<const void* const> runtimeEntries) {
-    writeCallStub();
+    stubs_.callStub = here();
+    writeCallStub(as_);
+    stubs_.callStubEnd = here();
+    writeForeignCall();
     writeInterpreterEntries();
     writeDeoptimization();
     writeRuntimeCalls(runtimeEntries);
@@ -67,19 +60,22 @@ class StubWriter {
     as_.storeWord(block + offsetof(SavedRegisters, floatingResult), target_.floatingResult);
   }
 
-  void recordExit(size_t field, uint32_t stackOffset) {
-    as_.loadAddress(argument(0), target_.onStack(stackOffset));
-    as_.storeWord(target_.inThread(offsetof(Thread, exit) + field), argument(0));
+  void recordExit(size_t field, uint32_t stackOffset, Reg spare) {
+    as_.loadAddress(spare, target_.onStack(stackOffset));
+    as_.storeWord(target_.inThread(offsetof(Thread, exit) + field), spare);
+  }
+  void recordFrameOfExit(Reg spare) {
+    recordExit(offsetof(CompiledExit, sp), kExitFrame, spare);
+    recordExit(offsetof(CompiledExit, returnAddress), kExitFrame - kWordSize, spare);
   }
 
   // Makes the exit frame and fills Thread::exit. It destroys the first argument, which becomes the Thread.
   void leaveCompiledCode(RegisterSet saved) {
     as_.enterFrame(kExitFrame);
     save(saved, target_.onStack(0));
-    recordExit(offsetof(CompiledExit, sp), kExitFrame);
-    recordExit(offsetof(CompiledExit, returnAddress), kExitFrame - kWordSize);
+    recordFrameOfExit(argument(0));
     if (saved == target_.allocatable) {
-      recordExit(offsetof(CompiledExit, registers), 0);
+      recordExit(offsetof(CompiledExit, registers), 0, argument(0));
     } else {
       as_.storeWord(target_.inThread(offsetof(Thread, exit.registers)), 0);
     }
@@ -101,61 +97,50 @@ class StubWriter {
     as_.branchOnInts(Condition::NotEqual, target_.inThread(offsetof(Thread, pendingException)), 0, unwind_);
   }
 
-  // It must find its frame again with no register's help, so the room for arguments has one of two fixed
-  // sizes.
-  void writeCallStub() {
-    constexpr uint32_t kFewStackArguments = 8;
-    const RegisterSet preserved = target_.preservedByC;
-    const uint32_t frame = alignUp((preserved.size() + 2) * kWordSize, kStackAlignment);
-    const Address request = target_.onStack(size_t{preserved.size()} * kWordSize);
-    const Label many = as_.newLabel();
-    const Label returned = as_.newLabel();
-
-    stubs_.callStub = here();
-    orderStores();
-    as_.enterFrame(frame);
-    for (size_t word = 0; const Reg reg : preserved) as_.storeWord(target_.onStack(word++ * kWordSize), reg);
-    as_.storeWord(request, argument(1));
-    as_.moveWord(target_.thread, argument(0));
-    as_.loadWord(target_.heapBase, target_.inThread(offsetof(Thread, heap.base)));
-    as_.moveWord(target_.scratch, argument(1));
-    as_.moveWord(target_.method, argument(2));
-    as_.loadWord(argument(0), Address::of(target_.scratch, offsetof(CallRequest, stackWords)));
-    as_.branchOnInts(Condition::Above, argument(0), kFewStackArguments, many);
-    writeCall(kFewStackArguments);
-
-    as_.bind(returned);
-    as_.loadWord(target_.scratch, request);
-    saveResults(Address::of(target_.scratch, offsetof(CallRequest, registers)));
-    for (size_t word = 0; const Reg reg : preserved) as_.loadWord(reg, target_.onStack(word++ * kWordSize));
-    as_.leaveFrame(frame);
+  // A pause may move the wrapper while the thread is blocked, so all that time must be spent here.
+  void writeForeignCall() {
+    const ForeignSupport& support = upcalls_.foreign;
+    const Label block = as_.newLabel();
+    const Label blocked = as_.newLabel();
+    const Label unblock = as_.newLabel();
+    const Label unblocked = as_.newLabel();
+    stubs_.foreign = support;
+    stubs_.callForeign = here();
+    as_.enterFrame(kExitFrame);
+    recordFrameOfExit(target_.scratch);
+    as_.storeWord(target_.inThread(offsetof(Thread, exit.registers)), 0);
+    setBlocked(true, block);
+    as_.bind(blocked);
+    as_.call(target_.method);
+    setBlocked(false, unblock);
+    as_.bind(unblocked);
+    as_.leaveFrame(kExitFrame);
     as_.ret();
 
-    as_.bind(many);
-    writeCall(kMostStackArguments);
-    as_.jump(returned);
-    stubs_.callStubEnd = here();
+    as_.bind(block);
+    upcallKeeping(argumentRegisters() | RegisterSet{target_.method}, support.block);
+    as_.jump(blocked);
+    as_.bind(unblock);
+    upcallKeeping({target_.generalResult, target_.floatingResult}, support.unblock);
+    as_.jump(unblocked);
   }
 
-  // The request is in scratch, and its stackWords in the first argument.
-  void writeCall(uint32_t roomInWords) {
-    const auto room = static_cast<int32_t>(roomInWords * kWordSize);
-    const Reg count = argument(0);
-    const Reg words = argument(1);
-    const Label copy = as_.newLabel();
-    const Label copied = as_.newLabel();
-    as_.loadAddress(target_.stackPointer, {.base = target_.stackPointer, .offset = -room});
-    as_.branchOnInts(Condition::Equal, count, 0, copied);
-    as_.loadWord(words, Address::of(target_.scratch, offsetof(CallRequest, stack)));
-    as_.bind(copy);
-    as_.binary(Op::Add, MachineType::Int32, count, count, -1);
-    as_.copy(MachineType::Int64, {.base = target_.stackPointer, .index = count, .shift = 3},
-             {.base = words, .index = count, .shift = 3});
-    as_.branchOnInts(Condition::NotEqual, count, 0, copy);
-    as_.bind(copied);
-    restore(argumentRegisters(), Address::of(target_.scratch, offsetof(CallRequest, registers)));
-    as_.call(Address::of(target_.scratch, offsetof(CallRequest, entry)));
-    as_.loadAddress(target_.stackPointer, {.base = target_.stackPointer, .offset = room});
+  // The thread's half of the handshake with pauses, where it needs no fence and no pause is wanted.
+  void setBlocked(bool isBlocked, Label otherwise) {
+    const Reg scratch = target_.scratch;
+    as_.load(JavaType::Boolean, scratch, target_.inThread(upcalls_.foreign.needsFence), MemoryOrder::Plain);
+    as_.branchOnInts(Condition::NotEqual, scratch, 0, otherwise);
+    as_.store(JavaType::Boolean, target_.inThread(upcalls_.foreign.isBlocked), isBlocked ? 1 : 0,
+              MemoryOrder::Release);
+    as_.load(JavaType::Long, scratch, target_.inThread(offsetof(Thread, pollWord)), MemoryOrder::Acquire);
+    as_.branchOnWords(Condition::Equal, scratch, static_cast<int64_t>(Thread::kPollArmed), otherwise);
+  }
+
+  void upcallKeeping(RegisterSet saved, void (*function)(Thread&)) {
+    save(saved, target_.onStack(0));
+    as_.moveWord(argument(0), target_.thread);
+    upcall(function);
+    restore(saved, target_.onStack(0));
   }
 
   void writeInterpreterEntries() {
@@ -194,7 +179,7 @@ class StubWriter {
     as_.moveWord(target_.generalResult, target_.scratch);
     as_.bind(deoptimize_);
     saveResults(target_.onStack(0));
-    recordExit(offsetof(CompiledExit, registers), 0);
+    recordExit(offsetof(CompiledExit, registers), 0, argument(0));
     as_.moveWord(argument(0), target_.thread);
     upcall(upcalls_.deoptimizeOnReturn);
     as_.jump(continue_);
@@ -215,6 +200,7 @@ class StubWriter {
       stubs_.runtimeCalls[i] = entrance(runtimeEntries[i], keeps ? keepingRegisters : keepingNone);
     }
     stubs_.isSubtype = entrance(reinterpret_cast<const void*>(isSubtypeEntry), keepingRegisters);
+    stubs_.finishForeign = entrance(reinterpret_cast<const void*>(upcalls_.foreign.finish), keepingNone);
     as_.bind(keepingRegisters);
     writeRuntimeCall(target_.allocatable);
     as_.bind(keepingNone);
@@ -331,7 +317,7 @@ Stubs StubCode::at(const void* start) const {
   for (const void** stub :
        {&stubs.interpreterEntry, &stubs.deoptimizeOnReturn, &stubs.resumeInterpreter, &stubs.uncommonTrap,
         &stubs.forwardException, &stubs.isSubtype, &stubs.profileType, &stubs.dirtyCard, &stubs.keepAlive,
-        &stubs.callStub, &stubs.callStubEnd}) {
+        &stubs.callForeign, &stubs.finishForeign, &stubs.callStub, &stubs.callStubEnd}) {
     rebase(*stub);
   }
   for (const void*& stub : stubs.runtimeCalls) rebase(stub);
@@ -340,22 +326,16 @@ Stubs StubCode::at(const void* start) const {
 
 Slot Stubs::call(Thread& thread, Method& method, const void* entry, std::span<const JavaType> types,
                  const Slot* arguments) const {
-  codegen::CallRequest
-      request;  // NOLINT(cppcoreguidelines-pro-type-member-init): unused registers get garbage
-  // There are never more words than arguments, and a full-sized array would add 2 KB to every activation.
-  auto* stack = static_cast<Slot*>(__builtin_alloca(types.size() * sizeof(Slot)));
-  codegen::ArgumentPlaces places(codegen::hostTarget());
+  // A full-sized array would add 2 KB to every activation.
+  auto* words =
+      static_cast<Slot*>(__builtin_alloca((ArgumentWords::kFirstOnStack + types.size()) * sizeof(Slot)));
+  ArgumentWords places;
   for (const JavaType type : types) {
-    const lir::Place place = places.next(codegen::machineTypeOf(type));
-    (place.isRegister() ? request.registers.values.data() : stack)[place.index()] =
-        zeroExtended(*arguments, type);
+    words[places.next(type)] = zeroExtended(*arguments, type);
     arguments += slotsOf(type);
   }
-  request.entry = entry;
-  request.stack = stack;
-  request.stackWords = places.stackWords();
-  std::bit_cast<void (*)(Thread*, codegen::CallRequest*, Method*)>(callStub)(&thread, &request, &method);
-  return request.registers.result(method.resultType);
+  return std::bit_cast<CallStub>(callStub)(thread, words, method, entry, places.onStack())
+      .of(method.resultType);
 }
 
 }  // namespace demi

@@ -3,7 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "compiler/codegen/call_stub.h"
 #include "compiler/codegen/calling_convention.h"
+#include "compiler/foreign_function.h"
 #include "compiler/runtime_entries.h"
 
 // The few pieces of machine code that join compiled Java code and C++.
@@ -46,6 +48,7 @@ struct Upcalls {
   // Runs the interpreter frames that a deoptimization pushed. Thread::exit has the popped frame's caller.
   // The result must be zeroExtended().
   Slot (*resumeInterpreter)(Thread& thread);
+  ForeignSupport foreign;
 };
 
 // The addresses of one VM's stubs, which never move.
@@ -67,8 +70,12 @@ struct Stubs {
   // The functions of HeapAccess. They take their argument in scratch, and keep all other registers.
   const void* dirtyCard = nullptr;
   const void* keepAlive = nullptr;
+  // Calls the C function in the method register as a blocked thread. Its arguments are all in registers.
+  const void* callForeign = nullptr;
+  const void* finishForeign = nullptr;  // a runtime call
+  ForeignSupport foreign;
 
-  const void* callStub = nullptr;
+  const void* callStub = nullptr;  // a CallStub
   const void* callStubEnd = nullptr;
 
   // Calls `entry` with arguments in the interpreter's layout. If it throws, Thread::pendingException is set

@@ -7,63 +7,83 @@ namespace {
 
 using HostData = std::unique_ptr<void, void (*)(void*)>;
 
+static_assert(sizeof(demi_value) == sizeof(TaggedValue) && sizeof(demi_type) == sizeof(TaggedValue::tag) &&
+              offsetof(demi_value, as) == offsetof(TaggedValue, bits));
+static_assert(TaggedValue::tagOf(JavaType::Boolean) == DEMI_BOOLEAN &&
+              TaggedValue::tagOf(JavaType::Int) == DEMI_INT &&
+              TaggedValue::tagOf(JavaType::Reference) == DEMI_REF);
+
+// The result of a callback and then its arguments, whose references end with the call.
+class CallbackValues : Pinned {
+ public:
+  CallbackValues(demi_vm& vm, demi_value* room) : vm_(vm), first_(room), end_(room) {}
+  ~CallbackValues() {
+    for (const demi_value& value : std::span(first_, end_)) {
+      if (value.type == DEMI_REF) vm_.references->release(value.as.ref);
+    }
+  }
+
+  void add(demi_value value) { *end_++ = value; }
+
+ private:
+  demi_vm& vm_;
+  demi_value* first_;
+  demi_value* end_;
+};
+
 class HostFunction final : public ForeignFunction {
  public:
   HostFunction(demi_vm& vm, const Method& method, Signature signature, demi_callback callback, HostData data)
-      : vm_(vm),
+      : ForeignFunction(Convention::Host, reinterpret_cast<const void*>(callback), {&vm, data.get()}),
+        vm_(vm),
         method_(method),
         signature_(std::move(signature)),
         callback_(callback),
-        data_(std::move(data)) {
-    for (const DeclaredType& parameter : signature_.parameters) hasReferences_ |= parameter.type == DEMI_REF;
-    hasReferences_ |= signature_.result.type == DEMI_REF;
+        data_(std::move(data)) {}
+
+  Slot call(Thread& current, const Slot* arguments) override {
+    auto& thread = static_cast<JavaThread&>(current);
+    const size_t count = signature_.parameters.size();
+    auto* result = static_cast<demi_value*>(__builtin_alloca((count + 1) * sizeof(demi_value)));
+    return blamingHost(thread, [&] {
+      CallbackValues values(vm_, result);
+      values.add({.type = signature_.result.type, .as = {.j = 0}});
+      for (const DeclaredType& parameter : signature_.parameters) {
+        values.add(parameter.give(vm_, *arguments));
+        arguments += parameter.isWide() ? 2 : 1;
+      }
+      demi_error* error = nullptr;
+      {
+        const BlockingScope blocking(thread);
+        error = callback_(&vm_, data_.get(), result + 1, count, result);
+      }
+      return takeOutcome(thread, error, *result);
+    });
   }
 
-  Slot call(JavaThread& thread, const Slot* arguments) override {
-    // The result, and then the arguments.
-    const size_t count = signature_.parameters.size() + 1;
-    const std::span values(static_cast<demi_value*>(__builtin_alloca(count * sizeof(demi_value))), count);
-    try {
-      return hasReferences_ ? callAndRelease(thread, arguments, values) : callHost(thread, arguments, values);
-    } catch (const ApiError& error) {
-      throwNew(thread, errors::kIllegalState, "The host's {}: {}", method_.sourceName(), error.message);
-    }
+  Slot finish(Thread& current, uint64_t returned, const TaggedValue* result) override {
+    auto& thread = static_cast<JavaThread&>(current);
+    return blamingHost(thread, [&] {
+      demi_value value;
+      CallbackValues values(vm_, &value);
+      values.add(loadUnaligned<demi_value>(result));
+      return takeOutcome(thread, std::bit_cast<demi_error*>(returned), value);
+    });
   }
 
  private:
-  [[gnu::always_inline]] Slot callHost(JavaThread& thread, const Slot* arguments,
-                                       std::span<demi_value> values) const {
-    demi_value& result = values[0] = {.type = signature_.result.type, .as = {.j = 0}};
-    demi_value* next = &result + 1;
-    for (const DeclaredType& parameter : signature_.parameters) {
-      *next++ = parameter.give(vm_, *arguments);
-      arguments += parameter.isWide() ? 2 : 1;
-    }
-    demi_error* error = nullptr;
-    {
-      const BlockingScope blocking(thread);
-      error = callback_(&vm_, data_.get(), &result + 1, values.size() - 1, &result);
-    }
-    if (error != nullptr) [[unlikely]]
-      throwError(vm_, thread, *method_.holder->loader, error);
+  Slot takeOutcome(JavaThread& thread, demi_error* error, const demi_value& result) const {
+    if (error != nullptr) throwError(vm_, thread, *method_.holder->loader, error);
     thread.poll();
     return signature_.result.accept(vm_, thread, result, "The result");
   }
 
-  Slot callAndRelease(JavaThread& thread, const Slot* arguments, std::span<demi_value> values) const {
-    for (demi_value& value : values) value.type = DEMI_VOID;
-    const auto release = [&] {
-      for (const demi_value& value : values) {
-        if (value.type == DEMI_REF) vm_.references->release(value.as.ref);
-      }
-    };
+  template <class Action>
+  Slot blamingHost(JavaThread& thread, const Action& action) const {
     try {
-      const Slot result = callHost(thread, arguments, values);
-      release();
-      return result;
-    } catch (...) {
-      release();
-      throw;
+      return action();
+    } catch (const ApiError& error) {
+      throwNew(thread, errors::kIllegalState, "The host's {}: {}", method_.sourceName(), error.message);
     }
   }
 
@@ -72,7 +92,6 @@ class HostFunction final : public ForeignFunction {
   Signature signature_;
   demi_callback callback_;
   HostData data_;
-  bool hasReferences_ = false;
 };
 
 }  // namespace

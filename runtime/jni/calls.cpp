@@ -14,44 +14,63 @@ enum class CallKind : uint8_t { Virtual, Nonvirtual, Static, Constructor };
 constexpr size_t kMaxArgumentSlots = 256;
 using JniValues = std::array<jvalue, kMaxArgumentSlots>;
 
-// What the member's own use would crash on.
 template <class Member>
-void checkTarget(JavaThread& thread, const Member& member, bool wantsStatic, const Handle& object) {
+[[noreturn, gnu::cold]] void throwWrongTarget(JavaThread& thread, const Member& member, bool wantsStatic,
+                                              Ref object) {
   if (member.access.isStatic() != wantsStatic) {
     throwNew(thread, errors::kIncompatibleClassChange, "Expected {}static member {}.{}",
              wantsStatic ? "" : "non-", member.holder->javaName(), member.name());
   }
-  if (!wantsStatic && !requireNonNull(thread, object).type().isSubtypeOf(*member.holder)) {
-    throwClassCast(thread, object.type(), *member.holder);
+  if (object == Ref::Null) throwNullPointer(thread);
+  throwClassCast(thread, thread.heap.classOf(object), *member.holder);
+}
+
+// The object that has the member, after checking for what the member's own use would crash on.
+template <class Member>
+Ref checkedTarget(JniEnvironment& env, const Member& member, bool wantsStatic, jobject target) {
+  const Ref object = wantsStatic ? member.holder->mirror : env.resolve(target);
+  if (member.access.isStatic() != wantsStatic ||
+      (!wantsStatic &&
+       (object == Ref::Null || !env.thread.heap.classOf(object).isSubtypeOf(*member.holder)))) {
+    throwWrongTarget(env.thread, member, wantsStatic, object);
   }
+  return object;
 }
 
 jvalue callMethod(JniEnvironment& env, CallKind kind, jobject target, Method& method,
                   const jvalue* arguments) {
-  JavaThread& thread = env.thread;
-  const Handle receiver = kind == CallKind::Constructor
-                              ? allocateUninitialized(thread, JniReference(env, target))
-                              : env.handle(target);
-  checkTarget(thread, method, kind == CallKind::Static, receiver);
-
+  const Ref receiver = checkedTarget(env, method, kind == CallKind::Static, target);
   std::array<Slot, kMaxArgumentSlots> slots;
   size_t next = 0;
-  if (!method.isStatic()) slots[next++] = toSlot(receiver);
+  if (kind != CallKind::Static) slots[next++] = Slot::of(receiver);
   for (const std::string_view parameter : MethodDescriptor(method.descriptor())) {
     const JavaType type = typeOfDescriptor(parameter);
     slots[next] = env.toSlot(type, *arguments++);
     next += slotsOf(type);
   }
-  Method& callee = kind == CallKind::Virtual ? receiver.type().select(method) : method;
-  const Slot result = callWithSlots(thread, callee, std::span(slots).first(next));
-  return kind == CallKind::Constructor ? env.toValue(JavaType::Reference, toSlot(receiver))
-                                       : env.toValue(method.resultType, result);
+  Method& callee = kind == CallKind::Virtual ? env.thread.heap.classOf(receiver).select(method) : method;
+  return env.toValue(method.resultType, callWithSlots(env.thread, callee, std::span(slots).first(next)));
+}
+
+jvalue callConstructor(JniEnvironment& env, jobject type, Method& constructor, const jvalue* arguments) {
+  jobject object = env.newLocal(allocateUninitialized(env.thread, JniReference(env, type)).ref());
+  try {
+    callMethod(env, CallKind::Nonvirtual, object, constructor, arguments);
+  } catch (const PendingException&) {
+    env.deleteReference(object, JNILocalRefType);
+    throw;
+  }
+  return {.l = object};
 }
 
 jvalue callWithValues(JNIEnv* raw, CallKind kind, jobject target, jmethodID id, const jvalue* arguments) {
   JniEnvironment& env = JniEnvironment::of(raw);
   jvalue result{.j = 0};
-  env.enter([&] { result = callMethod(env, kind, target, methodOfId(env.thread, id), arguments); });
+  env.enter([&] {
+    Method& method = methodOfId(env.thread, id);
+    result = kind == CallKind::Constructor ? callConstructor(env, target, method, arguments)
+                                           : callMethod(env, kind, target, method, arguments);
+  });
   return result;
 }
 
@@ -110,8 +129,7 @@ jvalue accessField(JNIEnv* raw, bool isStatic, jobject target, jfieldID id, cons
   jvalue result{.j = 0};
   env.enter([&] {
     const Field& field = fieldOfId(env.thread, id);
-    checkTarget(env.thread, field, isStatic, env.handle(target));
-    const Ref object = isStatic ? field.holder->mirror : env.resolve(target);
+    const Ref object = checkedTarget(env, field, isStatic, target);
     const bool isVolatile = field.access.isVolatile();
     if (written != nullptr) {
       storeValue(env.thread.heap, object, field.offset, field.type, isVolatile,

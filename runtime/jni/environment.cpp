@@ -18,6 +18,10 @@ jobject tagRoot(const void* root, jobjectRefType kind) {
   return std::bit_cast<jobject>(std::bit_cast<uintptr_t>(root) | kind);
 }
 
+jobjectRefType tagOf(jobject reference) {
+  return static_cast<jobjectRefType>(std::bit_cast<uintptr_t>(reference) & kReferenceKindMask);
+}
+
 template <class Root>
 Root* rootOf(jobject reference) {
   return std::bit_cast<Root*>(std::bit_cast<uintptr_t>(reference) & ~kReferenceKindMask);
@@ -35,19 +39,29 @@ Handle newEndingError(JavaThread& thread) {
 
 }  // namespace
 
-JniEnvironment::JniEnvironment(JavaThread& owner) : JNIEnv{&jniFunctions()}, thread(owner) {}
+JniEnvironment::JniEnvironment(JavaThread& owner) : JNIEnv{&jniFunctions()}, thread(owner) { updateGate(); }
 
 JniEnvironment& JniEnvironment::of(JavaThread& thread) {
   if (!thread.jniState) thread.jniState = std::make_shared<JniEnvironment>(thread);
   return *static_cast<JniEnvironment*>(thread.jniState.get());
 }
 
-bool JniEnvironment::enter(FunctionRef<void()> action) noexcept {
-  std::optional<HostCallScope> running;
-  if (!critical_) running.emplace(thread);
-  if (completes(thread, action)) return true;
-  catchPendingException();
-  return false;
+Slot JniEnvironment::finishCall(JavaType type, jvalue result) {
+  openWrappersFrame();
+  if (critical_) {
+    const BlockingScope blocking(thread);
+    criticalDepth_ = 0;
+    critical_.reset();
+  }
+  const Handle exception = takeException();
+  // The result of a call that throws may be anything.
+  const Slot value = exception ? Slot{} : toSlot(type, result);
+  const Handle object = type == JavaType::Reference ? Handle(thread, value.as<Ref>()) : Handle();
+  while (!dropFrame()) continue;
+  // Foreign code may have cleared the error that told it of the VM's end, but cannot undo that.
+  thread.poll();
+  if (exception) throwObject(thread, exception);
+  return object ? Slot::of(object.ref()) : value;
 }
 
 void JniEnvironment::catchPendingException() {
@@ -58,15 +72,15 @@ void JniEnvironment::catchPendingException() {
 }
 
 jobjectRefType JniEnvironment::kindOf(jobject reference) {
-  return static_cast<jobjectRefType>(std::bit_cast<uintptr_t>(reference) & kReferenceKindMask);
+  return reference != nullptr && tagOf(reference) == JNIInvalidRefType ? JNILocalRefType : tagOf(reference);
 }
 
 Ref JniEnvironment::resolve(jobject reference) const {
   DEMI_ASSERT(!thread.isBlocked());
   if (reference == nullptr) return Ref::Null;
-  if (kindOf(reference) == JNILocalRefType) return rootOf<Handle>(reference)->ref();
+  if (tagOf(reference) == JNILocalRefType) return rootOf<Handle>(reference)->ref();
   const Ref object = *rootOf<Ref>(reference);
-  return kindOf(reference) == JNIWeakGlobalRefType ? thread.heap.keepAlive(object) : object;
+  return tagOf(reference) == JNIWeakGlobalRefType ? thread.heap.keepAlive(object) : object;
 }
 
 jobject JniEnvironment::newLocal(Ref object) {
@@ -87,7 +101,7 @@ jobject JniEnvironment::newGlobal(Ref object, bool isWeak) const {
 }
 
 void JniEnvironment::deleteReference(jobject reference, jobjectRefType kind) {
-  if (kindOf(reference) != kind) return;
+  if (tagOf(reference) != kind) return;
   if (kind != JNILocalRefType) {
     (kind == JNIGlobalRefType ? thread.vm.globalRoots() : thread.vm.weakRoots())
         .remove(rootOf<Ref>(reference));
@@ -98,24 +112,28 @@ void JniEnvironment::deleteReference(jobject reference, jobjectRefType kind) {
 }
 
 void JniEnvironment::popFrame() {
-  if (frames_.size() > fixedFrames_) popFramesTo(frames_.size() - 1);
+  if (!frames_.empty() && !frames_.back().belongsToCall) dropFrame();
 }
 
-void JniEnvironment::popFramesTo(size_t count) {
-  const Frame first = frames_[count];
-  while (locals_.size() > first.locals) locals_.pop_back();
-  deleted_.resize(first.deleted);
-  frames_.resize(count);
+bool JniEnvironment::dropFrame() {
+  const Frame frame = frames_.back();
+  frames_.pop_back();
+  while (locals_.size() > frame.locals) locals_.pop_back();
+  deleted_.resize(frame.deleted);
+  return frame.belongsToCall;
 }
 
 void JniEnvironment::setException(const Handle& exception) {
   exception_ = exception;
   hasException_ = static_cast<bool>(exception);
+  updateGate();
 }
 
 Handle JniEnvironment::takeException() {
-  if (!std::exchange(hasException_, false)) return {};
-  return std::exchange(exception_, Handle());
+  if (!hasException_) return {};
+  const Handle exception = exception_;
+  setException({});
+  return exception;
 }
 
 void JniEnvironment::beginCritical() {
@@ -145,31 +163,25 @@ Slot JniEnvironment::toSlot(JavaType type, jvalue value) const {
   }
 }
 
-NativeCallScope::NativeCallScope(JniEnvironment& env)
-    : env_(env),
-      outerFrames_(env.frames_.size()),
-      outerFixedFrames_(env.fixedFrames_),
-      outerException_(env.takeException()) {
-  env.pushFrame();
-  env.fixedFrames_ = outerFrames_ + 1;
+NativeCallScope::NativeCallScope(JniEnvironment& env) : env_(env) {
+  env.openWrappersFrame();
+  outerFrames_ = env.frames_.size();
+  env.pushFrame(true);
+  outerException_ = env.takeException();
 }
 
+// The frame is still there only if making the arguments failed.
 NativeCallScope::~NativeCallScope() {
-  env_.popFramesTo(outerFrames_);
-  env_.fixedFrames_ = outerFixedFrames_;
+  while (env_.frames_.size() > outerFrames_) env_.dropFrame();
   if (outerException_) env_.setException(outerException_);
 }
 
-void NativeCallScope::run(FunctionRef<void()> foreignCode) {
-  {
+Slot NativeCallScope::run(JavaType resultType, FunctionRef<jvalue()> foreignCode) {
+  const jvalue result = [&] {
     const BlockingScope blocking(env_.thread);
-    foreignCode();
-    while (env_.criticalDepth_ != 0) env_.endCritical();
-  }
-  const Handle exception = env_.takeException();
-  // Foreign code may have cleared the error that told it of the VM's end, but cannot undo that.
-  env_.thread.poll();
-  if (exception) throwObject(env_.thread, exception);
+    return foreignCode();
+  }();
+  return env_.finishCall(resultType, result);
 }
 
 }  // namespace demi

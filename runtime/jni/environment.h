@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/foreign_function.h"
 #include "core/base/function_ref.h"
 #include "core/classfile/descriptor.h"
 #include "runtime/support/exceptions.h"
@@ -15,8 +16,11 @@
 // thread a running one for as long as it takes, and catches whatever is thrown meanwhile.
 //
 // A jobject is the address of a root, with its kind in the low two bits: a Handle of the thread for a local
-// reference, and an entry in one of the VM's root tables for a global or a weak one. A jmethodID is a Method,
-// and a jfieldID a Field.
+// reference, and an entry in one of the VM's root tables for a global or a weak one. With neither bit set it
+// is a local one too: an argument from a direct wrapper. A jmethodID is a Method, and a jfieldID a Field.
+//
+// Many native methods never use their JNIEnv. So a direct wrapper only notes its call in the thread's
+// JniGate, and the frame for its local references is opened by the first function that it calls.
 namespace demi {
 
 // One thread's JNIEnv. Unless it says otherwise, a member needs the thread to be running.
@@ -31,7 +35,17 @@ class JniEnvironment : public JNIEnv, Pinned {
   JavaThread& thread;
 
   // Runs `action` for foreign code, which sees what it throws as the pending exception. False if it threw.
-  bool enter(FunctionRef<void()> action) noexcept;
+  template <class Action>
+  bool enter(const Action& action) noexcept {
+    const RunningScope running(*this);
+    if (completes(thread, action)) [[likely]]
+      return true;
+    catchPendingException();
+    return false;
+  }
+  // Once the C function of a native method has returned `result`: ends the call, which has the newest frame,
+  // and throws the exception that it left pending.
+  Slot finishCall(JavaType type, jvalue result);
 
   Ref resolve(jobject reference) const;
   Handle handle(jobject reference) const { return {thread, resolve(reference)}; }
@@ -41,7 +55,9 @@ class JniEnvironment : public JNIEnv, Pinned {
   void deleteReference(jobject reference, jobjectRefType kind);
   static jobjectRefType kindOf(jobject reference);
 
-  void pushFrame() { frames_.push_back({.locals = locals_.size(), .deleted = deleted_.size()}); }
+  void pushFrame(bool belongsToCall = false) {
+    frames_.push_back({.locals = locals_.size(), .deleted = deleted_.size(), .belongsToCall = belongsToCall});
+  }
   // Does nothing unless the current native method has pushed one.
   void popFrame();
 
@@ -66,34 +82,61 @@ class JniEnvironment : public JNIEnv, Pinned {
   struct Frame {
     size_t locals;
     size_t deleted;
+    bool belongsToCall;  // and is not PopLocalFrame's to pop
   };
 
+  // In a critical region the thread is running already.
+  class RunningScope : Pinned {
+   public:
+    explicit RunningScope(JniEnvironment& env) {
+      if (!env.critical_) running_.emplace(env.thread);
+      env.openWrappersFrame();
+    }
+
+   private:
+    std::optional<HostCallScope> running_;
+  };
+
+  void openWrappersFrame() {
+    if (thread.jniGate != std::to_underlying(JniGate::Untouched)) return;
+    pushFrame(true);
+    updateGate();
+  }
+  void updateGate() {
+    thread.jniGate = hasException_ ? std::to_underlying(JniGate::Closed)
+                                   : reinterpret_cast<uintptr_t>(static_cast<JNIEnv*>(this));
+  }
   void catchPendingException();
-  void popFramesTo(size_t count);
+  // Returns whether it belonged to a call.
+  bool dropFrame();
 
   std::deque<Handle> locals_;
   std::vector<Handle*> deleted_;  // for reuse, so that a loop which deletes what it makes needs no more room
   std::vector<Frame> frames_;
-  size_t fixedFrames_ = 0;  // those that belong to the current native method's call, or to its callers
   Handle exception_;
   bool hasException_ = false;
   uint32_t criticalDepth_ = 0;
   std::optional<HostCallScope> critical_;
 };
 
-// One call from the VM out to foreign code, whose local references end with it.
+// One call from the VM's C++ out to foreign code, whose local references end with it.
 class NativeCallScope : Pinned {
  public:
   explicit NativeCallScope(JniEnvironment& env);
   ~NativeCallScope();
 
-  // Runs the foreign code, and then throws the exception that it left pending.
-  void run(FunctionRef<void()> foreignCode);
+  // Runs the foreign code, and then JniEnvironment::finishCall.
+  Slot run(JavaType resultType, FunctionRef<jvalue()> foreignCode);
+  void run(FunctionRef<void()> foreignCode) {
+    run(JavaType::Void, [&] {
+      foreignCode();
+      return jvalue{};
+    });
+  }
 
  private:
   JniEnvironment& env_;
   size_t outerFrames_;
-  size_t outerFixedFrames_;
   Handle outerException_;
 };
 

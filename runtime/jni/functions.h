@@ -87,17 +87,17 @@ class JniEntry {
     JniEnvironment& env = JniEnvironment::of(raw);
     const auto run = [&] { return function(env, adapt(env, arguments)...); };
     if constexpr (std::is_void_v<Result>) {
-      env.enter(run);
+      env.enter(FunctionRef<void()>(run));
     } else {
       Result result{};
       if constexpr (kFailure != 0) result = kFailure;
-      env.enter([&] {
+      env.enter(FunctionRef<void()>([&] {
         if constexpr (std::is_same_v<decltype(run()), Handle>) {
           result = static_cast<Result>(env.newLocal(run().ref()));
         } else {
           result = run();
         }
-      });
+      }));
       return result;
     }
   }

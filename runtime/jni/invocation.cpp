@@ -134,7 +134,7 @@ jint destroyVm(JavaVM* javaVm) {
   const std::unique_ptr<JniVm::Owned> owned(jniVm.owned.exchange(nullptr));
   if (!owned) return JNI_ERR;
   Vm& vm = *owned->vm;
-  if (!vm.isTerminating()) vm.shutDown(vm.threads().attach(false));
+  if (!vm.isTerminating()) vm.shutDown();
   jniVm.close();
   return JNI_OK;
 }

@@ -15,10 +15,10 @@ namespace {
 
 class JniFunction final : public ForeignFunction {
  public:
-  JniFunction(Method& method, void* address) : method_(method), address_(address) {}
+  JniFunction(Method& method, void* function) : ForeignFunction(Convention::Jni, function), method_(method) {}
 
-  Slot call(JavaThread& thread, const Slot* arguments) override {
-    JniEnvironment& env = JniEnvironment::of(thread);
+  Slot call(Thread& thread, const Slot* arguments) override {
+    JniEnvironment& env = JniEnvironment::of(static_cast<JavaThread&>(thread));
     NativeCallScope scope(env);
     CCall foreign;
     foreign.add(std::bit_cast<uint64_t>(static_cast<JNIEnv*>(&env)), false);
@@ -27,14 +27,18 @@ class JniFunction final : public ForeignFunction {
       foreign.add(std::bit_cast<uint64_t>(env.toValue(type, *arguments)), isFloating(type));
       arguments += slotsOf(type);
     }
-    uint64_t result = 0;
-    scope.run([&] { result = foreign.call(address_, isFloating(method_.resultType)); });
-    return env.toSlot(method_.resultType, std::bit_cast<jvalue>(result));
+    return scope.run(method_.resultType, [&] {
+      return std::bit_cast<jvalue>(foreign.call(const_cast<void*>(address), isFloating(method_.resultType)));
+    });
+  }
+
+  Slot finish(Thread& thread, uint64_t returned, const TaggedValue* /*result*/) override {
+    return JniEnvironment::of(static_cast<JavaThread&>(thread))
+        .finishCall(method_.resultType, std::bit_cast<jvalue>(returned));
   }
 
  private:
   Method& method_;
-  void* address_;
 };
 
 // Nothing for a name that would read as another's escapes, which only hand-made class files have.

@@ -1,8 +1,29 @@
 #include "runtime/natives/foreign_function.h"
 
 #include "runtime/loader/class_registry.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/threads/java_thread.h"
 
 namespace demi {
+namespace {
+
+Slot finishForeignCall(Thread& thread, ForeignFunction& function, uint64_t returned,
+                       const TaggedValue* result) noexcept {
+  Slot value{};
+  completes(static_cast<JavaThread&>(thread), [&] { value = function.finish(thread, returned, result); });
+  return value;
+}
+
+}  // namespace
+
+ForeignSupport makeForeignSupport() {
+  return {.isBlocked = offsetof(JavaThread, isBlocked_),
+          .needsFence = offsetof(JavaThread, needsFence_),
+          .jniGate = offsetof(JavaThread, jniGate),
+          .block = [](Thread& thread) { static_cast<JavaThread&>(thread).enterBlocked(); },
+          .unblock = [](Thread& thread) { static_cast<JavaThread&>(thread).leaveBlocked(); },
+          .finish = finishForeignCall};
+}
 
 void bindForeignFunction(Method& method, std::unique_ptr<ForeignFunction> function) {
   MethodBody& body = method.body();

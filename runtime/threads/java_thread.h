@@ -12,6 +12,7 @@ namespace demi {
 
 class Vm;
 struct Attachment;
+struct ForeignSupport;
 struct InterpreterFrame;
 struct PendingClass;
 struct PrivilegedScope;
@@ -57,6 +58,7 @@ class JavaThread : public Thread {
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
 
   std::shared_ptr<void> jniState;  // destroyed with the thread
+  uintptr_t jniGate = 0;           // see JniGate
   Published<int> osThreadId;       // 0 until it has an OS thread
   Racy<uint64_t> blockedCount;     // how often it found a lock taken
   Racy<uint64_t> waitedCount;      // how often it slept, waited or parked
@@ -95,6 +97,7 @@ class JavaThread : public Thread {
   friend class BlockingScope;
   friend class HostCallScope;
   friend class ThreadRegistry;
+  friend ForeignSupport makeForeignSupport();
 
   JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack);
   void answerPoll();
@@ -107,6 +110,7 @@ class JavaThread : public Thread {
       awaitPauseEnd();
   }
   // A pause must see the store, or the thread the armed poll. See ThreadRegistry.
+  // Stubs::callForeign does the same in machine code.
   bool setBlockedAndPoll(bool isBlocked) {
     if (needsFence_) [[unlikely]]
       return setBlockedWithFence(isBlocked);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/interpreter/interpreter.h"
+#include "runtime/natives/foreign_function.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/jit.h"
@@ -50,7 +51,8 @@ Upcalls makeUpcalls() {
           .findHandler = findExceptionHandler,
           .uncommonTrap = onUncommonTrap,
           .deoptimizeOnReturn = onRedirectedReturn,
-          .resumeInterpreter = onResumeInterpreter};
+          .resumeInterpreter = onResumeInterpreter,
+          .foreign = makeForeignSupport()};
 }
 
 Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) noexcept {

@@ -38,6 +38,8 @@ public class Natives {
     static native byte narrowByte(int bits);
     static native char narrowChar(int bits);
     static native float half(float value);
+    native Object choose(int how, double weight, Object a, Object b);
+    static native double weigh(boolean usesEnv, byte b, float f, short s, long j);
     static native int over_loaded(int value);
     static native int over_loaded(String[] values);
     static native int caf\u00e9();
@@ -85,6 +87,22 @@ public class Natives {
             double sum = 0;
             for (int i = 0; i < 50_000; i++) sum += half(i) + registered();
             return sum;
+        });
+        show("wrappers", () -> {
+            Set<Object> seen = new LinkedHashSet<>();
+            Natives self = new Natives() { public String toString() { return "self"; } };
+            for (int i = 0; i < 1_000; i++) {
+                seen.add(narrowBoolean(0x100) + " " + narrowBoolean(2) + " " + (int) narrowByte(0x1ff) + " " + (int) narrowChar(-1));
+                seen.add(weigh(i % 3 == 0, (byte) -1, 0.5f, (short) -6, 1L << 40));
+                seen.add(self.choose(0, -1, "a", "b") + " " + self.choose(0, 1, "a", null) + " " + self.choose(3, 1, "a", "b"));
+                if (i % 333 == 0) seen.add(self.choose(1, 0, new String("moved"), "b") + " " + self.choose(1, 0, "a", null));
+                try {
+                    seen.add(self.choose(2, 0, "a", "b"));
+                } catch (IllegalStateException e) {
+                    seen.add(e + " in " + e.getStackTrace()[0].getMethodName());
+                }
+            }
+            return seen;
         });
         for (int which = 0; which < 4; which++) {
             int chosen = which;

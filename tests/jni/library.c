@@ -70,6 +70,26 @@ NATIVE(jint, over_1loaded__I, jint value) { return -value; }
 NATIVE(jint, over_1loaded___3Ljava_lang_String_2, jarray values) { return JNI(GetArrayLength, values); }
 NATIVE(jint, caf_000e9) { return JNI(GetVersion); }
 
+// Called often enough to get direct wrappers. What it does with its JNIEnv, if anything, is up to `how`.
+JNIEXPORT jobject JNICALL Java_Natives_choose(JNIEnv* env, jobject self, jint how, jdouble weight, jobject a,
+                                              jobject b) {
+  if (how == 0) return weight < 0 ? self : b;
+  jclass type = JNI(GetObjectClass, self);
+  if (how == 1) JNI(CallStaticVoidMethod, type, JNI(GetStaticMethodID, type, "churn", "()V"));
+  if (how == 2) JNI(ThrowNew, JNI(FindClass, "java/lang/IllegalStateException"), "chosen");
+  if (how == 3) {
+    JNI(PushLocalFrame, 1);  // and never popped
+    JNI(DeleteLocalRef, b);
+    return JNI(GetObjectRefType, a) == JNILocalRefType ? JNI(NewLocalRef, a) : NULL;
+  }
+  return b == NULL ? self : a;
+}
+
+NATIVE(jdouble, weigh, jboolean usesEnv, jbyte b, jfloat f, jshort s, jlong j) {
+  if (usesEnv && !JNI(IsSameObject, natives, JNI(FindClass, "Natives"))) return 0;
+  return b + f * s + j;
+}
+
 NATIVE(void, register, jint which) {
   const JNINativeMethod methods[] = {
       {"registered", "()I", two}, {"churn", "()V", two}, {"absent", "()V", two}};
