@@ -24,10 +24,15 @@ target_compile_options(assemble PRIVATE -O0)
 
 find_program(DEMI_JAVAC javac HINTS ${DEMI_JAVA_HOME}/bin REQUIRED)
 
-# Makes the target NAME_java, which compiles one Java file into the folder NAME.
+# Makes the target NAME_java, which compiles one Java file into the folder NAME. Any further arguments are
+# javac's options.
 function(demi_java_classes name source)
+  set(options ${ARGN})
+  if(NOT options)
+    set(options --release 17)
+  endif()
   add_custom_command(OUTPUT ${name}/stamp DEPENDS ${source}
-                     COMMAND ${DEMI_JAVAC} --release 17 -d ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+                     COMMAND ${DEMI_JAVAC} ${options} -d ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
                      COMMAND ${CMAKE_COMMAND} -E touch ${name}/stamp)
   add_custom_target(${name}_java DEPENDS ${name}/stamp)
 endfunction()

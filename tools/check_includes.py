@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Checks that each floor includes only itself and the floors below it. Usage: check_includes.py [ROOT]"""
+"""Checks that each floor includes only itself and the floors below it, and the launcher only the public API.
+
+Usage: check_includes.py [ROOT]
+"""
 
 import posixpath
 import re
@@ -9,6 +12,7 @@ from pathlib import Path
 
 # Lowest first. A floor's unit tests are held to the same rule, and may share helpers with those below.
 FLOORS = ["include", "core", "codecache", "gc", "compiler", "runtime"]
+LAUNCHER = "runtime/launcher/"
 GENERATED = ["report_page.h"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
@@ -27,6 +31,8 @@ def fault(includer: str, quote: str, included: str) -> str | None:
         return None
     if included.startswith("tests/") and not includer.startswith("tests/"):
         return "belongs to the tests"
+    if includer.startswith(LAUNCHER) and not included.startswith((LAUNCHER, "demi/")):
+        return "is not public, and the launcher is an ordinary host"
     return f"is above {FLOORS[own]}/" if other > own else None
 
 

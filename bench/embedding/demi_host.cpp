@@ -10,7 +10,7 @@
 namespace bench {
 namespace {
 
-demi::Config configFor(const char* classPath) { return std::move(demi::Config().classPath(classPath)); }
+demi::Config configFor(const char* classPath) { return demi::Config().classPath(classPath); }
 
 void firstCall(const demi::Vm& vm) { require(vm.findClass("Subject").callStatic<int>("add", 1, 2) == 3); }
 

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Builds a host for Demi's C API and one for HotSpot's JNI, runs them in turn, and prints both sets of figures.
+"""Builds hosts for Demi's C API and for both VMs' JNI, runs them in turn, and prints their figures side by side.
 
-Run `./dev build` first. It takes about two minutes.
+Run `./dev build` first. It takes about two minutes. With the argument `calls` it only times calls.
 """
 
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,13 +21,10 @@ def measure(host: str, what: str) -> Figures:
     return {name: float(value) for name, value in map(str.split, lines)}
 
 
-def in_turn(what: str, pairs: int) -> tuple[Figures, Figures]:
-    """The median of each figure, for Demi and for HotSpot."""
-    runs = [(measure("demi_host", what), measure("hotspot_host", what)) for _ in range(pairs)]
-    ours, theirs = (
-        {name: statistics.median(run[name] for run in side) for name in side[0]} for side in zip(*runs)
-    )
-    return ours, theirs
+def in_turn(what: str, rounds: int, *hosts: str) -> list[Figures]:
+    """The median of each figure, for each host."""
+    runs = [[measure(host, what) for host in hosts] for _ in range(rounds)]
+    return [{name: statistics.median(run[name] for run in side) for name in side[0]} for side in zip(*runs)]
 
 
 def row(label: str, ours: float, theirs: float | None = None) -> None:
@@ -41,13 +39,17 @@ def stripped_megabytes(library: Path) -> float:
 
 
 def main() -> None:
-    subprocess.run(["cmake", "--build", str(BUILD), "--target", "demi_host", "hotspot_host"], check=True)
+    hosts = ("demi_host", "demi_jni_host", "hotspot_host")
+    subprocess.run(["cmake", "--build", str(BUILD), "--target", *hosts], check=True)
     print(f"{'':52}{'Demi':>10}{'HotSpot':>10}{'ratio':>8}")
-    ours, created = in_turn("create", 15)
+    ours, through_jni, theirs = in_turn("calls", 3, *hosts)
+    for way, figures in (("demi.h", ours), ("JNI", through_jni)):
+        row(f"Host to Java through {way}, ns", figures["to_java_ns"], theirs["to_java_ns"])
+        row(f"Java to host through {way}, ns", figures["to_host_ns"], theirs["to_host_ns"])
+    if sys.argv[1:] == ["calls"]:
+        return
+    ours, created = in_turn("create", 15, "demi_host", "hotspot_host")
     row("Create a VM and make the first call, ms", ours["create_ms"], created["create_ms"])
-    ours, theirs = in_turn("calls", 3)
-    row("Host to Java, ns", ours["to_java_ns"], theirs["to_java_ns"])
-    row("Java to host, ns", ours["to_host_ns"], theirs["to_host_ns"])
     row("Private memory of each of 100 VMs (HotSpot: 1), MB", measure("demi_host", "memory")["private_mb"],
         created["private_mb"])
     row("Terminating a loop at level 4, ms", measure("demi_host", "terminate")["terminate_ms"])

@@ -18,8 +18,8 @@ class PluginHost {
     try {
       return currentPlugin()(line);
     } catch (const demi::Error& error) {
-      // The VM is finished after these. The next line gets a new one.
-      if (error.kind() == DEMI_ERROR_EXIT || error.kind() == DEMI_ERROR_DEADLINE) {
+      // After an exit or a missed deadline, the next line gets a new VM.
+      if (vm_ && vm_->isFinished()) {
         filter_.reset();
         vm_.reset();
       }

@@ -11,9 +11,13 @@
  * Errors are values. A function that can fail returns NULL on success, and otherwise an error that the caller
  * frees. Its results are then left untouched.
  *
- * Any thread may call any function, with no attaching: but demi_destroy must not overlap demi_shut_down, or
- * the start of another call. Text is UTF-8. Class names have dots, as in "java.util.Map$Entry" and "[I";
- * descriptors are the JVM's.
+ * Any thread may call any function, with no attaching. There are two exceptions: a config is changed by one
+ * thread at a time, and demi_destroy may overlap only calls that are already running Java code, other than
+ * demi_shut_down. A callback must return: no C++ exception and no longjmp may leave it.
+ *
+ * Text is UTF-8. Class names have dots, as in "java.util.Map$Entry" and "[I"; descriptors are the JVM's.
+ *
+ * Later versions may add functions, and values at the end of an enum. Nothing that is here will change.
  */
 #ifndef DEMI_DEMI_H
 #define DEMI_DEMI_H
@@ -81,8 +85,10 @@ typedef struct demi_value {
 /* ---- Errors ---- */
 
 typedef enum demi_error_kind {
-  DEMI_ERROR_MISUSE = 1,     /* a wrong type, a stale or foreign handle, a null pointer; nothing was done */
+  DEMI_ERROR_NONE,           /* the kind of NULL */
+  DEMI_ERROR_MISUSE,         /* a wrong type, a stale or foreign handle, a null pointer; nothing was done */
   DEMI_ERROR_CONFIG,         /* a bad option, no JDK, or a boot that failed */
+  DEMI_ERROR_ASSEMBLY,       /* a mistake in the text given to demi_assemble */
   DEMI_ERROR_EXCEPTION,      /* Java threw */
   DEMI_ERROR_OUT_OF_MEMORY,  /* Java threw OutOfMemoryError, or the system had no memory */
   DEMI_ERROR_STACK_OVERFLOW, /* Java threw StackOverflowError */
@@ -102,10 +108,13 @@ DEMI_API const char* demi_error_get_stack_trace(const demi_error* error);
 DEMI_API demi_ref demi_error_get_exception(const demi_error* error);
 /* What System.exit was given, or 0. */
 DEMI_API int demi_error_get_exit_status(const demi_error* error);
-/* Takes NULL too, and may come after the VM has been destroyed. */
+/* Another error that says the same. */
+DEMI_API demi_error* demi_error_copy(const demi_error* error);
+/* These functions take NULL too, and may come after the VM has been destroyed. */
 DEMI_API void demi_error_free(demi_error* error);
 
-/* For a callback to return: a new exception of this class, which has a constructor that takes a String. */
+/* For a callback to return: a new exception of this class, which has a constructor that takes a String. The
+ * loader of the native method finds it. */
 DEMI_API demi_error* demi_error_new(const char* class_name, const char* message);
 /* The same for a Throwable that exists. The caller keeps its reference. */
 DEMI_API demi_error* demi_error_from_exception(demi_vm* vm, demi_ref throwable);
@@ -116,19 +125,20 @@ DEMI_API demi_error* demi_error_from_exception(demi_vm* vm, demi_ref throwable);
 typedef enum demi_grant {
   DEMI_GRANT_FILES = 1 << 0, /* beyond reading the class paths and the JDK */
   DEMI_GRANT_MAPPED_FILES = 1 << 1,
-  DEMI_GRANT_ENVIRONMENT = 1 << 2,
+  DEMI_GRANT_ENVIRONMENT = 1 << 2, /* its variables, and seeing and killing other processes */
   DEMI_GRANT_NATIVE_LIBRARIES = 1 << 3,
   DEMI_GRANT_RAW_MEMORY = 1 << 4,
-  DEMI_GRANT_ALL = 0x7fffffff
+  DEMI_GRANT_ALL = 0x7fffffff /* also what later versions add */
 } demi_grant;
 
+/* A limit in bytes cannot be 0. */
 typedef enum demi_limit {
   DEMI_LIMIT_HEAP_BYTES,
   DEMI_LIMIT_CODE_CACHE_BYTES,
   DEMI_LIMIT_METADATA_BYTES,
   DEMI_LIMIT_DIRECT_MEMORY_BYTES,
-  DEMI_LIMIT_THREADS,    /* started by Java code and still alive */
-  DEMI_LIMIT_CALL_MILLIS /* for each function here that runs Java code; missing it finishes the VM */
+  DEMI_LIMIT_THREADS,    /* started by Java code and still alive; 0 allows none */
+  DEMI_LIMIT_CALL_MILLIS /* for each call into the VM, where 0 is none; missing it finishes the VM */
 } demi_limit;
 
 typedef enum demi_stream {
@@ -141,10 +151,12 @@ typedef enum demi_stream {
 typedef void (*demi_output_callback)(void* data, demi_stream stream, const char* bytes, size_t size);
 typedef void (*demi_exit_callback)(void* data, int status);
 
-/* The functions that fill in a config do not fail: demi_create reports what is wrong with it. */
+/* The functions that make and fill in a config do not fail: demi_create reports what is wrong with it. Of
+ * two options or limits that set the same thing, the later one counts. */
 DEMI_API demi_config* demi_config_new(void);
+DEMI_API demi_config* demi_config_copy(const demi_config* config);
 DEMI_API void demi_config_free(demi_config* config);
-/* A folder or a jar, or several with ':' between them. */
+/* A folder or a jar, or several with ':' between them. The class path starts out empty. */
 DEMI_API void demi_config_add_class_path(demi_config* config, const char* path);
 /* One option as `java` takes it: "-Xmx64m", "-Dname=value", "-XX:+PrintCompilation", "-Xlog:gc". */
 DEMI_API void demi_config_add_option(demi_config* config, const char* option);
@@ -156,6 +168,18 @@ DEMI_API void demi_config_on_output(demi_config* config, demi_output_callback ca
 /* Called by System.exit after the shutdown hooks, before the VM's threads are stopped. */
 DEMI_API void demi_config_on_exit(demi_config* config, demi_exit_callback callback, void* data);
 
+/* The value that the options and limits give to an -XX flag, such as "67108864" for "MaxHeapSize" or "false"
+ * for "PrintCompilation". It fails if one of them is bad, so it also checks a user's options without a VM. */
+DEMI_API demi_error* demi_config_get_flag(const demi_config* config, const char* name, char** value);
+
+/* For a host that lets its users give options. */
+typedef enum demi_help {
+  DEMI_HELP_FLAGS, /* every -XX flag, with its type and default */
+  DEMI_HELP_LOG    /* the syntax, tags and decorators of -Xlog */
+} demi_help;
+
+DEMI_API demi_error* demi_get_help(demi_help topic, char** text);
+
 /* ---- A VM's life ---- */
 
 /* Boots a VM. `config` may be NULL; it is not needed afterwards, and may be used again. */
@@ -163,9 +187,10 @@ DEMI_API demi_error* demi_create(const demi_config* config, demi_vm** vm);
 /* Ends the VM as `java` does when main returns: waits for the threads that are not daemons, and runs the
  * shutdown hooks. Returns NULL, or the error that says how else the VM finished. */
 DEMI_API demi_error* demi_shut_down(demi_vm* vm);
-/* Finishes the VM without waiting. Its threads unwind, wherever they are, and no Java code runs on the way.
- */
+/* Finishes the VM without waiting. Its threads unwind from wherever they are, and run no more Java code. */
 DEMI_API void demi_terminate(demi_vm* vm);
+/* Whether it has exited, missed a deadline or been terminated. A long callback can ask this, to give up. */
+DEMI_API bool demi_is_finished(const demi_vm* vm);
 /* Terminates the VM, waits for its threads and for calls in progress, and gives everything back. From inside
  * one of its callbacks this is an error. */
 DEMI_API demi_error* demi_destroy(demi_vm* vm);
@@ -209,11 +234,15 @@ DEMI_API demi_error* demi_is_same(demi_vm* vm, demi_ref a, demi_ref b, bool* sam
 
 /* ---- Classes ---- */
 
-/* In these two, a null `loader` is the one for the config's class path. Neither initializes the class. */
+/* In these three, a null `loader` is the one for the config's class path. None initializes a class. */
 DEMI_API demi_error* demi_find_class(demi_vm* vm, demi_ref loader, const char* name, demi_ref* type);
 /* The bytes of a class file, which are copied. Define a superclass before its subclasses. */
 DEMI_API demi_error* demi_define_class(demi_vm* vm, demi_ref loader, const void* bytes, size_t size,
                                        demi_ref* type);
+/* Defines the classes in `text`, which is Jasmin assembly, and gives the first. `file_name` is for messages
+ * and stack traces. */
+DEMI_API demi_error* demi_assemble(demi_vm* vm, demi_ref loader, const char* file_name, const char* text,
+                                   size_t size, demi_ref* type);
 /* A loader for a plugin, which sees the config's class path and then `class_path`; that may be NULL. Its
  * classes are unloaded once every reference, method and field that leads to it has been released. */
 DEMI_API demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loader);
@@ -222,10 +251,9 @@ DEMI_API demi_error* demi_is_instance(demi_vm* vm, demi_ref object, demi_ref typ
 
 /* ---- Methods and fields ---- */
 
-/* Finds a method, inherited or private ones too, or with the name "<init>" a constructor. `descriptor` is
- * such as
- * "(ILjava/lang/String;)V", where "*" may stand for any reference type; NULL stands for any descriptor. It is
- * an error if several methods match. */
+/* Finds a method, inherited or private ones too, or with the name "<init>" a constructor. In a descriptor
+ * such as "(ILjava/lang/String;)V", a "*" may stand for any reference type; NULL stands for any descriptor.
+ * It is an error if several methods match. */
 DEMI_API demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                                       demi_method** method);
 /* Only while its VM exists. Destroying the VM releases all its methods and fields. */
@@ -245,18 +273,21 @@ DEMI_API demi_error* demi_run_main(demi_vm* vm, demi_ref type, const char* const
                                    bool* returned);
 
 /* Implements a native method. `arguments` start with the receiver, if there is one, and their references last
- * until the callback returns. `result` arrives with its type set; the VM releases a reference that is left in
- * it. To throw, return an error, which the VM frees. The callback may call into this VM or any other, and may
- * block. */
+ * until the callback returns. `result` arrives with its type set. The VM releases a reference that is left in
+ * it, so give it a copy from demi_retain of one that you keep.
+ *
+ * To throw, return an error, which the VM frees. An exception of this VM's is thrown as it is, and any other
+ * error as an IllegalStateException. The callback may call into this VM or any other, and may block. */
 typedef demi_error* (*demi_callback)(demi_vm* vm, void* data, const demi_value* arguments, size_t count,
                                      demi_value* result);
 
-/* Binds a native method of `type`, found as demi_find_method finds it. `free_data` may be NULL. It is called
- * once, on any thread, when the class is unloaded, when the VM is destroyed or if this fails; it may release
- * references but must make no other call. */
+/* Binds a native method of `type`, found as demi_find_method finds it, in place of any earlier binding.
+ * `free_data` may be NULL. It is called once, on any thread, when the class is unloaded, when the VM is
+ * destroyed or if this fails. It may release references, methods and fields, and must make no other call. */
 DEMI_API demi_error* demi_bind(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                                demi_callback callback, void* data, void (*free_data)(void* data));
 
+/* Inherited or private ones too. As a method does, it lasts until it is released or the VM is destroyed. */
 DEMI_API demi_error* demi_find_field(demi_vm* vm, demi_ref type, const char* name, demi_field** field);
 DEMI_API void demi_release_field(demi_field* field);
 /* `object` is null for a static field. A final field cannot be set. */

@@ -8,18 +8,22 @@
 // Failures are thrown as demi::Error. These C++ types stand for Java's:
 //
 //   bool, int8_t, char16_t, int16_t, int32_t, int64_t, float, double     the primitive types
-//   std::string (as an argument also std::string_view or a literal)      String, not null
-//   std::vector of a primitive type other than bool                      an array of it, copied
-//   demi::Object                                                         any reference, or null
+//   uint8_t, long long                                                   byte and long too
+//   std::string (as an argument also std::string_view or a literal)      a String that is not null
+//   demi::Object, demi::Class (as an argument also nullptr)              any reference, or null
+//   std::vector of any of these but bool                                 an array that is not null, copied
+//   std::optional of a string or a vector                                the same, or null
 #pragma once
 
 #include <demi/demi.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -31,37 +35,28 @@
 namespace demi {
 inline namespace v1 {
 
+class Class;
+class Object;
+
 class Error : public std::runtime_error {
  public:
-  // For a callback to throw into Java. Any other std::exception becomes a RuntimeException.
+  // These two are for a callback to throw into Java: a new exception, or one that exists. Any other C++
+  // exception becomes a RuntimeException.
   Error(const std::string& className, const std::string& message)
-      : Error(demi_error_new(className.c_str(), message.c_str())) {
-    className_ = className;
-    message_ = message;
-  }
+      : Error(demi_error_new(className.c_str(), message.c_str())) {}
+  explicit Error(const Object& throwable);
   // Takes the error over.
   explicit Error(demi_error* error)
       : std::runtime_error(demi_error_get_message(error)), error_(error, demi_error_free) {}
 
-  demi_error_kind kind() const { return demi_error_get_kind(error_.get()); }
-  const char* stackTrace() const { return demi_error_get_stack_trace(error_.get()); }
-  int exitStatus() const { return demi_error_get_exit_status(error_.get()); }
-  demi_ref exception() const { return demi_error_get_exception(error_.get()); }
-
-  // What a callback of `vm` returns in order to throw this.
-  demi_error* toThrowIn(demi_vm* vm) const {
-    if (exception().id != 0) return demi_error_from_exception(vm, exception());
-    if (!className_.empty()) return demi_error_new(className_.c_str(), message_.c_str());
-    return demi_error_new("java.lang.RuntimeException", what());
-  }
+  demi_error_kind kind() const { return demi_error_get_kind(get()); }
+  const char* stackTrace() const { return demi_error_get_stack_trace(get()); }
+  int exitStatus() const { return demi_error_get_exit_status(get()); }
+  const demi_error* get() const { return error_.get(); }
 
  private:
   std::shared_ptr<demi_error> error_;
-  std::string className_;
-  std::string message_;
 };
-
-class Class;
 
 namespace detail {
 
@@ -74,8 +69,16 @@ using Link = std::shared_ptr<demi_vm*>;
 
 inline demi_vm* vmOf(const Link& link) { return link ? *link : nullptr; }
 
+// Copies text that Demi returned, and frees it.
+inline std::string takeText(char* text, size_t size = std::string::npos) {
+  const std::unique_ptr<char, void (*)(char*)> owner(text, demi_free);
+  return size == std::string::npos ? std::string(text) : std::string(text, size);
+}
+
 template <class T, class = void>
-struct Converter;
+struct Converter {
+  static_assert(!std::is_same_v<T, T>, "Java has no such type: see the top of demi.hpp");
+};
 
 }  // namespace detail
 
@@ -88,6 +91,13 @@ class Object {
 
   explicit operator bool() const { return ref().id != 0; }
   demi_ref ref() const { return shared_ ? shared_->ref : demi_ref{}; }
+  // As Java's ==.
+  bool operator==(const Object& other) const {
+    bool same = !*this && !other;
+    if (*this && other) detail::check(demi_is_same(vm(), ref(), other.ref(), &same));
+    return same;
+  }
+  bool operator!=(const Object& other) const { return !(*this == other); }
 
   Class getClass() const;
   // These look the member up on every use. Class::method gives something quicker.
@@ -98,22 +108,27 @@ class Object {
   template <class T>
   void set(const std::string& field, const T& value) const;
 
-  // A String as std::string, or an array as std::vector.
+  // A String as std::string, an array as std::vector, or a java.lang.Class as Class.
   template <class T>
   T as() const {
     return detail::Converter<T>::read(link(), ref());
   }
 
  protected:
+  friend class Error;
+
   detail::Link link() const { return shared_ ? shared_->link : nullptr; }
-  demi_vm* vm() const { return detail::vmOf(link()); }
+  demi_vm* vm() const {
+    if (!shared_) throw Error("java.lang.NullPointerException", "The demi::Object is null");
+    return detail::vmOf(shared_->link);
+  }
 
  private:
   struct Shared {
     Shared(detail::Link owner, demi_ref owned) : link(std::move(owner)), ref(owned) {}
     Shared(const Shared&) = delete;
     Shared& operator=(const Shared&) = delete;
-    ~Shared() { demi_release(*link, ref); }
+    ~Shared() { demi_release(detail::vmOf(link), ref); }
 
     detail::Link link;
     demi_ref ref;
@@ -121,6 +136,9 @@ class Object {
 
   std::shared_ptr<Shared> shared_;
 };
+
+inline Error::Error(const Object& throwable)
+    : Error(demi_error_from_exception(throwable.vm(), throwable.ref())) {}
 
 namespace detail {
 
@@ -135,19 +153,33 @@ struct Primitive {
 template <> struct Converter<void> : Primitive<DEMI_VOID, 'V'> {};
 template <> struct Converter<bool> : Primitive<DEMI_BOOLEAN, 'Z'> {};
 template <> struct Converter<int8_t> : Primitive<DEMI_BYTE, 'B'> {};
+template <> struct Converter<uint8_t> : Primitive<DEMI_BYTE, 'B'> {};
 template <> struct Converter<char16_t> : Primitive<DEMI_CHAR, 'C'> {};
 template <> struct Converter<int16_t> : Primitive<DEMI_SHORT, 'S'> {};
 template <> struct Converter<int32_t> : Primitive<DEMI_INT, 'I'> {};
-template <> struct Converter<int64_t> : Primitive<DEMI_LONG, 'J'> {};
+template <> struct Converter<long> : Primitive<DEMI_LONG, 'J'> {};
+template <> struct Converter<long long> : Primitive<DEMI_LONG, 'J'> {};
 template <> struct Converter<float> : Primitive<DEMI_FLOAT, 'F'> {};
 template <> struct Converter<double> : Primitive<DEMI_DOUBLE, 'D'> {};
 // clang-format on
 
+template <>
+struct Converter<std::nullptr_t> {
+  static constexpr demi_type kType = DEMI_REF;
+  static std::string descriptor() { return "*"; }
+  static demi_ref make(const Link& /*link*/, std::nullptr_t /*null*/) { return {}; }
+};
+
 template <class T>
-struct Converter<T, std::enable_if_t<std::is_convertible_v<const T&, std::string_view>>> {
+struct Converter<
+    T, std::enable_if_t<std::is_convertible_v<const T&, std::string_view> && !std::is_null_pointer_v<T>>> {
   static constexpr demi_type kType = DEMI_REF;
   static std::string descriptor() { return "Ljava/lang/String;"; }
-  static demi_ref make(const Link& link, std::string_view text) {
+  static demi_ref make(const Link& link, const T& value) {
+    if constexpr (std::is_pointer_v<T>) {
+      if (value == nullptr) return {};
+    }
+    const std::string_view text = value;
     demi_ref string{};
     check(demi_new_string(vmOf(link), text.data(), text.size(), &string));
     return string;
@@ -157,28 +189,18 @@ struct Converter<T, std::enable_if_t<std::is_convertible_v<const T&, std::string
     char* text = nullptr;
     size_t size = 0;
     check(demi_get_string(vmOf(link), string, &text, &size));
-    const std::unique_ptr<char, void (*)(char*)> owner(text, demi_free);
-    return {text, size};
+    return takeText(text, size);
   }
 };
 
-template <class Element>
-struct Converter<std::vector<Element>> {
-  static_assert(std::is_arithmetic_v<Element> && !std::is_same_v<Element, bool>);
-  static constexpr demi_type kType = DEMI_REF;
-  static std::string descriptor() { return "[" + Converter<Element>::descriptor(); }
-  static demi_ref make(const Link& link, const std::vector<Element>& values) {
-    demi_ref array{};
-    check(demi_new_array(vmOf(link), Converter<Element>::kType, {}, values.size(), &array));
-    check(demi_write_array(vmOf(link), array, Converter<Element>::kType, 0, values.size(), values.data()));
-    return array;
+template <class T>
+struct Converter<std::optional<T>> : Converter<T> {
+  static_assert(Converter<T>::kType == DEMI_REF, "a primitive cannot be null");
+  static demi_ref make(const Link& link, const std::optional<T>& value) {
+    return value ? Converter<T>::make(link, *value) : demi_ref{};
   }
-  static std::vector<Element> read(const Link& link, demi_ref array) {
-    size_t length = 0;
-    check(demi_get_length(vmOf(link), array, &length));
-    std::vector<Element> values(length);
-    check(demi_read_array(vmOf(link), array, Converter<Element>::kType, 0, length, values.data()));
-    return values;
+  static std::optional<T> read(const Link& link, demi_ref object) {
+    return object.id != 0 ? std::optional<T>(Converter<T>::read(link, object)) : std::nullopt;
   }
 };
 
@@ -197,10 +219,73 @@ struct Converter<T, std::enable_if_t<std::is_base_of_v<Object, T>>> {
   }
 };
 
+template <class T>
+struct Converter<std::vector<T>> {
+  using Element = Converter<T>;
+  static_assert(!std::is_same_v<T, bool>, "a std::vector<bool> is not an array");
+  static constexpr demi_type kType = DEMI_REF;
+  static std::string descriptor() { return "[" + Element::descriptor(); }
+
+  static demi_ref make(const Link& link, const std::vector<T>& values) {
+    demi_vm* vm = vmOf(link);
+    demi_ref made{};
+    check(demi_new_array(vm, Element::kType, elementClass(link).ref(), values.size(), &made));
+    const Object array(link, made);
+    if constexpr (Element::kType != DEMI_REF) {
+      check(demi_write_array(vm, made, Element::kType, 0, values.size(), values.data()));
+    } else {
+      for (size_t i = 0; i < values.size(); ++i) {
+        const demi_ref element = Element::make(link, values[i]);
+        const Object owner(link, element);
+        check(demi_write_array(vm, made, DEMI_REF, i, 1, &element));
+      }
+    }
+    return Converter<Object>::make(link, array);
+  }
+
+  static std::vector<T> read(const Link& link, demi_ref array) {
+    size_t length = 0;
+    check(demi_get_length(vmOf(link), array, &length));
+    std::vector<T> values(length);
+    if constexpr (Element::kType != DEMI_REF) {
+      check(demi_read_array(vmOf(link), array, Element::kType, 0, length, values.data()));
+    } else {
+      for (size_t i = 0; i < length; ++i) {
+        demi_ref element{};
+        check(demi_read_array(vmOf(link), array, DEMI_REF, i, 1, &element));
+        values[i] = Object(link, element).as<T>();
+      }
+    }
+    return values;
+  }
+
+ private:
+  // Objects of any class make an Object[].
+  static Object elementClass(const Link& link) {
+    if (Element::kType != DEMI_REF) return {};
+    std::string name = Element::descriptor();
+    if (const size_t any = name.find('*'); any != std::string::npos)
+      name.replace(any, 1, "Ljava/lang/Object;");
+    if (name[0] == 'L') name = name.substr(1, name.size() - 2);
+    std::replace(name.begin(), name.end(), '/', '.');
+    demi_ref type{};
+    check(demi_find_class(vmOf(link), {}, name.c_str(), &type));
+    return {link, type};
+  }
+};
+
+template <class T>
+using ConverterOf = Converter<std::remove_cv_t<std::remove_reference_t<T>>>;
+
+// Unless it is exact, any reference type matches any other.
 template <class Result, class... Parameters>
-std::string descriptorOf() {
-  return (std::string("(") + ... + Converter<Parameters>::descriptor()) + ")" +
-         Converter<Result>::descriptor();
+std::string descriptorOf(bool isExact) {
+  const auto choose = [isExact](demi_type type, const std::string& exact) {
+    return isExact || type != DEMI_REF ? exact : "*";
+  };
+  return (std::string("(") + ... +
+          choose(ConverterOf<Parameters>::kType, ConverterOf<Parameters>::descriptor())) +
+         ")" + choose(ConverterOf<Result>::kType, ConverterOf<Result>::descriptor());
 }
 
 template <class T>
@@ -255,15 +340,18 @@ struct Binding {
   Link link;
   std::function<Result(Parameters...)> function;
 
-  static demi_error* run(demi_vm* vm, void* data, const demi_value* arguments, size_t count,
+  static demi_error* run(demi_vm* /*vm*/, void* data, const demi_value* arguments, size_t count,
                          demi_value* result) {
     try {
+      if (count < sizeof...(Parameters))
+        throw Error("java.lang.IllegalStateException",
+                    "The bound function has more parameters than the method");
       // A receiver that the function does not take comes first.
       static_cast<Binding*>(data)->apply(arguments + (count - sizeof...(Parameters)), result,
                                          std::index_sequence_for<Parameters...>{});
       return nullptr;
     } catch (const Error& error) {
-      return error.toThrowIn(vm);
+      return demi_error_copy(error.get());
     } catch (const std::exception& error) {
       return demi_error_new("java.lang.RuntimeException", error.what());
     } catch (...) {
@@ -291,6 +379,7 @@ class Method;
 template <class Result, class... Parameters>
 class Method<Result(Parameters...)> {
  public:
+  Method() = default;
   // Takes `method` over.
   Method(detail::Link link, demi_method* method)
       : link_(std::move(link)), method_(detail::own(link_, method, demi_release_method)) {}
@@ -311,12 +400,13 @@ class Method<Result(Parameters...)> {
   template <class... Arguments>
   Result invoke(const Arguments&... arguments) const {
     constexpr size_t kCount = sizeof...(Arguments);
-    detail::Values<kCount + 1> values(*link_);
+    demi_vm* vm = detail::vmOf(link_);
+    detail::Values<kCount + 1> values(vm);
     demi_value* next = values.at.data();
     ((*next++ = detail::toValue(link_, arguments)), ...);
     detail::check(millis_ == 0
-                      ? demi_call(*link_, method_.get(), values.at.data(), kCount, next)
-                      : demi_call_within(*link_, millis_, method_.get(), values.at.data(), kCount, next));
+                      ? demi_call(vm, method_.get(), values.at.data(), kCount, next)
+                      : demi_call_within(vm, millis_, method_.get(), values.at.data(), kCount, next));
     return detail::fromValue<Result>(link_, *next);
   }
 
@@ -339,6 +429,10 @@ class Field {
     return detail::fromValue<T>(link_, value.at[0]);
   }
   template <class T>
+  void set(const T& content) const {
+    set(Object(), content);
+  }
+  template <class T>
   void set(const Object& object, const T& content) const {
     detail::Values<1> value(*link_);
     value.at[0] = detail::toValue(link_, content);
@@ -354,11 +448,15 @@ class Class : public Object {
  public:
   using Object::Object;
 
-  // `descriptor` is needed only where the signature's Objects leave several methods to choose from.
+  // The signature's types choose the method, and a string or a vector also suits a parameter such as Object.
+  // `descriptor` is needed only where that leaves several.
   template <class Signature>
   Method<Signature> method(const std::string& name, const char* descriptor = nullptr) const {
-    const std::string implied = describe(static_cast<Signature*>(nullptr));
-    return {link(), find(name, descriptor != nullptr ? descriptor : implied.c_str())};
+    return {link(), find(name, static_cast<Signature*>(nullptr), descriptor)};
+  }
+  template <class... Parameters>
+  Method<Object(Parameters...)> constructor(const char* descriptor = nullptr) const {
+    return {link(), find("<init>", static_cast<void (*)(Parameters...)>(nullptr), descriptor)};
   }
 
   Field field(const std::string& name) const {
@@ -374,8 +472,7 @@ class Class : public Object {
 
   template <class... Arguments>
   Object create(const Arguments&... arguments) const {
-    return method<Object(const Arguments&...)>(
-        "<init>", detail::descriptorOf<void, Arguments...>().c_str())(arguments...);
+    return constructor<const Arguments&...>()(arguments...);
   }
 
   // False if it threw, which has then been reported as `java` reports it.
@@ -387,19 +484,16 @@ class Class : public Object {
     return returned;
   }
 
-  // Implements a native method, which is found by the function's signature.
+  // Implements a native method, which is found by the function's signature, or by `descriptor`. Several
+  // threads may call the function at once.
   template <class Function>
-  void bind(const std::string& name, Function function) const {
-    std::function typed(std::move(function));
-    const std::string descriptor = describe(typed);
-    bindAs(name, descriptor, std::move(typed));
+  void bind(const std::string& name, Function function, const char* descriptor = nullptr) const {
+    bindAs(name, std::function(std::move(function)), false, descriptor);
   }
-  // The same for a function that takes the receiver first.
+  // The same for a function that takes the receiver first, as an Object.
   template <class Function>
-  void bindWithReceiver(const std::string& name, Function function) const {
-    std::function typed(std::move(function));
-    const std::string descriptor = describe(typed).erase(1, 1);
-    bindAs(name, descriptor, std::move(typed));
+  void bindWithReceiver(const std::string& name, Function function, const char* descriptor = nullptr) const {
+    bindAs(name, std::function(std::move(function)), true, descriptor);
   }
 
   bool isInstance(const Object& object) const {
@@ -409,30 +503,32 @@ class Class : public Object {
   }
 
  private:
-  template <class T>
-  using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
-
   template <class Result, class... Parameters>
-  static std::string describe(Result (* /*signature*/)(Parameters...)) {
-    return detail::descriptorOf<Result, Plain<Parameters>...>();
-  }
-  template <class Signature>
-  static std::string describe(const std::function<Signature>& /*function*/) {
-    return describe(static_cast<Signature*>(nullptr));
-  }
-
-  demi_method* find(const std::string& name, const char* descriptor) const {
+  demi_method* find(const std::string& name, Result (* /*signature*/)(Parameters...),
+                    const char* descriptor) const {
     demi_method* found = nullptr;
-    detail::check(demi_find_method(vm(), ref(), name.c_str(), descriptor, &found));
+    const auto attempt = [&](const std::string& pattern) {
+      return demi_find_method(vm(), ref(), name.c_str(), pattern.c_str(), &found);
+    };
+    demi_error* error =
+        attempt(descriptor != nullptr ? descriptor : detail::descriptorOf<Result, Parameters...>(false));
+    if (descriptor == nullptr && demi_error_get_kind(error) == DEMI_ERROR_MISUSE) {
+      demi_error_free(error);
+      error = attempt(detail::descriptorOf<Result, Parameters...>(true));
+    }
+    detail::check(error);
     return found;
   }
 
   template <class Result, class... Parameters>
-  void bindAs(const std::string& name, const std::string& descriptor,
-              std::function<Result(Parameters...)> function) const {
+  void bindAs(const std::string& name, std::function<Result(Parameters...)> function, bool takesReceiver,
+              const char* descriptor) const {
     using Binding = detail::Binding<Result, Parameters...>;
-    detail::check(demi_bind(vm(), ref(), name.c_str(), descriptor.c_str(), Binding::run,
-                            new Binding{link(), std::move(function)},
+    std::string implied = detail::descriptorOf<Result, Parameters...>(true);
+    if (takesReceiver) implied.erase(1, 1);
+    demi_vm* owner = vm();
+    detail::check(demi_bind(owner, ref(), name.c_str(), descriptor != nullptr ? descriptor : implied.c_str(),
+                            Binding::run, new Binding{link(), std::move(function)},
                             [](void* data) { delete static_cast<Binding*>(data); }));
   }
 };
@@ -461,21 +557,43 @@ void Object::set(const std::string& field, const T& value) const {
 class Config {
  public:
   using Output = std::function<void(demi_stream, std::string_view)>;
+  using Exit = std::function<void(int status)>;
+
+  Config() = default;
+  Config(const Config& other)
+      : config_(demi_config_copy(other.get()), demi_config_free), callbacks_(other.callbacks_) {}
+  Config& operator=(const Config& other) {
+    config_.reset(demi_config_copy(other.get()));
+    callbacks_ = other.callbacks_;
+    return *this;
+  }
+  ~Config() = default;
+
+  demi_config* get() const { return config_.get(); }
 
   Config& classPath(const std::string& path) { return apply(demi_config_add_class_path, path.c_str()); }
   Config& option(const std::string& text) { return apply(demi_config_add_option, text.c_str()); }
   Config& grant(uint32_t grants) { return apply(demi_config_grant, grants); }
   Config& limit(demi_limit which, uint64_t value) { return apply(demi_config_set_limit, which, value); }
-  Config& onExit(demi_exit_callback callback, void* data) {
-    return apply(demi_config_on_exit, callback, data);
-  }
-  // `output` must not throw.
+  // These two functions must not throw.
   Config& onOutput(Output output) {
-    output_ = std::make_shared<Output>(std::move(output));
-    const demi_output_callback forward = [](void* data, demi_stream stream, const char* bytes, size_t size) {
+    const demi_output_callback forward = [](void* data, demi_stream stream, const char* bytes,
+                                            size_t size) noexcept {
       (*static_cast<Output*>(data))(stream, {bytes, size});
     };
-    return apply(demi_config_on_output, forward, output_.get());
+    return apply(demi_config_on_output, forward, keep(std::move(output)));
+  }
+  Config& onExit(Exit exit) {
+    const demi_exit_callback forward = [](void* data, int status) noexcept {
+      (*static_cast<Exit*>(data))(status);
+    };
+    return apply(demi_config_on_exit, forward, keep(std::move(exit)));
+  }
+
+  std::string flag(const std::string& name) const {
+    char* value = nullptr;
+    detail::check(demi_config_get_flag(get(), name.c_str(), &value));
+    return detail::takeText(value);
   }
 
  private:
@@ -483,28 +601,43 @@ class Config {
 
   template <class Function, class... Arguments>
   Config& apply(Function function, Arguments... arguments) {
-    function(config_.get(), arguments...);
+    function(get(), arguments...);
     return *this;
+  }
+  template <class Function>
+  void* keep(Function function) {
+    return callbacks_.emplace_back(std::make_shared<Function>(std::move(function))).get();
   }
 
   std::unique_ptr<demi_config, void (*)(demi_config*)> config_{demi_config_new(), demi_config_free};
-  std::shared_ptr<Output> output_;
+  std::vector<std::shared_ptr<void>> callbacks_;
 };
+
+inline std::string help(demi_help topic) {
+  char* text = nullptr;
+  detail::check(demi_get_help(topic, &text));
+  return detail::takeText(text);
+}
 
 // Not to be destroyed from inside one of its own callbacks. Objects may outlive it, but are then of no use.
 class Vm {
  public:
-  explicit Vm(const Config& config = {}) : output_(config.output_) {
-    detail::check(demi_create(config.config_.get(), link_.get()));
+  explicit Vm(const Config& config = {}) : callbacks_(config.callbacks_) {
+    detail::check(demi_create(config.get(), link_.get()));
   }
-  Vm(const Vm&) = delete;
-  Vm& operator=(const Vm&) = delete;
+  Vm(Vm&& other) noexcept = default;
+  Vm& operator=(Vm other) noexcept {
+    link_.swap(other.link_);
+    callbacks_.swap(other.callbacks_);
+    return *this;
+  }
   ~Vm() {
+    if (!link_) return;
     demi_error_free(demi_destroy(get()));
     *link_ = nullptr;
   }
 
-  demi_vm* get() const { return *link_; }
+  demi_vm* get() const { return detail::vmOf(link_); }
 
   Class findClass(const std::string& name, const Object& loader = {}) const {
     return make<Class>(demi_find_class, loader.ref(), name.c_str());
@@ -512,16 +645,21 @@ class Vm {
   Class defineClass(std::string_view bytes, const Object& loader = {}) const {
     return make<Class>(demi_define_class, loader.ref(), bytes.data(), bytes.size());
   }
+  Class assemble(const std::string& fileName, std::string_view text, const Object& loader = {}) const {
+    return make<Class>(demi_assemble, loader.ref(), fileName.c_str(), text.data(), text.size());
+  }
   Object newLoader(const std::string& classPath = "") const {
     return make<Object>(demi_new_loader, classPath.c_str());
   }
   Object newBuffer(void* memory, size_t size) const { return make<Object>(demi_new_buffer, memory, size); }
-  // A string or a vector as an Object, for a parameter of a wider type.
+  // A string or a vector as an Object, so that it is copied only once.
   template <class T>
   Object newObject(const T& value) const {
     return {link_, detail::Converter<T>::make(link_, value)};
   }
-  Object exceptionOf(const Error& error) const { return make<Object>(demi_retain, error.exception()); }
+  // For a reference from the C API, which the caller keeps.
+  Object retain(demi_ref object) const { return make<Object>(demi_retain, object); }
+  Object exceptionOf(const Error& error) const { return retain(demi_error_get_exception(error.get())); }
 
   uint64_t figure(demi_figure which) const {
     uint64_t value = 0;
@@ -531,12 +669,19 @@ class Vm {
   std::string report(demi_report which) const {
     char* text = nullptr;
     detail::check(demi_get_report(get(), which, &text));
-    return std::unique_ptr<char, void (*)(char*)>(text, demi_free).get();
+    return detail::takeText(text);
   }
 
   void collect() const { detail::check(demi_collect(get())); }
   void shutDown() const { detail::check(demi_shut_down(get())); }
   void terminate() const { demi_terminate(get()); }
+  bool isFinished() const { return demi_is_finished(get()); }
+  // False if Java leaves the signal to its default action.
+  bool deliverSignal(int number) const {
+    bool handled = false;
+    detail::check(demi_deliver_signal(get(), number, &handled));
+    return handled;
+  }
 
  private:
   template <class T, class Function, class... Arguments>
@@ -547,7 +692,7 @@ class Vm {
   }
 
   detail::Link link_ = std::make_shared<demi_vm*>(nullptr);
-  std::shared_ptr<Config::Output> output_;
+  std::vector<std::shared_ptr<void>> callbacks_;
 };
 
 }  // namespace v1

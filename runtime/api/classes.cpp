@@ -1,3 +1,9 @@
+#include <algorithm>
+#include <map>
+
+#include "core/base/arena.h"
+#include "core/classfile/class_file.h"
+#include "core/classfile/jasmin.h"
 #include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
@@ -27,6 +33,52 @@ Handle urlOfPath(JavaThread& thread, const std::string& path) {
                              "()Ljava/net/URL;");
 }
 
+// Through Java, so that the loader knows the class's package and gives it its protection domain.
+Handle defineThroughLoader(JavaThread& thread, const Handle& loader, Bytes file) {
+  if (file.size() > Array::kMaxLength) refuse("The class file is larger than a Java array");
+  return callVirtual<Handle>(thread, loader, "defineClass", "(Ljava/lang/String;[BII)Ljava/lang/Class;",
+                             Handle{}, newByteArray(thread, file), int32_t{0},
+                             static_cast<int32_t>(file.size()));
+}
+
+// No loader could find these classes by itself, so each must come after its supertypes among them.
+std::vector<const AssembledClass*> inOrderOfDefinition(const std::vector<AssembledClass>& classes) {
+  std::map<std::string_view, const AssembledClass*> unseen;
+  for (const AssembledClass& assembled : classes) unseen.emplace(assembled.name, &assembled);
+  std::vector<const AssembledClass*> ordered;
+  std::vector<const AssembledClass*> waiting;  // each for the one after it
+  const auto await = [&](std::string_view name) {
+    const auto node = unseen.extract(name);
+    if (node) waiting.push_back(node.mapped());
+    return !node.empty();
+  };
+  while (!waiting.empty() || (!unseen.empty() && await(unseen.begin()->first))) {
+    Arena arena;
+    ClassFile file = parseClassFile(waiting.back()->file, waiting.back()->name, FormatChecks::All, arena);
+    std::vector<uint16_t>& supertypes = file.interfaceIndices;
+    if (file.superIndex != 0) supertypes.push_back(file.superIndex);
+    if (std::ranges::any_of(supertypes, [&](uint16_t index) { return await(file.pool.className(index)); }))
+      continue;
+    ordered.push_back(waiting.back());
+    waiting.pop_back();
+  }
+  return ordered;
+}
+
+struct Assembly {
+  Assembly(std::string_view fileName, std::string_view text) try
+      : classes(assembleJasmin(text, fileName.substr(fileName.rfind('/') + 1))),
+        ordered(inOrderOfDefinition(classes)) {
+  } catch (const AssemblyError& error) {
+    throw ApiError(DEMI_ERROR_ASSEMBLY, fmt::format("{}:{}", fileName, error.what()));
+  } catch (const std::runtime_error& error) {
+    throw ApiError(DEMI_ERROR_ASSEMBLY, fmt::format("{}: error: {}", fileName, error.what()));
+  }
+
+  std::vector<AssembledClass> classes;
+  std::vector<const AssembledClass*> ordered;
+};
+
 }  // namespace
 }  // namespace demi
 
@@ -47,11 +99,26 @@ demi_error* demi_define_class(demi_vm* vm, demi_ref loader, const void* bytes, s
     required(type, "type");
     const Bytes file(&required(static_cast<const uint8_t*>(bytes), "bytes"), size);
     const Handle definer = javaLoaderOf(thread, chosenLoader(*vm, thread, loader));
-    // Through Java, so that the loader knows the class's package and gives it its protection domain.
-    const auto mirror =
-        callVirtual<Handle>(thread, definer, "defineClass", "(Ljava/lang/String;[BII)Ljava/lang/Class;",
-                            Handle{}, newByteArray(thread, file), int32_t{0}, static_cast<int32_t>(size));
-    *type = vm->referenceTo(mirror);
+    *type = vm->referenceTo(defineThroughLoader(thread, definer, file));
+  });
+}
+
+demi_error* demi_assemble(demi_vm* vm, demi_ref loader, const char* file_name, const char* text, size_t size,
+                          demi_ref* type) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(type, "type");
+    const Handle definer = javaLoaderOf(thread, chosenLoader(*vm, thread, loader));
+    const Assembly assembly = [&] {
+      const BlockingScope blocking(thread);
+      return Assembly(&required(file_name, "file_name"), {&required(text, "text"), size});
+    }();
+    Handle first;
+    for (const AssembledClass* assembled : assembly.ordered) {
+      const Handle mirror = defineThroughLoader(thread, definer, assembled->file);
+      if (assembled == assembly.classes.data()) first = mirror;
+    }
+    *type = vm->referenceTo(first);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "runtime/api/hosted_vm.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
 #include "runtime/options/vm_options.h"
@@ -50,6 +51,20 @@ Grants grantsOf(uint32_t bits) {
           .rawMemory = (bits & DEMI_GRANT_RAW_MEMORY) != 0};
 }
 
+constexpr const char* kNoMemoryForConfig = "There was no memory for the config";
+
+// Stands for a config that there was no memory to make, since NULL would be one without limits. It is never
+// written, nor freed.
+demi_config* noMemoryConfig() {
+  static const demi_config kConfig{.fault = kNoMemoryForConfig};
+  return const_cast<demi_config*>(&kConfig);
+}
+
+VmOptions optionsOf(const demi_config& config) {
+  if (config.fault != nullptr) throw VmError(config.fault);
+  return parseVmOptions(config.options);
+}
+
 // Keeps what goes wrong for demi_create to report.
 template <class Change>
 void editConfig(demi_config* config, bool isValid, const Change& change) noexcept {
@@ -58,18 +73,17 @@ void editConfig(demi_config* config, bool isValid, const Change& change) noexcep
     if (isValid) {
       change();
     } else {
-      config->fault = "The config was given a NULL, or a limit that does not exist";
+      config->fault = "The config was given a NULL, a limit that does not exist, or a limit of 0 bytes";
     }
   } catch (const std::exception&) {
-    config->fault = "There was no memory for the config";
+    config->fault = kNoMemoryForConfig;
   }
 }
 
 }  // namespace
 
 Settings settingsFor(const demi_config& config) {
-  if (config.fault != nullptr) throw VmError(config.fault);
-  VmOptions options = parseVmOptions(config.options);
+  VmOptions options = optionsOf(config);
   for (const std::string& warning : options.warnings) warnHost(config, warning);
 
   Settings settings{.log = std::make_unique<HostLog>(options.logging, config),
@@ -101,9 +115,17 @@ Settings settingsFor(const demi_config& config) {
 
 }  // namespace demi
 
-demi_config* demi_config_new() { return new (std::nothrow) demi_config; }
+demi_config* demi_config_new() { return demi_config_copy(nullptr); }
 
-void demi_config_free(demi_config* config) { delete config; }
+demi_config* demi_config_copy(const demi_config* config) try {
+  return config != nullptr ? new demi_config(*config) : new demi_config;
+} catch (const std::bad_alloc&) {
+  return demi::noMemoryConfig();
+}
+
+void demi_config_free(demi_config* config) {
+  if (config != demi::noMemoryConfig()) delete config;
+}
 
 void demi_config_add_class_path(demi_config* config, const char* path) {
   demi::editConfig(config, path != nullptr,
@@ -120,13 +142,14 @@ void demi_config_grant(demi_config* config, uint32_t grants) {
 
 void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value) {
   const auto which = demi::loadUnaligned<uint32_t>(&limit);
-  demi::editConfig(config, which <= DEMI_LIMIT_CALL_MILLIS, [=] {
-    if (which == DEMI_LIMIT_CALL_MILLIS) {
-      config->callMillis = value;
-    } else {
-      config->options.push_back(fmt::format("-XX:{}={}", demi::kLimitFlags[which], value));
-    }
-  });
+  demi::editConfig(config, which <= DEMI_LIMIT_CALL_MILLIS && (value != 0 || which >= DEMI_LIMIT_THREADS),
+                   [=] {
+                     if (which == DEMI_LIMIT_CALL_MILLIS) {
+                       config->callMillis = value;
+                     } else {
+                       config->options.push_back(fmt::format("-XX:{}={}", demi::kLimitFlags[which], value));
+                     }
+                   });
 }
 
 void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data) {
@@ -141,4 +164,30 @@ void demi_config_on_exit(demi_config* config, demi_exit_callback callback, void*
     config->onExit = callback;
     config->exitData = data;
   });
+}
+
+demi_error* demi_config_get_flag(const demi_config* config, const char* name, char** value) try {
+  using namespace demi;
+  required(value, "value");
+  const FlagInfo* flag = findFlag(&required(name, "name"));
+  if (flag == nullptr) refuse(fmt::format("There is no flag {}", name));
+  try {
+    *value = exportText(flag->valueIn(optionsOf(config != nullptr ? *config : demi_config{}).config.flags));
+    return nullptr;
+  } catch (const std::runtime_error& error) {
+    throw ApiError(DEMI_ERROR_CONFIG, error.what());
+  }
+} catch (...) {
+  return demi::errorFromCaught();
+}
+
+demi_error* demi_get_help(demi_help topic, char** text) try {
+  using namespace demi;
+  const auto which = loadUnaligned<uint32_t>(&topic);
+  if (which > DEMI_HELP_LOG) refuse("There is no such topic");
+  required(text, "text");
+  *text = exportText(which == DEMI_HELP_LOG ? logHelp() : describeFlags({}, {}));
+  return nullptr;
+} catch (...) {
+  return demi::errorFromCaught();
 }

@@ -1,5 +1,6 @@
 #include "runtime/api/errors.h"
 
+#include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/well_known.h"
@@ -42,7 +43,7 @@ void describe(JavaThread& thread, const Handle& throwable, demi_error& error) {
 }
 
 Handle newNamedThrowable(JavaThread& thread, Loader& loader, const demi_error& error) {
-  Class& type = loadClass(thread, loader, withSlashes(error.className));
+  Class& type = loadClass(thread, loader, withSlashes(toModifiedUtf8(std::string_view(error.className))));
   Method* constructor = type.findMethod("<init>", "(Ljava/lang/String;)V");
   if (constructor == nullptr || !type.isConcrete() ||
       !type.isSubtypeOf(thread.vm.wellKnown()[KnownClass::Throwable])) {
@@ -58,6 +59,8 @@ Handle newNamedThrowable(JavaThread& thread, Loader& loader, const demi_error& e
 }  // namespace
 
 void refuse(std::string_view message) { throw ApiError(DEMI_ERROR_MISUSE, std::string(message)); }
+
+void refuseNull(const char* name) { refuse(fmt::format("{} is NULL", name)); }
 
 demi_error* errorFromCaught() noexcept {
   try {
@@ -93,23 +96,25 @@ demi_error* errorFromPending(demi_vm& vm, JavaThread& thread) {
   auto error = std::make_unique<demi_error>(kindOfThrowable(throwable));
   describe(thread, throwable, *error);
   if (thread.isTerminating()) return errorFromEnding(thread.vm);
-  error->references = vm.references;
-  error->exception = vm.references->add(throwable.ref());
+  error->thrown = std::make_shared<demi_error::Thrown>(vm.references, vm.referenceTo(throwable));
   return error.release();
 }
 
 void throwError(demi_vm& vm, JavaThread& thread, Loader& loader, demi_error* error) {
   const std::unique_ptr<demi_error, void (*)(demi_error*)> owner(error, demi_error_free);
   thread.poll();
-  if (error->references == vm.references) throwObject(thread, vm.handleOf(thread, error->exception));
+  if (error->thrown && error->thrown->references == vm.references)
+    throwObject(thread, vm.handleOf(thread, error->thrown->reference));
   if (!error->className.empty()) throwObject(thread, newNamedThrowable(thread, loader, *error));
   throwNew(thread, errors::kIllegalState, "{}", error->message);
 }
 
 }  // namespace demi
 
+demi_error::Thrown::~Thrown() { references->release(reference); }
+
 demi_error_kind demi_error_get_kind(const demi_error* error) {
-  return error != nullptr ? error->kind : DEMI_ERROR_MISUSE;
+  return error != nullptr ? error->kind : DEMI_ERROR_NONE;
 }
 const char* demi_error_get_message(const demi_error* error) {
   return error != nullptr ? error->message.c_str() : "";
@@ -118,14 +123,18 @@ const char* demi_error_get_stack_trace(const demi_error* error) {
   return error != nullptr ? error->stackTrace.c_str() : "";
 }
 demi_ref demi_error_get_exception(const demi_error* error) {
-  return error != nullptr ? error->exception : demi_ref{};
+  return error != nullptr && error->thrown ? error->thrown->reference : demi_ref{};
 }
 int demi_error_get_exit_status(const demi_error* error) { return error != nullptr ? error->exitStatus : 0; }
 
+demi_error* demi_error_copy(const demi_error* error) try {
+  return error != nullptr ? new demi_error(*error) : nullptr;
+} catch (...) {
+  return demi::errorFromCaught();
+}
+
 void demi_error_free(demi_error* error) {
-  if (error == nullptr || error == demi::noMemoryError()) return;
-  if (error->references) error->references->release(error->exception);
-  delete error;
+  if (error != demi::noMemoryError()) delete error;
 }
 
 demi_error* demi_error_new(const char* class_name, const char* message) try {

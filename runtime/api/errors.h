@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "core/base/pinned.h"
+
 namespace demi {
 class JavaThread;
 class ReferenceTable;
@@ -13,13 +15,21 @@ struct Loader;
 }  // namespace demi
 
 struct demi_error {
+  // An exception that Java threw, which the copies of an error share.
+  struct Thrown : demi::Pinned {
+    Thrown(std::shared_ptr<demi::ReferenceTable> table, demi_ref owned)
+        : references(std::move(table)), reference(owned) {}
+    ~Thrown();
+
+    std::shared_ptr<demi::ReferenceTable> references;
+    demi_ref reference;
+  };
+
   demi_error_kind kind;
   std::string message;
   std::string stackTrace;
   int exitStatus = 0;
-  // An exception that Java threw.
-  std::shared_ptr<demi::ReferenceTable> references;
-  demi_ref exception{};
+  std::shared_ptr<const Thrown> thrown;
   // One that a callback wants thrown.
   std::string className;
   std::string detail;
@@ -36,13 +46,13 @@ struct ApiError {
 };
 
 // Throws an ApiError for misuse.
-[[noreturn]] void refuse(std::string_view message);
+[[noreturn, gnu::cold]] void refuse(std::string_view message);
+[[noreturn, gnu::cold]] void refuseNull(const char* name);
 
 // For a pointer parameter that may not be NULL.
 template <class T>
-T& required(T* pointer, std::string_view name) {
-  if (pointer == nullptr) [[unlikely]]
-    refuse(std::string(name) + " is NULL");
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) refuseNull(name);
   return *pointer;
 }
 

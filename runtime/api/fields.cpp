@@ -48,9 +48,7 @@ demi_error* demi_find_field(demi_vm* vm, demi_ref type, const char* name, demi_f
   });
 }
 
-void demi_release_field(demi_field* field) {
-  if (field != nullptr) field->vm.members.remove(field);
-}
+void demi_release_field(demi_field* field) { demi::Members::release(field); }
 
 demi_error* demi_get_field(demi_vm* vm, const demi_field* field, demi_ref object, demi_value* value) {
   using namespace demi;

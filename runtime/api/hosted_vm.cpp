@@ -1,5 +1,7 @@
 #include "runtime/api/hosted_vm.h"
 
+#include <csignal>
+
 #include "gc/heap.h"
 #include "runtime/boot.h"
 #include "runtime/natives/internal/signal.h"
@@ -11,8 +13,8 @@ demi_vm::demi_vm(const demi_config& config)
     : settings(demi::settingsFor(config)),
       vm(settings.config),
       serial(vm.threads().serial()),
-      callMillis(config.callMillis),
-      references(std::make_shared<demi::ReferenceTable>(vm.globalRoots(), serial)) {
+      callMillis(config.callMillis) {
+  references = std::make_shared<demi::ReferenceTable>(vm.globalRoots(), serial);
   if (vm.flags().PrintFlagsFinal) {
     demi::Flags chosen = vm.flags();
     chosen.MaxHeapSize = vm.heap().maxBytes();
@@ -26,6 +28,14 @@ demi_vm::~demi_vm() {
   vm.terminate();
   vm.threads().awaitTermination();
   references->close();
+}
+
+demi::JavaThread* demi_vm::idleThread() const {
+  if (demi::isInheritedVm(serial))
+    demi::refuse("The VM belongs to the process that this one was forked from");
+  demi::JavaThread* thread = demi::attachedThread(serial);
+  if (thread != nullptr && !thread->isBlocked()) demi::refuse("This callback must not call into the VM");
+  return thread;
 }
 
 demi::JavaThread* demi_vm::attachCaller() {
@@ -48,6 +58,24 @@ demi::Handle demi_vm::instanceOf(demi::JavaThread& thread, demi_ref reference,
 
 demi::Class& demi_vm::classOf(demi::JavaThread& thread, demi_ref mirror) const {
   return demi::classOfMirror(instanceOf(thread, mirror, "java/lang/Class"));
+}
+
+demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
+                          std::optional<uint64_t> millis) noexcept try {
+  JavaThread* thread = required(vm, "vm").idleThread();
+  if (thread == nullptr) thread = vm->attachCaller();
+  if (thread == nullptr || vm->vm.isTerminating()) return errorFromEnding(vm->vm);
+
+  const HostCallScope running(*thread);
+  const DeadlineScope deadline(vm->watchdog, millis.value_or(vm->callMillis));
+  try {
+    action(*thread);
+    return nullptr;
+  } catch (const PendingException&) {
+    return errorFromPending(*vm, *thread);
+  }
+} catch (...) {
+  return errorFromCaught();
 }
 
 char* demi::exportText(std::string_view text) {
@@ -86,6 +114,8 @@ void demi_terminate(demi_vm* vm) {
   if (vm != nullptr && !demi::isInheritedVm(vm->serial)) vm->vm.terminate();
 }
 
+bool demi_is_finished(const demi_vm* vm) { return vm == nullptr || vm->vm.isTerminating(); }
+
 demi_error* demi_destroy(demi_vm* vm) try {
   if (vm == nullptr) return nullptr;
   const demi::JavaThread* thread = vm->idleThread();
@@ -101,6 +131,7 @@ demi_error* demi_deliver_signal(demi_vm* vm, int number, bool* handled) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(handled, "handled");
+    if (number <= 0 || number >= NSIG) refuse(fmt::format("There is no signal {}", number));
     *handled = dispatchSignal(thread, number);
   });
 }

@@ -2,8 +2,6 @@
 
 #include <demi/demi.h>
 
-#include <list>
-
 #include "runtime/api/config.h"
 #include "runtime/api/errors.h"
 #include "runtime/api/members.h"
@@ -22,14 +20,7 @@ struct demi_vm : demi::Pinned {
 
   // Throws ApiError if the VM belongs to another process, or the caller is in the middle of the VM's own
   // work. nullptr if the calling thread is not attached.
-  demi::JavaThread* idleThread() const {
-    if (demi::isInheritedVm(serial)) [[unlikely]]
-      demi::refuse("The VM belongs to the process that this one was forked from");
-    demi::JavaThread* thread = demi::attachedThread(serial);
-    if (thread != nullptr && !thread->isBlocked()) [[unlikely]]
-      demi::refuse("This callback must not call into the VM");
-    return thread;
-  }
+  demi::JavaThread* idleThread() const;
   // nullptr if the VM has finished.
   demi::JavaThread* attachCaller();
 
@@ -42,40 +33,22 @@ struct demi_vm : demi::Pinned {
   demi_ref referenceTo(const demi::Handle& object) const { return references->add(object.ref()); }
 
   demi::Settings settings;
+  // These two outlast the VM, which frees the data of callbacks, whose owners may then release what they
+  // hold. Errors share the first, since they may last longer still.
+  std::shared_ptr<demi::ReferenceTable> references;
+  demi::Members members;
   demi::Vm vm;
   const uint64_t serial;
   const uint64_t callMillis;
   demi::Watchdog watchdog{vm};
-  // Errors share it, since they may outlive the VM.
-  const std::shared_ptr<demi::ReferenceTable> references;
-  demi::Members members;
 };
 
 namespace demi {
 
-inline constexpr uint64_t kConfiguredLimit = UINT64_MAX;
-
 // The frame of every function that runs in the VM: makes the caller a running thread for the length of
-// `action`, and turns whatever that throws into a value.
-template <class Action>
-demi_error* enterVm(demi_vm* vm, const Action& action, uint64_t millis = kConfiguredLimit) noexcept try {
-  JavaThread* thread = required(vm, "vm").idleThread();
-  if (thread == nullptr) [[unlikely]]
-    thread = vm->attachCaller();
-  if (thread == nullptr || vm->vm.isTerminating()) [[unlikely]]
-    return errorFromEnding(vm->vm);
-
-  const HostCallScope running(*thread);
-  const DeadlineScope deadline(vm->watchdog, millis == kConfiguredLimit ? vm->callMillis : millis);
-  try {
-    action(*thread);
-    return nullptr;
-  } catch (const PendingException&) {
-    return errorFromPending(*vm, *thread);
-  }
-} catch (...) {
-  return errorFromCaught();
-}
+// `action`, and turns whatever that throws into a value. Without `millis`, the config's time limit applies.
+demi_error* enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
+                    std::optional<uint64_t> millis = std::nullopt) noexcept;
 
 // A copy for demi_free.
 char* exportText(std::string_view text);

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
+#include "compiler/foreign_function.h"
 #include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
 
 namespace demi {
 namespace {
-
-constexpr std::array kJavaTypes{JavaType::Void,   JavaType::Boolean,  JavaType::Byte, JavaType::Char,
-                                JavaType::Short,  JavaType::Int,      JavaType::Long, JavaType::Float,
-                                JavaType::Double, JavaType::Reference};
 
 bool matchesPattern(std::string_view descriptor, std::string_view pattern) {
   for (const char expected : pattern) {
@@ -42,14 +39,12 @@ std::vector<Method*> methodsNamed(const Class& type, std::string_view name) {
 
 }  // namespace
 
-demi_type publicTypeOf(JavaType type) {
-  return static_cast<demi_type>(std::ranges::find(kJavaTypes, type) - kJavaTypes.begin());
-}
+demi_type publicTypeOf(JavaType type) { return static_cast<demi_type>(TaggedValue::tagOf(type)); }
 
 JavaType javaTypeOf(const demi_type& type) {
   // C lets any number into an enum.
   const auto number = loadUnaligned<uint32_t>(&type);
-  return number < kJavaTypes.size() ? kJavaTypes[number] : JavaType::Void;
+  return number < TaggedValue::kTypes.size() ? TaggedValue::kTypes[number] : JavaType::Void;
 }
 
 DeclaredType DeclaredType::of(JavaThread& thread, const Class& user, std::string_view descriptor) {
@@ -57,15 +52,28 @@ DeclaredType DeclaredType::of(JavaThread& thread, const Class& user, std::string
           .referenceType = &loadDescriptor(thread, *user.loader, descriptor)};
 }
 
-Slot DeclaredType::acceptReference(demi_vm& vm, JavaThread& thread, const demi_value& value,
-                                   std::string_view role, size_t position) const {
-  std::string actual(keywordOf(javaTypeOf(value.type)));
-  if (value.type == type) {
-    const Ref object = vm.references->get(value.as.ref);
-    if (object == Ref::Null || thread.heap.classOf(object).isSubtypeOf(*referenceType))
-      return Slot::of(object);
-    actual = thread.heap.classOf(object).javaName();
+bool DeclaredType::tryAcceptOther(const demi_vm& vm, const JavaThread& thread, const demi_value& value,
+                                  Slot& slot) const noexcept {
+  switch (type) {
+    case DEMI_BOOLEAN: slot = Slot::of(value.as.b != 0); return true;
+    case DEMI_BYTE: slot = Slot::of(value.as.b); return true;
+    case DEMI_CHAR: slot = Slot::of(value.as.c); return true;
+    case DEMI_SHORT: slot = Slot::of(value.as.s); return true;
+    case DEMI_REF: break;
+    default: return true;
   }
+  const std::optional<Ref> object = vm.references->find(value.as.ref);
+  if (!object) return false;
+  slot = Slot::of(*object);
+  return *object == Ref::Null || thread.heap.classOf(*object).isSubtypeOf(*referenceType);
+}
+
+Slot DeclaredType::accept(const demi_vm& vm, const JavaThread& thread, const demi_value& value,
+                          const char* role, size_t position) const {
+  if (Slot slot{}; tryAccept(vm, thread, value, slot)) return slot;
+  const std::string actual = value.type != type
+                                 ? std::string(keywordOf(javaTypeOf(value.type)))
+                                 : thread.heap.classOf(vm.references->get(value.as.ref)).javaName();
   refuse(fmt::format("{}{} is {}, not {}", role, position != 0 ? fmt::format(" {}", position) : "", actual,
                      referenceType->javaName()));
 }
@@ -115,9 +123,11 @@ void Members::add(std::unique_ptr<HeldMember> member) {
   held_.emplace(key, std::move(member));
 }
 
-void Members::remove(const HeldMember* member) {
-  const Lock lock(mutex_);
-  held_.erase(member);
+void Members::release(const HeldMember* member) {
+  if (member == nullptr || isInheritedVm(member->vm.serial)) return;
+  Members& members = member->vm.members;
+  const Lock lock(members.mutex_);
+  members.held_.erase(member);
 }
 
 }  // namespace demi

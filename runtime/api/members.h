@@ -23,30 +23,30 @@ struct DeclaredType {
   static DeclaredType of(JavaThread& thread, const Class& user, std::string_view descriptor);
 
   bool isWide() const { return type == DEMI_LONG || type == DEMI_DOUBLE; }
-  // Throws ApiError, which begins with `role` and `position`, if the value does not fit. Reaches no
-  // safepoint.
-  Slot accept(demi_vm& vm, JavaThread& thread, const demi_value& value, std::string_view role,
-              size_t position = 0) const {
-    if (value.type != type || type == DEMI_REF) [[unlikely]]
-      return acceptReference(vm, thread, value, role, position);
-    switch (type) {
-      case DEMI_BOOLEAN: return Slot::of(value.as.b != 0);
-      case DEMI_BYTE: return Slot::of(value.as.b);
-      case DEMI_CHAR: return Slot::of(value.as.c);
-      case DEMI_SHORT: return Slot::of(value.as.s);
-      case DEMI_INT:
-      case DEMI_FLOAT: return Slot::of(value.as.i);
-      default: return Slot::of(value.as.j);
+  // Sets `slot` to the value, zero-extended; false if that does not fit. Reaches no safepoint.
+  bool tryAccept(const demi_vm& vm, const JavaThread& thread, const demi_value& value,
+                 Slot& slot) const noexcept {
+    if (value.type != type) [[unlikely]]
+      return false;
+    if (type == DEMI_INT || type == DEMI_FLOAT) [[likely]] {
+      slot = Slot::of(value.as.i);
+      return true;
     }
+    if (!isWide()) return tryAcceptOther(vm, thread, value, slot);
+    slot = Slot::of(value.as.j);
+    return true;
   }
+  // The same, but it throws an ApiError, which begins with `role` and `position`.
+  Slot accept(const demi_vm& vm, const JavaThread& thread, const demi_value& value, const char* role,
+              size_t position = 0) const;
   // A reference comes out as a new demi_ref.
   demi_value give(demi_vm& vm, Slot slot) const {
     return {.type = type, .as = {.j = type == DEMI_REF ? referenceId(vm, slot) : slot.as<int64_t>()}};
   }
 
  private:
-  Slot acceptReference(demi_vm& vm, JavaThread& thread, const demi_value& value, std::string_view role,
-                       size_t position) const;
+  bool tryAcceptOther(const demi_vm& vm, const JavaThread& thread, const demi_value& value,
+                      Slot& slot) const noexcept;
   static int64_t referenceId(demi_vm& vm, Slot slot);
 };
 
@@ -78,7 +78,8 @@ struct HeldMember : Pinned {
 class Members : Pinned {
  public:
   void add(std::unique_ptr<HeldMember> member);
-  void remove(const HeldMember* member);
+  // Takes nullptr too.
+  static void release(const HeldMember* member);
 
  private:
   Mutex mutex_;

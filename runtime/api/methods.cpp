@@ -1,18 +1,29 @@
 // Calls from the host into Java.
+//
+// callInGeneral can make any call, and report any fault. callQuickly is for the usual one: the thread called
+// this VM last, there is no deadline, and the method has been compiled. It throws nothing, so its state stays
+// in registers, and it hands over whatever it finds unusual before that has had any effect.
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/support/calls.h"
+#include "runtime/tiering/call_plan.h"
 
 struct demi_method final : demi::HeldMember {
   demi_method(demi_vm& owner, demi_ref mirror, demi::Method& found, demi::Signature types)
       : HeldMember(owner, mirror),
         method(found),
         signature(std::move(types)),
-        isConstructor(found.isConstructor()) {}
+        plan(owner.vm, found),
+        count(signature.parameters.size()),
+        isConstructor(found.isConstructor()),
+        mayBeQuick(!isConstructor && owner.callMillis == 0) {}
 
   demi::Method& method;
-  demi::Signature signature;
-  bool isConstructor;
+  const demi::Signature signature;
+  const demi::CallPlan plan;
+  const size_t count;  // of the host's arguments
+  const bool isConstructor;
+  const bool mayBeQuick;
 };
 
 namespace demi {
@@ -20,57 +31,89 @@ namespace {
 
 constexpr size_t kMaxArgumentSlots = 256;
 
-// Returns the end of the slots that it filled.
-[[gnu::always_inline]] inline Slot* acceptArguments(JavaThread& thread, const demi_method& target,
-                                                    const demi_value* arguments, Slot* slots) {
-  size_t position = 0;
-  for (const DeclaredType& parameter : target.signature.parameters) {
-    *slots = parameter.accept(target.vm, thread, arguments[position], "Argument", position + 1);
-    slots += parameter.isWide() ? 2 : 1;
-    ++position;
+void checkCall(const demi_vm* vm, const demi_method* target, const demi_value* arguments, size_t count) {
+  if (&required(target, "method").vm != vm) refuse("The method is not one of this VM's");
+  if (count != target->count) {
+    refuse(fmt::format("{} needs {} arguments{}, not {}", target->method.sourceName(), target->count,
+                       target->method.isStatic() || target->isConstructor ? "" : " with its receiver",
+                       count));
   }
-  return slots;
+  if (count != 0) required(arguments, "arguments");
 }
 
-[[gnu::noinline]] Slot instantiate(JavaThread& thread, const demi_method& target, const demi_value* arguments,
-                                   Slot* slots) {
-  const Handle object = newInstanceFor(thread, target.method);
-  slots[0] = Slot::of(object.ref());
-  callWithSlots(thread, target.method, {slots, acceptArguments(thread, target, arguments, slots + 1)});
-  return Slot::of(object.ref());
-}
-
-[[gnu::always_inline]] inline Slot invoke(JavaThread& thread, const demi_method& target,
-                                          const demi_value* arguments) {
-  std::array<Slot, kMaxArgumentSlots>
-      slots;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled as far as it is read
+Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arguments) {
   Method* method = &target.method;
-  if (!method->holder->isInitialized() && (method->isStatic() || target.isConstructor))
-    initializeClass(thread, *method->holder);
-  if (target.isConstructor) return instantiate(thread, target, arguments, slots.data());
+  if (method->isStatic() || target.isConstructor) initializeClass(thread, *method->holder);
+  const Handle made = target.isConstructor ? newInstanceFor(thread, *method) : Handle();
 
-  const Slot* end = acceptArguments(thread, target, arguments, slots.data());
-  if (!method->isStatic()) {
+  std::array<Slot, kMaxArgumentSlots> slots;
+  size_t next = 0;
+  if (made) slots[next++] = toSlot(made);
+  for (size_t position = 1; const DeclaredType& parameter : target.signature.parameters) {
+    slots[next] = parameter.accept(target.vm, thread, *arguments++, "Argument", position++);
+    next += parameter.isWide() ? 2 : 1;
+  }
+  if (!method->isStatic() && !made) {
     if (slots[0].as<Ref>() == Ref::Null) refuse("The receiver is null");
     method = &thread.heap.classOf(slots[0].as<Ref>()).select(*method);
   }
-  return callWithSlots(thread, *method, {slots.cbegin(), end});
+  const Slot result = callWithSlots(thread, *method, std::span(slots).first(next));
+  return made ? toSlot(made) : result;
 }
 
-demi_error* callFromHost(demi_vm* vm, uint64_t millis, const demi_method* method, const demi_value* arguments,
-                         size_t count, demi_value* result) {
+[[gnu::noinline]] demi_error* callInGeneral(demi_vm* vm, const demi_method* target,
+                                            const demi_value* arguments, size_t count, demi_value* result,
+                                            const uint64_t* millis = nullptr) noexcept {
   const auto action = [=](JavaThread& thread) {
-    const Signature& signature = required(method, "method").signature;
-    if (&method->vm != vm) refuse("The method is not one of this VM's");
-    if (count != signature.parameters.size()) [[unlikely]] {
-      refuse(fmt::format("{} needs {} arguments, not {}", method->method.sourceName(),
-                         signature.parameters.size(), count));
-    }
-    if (count != 0) required(arguments, "arguments");
-    const Slot value = invoke(thread, *method, arguments);
-    if (result != nullptr) *result = signature.result.give(*vm, value);
+    checkCall(vm, target, arguments, count);
+    const Slot value = invoke(thread, *target, arguments);
+    if (result != nullptr) *result = target->signature.result.give(*vm, value);
   };
-  return enterVm(vm, action, millis);
+  return enterVm(vm, action, millis != nullptr ? std::optional(*millis) : std::nullopt);
+}
+
+// Fills in the words, and returns the method to call with them, or nullptr.
+[[gnu::always_inline]] inline Method* prepareQuickCall(JavaThread& thread, const demi_method& target,
+                                                       const demi_value* arguments, Slot* words) noexcept {
+  const uint16_t* place = target.plan.places().data();
+  for (const DeclaredType& parameter : target.signature.parameters) {
+    if (!parameter.tryAccept(target.vm, thread, *arguments++, words[*place++])) return nullptr;
+  }
+  Method& method = target.method;
+  if (method.isStatic()) return method.holder->isInitialized() ? &method : nullptr;
+  const auto receiver = words[0].as<Ref>();
+  return receiver != Ref::Null ? &thread.heap.classOf(receiver).select(method) : nullptr;
+}
+
+// The outcomes that take memory: an exception, or a reference.
+[[gnu::noinline]] demi_error* finishQuickCall(JavaThread& thread, const demi_method& target, Slot value,
+                                              demi_value* result) noexcept try {
+  if (thread.pendingException != Ref::Null) return errorFromPending(target.vm, thread);
+  if (result != nullptr) *result = target.signature.result.give(target.vm, value);
+  return nullptr;
+} catch (...) {
+  return errorFromCaught();
+}
+
+[[gnu::always_inline]] inline demi_error* callQuickly(JavaThread& thread, const demi_method& target,
+                                                      const demi_value* arguments,
+                                                      demi_value* result) noexcept {
+  {
+    const HostCallScope running(thread);
+    std::array<Slot, ArgumentWords::kMost> words;
+    Method* callee = prepareQuickCall(thread, target, arguments, words.data());
+    // The poll of a finished VM is armed for good.
+    if (callee != nullptr && CallPlan::canCall(thread, *callee) && !thread.isPollArmed()) [[likely]] {
+      const Slot value = target.plan.call(thread, *callee, words.data());
+      const demi_type type = target.signature.result.type;
+      if (thread.pendingException != Ref::Null || type == DEMI_REF || result == nullptr) [[unlikely]]
+        return finishQuickCall(thread, target, value, result);
+      result->type = type;
+      result->as.j = value.as<int64_t>();
+      return nullptr;
+    }
+  }
+  return callInGeneral(&target.vm, &target, arguments, target.count, result);
 }
 
 }  // namespace
@@ -96,17 +139,20 @@ demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const
   });
 }
 
-void demi_release_method(demi_method* method) {
-  if (method != nullptr) method->vm.members.remove(method);
-}
+void demi_release_method(demi_method* method) { demi::Members::release(method); }
 
 demi_error* demi_call(demi_vm* vm, const demi_method* method, const demi_value* arguments, size_t count,
                       demi_value* result) {
-  return demi::callFromHost(vm, demi::kConfiguredLimit, method, arguments, count, result);
+  using namespace demi;
+  const bool isUsual = method != nullptr && &method->vm == vm && method->mayBeQuick &&
+                       count == method->count && (arguments != nullptr || count == 0) &&
+                       recentAttachment.vmSerial == vm->serial && recentAttachment.thread->isBlocked();
+  if (!isUsual) [[unlikely]]
+    return callInGeneral(vm, method, arguments, count, result);
+  return callQuickly(*recentAttachment.thread, *method, arguments, result);
 }
 
 demi_error* demi_call_within(demi_vm* vm, uint64_t millis, const demi_method* method,
                              const demi_value* arguments, size_t count, demi_value* result) {
-  return demi::callFromHost(vm, millis == demi::kConfiguredLimit ? 0 : millis, method, arguments, count,
-                            result);
+  return demi::callInGeneral(vm, method, arguments, count, result, &millis);
 }

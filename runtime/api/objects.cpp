@@ -53,7 +53,7 @@ demi_error* demi_retain(demi_vm* vm, demi_ref object, demi_ref* copy) {
 }
 
 void demi_release(demi_vm* vm, demi_ref object) {
-  if (vm != nullptr && !demi::isInheritedVm(vm->serial)) vm->references->release(object);
+  if (vm != nullptr) vm->references->release(object);
 }
 
 demi_error* demi_is_same(demi_vm* vm, demi_ref a, demi_ref b, bool* same) {

@@ -1,11 +1,12 @@
 #include "runtime/launcher/command_line.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
+#include <ranges>
 
 #include "runtime/launcher/argument_text.h"
 #include "runtime/launcher/environment.h"
-#include "runtime/options/split.h"
 
 namespace demi {
 namespace {
@@ -13,35 +14,56 @@ namespace {
 using Action = Command::Action;
 using Stream = Command::Stream;
 
-constexpr std::string_view kLauncherVariable = "JDK_JAVA_OPTIONS";
+constexpr const char* kLauncherVariable = "JDK_JAVA_OPTIONS";
 constexpr std::string_view kClassPathOption = "-Djava.class.path=";
+
+template <class... Parts>
+std::string joined(const Parts&... parts) {
+  std::string text;
+  (text.append(parts), ...);
+  return text;
+}
+
+template <class... Parts>
+[[noreturn]] void refuseUsage(const Parts&... parts) {
+  throw UsageError(joined("Error: ", parts...));
+}
+
+// All of it, if there is no `end`.
+std::string_view upTo(char end, std::string_view text) { return text.substr(0, text.find(end)); }
+
+template <class... Spellings>
+bool isSpelled(std::string_view option, const Spellings&... spellings) {
+  return ((option == spellings) || ...);
+}
 
 // The value is the next argument, or follows = in the spelling with two dashes.
 struct ValueOption {
-  std::string_view spellings;  // the first is the name
+  std::array<std::string_view, 3> spellings;  // the first is the name
   std::string_view needs;
 };
 
 constexpr auto kValueOptions = std::to_array<ValueOption>({
-    {"--class-path -cp -classpath", "class path specification"},
-    {"--module-path -p", "module path specification"},
-    {"--upgrade-module-path", "module path specification"},
-    {"--module -m", "module name"},
-    {"--describe-module -d", "module name"},
-    {"--source", "source version"},
-    {"--add-modules", "modules to be specified"},
-    {"--limit-modules", "modules to be specified"},
-    {"--add-reads", "modules to be specified"},
-    {"--add-exports", "modules to be specified"},
-    {"--add-opens", "modules to be specified"},
-    {"--enable-native-access", "modules to be specified"},
-    {"--patch-module", "modules to be specified"},
+    {{"--class-path", "-cp", "-classpath"}, "class path specification"},
+    {{"--module-path", "-p"}, "module path specification"},
+    {{"--upgrade-module-path"}, "module path specification"},
+    {{"--module", "-m"}, "module name"},
+    {{"--describe-module", "-d"}, "module name"},
+    {{"--source"}, "source version"},
+    {{"--add-modules"}, "modules to be specified"},
+    {{"--limit-modules"}, "modules to be specified"},
+    {{"--add-reads"}, "modules to be specified"},
+    {{"--add-exports"}, "modules to be specified"},
+    {{"--add-opens"}, "modules to be specified"},
+    {{"--enable-native-access"}, "modules to be specified"},
+    {{"--patch-module"}, "modules to be specified"},
 });
 
 // Replaces each entry whose last name is * by the jars in that folder.
 std::string expandWildcards(std::string_view classPath, const Environment& environment) {
   std::string expanded;
-  for (const std::string_view entry : splitAll(classPath, ':')) {
+  for (const auto part : std::views::split(classPath, ':')) {
+    const std::string_view entry(part.begin(), part.end());
     const size_t sizeBefore = expanded.size();
     if ((entry == "*" || entry.ends_with("/*")) && !environment.exists(std::string(entry))) {
       const std::string folder(entry.substr(0, entry.size() - 1));
@@ -54,7 +76,7 @@ std::string expandWildcards(std::string_view classPath, const Environment& envir
     }
     if (expanded.size() == sizeBefore) expanded.append(entry).append(":");
   }
-  expanded.pop_back();
+  if (!expanded.empty()) expanded.pop_back();
   return expanded;
 }
 
@@ -83,10 +105,9 @@ class CommandLineParser {
   std::vector<std::string> optionsIn(std::string_view variable, std::string_view notePrefix) {
     const auto value = environment_.variable(std::string(variable));
     if (!value) return {};
-    command_.notes.push_back(fmt::format("{}Picked up {}: {}", notePrefix, variable, *value));
+    command_.notes.push_back(joined(notePrefix, "Picked up ", variable, ": ", *value));
     auto options = splitOptionsVariable(*value);
-    if (!options)
-      throw UsageError(fmt::format("Error: Unmatched quote in environment variable {}", variable));
+    if (!options) refuseUsage("Unmatched quote in environment variable ", variable);
     return std::move(*options);
   }
 
@@ -106,11 +127,11 @@ class CommandLineParser {
 
   void insertArgumentsFrom(const std::string& path) {
     const auto contents = environment_.read(path);
-    if (!contents) throw UsageError(fmt::format("Error: could not open `{}': {}", path, contents.error()));
-    if (contents->contains('\0'))
-      throw UsageError(fmt::format("Error: `{}' is not UTF-8 text: it has zero bytes", path));
+    if (!contents) refuseUsage("could not open `", path, "': ", contents.error());
+    if (contents->contains('\0')) refuseUsage("`", path, "' is not UTF-8 text: it has zero bytes");
+    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     std::string_view text = *contents;
-    skipPrefix(text, "\xef\xbb\xbf");
+    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
     std::vector<std::string> arguments = splitArgumentFile(text);
     for (; !arguments.empty(); arguments.pop_back()) {
       pending_.push_front({.text = std::move(arguments.back()),
@@ -129,10 +150,8 @@ class CommandLineParser {
   }
 
   void chooseProgram(const std::string& name) {
-    if (current_.isFromVariable) {
-      throw UsageError(
-          fmt::format("Error: Cannot specify main class in environment variable {}", kLauncherVariable));
-    }
+    if (current_.isFromVariable)
+      refuseUsage("Cannot specify main class in environment variable ", kLauncherVariable);
     Action action = Action::RunClass;
     if (isJarWanted_) {
       action = Action::RunJar;
@@ -147,8 +166,7 @@ class CommandLineParser {
   // What follows is for the program. Listing or describing modules takes the place of running one.
   void finish(Action action, std::string_view target = {}) {
     if (!sourceVersion_.empty() && (action == Action::RunJar || action == Action::RunModule)) {
-      throw UsageError(
-          fmt::format("Error: option {} is not allowed with --source", isJarWanted_ ? "-jar" : "--module"));
+      refuseUsage("option ", isJarWanted_ ? "-jar" : "--module", " is not allowed with --source");
     }
     isFinished_ = true;
     if (command_.action != Action::None) return;
@@ -157,17 +175,16 @@ class CommandLineParser {
   }
 
   void refuseInVariable(std::string_view option) const {
-    if (!current_.isFromVariable) return;
-    throw UsageError(
-        fmt::format("Error: Option {} is not allowed in environment variable {}", option, kLauncherVariable));
+    if (current_.isFromVariable)
+      refuseUsage("Option ", option, " is not allowed in environment variable ", kLauncherVariable);
   }
 
   bool parseAction(std::string_view option) {
     const Stream stream = option.starts_with("--") ? Stream::Output : Stream::Error;
-    if (isOneOf(option, "-h -? -help --help -X --help-extra")) {
+    if (isSpelled(option, "-h", "-?", "-help", "--help", "-X", "--help-extra")) {
       command_.help = stream;
       finish(Action::Help);
-    } else if (isOneOf(option, "-version --version")) {
+    } else if (isSpelled(option, "-version", "--version")) {
       command_.version = stream;
       finish(Action::Version);
     } else if (option == "-Xlog:help") {
@@ -178,7 +195,7 @@ class CommandLineParser {
     } else if (option == "--dry-run") {
       command_.isDryRun = true;
     } else if (option == "-jar") {
-      if (pending_.empty()) throw UsageError("Error: -jar requires jar file specification");
+      if (pending_.empty()) refuseUsage("-jar requires jar file specification");
       isJarWanted_ = true;
     } else {
       return false;
@@ -188,16 +205,16 @@ class CommandLineParser {
   }
 
   bool parseSwitch(std::string_view option) {
-    if (isOneOf(option, "-showversion --show-version")) {
+    if (isSpelled(option, "-showversion", "--show-version")) {
       command_.version = option.starts_with("--") ? Stream::Output : Stream::Error;
-    } else if (splitOnce(option, ':').first == "-XshowSettings") {
+    } else if (upTo(':', option) == "-XshowSettings") {
       command_.settings = option;
     } else if (option == "--show-module-resolution") {
       vmOptions_.emplace_back("-Djdk.module.showModuleResolution=true");
     } else if (option == "--disable-@files") {
       expandsFiles_ = false;
-    } else if (skipPrefix(option, kClassPathOption)) {
-      classPath_ = option;
+    } else if (option.starts_with(kClassPathOption)) {
+      classPath_ = option.substr(kClassPathOption.size());
     } else {
       return false;
     }
@@ -206,17 +223,18 @@ class CommandLineParser {
 
   bool parseValueOption(std::string_view option) {
     const bool hasValue = option.starts_with("--") && option.contains('=');
-    const std::string_view spelling = hasValue ? splitOnce(option, '=').first : option;
-    const auto* found = std::ranges::find_if(
-        kValueOptions, [&](const ValueOption& row) { return isOneOf(spelling, row.spellings); });
+    const std::string_view spelling = hasValue ? upTo('=', option) : option;
+    const auto* found = std::ranges::find_if(kValueOptions, [&](const ValueOption& row) {
+      return std::ranges::count(row.spellings, spelling) != 0;
+    });
     if (found == kValueOptions.end()) return false;
-    const std::string_view name = splitOnce(found->spellings, ' ').first;
+    const std::string_view name = found->spellings.front();
     if (name == "--module") refuseInVariable(spelling);
 
     const bool isGiven = hasValue || (advance() && !current_.text.starts_with('-'));
-    const std::string value(hasValue ? splitOnce(option, '=').second : std::string_view(current_.text));
+    const std::string value(hasValue ? option.substr(spelling.size() + 1) : std::string_view(current_.text));
     if (!isGiven || (value.empty() && name != "--class-path")) {
-      throw UsageError(fmt::format("Error: {} requires {}", spelling, found->needs));
+      refuseUsage(spelling, " requires ", found->needs);
     }
     applyValue(name, value);
     return true;
@@ -233,7 +251,7 @@ class CommandLineParser {
       command_.action = Action::DescribeModule;
       command_.target = value;
     } else {
-      vmOptions_.push_back(fmt::format("{}={}", name, value));
+      vmOptions_.push_back(joined(name, "=", value));
     }
   }
 
@@ -244,12 +262,11 @@ class CommandLineParser {
       options.insert(options.end(), more.begin(), more.end());
     };
     const bool needsWorkingDirectory = command_.action != Action::RunModule && sourceVersion_.empty();
-    options.push_back(fmt::format("{}{}", kClassPathOption, needsWorkingDirectory ? "." : ""));
+    options.push_back(joined(kClassPathOption, needsWorkingDirectory ? "." : ""));
     append(optionsIn("JAVA_TOOL_OPTIONS", ""));
     append(vmOptions_);
     append(launchOptions());
     append(optionsIn("_JAVA_OPTIONS", ""));
-    command_.vm = parseVmOptions(options);
   }
 
   // What the class library wants to know about the launch.
@@ -257,16 +274,16 @@ class CommandLineParser {
     std::vector<std::string> options{"-Dsun.java.launcher=SUN_STANDARD"};
     std::string line = command_.target;
     if (command_.action == Action::RunJar) {
-      options.push_back(fmt::format("{}{}", kClassPathOption, command_.target));
+      options.push_back(joined(kClassPathOption, command_.target));
     } else if (const auto path = classPath_ ? classPath_ : environment_.variable("CLASSPATH")) {
-      options.push_back(fmt::format("{}{}", kClassPathOption, expandWildcards(*path, environment_)));
+      options.push_back(joined(kClassPathOption, expandWildcards(*path, environment_)));
     }
     if (command_.action == Action::RunModule)
-      options.push_back(fmt::format("-Djdk.module.main={}", splitOnce(line, '/').first));
+      options.push_back(joined("-Djdk.module.main=", upTo('/', line)));
     if (command_.action == Action::RunSource) {
       if (!sourceVersion_.empty()) options.push_back("-Djdk.internal.javac.source=" + sourceVersion_);
       options.emplace_back("--add-modules=ALL-DEFAULT");
-      line = fmt::format("{} {}", kSourceLauncher, line);
+      line = joined(kSourceLauncherInModule, " ", line);
     }
     for (const std::string& argument : command_.arguments) line.append(" ").append(argument);
     if (!line.empty()) options.push_back("-Dsun.java.command=" + line);
@@ -285,13 +302,6 @@ class CommandLineParser {
   bool isFinished_ = false;
 };
 
-// The bad option may be one that the user did not type.
-std::string withNotes(const Command& command, const BadOption& error) {
-  std::string message;
-  for (const std::string& note : command.notes) message.append(note).append("\n");
-  return message + error.what();
-}
-
 }  // namespace
 
 Command parseCommandLine(std::span<const std::string> arguments, const Environment& environment) {
@@ -299,9 +309,10 @@ Command parseCommandLine(std::span<const std::string> arguments, const Environme
   try {
     CommandLineParser(environment, command).parse(arguments);
   } catch (const UsageError& error) {
-    throw UsageError(withNotes(command, error));
-  } catch (const BadOption& error) {
-    throw BadOption(withNotes(command, error));
+    // The bad option may be one that the user did not type.
+    std::string notes;
+    for (const std::string& note : command.notes) notes.append(note).append("\n");
+    throw UsageError(notes + error.what());
   }
   return command;
 }

@@ -1,18 +1,23 @@
 #pragma once
 
-#include "runtime/options/vm_options.h"
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
 
 namespace demi {
 
 class Environment;
 
-// The main class, with its module, of the program that compiles and runs a source file.
-inline constexpr std::string_view kSourceLauncher = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+// The program that compiles and runs a source file.
+inline constexpr const char* kSourceLauncher = "com.sun.tools.javac.launcher.Main";
+inline constexpr const char* kSourceLauncherInModule = "jdk.compiler/com.sun.tools.javac.launcher.Main";
 
 // A mistake in the command line itself, which never reaches the VM.
-class UsageError : public BadOption {
+class UsageError : public std::runtime_error {
  public:
-  using BadOption::BadOption;
+  using std::runtime_error::runtime_error;
 };
 
 struct Command {
@@ -39,13 +44,12 @@ struct Command {
   Stream version = Stream::None;
   std::string settings;  // the -XshowSettings option, if there is one
   bool isDryRun = false;
-  std::vector<std::string> notes;  // about options that came from the environment
-  std::vector<std::string> vmOptions;
-  VmOptions vm;  // what those come to
+  std::vector<std::string> notes;      // about options that came from the environment
+  std::vector<std::string> vmOptions;  // not checked yet
 };
 
 // Reads the arguments that follow the program's name, as `java` does. It has no effects, and learns of files
-// and variables only through `environment`. Throws BadOption, whose message starts with the notes so far.
+// and variables only through `environment`. Throws UsageError, whose message starts with the notes so far.
 Command parseCommandLine(std::span<const std::string> arguments, const Environment& environment);
 
 }  // namespace demi

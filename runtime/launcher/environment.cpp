@@ -7,9 +7,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
-
-#include "core/base/bits.h"
 
 namespace demi {
 
@@ -21,12 +20,12 @@ std::optional<std::string> Environment::variable(const std::string& name) const 
 bool Environment::exists(const std::string& path) const { return access(path.c_str(), F_OK) == 0; }
 
 std::expected<std::string, std::string> Environment::read(const std::string& path) const {
-  constexpr size_t kLargestFile = 64 * kMB;
+  constexpr size_t kLargestFile = size_t{64} << 20;
   const auto close = [](FILE* opened) { std::fclose(opened); };
   const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "re"));
   if (!file) return std::unexpected(std::strerror(errno));
   std::string text;
-  std::array<char, 4 * kKB> buffer{};
+  std::array<char, BUFSIZ> buffer{};
   while (std::feof(file.get()) == 0) {
     text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
     if (std::ferror(file.get()) != 0) return std::unexpected(std::strerror(errno));

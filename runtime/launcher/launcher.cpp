@@ -17,40 +17,44 @@ void printNow(FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
-int failWith(std::string_view message) {
-  printNow(stderr, fmt::format("{}\n", message));
+int failWith(const std::string& message) {
+  printNow(stderr, message + '\n');
   return kLaunchFailed;
 }
 
 }  // namespace
 
-Launcher::Launcher(std::span<const std::string> arguments, demi_exit_callback onExit) : onExit_(onExit) {
+Launcher::Launcher(std::span<const std::string> arguments, Config::Exit onExit) {
   try {
     command_ = parseCommandLine(arguments, Environment());
+    config_.grant(DEMI_GRANT_ALL).onExit(std::move(onExit));
+    for (const std::string& option : command_.vmOptions) config_.option(option);
+    // Asking for any flag checks all options.
+    stackBytes();
   } catch (const UsageError& error) {
     refusal_ = error.what();
-  } catch (const BadOption& error) {
-    refusal_ = fmt::format(
-        "{}\nError: Could not create the Java Virtual Machine.\nError: A fatal exception has occurred. "
-        "Program will exit.",
-        error.what());
+  } catch (const Error& error) {
+    config_ = {};
+    refusal_ = std::string(error.what()) +
+               "\nError: Could not create the Java Virtual Machine.\nError: A fatal exception has occurred. "
+               "Program will exit.";
   }
 }
 
 int Launcher::run() {
-  if (!refusal_.empty()) return failWith(refusal_);
   for (const std::string& note : command_.notes) printNow(stderr, note + '\n');
+  if (!refusal_.empty()) return failWith(refusal_);
   if (command_.action == Command::Action::Help || command_.action == Command::Action::LogHelp) {
     printNow(command_.help == Command::Stream::Output ? stdout : stderr,
-             command_.action == Command::Action::Help ? std::string(kUsage) : logHelp());
+             command_.action == Command::Action::Help ? std::string(kUsage) : help(DEMI_HELP_LOG));
     return 0;
   }
   try {
-    createVm();
+    booted_ = &vm_.emplace(config_);
   } catch (const Error& error) {
     // There is no message if the class library has printed one.
     if (*error.what() == '\0') return kLaunchFailed;
-    return failWith(fmt::format("Error occurred during initialization of VM\n{}", error.what()));
+    return failWith(std::string("Error occurred during initialization of VM\n") + error.what());
   }
   int status = kLaunchFailed;
   try {
@@ -58,28 +62,19 @@ int Launcher::run() {
   } catch (const LaunchError& error) {
     failWith(error.what());
   } catch (const Error& error) {
-    printNow(stderr,
-             fmt::format("Error: {}", *error.stackTrace() != '\0' ? error.stackTrace()
-                                                                  : error.what() + std::string("\n")));
+    const std::string trace = error.stackTrace();
+    printNow(stderr, "Error: " + (trace.empty() ? error.what() + std::string("\n") : trace));
   }
   // It can only fail if another thread is already exiting, and that one has the last word.
-  demi_error* ending = demi_shut_down(booted_.get()->get());
+  demi_error* ending = demi_shut_down(vm_->get());
   return ending != nullptr ? Error(ending).exitStatus() : status;
 }
 
-void Launcher::createVm() {
-  Config config;
-  config.grant(DEMI_GRANT_ALL).onExit(onExit_, nullptr);
-  for (const std::string& option : command_.vmOptions) config.option(option);
-  booted_.set(&vm_.emplace(config));
-}
-
 void Launcher::printIntroduction() const {
-  const Vm& vm = *booted_.get();
+  const Vm& vm = *vm_;
   if (!command_.settings.empty()) {
-    launcherHelper(vm).callStatic(
-        "showSettings", true, command_.settings, static_cast<int64_t>(flags().InitialHeapSize),
-        static_cast<int64_t>(flags().MaxHeapSize), flags().ThreadStackSize * int64_t{kKB});
+    launcherHelper(vm).callStatic("showSettings", true, command_.settings, numberFlag("InitialHeapSize"),
+                                  numberFlag("MaxHeapSize"), stackBytes());
   }
   if (command_.version != Command::Stream::None) {
     vm.findClass("java.lang.VersionProps").callStatic("println", command_.version == Command::Stream::Error);
@@ -87,7 +82,7 @@ void Launcher::printIntroduction() const {
 }
 
 int Launcher::perform() const {
-  const Vm& vm = *booted_.get();
+  const Vm& vm = *vm_;
   printIntroduction();
   switch (command_.action) {
     case Command::Action::None: printNow(stderr, kUsage); return kLaunchFailed;
@@ -101,14 +96,10 @@ int Launcher::perform() const {
 }
 
 bool Launcher::deliverSignal(int number) {
-  const Vm* vm = booted_.get();
+  const Vm* vm = booted_;
   if (vm == nullptr) return false;
-  bool isHandled = false;
   try {
-    if (number != SIGQUIT) {
-      if (demi_error* error = demi_deliver_signal(vm->get(), number, &isHandled)) throw Error(error);
-      return isHandled;
-    }
+    if (number != SIGQUIT) return vm->deliverSignal(number);
     printNow(stdout, vm->report(DEMI_REPORT_THREADS) + vm->report(DEMI_REPORT_CODE_CACHE));
     return true;
   } catch (const Error& error) {

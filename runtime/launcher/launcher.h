@@ -1,20 +1,22 @@
 #pragma once
 
+#include <atomic>
 #include <demi/demi.hpp>
 #include <optional>
 
-#include "core/model/published.h"
 #include "runtime/launcher/command_line.h"
 
 namespace demi {
 
 // Carries out one command line as an ordinary host of the embedding API, and reports to the user on the
 // standard streams. What belongs to the whole process, its signals and its end, is for main.cpp.
-class Launcher : Pinned {
+class Launcher {
  public:
-  Launcher(std::span<const std::string> arguments, demi_exit_callback onExit);
+  Launcher(std::span<const std::string> arguments, Config::Exit onExit);
 
-  const Flags& flags() const { return command_.vm.config.flags; }
+  // These two are what -Xss and -Xrs say.
+  int64_t stackBytes() const { return numberFlag("ThreadStackSize") * 1024; }
+  bool leavesSignalsAlone() const { return config_.flag("ReduceSignalUsage") == "true"; }
 
   // Makes the calling thread Java's main thread, and returns the exit status once the program has ended. The
   // VM stays, so that a process which is about to end need not take it apart.
@@ -23,15 +25,15 @@ class Launcher : Pinned {
   bool deliverSignal(int number);
 
  private:
-  void createVm();
+  int64_t numberFlag(const char* name) const { return std::stoll(config_.flag(name)); }
   void printIntroduction() const;
   int perform() const;
 
   Command command_;
-  demi_exit_callback onExit_;
-  std::string refusal_;  // why the command line cannot be run
+  Config config_;        // has no options if the command line is refused
+  std::string refusal_;  // why it cannot be run
   std::optional<Vm> vm_;
-  Published<const Vm*> booted_;  // for other threads
+  std::atomic<const Vm*> booted_ = nullptr;  // for other threads
 };
 
 }  // namespace demi

@@ -29,7 +29,7 @@ void reportBusError(int number, siginfo_t* info, void* /*context*/) {
 }
 
 // Returns the signals that the program may handle. One that the parent ignores, as nohup does, stays ignored.
-sigset_t takeOverSignals(const Flags& flags) {
+sigset_t takeOverSignals(const Launcher& launcher) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   struct sigaction onBusError{};
@@ -39,7 +39,7 @@ sigset_t takeOverSignals(const Flags& flags) {
 
   sigset_t signals;
   sigemptyset(&signals);
-  if (flags.ReduceSignalUsage) return signals;
+  if (launcher.leavesSignalsAlone()) return signals;
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH}) {
     struct sigaction inherited{};
     sigaction(number, nullptr, &inherited);
@@ -62,7 +62,7 @@ void startMainThread(Launcher& launcher) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   // More than the VM lets Java use. Only the pages that are touched cost memory.
-  pthread_attr_setstacksize(&attributes, (2 * launcher.flags().ThreadStackSize * kKB) + kMB);
+  pthread_attr_setstacksize(&attributes, (2 * launcher.stackBytes()) + (1 << 20));
   pthread_t thread{};
   const auto run = [](void* argument) -> void* { endProcess(static_cast<Launcher*>(argument)->run()); };
   if (const int error = pthread_create(&thread, &attributes, run, &launcher); error != 0) {
@@ -77,8 +77,8 @@ void startMainThread(Launcher& launcher) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  demi::Launcher launcher(arguments, [](void* /*data*/, int status) { demi::endProcess(status); });
-  const sigset_t signals = demi::takeOverSignals(launcher.flags());
+  demi::Launcher launcher(arguments, demi::endProcess);
+  const sigset_t signals = demi::takeOverSignals(launcher);
   demi::startMainThread(launcher);
   for (;;) {
     const int number = sigwaitinfo(&signals, nullptr);

@@ -10,12 +10,6 @@
 namespace demi {
 namespace {
 
-// The newest attachment is looked up most, and needs no destructor, so it is kept apart.
-struct RecentAttachment {
-  uint64_t vmSerial = 0;
-  JavaThread* thread = nullptr;
-};
-
 class Attachments : Pinned {
  public:
   ~Attachments() {
@@ -36,7 +30,6 @@ class Attachments : Pinned {
 std::atomic<uint64_t> lastVmSerial = 0;
 std::atomic<uint64_t> lastInheritedSerial = 0;
 thread_local Attachments attachments;
-thread_local RecentAttachment recentAttachment;
 thread_local uintptr_t knownStackBottom = 0;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
@@ -44,7 +37,11 @@ thread_local uintptr_t knownStackBottom = 0;
 
 uint64_t newVmSerial() {
   const uint64_t serial = ++lastVmSerial;
-  if (serial == 1) pthread_atfork(nullptr, nullptr, [] { lastInheritedSerial = lastVmSerial.load(); });
+  const auto inChild = [] {
+    lastInheritedSerial = lastVmSerial.load();
+    recentAttachment = {};
+  };
+  if (serial == 1) pthread_atfork(nullptr, nullptr, inChild);
   return serial;
 }
 

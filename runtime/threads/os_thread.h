@@ -24,10 +24,19 @@ uint64_t newVmSerial();
 // Whether a VM came with a fork. Its threads and its code did not, so it can be neither used nor destroyed.
 bool isInheritedVm(uint64_t serial);
 
-// These three are about the calling OS thread.
+// These three are about the calling OS thread, and a VM that is not inherited.
 std::shared_ptr<Attachment> recordAttachment(uint64_t vmSerial, JavaThread& thread);
 void forgetAttachment(uint64_t vmSerial);
 JavaThread* attachedThread(uint64_t vmSerial);
+
+// The attachment that was looked up last, and none after a fork. Every call from a host starts here, so it
+// needs no constructor and, even in the shared library, no function to find it.
+struct RecentAttachment {
+  uint64_t vmSerial = 0;
+  JavaThread* thread = nullptr;
+};
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): it belongs to the OS thread
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local RecentAttachment recentAttachment;
 
 // The lowest address of the calling thread's stack.
 uintptr_t stackBottom();

@@ -1,18 +1,25 @@
 # These are clients of libdemi.so, as a user's program is.
-demi_java_classes(guest java/Guest.java)
-demi_java_classes(plugin java/Plugin.java)
-demi_java_classes(reach java/Reach.java)
-
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(api_test ${sources})
-add_dependencies(api_test guest_java plugin_java reach_java)
+
+set(Memory_options -XDignore.symbol.file --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+                   --add-exports=java.base/sun.nio.ch=ALL-UNNAMED -source 17 -target 17)
+foreach(class Crossing Guest Memory Plugin Reach)
+  string(TOLOWER ${class} folder)
+  string(TOUPPER ${class} macro)
+  demi_java_classes(${folder} java/${class}.java ${${class}_options})
+  add_dependencies(api_test ${folder}_java)
+  target_compile_definitions(api_test PRIVATE DEMI_${macro}_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/${folder}")
+endforeach()
+
+add_library(reach MODULE reach_library.cpp)
+set_target_properties(reach PROPERTIES LIBRARY_OUTPUT_DIRECTORY reach)
+add_dependencies(api_test reach)
+
 demi_group_by_folder(api_test)
 target_include_directories(api_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(api_test PRIVATE doctest_main demi::demi ${CMAKE_DL_LIBS})
 target_compile_options(api_test PRIVATE -O0)
-target_compile_definitions(api_test PRIVATE DEMI_GUEST_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/guest"
-                                            DEMI_REACH_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/reach"
-                                            DEMI_PLUGIN_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/plugin")
 if(CMAKE_CROSSCOMPILING)
   # qemu has a thread of its own in the process, and aborts when a forked child starts one.
   set(not_under_qemu "--test-case-exclude=destroying a busy VM*,a forked child*")

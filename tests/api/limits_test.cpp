@@ -32,6 +32,16 @@ size_t addressSpacePages() {
   return pages;
 }
 
+void runOnStackOf(size_t size, void* (*run)(void*), void* argument) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  REQUIRE(pthread_attr_setstacksize(&attributes, size) == 0);
+  pthread_t thread{};
+  REQUIRE(pthread_create(&thread, &attributes, run, argument) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
 void awaitRunning(const Class& guest) {
   const Field running = guest.field("running");
   while (!running.get<bool>()) std::this_thread::yield();
@@ -138,10 +148,20 @@ TEST_CASE("each limit ends in an error that the VM survives") {
   CHECK(guest.callStatic<int>("add", 1, 2) == 3);
 }
 
+TEST_CASE("a thread whose stack is too small gets errors") {
+  const Vm vm(guestConfig());
+  const auto run = [](void* shared) -> void* {
+    CHECK(errorOf([] { const Vm own; }).kind() == DEMI_ERROR_CONFIG);
+    CHECK(mentions(errorOf([=] { static_cast<const Vm*>(shared)->findClass("Guest"); }).what(),
+                   "too little stack"));
+    return nullptr;
+  };
+  if (std::cmp_less_equal(PTHREAD_STACK_MIN, 64 * 1024))
+    runOnStackOf(size_t{64} * 1024, run, const_cast<Vm*>(&vm));
+  CHECK(vm.findClass("Guest").callStatic<int>("add", 1, 2) == 3);
+}
+
 TEST_CASE("a stack overflows into an error on a thread with 256 KB") {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, size_t{256} * 1024);
   int overflows = 0;
   const auto run = [](void* count) -> void* {
     const Vm vm(guestConfig().option("-Xbatch"));
@@ -153,29 +173,8 @@ TEST_CASE("a stack overflows into an error on a thread with 256 KB") {
     }
     return nullptr;
   };
-  pthread_t thread{};
-  REQUIRE(pthread_create(&thread, &attributes, run, &overflows) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  runOnStackOf(size_t{256} * 1024, run, &overflows);
   CHECK(overflows == 3);
-}
-
-TEST_CASE("what is not granted is refused") {
-  const auto reach = [](uint32_t grants, const char* what, const char* path = "") {
-    const Vm vm(guestConfig().grant(grants));
-    return vm.findClass("Guest").callStatic<std::string>("reach", what, path) == "true";
-  };
-  const char* inside = DEMI_GUEST_CLASSES "/Guest.class";
-  const char* outside = DEMI_GUEST_CLASSES "/../plugin/Plugin.class";
-  CHECK(reach(0, "read", inside));
-  CHECK_FALSE(reach(0, "read", outside));
-  CHECK(reach(DEMI_GRANT_FILES, "read", outside));
-  CHECK_FALSE(reach(DEMI_GRANT_FILES, "map", inside));
-  CHECK(reach(DEMI_GRANT_MAPPED_FILES, "map", inside));
-  CHECK_FALSE(reach(0, "environment"));
-  CHECK(reach(DEMI_GRANT_ENVIRONMENT, "environment"));
-  CHECK_FALSE(reach(0, "unsafe"));
-  CHECK(reach(DEMI_GRANT_RAW_MEMORY, "unsafe"));
 }
 
 TEST_CASE("destroying a busy VM gives back its threads, descriptors and mappings") {

@@ -9,7 +9,7 @@
 
 namespace demi::test {
 
-inline Config guestConfig() { return std::move(Config().classPath(DEMI_GUEST_CLASSES)); }
+inline Config guestConfig() { return Config().classPath(DEMI_GUEST_CLASSES); }
 
 // What `action` threw.
 template <class Action>

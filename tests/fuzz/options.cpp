@@ -1,6 +1,7 @@
 #include "core/classfile/byte_reader.h"
 #include "runtime/launcher/command_line.h"
 #include "runtime/launcher/environment.h"
+#include "runtime/options/vm_options.h"
 #include "tests/fuzz/targets.h"
 
 namespace demi {
@@ -45,9 +46,11 @@ void fuzzOptions(Bytes input) {
   std::vector<std::string> arguments;
   for (std::string_view rest = lines; !rest.empty();) arguments.push_back(takeUpTo(rest, '\n'));
   try {
-    parseCommandLine(arguments, FuzzedEnvironment(text));
+    parseVmOptions(parseCommandLine(arguments, FuzzedEnvironment(text)).vmOptions);
+  } catch (const UsageError&) {
+    // refused by the launcher
   } catch (const BadOption&) {
-    // refused
+    // refused by the VM
   }
 }
 

@@ -4,11 +4,16 @@
 
 #include "runtime/launcher/argument_text.h"
 #include "runtime/launcher/environment.h"
+#include "runtime/options/vm_options.h"
 
 namespace demi {
 namespace {
 
 using Words = std::vector<std::string>;
+
+struct ParsedCommand : Command {
+  VmOptions vm = parseVmOptions(vmOptions);
+};
 
 struct FakeEnvironment : Environment {
   std::map<std::string, std::string> variables;
@@ -26,7 +31,9 @@ struct FakeEnvironment : Environment {
     return folder == "lib/" ? Words{"b.JAR", "notes.txt", "a.jar"} : Words{};
   }
 
-  Command parse(std::string_view line) const { return parseCommandLine(splitArgumentFile(line), *this); }
+  ParsedCommand parse(std::string_view line) const {
+    return {parseCommandLine(splitArgumentFile(line), *this)};
+  }
   Flags flagsOf(std::string_view line) const { return parse(line).vm.config.flags; }
   std::string property(std::string_view line, const std::string& name) const {
     return parse(line).vm.config.properties.at(name);
@@ -35,7 +42,7 @@ struct FakeEnvironment : Environment {
     try {
       parse(line);
       return "accepted";
-    } catch (const BadOption& error) {
+    } catch (const std::runtime_error& error) {
       return error.what();
     }
   }
@@ -121,7 +128,7 @@ TEST_CASE_FIXTURE(FakeEnvironment, "a refusal names the cause") {
 
 TEST_CASE_FIXTURE(FakeEnvironment, "what follows the program is its own") {
   files = {{"A.java", ""}, {"A.j", ""}};
-  const Command command = parse("-Da=b=c Main -version @file ''");
+  const ParsedCommand command = parse("-Da=b=c Main -version @file ''");
   CHECK(command.target == "Main");
   CHECK(command.arguments == Words{"-version", "@file", ""});
   CHECK(command.vm.config.properties.at("a") == "b=c");
@@ -153,7 +160,7 @@ TEST_CASE_FIXTURE(FakeEnvironment, "argument files") {
   CHECK(splitArgumentFile(R"(a"b c"'#"' "" c:\dir "\t\\\q")") == Words{"ab c#\"", "", "c:\\dir", "\t\\q"});
   CHECK(splitArgumentFile("\"one\\\r\n   two\" 'open\nnext \"\\") == Words{"onetwo", "open", "next", ""});
   files = {{"options", "\xef\xbb\xbf-Xint\n-cp"}, {"rest", "path Main @options"}, {"empty", ""}};
-  const Command command = parse("@options @empty @rest last");
+  const ParsedCommand command = parse("@options @empty @rest last");
   CHECK(!command.vm.config.flags.UseCompiler);
   CHECK(command.vm.config.properties.at("java.class.path") == "path");
   CHECK(command.arguments == Words{"@options", "last"});

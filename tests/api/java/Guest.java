@@ -1,8 +1,5 @@
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -126,20 +123,6 @@ public class Guest {
             } catch (Throwable caught) {
                 System.out.println("caught " + caught);
             }
-        }
-    }
-
-    static String reach(String what, String path) {
-        try {
-            return String.valueOf(switch (what) {
-                case "read" -> Files.readAllBytes(Path.of(path)).length > 0;
-                case "map" -> { try (FileChannel file = FileChannel.open(Path.of(path))) { yield file.map(FileChannel.MapMode.READ_ONLY, 0, 1).capacity() == 1; } }
-                case "environment" -> System.getenv("PATH") != null;
-                case "unsafe" -> Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe").trySetAccessible();
-                default -> throw new AssertionError(what);
-            });
-        } catch (Exception | LinkageError refused) {
-            return "false";
         }
     }
 }

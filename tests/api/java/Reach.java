@@ -27,10 +27,12 @@ public class Reach {
         for (Path path : Files.walk(Path.of(root)).sorted(Comparator.reverseOrder()).toList()) Files.delete(path);
     }
 
+    static native int answer();
+
     static String attempt(String what, String name) {
         try {
             return String.valueOf(perform(what, new File(name), Path.of(name)));
-        } catch (Exception e) {
+        } catch (Exception | LinkageError e) {
             return e.toString();
         }
     }
@@ -59,8 +61,28 @@ public class Reach {
             case "time" -> Files.setLastModifiedTime(path, FileTime.fromMillis(0));
             case "attribute" -> Files.setAttribute(path, "user:name", new byte[1]);
             case "map" -> FileChannel.open(path).map(FileChannel.MapMode.READ_ONLY, 0, 1).get();
+            case "map privately" -> FileChannel.open(path, READ, WRITE).map(FileChannel.MapMode.PRIVATE, 0, 1).get();
+            case "map for writing" -> new RandomAccessFile(file, "rw").getChannel().map(FileChannel.MapMode.READ_WRITE, 0, 1).get();
+            case "zip" -> new java.util.zip.ZipFile(file).size();
+            case "url" -> path.toUri().toURL().openStream().read();
+            case "asynchronous" -> AsynchronousFileChannel.open(path).size();
+            case "watch" -> path.getParent().register(path.getFileSystem().newWatchService(), StandardWatchEventKinds.ENTRY_CREATE);
+            case "copy" -> Files.copy(path, Path.of(path + ".copy"));
+            case "temporary" -> File.createTempFile("grants", null, file.getParentFile());
+            case "delete on close" -> { FileChannel.open(path, READ, DELETE_ON_CLOSE).close(); yield Files.exists(path); }
+            case "spawn" -> new ProcessBuilder("true").start();
+            case "load" -> { System.load(file.getPath()); yield answer(); }
+            case "load by name" -> { System.loadLibrary(file.getPath()); yield answer(); }
+            case "rewind" -> new FileOutputStream(FileDescriptor.err).getChannel().position(0).position();
+            case "skip" -> new FileInputStream(FileDescriptor.err).skip(-1);
+            case "overwrite" -> new FileOutputStream(FileDescriptor.err).getChannel().write(ByteBuffer.allocate(1), 0);
+            case "truncate" -> new FileOutputStream(FileDescriptor.err).getChannel().truncate(0).size();
+            case "write input" -> new FileOutputStream(FileDescriptor.in).getChannel().write(ByteBuffer.allocate(1));
+            case "transfer to input" -> FileChannel.open(path).transferTo(0, 1, new FileOutputStream(FileDescriptor.in).getChannel());
             case "jdk" -> UUID.randomUUID().version() + " " + java.time.ZoneId.of("Asia/Tokyo").getRules().isFixedOffset();
             case "variables" -> System.getenv().size();
+            case "variable" -> System.getenv("DEMI_SECRET") + " " + new ProcessBuilder().environment().get("DEMI_SECRET");
+            case "processes" -> ProcessHandle.allProcesses().count() > 0;
             case "command" -> ProcessHandle.current().info();
             case "parent" -> ProcessHandle.current().parent();
             default -> throw new AssertionError(what);

@@ -1,4 +1,5 @@
-// HotSpot's side of the embedding benchmark, through JNI. Arguments: the class path, and what to measure.
+// The embedding benchmark through JNI, which is linked against each VM. Arguments: the class path, and what
+// to measure.
 #include <jni.h>
 
 #include <array>
@@ -8,8 +9,8 @@
 namespace bench {
 namespace {
 
-struct HotSpot {
-  explicit HotSpot(const char* classPath) {
+struct JniHost {
+  explicit JniHost(const char* classPath) {
     std::string text = std::string("-Djava.class.path=") + classPath;
     JavaVMOption option{.optionString = text.data()};
     JavaVMInitArgs arguments{.version = JNI_VERSION_10, .nOptions = 1, .options = &option};
@@ -27,7 +28,7 @@ struct HotSpot {
 
 jint hostAdd(JNIEnv* /*env*/, jclass /*type*/, jint a, jint b) { return a + b; }
 
-void measureHotSpotCalls(const HotSpot& vm) {
+void measureJniCalls(const JniHost& vm) {
   report("to_java_ns", nanosPerCall([&](int count) {
            std::array<jvalue, 2> arguments{{{.i = 0}, {.i = 1}}};
            for (int i = 0; i < count; ++i)
@@ -52,10 +53,10 @@ int main(int argc, char** argv) {
   using namespace bench;
   require(argc == 3);
   if (std::string_view(argv[2]) == "calls") {
-    measureHotSpotCalls(HotSpot(argv[1]));
+    measureJniCalls(JniHost(argv[1]));
     return 0;
   }
   const double before = privateMegabytes();
-  report("create_ms", nanosOf([&] { const HotSpot vm(argv[1]); }) / 1e6);
+  report("create_ms", nanosOf([&] { const JniHost vm(argv[1]); }) / 1e6);
   report("private_mb", privateMegabytes() - before);
 }
