@@ -12,20 +12,78 @@ namespace {
 
 Node* heapOf(const IntrinsicCall& call) { return call.emit.graph.pointer(&call.at.compilation.host.heap()); }
 
-Node* addressOfElement(Emitter& emit, Node* array, Node* index, JavaType type) {
-  return emit.access(Op::AddressOf, elementAccess(type), {array, index});
+// For a C function that has done nothing unless the test holds.
+Node* unlessDeclined(const IntrinsicCall& call, const Test& isDone, Node* result) {
+  if (!call.at.mayGuess(DeoptReason::Intrinsic)) return call.inlineIf(isDone, [&] { return result; });
+  call.at.guess(isDone, DeoptReason::Intrinsic);
+  return result;
 }
 
-Node* tryCopy(const IntrinsicCall& call, Node* source, Node* from, Node* target, Node* to, Node* count) {
-  return call.emit.callFunction(Op::CallLeaf, leaf<tryArrayCopy>("arraycopy"), Type::Int,
-                                {heapOf(call), source, from, target, to, count});
+struct Elements {
+  Node* array;
+  Node* first;
+};
+
+bool areFewElements(const Node& count) {
+  constexpr int64_t kMostCopiedSingly = 8;
+  return count.isConstant() && count.bits >= 0 && count.bits <= kMostCopiedSingly;
 }
 
-// Between primitive arrays of one known type, the checks are inline and the rest is memmove.
-void copyPrimitives(const IntrinsicCall& call, JavaType type) {
+// As loads and then stores, which the passes can see through.
+void copySingly(Emitter& emit, Class& type, Elements from, Elements to, int64_t count) {
+  const bool hasReferences = type.kind == ClassKind::ReferenceArray;
+  const Access access = elementAccess(hasReferences ? JavaType::Reference : type.elementType);
+  const auto indexIn = [&](Elements range, int64_t i) {
+    return emit.refine(emit.binary(Op::Add, range.first, emit.intConstant(static_cast<int32_t>(i))), {});
+  };
+  std::vector<Node*> values(count);
+  for (int64_t i = 0; i < count; ++i) {
+    values[i] = emit.access(Op::Load, access, {from.array, indexIn(from, i)},
+                            hasReferences ? factsOfInstance(*type.component) : ReferenceFacts{});
+  }
+  for (int64_t i = 0; i < count; ++i) emit.access(Op::Store, access, {to.array, indexIn(to, i), values[i]});
+}
+
+// Both ranges are within their arrays, which are of that type, and the target can hold whatever it is given.
+void copyElements(const IntrinsicCall& call, Class& type, Elements from, Elements to, Node* count) {
   Emitter& emit = call.emit;
-  const auto require = [&](const Test& test) { call.at.guess(test, DeoptReason::Intrinsic); };
+  if (areFewElements(*count)) return copySingly(emit, type, from, to, count->bits);
+  const bool hasReferences = type.kind == ClassKind::ReferenceArray;
+  const auto addressOf = [&](Elements range) {
+    const Access access = elementAccess(hasReferences ? JavaType::Reference : type.elementType);
+    return emit.access(Op::AddressOf, access, {range.array, range.first});
+  };
+  Node* elements = emit.convert(count, Type::Long);
+  if (hasReferences) {
+    emit.callFunction(Op::CallLeaf, leaf<copyReferences>("copyReferences"), Type::Void,
+                      {heapOf(call), addressOf(to), addressOf(from), elements});
+    return;
+  }
+  Node* size = emit.binary(Op::ShiftLeft, elements, emit.intConstant(type.elementShift));
+  emit.callFunction(Op::CallLeaf, leaf<&std::memmove>("memmove"), Type::Void,
+                    {addressOf(to), addressOf(from), size});
+}
+
+// The source's type, if it is known to be an array's whose elements need no checks.
+Class* typeOfSafeCopy(Node* source, Node* target) {
+  Class* type = source->facts.type;
+  if (type == nullptr || !type->isArray()) return nullptr;
+  const bool isSafe =
+      unrefined(source) == unrefined(target) ||
+      (target->facts.isExact && target->facts.type->isArray() && type->isSubtypeOf(*target->facts.type));
+  return isSafe ? type : nullptr;
+}
+
+IntrinsicResult arrayCopy(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
   Node* count = call[4];
+  Class* type = typeOfSafeCopy(call[0], call[2]);
+  if (type == nullptr || !call.at.mayGuess(DeoptReason::Intrinsic)) {
+    Node* isDone = emit.callFunction(Op::CallLeaf, leaf<tryArrayCopy>("arraycopy"), Type::Int,
+                                     {heapOf(call), call[0], call[1], call[2], call[3], count});
+    return unlessDeclined(call, emit.isNonZero(isDone), nullptr);
+  }
+  const auto require = [&](const Test& test) { call.at.guess(test, DeoptReason::Intrinsic); };
   require(!emit.isNull(call[0]));
   require(!emit.isNull(call[2]));
   require({.condition = Condition::GreaterEqual,
@@ -36,31 +94,18 @@ void copyPrimitives(const IntrinsicCall& call, JavaType type) {
              .a = emit.binary(Op::Add, call[array + 1], count),
              .b = emit.lengthOf(call[array])});
   }
-  Node* size = emit.binary(Op::ShiftLeft, emit.convert(count, Type::Long),
-                           emit.intConstant(static_cast<int32_t>(sizeShiftOf(type))));
-  emit.callFunction(
-      Op::CallLeaf, leaf<&std::memmove>("memmove"), Type::Void,
-      {addressOfElement(emit, call[2], call[3], type), addressOfElement(emit, call[0], call[1], type), size});
-}
-
-IntrinsicResult arrayCopy(const IntrinsicCall& call) {
-  const Class* type = call[0]->facts.type;
-  if (type != nullptr && type->kind == ClassKind::PrimitiveArray && type == call[2]->facts.type &&
-      call.at.mayGuess(DeoptReason::Intrinsic)) {
-    copyPrimitives(call, type->elementType);
-    return nullptr;
-  }
-  Node* isDone = tryCopy(call, call[0], call[1], call[2], call[3], call[4]);
-  return call.inlineIf(call.emit.isNonZero(isDone), []() -> Node* { return nullptr; });
+  copyElements(call, *type, {call[0], call[1]}, {call[2], call[3]}, count);
+  return nullptr;
 }
 
 IntrinsicResult cloneArray(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
   Node* original = call[0];
-  if (original->facts.type == nullptr || !original->facts.type->isArray()) return cloneInstance(call);
+  Class* type = original->facts.type;
+  if (type == nullptr || !type->isArray()) return cloneInstance(call);
   Node* length = emit.lengthOf(original);
   Node* copy = allocateArray(call.at, emit.classOf(original), length);
-  tryCopy(call, original, emit.intConstant(0), copy, emit.intConstant(0), length);
+  copyElements(call, *type, {original, emit.intConstant(0)}, {copy, emit.intConstant(0)}, length);
   return copy;
 }
 
@@ -121,8 +166,22 @@ IntrinsicResult checkingRoutine(const IntrinsicCall& call) {
   Node* node = emit.graph.newNode(Op::CallLeaf, Type::Int, inputs);
   node->function = leaf<kRoutine>("routine");
   emit.add(node);
-  return call.inlineIf({.condition = Condition::NotEqual, .a = node, .b = emit.intConstant(kRoutineDeclined)},
-                       [&] { return call.resultType() != Type::Void ? node : nullptr; });
+  return unlessDeclined(
+      call, {.condition = Condition::NotEqual, .a = node, .b = emit.intConstant(kRoutineDeclined)},
+      call.resultType() != Type::Void ? node : nullptr);
+}
+
+IntrinsicResult equalStrings(const IntrinsicCall& call) {
+  constexpr float kSameLength = 0.7F;
+  Emitter& emit = call.emit;
+  Node* length = emit.lengthOf(call.at.nonNull(call[0]));
+  const Fork ways =
+      emit.fork({.condition = Condition::Equal, .a = length, .b = emit.lengthOf(call.at.nonNull(call[1]))},
+                kSameLength);
+  Label done;
+  if (emit.enter(ways.ifTrue)) emit.jump(done, {*readingRoutine<areEqualBytes>(call)});
+  if (emit.enter(ways.ifFalse)) emit.jump(done, {emit.intConstant(0)});
+  return emit.bindValue(done, Type::Int);
 }
 
 IntrinsicResult mismatch(const IntrinsicCall& call) {
@@ -147,12 +206,24 @@ constexpr auto kArrayIntrinsics = std::to_array<Intrinsic>({
     {"jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", checkIndex},
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", mismatch},
     {"java/lang/StringCoding", "hasNegatives", "", checkingRoutine<hasNegativeBytes>},
-    {kLatin1, "equals", "([B[B)Z", readingRoutine<areEqualBytes>},
+    {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)I", checkingRoutine<encodeChars<UINT8_MAX>>},
+    {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)I", checkingRoutine<encodeChars<INT8_MAX>>},
+    {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I",
+     checkingRoutine<encodeChars<UINT8_MAX>>},
+    {kLatin1, "equals", "([B[B)Z", equalStrings},
+    {kLatin1, "compareTo", "([B[B)I", readingRoutine<compareStrings<Latin1, Latin1>>},
+    {kLatin1, "compareToUTF16", "([B[B)I", readingRoutine<compareStrings<Latin1, Utf16>>},
+    {kLatin1, "indexOf", "([BI[BII)I", checkingRoutine<indexOfString<Latin1, Latin1>>},
     {kLatin1, "indexOf", "([BII)I", readingRoutine<indexOfByte>},
     {kLatin1, "inflate", "([BI[CII)V", checkingRoutine<inflateBytes>},
     {kLatin1, "inflate", "([BI[BII)V", checkingRoutine<inflateBytes>},
+    {kUtf16, "compareTo", "([B[B)I", readingRoutine<compareStrings<Utf16, Utf16>>},
+    {kUtf16, "indexOfCharUnsafe", "([BIII)I", checkingRoutine<indexOfChar>},
+    {kUtf16, "indexOfUnsafe", "([BI[BII)I", checkingRoutine<indexOfString<Utf16, Utf16>>},
+    {kUtf16, "indexOfLatin1Unsafe", "([BI[BII)I", checkingRoutine<indexOfString<Utf16, Latin1>>},
     {kUtf16, "compress", "([CI[BII)I", checkingRoutine<compressChars>},
     {kUtf16, "compress", "([BI[BII)I", checkingRoutine<compressChars>},
+    {kUtf16, "getChars", "([BII[CI)V", checkingRoutine<copyChars>},
     {kUtf16, "getChar", "([BI)C", accessChar<Op::Load>},
     {kUtf16, "putChar", "([BII)V", accessChar<Op::Store>},
 });

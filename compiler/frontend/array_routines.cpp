@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/frontend/array_scan.h"
 #include "core/model/class.h"
 
 namespace demi::ir {
@@ -20,11 +21,16 @@ T* elementsAt(const HeapAccess& heap, Ref array, int32_t from, int32_t count) {
                                                                : nullptr;
 }
 
+static_assert(Array::kDataOffset >= scan::kVectorSize);
+
 template <class T>
-T unionOfBits(const T* elements, int32_t count) {
-  T bits = 0;
-  for (int32_t i = 0; i < count; ++i) bits |= elements[i];
-  return bits;
+std::span<const T> stringIn(const HeapAccess& heap, Ref bytes) {
+  Array* array = heap.decodeArray(bytes);
+  return {array->data<T>(), array->length / sizeof(T)};
+}
+
+int32_t indexOrNone(ptrdiff_t found, ptrdiff_t count, int32_t first = 0) {
+  return found < count ? first + static_cast<int32_t>(found) : -1;
 }
 
 }  // namespace
@@ -48,28 +54,47 @@ int32_t tryArrayCopy(const HeapAccess& heap, Ref source, int32_t from, Ref targe
   return 1;
 }
 
+void copyReferences(const HeapAccess& heap, Ref* to, const Ref* from, size_t count) {
+  heap.copy(to, from, count);
+}
+
 int32_t findMismatch(Ref a, const uint8_t* originOfA, Ref b, const uint8_t* originOfB, int32_t count,
                      int32_t shift) {
   const uint8_t* left = originOfA + (static_cast<size_t>(a) << kObjectAlignmentShift);
   const uint8_t* right = originOfB + (static_cast<size_t>(b) << kObjectAlignmentShift);
-  const size_t size = static_cast<size_t>(std::max(count, 0)) << shift;
-  size_t at = 0;
-  while (at + sizeof(uint64_t) <= size &&
-         loadUnaligned<uint64_t>(left + at) == loadUnaligned<uint64_t>(right + at)) {
-    at += sizeof(uint64_t);
-  }
-  while (at < size && left[at] == right[at]) ++at;
-  return at < size ? static_cast<int32_t>(at >> shift) : -1;
+  const ptrdiff_t size = ptrdiff_t{std::max(count, 0)} << shift;
+  const bool mayScan = size >= scan::kVectorSize || (a != Ref::Null && b != Ref::Null);
+  const ptrdiff_t at = mayScan ? scan::findDifference(left, right, size)
+                               : std::mismatch(left, left + size, right).first - left;
+  return indexOrNone(at >> shift, count);
 }
 
 int32_t areEqualBytes(const HeapAccess& heap, Ref a, Ref b) {
-  Array* left = heap.decodeArray(a);
-  Array* right = heap.decodeArray(b);
-  return left->length == right->length &&
-                 std::memcmp(left->data<uint8_t>(), right->data<uint8_t>(), left->length) == 0
-             ? 1
-             : 0;
+  // The C library has wider vectors, and takes longer to get to them.
+  constexpr ptrdiff_t kLongString = 64;
+  const std::span left = stringIn<Latin1>(heap, a);
+  const Latin1* right = heap.decodeArray(b)->data<Latin1>();
+  const ptrdiff_t size = std::ssize(left);
+  if (size >= kLongString) return std::memcmp(left.data(), right, size) == 0 ? 1 : 0;
+  return scan::findDifference(left.data(), right, size) == size ? 1 : 0;
 }
+
+template <class A, class B>
+int32_t compareStrings(const HeapAccess& heap, Ref a, Ref b) {
+  if constexpr (sizeof(A) < sizeof(B)) {
+    return -compareStrings<B, A>(heap, b, a);
+  } else {
+    const std::span left = stringIn<A>(heap, a);
+    const std::span right = stringIn<B>(heap, b);
+    const ptrdiff_t common = std::min(std::ssize(left), std::ssize(right));
+    const ptrdiff_t at = scan::findDifference(left.data(), right.data(), common);
+    return at < common ? left[at] - right[at] : static_cast<int32_t>(std::ssize(left) - std::ssize(right));
+  }
+}
+
+template int32_t compareStrings<Latin1, Latin1>(const HeapAccess&, Ref, Ref);
+template int32_t compareStrings<Latin1, Utf16>(const HeapAccess&, Ref, Ref);
+template int32_t compareStrings<Utf16, Utf16>(const HeapAccess&, Ref, Ref);
 
 int32_t indexOfByte(const HeapAccess& heap, Ref bytes, int32_t value, int32_t from) {
   Array* array = heap.decodeArray(bytes);
@@ -78,26 +103,81 @@ int32_t indexOfByte(const HeapAccess& heap, Ref bytes, int32_t value, int32_t fr
   return static_cast<int32_t>(text.find(static_cast<char>(value), std::max(from, 0)));
 }
 
+int32_t indexOfChar(const HeapAccess& heap, Ref chars, int32_t value, int32_t from, int32_t end) {
+  const auto* in = from >= 0 && end >= from ? elementsAt<Utf16>(heap, chars, from, end - from) : nullptr;
+  if (in == nullptr || !std::in_range<Utf16>(value)) return kRoutineDeclined;
+  const auto isMatch = [=](ptrdiff_t at) { return scan::load<Utf16>(in + at) == static_cast<Utf16>(value); };
+  return indexOrNone(scan::findFirst<Utf16>(end - from, isMatch), end - from, from);
+}
+
+// Only where the pattern's first and last elements both match is the rest of it compared.
+template <class Text, class Pattern>
+int32_t indexOfString(const HeapAccess& heap, Ref text, int32_t textLength, Ref pattern,
+                      int32_t patternLength, int32_t from) {
+  constexpr ptrdiff_t kMostComparedInVain = 1 << 22;
+  const auto* in = elementsAt<Text>(heap, text, 0, textLength);
+  const auto* wanted = elementsAt<Pattern>(heap, pattern, 0, patternLength);
+  if (in == nullptr || wanted == nullptr || patternLength == 0 || from < 0) return kRoutineDeclined;
+  const ptrdiff_t last = patternLength - 1;
+  const Text head = wanted[0];
+  const Text tail = wanted[last];
+  const ptrdiff_t end = textLength - last;
+  for (ptrdiff_t at = from, inVain = 0; at < end; ++at) {
+    at += scan::findFirst<Text>(end - at, [=, start = in + at](ptrdiff_t i) {
+      return (scan::load<Text>(start + i) == head) & (scan::load<Text>(start + i + last) == tail);
+    });
+    if (at == end) break;
+    const ptrdiff_t matched = scan::findDifference(in + at, wanted, last);
+    if (matched == last) return static_cast<int32_t>(at);
+    inVain += matched;
+    if (inVain > kMostComparedInVain) return kRoutineDeclined;
+  }
+  return -1;
+}
+
+template int32_t indexOfString<Latin1, Latin1>(const HeapAccess&, Ref, int32_t, Ref, int32_t, int32_t);
+template int32_t indexOfString<Utf16, Latin1>(const HeapAccess&, Ref, int32_t, Ref, int32_t, int32_t);
+template int32_t indexOfString<Utf16, Utf16>(const HeapAccess&, Ref, int32_t, Ref, int32_t, int32_t);
+
 int32_t hasNegativeBytes(const HeapAccess& heap, Ref bytes, int32_t from, int32_t count) {
-  const auto* in = elementsAt<int8_t>(heap, bytes, from, count);
+  const auto* in = elementsAt<Latin1>(heap, bytes, from, count);
   if (in == nullptr) return kRoutineDeclined;
-  return unionOfBits(in, count) < 0 ? 1 : 0;
+  return scan::findBits<Latin1>(in, count, UINT8_MAX - INT8_MAX) < count ? 1 : 0;
+}
+
+int32_t copyChars(const HeapAccess& heap, Ref source, int32_t begin, int32_t end, Ref target, int32_t to) {
+  if (begin < 0 || end < begin) return kRoutineDeclined;
+  const auto* in = elementsAt<Utf16>(heap, source, begin, end - begin);
+  auto* out = elementsAt<Utf16>(heap, target, to, end - begin);
+  if (in == nullptr || out == nullptr) return kRoutineDeclined;
+  std::copy_n(in, end - begin, out);
+  return end - begin;
 }
 
 int32_t inflateBytes(const HeapAccess& heap, Ref bytes, int32_t from, Ref chars, int32_t to, int32_t count) {
-  const auto* in = elementsAt<uint8_t>(heap, bytes, from, count);
-  auto* out = elementsAt<char16_t>(heap, chars, to, count);
+  const auto* in = elementsAt<Latin1>(heap, bytes, from, count);
+  auto* out = elementsAt<Utf16>(heap, chars, to, count);
   if (in == nullptr || out == nullptr) return kRoutineDeclined;
-  std::copy_n(in, count, out);
+  scan::convert(out, in, count);
   return count;
 }
 
 int32_t compressChars(const HeapAccess& heap, Ref chars, int32_t from, Ref bytes, int32_t to, int32_t count) {
-  const auto* in = elementsAt<char16_t>(heap, chars, from, count);
-  auto* out = elementsAt<uint8_t>(heap, bytes, to, count);
-  if (in == nullptr || out == nullptr || unionOfBits(in, count) > UINT8_MAX) return kRoutineDeclined;
-  std::copy_n(in, count, out);
-  return count;
+  // The Java method would write the same bytes first.
+  return encodeChars<UINT8_MAX>(heap, chars, from, bytes, to, count) == count ? count : kRoutineDeclined;
 }
+
+template <Utf16 kHighest>
+int32_t encodeChars(const HeapAccess& heap, Ref chars, int32_t from, Ref bytes, int32_t to, int32_t count) {
+  const auto* in = elementsAt<Utf16>(heap, chars, from, count);
+  auto* out = elementsAt<Latin1>(heap, bytes, to, count);
+  if (in == nullptr || out == nullptr) return kRoutineDeclined;
+  const ptrdiff_t fitting = scan::findBits<Utf16>(in, count, UINT16_MAX - kHighest);
+  scan::convert(out, in, fitting);
+  return static_cast<int32_t>(fitting);
+}
+
+template int32_t encodeChars<INT8_MAX>(const HeapAccess&, Ref, int32_t, Ref, int32_t, int32_t);
+template int32_t encodeChars<UINT8_MAX>(const HeapAccess&, Ref, int32_t, Ref, int32_t, int32_t);
 
 }  // namespace demi::ir
