@@ -8,11 +8,15 @@ namespace {
 
 constexpr int bitsOf(MachineType type) { return lir::is64Bit(type) ? 64 : 32; }
 
-bool isNonNegativeInt(const ir::Node& node) {
-  if (node.type != ir::Type::Int) return false;
-  if (node.op == Op::Load) return node.access.type == JavaType::Char;
-  if (node.op == Op::And) return node.input(1)->isConstant() && node.input(1)->bits >= 0;
-  return node.op == Op::ShiftRightUnsigned && node.input(1)->isConstant() && node.input(1)->bits % 32 != 0;
+// How many of an integer's bits may be set, counting from the lowest.
+int significantBitsOf(const ir::Node& node) {
+  if (node.type == ir::Type::Int)
+    return node.range.min < 0 ? 64 : std::bit_width(static_cast<uint32_t>(node.range.max));
+  if (node.op == Op::Convert && node.input(0)->type == ir::Type::Int)
+    return significantBitsOf(*node.input(0));
+  if ((node.op != Op::And && node.op != Op::ShiftRightUnsigned) || !node.input(1)->isConstant()) return 64;
+  const auto constant = static_cast<uint64_t>(node.input(1)->bits);
+  return node.op == Op::And ? std::bit_width(constant) : 64 - static_cast<int>(constant % 64);
 }
 
 }  // namespace
@@ -30,11 +34,13 @@ void Lowering::lowerBinary(const Node& node) {
 
   if (isUnsignedLoad(node) && selection_.isAbsorbed(node.input(0))) {
     lowerUnsignedLoad(node);
+  } else if (isMaskOfLong(node) && selection_.isAbsorbed(node.input(0))) {
+    result = computeWith(Op::And, type, valueOf(node.input(0)->input(0)), node.input(1)->bits);
   } else if (selection_.isAbsorbed(right) && right->op == Op::Multiply) {
     lowerMultiplyAdd(node, node.op, *right, left);
   } else if (hasIntegerConstant && (node.op == Op::Divide || node.op == Op::Remainder) && right->bits != 0) {
     const ValueId dividend = valueOf(left);
-    result = divideByConstant(type, dividend, right->bits);
+    result = divideByConstant({type, dividend, significantBitsOf(*left) < 64}, right->bits);
     if (node.op == Op::Remainder) {
       result = compute(Op::Subtract, type, dividend, computeWith(Op::Multiply, type, result, right->bits));
     }
@@ -99,38 +105,58 @@ lir::ValueId Lowering::convert(MachineType to, MachineType from, ValueId value) 
   return result;
 }
 
-lir::ValueId Lowering::divideByConstant(MachineType type, ValueId dividend, int64_t divisor) {
+// The same bits, which costs nothing if the old value dies here.
+lir::ValueId Lowering::copyAs(MachineType type, ValueId value) {
+  const ValueId result = newValue(type);
+  const Reg in = operand(value, Role::Input);
+  emit([=, out = operand(result, Role::Output)](Emitter& e) { e.as().move(type, e(out), e(in)); });
+  return result;
+}
+
+lir::ValueId Lowering::divideByConstant(const Dividend& dividend, int64_t divisor) {
+  const auto& [type, value, isNatural] = dividend;
   const uint64_t magnitude = divisor < 0 ? -static_cast<uint64_t>(divisor) : divisor;
-  ValueId quotient = dividend;
+  ValueId quotient = value;
   if (!std::has_single_bit(magnitude)) {
-    quotient = divideByMultiplying(type, dividend, magnitude);
+    quotient = divideByMultiplying(dividend, magnitude);
   } else if (magnitude > 1) {
     // A shift rounds down, so a negative dividend first gets magnitude - 1 added.
     const int shift = std::countr_zero(magnitude);
-    const ValueId sign =
-        shift == 1 ? dividend : computeWith(Op::ShiftRight, type, dividend, bitsOf(type) - 1);
-    const ValueId bias = computeWith(Op::ShiftRightUnsigned, type, sign, bitsOf(type) - shift);
-    quotient = computeWith(Op::ShiftRight, type, compute(Op::Add, type, bias, dividend), shift);
+    if (!isNatural) {
+      const ValueId sign = shift == 1 ? value : computeWith(Op::ShiftRight, type, value, bitsOf(type) - 1);
+      quotient = compute(Op::Add, type, computeWith(Op::ShiftRightUnsigned, type, sign, bitsOf(type) - shift),
+                         value);
+    }
+    quotient = computeWith(Op::ShiftRight, type, quotient, shift);
   }
   return divisor > 0 ? quotient : compute(Op::Subtract, type, newConstant(type, {}, *block_), quotient);
 }
 
 // Granlund and Montgomery, "Division by invariant integers using multiplication", section 5: multiply by the
 // reciprocal, scaled and rounded up, and add one if the dividend is negative.
-lir::ValueId Lowering::divideByMultiplying(MachineType type, ValueId dividend, uint64_t divisor) {
-  const int scale = bitsOf(type) - 1 + static_cast<int>(std::bit_width(divisor));
-  const auto reciprocal = static_cast<int64_t>((__uint128_t{1} << scale) / divisor + 1);
+lir::ValueId Lowering::divideByMultiplying(const Dividend& dividend, uint64_t divisor) {
+  constexpr MachineType kWide = MachineType::Int64;
+  const auto& [type, value, isNatural] = dividend;
+  // For most divisors one bit less will do, and the reciprocal is then positive.
+  const int fewer = static_cast<int>(std::bit_width(divisor)) - 1;
+  const bool needsAll = divisor - ((__uint128_t{1} << (bitsOf(type) - 1 + fewer)) % divisor) > uint64_t{1}
+                                                                                                   << fewer;
+  const int scale = bitsOf(type) - 1 + fewer + (needsAll ? 1 : 0);
+  const auto reciprocal = static_cast<int64_t>(((__uint128_t{1} << scale) / divisor) + 1);
   ValueId floor = lir::kNoValue;
   if (lir::is64Bit(type)) {
-    // The reciprocal has its top bit set, so the signed product lacks one dividend in its high half.
-    const ValueId high = computeWith(Op::MultiplyHigh, type, dividend, reciprocal);
-    floor = computeWith(Op::ShiftRight, type, compute(Op::Add, type, high, dividend), scale - 64);
+    floor = computeWith(Op::MultiplyHigh, type, value, reciprocal);
+    // Taken as negative, the reciprocal has left the product's high half short of one dividend.
+    if (needsAll) floor = compute(Op::Add, type, floor, value);
+    if (scale > 64) floor = computeWith(Op::ShiftRight, type, floor, scale - 64);
   } else {
-    constexpr MachineType kWide = MachineType::Int64;
-    const ValueId product = computeWith(Op::Multiply, kWide, convert(kWide, type, dividend), reciprocal);
-    floor = computeWith(Op::ShiftRight, kWide, product, scale);  // of which only the low half is read
+    const ValueId wide = isNatural ? copyAs(kWide, value) : convert(kWide, type, value);
+    // Only the low half of this is read.
+    floor = computeWith(Op::ShiftRight, kWide, computeWith(Op::Multiply, kWide, wide, reciprocal), scale);
+    if (isNatural) floor = copyAs(type, floor);
   }
-  return compute(Op::Subtract, type, floor, computeWith(Op::ShiftRight, type, dividend, bitsOf(type) - 1));
+  if (isNatural) return floor;
+  return compute(Op::Subtract, type, floor, computeWith(Op::ShiftRight, type, value, bitsOf(type) - 1));
 }
 
 void Lowering::lowerMultiplyAdd(const Node& node, Op op, const Node& product, const Node* addend) {
@@ -145,10 +171,12 @@ void Lowering::lowerMultiplyAdd(const Node& node, Op op, const Node& product, co
 void Lowering::lowerUnary(const Node& node) {
   const MachineType type = typeOf(*node.input(0));
   // An Int is zero-extended already.
-  const bool isMove = node.op == Op::Reinterpret || (node.op == Op::Convert && node.type == ir::Type::Long &&
-                                                     isNonNegativeInt(*node.input(0)));
-  if (node.op == Op::Convert && !isMove) {
-    values_[node.id].value = convert(typeOf(node), type, valueOf(node.input(0)));
+  const bool isMove = node.op == Op::Reinterpret ||
+                      (node.op == Op::Convert && ir::isInteger(node.type) &&
+                       ir::isInteger(node.input(0)->type) && significantBitsOf(*node.input(0)) <= 32);
+  if (isMove || node.op == Op::Convert) {
+    const ValueId value = valueOf(node.input(0));
+    values_[node.id].value = isMove ? copyAs(typeOf(node), value) : convert(typeOf(node), type, value);
     return;
   }
   const Reg from = input(node.input(0));
@@ -157,8 +185,6 @@ void Lowering::lowerUnary(const Node& node) {
     emit([=, narrow = static_cast<JavaType>(node.bits)](Emitter& e) {
       e.as().narrow(narrow, e(to), e(from));
     });
-  } else if (isMove) {
-    emit([=](Emitter& e) { e.as().move(type, e(to), e(from)); });
   } else {
     emit([=, op = node.op](Emitter& e) { e.as().unary(op, type, e(to), e(from)); });
   }

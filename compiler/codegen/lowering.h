@@ -37,6 +37,11 @@ class Lowering {
     const ir::Block* block = nullptr;
     uint32_t era = 0;
   };
+  struct Dividend {
+    MachineType type;
+    ValueId value;
+    bool isNatural;  // known not to be negative
+  };
   struct NearPointer {
     int64_t address;
     ValueId value;
@@ -82,12 +87,13 @@ class Lowering {
   void lowerMultiplyAdd(const Node& node, Op op, const Node& product, const Node* addend);
   void lowerComparisonValue(const Node& node);
   Comparison comparisonOf(const Node& node);
-  ValueId divideByConstant(MachineType type, ValueId dividend, int64_t divisor);
-  ValueId divideByMultiplying(MachineType type, ValueId dividend, uint64_t divisor);
+  ValueId divideByConstant(const Dividend& dividend, int64_t divisor);
+  ValueId divideByMultiplying(const Dividend& dividend, uint64_t divisor);
   ValueId compute(Op op, MachineType type, ValueId left, ValueId right);
   ValueId computeWith(Op op, MachineType type, ValueId left, int64_t constant);
   ValueId madeConstant(MachineType type, int64_t bits);
   ValueId convert(MachineType to, MachineType from, ValueId value);
+  ValueId copyAs(MachineType type, ValueId value);
   void emitBinary(Op op, MachineType type, ValueId result, Reg left, Source right);
 
   // lower_memory.cpp

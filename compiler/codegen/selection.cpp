@@ -20,6 +20,11 @@ bool isUnsignedLoad(const ir::Node& node) {
           (access.type == JavaType::Short && node.input(1)->isConstant(UINT16_MAX)));
 }
 
+bool isMaskOfLong(const ir::Node& node) {
+  return node.op == Op::And && node.input(1)->isConstant() && node.input(0)->op == Op::Convert &&
+         node.input(0)->input(0)->type == ir::Type::Long;
+}
+
 Selection::Selection(ir::Graph& graph, const Target& target) : target_(target), facts_(graph.nodeCount()) {
   countUses(graph);
   uint32_t writes = 0;
@@ -60,7 +65,7 @@ void Selection::select(const ir::Node& user) {
   if (user.inputs.size() < 2) return;
   const ir::Node& left = *user.input(0);
   const ir::Node& right = *user.input(1);
-  if (isUnsignedLoad(user)) {
+  if (isUnsignedLoad(user) || isMaskOfLong(user)) {
     absorb(user, left);
   } else if (user.has(ir::kCompares)) {
     if (isOperandOfComparison(user, right, left) && absorb(user, right)) return;
@@ -101,7 +106,8 @@ bool Selection::isOperandOfComparison(const ir::Node& user, const ir::Node& inpu
   if (user.condition <= Condition::NotEqual && other.isConstant(0)) {
     if (input.op == Op::IsSubtype) return user.op == Op::Branch || user.op == Op::Guard;
     if (input.op == Op::And)
-      return !absorbsAny(input) || (target_.hasMemoryOperands && !isUnsignedLoad(input));
+      return !absorbsAny(input) ||
+             (target_.hasMemoryOperands && !isUnsignedLoad(input) && !isMaskOfLong(input));
   }
   return isMemoryOperand(input);
 }

@@ -10,6 +10,8 @@ struct Target;
 bool loadsReferent(const ir::Node& load);
 // Whether it is the way that Java reads a byte or a short without its sign: a load and a mask.
 bool isUnsignedLoad(const ir::Node& node);
+// Whether it is `(int) x & mask`, which needs no instruction for the cast.
+bool isMaskOfLong(const ir::Node& node);
 
 // Finds the nodes that need no instruction of their own, because their only user can do their work: a load
 // that becomes a memory operand, a shift that becomes a shifted operand, and the like. A node absorbs at most

@@ -34,6 +34,17 @@ public class BackEnd {
         };
     }
 
+    // The compiler knows that these are not negative, and how many bits they have.
+    static long[] dividedNaturals(long any) {
+        int n = (int) any & Integer.MAX_VALUE, high = (int) (any >>> 32);
+        long m = any >>> 1, low = any & 0xffffffffL;
+        return new long[] {
+            n / 3, n % 7, n / -10, n % 641, n / -16, n / 2147483647, n, high / 7, high, (int) low / 3, (int) low,
+            m / 3, m % 7, m / -10, m / 1024, m % 1000000007L, low / 7, (long) n / 5, (int) any & 0xff, (int) m & -16,
+            ((int) any & 64) == 0 ? 5 : 6
+        };
+    }
+
     // Each call passes its arguments on in another order, which makes cycles among registers and stack words.
     static double manyArguments(int depth, int a, int b, long c, long d, String e, String f, int g, int h, long i,
             float j, float k, double l, double m, double n, double o, double p, double q, double r, String s) {
@@ -100,7 +111,7 @@ public class BackEnd {
                 int n = (int) edge;
                 long[] results = {
                     Arrays.hashCode(dividedInts(n)),
-                    Arrays.hashCode(dividedLongs(edge)),
+                    Arrays.hashCode(dividedLongs(edge)) ^ Arrays.hashCode(dividedNaturals(edge)),
                     Double.hashCode(manyArguments(round % 7, n, 2, edge, 4, "e", "ff", 7, 8, 9, 1.5f, n, 3, 4, 5, 6, 7,
                             8, edge, "sss")),
                     crowded(new int[] {n, 1, 2, round, 4, 5}, new int[6], edge),
