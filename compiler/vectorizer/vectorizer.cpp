@@ -41,7 +41,7 @@ class Vectorizer {
     const auto fewer = static_cast<uint8_t>(count / 4);
     Node* laterLimit = count >= kLanesWorthSecondLoop ? limitFor(fewer) : nullptr;
     preheader = addLoop({.from = preheader, .count = count, .limit = limit, .share = kUsually});
-    iterations_ = static_cast<float>(count) / 2;
+    iterations_ = std::min(iterations_, static_cast<float>(count) / 2);
     if (laterLimit != nullptr)
       addLoop({.from = preheader, .count = fewer, .limit = laterLimit, .share = kUsually});
     expectIterations(header_, *counted_.body, kLeftOver);
@@ -60,8 +60,8 @@ class Vectorizer {
     bool aligns = false;
   };
 
-  // As many as the widest value allows, unless the loop is short. A trial in blocks that belong to no graph
-  // shows how wide that is. 0 if it cannot be done, or would not pay.
+  // As many as the widest value allows, which a trial in blocks that belong to no graph shows. 0 if it cannot
+  // be done.
   uint8_t chooseLaneCount() const {
     const uint32_t size = compilation_.cpu.vectorSize();
     const auto fewest = static_cast<uint8_t>(size / sizeof(int64_t));
@@ -69,9 +69,7 @@ class Vectorizer {
     Block inside;
     const WideIteration trial(compilation_, loop_, fewest, {ahead, inside, inside, ahead},
                               valuesFrom(loop_.entry.preheader));
-    if (!trial.lanes().hasSucceeded()) return 0;
-    const uint32_t most = size >> trial.lanes().widest();
-    return static_cast<uint8_t>(std::min(most, std::bit_floor(static_cast<uint32_t>(iterations_ / 2))));
+    return trial.lanes().hasSucceeded() ? size >> trial.lanes().widest() : 0;
   }
 
   ScalarBuilder::Values valuesFrom(Block& predecessor) const {

@@ -86,5 +86,8 @@ class Ir(LauncherTest):
     def test_loops(self) -> None:
         self.check("Loops")
 
+    def test_vectors(self) -> None:
+        self.check("Vectorized")
+
     def test_branches(self) -> None:
         self.check("Branches")

@@ -2,8 +2,6 @@
 // with an exception on the way. The length at which a loop is trained decides which form of it is compiled.
 // demi-flags: -Xbatch -XX:CompileThresholdScaling=0.01 -XX:-UseOnStackReplacement -XX:+VerifyIR
 // modes: default
-// run: -Dtraining=12 -XX:PrintIR=Vectors::lambda$shapes
-// expect: VectorStore Ix4
 // run: -Dtraining=4500 -XX:PrintIR=Vectors::lambda$shapes
 // expect 10: AddressOf
 // run: -Dtraining=9000 -XX:PrintIR=Vectors::lambda$shapes
