@@ -77,9 +77,8 @@ void runPhases(JavaThread& thread) {
     initializeClass(thread, thread.vm.wellKnown()[error]);
   }
   restoreSavedModules(thread);
-  // It has printed its reason by the time it fails.
   if (callStatic<int32_t>(thread, "java/lang/System", "initPhase2", "(ZZ)I", false, false) != 0)
-    throw VmError("");
+    throw VmError("The module system could not start, and has written why to System.out");
   callStatic(thread, "java/lang/System", "initPhase3", "()V");
 }
 

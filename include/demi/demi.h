@@ -206,6 +206,7 @@ typedef enum demi_figure {
   DEMI_FIGURE_HEAP_COMMITTED_BYTES,
   DEMI_FIGURE_HEAP_MAX_BYTES,
   DEMI_FIGURE_COLLECTIONS,
+  DEMI_FIGURE_COLLECTION_NANOS, /* the length of all their pauses */
   DEMI_FIGURE_CODE_CACHE_USED_BYTES,
   DEMI_FIGURE_CODE_CACHE_MAX_BYTES,
   DEMI_FIGURE_NMETHODS,
@@ -213,6 +214,7 @@ typedef enum demi_figure {
 } demi_figure;
 
 typedef enum demi_report {
+  DEMI_REPORT_HEAP,               /* a line with its sizes, its collections and the metadata */
   DEMI_REPORT_CODE_CACHE,         /* as -XX:+PrintCodeCache prints it */
   DEMI_REPORT_CODE_CACHE_DETAILS, /* and what -XX:+Verbose adds */
   DEMI_REPORT_THREADS             /* the stacks of the other threads; not for a finished VM */
@@ -252,8 +254,8 @@ DEMI_API demi_error* demi_is_instance(demi_vm* vm, demi_ref object, demi_ref typ
 /* ---- Methods and fields ---- */
 
 /* Finds a method, inherited or private ones too, or with the name "<init>" a constructor. In a descriptor
- * such as "(ILjava/lang/String;)V", a "*" may stand for any reference type; NULL stands for any descriptor.
- * It is an error if several methods match. */
+ * such as "(ILjava/lang/String;)V", a "*" may stand for any reference type, and the result may be left out.
+ * NULL stands for any descriptor. It is an error if several methods match. */
 DEMI_API demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                                       demi_method** method);
 /* Only while its VM exists. Destroying the VM releases all its methods and fields. */

@@ -305,7 +305,7 @@ T fromValue(const Link& link, const demi_value& value) {
     throw Error("java.lang.ClassCastException", "The value is not of the C++ type asked for");
   if constexpr (Converter<T>::kType == DEMI_REF) {
     return Converter<T>::read(link, value.as.ref);
-  } else if constexpr (!std::is_void_v<T>) {
+  } else {
     T result;
     std::memcpy(&result, &value.as, sizeof result);
     return result;
@@ -407,7 +407,7 @@ class Method<Result(Parameters...)> {
     detail::check(millis_ == 0
                       ? demi_call(vm, method_.get(), values.at.data(), kCount, next)
                       : demi_call_within(vm, millis_, method_.get(), values.at.data(), kCount, next));
-    return detail::fromValue<Result>(link_, *next);
+    if constexpr (!std::is_void_v<Result>) return detail::fromValue<Result>(link_, *next);
   }
 
   detail::Link link_;
@@ -448,8 +448,8 @@ class Class : public Object {
  public:
   using Object::Object;
 
-  // The signature's types choose the method, and a string or a vector also suits a parameter such as Object.
-  // `descriptor` is needed only where that leaves several.
+  // The signature's types choose the method. A string or a vector also suits a parameter such as Object, and
+  // void ignores any result. `descriptor` is needed only where that leaves several methods.
   template <class Signature>
   Method<Signature> method(const std::string& name, const char* descriptor = nullptr) const {
     return {link(), find(name, static_cast<Signature*>(nullptr), descriptor)};
@@ -507,14 +507,16 @@ class Class : public Object {
   demi_method* find(const std::string& name, Result (* /*signature*/)(Parameters...),
                     const char* descriptor) const {
     demi_method* found = nullptr;
-    const auto attempt = [&](const std::string& pattern) {
-      return demi_find_method(vm(), ref(), name.c_str(), pattern.c_str(), &found);
+    const auto attempt = [&](bool isExact) {
+      std::string pattern = detail::descriptorOf<Result, Parameters...>(isExact);
+      if (std::is_void_v<Result>) pattern.pop_back();
+      return demi_find_method(vm(), ref(), name.c_str(), descriptor != nullptr ? descriptor : pattern.c_str(),
+                              &found);
     };
-    demi_error* error =
-        attempt(descriptor != nullptr ? descriptor : detail::descriptorOf<Result, Parameters...>(false));
-    if (descriptor == nullptr && demi_error_get_kind(error) == DEMI_ERROR_MISUSE) {
+    demi_error* error = attempt(false);
+    if (demi_error_get_kind(error) == DEMI_ERROR_MISUSE) {
       demi_error_free(error);
-      error = attempt(detail::descriptorOf<Result, Parameters...>(true));
+      error = attempt(true);
     }
     detail::check(error);
     return found;

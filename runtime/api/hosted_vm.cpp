@@ -62,6 +62,7 @@ demi::Class& demi_vm::classOf(demi::JavaThread& thread, demi_ref mirror) const {
 
 demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
                           std::optional<uint64_t> millis) noexcept try {
+  const JavaArithmeticScope arithmetic;
   JavaThread* thread = required(vm, "vm").idleThread();
   if (thread == nullptr) thread = vm->attachCaller();
   if (thread == nullptr || vm->vm.isTerminating()) return errorFromEnding(vm->vm);
@@ -90,6 +91,7 @@ const char* demi_version() { return DEMI_VERSION; }
 
 demi_error* demi_create(const demi_config* config, demi_vm** vm) try {
   demi::required(vm, "vm");
+  const demi::JavaArithmeticScope arithmetic;
   try {
     *vm = new demi_vm(config != nullptr ? *config : demi_config{});
     return nullptr;
@@ -104,6 +106,7 @@ demi_error* demi_shut_down(demi_vm* vm) try {
   const demi::JavaThread* thread = demi::required(vm, "vm").idleThread();
   if (thread != nullptr && thread->isInUse())
     demi::refuse("A VM cannot be shut down from inside one of its callbacks");
+  const demi::JavaArithmeticScope arithmetic;
   const demi::DeadlineScope deadline(vm->watchdog, vm->callMillis);
   return vm->vm.shutDown() ? nullptr : demi::errorFromEnding(vm->vm);
 } catch (...) {

@@ -8,6 +8,7 @@
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/threads/floating_point.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/os_thread.h"
 #include "runtime/vm.h"

@@ -1,5 +1,6 @@
 // Figures and reports. All but the threads' stacks need no attached thread, and so serve a finished VM too.
 #include "codecache/code_cache.h"
+#include "core/base/clock.h"
 #include "gc/heap.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_registry.h"
@@ -17,6 +18,7 @@ uint64_t figureOf(Vm& vm, uint32_t figure) {
     case DEMI_FIGURE_HEAP_COMMITTED_BYTES: return vm.heap().committedBytes();
     case DEMI_FIGURE_HEAP_MAX_BYTES: return vm.heap().maxBytes();
     case DEMI_FIGURE_COLLECTIONS: return vm.heap().collectionCount();
+    case DEMI_FIGURE_COLLECTION_NANOS: return vm.heap().collectionNanos();
     case DEMI_FIGURE_CODE_CACHE_USED_BYTES: return cache.usage().used;
     case DEMI_FIGURE_CODE_CACHE_MAX_BYTES: return cache.usage().capacity;
     case DEMI_FIGURE_NMETHODS: return cache.nmethods().size();
@@ -25,9 +27,19 @@ uint64_t figureOf(Vm& vm, uint32_t figure) {
   }
 }
 
+std::string describeHeap(Vm& vm) {
+  const auto kilobytes = [&](demi_figure figure) { return figureOf(vm, figure) / kKB; };
+  return fmt::format("Heap: used={}Kb committed={}Kb max={}Kb collections={} paused={:.3f}ms metadata={}Kb\n",
+                     kilobytes(DEMI_FIGURE_HEAP_USED_BYTES), kilobytes(DEMI_FIGURE_HEAP_COMMITTED_BYTES),
+                     kilobytes(DEMI_FIGURE_HEAP_MAX_BYTES), vm.heap().collectionCount(),
+                     static_cast<double>(vm.heap().collectionNanos()) / kNanosPerMilli,
+                     kilobytes(DEMI_FIGURE_METADATA_BYTES));
+}
+
 std::string reportOf(Vm& vm, uint32_t report) {
   const CodeCache& cache = vm.tiering().codeCache();
   switch (report) {
+    case DEMI_REPORT_HEAP: return describeHeap(vm);
     case DEMI_REPORT_CODE_CACHE: return cache.summary();
     case DEMI_REPORT_CODE_CACHE_DETAILS: return cache.summary() + cache.details();
     default: refuse("There is no such report");

@@ -19,7 +19,7 @@ bool matchesPattern(std::string_view descriptor, std::string_view pattern) {
     const size_t typeLength = (descriptor[element] == 'L' ? descriptor.find(';') : element) + 1;
     descriptor.remove_prefix(expected == '*' ? typeLength : 1);
   }
-  return descriptor.empty();
+  return descriptor.empty() || pattern.ends_with(')');
 }
 
 // Those of this name that a call through `type` can reach, without those that they override or hide.

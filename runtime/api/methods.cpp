@@ -99,6 +99,7 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
                                                       const demi_value* arguments,
                                                       demi_value* result) noexcept {
   {
+    const JavaArithmeticScope arithmetic;
     const HostCallScope running(thread);
     std::array<Slot, ArgumentWords::kMost> words;
     Method* callee = prepareQuickCall(thread, target, arguments, words.data());

@@ -10,6 +10,7 @@
 #include "core/base/function_ref.h"
 #include "core/classfile/descriptor.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/threads/floating_point.h"
 #include "runtime/threads/java_thread.h"
 
 // Foreign code runs as a blocked thread, so the collector never waits for it. Each JNI function makes the
@@ -94,6 +95,7 @@ class JniEnvironment : public JNIEnv, Pinned {
     }
 
    private:
+    JavaArithmeticScope arithmetic_;
     std::optional<HostCallScope> running_;
   };
 

@@ -47,6 +47,7 @@ VmOptions readInitArguments(const JavaVMInitArgs& arguments) {
 }
 
 JniEnvironment& createVm(const JavaVMInitArgs& arguments) {
+  const JavaArithmeticScope arithmetic;
   VmOptions options = readInitArguments(arguments);
   for (const std::string& warning : options.warnings)
     std::fprintf(stderr, "Demi warning: %s\n", warning.c_str());
@@ -74,6 +75,7 @@ void nameForeignThread(JavaThread& thread, const JavaVMAttachArgs& arguments) {
 }
 
 JavaThread* attachForeignThread(Vm& vm, const JavaVMAttachArgs* arguments, bool isDaemon) try {
+  const JavaArithmeticScope arithmetic;
   const bool hasArguments = arguments != nullptr && isInvocationVersion(arguments->version);
   JavaThread& thread = vm.threads().attach(isDaemon);
   if (completes(thread, [&] { nameForeignThread(thread, hasArguments ? *arguments : JavaVMAttachArgs{}); })) {
@@ -134,6 +136,7 @@ jint destroyVm(JavaVM* javaVm) {
   const std::unique_ptr<JniVm::Owned> owned(jniVm.owned.exchange(nullptr));
   if (!owned) return JNI_ERR;
   Vm& vm = *owned->vm;
+  const JavaArithmeticScope arithmetic;
   if (!vm.isTerminating()) vm.shutDown();
   jniVm.close();
   return JNI_OK;

@@ -52,8 +52,6 @@ int Launcher::run() {
   try {
     booted_ = &vm_.emplace(config_);
   } catch (const Error& error) {
-    // There is no message if the class library has printed one.
-    if (*error.what() == '\0') return kLaunchFailed;
     return failWith(std::string("Error occurred during initialization of VM\n") + error.what());
   }
   int status = kLaunchFailed;

@@ -241,6 +241,9 @@ TEST_CASE("the host receives output, logs, figures and reports") {
   CHECK(mentions(vm.report(DEMI_REPORT_CODE_CACHE),
                  "nmethods=" + std::to_string(vm.figure(DEMI_FIGURE_NMETHODS)) + ","));
   CHECK(vm.figure(DEMI_FIGURE_NMETHODS) > 0);
+  CHECK(vm.figure(DEMI_FIGURE_COLLECTION_NANOS) > 0);
+  CHECK(mentions(vm.report(DEMI_REPORT_HEAP),
+                 "max=32768Kb collections=" + std::to_string(vm.figure(DEMI_FIGURE_COLLECTIONS))));
   CHECK(mentions(vm.report(DEMI_REPORT_CODE_CACHE_DETAILS), "CompLevel_full_profile"));
 }
 

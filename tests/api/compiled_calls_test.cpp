@@ -1,5 +1,7 @@
 // Warm methods cross by other ways than cold ones: through direct wrappers, and by a plan.
 #include <atomic>
+#include <cfenv>
+#include <cmath>
 #include <thread>
 
 #include "tests/api/support.h"
@@ -135,6 +137,21 @@ TEST_CASE_FIXTURE(CrossingFixture, "errors cross compiled calls in both directio
   CHECK(divide(6, 3) == 2);
   CHECK(errorOf([&] { actAndGoOn(0); }).kind() == DEMI_ERROR_TERMINATED);
   CHECK(errorOf([&] { divide(6, 3); }).kind() == DEMI_ERROR_TERMINATED);
+}
+
+TEST_CASE_FIXTURE(CrossingFixture,
+                  "Java's arithmetic ignores the host's floating-point mode, and leaves it") {
+  const auto quotient = crossing.method<double(double, double)>("quotient");
+  int wrong = 0;
+  std::fesetround(FE_UPWARD);
+  feenableexcept(FE_DIVBYZERO);
+  for (int round = 0; round < kRounds; ++round)
+    wrong += quotient(1, 3) == 0x1.5555555555555p-2 && std::isinf(quotient(1, 0)) ? 0 : 1;
+  const int rounding = std::fegetround();
+  std::fesetenv(FE_DFL_ENV);
+  CHECK(wrong == 0);
+  CHECK(rounding == FE_UPWARD);
+  CHECK(hasCompiled("quotient"));
 }
 
 TEST_CASE_FIXTURE(CrossingFixture, "a deadline ends a loop of direct calls") {

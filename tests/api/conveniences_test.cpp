@@ -15,6 +15,12 @@ TEST_CASE("a config can be copied, asked and checked without a VM") {
   CHECK(errorOf([&] { larger.option("-Xunheard").flag("MaxHeapSize"); }).kind() == DEMI_ERROR_CONFIG);
   CHECK(
       mentions(errorOf([] { const Vm vm(Config().limit(DEMI_LIMIT_METADATA_BYTES, 0)); }).what(), "0 bytes"));
+  Transcript transcript;
+  CHECK(mentions(errorOf([&] {
+                   const Vm vm(Config().option("--add-modules=absent").onOutput(transcript.sink()));
+                 }).what(),
+                 "module system could not start"));
+  CHECK(mentions(transcript[DEMI_STREAM_OUT], "Module absent not found"));
   CHECK(mentions(help(DEMI_HELP_FLAGS), "ReservedCodeCacheSize"));
   CHECK(mentions(help(DEMI_HELP_LOG), "uptime"));
   CHECK(demi_error_get_kind(nullptr) == DEMI_ERROR_NONE);
@@ -70,7 +76,7 @@ TEST_CASE("the class library's own signatures take plain C++ values") {
   const Vm vm;
   const Object map = vm.findClass("java.util.TreeMap").create();
   CHECK_FALSE(map.call<Object>("put", "key", "value"));
-  map.call<Object>("put", "nothing", nullptr);
+  map.call("put", "nothing", nullptr);
   CHECK(map.call<std::string>("get", "key") == "value");
   CHECK(map.call<std::optional<std::string>>("get", "nothing") == std::nullopt);
   CHECK(map.call<Object>("keySet").call<Texts>("toArray") == Texts{"key", "nothing"});

@@ -32,14 +32,20 @@ size_t addressSpacePages() {
   return pages;
 }
 
-void runOnStackOf(size_t size, void* (*run)(void*), void* argument) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  REQUIRE(pthread_attr_setstacksize(&attributes, size) == 0);
-  pthread_t thread{};
-  REQUIRE(pthread_create(&thread, &attributes, run, argument) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+// The thread library may hand out a larger stack than it was asked for, so the thread uses up the excess.
+void runWithStackOf(size_t kilobytes, const std::function<void()>& action) {
+  std::thread([&] {
+    pthread_attr_t attributes;
+    void* bottom = nullptr;
+    size_t size = 0;
+    pthread_getattr_np(pthread_self(), &attributes);
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+    const auto left =
+        static_cast<size_t>(static_cast<char*>(__builtin_frame_address(0)) - static_cast<char*>(bottom));
+    *static_cast<volatile char*>(__builtin_alloca(left - (kilobytes * 1024))) = 0;
+    action();
+  }).join();
 }
 
 void awaitRunning(const Class& guest) {
@@ -148,33 +154,41 @@ TEST_CASE("each limit ends in an error that the VM survives") {
   CHECK(guest.callStatic<int>("add", 1, 2) == 3);
 }
 
-TEST_CASE("a thread whose stack is too small gets errors") {
+TEST_CASE("a thread that has little stack left gets errors") {
   const Vm vm(guestConfig());
-  const auto run = [](void* shared) -> void* {
+  runWithStackOf(80, [&] {
     CHECK(errorOf([] { const Vm own; }).kind() == DEMI_ERROR_CONFIG);
-    CHECK(mentions(errorOf([=] { static_cast<const Vm*>(shared)->findClass("Guest"); }).what(),
-                   "too little stack"));
-    return nullptr;
-  };
-  if (std::cmp_less_equal(PTHREAD_STACK_MIN, 64 * 1024))
-    runOnStackOf(size_t{64} * 1024, run, const_cast<Vm*>(&vm));
+    CHECK(mentions(errorOf([&] { vm.findClass("Guest"); }).what(), "too little stack"));
+  });
   CHECK(vm.findClass("Guest").callStatic<int>("add", 1, 2) == 3);
 }
 
 TEST_CASE("a stack overflows into an error on a thread with 256 KB") {
-  int overflows = 0;
-  const auto run = [](void* count) -> void* {
+  runWithStackOf(256, [] {
     const Vm vm(guestConfig().option("-Xbatch"));
     const Class guest = vm.findClass("Guest");
     // The first overflows the interpreter's stack, and later ones, compiled, the thread's own.
-    for (int round = 0; round < 3; ++round) {
-      if (errorOf([&] { guest.callStatic<int>("recurse", 0); }).kind() == DEMI_ERROR_STACK_OVERFLOW)
-        ++*static_cast<int*>(count);
-    }
-    return nullptr;
-  };
-  runOnStackOf(size_t{256} * 1024, run, &overflows);
-  CHECK(overflows == 3);
+    for (int round = 0; round < 3; ++round)
+      CHECK(errorOf([&] { guest.callStatic<int>("recurse", 0); }).kind() == DEMI_ERROR_STACK_OVERFLOW);
+  });
+}
+
+TEST_CASE("a limit of no threads allows none") {
+  const Vm vm(guestConfig().limit(DEMI_LIMIT_THREADS, 0));
+  CHECK(vm.findClass("Guest").callStatic<int>("startSleepers", 10) == 0);
+}
+
+TEST_CASE("an exit unwinds through callbacks, and a deadline covers the describing of an exception") {
+  Transcript transcript;
+  const Vm vm(guestConfig().onOutput(transcript.sink()));
+  const Class guest = vm.findClass("Guest");
+  guest.bind("hostAction", [&] { guest.callStatic("exit", 3); });
+  CHECK(errorOf([&] { guest.callStatic("attempt"); }).exitStatus() == 3);
+  CHECK(transcript[DEMI_STREAM_OUT].empty());
+
+  const Vm other(guestConfig());
+  const auto fail = other.findClass("Guest").method<void()>("failEndlessly");
+  CHECK(errorOf(fail.within(std::chrono::milliseconds(30))).kind() == DEMI_ERROR_DEADLINE);
 }
 
 TEST_CASE("destroying a busy VM gives back its threads, descriptors and mappings") {

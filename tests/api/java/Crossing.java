@@ -35,6 +35,7 @@ public class Crossing {
         @Override String describe(int a, String b, long c, Object d, int e, int f, int g, int h, String i) { return "other " + i; }
     }
 
+    static double quotient(double a, double b) { return a / b; }
     static int divide(int a, int b) { return a / b; }
 
     static String attempt(int round) {

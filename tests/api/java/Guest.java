@@ -44,6 +44,7 @@ public class Guest {
     static ByteBuffer direct(int size) { return ByteBuffer.allocateDirect(size).put(0, (byte) 42); }
     static void print() { System.out.println("to out"); System.err.println("to err"); }
     static void fail(String message) { throw new IllegalStateException(message, new IOException("cause")); }
+    static void failEndlessly() { throw new Error() { @Override public String toString() { while (true) { } } }; }
 
     static native int hostAdd(int a, int b);
     static native String hostText(String text, long number, double ratio);
