@@ -97,8 +97,10 @@ function drawHeap(canvas, heap, blocks, extent) {
   const fill = (color, start, size) => {
     const end = (start + size) / bytesPerPixel;
     for (let at = start / bytesPerPixel, row = Math.floor(at / surface.width); at < end; at = ++row * surface.width) {
-      const width = Math.min(end, (row + 1) * surface.width) - at;
-      surface.use(color).fillRect(at - row * surface.width, row * rowHeight, width > 3 ? width - 1 : width, rowHeight - 1);
+      // On whole pixels, since many slivers would blend with what lies behind them.
+      const left = Math.round(at - row * surface.width);
+      const width = Math.round(Math.min(end - row * surface.width, surface.width)) - left;
+      if (width > 0) surface.use(color).fillRect(left, row * rowHeight, width > 3 ? width - 1 : width, rowHeight - 1);
     }
   };
   fill('free', 0, extent);

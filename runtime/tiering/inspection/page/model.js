@@ -28,7 +28,7 @@ function groupBy(items, keyOf) {
 
 const formatCount = (count) => count.toLocaleString('en-US');
 const threeDigits = (value) => String(value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
-const formatMillis = (ms) => (ms >= 1000 ? `${threeDigits(ms / 1000)} s` : `${threeDigits(ms)} ms`);
+const formatMillis = (ms) => (ms >= 1000 ? `${threeDigits(ms / 1000)}\u00a0s` : `${threeDigits(ms)}\u00a0ms`);
 
 function formatBytes(bytes) {
   if (bytes < 1024) return `${Math.round(bytes)} B`;
