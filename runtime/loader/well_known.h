@@ -47,6 +47,7 @@
   FIELD(ThreadStatus,        Thread,       "threadStatus") \
   FIELD(ThreadInterrupted,   Thread,       "interrupted") \
   FIELD(ThrowableMessage,    Throwable,    "detailMessage") \
+  FIELD(ThrowableCause,      Throwable,    "cause") \
   FIELD(ThrowableBacktrace,  Throwable,    "backtrace") \
   FIELD(ThrowableDepth,      Throwable,    "depth") \
   FIELD(ReferenceReferent,   Reference,    "referent") \

@@ -3,25 +3,40 @@
 #include "core/model/class.h"
 #include "core/model/loader.h"
 #include "runtime/loader/access.h"
-#include "runtime/support/calls.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/backtrace.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
 #include "runtime/vm.h"
 
 namespace demi {
 namespace {
 
-// As newThrowable, but it looks for the constructor only once in a VM.
+// An exception as its constructor leaves it, but without the stack trace, which would keep classes loaded.
+const Ref* makePrototype(JavaThread& thread, std::string_view className) {
+  const Handle exception = newThrowable(thread, className, std::nullopt);
+  exception.set(thread.vm.wellKnown()[KnownField::ThrowableBacktrace], Handle());
+  return thread.vm.globalRoots().add(exception.ref());
+}
+
+// As newThrowable, but the constructor runs only once in a VM, and its work is copied after that.
 template <const std::string_view& kClassName>
 Handle newCheckException(JavaThread& thread, std::optional<std::string_view> message) {
   struct Known {
-    Published<Method*> constructor;
+    Published<const Ref*> prototype;
   };
   if (!thread.vm.isBooted()) return newThrowable(thread, kClassName, message);
-  Published<Method*>& known = thread.vm.local<Known>().constructor;
-  if (known.get() == nullptr) known.set(&jdkMethod(thread, kClassName, "<init>", "(Ljava/lang/String;)V"));
-  const Handle exception = newInstanceFor(thread, *known.get());
-  call(thread, *known.get(), exception, message ? newString(thread, *message) : Handle());
+  Published<const Ref*>& prototype = thread.vm.local<Known>().prototype;
+  if (prototype.get() == nullptr) prototype.setOnce(makePrototype(thread, kClassName));
+
+  const WellKnown& known = thread.vm.wellKnown();
+  const Handle exception = cloneObject(thread, Handle(thread, *prototype.get()));
+  // Being its own cause says that it has none yet.
+  exception.set(known[KnownField::ThrowableCause], exception);
+  if (message) exception.set(known[KnownField::ThrowableMessage], newString(thread, *message));
+  fillInStackTrace(thread, exception);
   return exception;
 }
 

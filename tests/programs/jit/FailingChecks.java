@@ -8,8 +8,6 @@
 // run: -Xbatch -Xlog:deoptimization -XX:TieredStopAtLevel=1
 // expect: Deoptimizing FailingChecks::fail
 // forbid: (?s)^settled$.*?Deoptimizing FailingChecks::fail
-//
-// flags: -XX:-ShowCodeDetailsInExceptionMessages
 import java.util.TreeSet;
 
 public class FailingChecks {
@@ -34,12 +32,18 @@ public class FailingChecks {
     }
   }
 
+  // Each must be an exception of its own, with no cause and nothing suppressed yet.
+  static String describe(RuntimeException e) {
+    e.initCause(new Error()).addSuppressed(new Error());
+    return e + " at " + e.getStackTrace()[0] + " " + e.getStackTrace().length + " " + e.getSuppressed().length;
+  }
+
   static void round(TreeSet<String> seen, int count) {
     for (int i = 0; i < count; i++) {
       try {
         fail(i % KINDS);
       } catch (RuntimeException e) {
-        if (i >= count - KINDS) seen.add(e + " at " + e.getStackTrace()[0]);
+        if (i >= count - KINDS) seen.add(describe(e));
       }
     }
   }
