@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "codecache/stub_symbol.h"
 #include "core/base/bits.h"
 #include "core/base/function_ref.h"
 
@@ -67,6 +68,8 @@ class CodeBlob {
 class StubBlob : public CodeBlob {
  public:
   std::string_view name() const { return name_; }
+  // In the order in which they lie.
+  std::span<const StubSymbol> symbols() const { return symbols_; }
 
  private:
   friend class CodeCache;
@@ -74,6 +77,7 @@ class StubBlob : public CodeBlob {
       : CodeBlob(kind, sizes), name_(name) {}
 
   std::string_view name_;
+  std::span<const StubSymbol> symbols_;
 };
 
 }  // namespace demi

@@ -118,13 +118,15 @@ CodeCache::~CodeCache() = default;
 
 void CodeCache::setUsers(CodeUsers& users) { state_->users = &users; }
 
-const StubBlob& CodeCache::addStub(BlobKind kind, std::string_view name, const MachineCode& code) {
+const StubBlob& CodeCache::addStub(BlobKind kind, std::string_view name, const MachineCode& code,
+                                   std::vector<StubSymbol> symbols) {
   const std::vector relocations = CodeBlob::encodeRelocations(code.relocations, state_->memory.executable());
   const CodeBlob::SectionSizes sizes = sectionSizesFor(sizeof(StubBlob), code, relocations);
   const Lock lock(state_->mutex);
   void* block = state_->allocate(CodeHeapKind::NonNMethods, blockSizeOf(sizes));
   if (block == nullptr) throw std::bad_alloc();
   auto* stub = new (block) StubBlob(kind, name, sizes);
+  stub->symbols_ = state_->stubSymbols.emplace_back(std::move(symbols));
   finish(*stub, code, relocations);
   return *stub;
 }

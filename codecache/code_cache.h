@@ -69,7 +69,8 @@ class CodeCache : Pinned {
   void setUsers(CodeUsers& users);
 
   // `name` outlives the cache. Throws std::bad_alloc if no heap has room.
-  const StubBlob& addStub(BlobKind kind, std::string_view name, const MachineCode& code);
+  const StubBlob& addStub(BlobKind kind, std::string_view name, const MachineCode& code,
+                          std::vector<StubSymbol> symbols = {});
   // nullptr if no heap has room. It reads the roots of `code`, so no pause may overlap it.
   NMethod* add(const CompileId& id, const CompiledCode& code);
   // How large a block add() needs, under the same condition.

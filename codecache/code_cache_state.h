@@ -50,6 +50,7 @@ struct CodeCache::State {
   CodeMemory memory;
   BlockMap starts;
   DependencyIndex dependencies;
+  std::vector<std::vector<StubSymbol>> stubSymbols;
   std::vector<NMethod*> holdingYoung;
   std::vector<NMethod*> retired;
   size_t retiredBytes = 0;

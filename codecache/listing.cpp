@@ -55,8 +55,6 @@ std::string describeScope(const Scope& scope) {
                      scope.resume == Resume::Reexecute ? ", reexecute" : "");
 }
 
-}  // namespace
-
 std::string listSections(const CodeBlob& blob) {
   std::string text;
   const uint8_t* next = blob.entry() - blob.section(Section::Header).size();
@@ -67,6 +65,15 @@ std::string listSections(const CodeBlob& blob) {
                         static_cast<const void*>(next + size), size);
     next += size;
   }
+  return text;
+}
+
+}  // namespace
+
+std::string listStubs(const StubBlob& stubs) {
+  std::string text = fmt::format("Blob '{}', {} bytes\n{}", stubs.name(), stubs.size(), listSections(stubs));
+  for (const StubSymbol& symbol : stubs.symbols())
+    text += fmt::format("  stub +{:#x}: {}, {} bytes\n", symbol.offset, symbol.name, symbol.size);
   return text;
 }
 
@@ -94,8 +101,10 @@ std::string Listing::describeOop(size_t index) const {
 
 std::string Listing::describeTarget(const Relocation& relocation) const {
   if (relocation.target != Relocation::Target::Stub) return describeOop(relocation.value);
-  const auto name = names_.find(relocation.value);
-  return name != names_.end() ? name->second : fmt::format("stub at {:#x}", relocation.value);
+  const uint8_t* target = code_.targetOf(relocation);
+  const auto& stubs = static_cast<const StubBlob&>(*cache_.findBlob(target));
+  const auto symbol = std::ranges::find(stubs.symbols(), stubs.offsetOf(target), &StubSymbol::offset);
+  return symbol != stubs.symbols().end() ? symbol->name : std::string(stubs.name());
 }
 
 std::string Listing::describeSite(const Site& site, std::string_view prefix, bool withValues) const {

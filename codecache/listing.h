@@ -37,7 +37,7 @@ class Listing {
   AddressNames names_;
 };
 
-// The sections of any blob, with their addresses.
-std::string listSections(const CodeBlob& blob);
+// For -XX:+PrintNMethods: its sections and routines.
+std::string listStubs(const StubBlob& stubs);
 
 }  // namespace demi

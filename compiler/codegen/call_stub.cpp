@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/assembler.h"
 #include "compiler/codegen/calling_convention.h"
+#include "compiler/codegen/stub_routines.h"
 #include "compiler/codegen/target.h"
 #include "core/model/thread.h"
 
@@ -11,31 +12,42 @@ namespace {
 
 class CallStubWriter {
  public:
-  explicit CallStubWriter(Assembler& assembler) : as_(assembler) {}
+  CallStubWriter(Assembler& assembler, StubRoutines& routines) : as_(assembler), routines_(routines) {}
 
   // The stub must find its frame again with no register's help, so the room for arguments has one of a few
   // fixed sizes.
   void write() {
     constexpr uint32_t kFewOnStack = 8;
+    constexpr uint32_t kMostOnStack = ArgumentWords::kMost - ArgumentWords::kFirstOnStack;
     const Label some = as_.newLabel();
     const Label many = as_.newLabel();
+    begin("call from C", 0);
     enter();
     as_.branchOnInts(Condition::NotEqual, onStack_, 0, some);
     call();
     as_.bind(returned_);
     leave();
 
+    begin("call from C, with stack arguments", kFewOnStack);
     as_.bind(some);
     as_.convert(MachineType::Int32, onStack_, MachineType::Int64, onStack_);
     as_.branchOnInts(Condition::Above, onStack_, kFewOnStack, many);
     callWithRoom(kFewOnStack);
+    begin("call from C, with many stack arguments", kMostOnStack);
     as_.bind(many);
-    callWithRoom(ArgumentWords::kMost - ArgumentWords::kFirstOnStack);
+    callWithRoom(kMostOnStack);
   }
 
  private:
   Reg argument(size_t index) const { return target_.generalArguments[index]; }
   Address word(size_t index) const { return Address::of(words_, index * kWordSize); }
+
+  void begin(const char* name, uint32_t roomInWords) {
+    routines_.begin({.name = name,
+                     .frameSize = frame_ + (roomInWords * kWordSize),
+                     .savedRegisters = target_.preservedByC.begin().bits,
+                     .savedDepth = frame_});
+  }
 
   void enter() {
     // As after an upcall: what C++ has written to new objects comes first.
@@ -82,6 +94,7 @@ class CallStubWriter {
 
   const Target& target_ = hostTarget();
   Assembler& as_;
+  StubRoutines& routines_;
   const uint32_t frame_ = alignUp((target_.preservedByC.size() + 1) * kWordSize, kStackAlignment);
   const Reg words_ = target_.scratch;
   const Reg entry_ = (target_.preservedByC & target_.allocatable).first();
@@ -97,6 +110,8 @@ ArgumentWords::ArgumentWords() : generalEnd_(codegen::hostTarget().generalArgume
               codegen::hostTarget().floatingArguments.size() == kFirstOnStack - kFirstFloating);
 }
 
-void writeCallStub(codegen::Assembler& assembler) { codegen::CallStubWriter(assembler).write(); }
+void writeCallStub(codegen::Assembler& assembler, codegen::StubRoutines& routines) {
+  codegen::CallStubWriter(assembler, routines).write();
+}
 
 }  // namespace demi

@@ -11,7 +11,8 @@ class Thread;
 
 namespace codegen {
 class Assembler;
-}
+class StubRoutines;
+}  // namespace codegen
 
 // Says where each argument of a call goes in an array of words, which has those for the general registers,
 // those for the floating-point ones, and then those for the stack. Each must be zeroExtended().
@@ -47,6 +48,6 @@ struct ResultRegisters {
 using CallStub = ResultRegisters (*)(Thread& thread, const Slot* words, Method& method, const void* entry,
                                      uint32_t onStack);
 
-void writeCallStub(codegen::Assembler& assembler);
+void writeCallStub(codegen::Assembler& assembler, codegen::StubRoutines& routines);
 
 }  // namespace demi

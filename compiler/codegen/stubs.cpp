@@ -1,6 +1,7 @@
 #include "compiler/codegen/stubs.h"
 
 #include "compiler/codegen/assembler.h"
+#include "compiler/codegen/stub_routines.h"
 #include "compiler/codegen/target.h"
 #include "core/model/class.h"
 #include "core/model/profile.h"
@@ -16,12 +17,12 @@ uint64_t isSubtypeEntry(Thread& /*thread*/, const Class& type, const Class& othe
 
 class StubWriter {
  public:
-  StubWriter(Assembler& assembler, const Upcalls& upcalls, Stubs& stubs)
-      : as_(assembler), upcalls_(upcalls), stubs_(stubs) {}
+  StubWriter(Assembler& assembler, StubRoutines& routines, const Upcalls& upcalls, Stubs& stubs)
+      : as_(assembler), routines_(routines), upcalls_(upcalls), stubs_(stubs) {}
 
   void write(std::span<const void* const> runtimeEntries) {
     stubs_.callStub = here();
-    writeCallStub(as_);
+    writeCallStub(as_, routines_);
     stubs_.callStubEnd = here();
     writeForeignCall();
     writeInterpreterEntries();
@@ -29,9 +30,10 @@ class StubWriter {
     writeRuntimeCalls(runtimeEntries);
     writeUnwinding();
     writeProfileType();
-    stubs_.dirtyCard = writeBarrierCall([](Thread& thread, uint64_t card) { thread.heap.dirtyCard(card); });
-    stubs_.keepAlive =
-        writeBarrierCall([](Thread& thread, uint64_t ref) { thread.heap.keepAlive(static_cast<Ref>(ref)); });
+    stubs_.dirtyCard =
+        writeBarrierCall("dirty card", [](Thread& thread, uint64_t card) { thread.heap.dirtyCard(card); });
+    stubs_.keepAlive = writeBarrierCall(
+        "keep alive", [](Thread& thread, uint64_t ref) { thread.heap.keepAlive(static_cast<Ref>(ref)); });
   }
 
  private:
@@ -39,6 +41,10 @@ class StubWriter {
   static constexpr uint32_t kExitFrame = alignUp(sizeof(SavedRegisters) + kWordSize, kStackAlignment);
 
   const void* here() { return std::bit_cast<const void*>(uintptr_t{as_.offset()}); }
+  const void* begin(std::string name, uint32_t frameSize = kExitFrame) {
+    routines_.begin({.name = std::move(name), .frameSize = frameSize});
+    return here();
+  }
   Reg argument(size_t index) const { return target_.generalArguments[index]; }
 
   RegisterSet argumentRegisters() const {
@@ -105,7 +111,7 @@ class StubWriter {
     const Label unblock = as_.newLabel();
     const Label unblocked = as_.newLabel();
     stubs_.foreign = support;
-    stubs_.callForeign = here();
+    stubs_.callForeign = begin("call to C");
     as_.enterFrame(kExitFrame);
     recordFrameOfExit(target_.scratch);
     as_.storeWord(target_.inThread(offsetof(Thread, exit.registers)), 0);
@@ -145,7 +151,7 @@ class StubWriter {
 
   void writeInterpreterEntries() {
     const Label finished = as_.newLabel();
-    stubs_.interpreterEntry = here();
+    stubs_.interpreterEntry = begin("interpreter entry");
     leaveCompiledCode(argumentRegisters());
     as_.moveWord(argument(1), target_.method);
     as_.loadAddress(argument(2), target_.onStack(0));
@@ -157,7 +163,7 @@ class StubWriter {
     as_.leaveFrame(kExitFrame);
     as_.ret();
 
-    stubs_.resumeInterpreter = here();
+    stubs_.resumeInterpreter = begin("resume interpreter");
     as_.setReturnAddress(target_.scratch);
     leaveCompiledCode({});
     upcall(upcalls_.resumeInterpreter);
@@ -165,12 +171,12 @@ class StubWriter {
   }
 
   void writeDeoptimization() {
-    stubs_.uncommonTrap = here();
+    stubs_.uncommonTrap = begin("uncommon trap");
     leaveCompiledCode(target_.allocatable);
     upcall(upcalls_.uncommonTrap);
     as_.jump(continue_);
 
-    stubs_.deoptimizeOnReturn = here();
+    stubs_.deoptimizeOnReturn = begin("deoptimize on return");
     as_.bind(redirected_);
     as_.loadLabel(target_.scratch, redirected_);
     as_.setReturnAddress(target_.scratch);
@@ -188,8 +194,8 @@ class StubWriter {
   void writeRuntimeCalls(std::span<const void* const> runtimeEntries) {
     const Label keepingRegisters = as_.newLabel();
     const Label keepingNone = as_.newLabel();
-    const auto entrance = [&](const void* function, Label body) {
-      const void* start = here();
+    const auto entrance = [&](std::string name, const void* function, Label body) {
+      const void* start = begin(std::move(name), 0);
       as_.loadPointer(target_.scratch, function);
       as_.jump(body);
       return start;
@@ -197,12 +203,17 @@ class StubWriter {
     DEMI_CHECK(runtimeEntries.size() == stubs_.runtimeCalls.size());
     for (size_t i = 0; i < runtimeEntries.size(); ++i) {
       const bool keeps = Stubs::keepsRegisters(static_cast<RuntimeEntry>(i));
-      stubs_.runtimeCalls[i] = entrance(runtimeEntries[i], keeps ? keepingRegisters : keepingNone);
+      stubs_.runtimeCalls[i] = entrance("runtime " + std::string(kRuntimeEntries[i].name), runtimeEntries[i],
+                                        keeps ? keepingRegisters : keepingNone);
     }
-    stubs_.isSubtype = entrance(reinterpret_cast<const void*>(isSubtypeEntry), keepingRegisters);
-    stubs_.finishForeign = entrance(reinterpret_cast<const void*>(upcalls_.foreign.finish), keepingNone);
+    stubs_.isSubtype =
+        entrance("subtype test", reinterpret_cast<const void*>(isSubtypeEntry), keepingRegisters);
+    stubs_.finishForeign =
+        entrance("finish call to C", reinterpret_cast<const void*>(upcalls_.foreign.finish), keepingNone);
+    begin("runtime call");
     as_.bind(keepingRegisters);
     writeRuntimeCall(target_.allocatable);
+    begin("runtime call from a wrapper");
     as_.bind(keepingNone);
     writeRuntimeCall({});
   }
@@ -231,7 +242,7 @@ class StubWriter {
   }
 
   void writeUnwinding() {
-    stubs_.forwardException = here();
+    stubs_.forwardException = begin("forward exception");
     leaveCompiledCode({});
     as_.bind(unwind_);
     as_.moveWord(argument(0), target_.thread);
@@ -245,9 +256,9 @@ class StubWriter {
   }
 
   // It reaches no safepoint, so it leaves Thread::exit alone.
-  const void* writeBarrierCall(void (*function)(Thread&, uint64_t)) {
+  const void* writeBarrierCall(const char* name, void (*function)(Thread&, uint64_t)) {
     const RegisterSet saved = target_.allocatable - target_.preservedByC;
-    const void* start = here();
+    const void* start = begin(name);
     as_.enterFrame(kExitFrame);
     save(saved, target_.onStack(0));
     as_.moveWord(argument(0), target_.thread);
@@ -268,7 +279,7 @@ class StubWriter {
       as_.ret();
     };
     const Label isNull = as_.newLabel();
-    stubs_.profileType = here();
+    stubs_.profileType = begin("profile type", 0);
     as_.branchOnInts(Condition::Equal, id, 0, isNull);
     as_.loadInt(id, target_.inObject(id, Object::kClassWordOffset));
     as_.binary(Op::ShiftRightUnsigned, MachineType::Int32, id, id, Object::kClassIdShift);
@@ -291,6 +302,7 @@ class StubWriter {
 
   const Target& target_ = hostTarget();
   Assembler& as_;
+  StubRoutines& routines_;
   const Upcalls& upcalls_;
   Stubs& stubs_;
   const Label unwind_ = as_.newLabel();
@@ -302,9 +314,11 @@ class StubWriter {
 }  // namespace
 }  // namespace codegen
 
-StubCode::StubCode(const Upcalls& upcalls, std::span<const void* const> runtimeEntries) {
+StubCode::StubCode(const Upcalls& upcalls, std::span<const void* const> runtimeEntries, uint32_t gap) {
   const std::unique_ptr<codegen::Assembler> assembler = codegen::hostTarget().newAssembler();
-  codegen::StubWriter(*assembler, upcalls, stubs_).write(runtimeEntries);
+  codegen::StubRoutines routines(*assembler, gap);
+  codegen::StubWriter(*assembler, routines, upcalls, stubs_).write(runtimeEntries);
+  symbols_ = routines.finish();
   assembler->finish();
   bytes_ = assembler->takeCode().bytes;
 }

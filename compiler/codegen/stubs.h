@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "codecache/stub_symbol.h"
 #include "compiler/codegen/call_stub.h"
 #include "compiler/codegen/calling_convention.h"
 #include "compiler/foreign_function.h"
@@ -93,15 +94,18 @@ struct Stubs {
 // The stubs' machine code, which runs at any address that is a multiple of 16.
 class StubCode {
  public:
-  // `runtimeEntries` has the functions of the runtime entry table, in its order.
-  StubCode(const Upcalls& upcalls, std::span<const void* const> runtimeEntries);
+  // `runtimeEntries` has the functions of the runtime entry table, in its order. `gap` unused bytes follow
+  // each routine.
+  StubCode(const Upcalls& upcalls, std::span<const void* const> runtimeEntries, uint32_t gap = 0);
 
   std::span<const uint8_t> bytes() const { return bytes_; }
+  const std::vector<StubSymbol>& symbols() const { return symbols_; }
   // The stubs, given the executable address that bytes() were copied to.
   Stubs at(const void* start) const;
 
  private:
   std::vector<uint8_t> bytes_;
+  std::vector<StubSymbol> symbols_;
   Stubs stubs_;  // as they would be if the code started at address 0
 };
 

@@ -6,6 +6,7 @@
 #include "core/model/loader.h"
 #include "gc/heap.h"
 #include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/inspection/jit_dump.h"
 #include "runtime/tiering/jit.h"
 #include "runtime/tiering/runtime_calls.h"
 #include "runtime/tiering/transitions.h"
@@ -62,9 +63,10 @@ CodeCache& Tiering::codeCache() { return jit_->cache; }
 void Tiering::generateStubs() {
   if (!jit_->flags.CodeCacheReport.empty()) jit_->vm.heap().keepPauseHistory();
   if (!jit_->policy.isEnabled()) return;
-  const StubCode code(makeUpcalls(), runtimeEntryFunctions());
+  const StubCode code(makeUpcalls(), runtimeEntryFunctions(),
+                      jit_->flags.PerfJitDump.empty() ? 0 : JitDump::kRoomAfterCode);
   const MachineCode machineCode{.bytes = {code.bytes().begin(), code.bytes().end()}};
-  const StubBlob& blob = jit_->cache.addStub(BlobKind::Runtime, "stubs", machineCode);
+  const StubBlob& blob = jit_->cache.addStub(BlobKind::Runtime, "stubs", machineCode, code.symbols());
   jit_->stubs = code.at(blob.entry());
   const Lock lock(jit_->mutex);
   jit_->events.addedStub(blob);

@@ -98,6 +98,7 @@ class CodeCache(LauncherTest):
             blocks = [block for block in report["blocks"] if 0 <= block["start"] - heap["start"] < heap["size"]]
             self.assertEqual(sum(block["size"] for block in blocks), heap["used"])
             self.assertIn(f"'{heap['name']}': size={heap['size'] >> 10}Kb used={heap['used'] >> 10}Kb", output)
+        self.assertIn("interpreter entry", [symbol["name"] for symbol in report["blocks"][0]["symbols"]])
         self.assertIn(f" total_blobs={len(report['blocks'])},", output)
         self.assertEqual(sum(map(int, re.findall(r"^ #(\d+) ", output, re.M))), len(report["blocks"]))
 
@@ -173,7 +174,8 @@ class CodeCache(LauncherTest):
                         r" *; in Work::outer"]:
             self.assertRegex(assembly, pattern)
         contents = self.output("-XX:+PrintNMethods", "-XX:CompileCommand=compileonly,Work::outer")
-        for pattern in ["Blob 'stubs'", r"  pcs +\[0x", r"oop#\d: Work.class", r"at Work::outer .*: locals \{"]:
+        for pattern in [r"Blob 'stubs'", r"stub \+0x\w+: uncommon trap, \d+ bytes", r"  pcs +\[0x", r"oop#\d: Work.class",
+                        r"at Work::outer .*: locals \{"]:
             self.assertRegex(contents, pattern)
 
     def test_the_jitdump_is_a_chain_of_records_that_name_the_code(self) -> None:
@@ -183,15 +185,24 @@ class CodeCache(LauncherTest):
         magic, _, position = struct.unpack_from("<III", dump)
         self.assertEqual(magic, 0x4A695444)
         names = []
+        extents = []
+        tables = 0
         while position < len(dump):
             kind, size = struct.unpack_from("<II", dump, position)
-            if kind == 0:
+            if kind == 4:
+                [tables] = struct.unpack_from("<Q", dump, position + 32)
+            else:
                 name, code = dump[position + 56:position + size].split(b"\0", 1)
-                self.assertEqual((len(code),), struct.unpack_from("<Q", dump, position + 40))
+                start, length = struct.unpack_from("<QQ", dump, position + 32)
+                self.assertEqual(len(code), length)
                 names.append(name)
+                extents.append((start, start + (length + 7) // 8 * 8 + tables))
             position += size
         self.assertEqual(position, len(dump))
-        self.assertIn(b"Work::outer [level 4]", names)
+        self.assertLessEqual({b"Work::outer [level 4]", b"runtime call [stub]", b"call from C [stub]"}, set(names))
+        # perf maps the unwinding tables after each routine, and loses them if the next one overlaps.
+        extents.sort()
+        self.assertEqual([first for first, second in zip(extents, extents[1:]) if first[1] > second[0]], [])
 
     def test_bad_options_are_refused_with_their_cause(self) -> None:
         for options, cause in [("-XX:CompileCommand=shout,A::b", "the commands are"),

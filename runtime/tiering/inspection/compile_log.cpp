@@ -14,17 +14,11 @@
 namespace demi {
 namespace {
 
-AddressNames addressNamesFor(const Stubs& stubs, Method& method) {
+AddressNames addressNamesFor(Method& method) {
   AddressNames names;
   const auto name = [&](const void* address, std::string text) {
     names.emplace(reinterpret_cast<uintptr_t>(address), std::move(text));
   };
-  name(stubs.uncommonTrap, "uncommon trap");
-  name(stubs.forwardException, "forward exception");
-  name(stubs.isSubtype, "subtype test");
-  name(stubs.profileType, "profile type");
-  for (size_t i = 0; i < kRuntimeEntries.size(); ++i)
-    name(stubs.runtimeCalls[i], fmt::format("runtime {}", kRuntimeEntries[i].name));
   name(&method.body().invocations, "invocation counter");
   name(&method.body().backEdges, "back-edge counter");
   for (const SiteCell* cell = TieringState::of(method).cells; cell != nullptr; cell = cell->next) {
@@ -53,8 +47,7 @@ bool CompileLog::wantsDeoptimizations() const {
 
 void CompileLog::addedStub(const StubBlob& stub) const {
   if (jitDump_) jitDump_->add(stub);
-  if (jit_.flags.PrintNMethods)
-    jit_.log.print("Blob '{}', {} bytes\n{}", stub.name(), stub.size(), listSections(stub));
+  if (jit_.flags.PrintNMethods) jit_.log.write(listStubs(stub));
 }
 
 void CompileLog::started(CompileId& id) {
@@ -137,8 +130,7 @@ void CompileLog::print(const CompileId& id, std::string_view event, std::string_
 void CompileLog::printListings(NMethod& code) const {
   const bool printsAssembly = jit_.flags.PrintAssembly || jit_.commands.prints(code.method());
   if (!printsAssembly && !jit_.flags.PrintNMethods) return;
-  const Listing listing(jit_.cache, jit_.vm.heap().access(), code,
-                        addressNamesFor(jit_.stubs, code.method()));
+  const Listing listing(jit_.cache, jit_.vm.heap().access(), code, addressNamesFor(code.method()));
   jit_.log.write(toUtf8((jit_.flags.PrintNMethods ? listing.contents() : "") +
                         (printsAssembly ? listing.assembly(*disassembler_) : "")));
 }

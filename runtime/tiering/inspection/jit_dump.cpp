@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <bit>
+
 #include "core/base/clock.h"
 #include "core/base/os_memory.h"
 #include "core/classfile/modified_utf8.h"
@@ -19,14 +21,25 @@ struct DwarfTarget {
   uint8_t stackPointer;
   uint8_t returnAddress;
   uint8_t frameSizeOnEntry;
+  // Of all that C's callees preserve, a walk needs only this. The CPU may number it differently.
+  uint8_t framePointer;
+  uint8_t framePointerInCpu;
 };
 
 #ifdef __x86_64__
-constexpr DwarfTarget kDwarfTarget{
-    .machine = EM_X86_64, .stackPointer = 7, .returnAddress = 16, .frameSizeOnEntry = 8};
+constexpr DwarfTarget kDwarfTarget{.machine = EM_X86_64,
+                                   .stackPointer = 7,
+                                   .returnAddress = 16,
+                                   .frameSizeOnEntry = 8,
+                                   .framePointer = 6,
+                                   .framePointerInCpu = 5};
 #else
-constexpr DwarfTarget kDwarfTarget{
-    .machine = EM_AARCH64, .stackPointer = 31, .returnAddress = 30, .frameSizeOnEntry = 0};
+constexpr DwarfTarget kDwarfTarget{.machine = EM_AARCH64,
+                                   .stackPointer = 31,
+                                   .returnAddress = 30,
+                                   .frameSizeOnEntry = 0,
+                                   .framePointer = 29,
+                                   .framePointerInCpu = 29};
 #endif
 
 constexpr uint32_t kJitDumpMagic = 0x4A695444;
@@ -34,6 +47,7 @@ constexpr uint32_t kJitDumpHeaderSize = 40;
 constexpr uint32_t kRecordHeaderSize = 16;
 constexpr uint32_t kCodeLoadRecord = 0;
 constexpr uint32_t kUnwindingRecord = 4;
+constexpr uint32_t kPerfCodeAlignment = 8;
 
 constexpr uint8_t kDefineCfa = 0x0c;
 constexpr uint8_t kDefineCfaOffset = 0x0e;
@@ -63,10 +77,22 @@ std::string packFrameEntry(std::string contents) {
   return packFields(static_cast<uint32_t>(contents.size())) + contents;
 }
 
+// The first instruction is taken to make the frame, whose size is then the same throughout.
+std::string packFrameRules(const StubSymbol& routine) {
+  if (routine.frameSize == 0) return {};
+  std::string rules = packFields(kAdvanceByOne, kDefineCfaOffset) + packLeb128(routine.frameSize);
+  const uint64_t framePointer = uint64_t{1} << kDwarfTarget.framePointerInCpu;
+  if ((routine.savedRegisters & framePointer) == 0) return rules;
+  const uint32_t words =
+      (routine.savedDepth / sizeof(uint64_t)) - std::popcount(routine.savedRegisters & (framePointer - 1));
+  return rules + packFields(static_cast<uint8_t>(kSavedAtOffset | kDwarfTarget.framePointer)) +
+         packLeb128(words);
+}
+
 // An .eh_frame and its header, as they would be if they followed the instructions, which is where perf puts
-// them. The first instruction makes the frame, and its size is then the same throughout.
-std::string packUnwindingInfo(const NMethod& code) {
-  const auto length = static_cast<int32_t>(code.instructions().size());
+// them.
+std::string packUnwindingInfo(const StubSymbol& routine) {
+  const auto length = static_cast<int32_t>(alignUp(routine.size, kPerfCodeAlignment));
   const DwarfTarget& cpu = kDwarfTarget;
   const std::string common =
       packFrameEntry(packFields(uint32_t{0}, uint8_t{1}, 'z', 'R', '\0', uint8_t{1}, kMinusEight,
@@ -74,9 +100,8 @@ std::string packUnwindingInfo(const NMethod& code) {
                      packFields(kDefineCfa, cpu.stackPointer, cpu.frameSizeOnEntry,
                                 static_cast<uint8_t>(kSavedAtOffset | cpu.returnAddress), uint8_t{1}));
   const auto commonSize = static_cast<int32_t>(common.size());
-  const std::string own =
-      packFrameEntry(packFields(commonSize + 4, -(length + commonSize + 8), length, uint8_t{0}) +
-                     packFields(kAdvanceByOne, kDefineCfaOffset) + packLeb128(code.frameSize()));
+  const std::string own = packFrameEntry(
+      packFields(commonSize + 4, -(length + commonSize + 8), length, uint8_t{0}) + packFrameRules(routine));
   const std::string frames = common + own + packFields(uint32_t{0});
 
   const auto framesSize = static_cast<int32_t>(frames.size());
@@ -102,19 +127,27 @@ JitDump::JitDump(const std::string& folder)
 
 JitDump::~JitDump() { munmap(marker_, pageSize()); }
 
-void JitDump::add(const StubBlob& stub) { addCode(stub, fmt::format("Demi {}", stub.name())); }
-
-void JitDump::add(const NMethod& code) {
-  writeRecord(kUnwindingRecord, packUnwindingInfo(code));
-  addCode(code, fmt::format("{} [level {}{}]", toUtf8(code.method().qualifiedName()),
-                            std::to_underlying(code.level()), code.id().isOsr() ? ", loop" : ""));
+void JitDump::add(const StubBlob& stub) {
+  for (StubSymbol routine : stub.symbols()) {
+    routine.name += " [stub]";
+    addCode(stub, routine);
+  }
 }
 
-void JitDump::addCode(const CodeBlob& blob, const std::string& name) {
-  const Bytes bytes = blob.instructions();
-  writeRecord(kCodeLoadRecord, packFields(getpid(), gettid(), blob.entry(), blob.entry(),
-                                          uint64_t{bytes.size()}, codeCount_++) +
-                                   name + '\0' + std::string(bytes.begin(), bytes.end()));
+void JitDump::add(const NMethod& code) {
+  addCode(code, {.name = fmt::format("{} [level {}{}]", toUtf8(code.method().qualifiedName()),
+                                     std::to_underlying(code.level()), code.id().isOsr() ? ", loop" : ""),
+                 .size = static_cast<uint32_t>(code.instructions().size()),
+                 .frameSize = code.frameSize()});
+}
+
+void JitDump::addCode(const CodeBlob& blob, const StubSymbol& routine) {
+  const Bytes bytes = blob.instructions().subspan(routine.offset, routine.size);
+  const uint8_t* start = blob.entry() + routine.offset;
+  writeRecord(kUnwindingRecord, packUnwindingInfo(routine));
+  writeRecord(kCodeLoadRecord,
+              packFields(getpid(), gettid(), start, start, uint64_t{bytes.size()}, codeCount_++) +
+                  routine.name + '\0' + std::string(bytes.begin(), bytes.end()));
   std::fflush(file_.get());
 }
 

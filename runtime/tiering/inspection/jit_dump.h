@@ -12,6 +12,11 @@ namespace demi {
 // simpler perf map would not do: perf applies that to anonymous memory only, and it cannot describe frames.
 class JitDump : Pinned {
  public:
+  // perf takes a routine's unwinding tables to follow its instructions, so no other may begin within this
+  // many bytes. Between two nmethods there is a header.
+  static constexpr uint32_t kRoomAfterCode = 96;
+  static_assert(kRoomAfterCode <= sizeof(NMethod));
+
   // Throws std::system_error.
   explicit JitDump(const std::string& folder);
   ~JitDump();
@@ -20,7 +25,7 @@ class JitDump : Pinned {
   void add(const NMethod& code);
 
  private:
-  void addCode(const CodeBlob& blob, const std::string& name);
+  void addCode(const CodeBlob& blob, const StubSymbol& routine);
   void writeRecord(uint32_t kind, const std::string& body);
 
   OutputFile file_;

@@ -29,7 +29,7 @@ struct CacheContents {
     size_t start;
     size_t size;
     uint32_t compilation;  // 0 for a stub
-    std::string_view name;
+    const StubBlob* stubs;
   };
 
   explicit CacheContents(const CodeCache& cache) {
@@ -38,7 +38,7 @@ struct CacheContents {
       block.start = static_cast<size_t>(blob.entry() - cache.start()) - blob.section(Section::Header).size();
       block.size = alignUp(blob.size(), CodeBlob::kAlignment);
       if (!blob.isNMethod()) {
-        block.name = static_cast<const StubBlob&>(blob).name();
+        block.stubs = static_cast<const StubBlob*>(&blob);
         return;
       }
       const auto& code = static_cast<const NMethod&>(blob);
@@ -51,8 +51,13 @@ struct CacheContents {
     json.key("blocks").objects(blocks, [&](const Block& block) {
       json.member("start", block.start);
       json.member("size", block.size);
-      block.compilation != 0 ? json.member("compilation", block.compilation)
-                             : json.member("stub", block.name);
+      if (block.stubs == nullptr) return json.member("compilation", block.compilation);
+      json.member("stub", block.stubs->name());
+      json.key("symbols").objects(block.stubs->symbols(), [&](const StubSymbol& symbol) {
+        json.member("name", symbol.name);
+        json.member("start", block.start + block.stubs->section(Section::Header).size() + symbol.offset);
+        json.member("size", symbol.size);
+      });
     });
     streams.write(json.key("streams"));
   }

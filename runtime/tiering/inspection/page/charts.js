@@ -3,6 +3,8 @@
 
 const HEAP_COLORS = {'non-nmethods': 'stub', 'profiled nmethods': 'level3'};
 const heapColor = (heap) => HEAP_COLORS[heap.name] ?? 'level4';
+// Each stub is shown on its own.
+const pieces = report.blocks.flatMap((block) => block.symbols?.map((symbol) => ({...symbol, stub: symbol.name})) ?? block);
 const youngPauses = report.pauses.filter((pause) => !pause.full);
 
 // A canvas at the screen's resolution, with colors by their names in the style sheet.
@@ -125,7 +127,7 @@ function drawHeap(canvas, heap, blocks, extent) {
 function drawHeaps() {
   byId('heaps').replaceChildren();
   const maps = report.heaps.map((heap) => {
-    const blocks = report.blocks.filter((block) => block.start >= heap.start && block.start < heap.start + heap.size);
+    const blocks = pieces.filter((block) => block.start >= heap.start && block.start < heap.start + heap.size);
     const top = most(blocks, (block) => block.start + block.size - heap.start);
     return {heap, blocks, extent: Math.min(heap.size, Math.max(4096, 1.05 * top))};
   });
