@@ -1,9 +1,13 @@
 #include "core/base/arena.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 
-#ifndef DEMI_SYSTEM_ALLOCATOR
+#ifdef DEMI_SYSTEM_ALLOCATOR
+#include <malloc.h>
+#else
 #include <mimalloc.h>
 #endif
 
@@ -15,20 +19,42 @@ namespace {
 // Chunks grow with the arena, so that a loader of one small class stays small.
 constexpr size_t kSmallestChunk = 4 * kKB;
 constexpr size_t kLargestChunk = 64 * kKB;
+// One system call for a chunk costs half as much as a fault for each of its pages.
 constexpr size_t kSmallestPrefault = 32 * kKB;
+// mimalloc keeps freed pages resident for as long as their thread is busy. So a compiler thread would hold on
+// to all that its largest method ever took.
+constexpr size_t kMostLeftResident = 256 * kKB;
 
 #ifdef DEMI_SYSTEM_ALLOCATOR
 void* allocateChunk(size_t size) { return std::malloc(size); }
 void freeChunk(void* chunk) { std::free(chunk); }
+size_t sizeOfChunk(void* chunk) { return malloc_usable_size(chunk); }
 #else
 void* allocateChunk(size_t size) { return mi_malloc(size); }
 void freeChunk(void* chunk) { mi_free(chunk); }
+size_t sizeOfChunk(void* chunk) { return mi_usable_size(chunk); }
 #endif
+
+// It is only advice, so its failure does not matter.
+void adviseWholePages(void* chunk, size_t size, int advice) {
+  const auto address = reinterpret_cast<uintptr_t>(chunk);
+  const uintptr_t first = alignUp(address, pageSize());
+  const uintptr_t end = alignDown(address + size, pageSize());
+  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, advice);
+}
 
 }  // namespace
 
 Arena::~Arena() {
-  while (chunks_ != nullptr) freeChunk(std::exchange(chunks_, chunks_->previous));
+  for (size_t left = reserved_; chunks_ != nullptr;) {
+    Chunk* chunk = std::exchange(chunks_, chunks_->previous);
+    if (left > kMostLeftResident) {
+      const size_t size = sizeOfChunk(chunk);
+      adviseWholePages(chunk, size, MADV_DONTNEED);
+      left -= std::min(left, size);
+    }
+    freeChunk(chunk);
+  }
 }
 
 void* Arena::allocateInNewChunk(size_t size) {
@@ -38,7 +64,7 @@ void* Arena::allocateInNewChunk(size_t size) {
   const size_t chunkSize = alone ? sizeof(Chunk) + size : usual;
   void* memory = allocateChunk(chunkSize);
   if (memory == nullptr) throw std::bad_alloc();
-  if (chunkSize >= kSmallestPrefault) prefault(memory, chunkSize);
+  if (chunkSize >= kSmallestPrefault) adviseWholePages(memory, chunkSize, MADV_POPULATE_WRITE);
   std::memset(memory, 0, chunkSize);
   chunks_ = new (memory) Chunk{chunks_};
   reserved_ += chunkSize;

@@ -17,14 +17,6 @@ size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 size_t physicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * pageSize(); }
 
-void prefault(void* start, size_t size) {
-  const auto address = reinterpret_cast<uintptr_t>(start);
-  const uintptr_t first = alignUp(address, pageSize());
-  const uintptr_t end = alignDown(address + size, pageSize());
-  // It is only advice, so its failure does not matter.
-  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_POPULATE_WRITE);
-}
-
 VirtualMemory::VirtualMemory(size_t size, size_t alignment) : size_(alignUp(size, pageSize())) {
   alignment = std::max(alignment, pageSize());
   const size_t padded = size_ + alignment - pageSize();

@@ -10,8 +10,6 @@ namespace demi {
 
 size_t pageSize();
 size_t physicalMemory();
-// Makes the whole pages of a range resident, which costs half as much as a fault for each.
-void prefault(void* start, size_t size);
 
 // Private address space that reads as zeros and costs memory only where it has been written.
 class VirtualMemory : Pinned {
