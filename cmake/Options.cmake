@@ -26,6 +26,18 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
 
+# Relocations are a twentieth of the library, and every start reads them all. Packing them needs glibc 2.36.
+if(NOT CMAKE_CROSSCOMPILING)
+  include(CheckCXXSourceRuns)
+  block()
+    set(CMAKE_REQUIRED_LINK_OPTIONS -pie LINKER:-z,pack-relative-relocs,--fatal-warnings)
+    check_cxx_source_runs("int main() {}" DEMI_CAN_PACK_RELOCATIONS)
+  endblock()
+endif()
+if(DEMI_CAN_PACK_RELOCATIONS)
+  add_link_options(LINKER:-z,pack-relative-relocs)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(DEMI_OTHER_CPU x64)
 else()
