@@ -174,8 +174,8 @@ class CodeCache(LauncherTest):
                         r" *; in Work::outer"]:
             self.assertRegex(assembly, pattern)
         contents = self.output("-XX:+PrintNMethods", "-XX:CompileCommand=compileonly,Work::outer")
-        for pattern in [r"Blob 'stubs'", r"stub \+0x\w+: uncommon trap, \d+ bytes", r"  pcs +\[0x", r"oop#\d: Work.class",
-                        r"at Work::outer .*: locals \{"]:
+        for pattern in [r"Blob 'stubs'", r"stub \+0x\w+: uncommon trap, \d+ bytes", r"  pcs +\[0x",
+                        r"oop#\d: Work.class", r"at Work::outer .*: locals \{"]:
             self.assertRegex(contents, pattern)
 
     def test_the_jitdump_is_a_chain_of_records_that_name_the_code(self) -> None:
