@@ -9,8 +9,15 @@
 namespace demi {
 namespace {
 
-uint32_t lockBitsOf(const Object* object) {
-  return __atomic_load_n(&object->classWord, __ATOMIC_ACQUIRE) & Object::kLockMask;
+// Both of these need the table's mutex, without which the mark is neither set nor cleared. False if the lock
+// is free.
+bool markContended(Object* object) {
+  return swapLockBits(object, Object::kLocked, Object::kInflated) ||
+         (__atomic_load_n(&object->classWord, __ATOMIC_RELAXED) & Object::kLockMask) == Object::kInflated;
+}
+
+void clearLockBits(Object* object) {
+  __atomic_and_fetch(&object->classWord, ~Object::kLockMask, __ATOMIC_SEQ_CST);
 }
 
 void parkOnEvent(JavaThread& thread, int64_t deadline) {
@@ -36,52 +43,47 @@ MonitorTable::Monitors::iterator MonitorTable::find(JavaThread& thread, Ref obje
   const auto [first, last] = monitors_.equal_range(identityHash(thread, object));
   const auto found =
       std::find_if(first, last, [&](const auto& entry) { return entry.second.object == object; });
-  DEMI_CHECK(found != last);
-  return found;
+  return found != last ? found : monitors_.end();
 }
 
-MonitorTable::Monitor* MonitorTable::inflate(JavaThread& thread, Ref object) {
-  Object* header = thread.heap.decode(object);
-  if (lockBitsOf(header) == Object::kInflated) return &find(thread, object)->second;
-  if (!swapLockBits(header, Object::kLocked, Object::kInflated)) return nullptr;
-  return &monitors_.emplace(identityHash(thread, object), Monitor{.object = object, .isHeld = true})->second;
-}
-
-void MonitorTable::settle(JavaThread& thread, Ref object) {
+MonitorTable::Monitors::iterator MonitorTable::findOrAdd(JavaThread& thread, Ref object) {
   const auto entry = find(thread, object);
+  return entry != monitors_.end()
+             ? entry
+             : monitors_.emplace(identityHash(thread, object), Monitor{.object = object});
+}
+
+void MonitorTable::settle(JavaThread& thread, Monitors::iterator entry) {
+  if (entry == monitors_.end()) return;
   const Monitor& monitor = entry->second;
   if (!monitor.entrants.empty()) {
-    if (!monitor.isHeld) monitor.entrants.front()->event.unpark();
+    if (!markContended(thread.heap.decode(monitor.object))) monitor.entrants.front()->event.unpark();
   } else if (monitor.waiters.empty()) {
-    swapLockBits(thread.heap.decode(object), Object::kInflated,
-                 monitor.isHeld ? Object::kLocked : Object::kUnlocked);
     monitors_.erase(entry);
   }
 }
 
-// If the lock is held, this leaves the thread among its entrants. A newcomer may overtake those.
+// If the lock is held, this leaves the thread among its entrants.
 bool MonitorTable::tryAcquire(JavaThread& thread, Ref object) {
   const Lock lock(mutex_);
-  Monitor* monitor = nullptr;
-  while ((monitor = inflate(thread, object)) == nullptr) {
-    if (swapLockBits(thread.heap.decode(object), Object::kUnlocked, Object::kLocked)) return true;
-  }
-  if (monitor->isHeld) {
-    if (!isQueued(monitor->entrants, thread)) monitor->entrants.push_back(&thread);
+  Object* header = thread.heap.decode(object);
+  while (!swapLockBits(header, Object::kUnlocked, Object::kLocked)) {
+    if (!markContended(header)) continue;
+    std::deque<JavaThread*>& entrants = findOrAdd(thread, object)->second.entrants;
+    if (!isQueued(entrants, thread)) entrants.push_back(&thread);
     return false;
   }
-  monitor->isHeld = true;
-  std::erase(monitor->entrants, &thread);
-  settle(thread, object);
+  const auto entry = find(thread, object);
+  if (entry != monitors_.end()) std::erase(entry->second.entrants, &thread);
+  settle(thread, entry);
   return true;
 }
 
-void MonitorTable::leaveQueues(JavaThread& thread, Ref object) {
+void MonitorTable::giveUp(JavaThread& thread, Ref object) {
   const Lock lock(mutex_);
-  Monitor& monitor = find(thread, object)->second;
-  std::erase(monitor.entrants, &thread);
-  std::erase(monitor.waiters, &thread);
-  settle(thread, object);
+  const auto entry = find(thread, object);
+  std::erase(entry->second.entrants, &thread);
+  settle(thread, entry);
 }
 
 void MonitorTable::acquire(JavaThread& thread, const Handle& object) {
@@ -89,7 +91,7 @@ void MonitorTable::acquire(JavaThread& thread, const Handle& object) {
   const StatusScope status(thread, ThreadStatus::Blocked);
   do {
     if (thread.isTerminating()) {
-      leaveQueues(thread, object.ref());
+      giveUp(thread, object.ref());
       thread.poll();
     }
     parkOnEvent(thread, kNoDeadline);
@@ -98,10 +100,8 @@ void MonitorTable::acquire(JavaThread& thread, const Handle& object) {
 
 void MonitorTable::release(JavaThread& thread, Ref object) {
   const Lock lock(mutex_);
-  // The last thread in the queues may have left since the caller looked.
-  if (swapLockBits(thread.heap.decode(object), Object::kLocked, Object::kUnlocked)) return;
-  find(thread, object)->second.isHeld = false;
-  settle(thread, object);
+  clearLockBits(thread.heap.decode(object));
+  settle(thread, find(thread, object));
 }
 
 bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadline) {
@@ -110,10 +110,11 @@ bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadli
   Monitor* monitor = nullptr;
   {
     const Lock lock(mutex_);
-    monitor = inflate(thread, object.ref());
+    const auto entry = findOrAdd(thread, object.ref());
+    monitor = &entry->second;
     monitor->waiters.push_back(&thread);
-    monitor->isHeld = false;
-    settle(thread, object.ref());
+    clearLockBits(thread.heap.decode(object.ref()));
+    settle(thread, entry);
   }
   bool isNotified = false;
   for (;; parkOnEvent(thread, deadline)) {
@@ -131,15 +132,19 @@ bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadli
 }
 
 void MonitorTable::notify(JavaThread& thread, Ref object, bool all) {
-  if (lockBitsOf(thread.heap.decode(object)) != Object::kInflated) return;
+  // A waiter would have given it a hash.
+  if ((__atomic_load_n(&thread.heap.decode(object)->hashWord, __ATOMIC_RELAXED) & Object::kHashMask) == 0)
+    return;
   const Lock lock(mutex_);
-  Monitor& monitor = *inflate(thread, object);
+  const auto entry = find(thread, object);
+  if (entry == monitors_.end()) return;
+  Monitor& monitor = entry->second;
   for (bool more = true; more && !monitor.waiters.empty(); more = all) {
     monitor.entrants.push_back(monitor.waiters.front());
     monitor.waiters.pop_front();
     monitor.entrants.back()->setStatus(ThreadStatus::Blocked);
   }
-  settle(thread, object);
+  settle(thread, entry);
 }
 
 Ref MonitorTable::awaitedBy(const JavaThread& thread) const {

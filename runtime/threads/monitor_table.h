@@ -11,11 +11,12 @@ namespace demi {
 
 class JavaThread;
 
-// The locks that are contended or waited on, found by their objects' identity hashes.
+// The threads that sleep on locks, found by the objects' identity hashes.
 //
-// A lock is inflated for exactly as long as some thread is queued on it. A monitor knows only that it is
-// held, not by whom: that, and the depth, are on the owner's lock stack. So any thread can inflate a lock
-// under its owner, who finds out when the exit's compare-and-swap fails.
+// Whether a lock is held is always in its object's header, and by whom on the owner's lock stack. A thread
+// that is about to sleep marks the header as contended, so that the owner's compare-and-swap fails on exit,
+// and it comes here to wake the first entrant. That clears the mark: until the entrant has run and set it
+// again, all threads take the lock and release it at full speed. They may overtake it.
 class MonitorTable : Pinned {
  public:
   // For a lock that the thread does not hold. Throws, without the lock, if the VM terminates.
@@ -33,19 +34,19 @@ class MonitorTable : Pinned {
  private:
   struct Monitor {
     Ref object;
-    bool isHeld;
     std::deque<JavaThread*> entrants;
     std::deque<JavaThread*> waiters;
   };
   using Monitors = std::unordered_multimap<int32_t, Monitor>;
 
+  // The table's end if nobody sleeps on the object.
   Monitors::iterator find(JavaThread& thread, Ref object);
-  // nullptr if the lock is free.
-  Monitor* inflate(JavaThread& thread, Ref object);
+  Monitors::iterator findOrAdd(JavaThread& thread, Ref object);
   bool tryAcquire(JavaThread& thread, Ref object);
-  // After any change: wakes the next entrant of a free lock, or deflates one that nobody is queued on.
-  void settle(JavaThread& thread, Ref object);
-  void leaveQueues(JavaThread& thread, Ref object);
+  // After any change: sees to it that the first entrant is woken, now or by the owner; or drops an empty
+  // monitor.
+  void settle(JavaThread& thread, Monitors::iterator entry);
+  void giveUp(JavaThread& thread, Ref object);
 
   Mutex mutex_;
   Monitors monitors_;

@@ -10,8 +10,20 @@
 namespace demi {
 namespace {
 
-// Most locks are held for less time than sleeping would take.
-constexpr int kSpinsBeforeInflating = 50;
+// Most locks are held for less time than sleeping would take. Each try takes the header's cache line from the
+// owner, so the gaps between them double.
+constexpr int kShortestSpin = 8;
+constexpr int kLongestSpin = 256;
+
+void spin(int turns) {
+  for (int i = 0; i < turns; ++i) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#else
+    asm volatile("isb");
+#endif
+  }
+}
 
 LockStack::Entry* newestEntry(JavaThread& thread, Ref object) {
   const std::span held = thread.heldLocks();
@@ -34,8 +46,9 @@ bool tryEnterMonitor(JavaThread& thread, Ref object) {
 }
 
 void enterMonitor(JavaThread& thread, Ref object) {
-  for (int spins = 0; spins < kSpinsBeforeInflating; ++spins) {
+  for (int turns = kShortestSpin; turns <= kLongestSpin; turns *= 2) {
     if (tryEnterMonitor(thread, object)) return;
+    spin(turns);
   }
   const Handle handle(thread, object);
   thread.vm.monitors().acquire(thread, handle);
