@@ -105,6 +105,9 @@ STATEMENTS = (
     + ["$N.next = $N;", "nodes[$x & 7] = $N;", "escaped = $O;", "if ($r) escaped = $N;", "grid[$x & 3] = $[I;",
        "$:W = $W;", "$:W += $I;", "$:I = $k;", "if ($r) escaped = $W;", "grid[$k & 3] = (new int[$k + 1][32 + $k])[0];",
        "if ($r) ((Object[]) nodes)[$k] = $O;", "if ($r) throw new Trouble($I);", "counter++;",
+       "h += new Node($I, $J).locked($I);", "synchronized (root) { root.i++; } synchronized (root) { h += $I; }",
+       "{ int k = $i & 7; while (k != ($r ? 3 : limit)) h += $[I[k++]; }",
+       "{ int k = 0, to = $k; do $[S[to++] += $[B[k]; while (++k < ($r ? $k : 25)); }",
        "System.arraycopy($[I, $k, $[I, $k, $i & 15);", "System.arraycopy($[B, $k, $[B, $x & 7, $k * 3);",
        "System.arraycopy(nodes, $k & 3, nodes, $k & 3, 4);", "java.util.Arrays.fill($[S, $k, 20, (short) $I);",
        "if (java.util.Arrays.equals($[B, $[B)) h++;"]
