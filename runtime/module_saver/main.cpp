@@ -51,7 +51,6 @@ Handle gatherRoots(JavaThread& thread) {
   setField(getField<Handle>(loaders, "bootLoader"), "classLoaderValueMap", Handle{});
 
   const auto modulesByName = getField<Handle>(getField<Handle>(roots[1], "bootLayer"), "nameToModule");
-
   const auto toArray = [&](const Handle& collection) {
     return callVirtual<Handle>(thread, collection, "toArray", "()[Ljava/lang/Object;");
   };

@@ -65,9 +65,9 @@ TEST_CASE("overlapping handlers reach exactly the blocks that they cover, throug
     // Each of `count` nops is a block. Handler i covers a run of them, and is a lone athrow.
     std::vector<uint8_t> bytecode(count, opcode(Bytecode::Nop));
     bytecode.insert(bytecode.end(), count, opcode(Bytecode::Athrow));
-    std::vector<ExceptionHandler> handlers;
+    std::vector<ExceptionHandler> handlers(count);
     for (uint32_t i = 0; i < count; ++i)
-      handlers.push_back({.start = i, .end = std::min(count, (3 * i) + 1), .handler = count + i});
+      handlers[i] = {.start = i, .end = std::min(count, (3 * i) + 1), .handler = count + i};
     const Code code{.maxStack = 1, .bytecode = bytecode, .handlers = handlers};
     const ControlFlow flow(code);
     REQUIRE(flow.blocks().size() == 2 * count);

@@ -1,5 +1,6 @@
 """When the boot takes the modules that the build saved. tests/programs/loader/BootModules.java checks them."""
 
+import filecmp
 import shutil
 from pathlib import Path
 
@@ -41,4 +42,4 @@ class SavedModules(LauncherTest):
         build = Path(demi_path()).resolve().parent
         result = self.run_command(str(build / "module_saver"), "again.cpp", env={"LANG": "C", "TZ": "Asia/Tokyo"})
         self.assertEqual((result.status, result.stderr), (0, ""))
-        self.assertTrue((self.folder / "again.cpp").read_bytes() == (build / "generated/saved_modules.cpp").read_bytes())
+        self.assertTrue(filecmp.cmp(self.folder / "again.cpp", build / "generated/saved_modules.cpp", shallow=False))
