@@ -46,7 +46,9 @@ class StraightMethod {
     ir::analyzeControlFlow(graph_);
     DebugInfoRecorder recorder(method_);
     const MachineCode code =
-        generateCode(graph_, recorder, Cpu(Flags{}), Stubs{}, HeapAccess{}, true).value().machineCode;
+        generateCode(graph_, recorder, codegen::Cpu(Flags{}), Stubs{}, HeapAccess{}, true)
+            .value()
+            .machineCode;
     return disassemble(std::span(code.bytes).first(code.bytes.size() - code.stubSize));
   }
 

@@ -65,6 +65,26 @@ TEST_CASE("AArch64 moves and constants") {
         as.loadOop(r0, 0); as.loadConstant(Float32, f0, 1), true, Reach::Far);
 }
 
+TEST_CASE("AArch64 vectors") {
+  using enum JavaType;
+  EMITS("ldr h0, [x1]; ldr s0, [x1]; ldr d0, [x1]; ldr q0, [x1, #16]; add x16, x1, x2, lsl #2; "
+        "stur q0, [x16, #20]; str q0, [x1, x2]; mov v0.16b, v1.16b",
+        for (const uint32_t size : {2, 4, 8}) as.loadVector(size, f0, kAtR1);
+        as.loadVector(16, f0, kAtR1 + 16); as.storeVector(16, {r1, 20, r2, 2}, f0);
+        as.storeVector(16, {r1, 0, r2, 0}, f0); as.moveVector(f0, f1));
+  EMITS("dup v0.16b, w1; dup v0.2d, x1; dup v0.4s, v1.s[0]; ext v0.16b, v1.16b, v1.16b, #8",
+        as.broadcast({Byte, 16}, f0, r1); as.broadcast({Long, 2}, f0, r1); as.broadcast({Float, 4}, f0, f1);
+        as.upperHalf(16, f0, f1));
+  EMITS("umin v0.8h, v1.8h, v1.8h; fmax v0.2d, v1.2d, v1.2d; eor v0.16b, v1.16b, v1.16b; sshr v0.4s, v1.4s, #3; "
+        "neg v2.2d, v1.2d; ushl v0.2d, v1.2d, v2.2d",
+        as.lanewise({Char, 8, Op::Minimum}, f0, {f1, f1}, f2); as.lanewise({Double, 2, Op::Maximum}, f0, {f1, f1}, f2);
+        as.lanewise({Int, 4, Op::Xor}, f0, {f1, f1}, f2); as.lanewise({Int, 4, Op::ShiftRight}, f0, {f1, 3}, f2);
+        as.lanewise({Long, 2, Op::ShiftRightUnsigned}, f0, {f1, f1}, f2));
+  EMITS("uxtl v0.8h, v1.8b; uxtl v0.4s, v0.4h; fcvtzs v0.2d, v1.2d; sqxtn v0.2s, v0.2d",
+        as.lanewise({Int, 4, Op::Convert, Boolean}, f0, {f1}, f2);
+        as.lanewise({Int, 2, Op::Convert, Double}, f0, {f1}, f2));
+}
+
 TEST_CASE("AArch64 addresses") {
   EMITS("ldrb w0, [x1, #16]; ldrsb w0, [x1, #16]; ldrh w0, [x1, #16]; ldrsh w0, [x1, #16]; "
         "ldr w0, [x1, #16]; ldr x0, [x1, #16]",
