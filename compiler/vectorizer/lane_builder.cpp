@@ -167,7 +167,9 @@ Node* LaneBuilder::compute(Node& value, Width width) {
     }
     case Op::Reinterpret: return width == widthOf(value) ? vectorOf(value.input(0)) : nullptr;
     case Op::Compare: return blend(Test::of(value), graph_.intConstant(1), graph_.intConstant(0), width);
-    case Op::Select: return isInteger(value.type) ? choose(value, width) : nullptr;
+    case Op::Select:
+      return isInteger(value.type) ? choose(value, width)
+                                   : blend(Test::of(value), value.input(2), value.input(3), width);
     default:
       return value.op >= Op::Negate && value.op <= Op::MultiplyAdd ? computeEach(value, type) : nullptr;
   }

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "compiler/passes/memory_effects.h"
+#include "compiler/vectorizer/flat_iteration.h"
 #include "core/model/arithmetic.h"
 
 namespace demi::ir {
 namespace {
 
-constexpr uint32_t kLargestVectorBody = 200;
 constexpr int64_t kSmallConstant = 1 << 16;
 
 using Slope = std::optional<int64_t>;
@@ -47,7 +47,8 @@ std::optional<Op> combiningOperationOf(const Node& node) {
 }  // namespace
 
 std::optional<Op> extremumOf(const Node& select) {
-  if (select.condition < Condition::Less || select.condition >= Condition::Below) return std::nullopt;
+  if (!isInteger(select.type) || select.condition < Condition::Less || select.condition >= Condition::Below)
+    return std::nullopt;
   const Test test = select.input(0) == select.input(2) ? Test::of(select) : Test::of(select).reversed();
   if (test.a != select.input(2) || test.b != select.input(3)) return std::nullopt;
   return test.condition == Condition::Less || test.condition == Condition::LessEqual ? Op::Minimum
@@ -63,18 +64,15 @@ SplitIndex::SplitIndex(Node* index) : variable(index) {
 }
 
 std::optional<VectorLoop> VectorLoop::of(const LoopEntry& entry, const CountedLoop& counted) {
-  if (entry.blocks().size() != 2 || counted.body->last->op != Op::Jump || !counted.step->isConstant() ||
-      std::abs(counted.step->bits) > kSmallConstant / kLargestVector) {
+  if (!counted.step->isConstant() || std::abs(counted.step->bits) > kSmallConstant / kLargestVector)
     return std::nullopt;
-  }
+  const std::optional flat = FlatIteration::of(entry, counted);
+  if (!flat) return std::nullopt;
   VectorLoop loop(entry, counted);
-  for (Node* phi : loop.header().phis) loop.classify(phi);
-  uint32_t size = 0;
-  for (const Block* block : entry.blocks()) {
-    for (Node* node : block->nodes()) {
-      if (++size > kLargestVectorBody || !loop.admit(node)) return std::nullopt;
-    }
-  }
+  loop.latch = flat->latch;
+  const uint32_t backEdge = loop.header().predecessors.indexOf(loop.latch);
+  for (Node* phi : loop.header().phis) loop.classify(phi, flat->copyOf(phi->input(backEdge)));
+  if (!std::ranges::all_of(flat->nodes, [&](Node* node) { return loop.admit(node); })) return std::nullopt;
   for (Node* phi : loop.header().phis) {
     if (loop.carriedBy(phi) != nullptr && !loop.admitReduction(phi)) return std::nullopt;
   }
@@ -85,8 +83,8 @@ std::optional<VectorLoop> VectorLoop::of(const LoopEntry& entry, const CountedLo
   return loop;
 }
 
-void VectorLoop::classify(Node* phi) {
-  const Node& next = *(nextValues_[phi] = phi->input(header().predecessors.indexOf(counted.body)));
+void VectorLoop::classify(Node* phi, Node* nextValue) {
+  const Node& next = *(nextValues_[phi] = nextValue);
   if (isInteger(phi->type) && next.op == Op::Add && next.input(0) == phi && next.input(1)->isConstant()) {
     counters.push_back(phi);
     strides_[phi] = next.input(1)->bits;
@@ -103,7 +101,7 @@ Node* VectorLoop::carriedBy(const Node* value) const {
 
 bool VectorLoop::admit(Node* node) {
   polls |= node->op == Op::Poll;
-  if (node->op == Op::Poll || node->has(kEnds)) return true;
+  if (node->op == Op::Poll) return true;
   Node* phi = nullptr;
   for (const Node* input : node->inputs) {
     if (carriedBy(input) == nullptr) continue;

@@ -21,7 +21,7 @@ struct SplitIndex {
   int32_t constant = 0;
 };
 
-// A counted loop that has no branch but its test, walks its arrays one element at a time and all the same
+// A counted loop that can be made straight-line code, walks its arrays one element at a time and all the same
 // way, and carries nothing from one iteration to the next but counters and reductions.
 class VectorLoop {
  public:
@@ -33,6 +33,7 @@ class VectorLoop {
   std::vector<Reduction> reductions;
   std::vector<Node*> accesses;  // in their order. Some loads may stay in one place.
   int32_t direction = 0;        // 1 or -1: what each iteration adds to an index
+  Block* latch = nullptr;
   bool polls = false;
 
   Block& header() const { return *entry.loop.header; }
@@ -46,7 +47,7 @@ class VectorLoop {
   VectorLoop(const LoopEntry& loopEntry, const CountedLoop& countedLoop)
       : entry(loopEntry), counted(countedLoop) {}
 
-  void classify(Node* phi);
+  void classify(Node* phi, Node* nextValue);
   bool admit(Node* node);
   bool admitAccess(Node* access);
   bool admitReduction(Node* phi);
@@ -60,7 +61,7 @@ class VectorLoop {
   Slopes factors_;                                  // of what is linear in that phi
 };
 
-// Minimum or Maximum, if the Select is that of its last two inputs.
+// Minimum or Maximum, if the Select is that of its last two inputs, which are integers.
 std::optional<Op> extremumOf(const Node& select);
 
 }  // namespace demi::ir

@@ -33,8 +33,7 @@ class Vectorizer {
     const bool aligns = iterations_ >= kVectorsWorthAligning * count && leadingAccess() != nullptr;
     Block* preheader = &loop_.entry.preheader;
     if (aligns || loop_.polls) {
-      addLoop(
-          {.from = counted_.body, .count = count, .limit = limit, .share = 1.0F / count, .aligns = aligns});
+      addLoop({.from = loop_.latch, .count = count, .limit = limit, .share = 1.0F / count, .aligns = aligns});
       expectIterations(header_, *counted_.body, count);
       return true;
     }

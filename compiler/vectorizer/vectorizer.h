@@ -9,8 +9,7 @@
 // takes single steps until the address is aligned. If it polls, it also gets control back for one iteration
 // now and then, which bounds the time to a safepoint without a vector ever being alive at one.
 //
-//   vector_loop: what the loop does  ->  wide_iteration: its phis and accesses  ->  lane_builder: its
-//   arithmetic
+//   flat_iteration -> vector_loop (analysis) -> wide_iteration (phis, accesses) -> lane_builder (values)
 namespace demi::ir {
 
 class Compilation;

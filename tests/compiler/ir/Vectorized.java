@@ -57,6 +57,27 @@ public class Vectorized {
         return hash;
     }
 
+    // The branch is predictable, so the loop that finishes keeps it.
+    // needs: vectorize
+    // has 1: Reduce.Int Maximum
+    // loop lacks: Select
+    static int largest(int[] array) {
+        int most = 0;
+        for (int value : array) {
+            if (value > most) most = value;
+        }
+        return most;
+    }
+
+    // needs: vectorize
+    // loop has: Compare > Fx
+    static void rectified(float[] to, float[] from) {
+        for (int i = 0; i < to.length; i++) {
+            float value = from[i];
+            to[i] = value > 0 ? value : 0;
+        }
+    }
+
     // lacks: Vector
     static float floatSum(float[] array) {
         float sum = 0;
@@ -111,7 +132,9 @@ public class Vectorized {
             others[i] = source[i] = (byte) i;
             factor[i % 3][i % 64] = i;
             scaled(floats, others, i);
+            rectified(floats, floats);
             filled(more, i);
+            sum += largest(more);
             bytesStayNarrow(bytes, source);
             averageNeedsShorts(bytes, source);
             recurrence(more);

@@ -186,6 +186,20 @@ public class Vectors {
         reduces("last", I, I, (o, a, b, n, k) -> { int x = k; for (int i = 0; i < n; i++) o[i] = x = a[i] + 1; return x; });
     }
 
+    static void branches() {
+        reduces("largest", I, I, (o, a, b, n, k) -> { int most = k; for (int i = 0; i < n; i++) { if (a[i] - b[i] > most) most = a[i] - b[i]; } return most; });
+        reduces("least", I, L, (o, a, b, n, k) -> { long least = k; for (int i = 0; i < n; i++) { long x = a[i] ^ b[i]; if (least >= x) least = x; } return least; });
+        reduces("where it is", I, I, (o, a, b, n, k) -> { int most = k, at = -1; for (int i = 0; i < n; i++) { if (a[i] > most) { most = a[i]; at = i; } } return at; });
+        reduces("largest float", I, F, (o, a, b, n, k) -> { float most = -1; for (int i = 0; i < n; i++) { float x = Math.min(a[i], 0f); if (x > most) most = x; } return Float.floatToIntBits(most); });
+        reduces("matches", I, C, (o, a, b, n, k) -> { int count = 0; for (int i = 0; i < n; i++) { if (a[i] == 31) count++; } return count; });
+        maps("clamp", B, S, (o, a, b, n, k) -> { for (int i = 0; i < n; i++) { int x = a[i]; o[i] = (byte) (x < -32000 ? 0 : x > 32000 ? 255 : x >> 3); } });
+        maps("rectify", F, F, (o, a, b, n, k) -> { for (int i = 0; i < n; i++) { float x = a[i]; o[i] = x > 0 ? x : x == 0 ? k : -x * 0.5f; } });
+        maps("in turn", D, D, (o, a, b, n, k) -> { for (int i = 0; i < n; i++) { double x = a[i], y = b[i]; if (x != y) x += y; if (!(x <= 3)) y = x / 3; o[i] = y; } });
+        maps("conditional store", I, I, (o, a, b, n, k) -> { for (int i = 0; i < n; i++) { if (a[i] > 0) o[i] = k; } });
+        maps("conditional load", I, I, (o, a, b, n, k) -> { for (int i = 0; i < n; i++) o[i] = i < a.length - 50 ? a[i + 50] : k; });
+        reduces("early exit", I, I, (o, a, b, n, k) -> { int s = 0; for (int i = 0; i < n; i++) { if (a[i] == 127 && b[i] == 1) break; s += a[i]; } return s; });
+    }
+
     static void shapes() {
         maps("fill", L, L, (o, a, b, n, k) -> Arrays.fill(o, k, k + n, k));
         maps("copy ahead", I, I, (o, a, b, n, k) -> { for (int i = 0; i < n; i++) o[i + k] = a[i]; });
@@ -203,7 +217,7 @@ public class Vectors {
         maps("cursors", C, C, (o, a, b, n, k) -> { for (int to = k, from = 2; n-- > 0; ) o[to++] = a[from++]; });
         maps("test at the end", I, I, (o, a, b, n, k) -> { int i = 0; do o[i] ^= a[i] + 1; while (++i < n); });
         maps("counter near its end", I, I, (o, a, b, n, k) -> { int top = Integer.MAX_VALUE; for (int i = top - n; i < top; i++) o[i - (top - n)] = i; });
-        maps("counter near its start", I, I, (o, a, b, n, k) -> { int low = Integer.MIN_VALUE; for (int i = low; i < low + n; i++) o[i - low] = i; });
+        reduces("counter near its start", I, I, (o, a, b, n, k) -> { int s = 0, end = Integer.MIN_VALUE + 3 * n; for (int i = Integer.MIN_VALUE; i < end; i += 3) s += i >> 1; return s; });
         maps("rows", I, I, (o, a, b, n, k) -> { int[][] m = {a, o, b}; for (int r = 1; r < 3; r++) for (int i = 0; i < n; i++) m[r][i] += m[r - 1][i + 1] * m[r - 1][k]; });
         maps("more than there are registers", I, I, (o, a, b, n, k) -> {
             for (int i = 0; i < n; i++) {
@@ -223,6 +237,7 @@ public class Vectors {
         floatsAndDoubles();
         conversions();
         reductions();
+        branches();
         shapes();
     }
 }
