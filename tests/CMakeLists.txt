@@ -22,7 +22,11 @@ add_executable(assemble assemble.cpp)
 target_link_libraries(assemble PRIVATE demi_core)
 target_compile_options(assemble PRIVATE -O0)
 
-find_program(DEMI_JAVAC javac HINTS ${DEMI_JAVA_HOME}/bin REQUIRED)
+# In a cross build, that JDK's javac is for the other CPU.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(javac_folder ${DEMI_JAVA_HOME}/bin)
+endif()
+find_program(DEMI_JAVAC javac HINTS ${javac_folder} REQUIRED)
 
 # Makes the target NAME_java, which compiles one Java file into the folder NAME. Any further arguments are
 # javac's options.
