@@ -565,6 +565,7 @@ class Config {
   Config(const Config& other)
       : config_(demi_config_copy(other.get()), demi_config_free), callbacks_(other.callbacks_) {}
   Config& operator=(const Config& other) {
+    if (this == &other) return *this;
     config_.reset(demi_config_copy(other.get()));
     callbacks_ = other.callbacks_;
     return *this;

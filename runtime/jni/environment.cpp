@@ -57,7 +57,8 @@ Slot JniEnvironment::finishCall(JavaType type, jvalue result) {
   // The result of a call that throws may be anything.
   const Slot value = exception ? Slot{} : toSlot(type, result);
   const Handle object = type == JavaType::Reference ? Handle(thread, value.as<Ref>()) : Handle();
-  while (!dropFrame()) continue;
+  while (!frames_.back().belongsToCall) dropFrame();
+  dropFrame();
   // Foreign code may have cleared the error that told it of the VM's end, but cannot undo that.
   thread.poll();
   if (exception) throwObject(thread, exception);
@@ -115,12 +116,11 @@ void JniEnvironment::popFrame() {
   if (!frames_.empty() && !frames_.back().belongsToCall) dropFrame();
 }
 
-bool JniEnvironment::dropFrame() {
+void JniEnvironment::dropFrame() {
   const Frame frame = frames_.back();
   frames_.pop_back();
   while (locals_.size() > frame.locals) locals_.pop_back();
   deleted_.resize(frame.deleted);
-  return frame.belongsToCall;
 }
 
 void JniEnvironment::setException(const Handle& exception) {

@@ -109,8 +109,7 @@ class JniEnvironment : public JNIEnv, Pinned {
                                    : reinterpret_cast<uintptr_t>(static_cast<JNIEnv*>(this));
   }
   void catchPendingException();
-  // Returns whether it belonged to a call.
-  bool dropFrame();
+  void dropFrame();
 
   std::deque<Handle> locals_;
   std::vector<Handle*> deleted_;  // for reuse, so that a loop which deletes what it makes needs no more room

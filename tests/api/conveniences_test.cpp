@@ -28,9 +28,9 @@ TEST_CASE("a config can be copied, asked and checked without a VM") {
 
 TEST_CASE("a VM can be moved, outlives its config, and tells of its exit") {
   std::vector<int> statuses;
-  std::vector<Vm> vms;
-  for (int i = 0; i < 2; ++i)
-    vms.emplace_back(guestConfig().onExit([&](int status) { statuses.push_back(status); }));
+  std::vector<Vm> vms(1);
+  vms[0] = Vm(guestConfig());
+  vms.emplace_back(guestConfig().onExit([&](int status) { statuses.push_back(status); }));
   const Class first = vms[0].findClass("Guest");
   const Class second = vms[1].findClass("Guest");
   vms.erase(vms.begin());

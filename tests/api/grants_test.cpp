@@ -138,8 +138,8 @@ TEST_CASE("raw memory takes the grant, or an option that opens the JDK") {
                             .onOutput(warnings.sink());
   const Vm confined(config);
   Config open = Config(config).grant(DEMI_GRANT_RAW_MEMORY);
-  for (const std::string package : {"jdk.internal.misc", "sun.nio.ch", "java.nio", "java.lang.invoke"})
-    open.option("--add-opens=java.base/" + package + "=ALL-UNNAMED");
+  for (const char* package : {"jdk.internal.misc", "sun.nio.ch", "java.nio", "java.lang.invoke"})
+    open.option(std::string("--add-opens=java.base/").append(package).append("=ALL-UNNAMED"));
   const Vm opened(open);
   const auto attempt = [](const Vm& vm, const std::string& way) {
     return vm.findClass("Memory").callStatic<std::string>("attempt", way);
@@ -166,9 +166,10 @@ TEST_CASE("raw memory takes the grant, or an option that opens the JDK") {
       {"address method", "IllegalAccessError"},
       {"cleaner", "IllegalAccessError"},
   });
-  for (const auto& [way, refusal] : refusals) {
-    CHECK(way + ": " + attempt(confined, way) == way + ": " + refusal);
-    CHECK(way + ": " + attempt(opened, way) == way + ": reached");
+  for (const auto& row : refusals) {
+    const std::string& way = row.first;
+    CHECK_MESSAGE(attempt(confined, way) == row.second, way);
+    CHECK_MESSAGE(attempt(opened, way) == "reached", way);
   }
   // A copy of the JDK's class has neither its rights nor its natives.
   CHECK(attempt(confined, "copy") == "IllegalAccessError");
