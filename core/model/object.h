@@ -21,8 +21,8 @@ enum class ClassId : uint32_t { None = 0 };
 struct Object {
   static constexpr uint32_t kLockMask = 0b11;
   static constexpr uint32_t kUnlocked = 0b00;
-  static constexpr uint32_t kLocked = 0b01;    // the owner has it on its lock stack
-  static constexpr uint32_t kInflated = 0b10;  // the monitor table has an entry for it
+  static constexpr uint32_t kLocked = 0b01;     // the owner has it on its lock stack
+  static constexpr uint32_t kContended = 0b10;  // locked, and the owner must wake a thread on exit
   static constexpr uint32_t kAgeShift = 2;
   static constexpr uint32_t kMaxAge = 15;
   static constexpr uint32_t kCollectorMask = 0b1100'0000;

@@ -12,8 +12,8 @@ namespace {
 // Both of these need the table's mutex, without which the mark is neither set nor cleared. False if the lock
 // is free.
 bool markContended(Object* object) {
-  return swapLockBits(object, Object::kLocked, Object::kInflated) ||
-         (__atomic_load_n(&object->classWord, __ATOMIC_RELAXED) & Object::kLockMask) == Object::kInflated;
+  return swapLockBits(object, Object::kLocked, Object::kContended) ||
+         (__atomic_load_n(&object->classWord, __ATOMIC_RELAXED) & Object::kLockMask) == Object::kContended;
 }
 
 void clearLockBits(Object* object) {
