@@ -117,6 +117,15 @@ IntrinsicResult getSuperclass(const IntrinsicCall& call) {
   });
 }
 
+IntrinsicResult getModifiers(const IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  Node* cached =
+      emit.load(rawAccess(JavaType::Int, offsetof(Class, modifiers)), classOfMirror(emit, call[0]));
+  return call.inlineIf(emit.isNonZero(cached), [&] {
+    return emit.binary(Op::Subtract, cached, emit.intConstant(Class::kHasModifiers));
+  });
+}
+
 IntrinsicResult arrayLength(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
   return call.inlineIf(!emit.isNull(call[0]), [&] {
@@ -191,6 +200,7 @@ constexpr auto kObjectIntrinsics = std::to_array<Intrinsic>({
     {kClassName, "cast", "", cast},
     {kClassName, "isAssignableFrom", "", isAssignableFrom},
     {kClassName, "getSuperclass", "", getSuperclass},
+    {kClassName, "getModifiers", "", getModifiers},
     {kClassName, "isArray", "", isArrayClass},
     {kClassName, "isPrimitive", "", isPrimitiveClass},
     {kClassName, "isInterface", "", isInterfaceClass},

@@ -86,7 +86,9 @@ int32_t modifiersOfClass(const Class& type) {
 }
 
 int32_t classModifiers(JavaThread& /*thread*/, const Handle& mirror) {
-  return modifiersOfClass(classOfMirror(mirror));
+  Class& type = classOfMirror(mirror);
+  if (type.modifiers.get() == 0) type.modifiers.set(modifiersOfClass(type) + Class::kHasModifiers);
+  return type.modifiers.get() - Class::kHasModifiers;
 }
 
 Handle declaredClasses(JavaThread& thread, const Handle& mirror) {

@@ -95,7 +95,7 @@ public class Intrinsics {
     try {
       return type.getSuperclass() + " " + java.lang.reflect.Array.getLength(object);
     } catch (RuntimeException e) {
-      return type.getSuperclass() + " " + e.getClass();
+      return type.getSuperclass() + " " + type.getModifiers() + " " + e.getClass();
     }
   }
 
