@@ -1,6 +1,7 @@
 #include "compiler/frontend/array_routines.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/frontend/array_scan.h"
 #include "core/model/class.h"

@@ -230,6 +230,28 @@ public class Vectors {
         maps("no instruction", I, I, (o, a, b, n, k) -> { for (int i = 0; i < n; i++) o[i] = a[i] / 7 + Integer.numberOfLeadingZeros(a[i]) * Integer.numberOfTrailingZeros(b[i]); });
     }
 
+    static long grow(int[] array) {
+        long sum = 0;
+        for (int i = 0; i < array.length; i++) sum += array[i] += i;
+        return sum;
+    }
+
+    /** Another thread has the array moved while the loop is part of the way through it. */
+    static void collections() {
+        Thread collector = new Thread(() -> { for (int i = 0; i < 10; i++) System.gc(); });
+        long first = 0;
+        boolean isSteady = true;
+        for (int round = 0; round < 20 || collector.isAlive(); round++) {
+            if (round == 10) collector.start();
+            int[] array = new int[LONGEST];
+            long sum = 0;
+            for (int i = 0; i < 10; i++) sum += grow(array);
+            if (round == 0) first = sum;
+            isSteady &= sum == first;
+        }
+        System.out.println("collections " + first + " " + isSteady);
+    }
+
     public static void main(String[] args) {
         fillPools();
         bytesAndShorts();
@@ -239,5 +261,6 @@ public class Vectors {
         reductions();
         branches();
         shapes();
+        collections();
     }
 }
