@@ -103,7 +103,8 @@ STATEMENTS = (
     + [f"$[{t}[$x] = ({TYPE_NAMES[t]}) $I;" for t in NARROW] + [f"$N.{t.lower()} += $I;" for t in NARROW]
     + 3 * ["h = h * 31 + $I;", "h = h * 31 + $J;", "h += mix($D);", "$:N = $N;"]
     + ["$N.next = $N;", "nodes[$x & 7] = $N;", "escaped = $O;", "if ($r) escaped = $N;", "grid[$x & 3] = $[I;",
-       "$:W = $W;", "$:W += $I;", "$:I = $k;", "if ($r) escaped = $W;", "grid[$k & 3] = (new int[$k + 1][32 + $k])[0];",
+       "$:W = $W;", "$:W += $I;", "$:I = $k;", "if ($r) escaped = $W;",
+       "grid[$k & 3] = (new int[$k + 1][32 + $k])[0];",
        "if ($r) ((Object[]) nodes)[$k] = $O;", "if ($r) throw new Trouble($I);", "counter++;",
        "h += new Node($I, $J).locked($I);", "synchronized (root) { root.i++; } synchronized (root) { h += $I; }",
        "{ int k = $i & 7; while (k != ($r ? 3 : limit)) h += $[I[k++]; }",
