@@ -33,7 +33,8 @@ class CallbackValues : Pinned {
 
 class HostFunction final : public ForeignFunction {
  public:
-  HostFunction(demi_vm& vm, const Method& method, Signature signature, demi_callback callback, HostData data)
+  HostFunction(demi_vm& vm, const Method& method, HostSignature signature, demi_callback callback,
+               HostData data)
       : ForeignFunction(Convention::Host, reinterpret_cast<const void*>(callback), {&vm, data.get()}),
         vm_(vm),
         method_(method),
@@ -89,7 +90,7 @@ class HostFunction final : public ForeignFunction {
 
   demi_vm& vm_;
   const Method& method_;
-  Signature signature_;
+  HostSignature signature_;
   demi_callback callback_;
   HostData data_;
 };
@@ -107,7 +108,7 @@ demi_error* demi_bind(demi_vm* vm, demi_ref type, const char* name, const char* 
     if (!method.access.isNative()) refuse(method.sourceName() + " is not native");
     // The compiler knows what the JDK's own natives do, and would not ask.
     if (method.holder->isTrusted) refuse(method.sourceName() + " belongs to the JDK");
-    Signature signature = Signature::of(thread, method, !method.isStatic());
+    HostSignature signature = HostSignature::of(thread, method, !method.isStatic());
     bindForeignFunction(method, std::make_unique<HostFunction>(*vm, method, std::move(signature), callback,
                                                                std::move(owned)));
   });

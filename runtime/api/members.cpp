@@ -82,9 +82,9 @@ int64_t DeclaredType::referenceId(demi_vm& vm, Slot slot) {
   return static_cast<int64_t>(vm.references->add(slot.as<Ref>()).id);
 }
 
-Signature Signature::of(JavaThread& thread, const Method& method, bool withReceiver) {
+HostSignature HostSignature::of(JavaThread& thread, const Method& method, bool withReceiver) {
   const MethodDescriptor descriptor(method.descriptor());
-  Signature signature{.result = DeclaredType::of(thread, *method.holder, descriptor.result())};
+  HostSignature signature{.result = DeclaredType::of(thread, *method.holder, descriptor.result())};
   if (withReceiver) signature.parameters.push_back({.type = DEMI_REF, .referenceType = method.holder});
   for (const std::string_view parameter : descriptor)
     signature.parameters.push_back(DeclaredType::of(thread, *method.holder, parameter));

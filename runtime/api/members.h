@@ -55,11 +55,11 @@ demi_type publicTypeOf(JavaType type);
 JavaType javaTypeOf(const demi_type& type);
 
 // A method as the host sees it: a receiver is a parameter like the others.
-struct Signature {
+struct HostSignature {
   std::vector<DeclaredType> parameters;
   DeclaredType result;
 
-  static Signature of(JavaThread& thread, const Method& method, bool withReceiver);
+  static HostSignature of(JavaThread& thread, const Method& method, bool withReceiver);
 };
 
 // As demi_find_method describes it. `pattern` may be null.

@@ -9,7 +9,7 @@
 #include "runtime/tiering/call_plan.h"
 
 struct demi_method final : demi::HeldMember {
-  demi_method(demi_vm& owner, demi_ref mirror, demi::Method& found, demi::Signature types)
+  demi_method(demi_vm& owner, demi_ref mirror, demi::Method& found, demi::HostSignature types)
       : HeldMember(owner, mirror),
         method(found),
         signature(std::move(types)),
@@ -19,7 +19,7 @@ struct demi_method final : demi::HeldMember {
         mayBeQuick(!isConstructor && owner.callMillis == 0) {}
 
   demi::Method& method;
-  const demi::Signature signature;
+  const demi::HostSignature signature;
   const demi::CallPlan plan;
   const size_t count;  // of the host's arguments
   const bool isConstructor;
@@ -130,7 +130,7 @@ demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const
     if (found.isConstructor() && (!holder.isConcrete() || holder.kind == ClassKind::Mirror)) {
       refuse(holder.javaName() + " cannot be instantiated");
     }
-    Signature signature = Signature::of(thread, found, !found.isStatic() && !found.isConstructor());
+    HostSignature signature = HostSignature::of(thread, found, !found.isStatic() && !found.isConstructor());
     if (found.isConstructor()) signature.result = {.type = DEMI_REF, .referenceType = &holder};
 
     auto held =
