@@ -132,22 +132,32 @@ Node* Emitter::storeAsSlots(std::span<Node* const> values) {
 }
 
 // The search is bounded, so a test that is settled by an earlier one renews what that had proved.
-Node* Emitter::known(Node* value) const {
+Node* Emitter::findKnown(Node* value) const {
   constexpr int kLongestSearch = 16;
   const uint32_t id = unrefined(value)->id;
   if (isDead() || id >= refinements_.size()) return value;
   int left = kLongestSearch;
-  for (const Refinement* each = refinements_[id]; each != nullptr && each->node != value && left-- > 0;
+  for (const Refinement* each = refinements_[id]; each != nullptr && each->node != value;
        each = each->earlier) {
+    if (left-- == 0) return nullptr;
     if (each->node->block->dominates(*block_)) return each->node;
   }
   return value;
 }
 
+Node* Emitter::known(Node* value) const {
+  Node* found = findKnown(value);
+  return found != nullptr ? found : value;
+}
+
 Node* Emitter::refine(Node* value, ReferenceFacts facts, Node* proof) {
-  value = known(value);
-  Node* node = proof != nullptr ? graph.newNode(Op::Refine, value->type, {value, proof})
-                                : graph.newNode(Op::Refine, value->type, {value});
+  Node* found = findKnown(value);
+  if (found != nullptr) value = found;
+  // It will stand in for refinements that the search has missed, so it must stay below their checks too.
+  const bool mustStay = found == nullptr;
+  Node* node = proof != nullptr && !mustStay ? graph.newNode(Op::Refine, value->type, {value, proof})
+                                             : graph.newNode(Op::Refine, value->type, {value});
+  node->isAnchor = mustStay;
   node->facts = facts;
   Node* refined = add(node);
   if (refined != value && !isDead() && value->type == Type::Reference) {

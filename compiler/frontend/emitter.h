@@ -117,6 +117,8 @@ class Emitter : Pinned {
     Class* type;
   };
 
+  // As known(), but nullptr if the search gives up.
+  Node* findKnown(Node* value) const;
   void learn(const Test& test, Node* guard);
   void learnOfTypes(const Test& test, Node* guard);
   Node* orZero(Node* value, Type type);
