@@ -41,8 +41,7 @@ struct Location {
 struct ObjectPart {
   // Two offsets within the header stand for what is no field.
   static constexpr uint32_t kLockDepth = 0;  // how many times the thread has locked it
-  static constexpr uint32_t kBoxCache =
-      4;  // of a box, after its number: the array in which valueOf looks first
+  static constexpr uint32_t kBoxCache = 4;   // a box's last part: the array in which valueOf looks first
 
   uint32_t offset = 0;
   JavaType type = JavaType::Int;

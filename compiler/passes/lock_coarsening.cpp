@@ -7,33 +7,51 @@
 #include "compiler/passes/passes.h"
 
 namespace demi::ir {
+namespace {
+
+bool lockSameObject(const Node& a, const Node& b) { return unrefined(a.input(0)) == unrefined(b.input(0)); }
+
+// By node id: the exits whose lock is held on every path. Any other may have to throw.
+std::vector<bool> findSafeExits(const Graph& graph) {
+  std::vector<bool> isSafe(graph.nodeCount());
+  // The locks that are surely held form a stack, which is known by its newest MonitorEnter.
+  std::vector<const Node*> enclosing(graph.nodeCount());
+  std::vector<const Node*> newestAtEnd(graph.blocks.size());
+  for (const Block* block : graph.blocks) {
+    const Node* newest = block->predecessors.empty() ? nullptr : newestAtEnd[block->predecessors[0]->index];
+    const auto agrees = [&](const Block* predecessor) { return newestAtEnd[predecessor->index] == newest; };
+    if (!std::ranges::all_of(block->predecessors, agrees)) newest = nullptr;
+    for (const Node* node : block->nodes()) {
+      if (node->op == Op::MonitorEnter) {
+        enclosing[node->id] = std::exchange(newest, node);
+      } else if (node->op == Op::MonitorExit) {
+        isSafe[node->id] = newest != nullptr && lockSameObject(*newest, *node);
+        newest = isSafe[node->id] ? enclosing[newest->id] : nullptr;
+      }
+    }
+    newestAtEnd[block->index] = newest;
+  }
+  return isSafe;
+}
+
+bool mayRunWithLockKept(const Node& node) {
+  return !node.has(kDeoptimizes | kWrites) ||
+         (node.op == Op::Store && node.access.order == MemoryOrder::Plain);
+}
+
+}  // namespace
 
 void coarsenLocks(Compilation& compilation) {
-  // Releasing a lock that this code did not take may be an error, which must be thrown.
-  std::vector<const Node*> taken;
-  const auto wasTaken = [&](const Node& exit) {
-    constexpr size_t kLongestSearch = 16;
-    return std::ranges::any_of(std::span(taken).last(std::min(taken.size(), kLongestSearch)),
-                               [&](const Node* enter) {
-                                 return unrefined(enter->input(0)) == unrefined(exit.input(0)) &&
-                                        enter->block->dominates(*exit.block);
-                               });
-  };
+  const std::vector<bool> isSafeExit = findSafeExits(compilation.graph);
   for (Block* block : compilation.graph.blocks) {
     Node* exit = nullptr;
     for (Node* node : block->nodes()) {
-      if (!node->has(kDeoptimizes | kWrites) ||
-          (node->op == Op::Store && node->access.order == MemoryOrder::Plain))
-        continue;
-      const bool isRetaken = node->op == Op::MonitorEnter && exit != nullptr &&
-                             unrefined(node->input(0)) == unrefined(exit->input(0)) && wasTaken(*exit);
-      if (isRetaken) {
+      if (mayRunWithLockKept(*node)) continue;
+      if (node->op == Op::MonitorEnter && exit != nullptr && lockSameObject(*node, *exit)) {
         block->remove(exit);
         block->remove(node);
-      } else if (node->op == Op::MonitorEnter) {
-        taken.push_back(node);
       }
-      exit = node->op == Op::MonitorExit ? node : nullptr;
+      exit = isSafeExit[node->id] ? node : nullptr;
     }
   }
 }

@@ -3,12 +3,13 @@
 ; forbid: (?i)skipped|bailout
 ; expect: 4 +Flow::irreducible\b
 ; expect: 4 +Flow::handlerIsBranchTarget\b
+; expect: 4 +Flow::exitsTwice\b
 ; expect: % .*Flow::longLoop
 .class public Flow
 
 ; Prints a checksum for each of the cases below, in their order.
 .method public static main([Ljava/lang/String;)V
-  bipush 13
+  bipush 14
   newarray int
   astore_0
   iconst_0
@@ -78,6 +79,12 @@ Round:
   bipush 12
   iload_1
   invokestatic Flow/exitsWithoutEntering(I)I
+  invokestatic Flow/tally([III)V
+  aload_0
+  bipush 13
+  aload_0
+  iload_1
+  invokestatic Flow/exitsTwice(Ljava/lang/Object;I)I
   invokestatic Flow/tally([III)V
   iinc 1 1
   iload_1
@@ -424,6 +431,26 @@ Try:
 Handler:
   pop
   iload_0
+  ireturn
+.end method
+
+; The second exit must throw, although the lock would be taken again at once.
+.method static exitsTwice(Ljava/lang/Object;I)I
+  .catch java/lang/IllegalMonitorStateException from Try to Handler using Handler
+  aload_0
+  monitorenter
+  aload_0
+  monitorexit
+Try:
+  aload_0
+  monitorexit
+  aload_0
+  monitorenter
+  iconst_0
+  ireturn
+Handler:
+  pop
+  iload_1
   ireturn
 .end method
 
