@@ -2,6 +2,8 @@
 // the counter is short of it. Only that kind is counted. A guard ahead of it checks that it starts on the
 // right side.
 
+#include <algorithm>
+
 #include "compiler/passes/loop_entry.h"
 #include "compiler/passes/passes.h"
 
@@ -42,8 +44,10 @@ void boundLoops(Compilation& compilation) {
   bool hasChanged = false;
   for (Loop* loop : compilation.graph.loops) {
     std::optional entry = LoopEntry::of(compilation, *loop);
-    if (!entry) continue;
-    for (Block* block : entry->blocks()) hasChanged |= block->loop == loop && tryToBound(*entry, *block);
+    // In a loop that is counted already, such a test is a search, which may well start past its goal.
+    if (!entry || CountedLoop::of(*entry)) continue;
+    hasChanged |= std::ranges::any_of(
+        entry->blocks(), [&](Block* block) { return block->loop == loop && tryToBound(*entry, *block); });
   }
   if (hasChanged) simplify(compilation);
 }

@@ -1,5 +1,8 @@
 /** What is taken out of loops. */
 public class Loops {
+    static class Odd extends Loops {}
+    static class Even extends Loops {}
+
     int[] data = new int[64];
     int scale = 3;
 
@@ -23,6 +26,35 @@ public class Loops {
     static int untilEqual(int[] array, int from, int to) {
         int sum = 0;
         for (int i = from; i != to; i++) sum = sum * 3 + array[i];
+        return sum;
+    }
+
+    // The goal may lie behind the start, so nothing is guessed about it.
+    // loop has: Branch v\d+ [!=]= v\d+
+    static int untilGoal(int[] array, int goal) {
+        int sum = 0;
+        for (int i = 0; i < array.length && i != goal; i++) sum = sum * 3 + array[i];
+        return sum;
+    }
+
+    // The tests hide the cast from the parser's short memory, but the load must stay below it.
+    // loop has: Load.Int .scale
+    static int castLongAgo(Object thing, int n) {
+        int sum = thing.getClass() == String.class ? 1 : 0;
+        for (int i = 0; i < n; i++) {
+            if (i % 4 != 3) continue;
+            Loops loops = (Loops) thing;
+            if (thing instanceof Odd) sum += 1; if (thing instanceof Odd) sum += 2;
+            if (thing instanceof Odd) sum += 4; if (thing instanceof Odd) sum += 5;
+            if (thing instanceof Odd) sum += 7; if (thing instanceof Odd) sum += 8;
+            if (thing instanceof Odd) sum += 10; if (thing instanceof Odd) sum += 11;
+            if (thing instanceof Odd) sum += 13; if (thing instanceof Odd) sum += 14;
+            if (thing instanceof Odd) sum += 16; if (thing instanceof Odd) sum += 17;
+            if (thing instanceof Odd) sum += 19; if (thing instanceof Odd) sum += 20;
+            if (thing instanceof Odd) sum += 22; if (thing instanceof Odd) sum += 23;
+            if (thing instanceof Odd) sum += 25; if (thing instanceof Odd) sum += 26;
+            sum += loops.scale;
+        }
         return sum;
     }
 
@@ -111,7 +143,8 @@ public class Loops {
         for (int i = 0; i < 200; i++) {
             linearIndices(array, loops.data, 20, i % 9);
             variableStep(array, i % 5, 1 + i % 3);
-            sum += updatedField(loops, 30) + untilEqual(array, i % 5, 30);
+            sum += updatedField(loops, 30) + untilEqual(array, i % 5, 30) + untilGoal(array, i % 99);
+            sum += castLongAgo(i % 2 == 0 ? new Odd() : new Even(), 30);
             sum += invariantFields(loops, 30) + writtenInLoop(loops, loops, 30) + castInLoop(things[i % 3], 30)
                 + wholeArray(array) + boundedLoop(i) + guardedLoop(30) + uncountedLoop(i + 20) + unrolled(i, i + 20 + i % 4);
         }
