@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "compiler/ir/facts.h"
+#include "compiler/limits.h"
 #include "compiler/passes/boxes.h"
 #include "core/model/class.h"
 
@@ -245,7 +246,11 @@ void LocalObjects::checkPhis() {
 }
 
 void LocalObjects::limitParts() {
-  size_t room = kMostReplacedParts;
+  // Each part may need a phi at each merge.
+  const size_t merges =
+      std::ranges::count_if(graph_.blocks, [](const Block* block) { return block->predecessors.size() > 1; });
+  const size_t nodesLeft = kMaxNodes - std::min<size_t>(graph_.nodeCount(), kMaxNodes);
+  size_t room = std::min(kMostReplacedParts, nodesLeft / (merges + 1));
   for (const Object& object : objects_) {
     const size_t size = std::max<size_t>(object.family->parts.size(), 1);
     object.family->escapes |= size > room;
