@@ -61,6 +61,7 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
   return made ? toSlot(made) : result;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): enterVm catches what the action throws
 [[gnu::noinline]] demi_error* callInGeneral(demi_vm* vm, const demi_method* target,
                                             const demi_value* arguments, size_t count, demi_value* result,
                                             const uint64_t* millis = nullptr) noexcept {

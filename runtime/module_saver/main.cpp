@@ -168,7 +168,7 @@ class ModuleSaver {
 };
 
 std::string sourceOf(SavedModules saved) {
-  const auto literal = [](Bytes bytes) { return fmt::format("\"\\{:o}\"", fmt::join(bytes, "\\")); };
+  const auto literal = [](Bytes bytes) { return fmt::format(R"("\{:o}")", fmt::join(bytes, "\\")); };
   return fmt::format(R"(#include "core/classfile/byte_reader.h"
 #include "runtime/loader/saved_modules.h"
 
