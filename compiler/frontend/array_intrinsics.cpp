@@ -98,7 +98,7 @@ IntrinsicResult arrayCopy(const IntrinsicCall& call) {
   return nullptr;
 }
 
-IntrinsicResult cloneArray(const IntrinsicCall& call) {
+IntrinsicResult cloneArrayOrInstance(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
   Node* original = call[0];
   Class* type = original->facts.type;
@@ -201,7 +201,7 @@ constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
 
 constexpr auto kArrayIntrinsics = std::to_array<Intrinsic>({
     {"java/lang/System", "arraycopy", "", arrayCopy},
-    {"java/lang/Object", "clone", "", cloneArray},
+    {"java/lang/Object", "clone", "", cloneArrayOrInstance},
     {"java/lang/reflect/Array", "newArray", "", newArray},
     {"jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", checkIndex},
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", mismatch},

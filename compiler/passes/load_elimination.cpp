@@ -19,7 +19,7 @@ namespace {
 std::vector<const Node*> findCarriedLoads(const Graph& graph, const Loop& loop) {
   constexpr size_t kMostAccesses = 64;
   constexpr size_t kMostCarried = 4;
-  // Its state goes with the refinements, without which it is not known where a load is safe.
+  // Only the refinements tell where a load is safe. Once they are dropped, no header has a state.
   if (!loop.isInnermost || loop.isIrreducible || loop.header->entryState == nullptr) return {};
   const auto isInvariant = [&](const Node* value) {
     return value->block == nullptr || !loop.contains(*value->block);
