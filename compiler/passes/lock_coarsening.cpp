@@ -11,6 +11,15 @@ namespace {
 
 bool lockSameObject(const Node& a, const Node& b) { return unrefined(a.input(0)) == unrefined(b.input(0)); }
 
+bool keepsItsLocks(const Graph& graph, const Loop& loop) {
+  for (uint32_t index = loop.header->index; index < loop.end; ++index) {
+    for (const Node* node : graph.blocks[index]->nodes()) {
+      if (node->op == Op::MonitorExit) return false;
+    }
+  }
+  return !loop.isIrreducible;
+}
+
 // By node id: the exits whose lock is held on every path. Any other may have to throw.
 std::vector<bool> findSafeExits(const Graph& graph) {
   std::vector<bool> isSafe(graph.nodeCount());
@@ -18,8 +27,12 @@ std::vector<bool> findSafeExits(const Graph& graph) {
   std::vector<const Node*> enclosing(graph.nodeCount());
   std::vector<const Node*> newestAtEnd(graph.blocks.size());
   for (const Block* block : graph.blocks) {
-    const Node* newest = block->predecessors.empty() ? nullptr : newestAtEnd[block->predecessors[0]->index];
-    const auto agrees = [&](const Block* predecessor) { return newestAtEnd[predecessor->index] == newest; };
+    const Node* newest = block->dominator != nullptr ? newestAtEnd[block->dominator->index] : nullptr;
+    const bool isKeptByLoop =
+        newest != nullptr && block->isLoopHeader() && keepsItsLocks(graph, *block->loop);
+    const auto agrees = [&](const Block* predecessor) {
+      return predecessor->index < block->index ? newestAtEnd[predecessor->index] == newest : isKeptByLoop;
+    };
     if (!std::ranges::all_of(block->predecessors, agrees)) newest = nullptr;
     for (const Node* node : block->nodes()) {
       if (node->op == Op::MonitorEnter) {

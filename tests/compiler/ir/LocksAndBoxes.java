@@ -38,6 +38,12 @@ public class LocksAndBoxes {
         synchronized (counter) { return counter.count *= 3; }
     }
 
+    // has 1: MonitorEnter
+    static int lockedAcrossLoop(Counter counter, int n) {
+        synchronized (counter) { for (int i = 0; i < n; i++) counter.count ^= i; }
+        synchronized (counter) { return counter.count; }
+    }
+
     // The division may leave for the interpreter.
     // has 2: MonitorEnter
     static int trapBetweenLocks(Counter counter, int divisor) {
@@ -104,6 +110,7 @@ public class LocksAndBoxes {
         for (int i = 1; i < 300; i++) {
             sum += localLock(i) + lockedTwice(counter) + trapBetweenLocks(counter, i) + boxedCall(i) + boxedSum(9, i)
                 + mergedInLoop(i % 20) + mergedAndStillUsed(i) + mergedTwice(i);
+            sum += lockedAcrossLoop(counter, i);
             if (comparedBox(i % 200) || compared(kept, i)) sum++;
         }
         try {
