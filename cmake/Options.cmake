@@ -13,6 +13,11 @@ if(CMAKE_BUILD_TYPE STREQUAL "Checked")
   set(DEMI_ASSERTIONS ON)
 endif()
 
+# Compiling each source folder as one file takes a third of the time.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
