@@ -15,7 +15,7 @@ from pathlib import Path
 
 FOLDERS = ["core", "codecache", "gc", "compiler", "runtime"]
 OPENING = re.compile(r"namespace ([\w:]*) ?\{$")
-DEFINITION = re.compile(r"(?:class|struct|union|enum class|enum) (\w+)(?: final)?(?: :[^;]*$|.* \{)")
+DEFINITION = re.compile(r"(?:class|struct|union|enum class|enum) (\w+)(?: final)?(?: \{| :.*\{| :[^;]*$)")
 
 
 def types_in(path: Path) -> Iterator[str]:
