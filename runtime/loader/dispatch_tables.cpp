@@ -108,17 +108,22 @@ uint32_t collisionFreeMask(std::span<InterfaceTable* const> tables) {
   }
 }
 
+// In the order of their declarations, which shows in errors. Ids are reused, so theirs would vary from run to
+// run.
 std::vector<InterfaceTable*> inheritedTables(Class& type, Arena& arena) {
   std::vector<InterfaceTable*> tables;
-  if (type.super != nullptr) tables.assign(type.super->interfaces.begin(), type.super->interfaces.end());
-  for (const Class* direct : type.directInterfaces) {
-    tables.insert(tables.end(), direct->interfaces.begin(), direct->interfaces.end());
-  }
+  std::vector<bool> isListed;
+  const auto inheritFrom = [&](const Class& supertype) {
+    for (InterfaceTable* table : supertype.interfaces) {
+      const size_t id = table->interface->interfaceId;
+      isListed.resize(std::max(isListed.size(), id + 1));
+      if (!isListed[id]) tables.push_back(table);
+      isListed[id] = true;
+    }
+  };
+  if (type.super != nullptr) inheritFrom(*type.super);
+  for (const Class* direct : type.directInterfaces) inheritFrom(*direct);
   if (type.isInterface()) tables.push_back(arena.make<InterfaceTable>(&type));
-
-  const auto id = [](const InterfaceTable* table) { return table->interface->interfaceId; };
-  std::ranges::sort(tables, {}, id);
-  tables.erase(std::ranges::unique(tables, {}, id).begin(), tables.end());
   return tables;
 }
 

@@ -190,6 +190,7 @@ public class Linkage {
         check("not an implementor", main(call("Main", INVOKEINTERFACE, "I")), face("I").m(ABSTRACT));
         check("abstract super call", type("Main", "A").runs(call("Main", INVOKESPECIAL, "A")), new Draft(ABSTRACT, "A", OBJECT).m(ABSTRACT));
         check("conflicting super call", type("Main", "A").runs(call("Main", INVOKESPECIAL, "A")), face("I").m(ACC_PUBLIC), face("J").m(ACC_PUBLIC), type("A", OBJECT, "I", "J"));
+        check("conflict among interfaces loaded out of order", type("Main", "A", "J").runs(call("Main", INVOKESPECIAL, "A")), face("I").m(ACC_PUBLIC), face("J").m(ACC_PUBLIC), type("A", OBJECT, "I", "J"));
         check("super call", type("Main", "B").runs(call("Main", INVOKESPECIAL, "A")), type("A").m(ACC_PUBLIC), type("B", "A").m(ACC_PUBLIC));
         check("other package", main(call("p/B", INVOKEVIRTUAL, "A")), type("A").m(0), type("p/B", "A").m(ACC_PUBLIC));
         check("back in the package", main(call("C", INVOKEVIRTUAL, "A")), type("A").m(0), type("p/B", "A").m(0), type("C", "p/B").m(0));
