@@ -52,6 +52,8 @@ int Launcher::run() {
   try {
     booted_ = &vm_.emplace(config_);
   } catch (const Error& error) {
+    // The user has just read the class library's own message.
+    if (std::string_view(error.what()).ends_with("has written why to System.out")) return kLaunchFailed;
     return failWith(std::string("Error occurred during initialization of VM\n") + error.what());
   }
   int status = kLaunchFailed;
