@@ -41,8 +41,8 @@ constexpr size_t kMostMixedPauses = 64;
 // Candidates that would free less than this part of what is live are not worth finding the fields into.
 constexpr size_t kLeastGarbageDivisor = 50;
 
-// Marking and rebuilding are to keep pace with promotion, from when one part of the room that was free at the
-// beginning is used up until another is.
+// Marking and rebuilding are to keep pace with promotion, from when one part of the cycle's room
+// is used up until another is.
 struct Pace {
   double from;
   double until;
@@ -92,7 +92,7 @@ class Cycle final : public ConcurrentCollector {
 
   void begin(const Occupancy& occupancy) override {
     oldAtBegin_ = occupancy.old;
-    freeAtBegin_ = occupancy.free;
+    room_ = occupancy.free;
     marker_.emplace(heap_, context_.host, context_.flags.ClassUnloading);
     enter(Phase::Marking);
   }
@@ -101,7 +101,10 @@ class Cycle final : public ConcurrentCollector {
 
   Marking remark() override {
     Marking marking{.references = marker_->finish()};
+    const size_t freeBefore = heap_.regions.freeBytes();
     marking.liveBytes = lastLiveBytes_ = freeDeadRegions();
+    // Otherwise a cycle that began in a full heap would hurry only once the heap was as full again.
+    room_ += heap_.regions.freeBytes() - freeBefore;
     candidates_.emplace(heap_, chooseCandidates(marking.liveBytes));
     context_.log.info(LogTag::GcHeap, "Marked {}K, and chose {} regions to empty", marking.liveBytes / kKB,
                       candidates_->size());
@@ -249,8 +252,8 @@ class Cycle final : public ConcurrentCollector {
   // Does the thread's work while it is behind, supposing that the next pause promotes as much as this one.
   void catchUp(size_t promotedBytes, int64_t deadline) {
     if (!hasWork()) return;
-    const double room = static_cast<double>(heap_.regions.freeBytes()) - static_cast<double>(promotedBytes);
-    const double used = 1 - (room / static_cast<double>(freeAtBegin_ + 1));
+    const double left = static_cast<double>(heap_.regions.freeBytes()) - static_cast<double>(promotedBytes);
+    const double used = 1 - (left / static_cast<double>(room_ + 1));
     while (hasWork() && progress() <= kWantedPace.progressDueAt(used)) {
       const bool isLate = monotonicNanos() >= deadline;
       shareForCatchingUp_ = isLate ? kShareOfGoalWhenBehind : kShareOfGoal;
@@ -314,7 +317,7 @@ class Cycle final : public ConcurrentCollector {
   std::optional<Candidates> candidates_;
   std::vector<Range> unwalked_;
   size_t rangeCount_ = 0;  // when none was walked
-  size_t freeAtBegin_ = 0;
+  size_t room_ = 0;        // what was free at the beginning, and what the remark pause has freed
   double shareForCatchingUp_ = 0;
   size_t regionsPerPause_ = 0;
   bool isFirstMixed_ = false;
