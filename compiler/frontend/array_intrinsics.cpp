@@ -152,9 +152,7 @@ IntrinsicResult readingRoutine(const IntrinsicCall& call) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     inputs.push_back(call[i]->type == Type::Reference ? call.at.nonNull(call[i]) : call[i]);
   }
-  Node* node = call.emit.graph.newNode(Op::CallLeaf, call.resultType(), inputs);
-  node->function = leaf<kRoutine>("routine");
-  return call.emit.add(node);
+  return call.emit.callFunction(Op::CallLeaf, leaf<kRoutine>("routine"), call.resultType(), inputs);
 }
 
 // For those whose C function returns kRoutineDeclined where Java would throw.
@@ -163,9 +161,7 @@ IntrinsicResult checkingRoutine(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
   std::vector inputs{heapOf(call)};
   inputs.insert(inputs.end(), call.arguments.begin(), call.arguments.end());
-  Node* node = emit.graph.newNode(Op::CallLeaf, Type::Int, inputs);
-  node->function = leaf<kRoutine>("routine");
-  emit.add(node);
+  Node* node = emit.callFunction(Op::CallLeaf, leaf<kRoutine>("routine"), Type::Int, inputs);
   return unlessDeclined(
       call, {.condition = Condition::NotEqual, .a = node, .b = emit.intConstant(kRoutineDeclined)},
       call.resultType() != Type::Void ? node : nullptr);

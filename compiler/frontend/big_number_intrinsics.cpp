@@ -16,9 +16,8 @@ Node* computeInto(const IntrinsicCall& call, Node* result, LeafFunction routine,
     if (input->type == Type::Reference)
       input = emit.access(Op::AddressOf, rawAccess(JavaType::Byte), {input, emit.intConstant(0)});
   }
-  Node* isDone = emit.graph.newNode(Op::CallLeaf, Type::Int, inputs);
-  isDone->function = routine;
-  return call.inlineIf(emit.isNonZero(emit.add(isDone)), [&] { return result; });
+  Node* isDone = emit.callFunction(Op::CallLeaf, routine, Type::Int, inputs);
+  return call.inlineIf(emit.isNonZero(isDone), [&] { return result; });
 }
 
 // (x, xLength, y, yLength, the product's array or null)

@@ -109,7 +109,7 @@ Node* Emitter::callRuntime(RuntimeEntry entry, Type type, std::initializer_list<
   return add(node);
 }
 
-Node* Emitter::callFunction(Op op, LeafFunction function, Type type, std::initializer_list<Node*> arguments) {
+Node* Emitter::callFunction(Op op, LeafFunction function, Type type, std::span<Node* const> arguments) {
   Node* node = graph.newNode(op, type, arguments);
   node->function = function;
   return add(node);

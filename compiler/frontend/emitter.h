@@ -69,7 +69,10 @@ class Emitter : Pinned {
   Node* callRuntime(RuntimeEntry entry, Type type, std::initializer_list<Node*> arguments, FrameState* state,
                     ReferenceFacts facts = {});
   // `op` is CallPure or CallLeaf.
-  Node* callFunction(Op op, LeafFunction function, Type type, std::initializer_list<Node*> arguments);
+  Node* callFunction(Op op, LeafFunction function, Type type, std::span<Node* const> arguments);
+  Node* callFunction(Op op, LeafFunction function, Type type, std::initializer_list<Node*> arguments) {
+    return callFunction(op, function, type, std::span(arguments.begin(), arguments.size()));
+  }
   // The address of the values, laid out as the interpreter's slots.
   Node* storeAsSlots(std::span<Node* const> values);
 

@@ -30,12 +30,11 @@ IntrinsicResult rotateLeft(const IntrinsicCall& call) {
 
 // The very function that the interpreter calls, so that every level gives the same answer.
 IntrinsicResult libraryFunction(const IntrinsicCall& call) {
-  Node* node = call.emit.graph.newNode(Op::CallPure, Type::Double, call.arguments);
   const MathFunction& function = *findMathFunction(call.method.name());
-  node->function = {.address = function.unary != nullptr ? reinterpret_cast<const void*>(function.unary)
-                                                         : reinterpret_cast<const void*>(function.binary),
-                    .name = "libm"};
-  return call.emit.add(node);
+  const void* address = function.unary != nullptr ? reinterpret_cast<const void*>(function.unary)
+                                                  : reinterpret_cast<const void*>(function.binary);
+  return call.emit.callFunction(Op::CallPure, {.address = address, .name = "libm"}, Type::Double,
+                                call.arguments);
 }
 
 constexpr std::string_view kMath = "java/lang/Math";

@@ -19,7 +19,7 @@ Node* loadObjectConstant(Activation& at, uint16_t index) {
     Node* object = at.compilation.objectAt(root);
     return type == JavaType::Reference
                ? object
-               : at.compilation.read(*object, object->facts.type->findField("value")->offset, type);
+               : at.compilation.read(*object, boxedField(*object->facts.type).offset, type);
   }
   if (type == JavaType::Reference) {
     return at.emit.load(immutableAccess(type, 0), at.resolveAtRunTime(),

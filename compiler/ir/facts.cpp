@@ -104,6 +104,8 @@ Access rawAccess(JavaType type, size_t offset, MemoryOrder order) {
   return {.offset = static_cast<int32_t>(offset), .alias = Alias::Any, .type = type, .order = order};
 }
 
+const Field& boxedField(const Class& box) { return *box.findField("value"); }
+
 bool isArrayLength(const Node& node) {
   return node.op == Op::Load && node.input(0)->type == Type::Reference &&
          node.access == immutableAccess(JavaType::Int, Array::kLengthOffset);

@@ -21,5 +21,7 @@ Access elementAccess(JavaType type);
 Access immutableAccess(JavaType type, size_t offset);
 Access rawAccess(JavaType type, size_t offset = 0, MemoryOrder order = MemoryOrder::Plain);
 bool isArrayLength(const Node& node);
+// Where an Integer, or one of its like, keeps its number.
+const Field& boxedField(const Class& box);
 
 }  // namespace demi::ir

@@ -141,6 +141,12 @@ void Graph::removeEdge(Block* from, Block* to) {
   from->successors.removeAt(from->successors.indexOf(to));
 }
 
+void Graph::moveSuccessors(Block& from, Block& to) {
+  to.successors = std::exchange(from.successors, {});
+  for (Block* successor : to.successors)
+    successor->predecessors[successor->predecessors.indexOf(&from)] = &to;
+}
+
 Block* Graph::splitEdge(Block* from, Block* to) {
   Block* middle = newBlock();
   middle->append(newNode(Op::Jump, Type::Void));

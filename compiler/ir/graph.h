@@ -124,6 +124,8 @@ class Graph : Pinned {
   void addEdge(Block* from, Block* to);
   // With the phis' inputs.
   static void removeEdge(Block* from, Block* to);
+  // The edges out of `from` leave `to` instead, in place of any that it had.
+  static void moveSuccessors(Block& from, Block& to);
   // Puts an empty block on the edge, and returns it.
   Block* splitEdge(Block* from, Block* to);
 

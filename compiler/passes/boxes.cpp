@@ -1,7 +1,5 @@
 // Turns each Box that escape analysis has left into what valueOf does: a look in the cache, or an allocation.
 
-#include "compiler/passes/boxes.h"
-
 #include "compiler/compilation.h"
 #include "compiler/ir/analysis.h"
 #include "compiler/ir/facts.h"
@@ -59,9 +57,7 @@ class BoxExpander {
       before.remove(node);
       after.append(node);
     }
-    after.successors = std::exchange(before.successors, {});
-    for (Block* successor : after.successors)
-      successor->predecessors[successor->predecessors.indexOf(&before)] = &after;
+    Graph::moveSuccessors(before, after);
     return after;
   }
 
@@ -91,8 +87,6 @@ class BoxExpander {
 };
 
 }  // namespace
-
-const Field& boxedField(Class& box) { return *box.findField("value"); }
 
 void expandBoxes(Compilation& compilation) {
   if (!compilation.isOptimizing()) return;

@@ -58,9 +58,7 @@ void absorbSuccessor(Graph& graph, Block& block) {
   block.remove(block.last);
   for (Node* phi : next.phis) graph.replace(phi, phi->input(0));
   for (Node* node : next.nodes()) block.append(node);
-  block.successors = next.successors;
-  for (Block* successor : block.successors)
-    successor->predecessors[successor->predecessors.indexOf(&next)] = &block;
+  Graph::moveSuccessors(next, block);
   next = Block{.id = next.id};
 }
 

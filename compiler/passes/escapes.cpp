@@ -5,7 +5,6 @@
 
 #include "compiler/ir/facts.h"
 #include "compiler/limits.h"
-#include "compiler/passes/boxes.h"
 #include "core/model/class.h"
 
 namespace demi::ir {

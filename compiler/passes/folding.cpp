@@ -4,7 +4,6 @@
 
 #include "compiler/compilation.h"
 #include "compiler/ir/facts.h"
-#include "compiler/passes/boxes.h"
 #include "compiler/passes/conditions.h"
 #include "compiler/passes/ranges.h"
 #include "core/model/arithmetic.h"
