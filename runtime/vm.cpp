@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "core/base/log.h"
+#include "core/base/quota.h"
 #include "gc/heap.h"
 #include "runtime/boot.h"
 #include "runtime/loader/class_registry.h"
@@ -19,6 +20,17 @@
 #include "runtime/vm_heap_host.h"
 
 namespace demi {
+namespace {
+
+size_t nativeMemoryLimit(const Flags& flags, const Heap& heap) {
+  // So that a program that has all of its limit in direct buffers can still read files and jars.
+  constexpr size_t kAllowance = 4 * kMB;
+  if (!flags.LimitNativeMemory) return Quota::kUnlimited;
+  // The class library takes the same default for direct buffers.
+  return (flags.MaxDirectMemorySize != 0 ? flags.MaxDirectMemorySize : heap.maxBytes()) + kAllowance;
+}
+
+}  // namespace
 
 // Each part may use those above it until it is destroyed.
 struct Vm::Parts {
@@ -38,6 +50,7 @@ struct Vm::Parts {
   VmConfig config;
   LogSink standardOutput;
   Log log;
+  std::optional<Quota> nativeMemory;
   WellKnown wellKnown;
   ClassRegistry classes;
   RootTable globalRoots;
@@ -63,6 +76,7 @@ Vm::Vm(VmConfig config) {
     threads_ = &parts->threads;
     tiering_ = &parts->tiering.emplace(*this);
     heap_ = &parts->heap.emplace(flags(), log(), parts->heapHost);
+    parts->nativeMemory.emplace(nativeMemoryLimit(flags(), *heap_));
     tiering_->generateStubs();
     parts_ = parts.release();
   } catch (const std::invalid_argument& error) {
@@ -141,6 +155,7 @@ MonitorTable& Vm::monitors() const { return parts_->monitors; }
 StringTable& Vm::strings() const { return parts_->strings; }
 RootTable& Vm::globalRoots() const { return parts_->globalRoots; }
 RootTable& Vm::weakRoots() const { return parts_->weakRoots; }
+Quota& Vm::nativeMemory() const { return *parts_->nativeMemory; }
 
 void* Vm::findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) {
   const auto find = [&]() -> void* {

@@ -13,6 +13,7 @@ class Heap;
 class JavaThread;
 class Log;
 class MonitorTable;
+class Quota;
 class RootTable;
 class StringTable;
 class ThreadRegistry;
@@ -61,6 +62,9 @@ class Vm : Pinned {
   RootTable& globalRoots() const;
   // Roots that the collector sets to null once nothing else keeps their object alive.
   RootTable& weakRoots() const;
+  // The bytes that Java code holds outside the heap, other than metadata and code. It has a limit only with
+  // -XX:+LimitNativeMemory.
+  Quota& nativeMemory() const;
 
   // This VM's one T, for state that only a few natives share. It is made on first use, by a constructor that
   // takes nothing and reaches no safepoint, and destroyed after the last thread has ended.

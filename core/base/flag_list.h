@@ -16,6 +16,8 @@
   FLAG(Bool,   BytecodeVerificationRemote, true, 0, 1, Diagnostic, "Verify classes that are not the JDK's own") \
   FLAG(Bool,   BytecodeVerificationLocal, false, 0, 1, Diagnostic, "Verify the JDK's own classes too") \
   FLAG(Size,   MaxDirectMemorySize, 0, 0, kNoFlagLimit, Product, "Most memory in direct buffers") \
+  FLAG(Bool,   LimitNativeMemory, false, 0, 1, Product, "Count all that Java code holds outside the heap, such as zlib's state, against MaxDirectMemorySize plus 4 MB") \
+  FLAG(Int,    MaxJavaDescriptors, INT32_MAX, 0, kNoFlagLimit, Product, "Most file descriptors that the VM holds for Java code") \
   FLAG(Size,   MaxMetaspaceSize, 0, 0, kNoFlagLimit, Product, "Most memory in class metadata; 0 is no limit") \
   FLAG(Int,    MaxJavaThreads, INT32_MAX, 0, kNoFlagLimit, Product, "Most live threads that Java code has started") \
   FLAG(Bool,   UseSharedSpaces, true, 0, 1, Product, "Boot from the modules that the build saved (-Xshare:off turns this off)") \

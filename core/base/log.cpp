@@ -3,13 +3,13 @@
 #include <cstdio>
 
 #include "core/base/clock.h"
+#include "core/base/descriptors.h"
 
 namespace demi {
 
 void LogSink::write(std::string_view text) {
   // Java's own output bypasses stdio, so nothing may wait in its buffer.
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  writeAndFlush(stdout, text);
 }
 
 LogLevel LogSink::level(LogTag /*tag*/) const { return LogLevel::Warning; }

@@ -136,9 +136,10 @@ typedef enum demi_limit {
   DEMI_LIMIT_HEAP_BYTES,
   DEMI_LIMIT_CODE_CACHE_BYTES,
   DEMI_LIMIT_METADATA_BYTES,
-  DEMI_LIMIT_DIRECT_MEMORY_BYTES,
-  DEMI_LIMIT_THREADS,    /* started by Java code and still alive; 0 allows none */
-  DEMI_LIMIT_CALL_MILLIS /* for each call into the VM, where 0 is none; missing it finishes the VM */
+  DEMI_LIMIT_DIRECT_MEMORY_BYTES, /* direct buffers; with 4 MB more, all else that Java holds off the heap */
+  DEMI_LIMIT_THREADS,             /* started by Java code and still alive; 0 allows none */
+  DEMI_LIMIT_CALL_MILLIS,         /* for each call into the VM, where 0 is none; missing it finishes the VM */
+  DEMI_LIMIT_DESCRIPTORS          /* open for Java code, its jars included; 0 allows none */
 } demi_limit;
 
 typedef enum demi_stream {

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "core/base/descriptors.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
@@ -12,9 +13,10 @@
 namespace demi {
 namespace {
 
-// By demi_limit. The last of those is no flag.
-constexpr std::array kLimitFlags{"MaxHeapSize", "ReservedCodeCacheSize", "MaxMetaspaceSize",
-                                 "MaxDirectMemorySize", "MaxJavaThreads"};
+// By demi_limit. The limit on calls is no flag.
+constexpr std::array kLimitFlags{"MaxHeapSize",         "ReservedCodeCacheSize", "MaxMetaspaceSize",
+                                 "MaxDirectMemorySize", "MaxJavaThreads",        "",
+                                 "MaxJavaDescriptors"};
 
 class HostLog final : public LogOutputs {
  public:
@@ -37,7 +39,7 @@ class HostLog final : public LogOutputs {
 void warnHost(const demi_config& config, const std::string& warning) {
   const std::string line = fmt::format("Demi warning: {}\n", warning);
   if (config.onOutput == nullptr) {
-    std::fputs(line.c_str(), stderr);
+    writeAndFlush(stderr, line);
   } else {
     config.onOutput(config.outputData, DEMI_STREAM_ERR, line.data(), line.size());
   }
@@ -142,13 +144,15 @@ void demi_config_grant(demi_config* config, uint32_t grants) {
 
 void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value) {
   const auto which = demi::loadUnaligned<uint32_t>(&limit);
-  demi::editConfig(config, which <= DEMI_LIMIT_CALL_MILLIS && (value != 0 || which >= DEMI_LIMIT_THREADS),
+  demi::editConfig(config, which < demi::kLimitFlags.size() && (value != 0 || which >= DEMI_LIMIT_THREADS),
                    [=] {
                      if (which == DEMI_LIMIT_CALL_MILLIS) {
                        config->callMillis = value;
                      } else {
                        config->options.push_back(fmt::format("-XX:{}={}", demi::kLimitFlags[which], value));
                      }
+                     if (which == DEMI_LIMIT_DIRECT_MEMORY_BYTES)
+                       config->options.emplace_back("-XX:+LimitNativeMemory");
                    });
 }
 
