@@ -7,7 +7,7 @@ import unittest
 from collections.abc import Mapping
 from pathlib import Path
 
-from .process import Result, demi_path, jdk_tool, run
+from .process import Result, demi_path, oracle, run
 from .program import CACHE, javac
 
 SECONDS = 120
@@ -47,7 +47,7 @@ class LauncherTest(unittest.TestCase):
         return self.run_command(demi_path(), *arguments, stdin=stdin, env=env)
 
     def hotspot(self, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> Result:
-        return self.run_command(jdk_tool("java"), *arguments, stdin=stdin, env=env)
+        return self.run_command(*oracle(), *arguments, stdin=stdin, env=env)
 
     def same_as_hotspot(self, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> Result:
         """Asserts the same status, output and errors, and returns Demi's."""

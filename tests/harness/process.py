@@ -14,6 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent.parent
 # Java may ask for more native memory than there is, and must get an error.
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "allocator_may_return_null=1"}
+# HotSpot's optimizing compiler gives wrong answers in some updates, and only when it happens to finish in time.
+WITHOUT_C2 = "-XX:TieredStopAtLevel=1"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ def demi_path() -> str:
 def jdk_tool(name: str) -> str:
     """OpenJDK 17's copy of a tool, whichever JDK is first on PATH."""
     return min(glob.glob(f"/usr/lib/jvm/java-17-openjdk-*/bin/{name}"), default=name)
+
+
+def oracle() -> list[str]:
+    """The HotSpot whose answers count as right."""
+    return [jdk_tool("java"), WITHOUT_C2]
 
 
 def run(

@@ -12,7 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from .directives import BadProgram, Directives
-from .process import ROOT, Result, demi_path, jdk_tool, run
+from .process import ROOT, Result, demi_path, jdk_tool, oracle, run
 
 FOLDERS = [ROOT / "tests" / "programs", ROOT / "bench" / "programs"]
 CACHE = ROOT / "build" / "programs"
@@ -25,9 +25,9 @@ class Program:
         self.name = f"{self.source.parent.name}/{source.stem}"
         self.directives = Directives(source)
         self.is_java = source.suffix == ".java"
-        # An update of the JDK may change HotSpot's answer.
+        # An update of the JDK may change HotSpot's answer, and so may its options.
         jdk = Path(shutil.which(jdk_tool("java")) or ".").stat().st_mtime
-        digest = hashlib.sha256(source.read_bytes() + str(jdk).encode()).hexdigest()
+        digest = hashlib.sha256(source.read_bytes() + str((jdk, oracle())).encode()).hexdigest()
         self.classes = CACHE / f"{source.stem}-{digest[:12]}"
         self._lock = threading.Lock()
 
@@ -40,7 +40,7 @@ class Program:
 
     def _hotspot_command(self) -> list[str]:
         if self.is_java:
-            return self.command([jdk_tool("java")])
+            return self.command(oracle())
         places = [folder / "tests" / "assemble" for folder in (ROOT / "build", Path(demi_path()).parent)]
         if (assembler := next(filter(Path.exists, places), None)) is None:
             raise BadProgram(f"{places[0]} is not built")
@@ -49,7 +49,7 @@ class Program:
         if assembled.status != 0:
             raise BadProgram(assembled.stderr)
         words, main = self.directives.words, assembled.stdout.strip()
-        return [jdk_tool("java"), *words["flags"], "-cp", str(self.classes), main, *words["args"]]
+        return [*oracle(), *words["flags"], "-cp", str(self.classes), main, *words["args"]]
 
     def expected(self) -> Result:
         """What its directives state, or else HotSpot's answer."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness.launcher import LauncherTest
-from harness.process import Result, demi_path, jdk_tool
+from harness.process import WITHOUT_C2, Result, demi_path, jdk_tool
 
 SOURCES = Path(__file__).resolve().parent.parent / "jni"
 
@@ -25,7 +25,8 @@ class Jni(LauncherTest):
     def host(self, library: Path, *arguments: str) -> Result:
         self.compile_java("Guest")
         self.gcc("host.c", str(library), f"-Wl,-rpath,{library.parent}", "-o", "host")
-        return self.run_command(str(self.folder / "host"), *arguments)
+        options = {"JAVA_TOOL_OPTIONS": WITHOUT_C2} if library.name == "libjvm.so" else None
+        return self.run_command(str(self.folder / "host"), *arguments, env=options)
 
     def host_on_demi(self, *arguments: str) -> Result:
         return self.host(Path(demi_path()).parent / "libdemi.so", *arguments)
