@@ -7,6 +7,7 @@
 #include "core/base/clock.h"
 #include "core/base/flags.h"
 #include "core/base/log.h"
+#include "core/base/machine.h"
 #include "gc/full_collection.h"
 #include "gc/generations.h"
 #include "gc/heap_host.h"
@@ -32,7 +33,7 @@ constexpr size_t kBytesPerWorker = 512 * kKB;
 
 size_t mostWorkersFor(const Flags& flags) {
   if (flags.ParallelGCThreads != 0) return static_cast<size_t>(flags.ParallelGCThreads);
-  return flags.UseSerialGC ? 1 : std::min(usableProcessors(), kMostDefaultWorkers);
+  return flags.UseSerialGC ? 1 : std::min(usableProcessors(flags), kMostDefaultWorkers);
 }
 
 // Days at most, so that adding it to a time cannot overflow.

@@ -19,6 +19,10 @@ struct ReferenceLayout {
   uint32_t referent = 0;
   uint32_t next = 0;
   uint32_t discovered = 0;
+  // SoftReference.get copies the static field `clock`, which collections advance, to the field `timestamp`.
+  const Class* softReference = nullptr;
+  uint32_t softClock = 0;
+  uint32_t softTimestamp = 0;
 };
 
 // One VM's objects, their allocation and their collection. Any thread may call it; one that passes itself

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "core/base/flags.h"
+#include "core/base/machine.h"
 #include "gc/heap_memory.h"
 
 namespace demi {
@@ -24,23 +25,42 @@ constexpr double kGrowOverhead = 0.03;
 constexpr double kShrinkOverhead = 0.003;
 constexpr double kShrinkFactor = 0.9;
 
-// A full collection is futile if it leaves under 2% of the heap free and takes over 80% of the time.
-constexpr size_t kFutileFreeDivisor = 50;
-constexpr int64_t kFutilePauseFactor = 4;
 constexpr uint32_t kMostFutileCollections = 5;
 
+// The default sizes follow HotSpot's rules, since that is what containers' limits are chosen for.
+constexpr size_t kModestHeap = 96 * kMB * 13 / 10;
+constexpr size_t kDefaultSizeAlignment = 2 * kMB;
+
+size_t shareOfMemory(const Flags& flags, double percentage) {
+  if (percentage == 0) return 0;
+  const auto memory = static_cast<double>(flags.MaxRAM != 0 ? flags.MaxRAM : usableMemory(flags));
+  return static_cast<size_t>(std::min(memory * percentage / 100, static_cast<double>(kLargestHeap)));
+}
+
 size_t defaultMaxHeap(const Flags& flags) {
-  return std::min(std::max({physicalMemory() / 4, flags.InitialHeapSize, 2 * flags.NewSize}), kLargestHeap);
+  size_t bytes = shareOfMemory(flags, flags.MinRAMPercentage);
+  if (bytes >= kModestHeap) bytes = std::max(shareOfMemory(flags, flags.MaxRAMPercentage), kModestHeap);
+  if (flags.ErgoHeapSizeLimit != 0) bytes = std::min(bytes, flags.ErgoHeapSizeLimit);
+  bytes = std::max({bytes, flags.InitialHeapSize, flags.MinHeapSize, 2 * flags.NewSize, kSmallestHeap});
+  return alignUp(std::min(bytes, kLargestHeap), kDefaultSizeAlignment);
+}
+
+size_t initialHeap(const Flags& flags, size_t maxBytes) {
+  const size_t bytes =
+      flags.InitialHeapSize != 0 ? flags.InitialHeapSize : shareOfMemory(flags, flags.InitialRAMPercentage);
+  return std::min(std::max(bytes, flags.MinHeapSize), maxBytes);
 }
 
 }  // namespace
 
 HeapLimits::HeapLimits(const Flags& flags)
     : maxBytes(flags.MaxHeapSize != 0 ? flags.MaxHeapSize : defaultMaxHeap(flags)),
-      initialBytes(alignUp(flags.InitialHeapSize, kRegionSize)),
+      initialBytes(alignUp(initialHeap(flags, maxBytes), kRegionSize)),
       minYoungBytes(std::max(alignUp(flags.NewSize, kRegionSize), kSmallestYoung)),
       maxYoungBytes(flags.MaxNewSize == 0 ? 0
-                                          : std::max(alignUp(flags.MaxNewSize, kRegionSize), minYoungBytes)) {
+                                          : std::max(alignUp(flags.MaxNewSize, kRegionSize), minYoungBytes)),
+      futileTimePercent(flags.GCTimeLimit),
+      futileFreePercent(flags.UseGCOverheadLimit ? static_cast<size_t>(flags.GCHeapFreeLimit) : 0) {
   if (maxBytes < kSmallestHeap) throw std::invalid_argument("Too small maximum heap");
   if (flags.InitialHeapSize > maxBytes) {
     throw std::invalid_argument("Initial heap size set to a larger value than the maximum heap size");
@@ -94,8 +114,8 @@ void SizingPolicy::afterYoungPause(const PauseSample& sample, int64_t runNanos, 
 
 void SizingPolicy::afterFullCollection(int64_t pauseNanos, int64_t runNanos, const Occupancy& occupancy) {
   setOldLimit(occupancy.old);
-  const bool isFutile =
-      occupancy.free < limits_.maxBytes / kFutileFreeDivisor && pauseNanos > kFutilePauseFactor * runNanos;
+  const bool isFutile = 100 * occupancy.free < limits_.futileFreePercent * limits_.maxBytes &&
+                        100 * pauseNanos > limits_.futileTimePercent * (pauseNanos + runNanos);
   futileCollections_ = isFutile ? futileCollections_ + 1 : 0;
 }
 

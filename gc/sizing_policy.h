@@ -6,7 +6,7 @@ namespace demi {
 
 struct Flags;
 
-// The sizes that -Xmx, -Xms and -Xmn come to, in whole regions.
+// The sizes that -Xmx, -Xms and -Xmn come to, or else the memory at hand, in whole regions.
 struct HeapLimits {
   // Throws std::invalid_argument.
   explicit HeapLimits(const Flags& flags);
@@ -15,6 +15,9 @@ struct HeapLimits {
   size_t initialBytes;
   size_t minYoungBytes;
   size_t maxYoungBytes;  // 0 if the policy chooses
+  // A full collection is futile if it takes more of the time than this, and leaves less of the heap free.
+  int64_t futileTimePercent;
+  size_t futileFreePercent;
 };
 
 // How the heap's regions are divided after a pause, in bytes.

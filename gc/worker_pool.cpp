@@ -1,15 +1,6 @@
 #include "gc/worker_pool.h"
 
-#include <sched.h>
-#include <unistd.h>
-
 namespace demi {
-
-size_t usableProcessors() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-  return sysconf(_SC_NPROCESSORS_ONLN);  // more than a cpu_set_t holds
-}
 
 WorkerPool::~WorkerPool() {
   const Lock lock(mutex_);

@@ -8,9 +8,6 @@
 
 namespace demi {
 
-// How many threads of this process can run at once.
-size_t usableProcessors();
-
 // The threads that help in pauses. Each is created when it is first wanted.
 class WorkerPool : Pinned {
  public:

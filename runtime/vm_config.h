@@ -11,6 +11,7 @@
 namespace demi {
 
 class LogSink;
+struct FlagInfo;
 struct SavedModules;
 
 // One -ea or -da option.
@@ -32,7 +33,8 @@ struct Grants {
 };
 
 struct VmConfig {
-  Flags flags;  // JavaHome names a JDK 17
+  Flags flags;                              // JavaHome names a JDK 17
+  std::vector<const FlagInfo*> givenFlags;  // those that options have set
   // System properties, java.class.path among them.
   std::map<std::string, std::string> properties;
   std::vector<AssertionRule> assertions;  // in the order given

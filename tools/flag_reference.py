@@ -8,9 +8,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "flags.md"
 # One for each run of rows in the header.
-SECTIONS = ["Runtime", "Heap", "Compiler", "Code cache"]
+SECTIONS = ["Runtime", "Heap", "Running out of memory", "Compiler", "Code cache"]
 ROW = re.compile(r'FLAG\((\w+), +(\w+), (.+?), (.+?), (.+?), (Product|Diagnostic), "(.*)"\)')
-WORDS = {'""': "", "true": "on", "false": "off", "kAssertions": "on with assertions", "INT32_MAX": "2^31-1"}
+WORDS = {
+    '""': "", "true": "on", "false": "off", "kAssertions": "on with assertions",
+    "INT32_MIN": "-2^31", "INT32_MAX": "2^31-1",
+}
 
 
 def spelled(expression: str) -> str:

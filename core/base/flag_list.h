@@ -8,10 +8,21 @@
   FLAG(Bool,   UnlockDiagnosticVMOptions, false, 0, 1, Diagnostic, "Allow the diagnostic flags that follow it") \
   FLAG(Bool,   IgnoreUnrecognizedVMOptions, false, 0, 1, Product, "Skip unknown options instead of refusing them") \
   FLAG(Bool,   PrintFlagsFinal, false, 0, 1, Product, "Print every flag with its final value") \
+  FLAG(Bool,   PrintCommandLineFlags, false, 0, 1, Product, "Print the flags that were given, and the size of the heap, on one line") \
+  FLAG(Bool,   PrintVMOptions, false, 0, 1, Product, "Print each -XX option that was given") \
+  FLAG(Bool,   PrintWarnings, true, 0, 1, Product, "Print warnings about options") \
+  FLAG(Bool,   DisplayVMOutputToStderr, false, 0, 1, Product, "Send what flags print to standard error; -Xlog keeps its own outputs") \
+  FLAG(Int,    ActiveProcessorCount, -1, INT32_MIN, INT32_MAX, Product, "Processors that Java and the collector count on; below 1, those that the process may use") \
+  FLAG(Bool,   UseContainerSupport, true, 0, 1, Product, "Keep within the cgroup's limits on memory and processors") \
+  FLAG(Bool,   MaxFDLimit, true, 0, 1, Product, "In the launcher, raise the soft limit on file descriptors to the hard one") \
+  FLAG(Int,    AutoBoxCacheMax, 128, 0, INT32_MAX, Product, "If given, the largest value for which Integer.valueOf keeps one object") \
+  FLAG(Int,    hashCode, 5, 0, INT32_MAX, Product, "Identity hash codes are all 1 if this is 2, count up if it is 3, and are otherwise random") \
   FLAG(Bool,   ReduceSignalUsage, false, 0, 1, Product, "Run no shutdown hooks on Ctrl-C and SIGTERM (-Xrs)") \
   FLAG(Bool,   Verbose, false, 0, 1, Diagnostic, "Add the sections of each level to PrintCodeCache") \
   FLAG(Int,    ThreadStackSize, 1024, 0, 1048576, Product, "Stack size of a Java thread in KB (-Xss)") \
   FLAG(Int,    MaxJavaStackTraceDepth, 1024, 0, 1073741823, Product, "Most frames in a stack trace; 0 is all") \
+  FLAG(Bool,   StackTraceInThrowable, true, 0, 1, Product, "Record a stack trace in each exception") \
+  FLAG(Bool,   ShowHiddenFrames, false, 0, 1, Diagnostic, "Keep the frames of lambdas' classes and method handles in stack traces") \
   FLAG(Bool,   ShowCodeDetailsInExceptionMessages, true, 0, 1, Product, "Say what was null in a NullPointerException") \
   FLAG(Bool,   BytecodeVerificationRemote, true, 0, 1, Diagnostic, "Verify classes that are not the JDK's own") \
   FLAG(Bool,   BytecodeVerificationLocal, false, 0, 1, Diagnostic, "Verify the JDK's own classes too") \
@@ -24,6 +35,16 @@
   \
   FLAG(Size,   MaxHeapSize, 0, 0, 32 * kGB, Product, "Largest size of the heap (-Xmx)") \
   FLAG(Size,   InitialHeapSize, 0, 0, 32 * kGB, Product, "First size of the heap (-Xms)") \
+  FLAG(Size,   MinHeapSize, 0, 0, kNoFlagLimit, Product, "Size below which the heap does not shrink, if that is above InitialHeapSize") \
+  FLAG(Size,   MaxRAM, 0, 0, kNoFlagLimit, Product, "The memory that the percentages are of; 0 is the machine's or the cgroup's") \
+  FLAG(Double, MaxRAMPercentage, 25.0, 0, 100, Product, "Largest size of the heap, without -Xmx") \
+  FLAG(Double, MinRAMPercentage, 50.0, 0, 100, Product, "The same where this comes to less than 125 MB") \
+  FLAG(Double, InitialRAMPercentage, 0.0, 0, 100, Product, "First size of the heap, without -Xms") \
+  FLAG(Int,    MaxRAMFraction, 4, 1, kNoFlagLimit, Product, "If given, MaxRAMPercentage defaults to 100 over this") \
+  FLAG(Int,    MinRAMFraction, 2, 1, kNoFlagLimit, Product, "If given, MinRAMPercentage defaults to 100 over this") \
+  FLAG(Int,    InitialRAMFraction, 64, 1, kNoFlagLimit, Product, "If given, InitialRAMPercentage defaults to 100 over this") \
+  FLAG(Size,   ErgoHeapSizeLimit, 0, 0, kNoFlagLimit, Product, "Most that the largest size of the heap comes to, without -Xmx; 0 is no limit") \
+  FLAG(Bool,   AlwaysPreTouch, false, 0, 1, Product, "Have the system supply the pages of the heap's first size at once") \
   FLAG(Size,   NewSize, 0, 0, 32 * kGB, Product, "Smallest size of the young generation (-Xmn)") \
   FLAG(Size,   MaxNewSize, 0, 0, 32 * kGB, Product, "Largest size of the young generation (-Xmn)") \
   FLAG(Int,    MaxTenuringThreshold, 15, 0, 15, Product, "Highest age at which an object is promoted") \
@@ -34,11 +55,25 @@
   FLAG(Bool,   UseG1GC, false, 0, 1, Product, "The same as UseConcurrentGC") \
   FLAG(Bool,   UseParallelGC, false, 0, 1, Product, "The default collector") \
   FLAG(Bool,   UseSerialGC, false, 0, 1, Product, "The default collector, with one thread unless ParallelGCThreads says more") \
+  FLAG(Bool,   UseEpsilonGC, false, 0, 1, Product, "Never collect; ExitOnOutOfMemoryError then defaults to on") \
+  FLAG(Int,    SoftRefLRUPolicyMSPerMB, 1000, 0, kNoFlagLimit, Product, "Milliseconds for which an unused soft reference is kept, for each free MB of the heap") \
+  FLAG(Bool,   PrintGC, false, 0, 1, Product, "The same as -Xlog:gc") \
+  FLAG(Bool,   PrintGCDetails, false, 0, 1, Product, "The same as -Xlog:gc*, to the file of -Xloggc if there is one") \
   FLAG(Bool,   DisableExplicitGC, false, 0, 1, Product, "Make System.gc() do nothing") \
   FLAG(Bool,   ClassUnloading, true, 0, 1, Product, "Unload the classes of unreachable loaders") \
   FLAG(Bool,   VerifyBeforeGC, false, 0, 1, Diagnostic, "Check the heap before each collection") \
   FLAG(Bool,   VerifyAfterGC, false, 0, 1, Diagnostic, "Check the heap and the census after each collection") \
   FLAG(Int,    CollectEvery, 0, 0, kNoFlagLimit, Diagnostic, "Stress: collect at every Nth allocation") \
+  \
+  FLAG(Bool,   UseGCOverheadLimit, true, 0, 1, Product, "Throw OutOfMemoryError after five full collections in a row that pass both of the next limits") \
+  FLAG(Int,    GCTimeLimit, 80, 0, 100, Product, "Percentage of the time that full collections may take") \
+  FLAG(Int,    GCHeapFreeLimit, 2, 0, 100, Product, "Percentage of the heap that a full collection should leave free") \
+  FLAG(Bool,   HeapDumpOnOutOfMemoryError, false, 0, 1, Product, "Write the heap to an HPROF file") \
+  FLAG(Text,   HeapDumpPath, "", 0, 0, Product, "That file, or the folder for java_pidPID.hprof") \
+  FLAG(Int,    HeapDumpGzipLevel, 0, 0, 9, Product, "Compress that file; 0 does not") \
+  FLAG(Lines,  OnOutOfMemoryError, "", 0, 0, Product, "Shell commands to run, in which %p is the process id; may be repeated") \
+  FLAG(Bool,   CrashOnOutOfMemoryError, false, 0, 1, Product, "End the VM with status 134; the launcher aborts") \
+  FLAG(Bool,   ExitOnOutOfMemoryError, false, 0, 1, Product, "End the VM with status 3") \
   \
   FLAG(Bool,   UseCompiler, true, 0, 1, Product, "Compile hot methods (-Xint turns this off)") \
   FLAG(Bool,   TieredCompilation, true, 0, 1, Product, "Use the levels below 4 while a method warms up") \

@@ -24,6 +24,11 @@ Log::Log(LogSink& sink) : sink_(sink), startNanos_(monotonicNanos()) {
   for (size_t tag = 0; tag < levels_.size(); ++tag) levels_[tag] = sink.level(static_cast<LogTag>(tag));
 }
 
+void Log::noteStarted() {
+  const Lock lock(mutex_);
+  sink_.noteStarted();
+}
+
 int64_t Log::uptimeNanos() const { return monotonicNanos() - startNanos_; }
 
 void Log::write(std::string_view text) {

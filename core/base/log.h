@@ -46,6 +46,8 @@ inline constexpr std::array<std::string_view, 6> kLogLevelNames{"off",  "error",
 class LogSink : Pinned {
  public:
   virtual ~LogSink() = default;
+  // The VM has booted. Until then it may yet fail to start, and should leave the last run's logs as they are.
+  virtual void noteStarted() {}
   // Reports such as PrintCompilation's: whole lines, with their line ends.
   virtual void write(std::string_view text);
   // The most detailed level that is wanted for `tag`.
@@ -59,6 +61,7 @@ class Log : Pinned {
  public:
   explicit Log(LogSink& sink);
 
+  void noteStarted();
   int64_t uptimeNanos() const;
   bool isEnabled(LogTag tag, LogLevel level = LogLevel::Info) const {
     return level <= levels_[std::to_underlying(tag)];

@@ -8,8 +8,6 @@
 #include <climits>
 #include <cstdlib>
 
-#include "gc/worker_pool.h"
-
 namespace demi {
 
 std::string readSystemFile(const std::string& path) {
@@ -43,8 +41,6 @@ std::optional<UserAccount> findUserAccount(uid_t user) {
   if (found == nullptr) return std::nullopt;
   return UserAccount{.name = entry.pw_name, .home = entry.pw_dir};
 }
-
-int32_t availableProcessors() { return static_cast<int32_t>(usableProcessors()); }
 
 std::vector<std::string> splitText(std::string_view text, char separator) {
   std::vector<std::string> parts;

@@ -24,9 +24,6 @@ struct UserAccount {
 };
 std::optional<UserAccount> findUserAccount(uid_t user);
 
-// Those that this process may run on.
-int32_t availableProcessors();
-
 // A separator at the very end begins no further part.
 std::vector<std::string> splitText(std::string_view text, char separator);
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/base/flag_table.h"
-#include "runtime/options/split.h"
+#include "core/base/split.h"
 
 namespace demi {
 namespace {

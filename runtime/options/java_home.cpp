@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "core/base/os_memory.h"
-#include "runtime/options/split.h"
+#include "core/base/split.h"
 #include "runtime/vm_config.h"
 
 // cmake/Jdk.cmake defines it.

@@ -8,7 +8,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/flag_table.h"
-#include "runtime/options/split.h"
+#include "core/base/split.h"
 
 namespace demi {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/split.h"
 #include "runtime/options/foreign_options.h"
-#include "runtime/options/split.h"
 
 namespace demi {
 namespace {
@@ -79,6 +79,7 @@ class VmOptionParser {
         result_.config.options.push_back(option);
       }
     }
+    applyImplications();
     checkTogether();
   }
 
@@ -206,6 +207,22 @@ class VmOptionParser {
       property += std::to_string(moduleOptionCounts_[found - kModuleOptions.begin()]++);
     result_.config.properties[property] = value;
     return true;
+  }
+
+  bool isGiven(std::string_view name) const {
+    return std::ranges::count(result_.givenFlags, name, &FlagInfo::name) != 0;
+  }
+
+  // What some flags mean for others, in whichever order they came.
+  void applyImplications() {
+    Flags& given = flags();
+    const auto takeFraction = [&](const std::string& name, int64_t fraction, double& percentage) {
+      if (isGiven(name + "Fraction") && !isGiven(name + "Percentage"))
+        percentage = 100 / static_cast<double>(fraction);
+    };
+    takeFraction("MaxRAM", given.MaxRAMFraction, given.MaxRAMPercentage);
+    takeFraction("MinRAM", given.MinRAMFraction, given.MinRAMPercentage);
+    takeFraction("InitialRAM", given.InitialRAMFraction, given.InitialRAMPercentage);
   }
 
   void checkTogether() {

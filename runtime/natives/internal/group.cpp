@@ -4,7 +4,6 @@ namespace demi {
 
 extern const NativeClass kBootLoaderNatives;
 extern const NativeClass kCdsNatives;
-extern const NativeClass kCgroupNatives;
 extern const NativeClass kImageBufferNatives;
 extern const NativeClass kNativeLibrariesNatives;
 extern const NativeClass kPerfNatives;
@@ -21,10 +20,10 @@ extern const NativeClass kVmSupportNatives;
 namespace {
 
 constexpr std::array kInternalClasses{
-    &kBootLoaderNatives,      &kCdsNatives,          &kCgroupNatives,       &kImageBufferNatives,
-    &kNativeLibrariesNatives, &kPerfNatives,         &kScopedMemoryNatives, &kSignalNatives,
-    &kSystemPropsNatives,     &kUnsafeAccessNatives, &kUnsafeMemoryNatives, &kUnsafeNatives,
-    &kVectorSupportNatives,   &kVmNatives,           &kVmSupportNatives,
+    &kBootLoaderNatives,   &kCdsNatives,          &kImageBufferNatives, &kNativeLibrariesNatives,
+    &kPerfNatives,         &kScopedMemoryNatives, &kSignalNatives,      &kSystemPropsNatives,
+    &kUnsafeAccessNatives, &kUnsafeMemoryNatives, &kUnsafeNatives,      &kVectorSupportNatives,
+    &kVmNatives,           &kVmSupportNatives,
 };
 
 }  // namespace

@@ -118,10 +118,6 @@ constexpr auto kVectorSupportMethods = std::to_array<NativeMethod>({
     {"getMaxLaneCount", "(Ljava/lang/Class;)I", returnConstant<-1>},
 });
 
-constexpr auto kCgroupMethods = std::to_array<NativeMethod>({
-    {"isUseContainerSupport", "()Z", returnConstant<false>},
-});
-
 }  // namespace
 
 extern constinit const NativeClass kVmNatives{"jdk/internal/misc/VM", kVmMethods};
@@ -130,6 +126,5 @@ extern constinit const NativeClass kPerfNatives{"jdk/internal/perf/Perf", kPerfM
 extern constinit const NativeClass kVmSupportNatives{"jdk/internal/vm/VMSupport", kVmSupportMethods};
 extern constinit const NativeClass kVectorSupportNatives{"jdk/internal/vm/vector/VectorSupport",
                                                          kVectorSupportMethods};
-extern constinit const NativeClass kCgroupNatives{"jdk/internal/platform/CgroupMetrics", kCgroupMethods};
 
 }  // namespace demi

@@ -1,8 +1,8 @@
 // System, Runtime and Shutdown.
 #include "core/base/clock.h"
+#include "core/base/machine.h"
 #include "gc/heap.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/natives/host.h"
 #include "runtime/natives/lang/array_copy.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
@@ -37,7 +37,9 @@ Handle mapLibraryName(JavaThread& thread, const Handle& name) {
   return newString(thread, u"lib" + text + u".so");
 }
 
-int32_t processorCount(JavaThread& /*thread*/) { return availableProcessors(); }
+int32_t processorCount(JavaThread& thread) {
+  return static_cast<int32_t>(usableProcessors(thread.vm.flags()));
+}
 int64_t totalMemory(JavaThread& thread) { return static_cast<int64_t>(thread.vm.heap().committedBytes()); }
 int64_t maxMemory(JavaThread& thread) { return static_cast<int64_t>(thread.vm.heap().maxBytes()); }
 int64_t freeMemory(JavaThread& thread) {

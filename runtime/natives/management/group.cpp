@@ -2,6 +2,7 @@
 
 namespace demi {
 
+extern const NativeClass kCgroupNatives;
 extern const NativeClass kClassLoadingBeanNatives;
 extern const NativeClass kCollectorBeanNatives;
 extern const NativeClass kDiagnosticBeanNatives;
@@ -16,9 +17,9 @@ extern const NativeClass kThreadCountNatives;
 namespace {
 
 constexpr std::array kManagementClasses{
-    &kClassLoadingBeanNatives, &kCollectorBeanNatives,     &kDiagnosticBeanNatives,      &kFlagNatives,
-    &kMemoryBeanNatives,       &kMemoryManagerBeanNatives, &kOperatingSystemBeanNatives, &kRuntimeBeanNatives,
-    &kThreadBeanNatives,       &kThreadCountNatives,
+    &kCgroupNatives,      &kClassLoadingBeanNatives, &kCollectorBeanNatives,     &kDiagnosticBeanNatives,
+    &kFlagNatives,        &kMemoryBeanNatives,       &kMemoryManagerBeanNatives, &kOperatingSystemBeanNatives,
+    &kRuntimeBeanNatives, &kThreadBeanNatives,       &kThreadCountNatives,
 };
 
 }  // namespace

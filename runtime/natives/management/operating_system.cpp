@@ -1,14 +1,20 @@
-// com.sun.management.UnixOperatingSystemMXBean.
+// com.sun.management.UnixOperatingSystemMXBean, and the metrics of the container.
 #include <dirent.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "core/base/clock.h"
+#include "core/base/descriptors.h"
+#include "core/base/machine.h"
 #include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
 #include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {
@@ -18,6 +24,22 @@ int64_t systemMemory(JavaThread& /*thread*/) {
   struct sysinfo system{};
   sysinfo(&system);
   return static_cast<int64_t>(system.*kField * system.mem_unit);
+}
+
+// The class library asks for these when it has found no limit itself. It does not look at the cgroup's
+// ancestors, and may not be allowed to read files at all.
+template <auto kField>
+int64_t memoryWithinCgroup(JavaThread& thread) {
+  return std::min(systemMemory<kField>(thread), static_cast<int64_t>(usableMemory(thread.vm.flags())));
+}
+
+bool readsCgroupFiles(JavaThread& thread) {
+  return thread.vm.flags().UseContainerSupport && thread.vm.config().grants.files;
+}
+
+template <int kName>
+int32_t machineProcessors(JavaThread& /*thread*/) {
+  return static_cast<int32_t>(sysconf(kName));
 }
 
 int64_t virtualMemorySize(JavaThread& /*thread*/) {
@@ -33,6 +55,7 @@ int64_t maxDescriptorCount(JavaThread& /*thread*/) {
 
 int64_t openDescriptorCount(JavaThread& /*thread*/) {
   int64_t count = -1;  // the listing has a descriptor of its own
+  const StandardNumbersGuard guard;
   if (DIR* directory = opendir("/proc/self/fd")) {
     while (const dirent* entry = readdir(directory)) count += entry->d_name[0] == '.' ? 0 : 1;
     closedir(directory);
@@ -58,38 +81,69 @@ class LoadMeter {
   double load_ = 0;
 };
 
+constexpr int32_t kAllProcessors = -1;
+
 struct LoadMeters {
   LoadMeter process;
-  LoadMeter system;
+  Mutex mutex;
+  std::map<int32_t, LoadMeter> byProcessor;
 };
 
+// As a share of the whole machine. In a container the class library scales it.
 double processCpuLoad(JavaThread& thread) {
-  const double available = static_cast<double>(monotonicNanos()) * availableProcessors();
+  const double available =
+      static_cast<double>(monotonicNanos()) * machineProcessors<_SC_NPROCESSORS_ONLN>(thread);
   return thread.vm.local<LoadMeters>().process.update(static_cast<double>(processCpuNanos(thread)),
                                                       available);
 }
 
-double systemCpuLoad(JavaThread& thread) {
-  // "cpu", and the ticks spent in: user, nice, system, idle, iowait, irq, softirq, steal.
-  constexpr std::array kIsBusy{true, true, true, false, false, true, true, true};
-  std::string statistics = readSystemFile("/proc/stat");
-  if (!statistics.starts_with("cpu ")) return -1;
-  char* next = &statistics[3];
+struct CpuTicks {
   double busy = 0;
   double total = 0;
+};
+
+std::optional<CpuTicks> readCpuTicks(int32_t processor) {
+  // A line has a name, and the ticks spent in: user, nice, system, idle, iowait, irq, softirq, steal.
+  constexpr std::array kIsBusy{true, true, true, false, false, true, true, true};
+  std::string statistics = '\n' + readSystemFile("/proc/stat");
+  const std::string name = "\ncpu" + (processor == kAllProcessors ? "" : std::to_string(processor)) + ' ';
+  const size_t line = statistics.find(name);
+  if (line == std::string::npos) return std::nullopt;
+  char* next = &statistics[line + name.size()];
+  CpuTicks sum;
   for (const bool isBusy : kIsBusy) {
     const auto ticks = static_cast<double>(std::strtoull(next, &next, 10));
-    busy += isBusy ? ticks : 0;
-    total += ticks;
+    sum.busy += isBusy ? ticks : 0;
+    sum.total += ticks;
   }
-  return thread.vm.local<LoadMeters>().system.update(busy, total);
+  return sum;
 }
 
-// The other natives serve only where container metrics are in use.
+double processorLoad(JavaThread& thread, int32_t processor) {
+  const std::optional<CpuTicks> ticks = readCpuTicks(processor);
+  if (!ticks) return -1;
+  auto& meters = thread.vm.local<LoadMeters>();
+  const Lock lock(meters.mutex);
+  return meters.byProcessor[processor].update(ticks->busy, ticks->total);
+}
+
+double systemCpuLoad(JavaThread& thread) { return processorLoad(thread, kAllProcessors); }
+
+int64_t machineCpuNanos(JavaThread& /*thread*/) {
+  const std::optional<CpuTicks> ticks = readCpuTicks(kAllProcessors);
+  return ticks ? static_cast<int64_t>(ticks->total) * (kNanosPerSecond / sysconf(_SC_CLK_TCK)) : -1;
+}
+
+constexpr auto kCgroupMethods = std::to_array<NativeMethod>({
+    {"isUseContainerSupport", "()Z", kNative<readsCgroupFiles>},
+    {"getTotalMemorySize0", "()J", kNative<systemMemory<&sysinfo::totalram>>},
+    {"getTotalSwapSize0", "()J", kNative<systemMemory<&sysinfo::totalswap>>},
+});
+
 constexpr auto kOperatingSystemMethods = std::to_array<NativeMethod>({
     {"initialize0", "()V", doNothing},
-    {"getTotalMemorySize0", "()J", kNative<systemMemory<&sysinfo::totalram>>},
-    {"getFreeMemorySize0", "()J", kNative<systemMemory<&sysinfo::freeram>>},
+    {"getTotalMemorySize0", "()J", kNative<memoryWithinCgroup<&sysinfo::totalram>>},
+    {"getFreeMemorySize0", "()J", kNative<memoryWithinCgroup<&sysinfo::freeram>>},
     {"getTotalSwapSpaceSize0", "()J", kNative<systemMemory<&sysinfo::totalswap>>},
     {"getFreeSwapSpaceSize0", "()J", kNative<systemMemory<&sysinfo::freeswap>>},
     {"getCommittedVirtualMemorySize0", "()J", kNative<virtualMemorySize>},
@@ -98,10 +152,15 @@ constexpr auto kOperatingSystemMethods = std::to_array<NativeMethod>({
     {"getProcessCpuTime0", "()J", kNative<processCpuNanos>},
     {"getProcessCpuLoad0", "()D", kNative<processCpuLoad>},
     {"getCpuLoad0", "()D", kNative<systemCpuLoad>},
+    {"getSingleCpuLoad0", "(I)D", kNative<processorLoad>},
+    {"getHostTotalCpuTicks0", "()J", kNative<machineCpuNanos>},
+    {"getHostOnlineCpuCount0", "()I", kNative<machineProcessors<_SC_NPROCESSORS_ONLN>>},
+    {"getHostConfiguredCpuCount0", "()I", kNative<machineProcessors<_SC_NPROCESSORS_CONF>>},
 });
 
 }  // namespace
 
+extern constinit const NativeClass kCgroupNatives{"jdk/internal/platform/CgroupMetrics", kCgroupMethods};
 extern constinit const NativeClass kOperatingSystemBeanNatives{
     "com/sun/management/internal/OperatingSystemImpl", kOperatingSystemMethods};
 

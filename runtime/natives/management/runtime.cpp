@@ -4,10 +4,10 @@
 #include "codecache/code_cache.h"
 #include "core/base/clock.h"
 #include "core/base/log.h"
+#include "core/base/machine.h"
 #include "gc/heap.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/support/allocation.h"
@@ -37,7 +37,9 @@ void declareOptionalSupport(JavaThread& thread) {
 }
 
 int32_t hostProcessId(JavaThread& /*thread*/) { return getpid(); }
-int32_t usableProcessors(JavaThread& /*thread*/) { return availableProcessors(); }
+int32_t beanProcessorCount(JavaThread& thread) {
+  return static_cast<int32_t>(usableProcessors(thread.vm.flags()));
+}
 Handle vmArguments(JavaThread& thread) { return newStringArray(thread, thread.vm.config().options); }
 int64_t uptimeMillis(JavaThread& thread) { return thread.vm.log().uptimeNanos() / kNanosPerMilli; }
 int64_t startupMillis(JavaThread& thread) {
@@ -123,7 +125,7 @@ constexpr auto kVmManagementMethods = std::to_array<NativeMethod>({
     {"getVersion0", "()Ljava/lang/String;", kNative<managementVersion>},
     {"initOptionalSupportFields", "()V", kNative<declareOptionalSupport>},
     {"getProcessId", "()I", kNative<hostProcessId>},
-    {"getAvailableProcessors", "()I", kNative<usableProcessors>},
+    {"getAvailableProcessors", "()I", kNative<beanProcessorCount>},
     {"getVmArguments0", "()[Ljava/lang/String;", kNative<vmArguments>},
     {"getStartupTime", "()J", kNative<startupMillis>},
     {"getUptime0", "()J", kNative<uptimeMillis>},
