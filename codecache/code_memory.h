@@ -9,7 +9,7 @@ namespace demi {
 // memory only where it has been written, and a forked child does not inherit it.
 class CodeMemory : Pinned {
  public:
-  // Throws std::system_error.
+  // Throws NoAddressSpace.
   explicit CodeMemory(size_t size);
   ~CodeMemory();
 
@@ -27,11 +27,12 @@ class CodeMemory : Pinned {
   size_t residentBytes() const;
 
  private:
-  uint8_t* map(void* address, size_t offset, size_t size, int protection) const;
+  bool mapAnonymously();
+  bool mapFromFile();
   void release();
 
   size_t size_;
-  int file_;
+  int file_ = -1;  // if the views are of a file
   uint8_t* writable_ = nullptr;
   uint8_t* executable_ = nullptr;
 };

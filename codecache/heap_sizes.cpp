@@ -19,6 +19,17 @@ constexpr size_t kSmallestCodeCache = 256 * kKB;
 // Any instruction can reach any stub with a 32-bit displacement.
 constexpr size_t kLargestCodeCache = 2 * kGB;
 
+// Under RLIMIT_AS, the two views of a cache of the default size take at most an eighth of what is left.
+size_t reservedSizeOf(const Flags& flags) {
+  constexpr size_t kAddressSpaceDivisor = 16;
+  const bool hasGivenSize =
+      flags.ReservedCodeCacheSize != Flags{}.ReservedCodeCacheSize ||
+      flags.NonNMethodCodeHeapSize + flags.ProfiledCodeHeapSize + flags.NonProfiledCodeHeapSize != 0;
+  if (hasGivenSize) return flags.ReservedCodeCacheSize;
+  return std::clamp(alignDown(spareAddressSpace() / kAddressSpaceDivisor, kMB), kMB,
+                    flags.ReservedCodeCacheSize);
+}
+
 [[noreturn]] void refuseHeapSizes(const Flags& flags, std::string_view problem, size_t limit) {
   const size_t sum =
       flags.NonNMethodCodeHeapSize + flags.ProfiledCodeHeapSize + flags.NonProfiledCodeHeapSize;
@@ -31,7 +42,7 @@ constexpr size_t kLargestCodeCache = 2 * kGB;
 
 std::array<size_t, 3> chooseHeapSizes(const Flags& flags) {
   std::array sizes{flags.NonNMethodCodeHeapSize, flags.NonProfiledCodeHeapSize, flags.ProfiledCodeHeapSize};
-  const size_t reserved = flags.ReservedCodeCacheSize;
+  const size_t reserved = reservedSizeOf(flags);
   const size_t given = sizes[0] + sizes[1] + sizes[2];
   auto open = static_cast<size_t>(std::ranges::count(sizes, 0));
   if (open == 0) {
@@ -74,7 +85,7 @@ std::vector<CodeHeap> makeCodeHeaps(const Flags& flags) {
     add("non-profiled nmethods", nonProfiled);
     add("profiled nmethods", profiled);
   } else {
-    add("all code", flags.ReservedCodeCacheSize);
+    add("all code", reservedSizeOf(flags));
   }
   return heaps;
 }

@@ -1,13 +1,25 @@
 #include "gc/class_table.h"
 
+#include <algorithm>
+
 #include "core/base/check.h"
 #include "core/model/class.h"
 
 namespace demi {
 
+bool ClassTable::hasRoomForNewId() {
+  constexpr size_t kIdsPerCommit = 8192;
+  if (lastId_ + 1 < committedIds_) return true;
+  const std::span more(classes_ + committedIds_,
+                       std::min(kIdsPerCommit, memory_.mostClasses() - committedIds_));
+  if (more.empty() || !memory_.commitPart(std::as_writable_bytes(more))) return false;
+  committedIds_ += more.size();
+  return true;
+}
+
 ClassId ClassTable::allocate() {
   const Lock lock(mutex_);
-  if (released_.empty() && lastId_ == Object::kMaxClassId) return ClassId::None;
+  if (released_.empty() && !hasRoomForNewId()) return ClassId::None;
   size_.increment();
   if (released_.empty()) return ClassId{++lastId_};
   const ClassId id = released_.back();

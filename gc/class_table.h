@@ -12,18 +12,24 @@ namespace demi {
 // The classes by the ids that object headers hold. Any thread may use it.
 class ClassTable : Pinned {
  public:
-  explicit ClassTable(HeapMemory& memory) : classes_(memory.takeTable<Class*>(Object::kMaxClassId + 1)) {}
+  explicit ClassTable(HeapMemory& memory)
+      : memory_(memory),
+        classes_(memory.takeTable<Class*>(memory.mostClasses(), VirtualMemory::Commit::Later)) {}
 
   Class** entries() const { return classes_; }
   size_t size() const { return size_.get(); }
 
-  // ClassId::None when all are taken.
+  // ClassId::None when all are taken, or the system has no memory for more.
   ClassId allocate();
   void bind(Class& type) const;
   void release(ClassId id);
 
  private:
+  bool hasRoomForNewId();
+
+  const HeapMemory& memory_;
   Class** classes_;
+  size_t committedIds_ = 0;
   Mutex mutex_;
   uint32_t lastId_ = 0;
   std::vector<ClassId> released_;

@@ -12,6 +12,7 @@
 #include "gc/generations.h"
 #include "gc/heap_host.h"
 #include "gc/heap_verifier.h"
+#include "gc/object_walk.h"
 
 namespace demi {
 namespace {
@@ -30,6 +31,9 @@ constexpr size_t kClassesPerPause = 32;
 // Copying is bound by memory, so more workers than this gain little unless they are asked for.
 constexpr size_t kMostDefaultWorkers = 8;
 constexpr size_t kBytesPerWorker = 512 * kKB;
+
+// Room is short when less is free than this part of what is taken.
+constexpr size_t kShortOfRoomShare = 4;
 
 size_t mostWorkersFor(const Flags& flags) {
   if (flags.ParallelGCThreads != 0) return static_cast<size_t>(flags.ParallelGCThreads);
@@ -66,14 +70,25 @@ Collector::Collector(Generations& heap, HeapHost& host, const Flags& flags, cons
       lastFullEnd_(lastPauseEnd_) {
   noteLiveClasses();
   resize();
+  headroom_.reserve(heap_.eden.allowance());
   if (!selectsConcurrentCollector(flags)) return;
   concurrent_ = makeConcurrentCollector(
       {.heap = heap, .host = host, .pool = pool_, .flags = flags, .limits = limits, .log = log});
 }
 
 void Collector::inPause(FunctionRef<void()> work) {
+  if (hasFailed_) return;
   if (isConcurrent()) concurrent_->suspend();
-  work();
+  headroom_.release();
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    hasFailed_ = true;
+    heap_.eden.reset(kNoRegion, 0);
+    host_.collectionFailed();
+    return;
+  }
+  headroom_.reserve(heap_.regions.claimedBytes() + heap_.eden.allowance());
   if (isConcurrent()) concurrent_->resume();
 }
 
@@ -134,6 +149,7 @@ EvacuationPlan Collector::planEvacuation(size_t edenBytes) const {
                       .largeThreshold = static_cast<uint32_t>(flags_.MaxTenuringThreshold),
                       .survivorBytes = sizing_.survivorBytes(),
                       .workers = std::min(2 + (expectedBytes / kBytesPerWorker), mostWorkers_),
+                      .mostQueued = mostQueuedFor(heap_) / mostWorkers_,
                       .poisons = flags_.VerifyAfterGC || flags_.CollectEvery != 0};
   if (isConcurrent() && isOldDue_) plan.tenuringThreshold = plan.largeThreshold = 0;
   // Under stress, the workers that were asked for all take part.
@@ -179,6 +195,7 @@ void Collector::remarkIfWanted() {
   const ConcurrentCollector::Marking marking = concurrent_->remark();
   if (flags_.VerifyAfterGC) HeapVerifier(heap_, host_).verify();
   noteLiveClasses();
+  makeRoomIfShort();
   sizing_.setOldLimit(marking.liveBytes);
   end(pause, "Remark", marking.references, {});
 }
@@ -197,6 +214,7 @@ void Collector::collectFully(GcCause cause) {
   tenuring_.afterFullCollection();
   survivorBytes_ = destinationBytes_ = 0;
   noteLiveClasses();
+  makeRoomIfShort(cause == GcCause::LastResort);
   if (cause == GcCause::Explicit) sizing_.shrinkYoung();
   const int64_t now = monotonicNanos();
   sizing_.afterFullCollection(now - pause.startNanos, pause.startNanos - std::exchange(lastFullEnd_, now),
@@ -208,6 +226,12 @@ void Collector::collectFully(GcCause cause) {
   resize();
   end(pause, PauseLog::titleOf("Full", cause), references,
       {.isFull = true, .census = collection.census().live});
+}
+
+void Collector::makeRoomIfShort(bool isLastResort) {
+  RegionTable& regions = heap_.regions;
+  if (isLastResort || regions.freeBytes() < regions.claimedBytes() / kShortOfRoomShare)
+    regions.returnUnusedEnds(heap_.old.current());
 }
 
 bool Collector::takeThrashing() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gc/concurrent_collector.h"
+#include "gc/headroom.h"
 #include "gc/pause_log.h"
 #include "gc/worker_pool.h"
 
@@ -14,7 +15,8 @@ class Collector : Pinned {
  public:
   Collector(Generations& heap, HeapHost& host, const Flags& flags, const HeapLimits& limits, Log& log);
 
-  // With the world stopped: runs `work`, which may call the next group.
+  // With the world stopped: runs `work`, which may call the next group. If the system has no memory for that,
+  // it is left half done, the host is told, and no later work is run.
   void inPause(FunctionRef<void()> work);
 
   // A young pause, and a full collection after it or instead if the old generation needs one. Returns whether
@@ -55,6 +57,8 @@ class Collector : Pinned {
   std::string_view advanceCycle(const Pause& pause, const EvacuationPlan& plan, EvacuationOutcome& outcome,
                                 PauseRecord& record);
   Pause begin();
+  // Once it is known what is live in the old generation.
+  void makeRoomIfShort(bool isLastResort = false);
   void resize();
   void end(const Pause& pause, std::string_view title, const ReferenceCounts& references, PauseRecord record);
   void verifyCensus(const Census& census, size_t countedBytes) const;
@@ -70,6 +74,7 @@ class Collector : Pinned {
   SizingPolicy sizing_;
   const size_t mostWorkers_;
   WorkerPool pool_;
+  Headroom headroom_;
   std::unique_ptr<ConcurrentCollector> concurrent_;
   Racy<size_t> capacity_;
   size_t threadCount_ = 1;
@@ -79,6 +84,7 @@ class Collector : Pinned {
   std::atomic<size_t> newClasses_ = 0;  // unloadable ones, since the last marking
   size_t classLimit_ = 0;
   bool isOldDue_ = false;  // for a full collection, or to begin a concurrent cycle
+  bool hasFailed_ = false;
   int64_t lastPauseEnd_;
   int64_t lastFullEnd_;
 };

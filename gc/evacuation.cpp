@@ -1,9 +1,9 @@
 // An evacuation, in order:
 //
 //  1. Its regions are condemned.
-//  2. The fields outside them that refer into them are queued. Nothing has been copied yet, so the old
-//     regions stand still while their dirty cards are walked. A card is cleaned, and dirtied again when a
-//     field on it is updated and still refers to a young object.
+//  2. The fields outside them that refer into them are queued. Nothing is copied yet, unless a queue
+//     grows too long; even then the dirty cards can be walked, since copies go above them. A card is cleaned,
+//     and dirtied again when a field on it is updated and still refers to a young object.
 //  3. The roots' objects are copied.
 //  4. So is all that the queue leads to.
 //  5. References and weak roots are settled. A referent that only a field of step 2 leads to is strong.
@@ -122,6 +122,7 @@ void Evacuation::scanCards(FunctionRef<void(size_t, size_t)> prepare) {
         worker.scanned().fields += fields.size();
         worker.enqueue(fields);
       });
+      worker.drainIfFull();
     }
   };
   shareSlices(std::span(runs), kCardRunsPerSlice, outcome_.times.cards * CardTable::kCardSize, enqueue);

@@ -70,8 +70,13 @@ EvacuationWorker::EvacuationWorker(Generations& heap, const EvacuationPlan& plan
 
 // It reads the fields of the copy, which are the ones to update.
 [[gnu::always_inline]] inline void EvacuationWorker::scan(Object* object, const Class& type) {
-  forEachFieldRun(object, type,
-                  [this](std::span<Ref> fields) __attribute__((always_inline)) { enqueue(fields); });
+  forEachFieldRun(object, type, [this](std::span<Ref> fields) __attribute__((always_inline)) {
+    if (queue_.size() + fields.size() > plan_.mostQueued) [[unlikely]] {
+      postponed_.add(fields);
+      return;
+    }
+    enqueue(fields);
+  });
   if (type.kind == ClassKind::Reference) [[unlikely]] {
     Ref* referent = object->at<Ref>(heap_.referenceLayout.referent);
     if (!regions_.isCondemned(*referent) || references_.discover(object, type) != nullptr) trace(referent);
@@ -130,11 +135,23 @@ void EvacuationWorker::traceSome(size_t count) {
   });
 }
 
-void EvacuationWorker::finishTracing() { traceSome<Company::Alone>(SIZE_MAX); }
+// Enough is queued that the other workers have something to steal.
+bool EvacuationWorker::refillFromPostponed() {
+  while (!postponed_.isEmpty() && queue_.size() < plan_.mostQueued / 2) enqueue(postponed_.takeSlice());
+  return !queue_.isEmpty();
+}
+
+void EvacuationWorker::drainIfFull() {
+  if (queue_.size() > plan_.mostQueued) traceSome<Company::InTeam>(SIZE_MAX);
+}
+
+void EvacuationWorker::finishTracing() {
+  while (refillFromPostponed()) traceSome<Company::Alone>(SIZE_MAX);
+}
 
 bool EvacuationWorker::traceUntilWorthSharing() {
   const size_t enough = account_.copied() + plan_.soloBytes;
-  while (!queue_.isEmpty()) {
+  while (!queue_.isEmpty() || refillFromPostponed()) {
     if (queue_.hasEnoughToShare() && account_.copied() + (queue_.size() * kBytesPerField) >= enough)
       return true;
     traceSome<Company::Alone>(kFieldsPerBatch);
@@ -143,15 +160,21 @@ bool EvacuationWorker::traceUntilWorthSharing() {
 }
 
 void EvacuationWorker::traceInTeam(StealingTeam& team, size_t index) {
-  if (index != 0 && !team.steal(index)) return;
-  while (!queue_.isEmpty() || team.refill(index)) {
-    queue_.renewOffer();
-    traceSome<Company::InTeam>(kFieldsPerBatch);
+  try {
+    if (index != 0 && !team.steal(index)) return;
+    while (!queue_.isEmpty() || refillFromPostponed() || team.refill(index)) {
+      queue_.renewOffer();
+      traceSome<Company::InTeam>(kFieldsPerBatch);
+    }
+  } catch (const std::bad_alloc&) {
+    team.giveUp();
+    throw;
   }
 }
 
 void EvacuationWorker::relieve(EvacuationWorker& other) {
   queue_.takeAllOf(other.queue_);
+  postponed_.takeAllOf(other.postponed_);
   references_.takeFrom(other.references_);
 }
 

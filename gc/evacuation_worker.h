@@ -4,6 +4,7 @@
 
 #include "core/model/thread.h"
 #include "gc/age_census.h"
+#include "gc/postponed_runs.h"
 #include "gc/references.h"
 #include "gc/space.h"
 #include "gc/work_stealing.h"
@@ -51,6 +52,7 @@ struct EvacuationPlan {
   size_t survivorBytes = 0;
   size_t bufferSize = 32 * kKB;  // what a worker takes from a space at a time
   size_t workers = 1;
+  size_t mostQueued = 64 * kKB;  // fields, for each worker
   // A step of the pause that costs less than copying this much is left to the first worker.
   size_t soloBytes = 256 * kKB;
   // What is freed is overwritten, so that a stale reference to it fails at once.
@@ -85,6 +87,9 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
       queue_.push(field);
     }
   }
+  // For a step that only queues: copies after all if the queue has grown too long. Other workers may do the
+  // same.
+  void drainIfFull();
   // These two return whether the root is young afterwards.
   bool evacuateRoot(Ref& root);
   bool updateWeakRoot(Ref& root) const;
@@ -121,6 +126,8 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
   void traceSome(size_t count);
   template <Company kCompany>
   Ref evacuate(Ref ref);
+  // False if there is nothing left to queue.
+  bool refillFromPostponed();
   void scan(Object* object, const Class& type);
   Object* allocateSlowly(size_t size, bool& isPromoted);
   Object* refill(AllocationBuffer& buffer, Space& space, size_t size);
@@ -141,6 +148,7 @@ class EvacuationWorker final : public ReferenceTracer, Pinned {
   DiscoveredReferences references_;
   CopyAccount account_;
   ScanCounts scanned_;
+  PostponedRuns postponed_;
   FieldQueue queue_;
 };
 

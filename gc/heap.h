@@ -29,8 +29,8 @@ struct ReferenceLayout {
 // must be running, and may reach a safepoint.
 class Heap : Pinned {
  public:
-  // Throws std::invalid_argument for sizes that contradict each other, and std::system_error when the address
-  // space is refused. Both say why. The arguments outlive it; `host` is not called before the first pause.
+  // Throws std::invalid_argument for sizes that contradict each other, and NoAddressSpace.
+  // Both say why. The arguments outlive it; `host` is not called before the first pause.
   Heap(const Flags& flags, Log& log, HeapHost& host);
   // Before any class is freed, since the collector's own threads may be reading them.
   ~Heap();

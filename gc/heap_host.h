@@ -69,6 +69,9 @@ class HeapHost : Pinned {
 
   // At the end of a pause that added to the list of pending references: time to wake their handler.
   virtual void referencesBecamePending() = 0;
+  // The system had no memory for a pause. Objects can still be read, but some may exist twice, and none will
+  // be collected again. So no more Java code may run.
+  virtual void collectionFailed() = 0;
 };
 
 }  // namespace demi

@@ -15,36 +15,68 @@ constexpr size_t kSmallPagePrefix = 2 * kHugePageSize;
 constexpr size_t kAddressableBytes = (size_t{UINT32_MAX} + 1) << kObjectAlignmentShift;
 constexpr size_t kTableAlignment = 64;
 
+// No mirror is smaller.
+constexpr size_t kSmallestMirror = 64;
+constexpr size_t kCommitGrowthDivisor = 8;
+
+// Twice the heap; but under RLIMIT_AS, threads and libraries need address space more than gaps do.
 size_t objectSpaceFor(size_t maxBytes) {
-  return std::min(alignUp((2 * maxBytes) + kSmallPagePrefix, kHugePageSize), kAddressableBytes);
+  const size_t wanted = std::clamp(spareAddressSpace() / 2, maxBytes, 2 * maxBytes);
+  return std::min(alignUp(wanted + kSmallPagePrefix, kHugePageSize), kAddressableBytes);
 }
 
 // The class table, and four bytes a card for all the others.
-size_t tableSpaceFor(size_t maxBytes) {
-  const size_t cards = objectSpaceFor(maxBytes) >> CardBarrier::kCardShift;
-  return alignUp(((Object::kMaxClassId + 1) * sizeof(void*)) + (4 * cards), kHugePageSize);
+size_t tableSpaceFor(size_t mostClasses, size_t objectSpace) {
+  const size_t cards = objectSpace >> CardBarrier::kCardShift;
+  return alignUp((mostClasses * sizeof(void*)) + (4 * cards), kHugePageSize);
 }
 
 }  // namespace
 
 HeapMemory::HeapMemory(size_t maxBytes)
-    : memory_(tableSpaceFor(maxBytes) + objectSpaceFor(maxBytes), kHugePageSize),
-      base_(memory_.begin() + tableSpaceFor(maxBytes)),
+    : HeapMemory(std::min<size_t>(maxBytes / kSmallestMirror, Object::kMaxClassId + 1),
+                 objectSpaceFor(maxBytes)) {}
+
+HeapMemory::HeapMemory(size_t mostClasses, size_t objectSpace)
+    : mostClasses_(mostClasses),
+      memory_(tableSpaceFor(mostClasses, objectSpace) + objectSpace, kHugePageSize,
+              VirtualMemory::Commit::Later),
+      base_(memory_.end() - objectSpace),
       lowestTable_(base_) {
   // Only advice: a kernel without huge pages refuses it, and nothing is lost.
-  madvise(memory_.begin(), tableSpaceFor(maxBytes) + kSmallPagePrefix, MADV_NOHUGEPAGE);
+  madvise(memory_.begin(), memory_.size() - size() + kSmallPagePrefix, MADV_NOHUGEPAGE);
   madvise(base_ + kSmallPagePrefix, size() - kSmallPagePrefix, MADV_HUGEPAGE);
+  if (!commitUpTo(kRegionSize)) throw NoAddressSpace(kSmallPagePrefix, "for the heap");
 }
+
+// One region more than is asked for stays committed, for the routines that read a little past an array's end.
+bool HeapMemory::commitMore(size_t end) {
+  if (end > size() || committed_ == size()) return end <= size();
+  const size_t least = std::min(alignUp(end + kRegionSize, kHugePageSize), size());
+  const size_t ample =
+      alignUp(std::max(least + (least / kCommitGrowthDivisor), kSmallPagePrefix), kHugePageSize);
+  for (const size_t wanted : {std::min(ample, size()), least}) {
+    const size_t more = wanted - committed_;
+    if (!leavesMargin(0, more) || !memory_.commit(base_ + committed_, more)) continue;
+    committed_ = wanted;
+    return true;
+  }
+  return false;
+}
+
+void HeapMemory::avoidHugePages() const { madvise(base_, size(), MADV_NOHUGEPAGE); }
 
 // A kernel before 5.14 refuses, and supplies each page when it is first written.
 void HeapMemory::populate(std::span<std::byte> memory) {
   madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
 }
 
-std::byte* HeapMemory::takeBytes(size_t size) {
+std::byte* HeapMemory::takeBytes(size_t size, VirtualMemory::Commit commit) {
   size = alignUp(size, kTableAlignment);
   DEMI_CHECK(size <= static_cast<size_t>(lowestTable_ - memory_.begin()));
   lowestTable_ -= size;
+  if (commit == VirtualMemory::Commit::All && !memory_.commit(lowestTable_, size))
+    throw NoAddressSpace(size, "for the heap's tables");
   return lowestTable_;
 }
 

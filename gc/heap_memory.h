@@ -15,30 +15,45 @@ inline constexpr size_t kLargeObjectSize = kRegionSize / 2;
 constexpr size_t regionsFor(size_t bytes) { return (bytes + kRegionSize - 1) >> kRegionShift; }
 
 // A heap's address space: its side tables, and above them its objects. All of it starts as zeros and costs
-// nothing until it is written, so the tables are sized for the largest heap and never move.
+// nothing until it is written, so the tables are sized for the largest heap and never move. The space for
+// objects is committed as the heap grows.
 class HeapMemory : Pinned {
  public:
+  // Throws NoAddressSpace, as does takeTable().
   explicit HeapMemory(size_t maxBytes);
 
   // Takes a table from below the heap's base.
   template <class T>
-  T* takeTable(size_t count) {
-    return reinterpret_cast<T*>(takeBytes(count * sizeof(T)));
+  T* takeTable(size_t count, VirtualMemory::Commit commit = VirtualMemory::Commit::All) {
+    return reinterpret_cast<T*>(takeBytes(count * sizeof(T), commit));
   }
+  // For a part of a table that was left to be committed later. False if the system refuses.
+  bool commitPart(std::span<std::byte> part) const { return memory_.commit(part.data(), part.size()); }
 
   std::byte* base() const { return base_; }
   // More than the heap may use, so that gaps between large objects do not make it run out early.
   size_t size() const { return static_cast<size_t>(memory_.end() - base_); }
+  // Every class has a mirror in the heap, so a small heap needs only a short table of them.
+  size_t mostClasses() const { return mostClasses_; }
+
+  // Makes room for objects up to the offset `end`. False if that is past size(), or the system refuses.
+  bool commitUpTo(size_t end) { return end + kRegionSize <= committed_ || commitMore(end); }
   // Has the system supply the pages now. What they hold stays, so any thread may call it at any time.
   static void populate(std::span<std::byte> memory);
   void discard(std::byte* start, size_t size) const { memory_.discard(start, size); }
+  // Before holes smaller than a region are discarded, which the system would fill in again with huge pages.
+  void avoidHugePages() const;
 
  private:
-  std::byte* takeBytes(size_t size);
+  HeapMemory(size_t mostClasses, size_t objectSpace);
+  std::byte* takeBytes(size_t size, VirtualMemory::Commit commit);
+  bool commitMore(size_t end);
 
+  const size_t mostClasses_;
   VirtualMemory memory_;
   std::byte* base_;
   std::byte* lowestTable_;
+  size_t committed_ = 0;
 };
 
 }  // namespace demi

@@ -8,7 +8,7 @@
 namespace demi {
 
 Marker::Marker(Generations& heap, const LiveMap& map, SoftReferences softReferences)
-    : heap_(heap), map_(map), references_(heap, softReferences) {}
+    : heap_(heap), map_(map), mostQueued_(mostQueuedFor(heap)), references_(heap, softReferences) {}
 
 void Marker::keep(Loader& loader) {
   if (!std::exchange(loader.isMarked, true)) forEachLoaderRoot(loader, [this](Ref root) { keep(root); });
@@ -37,12 +37,20 @@ void Marker::markSpecial(Object* object, const Class& type) {
   if (type.kind != ClassKind::Instance && !type.isArray()) [[unlikely]]
     markSpecial(object, type);
   forEachFieldRun(object, type, [this](std::span<Ref> fields) {
+    if (stack_.size() + fields.size() > mostQueued_) [[unlikely]] {
+      postponed_.add(fields);
+      return;
+    }
     for (const Ref field : fields) keep(field);
   });
 }
 
 void Marker::finishTracing() {
-  drainMarkStack(heap_.access, stack_, SIZE_MAX, [this](Ref ref) { mark(ref); });
+  for (;;) {
+    drainMarkStack(heap_.access, stack_, SIZE_MAX, [this](Ref ref) { mark(ref); });
+    if (postponed_.isEmpty()) return;
+    for (const Ref field : postponed_.takeSlice()) keep(field);
+  }
 }
 
 }  // namespace demi

@@ -4,6 +4,7 @@
 
 #include "gc/age_census.h"
 #include "gc/live_map.h"
+#include "gc/postponed_runs.h"
 #include "gc/references.h"
 
 namespace demi {
@@ -33,6 +34,8 @@ class Marker final : public ReferenceTracer, Pinned {
   const Generations& heap_;
   const LiveMap& map_;
   std::vector<Ref> stack_;
+  const size_t mostQueued_;
+  PostponedRuns postponed_;
   DiscoveredReferences references_;
   Census census_;
 };

@@ -100,6 +100,15 @@ void forEachOldFieldRun(const Generations& heap, size_t begin, size_t end, const
   });
 }
 
+// An array that refers to one object a million times would put as many entries on a collection's work list,
+// which is outside the heap. So once the list has this many, runs of fields are set aside whole, to be taken
+// up again a slice at a time.
+inline size_t mostQueuedFor(const Generations& heap) {
+  constexpr size_t kLeastQueued = 64 * kKB;
+  constexpr size_t kAddressBytesPerQueued = 2 * kKB;
+  return std::max(heap.memory.size() / kAddressBytesPerQueued, kLeastQueued);
+}
+
 // Gives up to `most` objects from `stack` to `mark`, which may push more.
 template <class Visitor>
 void drainMarkStack(const HeapAccess& heap, std::vector<Ref>& stack, size_t most, const Visitor& mark) {

@@ -10,7 +10,7 @@ RegionTable::RegionTable(HeapMemory& memory, const CardTable& cards, size_t maxB
     : memory_(memory),
       cards_(cards),
       addressableCount_(memory.size() >> kRegionShift),
-      maxCount_(std::min(maxBytes >> kRegionShift, addressableCount_ - 1)),
+      maxBytes_(std::min(maxBytes, memory.size() - kRegionSize)),
       kinds_(memory.takeTable<RegionKind>(addressableCount_)),
       interests_(memory.takeTable<Interest>(addressableCount_)),
       regions_(memory.takeTable<Region>(addressableCount_)) {}
@@ -25,7 +25,7 @@ RegionIndex RegionTable::findFree(size_t count) {
   for (RegionIndex index = first; index < limit_ && index - first < count; ++index) {
     if (kinds_[index] != RegionKind::Free) first = index + 1;
   }
-  return first + count <= addressableCount_ ? first : kNoRegion;
+  return memory_.commitUpTo((first + count) * kRegionSize) ? first : kNoRegion;
 }
 
 void RegionTable::take(RegionIndex index, RegionKind kind, RegionIndex head) {
@@ -34,14 +34,14 @@ void RegionTable::take(RegionIndex index, RegionKind kind, RegionIndex head) {
   kinds_[index] = kind;
   region.head = head;
   region.wasZero = !std::exchange(region.isResident, true);
-  if (region.wasZero) residentCount_.increment();
-  ++claimedCount_;
+  if (region.wasZero) residentBytes_.set(residentBytes() + kRegionSize);
+  claimedBytes_ += kRegionSize;
   limit_ = std::max(limit_, index + 1);
 }
 
 RegionIndex RegionTable::claim(RegionKind kind, size_t bytes) {
   const size_t count = std::max<size_t>(regionsFor(bytes), 1);
-  const RegionIndex first = count <= maxCount_ - claimedCount_ ? findFree(count) : kNoRegion;
+  const RegionIndex first = count * kRegionSize <= freeBytes() ? findFree(count) : kNoRegion;
   if (first == kNoRegion) return kNoRegion;
 
   take(first, kind, first);
@@ -53,7 +53,7 @@ RegionIndex RegionTable::claim(RegionKind kind, size_t bytes) {
   } else {
     cleanCards(first);
   }
-  trim(maxCount_ * kRegionSize);
+  trim(maxBytes_);
   return first;
 }
 
@@ -64,7 +64,9 @@ void RegionTable::release(RegionIndex index) {
   setUsed(index, 0);
   setInterest(index, Interest::None);
   std::fill_n(kinds_ + index, count, RegionKind::Free);
-  claimedCount_ -= count;
+  const size_t returned = std::exchange(regions_[index].returned, 0);
+  claimedBytes_ -= (count * kRegionSize) - returned;
+  residentBytes_.set(residentBytes() + returned);
   firstFree_ = std::min(firstFree_, index);
 }
 
@@ -94,11 +96,12 @@ void RegionTable::zero(std::byte* start, size_t size) const {
 std::vector<RegionIndex> RegionTable::makeResident(size_t bytes) {
   std::vector<RegionIndex> absent;
   size_t count = std::min(bytes, freeBytes()) / kRegionSize;
-  for (RegionIndex index = firstFree_; count != 0 && residentCount_.get() < maxCount_; ++index) {
+  for (RegionIndex index = firstFree_; count != 0 && residentBytes() + kRegionSize <= maxBytes_; ++index) {
+    if (!memory_.commitUpTo(offsetOf(index + 1))) break;
     if (kinds_[index] != RegionKind::Free) continue;
     --count;
     if (std::exchange(regions_[index].isResident, true)) continue;
-    residentCount_.increment();
+    residentBytes_.set(residentBytes() + kRegionSize);
     limit_ = std::max(limit_, index + 1);
     absent.push_back(index);
   }
@@ -113,12 +116,38 @@ void RegionTable::trim(size_t bytes) {
     RegionIndex first = end;
     while (isSurplus(first - 1)) {
       regions_[--first].isResident = false;
-      residentCount_.set(residentCount_.get() - 1);
+      residentBytes_.set(residentBytes() - kRegionSize);
     }
     if (first != end) memory_.discard(start(first), (end - first) * kRegionSize);
     end = first - 1;
   }
   while (limit_ > firstFree_ && !regions_[limit_ - 1].isResident) --limit_;
+}
+
+size_t RegionTable::returnableBytesIn(RegionIndex index) const {
+  const bool isOld = kinds_[index] == RegionKind::Old || kinds_[index] == RegionKind::OldLarge;
+  if (!isOld || regions_[index].returned != 0) return 0;
+  return alignDown((spanOf(index) * kRegionSize) - used(index), pageSize());
+}
+
+void RegionTable::returnUnusedEnds(RegionIndex open) {
+  // Less is not worth the loss of huge pages, unless they are lost already.
+  constexpr size_t kLeastReturnedDivisor = 32;
+  size_t total = 0;
+  for (RegionIndex index = 1; index < limit_; ++index) {
+    if (index != open) total += regions_[index].returned + returnableBytesIn(index);
+  }
+  if (total < maxBytes_ / kLeastReturnedDivisor) return;
+
+  memory_.avoidHugePages();
+  for (RegionIndex index = 1; index < limit_; ++index) {
+    const size_t bytes = index != open ? returnableBytesIn(index) : 0;
+    if (bytes == 0) continue;
+    memory_.discard(start(index) + (spanOf(index) * kRegionSize) - bytes, bytes);
+    regions_[index].returned = static_cast<uint32_t>(bytes);
+    claimedBytes_ -= bytes;
+    residentBytes_.set(residentBytes() - bytes);
+  }
 }
 
 }  // namespace demi

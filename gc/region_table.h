@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -80,37 +81,45 @@ class RegionTable : Pinned {
   std::vector<RegionIndex> makeResident(size_t bytes);
   // Gives free regions back to the system, highest first, until at most `bytes` are resident.
   void trim(size_t bytes);
+  // Objects of about half a region leave as much unused at the ends of their regions. If that comes to much,
+  // this gives those pages of all old regions but `open` back to the system. They then do not count against
+  // the heap's limit, until the region is freed.
+  void returnUnusedEnds(RegionIndex open);
+  // Whether claims of single regions are sure to succeed for as many bytes.
+  bool canClaim(size_t bytes) { return bytes <= freeBytes() && memory_.commitUpTo(offsetOf(limit_) + bytes); }
 
   // The first two may be read without the lock.
   size_t usedBytes() const { return usedBytes_.get(); }
-  size_t residentBytes() const { return residentCount_.get() * kRegionSize; }
-  size_t claimedBytes() const { return claimedCount_ * kRegionSize; }
-  size_t freeBytes() const { return (maxCount_ - claimedCount_) * kRegionSize; }
+  size_t residentBytes() const { return residentBytes_.get(); }
+  size_t claimedBytes() const { return std::min(claimedBytes_, maxBytes_); }
+  size_t freeBytes() const { return alignDown(maxBytes_ - claimedBytes(), kRegionSize); }
 
  private:
   struct Region {
     size_t used;
     RegionIndex head;
-    bool isResident;  // it has been claimed since the system last zeroed it
-    bool wasZero;     // when it was claimed
+    uint32_t returned;  // the bytes at the end that returnUnusedEnds() has given back
+    bool isResident;    // it has been claimed since the system last zeroed it
+    bool wasZero;       // when it was claimed
   };
 
   size_t spanOf(RegionIndex index) const { return used(index) > kRegionSize ? regionsFor(used(index)) : 1; }
+  size_t returnableBytesIn(RegionIndex index) const;
   RegionIndex findFree(size_t count);
   void take(RegionIndex index, RegionKind kind, RegionIndex head);
 
-  const HeapMemory& memory_;
+  HeapMemory& memory_;
   const CardTable& cards_;
   const size_t addressableCount_;
-  const size_t maxCount_;
+  const size_t maxBytes_;
   RegionKind* kinds_;
   Interest* interests_;
   Region* regions_;
   std::vector<RegionIndex> young_;
   RegionIndex firstFree_ = 1;  // none below it is free
   RegionIndex limit_ = 1;
-  size_t claimedCount_ = 0;
-  Racy<size_t> residentCount_;
+  size_t claimedBytes_ = 0;
+  Racy<size_t> residentBytes_;
   Racy<size_t> usedBytes_;
 };
 

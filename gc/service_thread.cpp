@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include "core/base/bits.h"
+
 namespace demi {
 
 ServiceThread::~ServiceThread() {
@@ -14,10 +16,15 @@ bool ServiceThread::create(void* (*main)(void*), void* argument, const char* nam
   sigset_t previous;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &previous);
-  if (pthread_t thread{}; pthread_create(&thread, nullptr, main, argument) == 0) {
+  // The default size follows RLIMIT_STACK, which may be tiny, or a large share of RLIMIT_AS.
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kMB);
+  if (pthread_t thread{}; pthread_create(&thread, &attributes, main, argument) == 0) {
     thread_ = thread;
     pthread_setname_np(thread, name);
   }
+  pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   return thread_.has_value();
 }

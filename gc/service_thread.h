@@ -8,7 +8,7 @@
 
 namespace demi {
 
-// A thread of the collector's own. It runs no Java code, and takes none of the host's signals.
+// A thread of the VM's own. It runs no Java code, and takes none of the host's signals.
 class ServiceThread : Pinned {
  public:
   ServiceThread() = default;

@@ -40,6 +40,8 @@ size_t shareOfMemory(const Flags& flags, double percentage) {
 size_t defaultMaxHeap(const Flags& flags) {
   size_t bytes = shareOfMemory(flags, flags.MinRAMPercentage);
   if (bytes >= kModestHeap) bytes = std::max(shareOfMemory(flags, flags.MaxRAMPercentage), kModestHeap);
+  // Under RLIMIT_AS a heap takes half as much address space again, and threads and buffers need their share.
+  bytes = std::min({bytes, spareAddressSpace() / 3, spareWritableSpace() / 2});
   if (flags.ErgoHeapSizeLimit != 0) bytes = std::min(bytes, flags.ErgoHeapSizeLimit);
   bytes = std::max({bytes, flags.InitialHeapSize, flags.MinHeapSize, 2 * flags.NewSize, kSmallestHeap});
   return alignUp(std::min(bytes, kLargestHeap), kDefaultSizeAlignment);
@@ -87,6 +89,7 @@ void SizingPolicy::setYoungBytes(double bytes, size_t oldBytes) {
 }
 
 void SizingPolicy::setOldLimit(size_t liveBytes) {
+  liveBytes = std::min(liveBytes, limits_.maxBytes);
   const size_t growth = std::max({liveBytes * 3 / 2, kLeastOldGrowth, youngBytes_});
   // A quarter of the remaining room is kept for the young generation to work in.
   const size_t most = liveBytes + ((limits_.maxBytes - liveBytes) / 4 * 3);

@@ -25,6 +25,7 @@ class Space : Pinned {
 
   // Goes on in `current`, which may be kNoRegion, and then in new regions that hold up to `allowance` bytes.
   void reset(RegionIndex current, size_t allowance);
+  RegionIndex current() const { return current_; }
   size_t allowance() const { return allowance_; }
   void spend(size_t bytes) { allowance_ -= bytes < allowance_ ? bytes : allowance_; }
 

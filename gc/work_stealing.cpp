@@ -42,7 +42,7 @@ bool FieldQueue::takeOfferOf(FieldQueue& owner) {
 }
 
 bool StealingTeam::steal(size_t worker) {
-  for (size_t attempts = 0; busy_ != 0; waitForWork(attempts++)) {
+  for (size_t attempts = 0; busy_ != 0 && !hasGivenUp_; waitForWork(attempts++)) {
     for (size_t step = 1; step < queues_.size(); ++step) {
       FieldQueue& victim = *queues_[(worker + step) % queues_.size()];
       if (!victim.hasOffer()) continue;

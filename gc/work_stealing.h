@@ -59,11 +59,14 @@ class StealingTeam : Pinned {
   bool steal(size_t worker);
   // For one whose stack has run empty.
   bool refill(size_t worker);
+  // For one that cannot go on, so that the others do not wait for it.
+  void giveUp() { hasGivenUp_ = true; }
 
  private:
   std::vector<FieldQueue*> queues_;
   // Only a busy worker has fields, and it withdraws its offer before it rests. So zero means the end.
   std::atomic<size_t> busy_ = 1;
+  std::atomic<bool> hasGivenUp_ = false;
 };
 
 }  // namespace demi

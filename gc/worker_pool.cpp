@@ -9,6 +9,7 @@ WorkerPool::~WorkerPool() {
 }
 
 void WorkerPool::run(size_t workers, FunctionRef<void(size_t)> job) {
+  while (helpers_.size() + 1 < workers) helpers_.emplace_back();
   {
     const Lock lock(mutex_);
     job_ = &job;
@@ -16,15 +17,19 @@ void WorkerPool::run(size_t workers, FunctionRef<void(size_t)> job) {
     workers_ = workers;
   }
   for (size_t helper = 0; helper + 1 < workers; ++helper) {
-    if (helper == helpers_.size()) helpers_.emplace_back();
     helpers_[helper].start(*this, "Demi GC worker");
     wanted_.notifyOne();
   }
-  job(0);
+  runJob(0);
 
   Lock lock(mutex_);
   workers_ = 0;
   while (running_ != 0) finished_.wait(lock);
+  if (hasFailed_) throw std::bad_alloc();
+}
+
+void WorkerPool::runJob(size_t worker) noexcept try { (*job_)(worker); } catch (const std::bad_alloc&) {
+  hasFailed_ = true;
 }
 
 void WorkerPool::serve() {
@@ -37,7 +42,7 @@ void WorkerPool::serve() {
     const size_t worker = nextWorker_++;
     ++running_;
     mutex_.unlock();
-    (*job_)(worker);
+    runJob(worker);
     mutex_.lock();
     if (--running_ == 0) finished_.notifyOne();
   }

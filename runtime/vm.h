@@ -39,7 +39,7 @@ class Vm : Pinned {
   [[noreturn]] void halt(JavaThread& thread, int status);
 
   // From any thread: makes every Java thread unwind at its next poll. The first reason given is the one kept.
-  enum class Ending : uint8_t { None, Exit, Deadline, Termination };
+  enum class Ending : uint8_t { None, Exit, Deadline, Termination, NoMemory };
   void terminate(Ending reason = Ending::Termination);
   Ending ending() const { return ending_.get(); }
 

@@ -63,4 +63,6 @@ void VmHeapHost::unload(std::span<Loader* const> loaders) { vm_.classes().unload
 
 void VmHeapHost::referencesBecamePending() { vm_.threads().wakeServiceThreads(); }
 
+void VmHeapHost::collectionFailed() { vm_.terminate(Vm::Ending::NoMemory); }
+
 }  // namespace demi

@@ -22,6 +22,7 @@ class VmHeapHost final : public HeapHost {
   void visitActiveLoaders(FunctionRef<void(Loader&)> keep) override;
   void unload(std::span<Loader* const> loaders) override;
   void referencesBecamePending() override;
+  void collectionFailed() override;
 
  private:
   Vm& vm_;

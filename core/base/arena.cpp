@@ -1,13 +1,12 @@
 #include "core/base/arena.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
 
-#ifdef DEMI_SYSTEM_ALLOCATOR
-#include <malloc.h>
-#else
+#ifndef DEMI_SYSTEM_ALLOCATOR
 #include <mimalloc.h>
 #endif
 
@@ -30,9 +29,34 @@ void* allocateChunk(size_t size) { return std::malloc(size); }
 void freeChunk(void* chunk) { std::free(chunk); }
 size_t sizeOfChunk(void* chunk) { return malloc_usable_size(chunk); }
 #else
-void* allocateChunk(size_t size) { return mi_malloc(size); }
-void freeChunk(void* chunk) { mi_free(chunk); }
-size_t sizeOfChunk(void* chunk) { return mi_usable_size(chunk); }
+// Both allocators align to 16 bytes, and a chunk needs only 8. So one from malloc is told by starting that
+// late.
+constexpr size_t kMallocChunkOffset = 8;
+
+void* mallocBlockOf(void* chunk) {
+  const bool isFromMalloc = (reinterpret_cast<uintptr_t>(chunk) & kMallocChunkOffset) != 0;
+  return isFromMalloc ? static_cast<std::byte*>(chunk) - kMallocChunkOffset : nullptr;
+}
+
+// mimalloc maps 32 MB for each thread that uses it. That is too dear under RLIMIT_AS or RLIMIT_DATA, and
+// after mlockall it may not fit in RLIMIT_MEMLOCK.
+void* allocateChunk(size_t size) {
+  static const bool kIsProcessLimited = spareWritableSpace() != SIZE_MAX;
+  if (void* chunk = kIsProcessLimited ? nullptr : mi_malloc(alignUp(size, 2 * kMallocChunkOffset)))
+    return chunk;
+  auto* block = static_cast<std::byte*>(std::malloc(size + kMallocChunkOffset));
+  return block != nullptr ? block + kMallocChunkOffset : nullptr;
+}
+
+void freeChunk(void* chunk) {
+  void* block = mallocBlockOf(chunk);
+  block != nullptr ? std::free(block) : mi_free(chunk);
+}
+
+size_t sizeOfChunk(void* chunk) {
+  void* block = mallocBlockOf(chunk);
+  return block != nullptr ? malloc_usable_size(block) - kMallocChunkOffset : mi_usable_size(chunk);
+}
 #endif
 
 // It is only advice, so its failure does not matter.

@@ -10,9 +10,9 @@ enum class Membarrier : uint8_t {
   Instructions,  // and forget the instructions that it has fetched
 };
 
-// False, with errno set, if the system does not offer it.
+// False if the system does not offer it.
 bool enableMembarrier(Membarrier kind);
-// `kind` has been enabled.
+// If `kind` could not be enabled, or a sandbox has refused it since, this has the same effect more slowly.
 void runMembarrier(Membarrier kind);
 
 }  // namespace demi

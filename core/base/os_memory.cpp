@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,23 +11,108 @@
 #include <system_error>
 
 #include "core/base/check.h"
+#include "core/base/descriptors.h"
 
 namespace demi {
+namespace {
+
+constexpr int kDontNeedLocked = 24;  // MADV_DONTNEED_LOCKED, which the headers of glibc before 2.36 lack
+
+struct MappedPages {
+  size_t all = 0;
+  size_t writable = 0;
+};
+
+rlim_t softLimit(int resource) {
+  rlimit limit{.rlim_cur = RLIM_INFINITY};
+  getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
+
+size_t spareUnder(int resource, size_t MappedPages::* counted) {
+  const rlim_t limit = softLimit(resource);
+  if (limit == RLIM_INFINITY) return SIZE_MAX;
+  MappedPages pages;
+  if (FILE* figures = openStdioFile("/proc/self/statm", "r")) {
+    // NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers
+    if (std::fscanf(figures, "%zu %*u %*u %*u %*u %zu", &pages.all, &pages.writable) != 2) pages = {};
+    std::fclose(figures);
+  }
+  return limit - std::min<size_t>(limit, pages.*counted * pageSize());
+}
+
+bool leavesMarginUnder(int resource, size_t MappedPages::* counted, size_t bytes) {
+  constexpr size_t kMargin = 16 * kMB;
+  if (bytes == 0) return true;
+  const size_t spare = spareUnder(resource, counted);
+  return spare == SIZE_MAX ||
+         (bytes < spare && spare - bytes >= std::min<size_t>(kMargin, softLimit(resource) / 8));
+}
+
+// After mlockall(MCL_FUTURE), a new mapping must fit in RLIMIT_MEMLOCK. One that has been unlocked may grow.
+void* mapPastLockLimit(size_t size, int flags, int descriptor) {
+  void* page = mmap(nullptr, pageSize(), PROT_NONE, flags, descriptor, 0);
+  if (page == MAP_FAILED) return page;
+  munlock(page, pageSize());
+  void* mapping = mremap(page, pageSize(), size, MREMAP_MAYMOVE);
+  if (mapping == MAP_FAILED) munmap(page, pageSize());
+  return mapping;
+}
+
+}  // namespace
 
 size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 size_t physicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * pageSize(); }
 
-VirtualMemory::VirtualMemory(size_t size, size_t alignment) : size_(alignUp(size, pageSize())) {
+size_t spareAddressSpace() { return spareUnder(RLIMIT_AS, &MappedPages::all); }
+
+size_t spareWritableSpace() {
+  return std::min(spareAddressSpace(), spareUnder(RLIMIT_DATA, &MappedPages::writable));
+}
+
+bool leavesMargin(size_t mapped, size_t writable) {
+  return leavesMarginUnder(RLIMIT_AS, &MappedPages::all, mapped) &&
+         leavesMarginUnder(RLIMIT_DATA, &MappedPages::writable, writable);
+}
+
+// The system makes a locked mapping resident as soon as it may be touched, so it is made without any access,
+// and its lock is changed before it gets some.
+std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor) {
+  void* mapping = mmap(nullptr, size, PROT_NONE, flags | MAP_NORESERVE, descriptor, 0);
+  if (mapping == MAP_FAILED) {
+    // Shared anonymous memory keeps the size that it is made with.
+    const bool canGrow = (flags & MAP_SHARED) == 0 || descriptor >= 0;
+    if (errno != EAGAIN || !canGrow) return nullptr;
+    mapping = mapPastLockLimit(size, flags | MAP_NORESERVE, descriptor);
+    if (mapping == MAP_FAILED) return nullptr;
+  } else if (madvise(mapping, pageSize(), MADV_DONTNEED) != 0) {
+    // Only a locked mapping refuses that. It would use up an allowance whole, however little of it is
+    // touched.
+    softLimit(RLIMIT_MEMLOCK) == RLIM_INFINITY ? mlock2(mapping, size, MLOCK_ONFAULT)
+                                               : munlock(mapping, size);
+  }
+  if (protection == PROT_NONE || mprotect(mapping, size, protection) == 0)
+    return static_cast<std::byte*>(mapping);
+  munmap(mapping, size);
+  if ((protection & PROT_EXEC) == 0) return nullptr;
+  // systemd's MemoryDenyWriteExecute lets a mapping be executable only from its start.
+  mapping = mmap(nullptr, size, protection, flags | MAP_NORESERVE, descriptor, 0);
+  return mapping != MAP_FAILED ? static_cast<std::byte*>(mapping) : nullptr;
+}
+
+NoAddressSpace::NoAddressSpace(size_t size, const char* purpose) {
+  std::snprintf(message_.data(), message_.size(), "Could not reserve %zuKB %s: %s", size / kKB, purpose,
+                std::strerror(errno));
+}
+
+VirtualMemory::VirtualMemory(size_t size, size_t alignment, Commit commit)
+    : size_(alignUp(size, pageSize())) {
   alignment = std::max(alignment, pageSize());
   const size_t padded = size_ + alignment - pageSize();
-  void* mapping =
-      mmap(nullptr, padded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) {
-    throw std::system_error(errno, std::generic_category(),
-                            "Could not reserve " + std::to_string(size / kKB) + "KB of address space");
-  }
-  auto* start = static_cast<std::byte*>(mapping);
+  std::byte* start = mapOnDemand(padded, commit == Commit::All ? PROT_READ | PROT_WRITE : PROT_NONE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS);
+  if (start == nullptr) throw NoAddressSpace(size);
   const auto address = reinterpret_cast<uintptr_t>(start);
   begin_ = start + (alignUp(address, alignment) - address);
   if (begin_ != start) munmap(start, static_cast<size_t>(begin_ - start));
@@ -35,22 +121,32 @@ VirtualMemory::VirtualMemory(size_t size, size_t alignment) : size_(alignUp(size
 
 VirtualMemory::~VirtualMemory() { munmap(begin_, size_); }
 
+bool VirtualMemory::commit(std::byte* start, size_t size) const {
+  DEMI_CHECK(start >= begin_ && start + size <= end());
+  const auto offset = static_cast<size_t>(start - begin_);
+  const size_t first = alignDown(offset, pageSize());
+  return mprotect(begin_ + first, offset + size - first, PROT_READ | PROT_WRITE) == 0;
+}
+
 void VirtualMemory::discard(std::byte* start, size_t size) const {
   DEMI_CHECK(start >= begin_ && start + size <= end());
-  DEMI_CHECK(madvise(start, size, MADV_DONTNEED) == 0);
+  // The host may have locked its memory, and before Linux 5.18 such pages cannot be given back.
+  if (madvise(start, size, MADV_DONTNEED) != 0 && madvise(start, size, kDontNeedLocked) != 0)
+    std::memset(start, 0, size);
 }
 
 MappedFile::MappedFile(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int descriptor = openDescriptor(path.c_str(), O_RDONLY);
   if (descriptor < 0) throw std::system_error(errno, std::generic_category(), path);
   struct stat status{};
-  void* mapping = fstat(descriptor, &status) == 0 ? nullptr : MAP_FAILED;
+  const bool isKnown = fstat(descriptor, &status) == 0;
   const auto size = static_cast<size_t>(status.st_size);
-  if (size > 0) mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const std::byte* mapping = size > 0 ? mapOnDemand(size, PROT_READ, MAP_PRIVATE, descriptor) : nullptr;
   const int error = S_ISDIR(status.st_mode) ? EISDIR : errno;
   close(descriptor);
-  if (mapping == MAP_FAILED) throw std::system_error(error, std::generic_category(), path);
-  bytes_ = {static_cast<const uint8_t*>(mapping), size};
+  if (!isKnown || (size > 0 && mapping == nullptr))
+    throw std::system_error(error, std::generic_category(), path);
+  bytes_ = {reinterpret_cast<const uint8_t*>(mapping), size};
 }
 
 void MappedFile::releasePages() const {

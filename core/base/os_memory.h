@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <new>
 #include <string>
 
 #include "core/base/bits.h"
@@ -11,17 +13,46 @@ namespace demi {
 size_t pageSize();
 size_t physicalMemory();
 
+// What RLIMIT_AS still lets the process map, and what RLIMIT_DATA too lets it map privately for writing.
+// SIZE_MAX if there is no such limit.
+size_t spareAddressSpace();
+size_t spareWritableSpace();
+// What Java code can ask much of, such as threads and buffers, must not take the last of either limit:
+// neither the host nor the C library is ready to find none left. Whether there is still a margin after
+// mapping `mapped` more bytes, and making `writable` more writable.
+bool leavesMargin(size_t mapped, size_t writable);
+
+// Like mmap of `size` bytes anywhere, but a host's mlockall(MCL_FUTURE) does not make all of them resident at
+// once. Returns nullptr, with errno set, if the system refuses.
+std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor = -1);
+
+// The system has refused address space. It is a bad_alloc, so that all who handle those handle it too.
+class NoAddressSpace : public std::bad_alloc {
+ public:
+  explicit NoAddressSpace(size_t size, const char* purpose = "of address space");
+  const char* what() const noexcept override { return message_.data(); }
+
+ private:
+  std::array<char, 128> message_{};
+};
+
 // Private address space that reads as zeros and costs memory only where it has been written.
 class VirtualMemory : Pinned {
  public:
-  // Throws std::system_error when the address space is refused.
-  explicit VirtualMemory(size_t size, size_t alignment = 0);
+  // Only memory that is committed may be touched. The rest does not count against RLIMIT_DATA, and a later
+  // mlockall leaves it alone.
+  enum class Commit : uint8_t { All, Later };
+
+  // Throws NoAddressSpace.
+  explicit VirtualMemory(size_t size, size_t alignment = 0, Commit commit = Commit::All);
   ~VirtualMemory();
 
   std::byte* begin() const { return begin_; }
   std::byte* end() const { return begin_ + size_; }
   size_t size() const { return size_; }
 
+  // Commits the pages that a range touches. False if the system refuses.
+  [[nodiscard]] bool commit(std::byte* start, size_t size) const;
   // Gives whole pages back to the system. They read as zeros afterwards.
   void discard(std::byte* start, size_t size) const;
 

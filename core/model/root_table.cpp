@@ -25,6 +25,11 @@ RootTable::~RootTable() {
 const Ref* RootTable::add(Ref ref) {
   const Lock lock(mutex_);
   if (unused_.empty()) {
+    // So that nothing fails halfway, and remove() needs no memory.
+    const size_t chunks = std::bit_ceil(chunks_.size() + 1);
+    chunks_.reserve(chunks);
+    youngChunks_.reserve(chunks);
+    unused_.reserve(chunks * Chunk{}.roots.size());
     for (Ref& root : chunks_.emplace_back(new Chunk)->roots) unused_.push_back(&root);
   }
   Ref* root = unused_.back();

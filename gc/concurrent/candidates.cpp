@@ -9,6 +9,8 @@ namespace {
 
 // Updating more fields than this would take a pause of its own, so such a region stays where it is.
 constexpr size_t kMostIncomingFields = 32768;
+// All the lists together take no more than a sixteenth of the heap's size, which is half its address space.
+constexpr size_t kAddressBytesPerIncoming = 256;
 constexpr size_t kRecentFields = 256 * kKB;
 
 }  // namespace
@@ -17,6 +19,7 @@ Candidates::Candidates(Generations& heap, std::vector<Region> regions)
     : heap_(heap),
       regions_(std::move(regions)),
       incoming_(heap.regions.limit()),
+      mostIncoming_(std::max(heap.memory.size() / kAddressBytesPerIncoming, kMostIncomingFields)),
       wasEmptied_(heap.regions.limit()),
       isCandidate_(heap.regions.limit()),
       recent_(kRecentFields * sizeof(uint64_t)) {
@@ -47,7 +50,8 @@ void Candidates::remember(Ref* field) {
   const Field entry{.offset = offset, .wasEmptied = wasEmptied(source) ? 1U : 0U};
   if (!isNews(entry, target)) return;
   incoming_[target].push_back(entry);
-  if (incoming_[target].size() <= kMostIncomingFields) return;
+  if (++incomingCount_ <= mostIncoming_ && incoming_[target].size() <= kMostIncomingFields) return;
+  incomingCount_ -= incoming_[target].size();
   incoming_[target] = std::vector<Field>();
   isCandidate_[target] = false;
   heap_.regions.setInterest(target, Interest::None);
@@ -63,6 +67,7 @@ void Candidates::takeBest(std::vector<Ref*>& fields) {
   regions_.pop_back();
   isCandidate_[index] = false;
   wasEmptied_[index] = true;
+  incomingCount_ -= incoming_[index].size();
   for (const Field field : std::exchange(incoming_[index], {})) {
     if (wasEmptied(RegionTable::indexAt(field.offset)) != (field.wasEmptied != 0)) continue;
     fields.push_back(reinterpret_cast<Ref*>(heap_.access.base + field.offset));

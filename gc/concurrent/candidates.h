@@ -44,8 +44,10 @@ class Candidates : Pinned {
   Generations& heap_;
   std::vector<Region> regions_;               // the best is last
   std::vector<std::vector<Field>> incoming_;  // by region
-  std::vector<bool> wasEmptied_;              // by region
-  std::vector<bool> isCandidate_;             // by region
+  const size_t mostIncoming_;
+  size_t incomingCount_ = 0;
+  std::vector<bool> wasEmptied_;   // by region
+  std::vector<bool> isCandidate_;  // by region
   // Each store to a card has all of its fields reported again, and this direct-mapped cache drops the
   // repeats.
   VirtualMemory recent_;

@@ -97,7 +97,7 @@ class Cycle final : public ConcurrentCollector {
     enter(Phase::Marking);
   }
 
-  bool wantsRemark() const override { return phase_ == Phase::Marked; }
+  bool wantsRemark() const override { return phase_ == Phase::Marked && !marker_->hasLostLog(); }
 
   Marking remark() override {
     Marking marking{.references = marker_->finish()};
@@ -154,6 +154,7 @@ class Cycle final : public ConcurrentCollector {
     candidates_.reset();
     unwalked_.clear();
     shareForCatchingUp_ = 0;
+    isStalled_ = false;
     enter(Phase::Idle);
   }
 
@@ -166,7 +167,11 @@ class Cycle final : public ConcurrentCollector {
       }
       isWorking_ = true;
       mutex_.unlock();
-      while (!isSuspended_ && !isEnding_ && hasWork()) workSome();
+      try {
+        while (!isSuspended_ && !isEnding_ && hasWork()) workSome();
+      } catch (const std::bad_alloc&) {
+        isStalled_ = true;
+      }
       mutex_.lock();
       isWorking_ = false;
       changed_.notifyAll();
@@ -181,7 +186,7 @@ class Cycle final : public ConcurrentCollector {
     size_t end;
   };
 
-  bool hasWork() const { return phase_ == Phase::Marking || phase_ == Phase::Rebuilding; }
+  bool hasWork() const { return !isStalled_ && (phase_ == Phase::Marking || phase_ == Phase::Rebuilding); }
   size_t shortOfRoom() const { return context_.limits.maxBytes / kShortOfRoomDivisor; }
 
   void enter(Phase phase) {
@@ -321,6 +326,9 @@ class Cycle final : public ConcurrentCollector {
   double shareForCatchingUp_ = 0;
   size_t regionsPerPause_ = 0;
   bool isFirstMixed_ = false;
+  // The thread had no memory for its lists, and has lost some of its work. Only a full collection ends the
+  // cycle.
+  bool isStalled_ = false;
 
   OldCosts costs_;
   DecayingSeries growth_;  // of the old generation, from a cycle's beginning to its first mixed pause

@@ -60,7 +60,7 @@ MixedPause::Round MixedPause::choose(double nanos, size_t leastRegions, size_t l
   while (const Candidates::Region* best = candidates_.best()) {
     // Old objects are never stranded. Each may waste its size at the end of a buffer, and again of a region.
     const size_t room = (3 * (round.liveBytes + best->liveBytes)) + ((plan_.workers + 1) * kRegionSize);
-    if (room > heap_.regions.freeBytes()) break;
+    if (!heap_.regions.canClaim(room)) break;
     nanos -=
         copyNanos(best->liveBytes) + (nanosPerField * static_cast<double>(candidates_.fieldsInto(*best)));
     if (nanos < 0 && round.regions.size() >= leastRegions && round.garbageBytes() >= leastGarbageBytes) break;

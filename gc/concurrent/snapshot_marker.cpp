@@ -8,9 +8,8 @@
 namespace demi {
 namespace {
 
-// A pause waits for the current stretch, which these keep to some tens of microseconds.
+// A pause waits for the current stretch, which this keeps to some tens of microseconds.
 constexpr size_t kObjectsPerStretch = 1024;
-constexpr size_t kFieldsPerSlice = 256;
 
 }  // namespace
 
@@ -23,6 +22,7 @@ SnapshotMarker::SnapshotMarker(Generations& heap, HeapHost& host, bool unloadsCl
       marks_(RegionTable::offsetOf(heap.regions.limit())),
       leadingElsewhere_(RegionTable::offsetOf(heap.regions.limit())),
       codeEpoch_(host.watchCode()),
+      mostQueued_(mostQueuedFor(heap)),
       references_(heap, SoftReferences::Keep),
       loggedCards_(RegionTable::offsetOf(heap.regions.limit())),
       isLogged_(RegionTable::offsetOf(heap.regions.limit())) {
@@ -85,7 +85,11 @@ void SnapshotMarker::logCard(size_t offset) {
 void SnapshotMarker::logReference(Ref ref) {
   if (isLive(ref) || !isLogged_.claim(ref)) return;
   const Lock lock(logMutex_);
-  logged_.push_back(ref);
+  try {
+    logged_.push_back(ref);
+  } catch (const std::bad_alloc&) {
+    hasLostLog_ = true;
+  }
 }
 
 void SnapshotMarker::markSpecial(Object* object, const Class& type) {
@@ -128,8 +132,8 @@ void SnapshotMarker::markSpecial(Object* object, const Class& type) {
   if (type.kind != ClassKind::Instance && !type.isArray()) [[unlikely]]
     markSpecial(object, type);
   forEachFieldRun(object, type, [this](std::span<Ref> fields) __attribute__((always_inline)) {
-    if (fields.size() > kFieldsPerSlice) [[unlikely]] {
-      longRuns_.push_back(fields);
+    if (fields.size() > PostponedRuns::kFieldsPerSlice || stack_.size() > mostQueued_) [[unlikely]] {
+      postponed_.add(fields);
       return;
     }
     scan(fields);
@@ -137,16 +141,12 @@ void SnapshotMarker::markSpecial(Object* object, const Class& type) {
 }
 
 bool SnapshotMarker::findMoreWork() {
-  if (longRuns_.empty()) {
+  if (postponed_.isEmpty()) {
     const Lock lock(logMutex_);
     stack_.swap(logged_);
     return !stack_.empty();
   }
-  std::span<Ref>& run = longRuns_.back();
-  const size_t count = std::min(run.size(), kFieldsPerSlice);
-  scan(run.last(count));
-  run = run.first(run.size() - count);
-  if (run.empty()) longRuns_.pop_back();
+  scan(postponed_.takeSlice());
   return true;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <unordered_map>
 #include <vector>
 
 #include "core/base/mutex.h"
 #include "gc/concurrent/card_set.h"
 #include "gc/concurrent/heap_bitmap.h"
+#include "gc/postponed_runs.h"
 #include "gc/references.h"
 #include "gc/region_table.h"
 
@@ -25,6 +27,8 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   bool markSome();
   // From 0 to 1. It hedges between `expectedBytes` being live, and all of the snapshot.
   double progress(size_t expectedBytes) const;
+  // Whether there was no memory to log a reference. The marking must then never be finished.
+  bool hasLostLog() const { return hasLostLog_; }
   // In a pause: ends the marking, and settles references, weak roots, nmethods and loaders.
   ReferenceCounts finish();
 
@@ -71,7 +75,8 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   std::unordered_map<Loader*, std::vector<Ref>> unmarkedLoaders_;
   const uint32_t codeEpoch_;
   std::vector<Ref> stack_;
-  std::vector<std::span<Ref>> longRuns_;  // what is left of long arrays, which are scanned a slice at a time
+  const size_t mostQueued_;
+  PostponedRuns postponed_;  // also what is left of long arrays, since a stretch of work must be short
   DiscoveredReferences references_;
 
   // Java's threads write these. The first two keep a card or an object from being logged twice.
@@ -79,6 +84,7 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   HeapBitmap isLogged_;
   Mutex logMutex_;
   std::vector<Ref> logged_;
+  std::atomic<bool> hasLostLog_ = false;
 };
 
 }  // namespace demi

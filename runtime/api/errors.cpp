@@ -86,6 +86,10 @@ demi_error* errorFromEnding(const Vm& vm) {
     case Vm::Ending::Deadline:
       return new demi_error{.kind = DEMI_ERROR_DEADLINE,
                             .message = "The VM was terminated when a call missed its deadline"};
+    case Vm::Ending::NoMemory:
+      return new demi_error{
+          .kind = DEMI_ERROR_TERMINATED,
+          .message = "The VM was terminated when the system had no memory for its collector"};
     default: return new demi_error{.kind = DEMI_ERROR_TERMINATED, .message = "The VM was terminated"};
   }
 }

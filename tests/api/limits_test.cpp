@@ -22,7 +22,7 @@ size_t mappingsOfFiles() {
   std::ifstream maps("/proc/self/maps");
   size_t count = 0;
   for (std::string line; std::getline(maps, line);)
-    count += mentions(line, "memfd:") || mentions(line, "lib/modules") ? 1 : 0;
+    count += mentions(line, "/dev/zero") || mentions(line, "memfd:") || mentions(line, "lib/modules") ? 1 : 0;
   return count;
 }
 

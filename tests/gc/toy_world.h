@@ -40,6 +40,7 @@ class ToyHost : public HeapHost {
     for (Loader* loader : dead) std::erase(loaders, loader);
   }
   void referencesBecamePending() override { ++wakeUps; }
+  void collectionFailed() override { hasCollectionFailed = true; }
 
   Thread* mainThread = nullptr;
   std::deque<Thread> otherThreads;
@@ -49,6 +50,7 @@ class ToyHost : public HeapHost {
   std::vector<Loader*> loaders;
   Loader* activeLoader = nullptr;
   int wakeUps = 0;
+  bool hasCollectionFailed = false;
 };
 
 class RecordingSink : public LogSink {
