@@ -83,12 +83,19 @@ Vm::Vm(VmConfig config) {
     throw VmError(error.what());
   } catch (const std::system_error& error) {
     throw VmError(error.what());
+  } catch (const NoAddressSpace& error) {
+    throw VmError(error.what());
   }
 }
 
 Vm::~Vm() {
   terminate();
   threads_->awaitTermination();
+  try {
+    if (isBooted()) tiering_->finish(false);
+  } catch (
+      const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the report is lost, but all else is freed
+  }
   delete parts_;
 }
 
@@ -96,7 +103,7 @@ JavaThread& Vm::boot() {
   JavaThread& main = threads_->attach(false);
   try {
     bootClassLibrary(main);
-  } catch (const VmError&) {
+  } catch (...) {
     terminate();
     threads_->detach(main);
     throw;
@@ -143,7 +150,7 @@ void Vm::terminate(Ending reason) {
 bool Vm::printReports(JavaThread& thread) {
   if (parts_->reporter.setOnce(&thread) != &thread) return false;
   const BlockingScope blocking(thread);
-  tiering_->finish();
+  tiering_->finish(true);
   return true;
 }
 

@@ -132,6 +132,10 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
       thread.vm.local<ReadablePaths>().add(entry);
       urls.push_back(urlOfPath(thread, entry));
     }
+    // A jar that a URL has opened is otherwise cached for good, by its name. That would keep it open after
+    // its plugin has gone, and serve its resources to the next version.
+    callStatic(thread, "java/net/URLConnection", "setDefaultUseCaches", "(Ljava/lang/String;Z)V",
+               newString(thread, "jar"), false);
     const Handle array = newObjectArray(thread, loadBootClass(thread, "java/net/URL"), urls);
     *loader = vm->referenceTo(construct(thread, "java/net/URLClassLoader",
                                         "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", array,

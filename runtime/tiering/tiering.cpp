@@ -121,11 +121,11 @@ uint32_t Tiering::watchCodeUse() {
   return epoch;
 }
 
-void Tiering::finish() {
+void Tiering::finish(bool mayPrint) {
   stopCompiling(*jit_);
-  jit_->vm.threads().withoutPauses([this] {
+  jit_->vm.threads().withoutPauses([&] {
     const Lock lock(jit_->mutex);
-    jit_->events.close();
+    jit_->events.close(mayPrint);
   });
 }
 

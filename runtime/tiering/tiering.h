@@ -60,8 +60,9 @@ class Tiering : Pinned {
   // stacks included, will have a lastUse() of at least that.
   uint32_t watchCodeUse();
 
-  // At exit, on a blocked thread: stops compiling, and prints what the flags ask for.
-  void finish();
+  // At the VM's end, on a blocked thread: stops compiling, and writes the report that the flags ask for. With
+  // `mayPrint`, it prints what they ask for too.
+  void finish(bool mayPrint);
 
   Jit& jit() const { return *jit_; }
 

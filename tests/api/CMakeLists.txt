@@ -4,7 +4,9 @@ add_executable(api_test ${sources})
 
 set(Memory_options -XDignore.symbol.file --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
                    --add-exports=java.base/sun.nio.ch=ALL-UNNAMED -source 17 -target 17)
-foreach(class Crossing Guest Memory Plugin Reach)
+file(GLOB guests CONFIGURE_DEPENDS java/*.java)
+foreach(guest ${guests})
+  cmake_path(GET guest STEM class)
   string(TOLOWER ${class} folder)
   string(TOUPPER ${class} macro)
   demi_java_classes(${folder} java/${class}.java ${${class}_options})

@@ -1,25 +1,37 @@
 #include "runtime/tiering/inspection/code_history.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "codecache/code_cache.h"
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/model/class.h"
+#include "runtime/tiering/inspection/output_file.h"
 
 namespace demi {
 namespace {
 
+// It is made absolute, since the host may change its folder.
 std::string checkedReportPath(const std::string& path) {
-  if (path.ends_with(".json") || path.ends_with(".html")) return path;
-  throw std::runtime_error("-XX:CodeCacheReport needs a file whose name ends in .json or .html, not " + path);
+  if (!path.ends_with(".json") && !path.ends_with(".html"))
+    throw std::runtime_error("-XX:CodeCacheReport needs a file whose name ends in .json or .html, not " +
+                             path);
+  const bool existed = access(path.c_str(), F_OK) == 0;
+  openOutputFile(path, "a");
+  const std::unique_ptr<char, decltype(&std::free)> absolute(realpath(path.c_str(), nullptr), std::free);
+  std::string result = absolute ? absolute.get() : path;
+  if (!existed) unlink(result.c_str());
+  return result;
 }
 
 }  // namespace
 
 CodeHistory::CodeHistory(const CodeCache& cache, Log& log, const std::string& path)
-    : cache_(cache), log_(log), path_(checkedReportPath(path)), file_(openOutputFile(path, "we")) {
+    : cache_(cache), log_(log), path_(checkedReportPath(path)), isPage_(path.ends_with(".html")) {
   sampleOccupancy();
 }
 

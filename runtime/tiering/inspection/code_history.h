@@ -4,7 +4,6 @@
 #include <span>
 
 #include "runtime/tiering/inspection/compile_log.h"
-#include "runtime/tiering/inspection/output_file.h"
 
 namespace demi {
 
@@ -42,7 +41,8 @@ class CodeHistory {
     std::vector<Deoptimizations> deoptimizations;
   };
 
-  // Opens the file at once, so that a bad path is not found out only at exit. Throws std::runtime_error.
+  // Tries the file at once, so that a bad path is not found out only at exit, but leaves it as it is until
+  // then. Throws std::runtime_error.
   CodeHistory(const CodeCache& cache, Log& log, const std::string& path);
 
   void start(const CompileId& id);
@@ -67,7 +67,7 @@ class CodeHistory {
   const CodeCache& cache_;
   Log& log_;
   std::string path_;
-  OutputFile file_;
+  bool isPage_;
   std::vector<Record> records_;  // by number
   std::vector<Occupancy> occupancy_;
 };

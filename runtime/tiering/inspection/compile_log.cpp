@@ -107,10 +107,10 @@ void CompileLog::movedCode() const {
   for (const NMethod* code : jit_.cache.nmethods()) jitDump_->add(*code);
 }
 
-void CompileLog::close() {
+void CompileLog::close(bool mayPrint) {
   if (std::exchange(isClosed_, true)) return;
   const Flags& flags = jit_.flags;
-  if (flags.PrintCodeCache)
+  if (flags.PrintCodeCache && mayPrint)
     jit_.log.write(jit_.cache.summary() + (flags.Verbose ? jit_.cache.details() : ""));
   if (history_) history_->writeReport(jit_.vm.heap().pauseHistory());
 }

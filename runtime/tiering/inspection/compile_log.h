@@ -47,8 +47,9 @@ class CompileLog {
   void sweptCache() const;
   void movedCode() const;
 
-  // Prints and writes the reports at exit, which nothing then follows.
-  void close();
+  // Writes the report, and may print the summary, which nothing then follows. Only the first call does
+  // anything.
+  void close(bool mayPrint);
 
  private:
   void print(const CompileId& id, std::string_view event, std::string_view reason) const;

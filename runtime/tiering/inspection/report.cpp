@@ -10,6 +10,7 @@
 #include "gc/pause_record.h"
 #include "runtime/tiering/inspection/code_history.h"
 #include "runtime/tiering/inspection/json_writer.h"
+#include "runtime/tiering/inspection/output_file.h"
 #include "runtime/tiering/inspection/stream_figures.h"
 
 namespace demi {
@@ -141,10 +142,10 @@ void CodeHistory::writeReport(std::span<const PauseRecord> pauses) {
     });
     json.key("pauses").objects(pauses, [&](const PauseRecord& pause) { writePauseRecord(json, pause); });
   });
-  const std::string text = path_.ends_with(".html")
-                               ? fmt::format("{}{}{}", kReportPageHead, json.text(), kReportPageTail)
-                               : json.text() + '\n';
-  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size() || std::fflush(file_.get()) != 0) {
+  const std::string text =
+      isPage_ ? fmt::format("{}{}{}", kReportPageHead, json.text(), kReportPageTail) : json.text() + '\n';
+  const OutputFile file(openStdioFile(path_.c_str(), "w"));
+  if (!file || !writeAndFlush(file.get(), text)) {
     log_.warning(LogTag::CodeCache, "Cannot write {}: {}", path_, std::generic_category().message(errno));
   }
 }
