@@ -64,11 +64,12 @@ demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
                           std::optional<uint64_t> millis) noexcept try {
   const JavaArithmeticScope arithmetic;
   JavaThread* thread = required(vm, "vm").idleThread();
+  // Joining runs Java code, which takes locks that a guest may hold.
+  const DeadlineScope deadline(vm->watchdog, millis.value_or(vm->callMillis));
   if (thread == nullptr) thread = vm->attachCaller();
   if (thread == nullptr || vm->vm.isTerminating()) return errorFromEnding(vm->vm);
 
   const HostCallScope running(*thread);
-  const DeadlineScope deadline(vm->watchdog, millis.value_or(vm->callMillis));
   try {
     action(*thread);
     return nullptr;

@@ -1,7 +1,7 @@
 #include "runtime/api/watchdog.h"
 
 #include <algorithm>
-#include <system_error>
+#include <stdexcept>
 
 #include "core/base/clock.h"
 #include "runtime/threads/java_thread.h"
@@ -10,30 +10,16 @@
 namespace demi {
 
 Watchdog::~Watchdog() {
-  if (!thread_) return;
-  {
-    const Lock lock(mutex_);
-    isStopping_ = true;
-    changed_.notifyOne();
-  }
-  pthread_join(*thread_, nullptr);
+  const Lock lock(mutex_);
+  isStopping_ = true;
+  changed_.notifyOne();
 }
 
 Watchdog::Ticket Watchdog::watch(uint64_t millis) {
   const int64_t deadline = deadlineAfterMillis(static_cast<int64_t>(std::min<uint64_t>(millis, INT64_MAX)));
   const Lock lock(mutex_);
-  if (!thread_) {
-    const auto main = [](void* self) -> void* {
-      static_cast<Watchdog*>(self)->run();
-      return nullptr;
-    };
-    pthread_t created{};
-    if (const int error = pthread_create(&created, nullptr, main, this); error != 0) {
-      throw std::system_error(error, std::generic_category(),
-                              "Could not start the thread that keeps deadlines");
-    }
-    thread_ = created;
-  }
+  if (!thread_.start(*this, "Demi deadlines"))
+    throw std::runtime_error("Could not start the thread that keeps deadlines");
   // Calls that follow each other under the same limit do not wake it.
   if (deadline < wakesAt_) {
     wakesAt_ = deadline;
@@ -47,7 +33,7 @@ void Watchdog::cancel(Ticket ticket) {
   deadlines_.erase(ticket);
 }
 
-void Watchdog::run() {
+void Watchdog::serve() {
   Lock lock(mutex_);
   while (!isStopping_) {
     if (changed_.wait(lock, wakesAt_)) continue;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <set>
 
 #include "core/base/mutex.h"
+#include "gc/service_thread.h"
 
 namespace demi {
 
@@ -19,17 +19,16 @@ class Watchdog : Pinned {
 
   Ticket watch(uint64_t millis);
   void cancel(Ticket ticket);
+  void serve();
 
  private:
-  void run();
-
   Vm& vm_;
   Mutex mutex_;
   Condition changed_;
   std::multiset<int64_t> deadlines_;
   int64_t wakesAt_ = kNoDeadline;
-  std::optional<pthread_t> thread_;
   bool isStopping_ = false;
+  ServiceThread thread_;
 };
 
 class DeadlineScope : Pinned {

@@ -6,9 +6,11 @@
 #include <algorithm>
 
 #include "core/base/clock.h"
+#include "core/base/quota.h"
 #include "gc/heap.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/vm.h"
 
@@ -18,6 +20,9 @@ namespace {
 // Beyond the interpreter's limit: room for the largest possible frame, twice. Only what is touched costs
 // memory.
 constexpr size_t kInterpreterSlack = 2 * kMB + (64 * kKB);
+// A host may call from this part of the stack's size further down before the limit follows it.
+constexpr size_t kStackSlipDivisor = 16;
+constexpr uint32_t kMostNestedCallsFollowed = 8;
 constexpr size_t kFirstLockStackSize = 16;
 // Shifting can take milliseconds, once in a process, so only a thread that crosses over this often does it.
 constexpr uint32_t kFencesBeforeShifting = 500'000;
@@ -40,7 +45,21 @@ JavaThread::JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterSt
 
 JavaThread::~JavaThread() {
   if (const int descriptor = wakeDescriptor_.get()) close(descriptor - 1);
+  if (chargedStackBytes_ != 0) vm.nativeMemory().refund(chargedStackBytes_);
   delete interpreterStack_;
+}
+
+void JavaThread::placeStackLimit() {
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  const uintptr_t lowest = stackBottom() + kNativeReserve;
+  stackLimit = std::max(lowest, here - stackSize_);
+  lowestUsualCaller_ = stackLimit == lowest ? 0 : here - (stackSize_ / kStackSlipDivisor);
+}
+
+void JavaThread::followHostDownStack() {
+  // Java code and a callback that call each other without end must still overflow, on a stack without a limit
+  // too.
+  if (hostCalls_.get() <= kMostNestedCallsFollowed) vm.threads().placeStackLimit(*this);
 }
 
 void JavaThread::answerPoll() {

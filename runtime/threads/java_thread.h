@@ -39,7 +39,10 @@ enum class ThreadStatus : int32_t {
 // One OS thread's part in one VM. While it runs it polls; a pause waits for that, or for a BlockingScope.
 class JavaThread : public Thread {
  public:
-  // `stackSize` is as -Xss gives it.
+  // Below the limit that Java code sees: for natives, the collector, and making and throwing an error.
+  static constexpr size_t kNativeReserve = 96 * kKB;
+
+  // It gets `stackSize` bytes for compiled frames, and as many for interpreted ones.
   JavaThread(Vm& owner, size_t stackSize);
   ~JavaThread();
 
@@ -50,7 +53,8 @@ class JavaThread : public Thread {
   // for the frames of a deoptimization.
   Slot* const interpreterBase;
   Slot* const interpreterLimit;
-  // The lowest native stack pointer that Java code may use.
+  // The lowest native stack pointer that Java code may use. It moves down if the host calls from further
+  // down.
   uintptr_t stackLimit = 0;
 
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
@@ -101,6 +105,8 @@ class JavaThread : public Thread {
 
   JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack);
   void answerPoll();
+  void placeStackLimit();
+  void followHostDownStack();
   void enterBlocked() {
     if (setBlockedAndPoll(true)) [[unlikely]]
       reportBlocked();
@@ -125,6 +131,9 @@ class JavaThread : public Thread {
   VirtualMemory* interpreterStack_;
   std::vector<LockStack::Entry> lockEntries_;
   size_t stackSize_;
+  size_t chargedStackBytes_ = 0;  // to Vm::nativeMemory()
+  // A host that calls from below this address would leave Java code noticeably less stack than its due.
+  uintptr_t lowestUsualCaller_ = 0;
   uint64_t hashSeed_ = 0;
   Published<int> wakeDescriptor_;
   Published<uint32_t> hostCalls_;
@@ -153,6 +162,8 @@ class HostCallScope : Pinned {
   explicit HostCallScope(JavaThread& thread) : thread_(thread) {
     thread_.hostCalls_.set(thread_.hostCalls_.get() + 1);
     thread_.leaveBlocked();
+    if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread_.lowestUsualCaller_) [[unlikely]]
+      thread_.followHostDownStack();
   }
   ~HostCallScope() {
     thread_.enterBlocked();

@@ -17,7 +17,7 @@ class Attachments : Pinned {
       const std::shared_ptr<Attachment> attachment = all.back();
       const Lock lock(attachment->mutex);
       if (attachment->thread != nullptr && !isInheritedVm(attachment->vmSerial)) {
-        attachment->thread->vm.threads().detachIdle(*attachment->thread);
+        attachment->thread->vm.threads().abandonIdle(*attachment->thread);
       }
       forgetAttachment(attachment->vmSerial);
     }

@@ -40,10 +40,12 @@ void ThreadRegistry::admitNextPause() {
   if (--aheadOfNextPause_ == 0) changed_.notifyAll();
 }
 
-void ThreadRegistry::waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver) {
+void ThreadRegistry::waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver,
+                                 int64_t deadline) {
   if (thread != nullptr) __atomic_store_n(&thread->isBlocked_, true, __ATOMIC_SEQ_CST);
   blocked_.notifyOne();
-  while (isPauseWanted_ || !isOver()) changed_.wait(lock);
+  for (bool isLate = false; isPauseWanted_ || (!isLate && !isOver());)
+    isLate |= !changed_.wait(lock, isLate ? kNoDeadline : deadline);
   if (thread != nullptr) __atomic_store_n(&thread->isBlocked_, false, __ATOMIC_SEQ_CST);
 }
 

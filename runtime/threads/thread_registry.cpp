@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <memory>
-#include <system_error>
+#include <optional>
 
 #include "core/base/flags.h"
+#include "core/base/quota.h"
 #include "gc/heap.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/well_known.h"
@@ -23,8 +24,6 @@
 namespace demi {
 namespace {
 
-// Below the limit that Java code sees: for natives, the collector, and making and throwing an error.
-constexpr size_t kNativeReserve = 96 * kKB;
 constexpr size_t kSmallestStack = 64 * kKB;
 constexpr size_t kLargestStack = kGB;
 constexpr int32_t kNormalPriority = 5;
@@ -37,11 +36,6 @@ size_t stackSizeFor(const Flags& flags, int64_t requested) {
   const int64_t kilobytes = flags.ThreadStackSize != 0 ? flags.ThreadStackSize : Flags{}.ThreadStackSize;
   const auto size = static_cast<size_t>(requested > 0 ? requested : kilobytes * static_cast<int64_t>(kKB));
   return alignUp(2 * std::clamp(size, kSmallestStack, kLargestStack), pageSize());
-}
-
-uintptr_t stackLimitFor(size_t stackSize) {
-  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return std::max(stackBottom() + kNativeReserve, here - stackSize);
 }
 
 bool onlyServesReferences(const Handle& threadObject) {
@@ -78,24 +72,60 @@ ThreadRegistry::~ThreadRegistry() {
   for (const JavaThread* thread : threads_) delete thread;
 }
 
+// So that nothing fails for lack of memory once a thread runs, least of all its ending.
+void ThreadRegistry::makeRoomForThread() {
+  threads_.reserve(std::bit_ceil(threads_.size() + 1));
+  finished_.reserve(std::bit_ceil(finished_.size() + osThreads_ + dormant_.size() + 1));
+}
+
 void ThreadRegistry::add(JavaThread& thread) {
-  thread.hashSeed_ = threadsEver_++ << 40;
   resetPollWord(thread);
   threads_.push_back(&thread);
+  if (&thread == undertaker_) return;
+  thread.hashSeed_ = threadsEver_++ << 40;
   peakCount_ = std::max(peakCount_, threads_.size());
 }
 
+void ThreadRegistry::placeStackLimit(JavaThread& thread) {
+  const Lock lock(mutex_);
+  thread.placeStackLimit();
+  resetPollWord(thread);
+}
+
+// The limit on threads stands for stacks of the usual size. What a thread asks for beyond that is memory
+// outside the heap like any other. The size is only a hint, so one that asks for too much gets half of what
+// is left.
+std::unique_ptr<JavaThread> ThreadRegistry::newThreadWithStack(int64_t requestedBytes) {
+  constexpr size_t kStacksPerThread = 2;  // for compiled frames, and for interpreted ones
+  Quota& quota = vm_.nativeMemory();
+  const size_t usual = stackSizeFor(vm_.flags(), 0);
+  size_t size = stackSizeFor(vm_.flags(), requestedBytes);
+  const bool isCharged = size > usual && quota.limit() != Quota::kUnlimited;
+  if (isCharged) {
+    const size_t affordable = (quota.limit() - quota.used()) / 2 / kStacksPerThread;
+    size = std::min(size, usual + alignDown(affordable, pageSize()));
+  }
+  if (!leavesMargin(kStacksPerThread * size, kStacksPerThread * size)) throw std::bad_alloc();
+  auto thread = std::make_unique<JavaThread>(vm_, size);
+  if (isCharged) {
+    if (!quota.tryCharge(kStacksPerThread * (size - usual))) throw std::bad_alloc();
+    thread->chargedStackBytes_ = kStacksPerThread * (size - usual);
+  }
+  return thread;
+}
+
 JavaThread& ThreadRegistry::attach(bool isDaemon) {
-  auto* thread = new JavaThread(vm_, stackSizeFor(vm_.flags(), 0));
+  auto thread = std::make_unique<JavaThread>(vm_, stackSizeFor(vm_.flags(), 0));
   thread->isDaemon_ = isDaemon;
   thread->osThreadId.set(gettid());
-  thread->stackLimit = stackLimitFor(thread->stackSize_);
-  thread->attachment_ = recordAttachment(serial_, *thread);
+  thread->placeStackLimit();
   thread->hostCalls_.set(1);
   Lock lock(mutex_);
-  waitBlocked(thread, lock, [] { return true; });
+  waitBlocked(thread.get(), lock, [] { return true; });
+  makeRoomForThread();
+  thread->attachment_ = recordAttachment(serial_, *thread);
   add(*thread);
-  return *thread;
+  return *thread.release();
 }
 
 JavaThread* ThreadRegistry::current() const { return attachedThread(serial_); }
@@ -126,33 +156,34 @@ void ThreadRegistry::createThreadObject(JavaThread& thread, std::string_view nam
   thread.threadObject = object.ref();
   call(thread, constructor, object, group, newString(thread, name));
   setField(object, "daemon", thread.isDaemon_);
-  callVirtual(thread, group, "add", "(Ljava/lang/Thread;)V", object);
+  // The first boot phase adds the main thread.
+  if (vm_.isBooted()) callVirtual(thread, group, "add", "(Ljava/lang/Thread;)V", object);
   thread.setStatus(ThreadStatus::Runnable);
 }
 
 void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
-  const size_t stackSize = stackSizeFor(vm_.flags(), getField<int64_t>(threadObject, "stackSize"));
   const bool isService = onlyServesReferences(threadObject);
   const uint32_t eetop = vm_.wellKnown()[KnownField::ThreadEetop];
   joinFinished();
   try {
-    auto thread = std::make_unique<JavaThread>(vm_, stackSize);
+    auto thread = newThreadWithStack(getField<int64_t>(threadObject, "stackSize"));
     thread->isDaemon_ = getField<bool>(threadObject, "daemon");
     thread->threadObject = threadObject.ref();
     // The new thread begins by taking this lock, so it sees all that follows.
     const Lock lock(mutex_);
+    makeRoomForThread();
     const bool staysDormant = isService && !areServicesNeeded_;
     thread->isCounted_ = !isService || serviceThreads_++ >= kJdkServiceThreads;
     const bool isAllowed = !thread->isCounted_ || countedThreads_ < vm_.flags().MaxJavaThreads;
     if (isAllowed && (staysDormant || createOsThread(*thread))) {
-      if (thread->isCounted_) ++countedThreads_;
       if (staysDormant) dormant_.push_back(thread.get());
+      if (thread->isCounted_) ++countedThreads_;
       thread->setStatus(staysDormant ? ThreadStatus::Waiting : ThreadStatus::Runnable);
       threadObject.set(eetop, thread.get());
       add(*thread.release());
       return;
     }
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): no address space, reported as below
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): no address space, reported as below
   }
   throwOutOfMemory(
       current, "unable to create native thread: possibly out of memory or process/resource limits reached");
@@ -161,7 +192,7 @@ void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
 bool ThreadRegistry::createOsThread(JavaThread& thread) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, thread.stackSize_ + kNativeReserve);
+  pthread_attr_setstacksize(&attributes, thread.stackSize_ + JavaThread::kNativeReserve);
   pthread_t created{};
   const bool succeeded = pthread_create(&created, &attributes, threadMain, &thread) == 0;
   pthread_attr_destroy(&attributes);
@@ -177,17 +208,24 @@ void* ThreadRegistry::threadMain(void* argument) {
 
 void ThreadRegistry::run(JavaThread& thread) {
   thread.osThreadId.set(gettid());
-  const uintptr_t stackLimit = stackLimitFor(thread.stackSize_);
+  bool isUndertaker = false;
   {
     Lock lock(mutex_);
-    thread.stackLimit = stackLimit;
-    thread.attachment_ = recordAttachment(serial_, thread);
+    isUndertaker = &thread == undertaker_;
+    thread.placeStackLimit();
     thread.hostCalls_.set(1);
     waitBlocked(&thread, lock, [] { return true; });
     resetPollWord(thread);
   }
   thread.setStatus(ThreadStatus::Runnable);
-  completes(thread, [&] { callVirtual(thread, thread.object(), "run", "()V"); });
+  completes(thread, [&] {
+    {
+      const Lock lock(mutex_);
+      thread.attachment_ = recordAttachment(serial_, thread);
+    }
+    if (!isUndertaker) callVirtual(thread, thread.object(), "run", "()V");
+  });
+  if (isUndertaker) endDeparted(thread);
   detach(thread);
 
   const Lock lock(mutex_);
@@ -218,6 +256,10 @@ void ThreadRegistry::endThreadObject(JavaThread& thread) {
 
 void ThreadRegistry::detach(JavaThread& thread) {
   if (thread.threadObject != Ref::Null) endThreadObject(thread);
+  remove(thread);
+}
+
+void ThreadRegistry::remove(JavaThread& thread) {
   thread.jniState.reset();
   vm_.heap().retireBuffer(thread);
   forgetAttachment(serial_);
@@ -229,12 +271,14 @@ void ThreadRegistry::detach(JavaThread& thread) {
 }
 
 void ThreadRegistry::joinFinished() {
-  std::vector<pthread_t> finished;
-  {
+  const auto takeOne = [this]() -> std::optional<pthread_t> {
     const Lock lock(mutex_);
-    finished.swap(finished_);
-  }
-  for (const pthread_t thread : finished) pthread_join(thread, nullptr);
+    if (finished_.empty()) return std::nullopt;
+    const pthread_t thread = finished_.back();
+    finished_.pop_back();
+    return thread;
+  };
+  while (const auto thread = takeOne()) pthread_join(*thread, nullptr);
 }
 
 void ThreadRegistry::awaitPendingReferences(JavaThread& current) {

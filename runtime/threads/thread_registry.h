@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <deque>
 #include <string_view>
 #include <vector>
 
@@ -27,7 +28,7 @@ class ThreadRegistry : Pinned {
 
   // Makes the calling OS thread a running JavaThread, as yet without a Java object.
   JavaThread& attach(bool isDaemon);
-  // Gives an attached thread its java.lang.Thread, in `group`.
+  // Gives an attached thread its java.lang.Thread, with `group` as its group.
   void createThreadObject(JavaThread& thread, std::string_view name, const Handle& group);
   // Ends the calling thread: reports its pending exception, if any, wakes its joiners and deletes it.
   void detach(JavaThread& thread);
@@ -40,6 +41,9 @@ class ThreadRegistry : Pinned {
   // it does at the latest when its OS thread ends.
   void makeIdle(JavaThread& thread, bool isAwaited);
   void detachIdle(JavaThread& thread);
+  // The same for an OS thread that is ending, which Java code must not be able to hold up. See
+  // departures.cpp.
+  void abandonIdle(JavaThread& thread);
   // Tells this VM from every other that the process has had.
   uint64_t serial() const { return serial_; }
 
@@ -78,8 +82,14 @@ class ThreadRegistry : Pinned {
   friend class JavaThread;
 
   static void* threadMain(void* argument);
+  void makeRoomForThread();
   void add(JavaThread& thread);
+  void remove(JavaThread& thread);
+  void placeStackLimit(JavaThread& thread);
+  std::unique_ptr<JavaThread> newThreadWithStack(int64_t requestedBytes);
   void endThreadObject(JavaThread& thread);
+  void startUndertaker();
+  void endDeparted(JavaThread& undertaker);
   void run(JavaThread& thread);
   bool createOsThread(JavaThread& thread);
   void joinFinished();
@@ -88,8 +98,9 @@ class ThreadRegistry : Pinned {
   bool beginPause(JavaThread* current);
   void endPause();
   void admitNextPause();
-  // Waits, as a blocked thread, until there is no pause and `isOver`.
-  void waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver);
+  // Waits, as a blocked thread, until there is no pause, and `isOver` or the deadline has come.
+  void waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver,
+                   int64_t deadline = kNoDeadline);
   void shiftFenceToPauses(JavaThread& thread);
   void noteBlocked();
   void awaitPauseEnd(JavaThread& thread);
@@ -103,6 +114,8 @@ class ThreadRegistry : Pinned {
   std::vector<JavaThread*> dormant_;        // started in Java's eyes, but without an OS thread
   std::vector<pthread_t> finished_;         // to be joined
   JavaThread* referenceHandler_ = nullptr;  // while it waits
+  std::deque<const Ref*> departed_;         // global roots, of the Thread objects that abandonIdle() has left
+  JavaThread* undertaker_ = nullptr;        // the thread that ends those, while there are any
   size_t osThreads_ = 0;
   size_t serviceThreads_ = 0;
   int64_t countedThreads_ = 0;
