@@ -31,10 +31,10 @@ int32_t identityHashCode(JavaThread& thread, Ref object) {
 }
 
 Handle mapLibraryName(JavaThread& thread, const Handle& name) {
-  constexpr size_t kMaxNameLength = 240;
-  const std::u16string text = toUtf16(thread, requireNonNull(thread, name));
-  if (text.size() > kMaxNameLength) throwNew(thread, errors::kIllegalArgument, "name too long");
-  return newString(thread, u"lib" + text + u".so");
+  constexpr int32_t kMaxNameLength = 240;
+  if (callVirtual<int32_t>(thread, requireNonNull(thread, name), "length", "()I") > kMaxNameLength)
+    throwNew(thread, errors::kIllegalArgument, "name too long");
+  return newString(thread, u"lib" + toUtf16(thread, name) + u".so");
 }
 
 int32_t processorCount(JavaThread& thread) {

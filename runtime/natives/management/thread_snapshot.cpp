@@ -1,6 +1,7 @@
 #include "runtime/natives/management/thread_snapshot.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "runtime/loader/well_known.h"
 #include "runtime/support/exceptions.h"
@@ -34,48 +35,81 @@ ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, size_t maxDep
           .trace = Backtrace(current, target, maxDepth)};
 }
 
-Handle ownerOfAwaited(const ThreadSnapshot& waiter, std::span<const ThreadSnapshot> threads) {
-  if (waiter.isParked) {
-    const bool isOwnable =
-        isInstanceOf(waiter.awaited, "java/util/concurrent/locks/AbstractOwnableSynchronizer");
-    return isOwnable ? getField<Handle>(waiter.awaited, "exclusiveOwnerThread") : Handle();
-  }
-  for (const ThreadSnapshot& other : threads) {
-    if (std::ranges::count(other.monitors, waiter.awaited) != 0) return other.object;
-  }
-  return {};
-}
-
 }  // namespace
 
-std::vector<ThreadSnapshot> snapshotThreads(JavaThread& current, size_t maxDepth) {
-  std::vector<ThreadSnapshot> threads;
+ThreadSnapshots::ThreadSnapshots(JavaThread& current, FunctionRef<size_t(const Handle&)> depthFor)
+    : charge_(current.vm.nativeMemory()) {
   ThreadRegistry& registry = current.vm.threads();
+  bool isComplete = false;
   registry.stopTheWorld(&current, "ThreadDump", [&] {
     for (const Handle& object : registry.liveThreadObjects(current)) {
       auto* target = object.get<JavaThread*>(current.vm.wellKnown()[KnownField::ThreadEetop]);
-      threads.push_back(snapshotOf(current, *target, maxDepth));
+      if (current.isTerminating() || !add(current, *target, depthFor(object))) return;
     }
-    for (ThreadSnapshot& thread : threads) thread.owner = ownerOfAwaited(thread, threads);
+    findOwners();
+    isComplete = true;
   });
-  return threads;
+  current.poll();
+  if (!isComplete) throwOutOfMemory(current, "No native memory for a thread dump");
 }
 
-std::vector<Handle> findDeadlocked(std::span<const ThreadSnapshot> threads, bool onlyMonitors) {
-  // Each thread waits for at most one other.
-  const auto holderOf = [&](const ThreadSnapshot& waiter) -> const ThreadSnapshot* {
-    if (waiter.isParked ? onlyMonitors : waiter.status != ThreadStatus::Blocked) return nullptr;
-    const auto holder = std::ranges::find(threads, waiter.owner, &ThreadSnapshot::object);
-    return holder != threads.end() ? &*holder : nullptr;
-  };
-  std::vector<Handle> deadlocked;
-  for (const ThreadSnapshot& start : threads) {
-    const ThreadSnapshot* next = holderOf(start);
-    for (size_t steps = 0; next != nullptr && next != &start && steps < threads.size(); ++steps)
-      next = holderOf(*next);
-    if (next == &start) deadlocked.push_back(start.object);
+bool ThreadSnapshots::add(JavaThread& current, JavaThread& target, size_t maxDepth) {
+  // A frame takes a word, in a vector that may be half empty.
+  constexpr size_t kBytesPerFrame = 16;
+  constexpr size_t kBytesPerThread = kKB;
+  Quota& quota = charge_.quota;
+  const size_t affordable = (quota.limit() - quota.used()) / kBytesPerFrame;
+  const ThreadSnapshot& added =
+      threads_.emplace_back(snapshotOf(current, target, std::min(maxDepth, affordable)));
+  const size_t bytes =
+      kBytesPerThread + (added.trace.depth() * kBytesPerFrame) + (added.monitors.capacity() * sizeof(Handle));
+  const bool isCut = added.trace.depth() == affordable;
+  if (isCut || !quota.tryCharge(bytes)) return false;
+  charge_.bytes += bytes;
+  return true;
+}
+
+// In the pause, where objects can be told apart by their addresses.
+void ThreadSnapshots::findOwners() {
+  std::unordered_map<Ref, const ThreadSnapshot*> byObject;
+  std::unordered_map<Ref, Handle> monitorOwners;
+  for (const ThreadSnapshot& thread : threads_) {
+    byObject[thread.object.ref()] = &thread;
+    monitorOwners[thread.awaited.ref()] = {};
   }
-  return deadlocked;
+  for (const ThreadSnapshot& thread : threads_) {
+    for (const Handle& monitor : thread.monitors) {
+      if (monitorOwners.contains(monitor.ref())) monitorOwners[monitor.ref()] = thread.object;
+    }
+  }
+  for (ThreadSnapshot& waiter : threads_) {
+    if (!waiter.isParked) {
+      waiter.owner = monitorOwners[waiter.awaited.ref()];
+    } else if (isInstanceOf(waiter.awaited, "java/util/concurrent/locks/AbstractOwnableSynchronizer")) {
+      waiter.owner = getField<Handle>(waiter.awaited, "exclusiveOwnerThread");
+    }
+    waiter.ownerSnapshot = byObject[waiter.owner.ref()];
+  }
+}
+
+// Each thread waits for at most one other. So a walk from each finds every cycle, and may stop at a thread
+// that an earlier walk has passed.
+std::vector<Handle> ThreadSnapshots::deadlocked(bool onlyMonitors) const {
+  const auto holderOf = [&](const ThreadSnapshot& waiter) {
+    const bool waits = waiter.isParked ? !onlyMonitors : waiter.status == ThreadStatus::Blocked;
+    return waits ? waiter.ownerSnapshot : nullptr;
+  };
+  std::unordered_map<const ThreadSnapshot*, const ThreadSnapshot*> passedFrom;
+  std::vector<Handle> found;
+  for (const ThreadSnapshot& start : threads_) {
+    const ThreadSnapshot* end = &start;
+    while (end != nullptr && passedFrom.emplace(end, &start).second) end = holderOf(*end);
+    if (end == nullptr || passedFrom[end] != &start) continue;
+    found.push_back(end->object);
+    for (const ThreadSnapshot* next = holderOf(*end); next != end; next = holderOf(*next))
+      found.push_back(next->object);
+  }
+  return found;
 }
 
 }  // namespace demi

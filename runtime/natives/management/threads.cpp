@@ -1,5 +1,6 @@
 // ThreadMXBean.
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/base/clock.h"
 #include "runtime/loader/class_loading.h"
@@ -67,6 +68,7 @@ int64_t cpuNanosOf(JavaThread& thread, int64_t id) {
 template <CpuClock kClock>
 void cpuNanosOfEach(JavaThread& thread, const Handle& ids, const Handle& results) {
   for (int32_t i = 0; i < ids.length(); ++i) {
+    thread.poll();
     results.elements<int64_t>()[i] = cpuNanosOf<kClock>(thread, ids.elements<int64_t>()[i]);
   }
 }
@@ -116,29 +118,51 @@ Handle newThreadInfo(JavaThread& thread, const ThreadSnapshot& snapshot, std::sp
 // For `ids`, with null where there is no such thread, or else for all. A negative depth is no limit.
 Handle dumpThreadInfos(JavaThread& thread, const Handle& ids, bool monitors, bool synchronizers,
                        int32_t maxDepth) {
-  const std::vector<ThreadSnapshot> all = snapshotThreads(thread, maxDepth < 0 ? SIZE_MAX : maxDepth);
+  std::unordered_map<int64_t, bool> isWanted;
+  for (const Handle& object : thread.vm.threads().liveThreadObjects(thread))
+    isWanted[idOfThread(object)] = !ids;
+  for (int32_t i = 0; ids && i < ids.length(); ++i) {
+    thread.poll();
+    if (const auto entry = isWanted.find(ids.elements<int64_t>()[i]); entry != isWanted.end())
+      entry->second = true;
+  }
+  const ThreadSnapshots snapshots(thread, [&](const Handle& object) -> size_t {
+    const auto entry = isWanted.find(idOfThread(object));
+    if (entry != isWanted.end() && !entry->second) return 0;
+    return maxDepth < 0 ? SIZE_MAX : maxDepth;
+  });
+
+  const std::span all = snapshots.all();
+  std::unordered_map<int64_t, size_t> indexes;
+  for (size_t i = 0; i < all.size(); ++i) indexes[idOfThread(all[i].object)] = i;
   const Handle infos = newObjectArray(thread, loadBootClass(thread, kThreadInfo),
                                       ids ? ids.length() : static_cast<int32_t>(all.size()));
   for (int32_t i = 0; i < infos.length(); ++i) {
-    const auto hasId = [&](const ThreadSnapshot& one) {
-      return idOfThread(one.object) == ids.elements<int64_t>()[i];
-    };
-    const auto found = ids ? std::ranges::find_if(all, hasId) : all.begin() + i;
-    if (found == all.end()) continue;
+    thread.poll();
+    size_t index = i;
+    if (ids) {
+      const auto found = indexes.find(ids.elements<int64_t>()[i]);
+      if (found == indexes.end()) continue;
+      index = found->second;
+    }
     infos.setElement(
-        i, newThreadInfo(thread, *found, all, {.monitors = monitors, .synchronizers = synchronizers}));
+        i, newThreadInfo(thread, all[index], all, {.monitors = monitors, .synchronizers = synchronizers}));
   }
   return infos;
 }
 
 void fillThreadInfos(JavaThread& thread, const Handle& ids, int32_t maxDepth, const Handle& results) {
   const Handle infos = dumpThreadInfos(thread, ids, false, false, maxDepth);
-  for (int32_t i = 0; i < infos.length(); ++i) results.setElement(i, infos.element(i));
+  for (int32_t i = 0; i < infos.length(); ++i) {
+    thread.poll();
+    results.setElement(i, infos.element(i));
+  }
 }
 
 template <bool kOnlyMonitors>
 Handle deadlockedThreads(JavaThread& thread) {
-  const std::vector<Handle> found = findDeadlocked(snapshotThreads(thread, 0), kOnlyMonitors);
+  const ThreadSnapshots snapshots(thread, [](const Handle& /*object*/) { return size_t{0}; });
+  const std::vector<Handle> found = snapshots.deadlocked(kOnlyMonitors);
   return found.empty() ? Handle() : newThreadArray(thread, found);
 }
 
