@@ -29,6 +29,7 @@ struct Generations : Pinned {
   Space old{regions, RegionKind::Old};
 
   ReferenceLayout referenceLayout;
+  int64_t softCutoff = 0;  // a soft reference with an earlier timestamp counts as weak
   Ref pendingReferences = Ref::Null;
 };
 

@@ -7,11 +7,14 @@
 
 #include "gc/heap.h"
 
+#include "core/base/clock.h"
 #include "core/base/flags.h"
+#include "core/base/log.h"
 #include "core/model/thread.h"
 #include "gc/collector.h"
 #include "gc/generations.h"
 #include "gc/heap_host.h"
+#include "gc/references.h"
 
 namespace demi {
 
@@ -19,8 +22,11 @@ class Heap::Implementation : Pinned {
  public:
   enum class Generation : uint8_t { Young, Old };
 
-  Implementation(const Flags& vmFlags, Log& log, HeapHost& heapHost)
-      : flags(vmFlags), host(heapHost), limits(flags), collector(heap, host, flags, limits, log) {}
+  Implementation(const Flags& vmFlags, Log& vmLog, HeapHost& heapHost)
+      : flags(vmFlags), log(vmLog), host(heapHost), limits(flags), collector(heap, host, flags, limits, log) {
+    if (flags.UseEpsilonGC) heap.eden.reset(kNoRegion, heap.regions.freeBytes());
+    if (flags.AlwaysPreTouch) populate(heap.regions.makeResident(limits.initialBytes));
+  }
 
   Object* allocate(Thread& thread, size_t size, Generation generation) {
     DEMI_ASSERT(size >= Object::kHeaderSize && size % kObjectAlignment == 0);
@@ -38,8 +44,7 @@ class Heap::Implementation : Pinned {
       if (heap.eden.allowance() < kRegionSize) destinations = collector.takeDestinations();
     }
     // A new page can cost more than the copying that fills it, so the coming pause is spared the faults.
-    for (const RegionIndex index : destinations)
-      HeapMemory::populate({heap.regions.start(index), kRegionSize});
+    populate(destinations);
     if (memory.empty()) {
       pause(thread, [&] {
         // Another thread's pause may have made room meanwhile.
@@ -63,13 +68,20 @@ class Heap::Implementation : Pinned {
   }
 
   void pause(Thread& thread, FunctionRef<void()> work) {
+    if (flags.UseEpsilonGC) return;
     host.stopTheWorld(thread, [&] {
       const Lock lock(mutex);
-      collector.inPause(work);
+      collector.inPause([&] {
+        const uint64_t before = collector.pauses().count();
+        work();
+        if (collector.pauses().count() != before)
+          advanceSoftClock(heap, log.uptimeNanos() / kNanosPerMilli, flags.SoftRefLRUPolicyMSPerMB);
+      });
     });
   }
 
   const Flags& flags;
+  Log& log;
   HeapHost& host;
   const HeapLimits limits;
   Generations heap{limits.maxBytes, selectsConcurrentCollector(flags)};
@@ -82,6 +94,10 @@ class Heap::Implementation : Pinned {
     size_t size;
     Generation generation;
   };
+
+  void populate(std::span<const RegionIndex> regions) const {
+    for (const RegionIndex index : regions) HeapMemory::populate({heap.regions.start(index), kRegionSize});
+  }
 
   // The object's memory, followed by the thread's new buffer if it got one. Empty if there is no room.
   std::span<std::byte> tryAllocate(const Request& request) {

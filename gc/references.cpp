@@ -1,5 +1,6 @@
 #include "gc/references.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "core/base/check.h"
@@ -7,8 +8,25 @@
 
 namespace demi {
 
+void advanceSoftClock(Generations& heap, int64_t uptimeMillis, int64_t millisPerFreeMb) {
+  const ReferenceLayout& layout = heap.referenceLayout;
+  if (layout.softReference == nullptr) return;
+  int64_t& clock = *heap.access.decode(layout.softReference->mirror)->at<int64_t>(layout.softClock);
+  // Even collections within one millisecond tell the references that were used between them from the others.
+  clock = std::max(clock + 1, uptimeMillis);
+  const auto freeMb = static_cast<int64_t>(heap.regions.freeBytes() / kMB);
+  heap.softCutoff = clock - (freeMb * std::min(millisPerFreeMb, clock));
+}
+
 DiscoveredReferences::DiscoveredReferences(Generations& heap, SoftReferences softReferences)
     : heap_(heap), layout_(heap.referenceLayout), softReferences_(softReferences) {}
+
+bool DiscoveredReferences::keepsSoftly(Object* reference) const {
+  if (softReferences_ == SoftReferences::Clear) return false;
+  // Java may be running beside a concurrent marking.
+  return layout_.softReference == nullptr ||
+         __atomic_load_n(reference->at<int64_t>(layout_.softTimestamp), __ATOMIC_RELAXED) >= heap_.softCutoff;
+}
 
 Ref* DiscoveredReferences::discover(Object* reference, const Class& type) {
   DEMI_ASSERT(layout_.referent != 0);
@@ -16,7 +34,7 @@ Ref* DiscoveredReferences::discover(Object* reference, const Class& type) {
   // A final reference keeps its referent for the finalizer, and `next` says that it has been found dead.
   const bool isStrong =
       loadField(referent) == Ref::Null || type.strength == ReferenceStrength::Strong ||
-      (type.strength == ReferenceStrength::Soft && softReferences_ == SoftReferences::Keep) ||
+      (type.strength == ReferenceStrength::Soft && keepsSoftly(reference)) ||
       (type.strength == ReferenceStrength::Final && *reference->at<Ref>(layout_.next) != Ref::Null);
   if (isStrong) return referent;
   listOf(type.strength).push_back(reference);

@@ -39,7 +39,12 @@ struct ReferenceCounts {
   bool isEmpty() const { return byStrength == ReferenceCounts{}.byStrength; }
 };
 
+// Keep spares those that have been used recently enough; Clear spares none.
 enum class SoftReferences : uint8_t { Keep, Clear };
+
+// At the end of a pause. Each use of a soft reference stamps it with the clock that this advances. The next
+// collection clears those that have gone unused for longer than the free part of the heap allows.
+void advanceSoftClock(Generations& heap, int64_t uptimeMillis, int64_t millisPerFreeMb);
 
 // The live Reference objects whose referents one worker has not followed.
 class DiscoveredReferences : Pinned {
@@ -53,6 +58,7 @@ class DiscoveredReferences : Pinned {
   ReferenceCounts process(ReferenceTracer& tracer);
 
  private:
+  bool keepsSoftly(Object* reference) const;
   std::vector<Object*>& listOf(ReferenceStrength strength) { return lists_[std::to_underlying(strength)]; }
   void resolve(ReferenceStrength strength, ReferenceTracer& tracer, ReferenceCounts& counts);
   // Returns how many it made pending.

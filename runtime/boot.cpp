@@ -39,9 +39,13 @@ void loadEssentials(JavaThread& thread) {
        {KnownClass::String, KnownClass::Reference, KnownClass::Thread, KnownClass::Module}) {
     loadBootClass(thread, WellKnown::nameOf(type));
   }
+  const Class& soft = loadBootClass(thread, WellKnown::nameOf(KnownClass::SoftReference));
   thread.vm.heap().setReferenceLayout({.referent = known[KnownField::ReferenceReferent],
                                        .next = known[KnownField::ReferenceNext],
-                                       .discovered = known[KnownField::ReferenceDiscovered]});
+                                       .discovered = known[KnownField::ReferenceDiscovered],
+                                       .softReference = &soft,
+                                       .softClock = jdkFieldOffset(soft, "clock"),
+                                       .softTimestamp = jdkFieldOffset(soft, "timestamp")});
   prepareErrors(thread);
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/boot.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/well_known.h"
+#include "runtime/options/flag_reports.h"
 #include "runtime/support/calls.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/string_table.h"
@@ -76,6 +77,7 @@ Vm::Vm(VmConfig config) {
     threads_ = &parts->threads;
     tiering_ = &parts->tiering.emplace(*this);
     heap_ = &parts->heap.emplace(flags(), log(), parts->heapHost);
+    parts->config.flags.MaxHeapSize = heap_->maxBytes();
     parts->nativeMemory.emplace(nativeMemoryLimit(flags(), *heap_));
     tiering_->generateStubs();
     parts_ = parts.release();
@@ -100,6 +102,7 @@ Vm::~Vm() {
 }
 
 JavaThread& Vm::boot() {
+  if (const std::string text = announceFlags(config()); !text.empty()) log().write(text);
   JavaThread& main = threads_->attach(false);
   try {
     bootClassLibrary(main);
@@ -108,6 +111,7 @@ JavaThread& Vm::boot() {
     threads_->detach(main);
     throw;
   }
+  log().noteStarted();
   booted_.set(true);
   return main;
 }

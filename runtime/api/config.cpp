@@ -6,6 +6,7 @@
 
 #include "core/base/descriptors.h"
 #include "runtime/api/hosted_vm.h"
+#include "runtime/options/flag_reports.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
 #include "runtime/options/vm_options.h"
@@ -89,8 +90,7 @@ Settings settingsFor(const demi_config& config) {
   for (const std::string& warning : options.warnings) warnHost(config, warning);
 
   Settings settings{.log = std::make_unique<HostLog>(options.logging, config),
-                    .config = std::move(options.config),
-                    .givenFlags = options.givenFlags};
+                    .config = std::move(options.config)};
   VmConfig& result = settings.config;
   result.log = settings.log.get();
   result.flags.JavaHome = findJavaHome(result.flags.JavaHome);
@@ -190,7 +190,7 @@ demi_error* demi_get_help(demi_help topic, char** text) try {
   const auto which = loadUnaligned<uint32_t>(&topic);
   if (which > DEMI_HELP_LOG) refuse("There is no such topic");
   required(text, "text");
-  *text = exportText(which == DEMI_HELP_LOG ? logHelp() : describeFlags({}, {}));
+  *text = exportText(which == DEMI_HELP_LOG ? logHelp() : describeFlags({}));
   return nullptr;
 } catch (...) {
   return demi::errorFromCaught();

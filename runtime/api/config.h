@@ -24,12 +24,9 @@ struct demi_config {
 
 namespace demi {
 
-struct FlagInfo;
-
 struct Settings {
   std::unique_ptr<LogSink> log;
   VmConfig config;  // which points to `log`
-  std::vector<const FlagInfo*> givenFlags;
 };
 
 // Reads the options, opens the logs and finds the JDK. Throws a std::runtime_error that says what is wrong.

@@ -2,10 +2,8 @@
 
 #include <csignal>
 
-#include "gc/heap.h"
 #include "runtime/boot.h"
 #include "runtime/natives/internal/signal.h"
-#include "runtime/options/vm_options.h"
 #include "runtime/support/fields.h"
 #include "runtime/threads/thread_registry.h"
 
@@ -15,11 +13,6 @@ demi_vm::demi_vm(const demi_config& config)
       serial(vm.threads().serial()),
       callMillis(config.callMillis) {
   references = std::make_shared<demi::ReferenceTable>(vm.globalRoots(), serial);
-  if (vm.flags().PrintFlagsFinal) {
-    demi::Flags chosen = vm.flags();
-    chosen.MaxHeapSize = vm.heap().maxBytes();
-    vm.log().write(demi::describeFlags(chosen, settings.givenFlags));
-  }
   vm.threads().makeIdle(vm.boot(), false);
 }
 

@@ -2,10 +2,18 @@
 
 #include <string_view>
 
+// The options of HotSpot's that Demi does not implement.
 namespace demi {
 
-// Whether this is one of HotSpot's options that tune something which Demi does not have, and which therefore
-// cannot change what a program computes. A pasted command line runs with a warning for each.
+// What Demi lacks for an option without which a program would do something else than it was asked to. Empty
+// for any other option.
+std::string_view missingFeatureFor(std::string_view option);
+
+// Whether it asks for what Demi does anyway.
+bool isFulfilledOption(std::string_view option);
+
+// Whether it tunes or reports on something which Demi does not have, and therefore cannot change what a
+// program computes. A pasted command line runs with a warning for each.
 bool isForeignTuningOption(std::string_view option);
 
 }  // namespace demi

@@ -16,10 +16,19 @@ constexpr auto kDecoratorNames = std::to_array<std::string_view>(
 
 // Tags that command lines written for HotSpot select. Here they match nothing, which is worth only a warning.
 constexpr std::string_view kForeignLogTags =
-    "alloc compilation container cpu ergo exit humongous jni loader marking metaspace module "
-    "monitorinflation "
-    "os pagesize phases plab promotion refine region remset resolve start startuptime stats stringdedup "
-    "stringtable task thread tlab verification vmthread";
+    "add alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode census "
+    "classhisto cleanup compaction compilation condy constantpool constraints container coops cpu cset "
+    "data datacreation dcmd decoder defaultmethods director dump dynamic ergo event exit fingerprint free "
+    "freelist handshake hashtables humongous ihop iklass indy install interpreter itables jfr jni jvmci "
+    "jvmti lambda library liveness loader logging malloc map mark marking membername memops metadata "
+    "metaspace methodcomparator methodhandles mirror mmu module monitorinflation monitormismatch "
+    "nestmates nmethod nmt normalize numa objecttagging obsolete oldobject oom oopmap oops oopstorage os "
+    "owner pagesize parser patch path perf periodic phases plab placeholders preorder preview promotion "
+    "protectiondomain ptrqueue purge record redefine refine region reloc remset resolve sampling scavenge "
+    "sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime state stats "
+    "streaming stringdedup stringtable subclass survivor suspend sweep symboltable system table task "
+    "thread throttle time timer tlab tracking trimnative unshareable update valuebasedclasses "
+    "verification vmmutex vmoperation vmthread vtables vtablestubs workgang";
 
 std::string lowerCased(std::string_view text) {
   std::string lower(text);
@@ -90,18 +99,18 @@ std::vector<LogDecorator> parseDecorators(std::string_view text) {
   return decorators;
 }
 
-// Returns whether they ask for the file to be rotated.
-bool checkOutputOptions(std::string_view text) {
-  if (text.empty()) return false;
-  bool rotates = true;
+void applyOutputOptions(std::string_view text, LogRotation& rotation) {
+  constexpr int64_t kMostLogFiles = 1000;
+  if (text.empty()) return;
   for (const std::string_view option : splitAll(text, ',')) {
     const auto [name, value] = splitOnce(option, '=');
     const auto number = parseSize(value);
     if (!isOneOf(name, "filecount filesize") || !number)
       throw BadOption(fmt::format("Invalid option '{}' for log output.", option));
-    if (*number == 0) rotates = false;
+    if (name == "filecount" && *number > kMostLogFiles)
+      throw BadOption(fmt::format("Invalid option: filecount must be in range [0, {}]", kMostLogFiles));
+    (name == "filecount" ? rotation.fileCount : rotation.fileSize) = static_cast<size_t>(*number);
   }
-  return rotates;
 }
 
 // Takes the next field off `text`. Between double quotes a colon is part of it.
@@ -142,7 +151,7 @@ void LogOptions::apply(std::string_view text, std::vector<std::string>& warnings
   const std::string selections = lowerCased(takeLogField(text));
   LogOutputOptions& output = outputNamed(takeLogField(text));
   output.decorators = parseDecorators(lowerCased(takeLogField(text)));
-  if (checkOutputOptions(text)) warnings.emplace_back("Log files are not rotated");
+  applyOutputOptions(text, output.rotation);
   for (const std::string_view selection :
        splitAll(selections.empty() ? std::string_view("all") : selections, ',')) {
     if (!applyLogSelection(selection, output))
@@ -152,9 +161,10 @@ void LogOptions::apply(std::string_view text, std::vector<std::string>& warnings
 
 std::string logHelp() {
   std::string help =
-      "-Xlog Usage: -Xlog[:[selections][:[output][:[decorators]]]]\n"
+      "-Xlog Usage: -Xlog[:[selections][:[output][:[decorators][:output-options]]]]\n"
       "A selection is tag[+tag...][*][=level], or all[=level]. With *, it also matches sets with more tags.\n"
       "The output is stdout, stderr or file=PATH, where %p stands for the process id and %t for the time.\n"
+      "A file is rotated when a run starts and when it is full. Its options are filecount=5,filesize=20m.\n"
       "-Xlog:disable undoes the options before it, and turns warnings off.\n\nLevels:";
   for (const std::string_view level : kLogLevelNames) help += fmt::format(" {}", level);
   help += "\nDecorators: none";

@@ -3,12 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <climits>
 
+#include "core/base/check.h"
 #include "core/base/clock.h"
-#include "core/base/flag_table.h"
+#include "core/base/descriptors.h"
 #include "core/base/split.h"
+#include "runtime/options/log_file.h"
 
 namespace demi {
 namespace {
@@ -54,30 +55,38 @@ std::string decoration(LogDecorator decorator, LogTag tag, LogLevel level, int64
   DEMI_UNREACHABLE("a decorator");
 }
 
-FILE* openLogOutput(std::string_view name) {
-  if (!skipPrefix(name, "file=")) return name == LogOutputOptions::kStandardError ? stderr : stdout;
+std::string expandLogPath(std::string_view name) {
   std::string path(name);
   if (const size_t at = path.find("%p"); at != std::string::npos)
     path.replace(at, 2, std::to_string(getpid()));
   if (const size_t at = path.find("%t"); at != std::string::npos) {
     path.replace(at, 2, formatTime("%F_%H-%M-%S", wallClockNanos(), TimeZone::Local));
   }
-  FILE* file = std::fopen(path.c_str(), "we");
-  if (file == nullptr)
-    throw BadOption(fmt::format("Error opening log file '{}': {}", path, std::strerror(errno)));
-  return file;
+  return path;
 }
 
 }  // namespace
 
-void LogOutputs::Closer::operator()(FILE* stream) const {
-  if (stream != stdout && stream != stderr) std::fclose(stream);
+LogOutputs::LogOutputs(const LogOptions& options) : printsToStandardError_(options.printsToStandardError) {
+  for (const LogOutputOptions& chosen : options.outputs()) {
+    Output& output = outputs_.emplace_back(Output{.options = chosen});
+    if (std::string_view name = chosen.name; skipPrefix(name, "file=")) {
+      output.file = LogFile::open(expandLogPath(name), chosen.rotation);
+      output.isWaiting = output.file->holdsEarlierRun();
+    }
+  }
 }
 
-LogOutputs::LogOutputs(const LogOptions& options) {
-  for (const LogOutputOptions& output : options.outputs()) {
-    outputs_.push_back({.options = output, .stream{openLogOutput(output.name), Closer()}});
+void LogOutputs::noteStarted() {
+  for (Output& output : outputs_) {
+    if (!std::exchange(output.isWaiting, false)) continue;
+    output.file->begin();
+    output.file->write(std::exchange(output.waitingLines, {}));
   }
+}
+
+void LogOutputs::write(std::string_view text) {
+  writeAndFlush(printsToStandardError_ ? stderr : stdout, text);
 }
 
 LogLevel LogOutputs::level(LogTag tag) const {
@@ -87,18 +96,23 @@ LogLevel LogOutputs::level(LogTag tag) const {
 }
 
 void LogOutputs::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) {
-  for (const Output& output : outputs_) {
+  for (Output& output : outputs_) {
     if (level > output.options.levels[std::to_underlying(tag)]) continue;
     std::string line;
     for (const LogDecorator decorator : output.options.decorators) {
       line += fmt::format("[{}]", decoration(decorator, tag, level, uptimeNanos));
     }
     line.append(line.empty() ? "" : " ").append(message).append("\n");
-    if (output.stream.get() == stdout) {
-      write(line);
+    if (output.isWaiting) {
+      output.waitingLines += line;
+    } else if (output.file != nullptr) {
+      output.file->write(line);
+    } else if (output.options.name == LogOutputOptions::kStandardError) {
+      writeAndFlush(stderr, line);
+    } else if (printsToStandardError_) {
+      writeAndFlush(stdout, line);
     } else {
-      std::fwrite(line.data(), 1, line.size(), output.stream.get());
-      std::fflush(output.stream.get());
+      write(line);
     }
   }
 }

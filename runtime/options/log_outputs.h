@@ -1,11 +1,12 @@
 #pragma once
 
-#include <cstdio>
 #include <memory>
 
 #include "runtime/options/log_options.h"
 
 namespace demi {
+
+class LogFile;
 
 // Sends each log message to the outputs that -Xlog chose for it, with their decorations.
 class LogOutputs : public LogSink {
@@ -13,19 +14,22 @@ class LogOutputs : public LogSink {
   // Opens the files, and throws BadOption if it cannot.
   explicit LogOutputs(const LogOptions& options);
 
+  void noteStarted() override;
+  void write(std::string_view text) override;
   LogLevel level(LogTag tag) const override;
   void log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) override;
 
  private:
-  struct Closer {
-    void operator()(FILE* stream) const;
-  };
   struct Output {
     LogOutputOptions options;
-    std::unique_ptr<FILE, Closer> stream;
+    std::shared_ptr<LogFile> file;  // null for a standard stream
+    // The lines of the boot wait here while the file holds an earlier run's log.
+    bool isWaiting = false;
+    std::string waitingLines;
   };
 
   std::vector<Output> outputs_;
+  bool printsToStandardError_;
 };
 
 }  // namespace demi

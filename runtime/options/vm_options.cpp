@@ -4,6 +4,7 @@
 
 #include "core/base/split.h"
 #include "runtime/options/foreign_options.h"
+#include "runtime/options/option_files.h"
 
 namespace demi {
 namespace {
@@ -13,7 +14,6 @@ struct OptionAlias {
   std::string_view meaning;
 };
 
-// An option with no meaning asks for what Demi does anyway.
 constexpr auto kOptionAliases = std::to_array<OptionAlias>({
     {"-Xint", "-XX:-UseCompiler"},
     {"-Xmixed", "-XX:+UseCompiler"},
@@ -24,14 +24,24 @@ constexpr auto kOptionAliases = std::to_array<OptionAlias>({
     {"-verbose", "-Xlog:class+load,class+unload"},
     {"-verbose:class", "-Xlog:class+load,class+unload"},
     {"-verbose:gc", "-Xlog:gc"},
-    {"-XX:+PrintGC", "-Xlog:gc"},
-    {"-XX:+PrintGCDetails", "-Xlog:gc*"},
-    {"-XX:-PrintGC", ""},
-    {"-XX:-PrintGCDetails", ""},
+    {"-verbosegc", "-Xlog:gc"},
+    {"-noclassgc", "-XX:-ClassUnloading"},
+    {"-verifyremote", "-Xverify:remote"},
+    {"-Xfuture", "-Xverify:all"},
+    {"-Xdiag", "-Dsun.java.launcher.diag=true"},
     {"-Xshare:auto", "-XX:+UseSharedSpaces"},
+    {"-Xshare:on", "-XX:+UseSharedSpaces"},
     {"-Xshare:off", "-XX:-UseSharedSpaces"},
-    {"-server", ""},
-    {"-client", ""},
+    {"-XX:+AggressiveHeap", "-XX:MaxRAMPercentage=50"},
+});
+
+// Other names for the options that end in a value.
+constexpr auto kPrefixAliases = std::to_array<OptionAlias>({
+    {"-mx", "-Xmx"},
+    {"-ms", "-Xms"},
+    {"-ss", "-Xss"},
+    {"-Xmaxjitcodesize", "-XX:ReservedCodeCacheSize="},
+    {"-XX:DefaultMaxRAMFraction=", "-XX:MaxRAMFraction="},
 });
 
 // The class library takes these from system properties. Those that end in a dot are numbered.
@@ -46,21 +56,15 @@ constexpr auto kModuleOptions = std::to_array<OptionAlias>({
     {"--enable-native-access", "jdk.module.enable.native.access."},
 });
 
-struct MissingFeature {
-  std::string_view prefix;
-  std::string_view feature;
-};
-
-// A program that ran without these would do something else than it was asked to.
-constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
-    {"-javaagent:", "agents"},
-    {"-agentlib:", "agents"},
-    {"-agentpath:", "agents"},
-    {"-Xrun", "agents"},
-    {"-Xbootclasspath", "changing the boot class path"},
-    {"--patch-module", "patching modules"},
-    {"--enable-preview", "preview features"},
-});
+std::string withoutAlias(std::string_view option) {
+  const auto* alias = std::ranges::find(kOptionAliases, option, &OptionAlias::option);
+  if (alias != kOptionAliases.end()) return std::string(alias->meaning);
+  for (const auto& [prefix, meaning] : kPrefixAliases) {
+    if (std::string_view value = option; skipPrefix(value, prefix) && parseSize(value))
+      return fmt::format("{}{}", meaning, value);
+  }
+  return std::string(option);
+}
 
 class VmOptionParser {
  public:
@@ -72,7 +76,7 @@ class VmOptionParser {
       }
     }
     for (const std::string& option : options) {
-      parse(option);
+      parse(withoutAlias(option));
       // These describe the launch. A program that starts a VM like its own does not want them.
       if (!isOneOf(splitOnce(option, '=').first,
                    "-Djava.class.path -Dsun.java.command -Dsun.java.launcher")) {
@@ -81,6 +85,7 @@ class VmOptionParser {
     }
     applyImplications();
     checkTogether();
+    if (!flags().PrintWarnings) result_.warnings.clear();
   }
 
   VmOptions take() { return std::move(result_); }
@@ -89,22 +94,16 @@ class VmOptionParser {
   Flags& flags() { return result_.config.flags; }
 
   void parse(std::string_view option) {
-    if (const auto* alias = std::ranges::find(kOptionAliases, option, &OptionAlias::option);
-        alias != kOptionAliases.end()) {
-      if (alias->meaning.empty()) return;
-      option = alias->meaning;
-    }
-    if (parseProperty(option) || parseFlag(option) || parseMemorySize(option) || parseLogging(option) ||
-        parseAssertions(option) || parseVerification(option) || parseModuleOption(option)) {
+    if (parseProperty(option) || parseMemorySize(option) || parseLogging(option) || parseAssertions(option) ||
+        parseVerification(option) || parseModuleOption(option) || isFulfilledOption(option)) {
       return;
     }
-    for (const auto& [prefix, feature] : kMissingFeatures) {
-      if (option.starts_with(prefix))
-        throw BadOption(fmt::format("Demi does not support {}: {}", feature, option));
-    }
-    if (isForeignTuningOption(option)) {
+    const std::string_view missing = missingFeatureFor(option);
+    if (!missing.empty() && !(ignoresUnknown_ && option.starts_with("-XX:")))
+      throw BadOption(fmt::format("Demi does not support {}: {}", missing, option));
+    if (!missing.empty() || isForeignTuningOption(option)) {
       result_.warnings.push_back(fmt::format("Ignoring option {}; it has no effect on this VM", option));
-    } else if (!ignoresUnknown_) {
+    } else if (!parseFlag(option) && !ignoresUnknown_) {
       throw BadOption(fmt::format("Unrecognized option: {}", option));
     }
   }
@@ -113,15 +112,16 @@ class VmOptionParser {
     if (!skipPrefix(option, "-D")) return false;
     const auto [name, value] = splitOnce(option, '=');
     result_.config.properties[std::string(name)] = value;
+    if (name == "java.compiler" && (value.empty() || isOneOf(value, "NONE none")))
+      parseFlag("-XX:-UseCompiler");
     return true;
   }
 
   bool parseFlag(std::string_view option) {
     std::string_view setting = option;
     if (!skipPrefix(setting, "-XX:")) return false;
-    if (findFlag(flagNameIn(setting)) == nullptr && (ignoresUnknown_ || isForeignTuningOption(option)))
-      return false;
-    result_.givenFlags.push_back(&applyFlagSetting(flags(), setting));
+    if (findFlag(flagNameIn(setting)) == nullptr && ignoresUnknown_) return false;
+    result_.config.givenFlags.push_back(&applyFlagSetting(flags(), setting));
     return true;
   }
 
@@ -165,9 +165,9 @@ class VmOptionParser {
     std::string_view text = option;
     const bool isGcFile = skipPrefix(text, "-Xloggc:");
     if (!isGcFile && !skipPrefix(text, "-Xlog:")) return false;
+    if (isGcFile) gcLogOutput_ = fmt::format(":file=\"{}\"", text);
     try {
-      result_.logging.apply(isGcFile ? fmt::format("gc:file=\"{}\"", text) : std::string(text),
-                            result_.warnings);
+      result_.logging.apply(isGcFile ? "gc" + gcLogOutput_ : std::string(text), result_.warnings);
     } catch (const BadOption& error) {
       throw BadOption(fmt::format("{}\nInvalid -Xlog option '{}', see -Xlog:help.", error.what(), option));
     }
@@ -193,8 +193,8 @@ class VmOptionParser {
     if (isNone) result_.warnings.push_back(fmt::format("With {}, a damaged class can crash the VM", option));
     flags().BytecodeVerificationRemote = !isNone;
     flags().BytecodeVerificationLocal = isAll;
-    result_.givenFlags.push_back(findFlag("BytecodeVerificationRemote"));
-    result_.givenFlags.push_back(findFlag("BytecodeVerificationLocal"));
+    result_.config.givenFlags.push_back(findFlag("BytecodeVerificationRemote"));
+    result_.config.givenFlags.push_back(findFlag("BytecodeVerificationLocal"));
     return true;
   }
 
@@ -210,7 +210,7 @@ class VmOptionParser {
   }
 
   bool isGiven(std::string_view name) const {
-    return std::ranges::count(result_.givenFlags, name, &FlagInfo::name) != 0;
+    return std::ranges::count(result_.config.givenFlags, name, &FlagInfo::name) != 0;
   }
 
   // What some flags mean for others, in whichever order they came.
@@ -223,6 +223,13 @@ class VmOptionParser {
     takeFraction("MaxRAM", given.MaxRAMFraction, given.MaxRAMPercentage);
     takeFraction("MinRAM", given.MinRAMFraction, given.MinRAMPercentage);
     takeFraction("InitialRAM", given.InitialRAMFraction, given.InitialRAMPercentage);
+    if (given.UseEpsilonGC && !isGiven("ExitOnOutOfMemoryError")) given.ExitOnOutOfMemoryError = true;
+    if (isGiven("AutoBoxCacheMax"))
+      result_.config.properties["java.lang.Integer.IntegerCache.high"] =
+          std::to_string(given.AutoBoxCacheMax);
+    if (given.PrintGC || given.PrintGCDetails)
+      result_.logging.apply((given.PrintGCDetails ? "gc*" : "gc") + gcLogOutput_, result_.warnings);
+    result_.logging.printsToStandardError = given.DisplayVMOutputToStderr;
   }
 
   void checkTogether() {
@@ -242,28 +249,14 @@ class VmOptionParser {
 
   VmOptions result_;
   bool ignoresUnknown_ = false;
+  std::string gcLogOutput_;  // the file of -Xloggc, as -Xlog takes it
   std::array<size_t, kModuleOptions.size()> moduleOptionCounts_{};
 };
 
 }  // namespace
 
-VmOptions parseVmOptions(std::span<const std::string> options) { return VmOptionParser(options).take(); }
-
-std::string describeFlags(const Flags& flags, std::span<const FlagInfo* const> given) {
-  std::vector<const FlagInfo*> sorted;
-  for (const FlagInfo& flag : allFlags()) sorted.push_back(&flag);
-  std::ranges::sort(sorted, {}, &FlagInfo::name);
-  const Flags defaults;
-  std::string text = "[Global flags]\n";
-  for (const FlagInfo* flag : sorted) {
-    std::string value = flag->valueIn(flags);
-    std::ranges::replace(value, '\n', ';');
-    std::string_view origin = value == flag->valueIn(defaults) ? "default" : "ergonomic";
-    if (std::ranges::find(given, flag) != given.end()) origin = "command line";
-    text += fmt::format("{:>9} {:<40} = {:<30} {:>20} {{{}}}\n", flag->typeName(), flag->name, value,
-                        flag->kind == FlagKind::Diagnostic ? "{diagnostic}" : "{product}", origin);
-  }
-  return text;
+VmOptions parseVmOptions(std::span<const std::string> options) {
+  return VmOptionParser(expandOptionFiles(options)).take();
 }
 
 }  // namespace demi

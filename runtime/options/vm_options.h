@@ -12,14 +12,11 @@ struct VmOptions {
   VmConfig config;
   LogOptions logging;
   std::vector<std::string> warnings;  // a line each, about options that have no effect
-  std::vector<const FlagInfo*> givenFlags;
 };
 
 // Reads the options that configure a VM, one to a string, as JNI_CreateJavaVM takes them: -D, -ea, -X, -XX,
-// -verbose and --add-opens=... with its relatives. Looks at nothing else. Throws BadOption.
+// -verbose and --add-opens=... with its relatives. Reads the files of options that they name, and changes
+// nothing. Throws BadOption.
 VmOptions parseVmOptions(std::span<const std::string> options);
-
-// What PrintFlagsFinal prints. A value that was neither given nor is the default counts as the VM's choice.
-std::string describeFlags(const Flags& flags, std::span<const FlagInfo* const> given);
 
 }  // namespace demi

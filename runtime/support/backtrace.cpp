@@ -68,7 +68,7 @@ Backtrace::Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, c
   walkStack(target, [&](const JavaFrame& frame) {
     if (depth() == maxDepth) return false;
     if (frame.method->access.isAbstract() || construction.skips(*frame.method)) return true;
-    const bool isHidden = isHiddenInTraces(*frame.method);
+    const bool isHidden = isHiddenInTraces(*frame.method) && !current.vm.flags().ShowHiddenFrames;
     if (!isHidden) append(current, frame, followsHiddenFrame);
     followsHiddenFrame = isHidden;
     return true;
@@ -139,6 +139,7 @@ size_t maxStackTraceDepth(const JavaThread& thread) {
 }
 
 void fillInStackTrace(JavaThread& thread, const Handle& throwable) {
+  if (!thread.vm.flags().StackTraceInThrowable) return;
   const Backtrace trace(thread, thread, maxStackTraceDepth(thread), &throwable.type());
   Handle stored;
   try {

@@ -1,5 +1,6 @@
 #include "runtime/support/exceptions.h"
 
+#include <iterator>
 #include <vector>
 
 #include "core/classfile/instruction.h"
@@ -12,6 +13,7 @@
 #include "runtime/support/calls.h"
 #include "runtime/support/failed_checks.h"
 #include "runtime/support/fields.h"
+#include "runtime/support/out_of_memory.h"
 #include "runtime/support/stack_walk.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"
@@ -107,7 +109,12 @@ void throwNew(JavaThread& thread, std::string_view className) {
 
 void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_view format,
                     fmt::format_args arguments) {
-  throwObject(thread, newThrowable(thread, className, fmt::vformat(format, arguments)));
+  // A message may quote a string of any length, and is put together outside the heap. This leaves room for
+  // several of the longest names that a class file can hold.
+  constexpr size_t kLongestMessage = 256 * kKB;
+  std::string message;
+  fmt::vformat_to_n(std::back_inserter(message), kLongestMessage, format, arguments);
+  throwObject(thread, newThrowable(thread, className, message));
 }
 
 void throwNullPointer(JavaThread& thread) { throwObject(thread, newNullPointer(thread)); }
@@ -154,6 +161,7 @@ void throwStackOverflow(JavaThread& thread) {
 
 void throwOutOfMemory(JavaThread& thread, std::string_view what) {
   requireErrors(thread, "Too small maximum heap");
+  actOnOutOfMemory(thread, what);
   setPendingError(thread, KnownClass::OutOfMemoryError, what);
   throw PendingException{};
 }

@@ -79,7 +79,7 @@ template <class... Arguments>
 [[noreturn]] void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Class& interface);
 // For a call that selected an abstract method.
 [[noreturn]] void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class& receiver);
-// These three run no Java code.
+// These three run no Java code. Running out of memory may end the VM instead, if a flag says so.
 [[noreturn]] void throwStackOverflow(JavaThread& thread);
 [[noreturn]] void throwOutOfMemory(JavaThread& thread, std::string_view what);
 [[noreturn]] void throwTermination(JavaThread& thread);

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/base/clock.h"
+#include "core/base/flags.h"
 #include "core/base/quota.h"
 #include "gc/heap.h"
 #include "runtime/loader/well_known.h"
@@ -113,6 +115,14 @@ void JavaThread::growLockStack() {
 
 // SplitMix64. Each thread starts at its own place in the sequence, the same in every run.
 uint32_t JavaThread::nextIdentityHash() {
+  constexpr int64_t kConstantHashes = 2;
+  constexpr int64_t kCountedHashes = 3;
+  struct HashCount {
+    std::atomic<uint32_t> value;
+  };
+  const int64_t style = vm.flags().hashCode;
+  if (style == kConstantHashes) return 1;
+  if (style == kCountedHashes) return (vm.local<HashCount>().value++ % Object::kHashMask) + 1;
   for (;;) {
     uint64_t bits = hashSeed_ += 0x9e37'79b9'7f4a'7c15;
     bits = (bits ^ (bits >> 30)) * 0xbf58'476d'1ce4'e5b9;

@@ -1,64 +1,69 @@
-// HotSpotDiagnosticMXBean, through which libraries read -XX flags. None is writeable.
-#include "core/base/flags.h"
+// HotSpotDiagnosticMXBean, through which libraries dump the heap and read -XX flags. None is writeable.
+#include <algorithm>
+#include <cstring>
 
+#include "core/base/flag_table.h"
+#include "gc/heap.h"
+#include "runtime/heap_dump/heap_dump.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/natives/io/host_path.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {
 
 constexpr std::string_view kFlagClass = "com/sun/management/internal/Flag";
 
-struct FlagSetting {
-  std::string_view name;
-  std::string value;
-  bool isDefault;
-};
-
-std::vector<FlagSetting> flagSettings(const Flags& flags) {
-  const Flags defaults;
-#define DEMI_FLAG_SETTING(type, name, ...) \
-  {#name, fmt::format("{}", flags.name), flags.name == defaults.name},
-  return {DEMI_FLAGS(DEMI_FLAG_SETTING)};
-#undef DEMI_FLAG_SETTING
-}
-
-int32_t flagCount(JavaThread& thread) { return static_cast<int32_t>(flagSettings(thread.vm.flags()).size()); }
+int32_t flagCount(JavaThread& /*thread*/) { return static_cast<int32_t>(allFlags().size()); }
 
 Handle flagNames(JavaThread& thread) {
   std::vector<std::string> names;
-  for (const FlagSetting& flag : flagSettings(thread.vm.flags())) names.emplace_back(flag.name);
+  for (const FlagInfo& flag : allFlags()) names.emplace_back(flag.name);
   return newStringArray(thread, names);
 }
 
 // A VMOption shows any value as text.
-Handle newFlagObject(JavaThread& thread, const FlagSetting& flag) {
+Handle newFlagObject(JavaThread& thread, const FlagInfo& flag) {
+  const VmConfig& config = thread.vm.config();
+  const std::string value = flag.valueIn(config.flags);
+  std::string_view originName = value == flag.valueIn(Flags()) ? "DEFAULT" : "ERGONOMIC";
+  if (std::ranges::count(config.givenFlags, &flag) != 0) originName = "VM_CREATION";
   const auto origin = callStatic<Handle>(thread, "com/sun/management/VMOption$Origin", "valueOf",
                                          "(Ljava/lang/String;)Lcom/sun/management/VMOption$Origin;",
-                                         newString(thread, flag.isDefault ? "DEFAULT" : "VM_CREATION"));
+                                         newString(thread, originName));
   return construct(thread, kFlagClass,
                    "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V",
-                   newString(thread, flag.name), newString(thread, flag.value), false, false, origin);
+                   newString(thread, flag.name), newString(thread, value), false, false, origin);
 }
 
 // Java asks for one flag by name, or with null for all.
 int32_t findFlags(JavaThread& thread, const Handle& names, const Handle& results, int32_t capacity) {
-  const std::string wanted = names ? toUtf8(thread, requireNonNull(thread, names.element(0))) : "";
+  const Handle wanted = names ? requireNonNull(thread, names.element(0)) : Handle();
+  // The name may be of any length, so it is compared where it is.
+  const auto isWanted = [&](const FlagInfo& flag) {
+    return !wanted ||
+           callVirtual<bool>(thread, wanted, "equals", "(Ljava/lang/Object;)Z", newString(thread, flag.name));
+  };
   int32_t count = 0;
-  for (const FlagSetting& flag : flagSettings(thread.vm.flags())) {
-    if (count < capacity && (!names || flag.name == wanted))
-      results.setElement(count++, newFlagObject(thread, flag));
+  for (const FlagInfo& flag : allFlags()) {
+    if (count < capacity && isWanted(flag)) results.setElement(count++, newFlagObject(thread, flag));
   }
   return count;
 }
 
-void refuseHeapDump(JavaThread& thread) {
-  throwNew(thread, errors::kUnsupportedOperation, "Demi does not support heap dumps");
+void dumpHeapForBean(JavaThread& thread, Ref /*bean*/, const Handle& name, bool collectsFirst) {
+  if (!thread.vm.config().grants.files) throwNew(thread, errors::kIo, "{}", errorText(kFilesNotGranted));
+  const HostPath path = HostPath::ofString(thread, name);
+  if (collectsFirst) thread.vm.heap().collect(thread);
+  const int error = dumpHeap(thread, path.text(), 0);
+  thread.poll();
+  if (error != 0) throwNew(thread, errors::kIo, "{}", std::strerror(error));
 }
 
 constexpr auto kFlagMethods = std::to_array<NativeMethod>({
@@ -69,7 +74,7 @@ constexpr auto kFlagMethods = std::to_array<NativeMethod>({
 });
 
 constexpr auto kDiagnosticMethods = std::to_array<NativeMethod>({
-    {"dumpHeap0", "(Ljava/lang/String;Z)V", kNative<refuseHeapDump>},
+    {"dumpHeap0", "(Ljava/lang/String;Z)V", kNative<dumpHeapForBean>},
 });
 
 }  // namespace
