@@ -203,6 +203,10 @@ void Heap::collect(Thread& thread) {
   self_->pause(thread, [this] { self_->collector.collectFully(GcCause::Explicit); });
 }
 
+void Heap::collectFully(Thread& thread) {
+  self_->pause(thread, [this] { self_->collector.collectFully(GcCause::Requested); });
+}
+
 void Heap::collectYoung(Thread& thread) {
   self_->pause(thread, [this] { self_->collector.collectAsNeeded(GcCause::Requested); });
 }

@@ -56,6 +56,8 @@ class Heap : Pinned {
 
   // System.gc(): a full collection, unless -XX:+DisableExplicitGC.
   void collect(Thread& thread);
+  // The same whatever the flag says, for when the cleaners of dead objects may give back what is short.
+  void collectFully(Thread& thread);
   // A young pause, or a full collection if the old generation has no room for one.
   void collectYoung(Thread& thread);
   // Before a loader that can be unloaded defines a class. Collects when there have been many since the last

@@ -67,11 +67,18 @@ class Vm : Pinned {
   Quota& nativeMemory() const;
 
   // This VM's one T, for state that only a few natives share. It is made on first use, by a constructor that
-  // takes nothing and reaches no safepoint, and destroyed after the last thread has ended.
+  // takes nothing or the Vm, and reaches no safepoint, and destroyed after the last thread has ended.
   template <class T>
   T& local() {
     const LocalDeleter destroy = [](void* value) { delete static_cast<T*>(value); };
-    return *static_cast<T*>(findLocal(&kLocalKey<T>, [] { return static_cast<void*>(new T()); }, destroy));
+    const auto create = [&]() -> void* {
+      if constexpr (requires { T(*this); }) {
+        return new T(*this);
+      } else {
+        return new T();
+      }
+    };
+    return *static_cast<T*>(findLocal(&kLocalKey<T>, create, destroy));
   }
 
  private:

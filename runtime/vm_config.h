@@ -47,6 +47,7 @@ struct VmConfig {
   int64_t iterationSeed = 0;  // fixes the order of Set.of and Map.of; 0 leaves that to the clock
 
   Grants grants;
+  bool ownsProcess = false;  // see demi_config_own_process
   // Takes what Java writes to descriptors 1 and 2, if set. The writing thread is blocked meanwhile.
   std::function<void(int descriptor, Bytes bytes)> onOutput;
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/base/utf8.h"
+
 namespace demi {
 namespace {
 
@@ -89,7 +91,7 @@ std::string toModifiedUtf8(std::u16string_view text) {
 }
 
 std::string toModifiedUtf8(std::string_view utf8) {
-  return isAscii(utf8) && !utf8.contains('\0') ? std::string(utf8) : toModifiedUtf8(toUtf16(utf8));
+  return isAscii(utf8) && !utf8.contains('\0') ? std::string(utf8) : toModifiedUtf8(decodeUtf8(utf8));
 }
 
 std::string toUtf8(std::u16string_view text) {

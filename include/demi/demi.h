@@ -164,6 +164,9 @@ DEMI_API void demi_config_add_option(demi_config* config, const char* option);
 /* `grants` is some demi_grant values or-ed together. */
 DEMI_API void demi_config_grant(demi_config* config, uint32_t grants);
 DEMI_API void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value);
+/* For a host that exists only to run this VM, as a launcher does. Closing System.in, out or err then points
+ * that descriptor at /dev/null, and a write may raise SIGPIPE or SIGXFSZ, which the host must expect. */
+DEMI_API void demi_config_own_process(demi_config* config);
 /* Without this, output goes to descriptors 1 and 2. */
 DEMI_API void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data);
 /* Called by System.exit after the shutdown hooks, before the VM's threads are stopped. */

@@ -578,6 +578,7 @@ class Config {
   Config& option(const std::string& text) { return apply(demi_config_add_option, text.c_str()); }
   Config& grant(uint32_t grants) { return apply(demi_config_grant, grants); }
   Config& limit(demi_limit which, uint64_t value) { return apply(demi_config_set_limit, which, value); }
+  Config& ownProcess() { return apply(demi_config_own_process); }
   // These two functions must not throw.
   Config& onOutput(Output output) {
     const demi_output_callback forward = [](void* data, demi_stream stream, const char* bytes,

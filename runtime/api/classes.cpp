@@ -28,7 +28,8 @@ Loader& chosenLoader(demi_vm& vm, JavaThread& thread, demi_ref loader) {
 }
 
 Handle urlOfPath(JavaThread& thread, const std::string& path) {
-  const Handle file = construct(thread, "java/io/File", "(Ljava/lang/String;)V", newString(thread, path));
+  const Handle file =
+      construct(thread, "java/io/File", "(Ljava/lang/String;)V", newStringFromUtf8(thread, path));
   return callVirtual<Handle>(thread, callVirtual<Handle>(thread, file, "toURI", "()Ljava/net/URI;"), "toURL",
                              "()Ljava/net/URL;");
 }

@@ -95,6 +95,7 @@ Settings settingsFor(const demi_config& config) {
   result.log = settings.log.get();
   result.flags.JavaHome = findJavaHome(result.flags.JavaHome);
   result.grants = grantsOf(config.grants);
+  result.ownsProcess = config.ownsProcess;
   // An empty class path would mean the working directory, which is not the host's to give away unasked.
   if (config.classPath.empty()) {
     result.properties.emplace("java.class.path", "/dev/null");
@@ -140,6 +141,10 @@ void demi_config_add_option(demi_config* config, const char* option) {
 
 void demi_config_grant(demi_config* config, uint32_t grants) {
   demi::editConfig(config, true, [=] { config->grants |= grants; });
+}
+
+void demi_config_own_process(demi_config* config) {
+  demi::editConfig(config, true, [=] { config->ownsProcess = true; });
 }
 
 void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value) {

@@ -52,7 +52,7 @@ Handle newNamedThrowable(JavaThread& thread, Loader& loader, const demi_error& e
   }
   initializeClass(thread, type);
   const Handle throwable = newInstanceFor(thread, *constructor);
-  call(thread, *constructor, throwable, newString(thread, error.detail));
+  call(thread, *constructor, throwable, newStringFromUtf8(thread, error.detail));
   return throwable;
 }
 

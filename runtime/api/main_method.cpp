@@ -26,7 +26,7 @@ Handle newMainArguments(JavaThread& thread, const char* const* arguments, size_t
   const Handle array =
       newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], static_cast<int32_t>(count));
   for (size_t i = 0; i < count; ++i)
-    array.setElement(i, newString(thread, &required(arguments[i], "An argument")));
+    array.setElement(i, newStringFromUtf8(thread, &required(arguments[i], "An argument")));
   return array;
 }
 

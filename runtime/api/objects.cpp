@@ -68,7 +68,7 @@ demi_error* demi_new_string(demi_vm* vm, const char* text, size_t size, demi_ref
   return enterVm(vm, [&](JavaThread& thread) {
     required(string, "string");
     if (size != 0) required(text, "text");
-    *string = vm->referenceTo(newString(thread, std::string_view(text, size)));
+    *string = vm->referenceTo(newStringFromUtf8(thread, std::string_view(text, size)));
   });
 }
 

@@ -27,7 +27,7 @@ int failWith(const std::string& message) {
 Launcher::Launcher(std::span<const std::string> arguments, Config::Exit onExit) {
   try {
     command_ = parseCommandLine(arguments, Environment());
-    config_.grant(DEMI_GRANT_ALL).onExit(std::move(onExit));
+    config_.grant(DEMI_GRANT_ALL).ownProcess().onExit(std::move(onExit));
     for (const std::string& option : command_.vmOptions) config_.option(option);
     // Asking for any flag checks all options.
     stackBytes();

@@ -8,14 +8,16 @@
 #include <climits>
 #include <cstdlib>
 
+#include "core/base/descriptors.h"
+
 namespace demi {
 
 std::string readSystemFile(const std::string& path) {
   std::string contents;
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int file = openDescriptor(path.c_str(), O_RDONLY);
   if (file < 0) return contents;
   std::array<char, 4096> buffer;
-  for (ssize_t size = 0; (size = read(file, buffer.data(), buffer.size())) > 0;) {
+  for (ssize_t size = 0; (size = TEMP_FAILURE_RETRY(read(file, buffer.data(), buffer.size()))) > 0;) {
     contents.append(buffer.data(), size);
   }
   close(file);
@@ -37,6 +39,7 @@ std::optional<UserAccount> findUserAccount(uid_t user) {
   std::array<char, 4096> buffer;
   passwd entry{};
   passwd* found = nullptr;
+  const StandardNumbersGuard guard;
   getpwuid_r(user, &entry, buffer.data(), buffer.size(), &found);
   if (found == nullptr) return std::nullopt;
   return UserAccount{.name = entry.pw_name, .home = entry.pw_dir};

@@ -13,7 +13,7 @@ namespace demi {
 Handle newStringArray(JavaThread& thread, std::span<const std::string> texts) {
   const Handle array =
       newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], static_cast<int32_t>(texts.size()));
-  for (size_t i = 0; i < texts.size(); ++i) array.setElement(i, newString(thread, texts[i]));
+  for (size_t i = 0; i < texts.size(); ++i) array.setElement(i, newStringFromUtf8(thread, texts[i]));
   return array;
 }
 

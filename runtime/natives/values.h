@@ -11,6 +11,7 @@ namespace demi {
 
 class JavaThread;
 
+// From standard UTF-8.
 Handle newStringArray(JavaThread& thread, std::span<const std::string> texts);
 // Null for nullptr.
 Handle mirrorOrNull(JavaThread& thread, const Class* type);

@@ -1,7 +1,9 @@
 #include "runtime/support/strings.h"
 
 #include <algorithm>
+#include <climits>
 
+#include "core/base/utf8.h"
 #include "core/classfile/modified_utf8.h"
 #include "core/model/class.h"
 #include "runtime/loader/well_known.h"
@@ -86,6 +88,11 @@ Handle newString(JavaThread& thread, std::u16string_view text) {
   return allocateString(thread, encode(text, storage), Generation::Young);
 }
 
+Handle newStringFromUtf8(JavaThread& thread, std::string_view bytes) {
+  return isAscii(bytes) ? allocateString(thread, {.bytes = bytes, .coder = Coder::Latin1}, Generation::Young)
+                        : newString(thread, decodeUtf8(bytes));
+}
+
 Handle internString(JavaThread& thread, std::string_view utf8) {
   std::string storage;
   const Encoded text = encode(utf8, storage);
@@ -113,6 +120,14 @@ std::u16string toUtf16(JavaThread& thread, const Handle& string) {
 std::string toUtf8(JavaThread& thread, const Handle& string) {
   const auto [bytes, coder] = contentsOf(thread, string.ref());
   return coder == Coder::Latin1 && isAscii(bytes) ? std::string(bytes) : toUtf8(toUtf16(thread, string));
+}
+
+std::optional<std::string> toSystemName(JavaThread& thread, const Handle& string) {
+  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  if (bytes.size() / (coder == Coder::Utf16 ? sizeof(char16_t) : 1) > PATH_MAX) return std::nullopt;
+  std::string name = toUtf8(thread, string);
+  if (name.contains('\0')) return std::nullopt;
+  return name;
 }
 
 std::string toModifiedUtf8(JavaThread& thread, const Handle& string) {

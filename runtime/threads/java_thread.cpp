@@ -1,8 +1,5 @@
 #include "runtime/threads/java_thread.h"
 
-#include <sys/eventfd.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 
@@ -46,7 +43,6 @@ JavaThread::JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterSt
 }
 
 JavaThread::~JavaThread() {
-  if (const int descriptor = wakeDescriptor_.get()) close(descriptor - 1);
   if (chargedStackBytes_ != 0) vm.nativeMemory().refund(chargedStackBytes_);
   delete interpreterStack_;
 }
@@ -95,16 +91,6 @@ bool JavaThread::isInterrupted(bool clear) {
   if (threadObject == Ref::Null) return false;
   auto* flag = heap.decode(threadObject)->at<bool>(vm.wellKnown()[KnownField::ThreadInterrupted]);
   return clear ? __atomic_exchange_n(flag, false, __ATOMIC_SEQ_CST) : __atomic_load_n(flag, __ATOMIC_SEQ_CST);
-}
-
-// It is kept plus one, so that zero means none.
-int JavaThread::wakeDescriptor() {
-  if (wakeDescriptor_.get() == 0) wakeDescriptor_.setInOrder(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) + 1);
-  return wakeDescriptor_.get() - 1;
-}
-
-void JavaThread::wakeFromIo() {
-  if (const int descriptor = wakeDescriptor_.getInOrder()) eventfd_write(descriptor - 1, 1);
 }
 
 void JavaThread::growLockStack() {

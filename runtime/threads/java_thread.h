@@ -6,6 +6,7 @@
 #include "core/base/os_memory.h"
 #include "core/model/handle.h"
 #include "core/model/slot.h"
+#include "runtime/threads/io_waker.h"
 #include "runtime/threads/parker.h"
 
 namespace demi {
@@ -69,6 +70,7 @@ class JavaThread : public Thread {
 
   Parker permit;  // LockSupport's
   Parker event;   // for sleeping and for monitors
+  IoWaker ioWaker;
 
   // Stops here if a pause is wanted, and throws PendingException if the VM is terminating.
   void poll() {
@@ -84,10 +86,8 @@ class JavaThread : public Thread {
   void setStatus(ThreadStatus status);
   bool isInterrupted(bool clear);
 
-  // An eventfd for blocking I/O to poll beside its own descriptor. wakeFromIo, which any thread may call and
-  // termination does, makes it readable; the sleeper drains it.
-  int wakeDescriptor();
-  void wakeFromIo();
+  // From any thread: ends its wait for I/O, or else its next one.
+  void wakeFromIo() { ioWaker.wake(); }
 
   // Whether the host is somewhere inside a call into the VM on this thread, or the VM started it.
   bool isInUse() const { return hostCalls_.get() != 0; }
@@ -135,7 +135,6 @@ class JavaThread : public Thread {
   // A host that calls from below this address would leave Java code noticeably less stack than its due.
   uintptr_t lowestUsualCaller_ = 0;
   uint64_t hashSeed_ = 0;
-  Published<int> wakeDescriptor_;
   Published<uint32_t> hostCalls_;
   std::shared_ptr<Attachment> attachment_;
   uint32_t fences_ = 0;

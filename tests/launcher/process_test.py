@@ -28,15 +28,6 @@ class Floods {
     }
 }
 
-class Closes {
-    public static void main(String[] args) throws Exception {
-        System.out.close();
-        try (OutputStream again = new FileOutputStream("/proc/self/fd/1")) {
-            again.write("still open".getBytes());
-        }
-    }
-}
-
 class Shrinks {
     public static void main(String[] args) throws Exception {
         FileChannel channel = new RandomAccessFile("mapped", "rw").getChannel();
@@ -102,9 +93,6 @@ class Process(LauncherTest):
         child, output = self.start("Floods")
         output.close()
         self.assertEqual(child.wait(), 7)
-
-    def test_closing_system_out_leaves_the_descriptor_open(self) -> None:
-        self.assertEqual(self.start("Closes")[1].read(), "still open")
 
     def test_a_shrunk_mapping_is_named(self) -> None:
         self.compile("Waits", PROGRAMS)

@@ -40,7 +40,7 @@ Handle getSystemPackageNames(JavaThread& thread) {
 // Shares the VM's mapping with Java's reader. That maps any other image itself.
 Handle getNativeMap(JavaThread& thread, const Handle& path) {
   const Bytes image = bootImage(thread.vm).bytes();
-  if (toUtf8(thread, path) != thread.vm.flags().JavaHome + "/lib/modules" || image.size() > INT32_MAX)
+  if (toSystemName(thread, path) != thread.vm.flags().JavaHome + "/lib/modules" || image.size() > INT32_MAX)
     return {};
   return newDirectBuffer(thread, image.data(), static_cast<int32_t>(image.size()));
 }

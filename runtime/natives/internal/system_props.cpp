@@ -69,7 +69,8 @@ class PlatformProperties {
   const Handle& values() const { return values_; }
 
   void set(std::string_view name, std::string_view value) const {
-    if (!value.empty()) values_.setElement(constant(fmt::format("_{}_NDX", name)), newString(thread_, value));
+    if (!value.empty())
+      values_.setElement(constant(fmt::format("_{}_NDX", name)), newStringFromUtf8(thread_, value));
   }
 
   // `name` is language[_COUNTRY][.encoding][@modifier].

@@ -1,7 +1,10 @@
 // Unsafe's memory outside the heap, and its bulk operations. Java has checked their arguments.
+#include <algorithm>
 #include <cstdlib>
 
+#include "core/base/quota.h"
 #include "runtime/natives/internal/unsafe.h"
+#include "runtime/natives/io/charges.h"
 #include "runtime/natives/native.h"
 #include "runtime/vm.h"
 
@@ -16,36 +19,50 @@ class NativeBlocks : Pinned {
   }
 
   // As realloc: nullptr if there is no memory, and then `address` is still good.
-  void* reallocate(void* address, size_t size) {
+  void* reallocate(JavaThread& thread, void* address, size_t size) {
+    Quota& quota = thread.vm.nativeMemory();
+    const size_t oldTotal = address != nullptr ? headerOf(address)->total : 0;
+    const size_t total = sizeof(Header) + size;
+    Charge growth(thread, quota, total - std::min(total, oldTotal));
+    if (!growth.isGranted()) return nullptr;
     Header* old = detach(address);
-    auto* header = static_cast<Header*>(std::realloc(old, sizeof(Header) + size));
+    auto* header = static_cast<Header*>(std::realloc(old, total));
     if (header == nullptr) {
-      if (old != nullptr) attach(old);
+      if (old != nullptr) attach(old, oldTotal);
       return nullptr;
     }
-    attach(header);
+    attach(header, total);
+    growth.keep();
+    quota.refund(oldTotal - std::min(total, oldTotal));
     return header + 1;
   }
 
-  void free(void* address) { std::free(detach(address)); }
+  void free(JavaThread& thread, void* address) {
+    if (address == nullptr) return;
+    const size_t total = headerOf(address)->total;
+    std::free(detach(address));
+    thread.vm.nativeMemory().refund(total);
+  }
 
  private:
-  struct Header {
+  struct alignas(std::max_align_t) Header {
     Header* previous;
     Header* next;
+    size_t total;  // with the header
   };
-  static_assert(sizeof(Header) % alignof(std::max_align_t) == 0);
 
-  void attach(Header* header) {
+  static Header* headerOf(void* address) { return static_cast<Header*>(address) - 1; }
+
+  void attach(Header* header, size_t total) {
     const Lock lock(mutex_);
-    *header = {.previous = &ring_, .next = ring_.next};
+    *header = {.previous = &ring_, .next = ring_.next, .total = total};
     ring_.next->previous = header;
     ring_.next = header;
   }
 
   Header* detach(void* address) {
     if (address == nullptr) return nullptr;
-    Header* header = static_cast<Header*>(address) - 1;
+    Header* header = headerOf(address);
     const Lock lock(mutex_);
     header->previous->next = header->next;
     header->next->previous = header->previous;
@@ -56,27 +73,37 @@ class NativeBlocks : Pinned {
   Header ring_{.previous = &ring_, .next = &ring_};
 };
 
-int64_t reallocateMemory(JavaThread& thread, Ref /*unsafe*/, int64_t address, int64_t size) {
+int64_t reallocateMemory(JavaThread& thread, const Handle& /*unsafe*/, int64_t address, int64_t size) {
   return std::bit_cast<int64_t>(
-      thread.vm.local<NativeBlocks>().reallocate(std::bit_cast<void*>(address), size));
+      thread.vm.local<NativeBlocks>().reallocate(thread, std::bit_cast<void*>(address), size));
 }
 
-int64_t allocateMemory(JavaThread& thread, Ref unsafe, int64_t size) {
+int64_t allocateMemory(JavaThread& thread, const Handle& unsafe, int64_t size) {
   return reallocateMemory(thread, unsafe, 0, size);
 }
 
 void freeNativeMemory(JavaThread& thread, Ref /*unsafe*/, int64_t address) {
-  thread.vm.local<NativeBlocks>().free(std::bit_cast<void*>(address));
+  thread.vm.local<NativeBlocks>().free(thread, std::bit_cast<void*>(address));
 }
 
-void setMemory(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset, int64_t size, int8_t value) {
-  std::memset(unsafeAddress<void>(thread, object, offset), value, size);
+// A multiple of every element's size.
+constexpr int64_t kBulkSlice = 4 * kMB;
+
+// Polls between the slices, and objects may move then.
+template <class Action>
+void inSlices(JavaThread& thread, int64_t size, bool isBackward, const Action& action) {
+  for (int64_t done = 0; done < size; done += kBulkSlice) {
+    if (done != 0) thread.poll();
+    const int64_t count = std::min(size - done, kBulkSlice);
+    action(isBackward ? size - done - count : done, count);
+  }
 }
 
-void copyMemory(JavaThread& thread, Ref /*unsafe*/, Ref source, int64_t sourceOffset, Ref destination,
-                int64_t destinationOffset, int64_t size) {
-  std::memmove(unsafeAddress<void>(thread, destination, destinationOffset),
-               unsafeAddress<void>(thread, source, sourceOffset), size);
+void setMemory(JavaThread& thread, Ref /*unsafe*/, const Handle& object, int64_t offset, int64_t size,
+               int8_t value) {
+  inSlices(thread, size, false, [&](int64_t start, int64_t count) {
+    std::memset(unsafeAddress<void>(thread, object.ref(), offset + start), value, count);
+  });
 }
 
 template <class T>
@@ -86,14 +113,31 @@ void swapInPlace(std::byte* start, int64_t size) {
   }
 }
 
-void copySwapMemory(JavaThread& thread, Ref unsafe, Ref source, int64_t sourceOffset, Ref destination,
-                    int64_t destinationOffset, int64_t size, int64_t elementSize) {
-  copyMemory(thread, unsafe, source, sourceOffset, destination, destinationOffset, size);
-  auto* copy = unsafeAddress<std::byte>(thread, destination, destinationOffset);
-  switch (elementSize) {
-    case 2: swapInPlace<uint16_t>(copy, size); break;
-    case 4: swapInPlace<uint32_t>(copy, size); break;
-    default: swapInPlace<uint64_t>(copy, size); break;
+void copySwapMemory(JavaThread& thread, Ref /*unsafe*/, const Handle& source, int64_t sourceOffset,
+                    const Handle& destination, int64_t destinationOffset, int64_t size, int64_t elementSize) {
+  const bool isBackward =
+      source == destination && destinationOffset > sourceOffset && destinationOffset - sourceOffset < size;
+  inSlices(thread, size, isBackward, [&](int64_t start, int64_t count) {
+    auto* copy = unsafeAddress<std::byte>(thread, destination.ref(), destinationOffset + start);
+    std::memmove(copy, unsafeAddress<void>(thread, source.ref(), sourceOffset + start), count);
+    switch (elementSize) {
+      case 1: break;
+      case 2: swapInPlace<uint16_t>(copy, count); break;
+      case 4: swapInPlace<uint32_t>(copy, count); break;
+      default: swapInPlace<uint64_t>(copy, count); break;
+    }
+  });
+}
+
+void copyMemory(JavaThread& thread, Ref unsafe, Ref source, int64_t sourceOffset, Ref destination,
+                int64_t destinationOffset, int64_t size) {
+  // Most copies are small, and handles would be a good part of their cost.
+  if (size <= kBulkSlice) {
+    std::memmove(unsafeAddress<void>(thread, destination, destinationOffset),
+                 unsafeAddress<void>(thread, source, sourceOffset), size);
+  } else {
+    copySwapMemory(thread, unsafe, {thread, source}, sourceOffset, {thread, destination}, destinationOffset,
+                   size, 1);
   }
 }
 

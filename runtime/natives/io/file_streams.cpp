@@ -6,20 +6,22 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <memory>
 
+#include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/io/transfers.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
+#include "runtime/support/strings.h"
 
 namespace demi {
 namespace {
 
-// An array may move while its thread blocks, so its bytes pass through a buffer of at most this size.
-constexpr int32_t kTransferSize = 256 * kKB;
+// More would not make a pipe, a device or the host's callback any faster.
+constexpr size_t kLargestStreamBuffer = 256 * kKB;
 
 int openDescriptorOf(JavaThread& thread, const Handle& stream) {
   const auto fileDescriptor = getField<Handle>(stream, "fd");
@@ -29,15 +31,16 @@ int openDescriptorOf(JavaThread& thread, const Handle& stream) {
 }
 
 void openStream(JavaThread& thread, const Handle& stream, const Handle& name, int flags) {
-  const HostPath path = HostPath::ofString(thread, name);
-  CallResult opened = path.open(thread, flags, DEFFILEMODE);
+  CallResult opened = HostPath::ofString(thread, name).open(thread, flags, DEFFILEMODE);
   const auto descriptor = static_cast<int32_t>(opened.value);
-  if (struct stat status{}; !opened.failed() && fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode)) {
+  if (!opened.failed() && HostResources::of(thread).describe(descriptor).kind == FileKind::Folder) {
     closeFile(thread, descriptor);
     opened.error = EISDIR;
   }
-  if (opened.failed())
-    throwNew(thread, errors::kFileNotFound, "{} ({})", path.text(), errorText(opened.error));
+  if (opened.failed()) {
+    throwObject(thread, construct(thread, errors::kFileNotFound, "(Ljava/lang/String;Ljava/lang/String;)V",
+                                  name, newStringFromUtf8(thread, errorText(opened.error))));
+  }
   const auto fileDescriptor = getField<Handle>(stream, "fd");
   setField(fileDescriptor, "fd", descriptor);
   setField(fileDescriptor, "append", (flags & O_APPEND) != 0);
@@ -61,11 +64,11 @@ void openForRandomAccess(JavaThread& thread, const Handle& file, const Handle& n
   openStream(thread, file, name, flags);
 }
 
-// Streams cannot be interrupted, so a wake-up that was meant for a channel is passed over.
-int32_t readStream(JavaThread& thread, const Handle& stream, void* buffer, int32_t size) {
+// Streams cannot be interrupted. A thread that is woken finds its stream closed, or else goes on.
+size_t readStream(JavaThread& thread, const Handle& stream, void* buffer, size_t size) {
   for (;;) {
     const CallResult result = readSome(thread, openDescriptorOf(thread, stream), buffer, size);
-    if (result.error != EINTR) return static_cast<int32_t>(orIoException(thread, result));
+    if (result.error != EINTR) return orIoException(thread, result);
   }
 }
 
@@ -86,22 +89,38 @@ int32_t readOneByte(JavaThread& thread, const Handle& stream) {
   return readStream(thread, stream, &byte, 1) == 1 ? byte : -1;
 }
 
+// Polls between the slices, so `copy` must find its array anew each time.
+void copyInSlices(JavaThread& thread, size_t size, FunctionRef<void(size_t done, size_t count)> copy) {
+  constexpr size_t kSlice = 4 * kMB;
+  size_t done = 0;
+  for (; size - done > kSlice; done += kSlice) {
+    copy(done, kSlice);
+    thread.poll();
+  }
+  copy(done, size - done);
+}
+
 int32_t readIntoArray(JavaThread& thread, const Handle& stream, const Handle& array, int32_t offset,
                       int32_t length) {
   checkTransferBounds(thread, array, offset, length);
   if (length == 0) return 0;
-  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would be zeroed first
-  const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(std::min(length, kTransferSize));
-  int32_t total = 0;
-  int32_t count = 0;
+  const auto wanted = static_cast<size_t>(length);
+  const auto file = [&] { return HostResources::of(thread).describe(openDescriptorOf(thread, stream)); };
+  const bool needsLargeBuffer = wanted > kLargestStreamBuffer && file().kind == FileKind::Stored;
+  const TransferBuffer transfer(
+      thread, std::min(wanted, needsLargeBuffer ? kLargestStoredRead : kLargestStreamBuffer));
+  const std::span<uint8_t> buffer = transfer.bytes();
+  size_t total = 0;
+  size_t count = 0;
   // Programs count on a file filling their array in one call.
   do {
-    count = readStream(thread, stream, buffer.get(), std::min(length - total, kTransferSize));
-    std::memcpy(array.elements<uint8_t>().data() + offset + total, buffer.get(), count);
+    count = readStream(thread, stream, buffer.data(), std::min(wanted - total, buffer.size()));
+    copyInSlices(thread, count, [&](size_t done, size_t size) {
+      std::memcpy(array.elements<uint8_t>().data() + offset + total + done, buffer.data() + done, size);
+    });
     total += count;
-  } while (count == kTransferSize && total < length &&
-           !HostResources::of(thread).mayBlock(openDescriptorOf(thread, stream)));
-  return total == 0 ? -1 : total;
+  } while (count == buffer.size() && total < wanted && !file().isStream());
+  return total == 0 ? -1 : static_cast<int32_t>(total);
 }
 
 void writeOneByte(JavaThread& thread, const Handle& stream, int32_t value) {
@@ -109,14 +128,39 @@ void writeOneByte(JavaThread& thread, const Handle& stream, int32_t value) {
   writeStream(thread, stream, {&byte, 1});
 }
 
+// For when there is no memory for a copy. The array must not move, so pauses wait for the system.
+void writeInPlace(JavaThread& thread, const Handle& stream, const Handle& array, size_t offset,
+                  size_t length) {
+  while (length != 0) {
+    thread.poll();
+    const int descriptor = openDescriptorOf(thread, stream);
+    const int64_t written = growingCall(thread, static_cast<int64_t>(length), [&] {
+      return TEMP_FAILURE_RETRY(write(descriptor, array.elements<uint8_t>().data() + offset, length));
+    });
+    orIoException(thread, {.value = written, .error = written < 0 ? errno : 0});
+    offset += written;
+    length -= written;
+  }
+}
+
+// A stored file gets all of it in one system call, so that it does not mix with what others append.
 void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& array, int32_t offset,
                     int32_t length) {
   checkTransferBounds(thread, array, offset, length);
-  std::vector<uint8_t> buffer;
-  for (int32_t done = 0; done < length; done += static_cast<int32_t>(buffer.size())) {
-    const auto part =
-        array.elements<uint8_t>().subspan(offset + done, std::min(length - done, kTransferSize));
-    buffer.assign(part.begin(), part.end());
+  const auto wanted = static_cast<size_t>(length);
+  const auto isStored = [&] { return writesToStoredFile(thread, openDescriptorOf(thread, stream)); };
+  const TransferBuffer transfer(thread,
+                                wanted <= kLargestStreamBuffer || isStored() ? wanted : kLargestStreamBuffer);
+  if (transfer.bytes().size() < wanted && isStored()) {
+    writeInPlace(thread, stream, array, offset, wanted);
+    return;
+  }
+  for (size_t total = 0; total < wanted; total += transfer.bytes().size()) {
+    const std::span<uint8_t> buffer =
+        transfer.bytes().first(std::min(wanted - total, transfer.bytes().size()));
+    copyInSlices(thread, buffer.size(), [&](size_t done, size_t size) {
+      std::memcpy(buffer.data() + done, array.elements<uint8_t>().data() + offset + total + done, size);
+    });
     writeStream(thread, stream, buffer);
   }
 }
@@ -144,15 +188,14 @@ int64_t streamLength(JavaThread& thread, const Handle& stream) {
 
 void setStreamLength(JavaThread& thread, const Handle& stream, int64_t length) {
   const int64_t position = streamPosition(thread, stream);
-  const int descriptor = openDescriptorOf(thread, stream);
-  orIoException(thread, changeOpenFile(thread, [&] { return ftruncate(descriptor, length); }));
+  orIoException(thread, truncateOpenFile(thread, openDescriptorOf(thread, stream), length));
   if (position > length) setStreamPosition(thread, stream, length);
 }
 
 int32_t availableInStream(JavaThread& thread, const Handle& stream) {
   const int descriptor = openDescriptorOf(thread, stream);
   if (int count = 0;
-      HostResources::of(thread).mayBlock(descriptor) && ioctl(descriptor, FIONREAD, &count) == 0) {
+      HostResources::of(thread).describe(descriptor).isStream() && ioctl(descriptor, FIONREAD, &count) == 0) {
     return count;
   }
   const int64_t rest = streamLength(thread, stream) - streamPosition(thread, stream);

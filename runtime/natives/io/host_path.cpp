@@ -1,9 +1,16 @@
 #include "runtime/natives/io/host_path.h"
 
+#include <poll.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstring>
 
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/readable_paths.h"
+#include "runtime/natives/io/waiting.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
@@ -16,19 +23,33 @@ namespace {
 
 constexpr CallResult kRefusedCall{.value = -1, .error = kFilesNotGranted};
 
+// poll tells of a writer only once it has written or left. A read tells sooner, since it finds the end of the
+// file only while there is none. It is given no memory to read into, so it cannot take any data.
+bool hasSilentWriter(int pipe) { return syscall(SYS_read, pipe, nullptr, 1) < 0 && errno == EAGAIN; }
+
+void awaitWriter(JavaThread& thread, int pipe) {
+  while (!hasSilentWriter(pipe) && awaitEvents(thread, pipe, POLLIN, kRetryMillis).value == 0) {
+  }
+}
+
 }  // namespace
 
 HostPath HostPath::ofString(JavaThread& thread, const Handle& string) {
-  // A subclass of File can get a zero past Java's check, and the system would see only what comes before it.
-  const std::string text = toUtf8(thread, requireNonNull(thread, string));
-  return {text.substr(0, text.find('\0')), AT_FDCWD};
+  if (std::optional<std::string> name = toSystemName(thread, requireNonNull(thread, string)))
+    return {std::move(*name), AT_FDCWD};
+  // A subclass of File can get a NUL past Java's check.
+  return {"", AT_FDCWD, getField<Handle>(string, "value").length() > PATH_MAX ? ENAMETOOLONG : EINVAL};
 }
 
 HostPath HostPath::ofFile(JavaThread& thread, const Handle& file) {
   return ofString(thread, getField<Handle>(requireNonNull(thread, file), "path"));
 }
 
-HostPath HostPath::at(int64_t address, int directory) { return {pointerAt<char>(address), directory}; }
+HostPath HostPath::at(int64_t address, int directory) {
+  const char* name = pointerAt<char>(address);
+  if (strnlen(name, PATH_MAX) == PATH_MAX) return {"", directory, ENAMETOOLONG};
+  return {name, directory};
+}
 
 bool HostPath::isReadable(JavaThread& thread) const {
   const bool isInDirectory = directory_ != AT_FDCWD && !text_.starts_with('/');
@@ -38,22 +59,48 @@ bool HostPath::isReadable(JavaThread& thread) const {
                          isInDirectory ? fmt::format("/proc/self/fd/{}/{}", directory_, text_) : text_);
 }
 
+int HostPath::refusal(JavaThread& thread, FileUse use) const {
+  if (fault_ != 0 || thread.vm.config().grants.files) return fault_;
+  return use == FileUse::Read && isReadable(thread) ? 0 : kFilesNotGranted;
+}
+
+bool HostPath::isNamedPipe(JavaThread& thread) const {
+  struct stat status{};
+  systemCall(thread, [&] { return fstatat(directory_, text_.c_str(), &status, 0); });
+  return S_ISFIFO(status.st_mode);
+}
+
 CallResult HostPath::call(JavaThread& thread, FileUse use, FunctionRef<int64_t(const char*)> function) const {
-  if (!thread.vm.config().grants.files && (use == FileUse::Change || !isReadable(thread)))
-    return kRefusedCall;
+  if (const int error = refusal(thread, use)) return {.value = -1, .error = error};
   return systemCall(thread, [&] { return function(text_.c_str()); });
 }
 
+// With O_NONBLOCK the system waits neither for the other end of a named pipe, nor for another process to give
+// up its lease on a file. Those waits happen here.
 CallResult HostPath::open(JavaThread& thread, int flags, int mode) const {
   const FileUse use = (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY ? FileUse::Read : FileUse::Change;
-  const CallResult result =
-      call(thread, use, [&](const char* name) { return openat(directory_, name, flags | O_CLOEXEC, mode); });
-  if (!result.failed()) HostResources::of(thread).adopt(static_cast<int>(result.value));
-  return result;
+  if (const int error = refusal(thread, use)) return {.value = -1, .error = error};
+  for (;; sleepBeforeRetry(thread)) {
+    const CallResult result = makeDescriptor(thread, FileKind::Unknown, [&] {
+      return openat(directory_, text_.c_str(), flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, mode);
+    });
+    if (result.error == EWOULDBLOCK || (result.error == ENXIO && isNamedPipe(thread))) continue;
+    const auto descriptor = static_cast<int>(result.value);
+    if (!result.failed() && (flags & O_ACCMODE) == O_RDONLY &&
+        HostResources::of(thread).describe(descriptor).kind == FileKind::Pipe) {
+      awaitWriter(thread, descriptor);
+    }
+    return result;
+  }
 }
 
 CallResult changeOpenFile(JavaThread& thread, FunctionRef<int64_t()> call) {
   return thread.vm.config().grants.files ? systemCall(thread, call) : kRefusedCall;
+}
+
+CallResult truncateOpenFile(JavaThread& thread, int descriptor, int64_t size) {
+  return changeOpenFile(thread,
+                        [&] { return growingCall(thread, 0, [&] { return ftruncate(descriptor, size); }); });
 }
 
 CallResult seekOpenFile(JavaThread& thread, int descriptor, int64_t offset, int origin) {

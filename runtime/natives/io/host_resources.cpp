@@ -1,72 +1,185 @@
 #include "runtime/natives/io/host_resources.h"
 
-#include <sys/stat.h>
+#include <fcntl.h>
+#include <linux/major.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <utility>
 
+#include "core/base/descriptors.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
+namespace {
+
+bool isStandardStream(int descriptor) { return descriptor >= STDIN_FILENO && descriptor <= STDERR_FILENO; }
+
+// The other end sees the stream closed, and no later file can take its number.
+int pointAtNothing(int descriptor) {
+  const int nothing = openDescriptor("/dev/null", O_RDWR);
+  // Without a descriptor to spare, or without /dev, the reader's end of file matters more than the number.
+  if (nothing < 0) return ::close(descriptor) == 0 || errno == EBADF ? 0 : errno;
+  const int error = dup2(nothing, descriptor) < 0 ? errno : 0;
+  ::close(nothing);
+  return error;
+}
+
+}  // namespace
+
+FileKind fileKindOf(const struct stat& status) {
+  constexpr unsigned kKernelLogMinor = 11;
+  switch (status.st_mode & S_IFMT) {
+    case S_IFDIR: return FileKind::Folder;
+    case S_IFREG:
+    case S_IFBLK: return FileKind::Stored;
+    case S_IFIFO: return FileKind::Pipe;
+    case S_IFSOCK: return FileKind::Socket;
+    default:
+      return major(status.st_rdev) == MEM_MAJOR && minor(status.st_rdev) != kKernelLogMinor
+                 ? FileKind::Endless
+                 : FileKind::OtherStream;
+  }
+}
+
+HostResources::Waiter::Waiter(JavaThread& thread, int descriptor) : thread_(thread), descriptor_(descriptor) {
+  HostResources& resources = of(thread);
+  const Lock lock(resources.mutex_);
+  resources.waiters_.push_back(this);
+}
+
+HostResources::Waiter::~Waiter() {
+  HostResources& resources = of(thread_);
+  const Lock lock(resources.mutex_);
+  std::erase(resources.waiters_, this);
+}
 
 HostResources& HostResources::of(JavaThread& thread) { return thread.vm.local<HostResources>(); }
 
-HostResources::HostResources() {
-  struct sigaction action{};
-  sigaction(SIGPIPE, nullptr, &action);
-  hostIgnoresSigpipe_ = action.sa_handler == SIG_IGN;
-}
+HostResources::HostResources(Vm& vm)
+    : vm_(vm), descriptorQuota_(static_cast<size_t>(vm.flags().MaxJavaDescriptors)) {}
 
 HostResources::~HostResources() {
   for (const auto& [pointer, resource] : resources_) resource.release(pointer, resource.size);
-  for (size_t descriptor = 0; descriptor < descriptors_.size(); ++descriptor) {
-    if (descriptors_[descriptor].isOwned) ::close(static_cast<int>(descriptor));
+  for (const auto& [descriptor, entry] : descriptors_) closeOwned(descriptor, entry);
+}
+
+size_t HostResources::heldBytes() const {
+  constexpr size_t kPipeCapacity = 64 * kKB;
+  return chargedBytes_.used() + (descriptorQuota_.used() * kPipeCapacity);
+}
+
+HostResources::Descriptor* HostResources::findOwned(int descriptor) {
+  const auto found = descriptors_.find(descriptor);
+  return found != descriptors_.end() ? &found->second : nullptr;
+}
+
+void HostResources::refund(size_t bytes) {
+  chargedBytes_.refund(bytes);
+  vm_.nativeMemory().refund(bytes);
+}
+
+void HostResources::adopt(int descriptor, FileKind kind, bool isBlocking) {
+  const Lock lock(mutex_);
+  const Descriptor entry{.file = {.kind = kind, .isOwned = true, .isBlocking = isBlocking}};
+  // The number is still listed if a JNI library has closed it behind the VM's back.
+  if (!descriptors_.insert_or_assign(descriptor, entry).second) descriptorQuota_.refund(1);
+}
+
+int HostResources::closeOwned(int descriptor, const Descriptor& entry) {
+  if (entry.stream != nullptr) {
+    entry.resource.release(entry.stream, 0);
+    return 0;
   }
-}
-
-HostResources::Descriptor& HostResources::entry(int descriptor) {
-  const auto index = static_cast<size_t>(descriptor);
-  if (index >= descriptors_.size()) descriptors_.resize(index + 1);
-  return descriptors_[index];
-}
-
-int HostResources::adopt(int descriptor) {
-  const Lock lock(mutex_);
-  entry(descriptor) = {.isOwned = true};
-  return descriptor;
-}
-
-bool HostResources::forget(int descriptor) {
-  const Lock lock(mutex_);
-  if (static_cast<size_t>(descriptor) >= descriptors_.size()) return false;
-  return std::exchange(entry(descriptor), {}).isOwned;
+  // An interrupted close has still released the descriptor.
+  return ::close(descriptor) == 0 || errno == EINTR ? 0 : errno;
 }
 
 int HostResources::close(int descriptor) {
-  // An interrupted close has still released the descriptor.
-  return !forget(descriptor) || ::close(descriptor) == 0 || errno == EINTR ? 0 : errno;
+  const auto node = [&] {
+    const Lock lock(mutex_);
+    for (const Waiter* waiter : waiters_) {
+      if (waiter->descriptor_ == descriptor) waiter->thread_.wakeFromIo();
+    }
+    return descriptors_.extract(descriptor);
+  }();
+  if (!node) return isStandardStream(descriptor) && vm_.config().ownsProcess ? pointAtNothing(descriptor) : 0;
+  const int error = closeOwned(descriptor, node.mapped());
+  descriptorQuota_.refund(1);
+  refund(node.mapped().resource.charge);
+  return error;
 }
 
-bool HostResources::mayBlock(int descriptor) {
-  const Lock lock(mutex_);
-  if (static_cast<size_t>(descriptor) >= descriptors_.size() || entry(descriptor).kind == Kind::Unknown) {
-    struct stat status{};
-    if (fstat(descriptor, &status) != 0) return false;
-    const bool isStream = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) ||
-                          (S_ISCHR(status.st_mode) && isatty(descriptor) != 0);
-    entry(descriptor).kind = isStream ? Kind::Stream : Kind::File;
+OpenFile HostResources::describe(int descriptor) {
+  // A host may put another file behind its descriptor at any time.
+  const bool isSettled = isStandardStream(descriptor) && vm_.config().ownsProcess;
+  {
+    const Lock lock(mutex_);
+    if (isSettled && standardKinds_.at(descriptor) != FileKind::Unknown)
+      return {.kind = standardKinds_.at(descriptor)};
+    if (const Descriptor* entry = findOwned(descriptor)) return entry->file;
   }
-  return entry(descriptor).kind == Kind::Stream;
+  struct stat status{};
+  // Using one that is not open then gives the error.
+  if (fstat(descriptor, &status) != 0) return {.kind = FileKind::Stored};
+  const FileKind kind = fileKindOf(status);
+  if (isSettled) {
+    const Lock lock(mutex_);
+    standardKinds_.at(descriptor) = kind;
+  }
+  return {.kind = kind};
 }
 
-int64_t HostResources::adopt(void* resource, Release releaser, size_t size) {
+bool HostResources::setBlocking(int descriptor, bool isBlocking) {
   const Lock lock(mutex_);
-  resources_[resource] = {.release = releaser, .size = size};
-  return addressOf(resource);
+  Descriptor* entry = findOwned(descriptor);
+  if (entry != nullptr) entry->file.isBlocking = isBlocking;
+  return entry != nullptr;
+}
+
+void HostResources::wrap(int descriptor, void* stream, Release closer) {
+  const Lock lock(mutex_);
+  Descriptor& entry = descriptors_.at(descriptor);
+  entry.stream = stream;
+  entry.resource.release = closer;
+}
+
+void HostResources::addCharge(int descriptor, size_t bytes) {
+  const Lock lock(mutex_);
+  descriptors_.at(descriptor).resource.charge += bytes;
+  std::ignore = chargedBytes_.tryCharge(bytes);
+}
+
+void HostResources::refundCharge(int descriptor, size_t bytes) {
+  const Lock lock(mutex_);
+  size_t& charge = descriptors_.at(descriptor).resource.charge;
+  const size_t refunded = std::min(bytes, charge);
+  charge -= refunded;
+  refund(refunded);
+}
+
+bool HostResources::noteWatch(int descriptor, int watch) {
+  const Lock lock(mutex_);
+  int& highest = descriptors_.at(descriptor).highestWatch;
+  return std::exchange(highest, std::max(highest, watch)) < watch;
+}
+
+bool HostResources::hasWatches(int descriptor) {
+  const Lock lock(mutex_);
+  const Descriptor* entry = findOwned(descriptor);
+  return entry != nullptr && entry->highestWatch != 0;
+}
+
+int64_t HostResources::adopt(void* pointer, const Resource& resource) {
+  const Lock lock(mutex_);
+  resources_[pointer] = resource;
+  std::ignore = chargedBytes_.tryCharge(resource.charge);
+  return addressOf(pointer);
 }
 
 void HostResources::release(int64_t address) {
@@ -74,7 +187,9 @@ void HostResources::release(int64_t address) {
     const Lock lock(mutex_);
     return resources_.extract(pointerAt(address));
   }();
-  if (node) node.mapped().release(node.key(), node.mapped().size);
+  if (!node) return;
+  node.mapped().release(node.key(), node.mapped().size);
+  refund(node.mapped().charge);
 }
 
 }  // namespace demi

@@ -1,63 +1,123 @@
 #pragma once
 
+#include <sys/stat.h>
+
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
 
 #include "core/base/mutex.h"
+#include "core/base/quota.h"
 
 namespace demi {
 
 class JavaThread;
+class Vm;
 
-// What one VM's Java code has taken from the process: descriptors, mappings, directory streams and zlib's
-// state. Whatever is left when the VM is destroyed is given back. A descriptor that the VM did not open, such
-// as standard output, is the host's and is never closed.
+enum class FileKind : uint8_t {
+  Unknown,
+  Folder,
+  Stored,   // a regular file or a disk
+  Endless,  // a device that never waits and never runs out, such as /dev/zero
+  // These three are streams, on which a read or a write can wait for ever.
+  Pipe,
+  Socket,
+  OtherStream,  // a terminal, another device, or an eventfd and its like
+};
+
+FileKind fileKindOf(const struct stat& status);
+
+struct OpenFile {
+  FileKind kind = FileKind::Unknown;
+  // The VM opened it, always with O_NONBLOCK. Any other, such as standard output, is the host's.
+  bool isOwned = false;
+  // Whether Java wants reads and writes of an owned one to wait.
+  bool isBlocking = true;
+
+  bool isStream() const { return kind >= FileKind::Pipe; }
+};
+
+// What one VM's Java code has taken from the process: descriptors, mappings and zlib's state. Each thing is
+// charged to its quota before it is adopted, and refunded here when it is released. Whatever is left when the
+// VM is destroyed is given back.
 class HostResources : Pinned {
  public:
   using Release = void (*)(void* resource, size_t size);
 
+  struct Resource {
+    Release release = nullptr;
+    size_t size = 0;    // for `release`
+    size_t charge = 0;  // to Vm::nativeMemory
+  };
+
+  // While one lives, closing the descriptor wakes the thread.
+  class Waiter : Pinned {
+   public:
+    Waiter(JavaThread& thread, int descriptor);
+    ~Waiter();
+
+   private:
+    friend class HostResources;
+    JavaThread& thread_;
+    int descriptor_;
+  };
+
   static HostResources& of(JavaThread& thread);
 
-  HostResources();
+  explicit HostResources(Vm& vm);
   ~HostResources();
 
-  // Returns `descriptor`.
-  int adopt(int descriptor);
-  // Returns 0 or an errno value.
-  int close(int descriptor);
-  // For a descriptor that now belongs to something else, such as a directory stream.
-  void disown(int descriptor) { forget(descriptor); }
-  // Whether reading or writing can wait for ever, as on a pipe or a terminal.
-  bool mayBlock(int descriptor);
+  Quota& descriptorQuota() { return descriptorQuota_; }
+  // About how much memory it all takes, the kernel's included.
+  size_t heldBytes() const;
 
-  // Returns the address of `resource`.
-  int64_t adopt(void* resource, Release releaser, size_t size = 0);
+  void adopt(int descriptor, FileKind kind, bool isBlocking = true);
+  // Returns 0 or an errno value. A descriptor of the host's stays open, unless the process is the VM's.
+  int close(int descriptor);
+  OpenFile describe(int descriptor);
+  // False if the descriptor is the host's.
+  bool setBlocking(int descriptor, bool isBlocking);
+  // For a C stream or a directory stream on the descriptor: `closer` then closes both.
+  void wrap(int descriptor, void* stream, Release closer);
+  // Bytes that are charged to Vm::nativeMemory until the descriptor is closed, or they are refunded sooner.
+  void addCharge(int descriptor, size_t bytes);
+  void refundCharge(int descriptor, size_t bytes);
+  // For an inotify descriptor, which numbers its watches upward: whether this number is a new one.
+  bool noteWatch(int descriptor, int watch);
+  bool hasWatches(int descriptor);
+
+  // Returns the address of `pointer`.
+  int64_t adopt(void* pointer, const Resource& resource);
   void release(int64_t address);
 
-  // As it was when the VM first used a file.
-  bool hostIgnoresSigpipe() const { return hostIgnoresSigpipe_; }
+  // Held while a thread uses one of the host's streams in a way that another thread could make block.
+  Mutex& turnAt(int descriptor) { return turns_.at(static_cast<size_t>(descriptor) % turns_.size()); }
 
  private:
-  enum class Kind : uint8_t { Unknown, File, Stream };
   struct Descriptor {
-    bool isOwned = false;
-    Kind kind = Kind::Unknown;
-  };
-  struct Resource {
-    Release release;
-    size_t size;
+    OpenFile file;
+    int highestWatch = 0;
+    void* stream = nullptr;
+    Resource resource;
   };
 
-  Descriptor& entry(int descriptor);
-  // Returns whether it was owned.
-  bool forget(int descriptor);
+  // Null if it is not owned. The caller holds the lock.
+  Descriptor* findOwned(int descriptor);
+  void refund(size_t bytes);
+  // Returns 0 or an errno value.
+  static int closeOwned(int descriptor, const Descriptor& entry);
 
+  Vm& vm_;
+  Quota descriptorQuota_;
+  Quota chargedBytes_;
   Mutex mutex_;
-  std::vector<Descriptor> descriptors_;
+  std::unordered_map<int, Descriptor> descriptors_;
+  std::array<FileKind, 3> standardKinds_{};
   std::unordered_map<void*, Resource> resources_;
-  bool hostIgnoresSigpipe_;
+  std::vector<const Waiter*> waiters_;
+  std::array<Mutex, 3> turns_;
 };
 
 }  // namespace demi

@@ -7,21 +7,17 @@
 #include "core/base/function_ref.h"
 #include "core/model/handle.h"
 
-struct iovec;
-struct pollfd;
-
 // System calls as natives make them. Each runs inside a BlockingScope, so that pauses go on without the
-// thread, and throws PendingException if the VM terminates meanwhile.
-//
-// Signals belong to the host, so none interrupts a call. A thread that would wait for a pipe or a terminal
-// polls it together with its own wake descriptor instead, and reads or writes only what cannot block. Being
-// woken shows as EINTR, just as a signal would.
+// thread, and throws PendingException if the VM terminates meanwhile. None may wait for something that might
+// never come; waiting.h is for that.
 namespace demi {
 
 class JavaThread;
+enum class FileKind : uint8_t;
 
-// Beside errno's values, so that each part of the class library reports it in its usual way.
+// Beside errno's values, so that each part of the class library reports them in its usual way.
 inline constexpr int kFilesNotGranted = 10'000;
+inline constexpr int kDescriptorLimitReached = 10'001;
 
 struct CallResult {
   int64_t value;
@@ -33,21 +29,17 @@ struct CallResult {
 // `call` returns -1 and sets errno when it fails, and is repeated after EINTR. It touches no object.
 CallResult systemCall(JavaThread& thread, FunctionRef<int64_t()> call);
 
+// Runs a call that writes or makes a file longer, so that it raises no signal in the host. It returns
+// `expected` when all goes well.
+int64_t growingCall(JavaThread& thread, int64_t expected, FunctionRef<int64_t()> call);
+
+// systemCall for all that makes descriptors, which the VM then counts and owns. `create` fills in `made`, and
+// uses O_CLOEXEC and O_NONBLOCK or their like. `kind` may be Unknown.
+CallResult makeDescriptors(JavaThread& thread, std::span<int> made, FileKind kind,
+                           FunctionRef<int64_t()> create);
+// The same for one, which `create` returns.
+CallResult makeDescriptor(JavaThread& thread, FileKind kind, FunctionRef<int64_t()> create);
 CallResult closeFile(JavaThread& thread, int descriptor);
-
-// Like poll. A negative timeout is none, and with no requests this is a sleep.
-CallResult awaitAny(JavaThread& thread, std::span<pollfd> requests, int timeoutMillis);
-// The events that came, or 0 when the time ran out.
-CallResult awaitEvents(JavaThread& thread, int descriptor, int16_t events, int timeoutMillis);
-
-// Whether what is written to it goes to VmConfig::onOutput.
-bool isCapturedOutput(JavaThread& thread, int descriptor);
-
-// Like readv and writev. A write to a broken pipe raises no SIGPIPE.
-CallResult readSome(JavaThread& thread, int descriptor, std::span<const iovec> buffers);
-CallResult writeSome(JavaThread& thread, int descriptor, std::span<const iovec> buffers);
-CallResult readSome(JavaThread& thread, int descriptor, void* buffer, size_t size);
-CallResult writeSome(JavaThread& thread, int descriptor, void* buffer, size_t size);
 
 CallResult sizeOfFile(JavaThread& thread, int descriptor);
 CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking);

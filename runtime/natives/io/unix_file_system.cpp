@@ -9,11 +9,12 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
-#include <memory>
 
 #include "core/base/clock.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/natives/io/canonical_path.h"
+#include "runtime/natives/io/charges.h"
+#include "runtime/natives/io/directory_stream.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/system_calls.h"
 #include "runtime/natives/native.h"
@@ -55,7 +56,7 @@ Handle canonicalPath(JavaThread& thread, const Handle& /*self*/, const Handle& n
     errno = canonical.prefixError;
     return errno == 0 ? 0 : -1;
   }));
-  return newString(thread, canonical.text);
+  return newStringFromUtf8(thread, canonical.text);
 }
 
 int32_t fileAttributeBits(JavaThread& thread, const Handle& /*self*/, const Handle& file) {
@@ -128,27 +129,44 @@ bool createDirectory(JavaThread& thread, const Handle& /*self*/, const Handle& f
 
 bool renameFile(JavaThread& thread, const Handle& /*self*/, const Handle& from, const Handle& to) {
   const HostPath target = HostPath::ofFile(thread, to);
-  return changesFile(thread, from,
-                     [&](const char* name) { return std::rename(name, target.text().c_str()); });
+  return target.fault() == 0 && changesFile(thread, from, [&](const char* name) {
+           return std::rename(name, target.text().c_str());
+         });
+}
+
+Handle resizedNames(JavaThread& thread, const Handle& names, int32_t count, int32_t capacity) {
+  const Handle resized = newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], capacity);
+  for (int32_t i = 0; i < count; ++i) resized.setElement(i, names.element(i));
+  return resized;
+}
+
+// The names go straight to the heap, which has a limit.
+Handle listNames(JavaThread& thread, DIR* stream) {
+  int32_t count = 0;
+  Handle names = resizedNames(thread, {}, count, 16);
+  for (;;) {
+    const CallResult entry = readDirectoryStream(thread, stream);
+    if (entry.failed() || entry.value == 0) return resizedNames(thread, names, count, count);
+    const std::string_view name = pointerAt<dirent>(entry.value)->d_name;
+    if (name == "." || name == "..") continue;
+    if (count == names.length()) names = resizedNames(thread, names, count, 2 * count);
+    names.setElement(count++, newStringFromUtf8(thread, name));
+  }
 }
 
 Handle listDirectory(JavaThread& thread, const Handle& /*self*/, const Handle& directory) {
-  std::vector<std::string> names;
-  const auto readNames = [&](const char* path) {
-    const auto close = [](DIR* opened) { closedir(opened); };
-    const std::unique_ptr<DIR, decltype(close)> stream(opendir(path));
-    if (!stream) return -1;
-    while (const dirent* entry = readdir(stream.get())) {
-      const std::string_view name = entry->d_name;
-      if (name != "." && name != "..") names.emplace_back(name);
-    }
-    return 0;
-  };
-  if (!succeedsOn(thread, directory, readNames)) return {};
-  const Handle array =
-      newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], static_cast<int32_t>(names.size()));
-  for (size_t i = 0; i < names.size(); ++i) array.setElement(i, newString(thread, names[i]));
-  return array;
+  const CallResult opened = HostPath::ofFile(thread, directory).open(thread, O_RDONLY | O_DIRECTORY, 0);
+  if (opened.failed()) return {};
+  const auto descriptor = static_cast<int>(opened.value);
+  Handle names;
+  const bool isListed = completes(thread, [&] {
+    const CallResult stream = openDirectoryStream(thread, descriptor);
+    if (stream.error == ENOMEM) throwNativeMemoryLimit(thread);
+    if (!stream.failed()) names = listNames(thread, pointerAt<DIR>(stream.value));
+  });
+  closeFile(thread, descriptor);
+  if (!isListed) throw PendingException{};
+  return names;
 }
 
 int64_t fileSystemSpace(JavaThread& thread, const Handle& /*self*/, const Handle& file, int32_t which) {

@@ -5,8 +5,10 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <memory>
 
 #include "core/base/clock.h"
+#include "core/base/descriptors.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
@@ -34,7 +36,9 @@ void requireEnvironmentGrant(JavaThread& thread) {
 // libraries look for their settings here unasked.
 Handle listEnvironment(JavaThread& thread) {
   std::vector<Handle> parts;
-  for (char** variable = environ; thread.vm.config().grants.environment && *variable != nullptr; ++variable) {
+  // It is null after clearenv.
+  char** variable = thread.vm.config().grants.environment ? environ : nullptr;
+  for (; variable != nullptr && *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
     const size_t equals = text.find('=');
     if (equals == std::string_view::npos) continue;
@@ -104,11 +108,16 @@ bool destroyProcess(JavaThread& thread, int64_t pid, int64_t startMillis, bool f
 int32_t listProcesses(JavaThread& thread, int64_t parent, const Handle& pids, const Handle& parents,
                       const Handle& startTimes) {
   requireEnvironmentGrant(thread);
-  DIR* directory = opendir("/proc");
-  if (directory == nullptr) throwNew(thread, "java/lang/RuntimeException", "Unable to open /proc");
+  const auto close = [](DIR* opened) { closedir(opened); };
+  const std::unique_ptr<DIR, decltype(close)> directory([] {
+    const StandardNumbersGuard guard;
+    return opendir("/proc");
+  }());
+  if (!directory) throwNew(thread, "java/lang/RuntimeException", "Unable to open /proc");
   const int64_t bootMillis = bootTimeMillis();
   int32_t count = 0;
-  while (const dirent* entry = readdir(directory)) {
+  while (const dirent* entry = readdir(directory.get())) {
+    thread.poll();
     const int64_t pid = leadingNumber(entry->d_name);
     const auto status = pid > 0 ? statusOfProcess(pid, bootMillis) : std::nullopt;
     if (!status || (parent != 0 && status->parent != parent)) continue;
@@ -120,15 +129,18 @@ int32_t listProcesses(JavaThread& thread, int64_t parent, const Handle& pids, co
     record(startTimes, status->startMillis);
     ++count;
   }
-  closedir(directory);
   return count;
 }
 
 void describeCommand(JavaThread& thread, const Handle& info, const std::string& directory) {
-  const std::vector<std::string> words = splitText(readSystemFile(directory + "/cmdline"), '\0');
+  const std::vector<std::string> words = [&] {
+    // It is read from the other process's memory, which may be on disk.
+    const BlockingScope blocking(thread);
+    return splitText(readSystemFile(directory + "/cmdline"), '\0');
+  }();
   std::string command = linkTarget(directory + "/exe");
   if (command.empty() && !words.empty()) command = words.front();
-  if (!command.empty()) setField(info, "command", newString(thread, command));
+  if (!command.empty()) setField(info, "command", newStringFromUtf8(thread, command));
   if (words.empty()) return;
   setField(info, "arguments", newStringArray(thread, std::span(words).subspan(1)));
 }
@@ -143,8 +155,12 @@ void describeProcess(JavaThread& thread, const Handle& info, int64_t pid) {
   describeCommand(thread, info, directory);
   struct stat attributes{};
   if (stat(directory.c_str(), &attributes) != 0) return;
-  if (const auto user = findUserAccount(attributes.st_uid))
-    setField(info, "user", newString(thread, user->name));
+  const auto user = [&] {
+    // The answer may have to come from a server.
+    const BlockingScope blocking(thread);
+    return findUserAccount(attributes.st_uid);
+  }();
+  if (user) setField(info, "user", newStringFromUtf8(thread, user->name));
 }
 
 constexpr auto kEnvironmentMethods = std::to_array<NativeMethod>({

@@ -1,6 +1,7 @@
 // The few natives of java.util.
 #include <ctime>
 
+#include "core/base/descriptors.h"
 #include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
@@ -26,14 +27,17 @@ Handle getSystemTimeZoneId(JavaThread& thread) {
   for (const std::string_view prefix : {":", "posix/"}) {
     if (zone.starts_with(prefix)) zone.remove_prefix(prefix.size());
   }
-  return zone.empty() ? Handle() : newString(thread, zone);
+  return zone.empty() ? Handle() : newStringFromUtf8(thread, zone);
 }
 
 // For a zone that Java does not know by name.
 Handle getSystemGmtOffsetId(JavaThread& thread) {
   const time_t now = time(nullptr);
   tm local{};
-  localtime_r(&now, &local);
+  {
+    const StandardNumbersGuard guard;
+    localtime_r(&now, &local);
+  }
   const int64_t minutes = (local.tm_gmtoff < 0 ? -local.tm_gmtoff : local.tm_gmtoff) / 60;
   if (minutes == 0) return newString(thread, "GMT");
   return newString(

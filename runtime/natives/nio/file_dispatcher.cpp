@@ -1,6 +1,5 @@
 // What file channels and pipes do with their descriptors. An int result is the low half of a long one.
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
@@ -8,6 +7,8 @@
 
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/io/transfers.h"
+#include "runtime/natives/io/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/support/fields.h"
@@ -20,61 +21,38 @@ CallResult callOnChannel(JavaThread& thread, const Handle& file, FunctionRef<int
   return systemCall(thread, [&] { return call(descriptor); });
 }
 
-CallResult changeChannel(JavaThread& thread, const Handle& file, FunctionRef<int64_t(int)> call) {
-  const int descriptor = descriptorNumber(thread, file);
-  return changeOpenFile(thread, [&] { return call(descriptor); });
-}
-
-int64_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
-  return IoStatus::ofRead(thread, readSome(thread, descriptorNumber(thread, file), pointerAt(buffer), size));
+iovec bufferAt(int64_t address, int32_t size) {
+  return {.iov_base = pointerAt(address), .iov_len = static_cast<size_t>(size)};
 }
 
 int64_t readChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
                       int64_t position) {
-  return IoStatus::ofRead(thread, callOnChannel(thread, file, [&](int fd) {
-                            return pread(fd, pointerAt(buffer), size, position);
-                          }));
+  iovec only = bufferAt(buffer, size);
+  return IoStatus::ofRead(thread, readSome(thread, descriptorNumber(thread, file), {&only, 1}, position));
+}
+
+int64_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
+  return readChannelAt(thread, file, buffer, size, kAtCurrentPosition);
 }
 
 int64_t readChannelScattered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
-  return IoStatus::ofRead(thread, readSome(thread, descriptorNumber(thread, file),
-                                           std::span(pointerAt<const iovec>(buffers), count)));
-}
-
-// A stream takes a little at a time, but a blocking channel writes all that it is given, unless it is woken.
-int64_t writeChannelFully(JavaThread& thread, const Handle& file, std::span<iovec> buffers) {
-  const int descriptor = descriptorNumber(thread, file);
-  const bool isStream = HostResources::of(thread).mayBlock(descriptor);
-  int64_t total = 0;
-  do {
-    const CallResult result = writeSome(thread, descriptor, buffers);
-    if (result.failed()) return total > 0 ? total : IoStatus::of(thread, result);
-    total += result.value;
-    auto written = static_cast<size_t>(result.value);
-    for (; !buffers.empty() && written >= buffers.front().iov_len; buffers = buffers.subspan(1)) {
-      written -= buffers.front().iov_len;
-    }
-    if (buffers.empty()) break;
-    iovec& rest = buffers.front();
-    rest = {.iov_base = static_cast<char*>(rest.iov_base) + written, .iov_len = rest.iov_len - written};
-  } while (isStream);
-  return total;
-}
-
-int64_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
-  iovec only{.iov_base = pointerAt(buffer), .iov_len = static_cast<size_t>(size)};
-  return writeChannelFully(thread, file, {&only, 1});
+  return IoStatus::ofRead(
+      thread, readSome(thread, descriptorNumber(thread, file), std::span(pointerAt<iovec>(buffers), count)));
 }
 
 int64_t writeChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
                        int64_t position) {
-  return IoStatus::of(thread, changeChannel(thread, file, [&](int fd) {
-                        return pwrite(fd, pointerAt(buffer), size, position);
-                      }));
+  iovec only = bufferAt(buffer, size);
+  return IoStatus::of(thread, writeSome(thread, descriptorNumber(thread, file), {&only, 1}, position));
+}
+
+int64_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
+  return writeChannelAt(thread, file, buffer, size, kAtCurrentPosition);
 }
 
 int64_t writeChannelGathered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
-  return writeChannelFully(thread, file, std::span(pointerAt<iovec>(buffers), count));
+  return IoStatus::of(
+      thread, writeSome(thread, descriptorNumber(thread, file), std::span(pointerAt<iovec>(buffers), count)));
 }
 
 int64_t forceChannel(JavaThread& thread, const Handle& file, bool withMetadata) {
@@ -90,7 +68,7 @@ int64_t seekChannel(JavaThread& thread, const Handle& file, int64_t offset) {
 }
 
 int64_t truncateChannel(JavaThread& thread, const Handle& file, int64_t size) {
-  return orIoException(thread, changeChannel(thread, file, [&](int fd) { return ftruncate(fd, size); }));
+  return orIoException(thread, truncateOpenFile(thread, descriptorNumber(thread, file), size));
 }
 
 int64_t channelSize(JavaThread& thread, const Handle& file) {
@@ -103,7 +81,11 @@ CallResult setRegionLock(JavaThread& thread, const Handle& file, int16_t type, i
                          int64_t size) {
   struct flock region{
       .l_type = type, .l_whence = SEEK_SET, .l_start = position, .l_len = size == INT64_MAX ? 0 : size};
-  return callOnChannel(thread, file, [&](int fd) { return fcntl(fd, F_OFD_SETLK, &region); });
+  const int descriptor = descriptorNumber(thread, file);
+  const auto lock = [&] { return fcntl(descriptor, F_OFD_SETLK, &region); };
+  // A lock on a stream of the host's would outlast the VM.
+  return HostResources::of(thread).describe(descriptor).isOwned ? systemCall(thread, lock)
+                                                                : changeOpenFile(thread, lock);
 }
 
 // Nothing but a signal ends the kernel's own wait for a lock, so this one sleeps and has Java try again.
@@ -112,14 +94,13 @@ int32_t lockRegion(JavaThread& thread, const Handle& file, bool isBlocking, int6
   constexpr int32_t kNoLock = -1;
   constexpr int32_t kLocked = 0;
   constexpr int32_t kTryAgain = 2;
-  constexpr int kRetryMillis = 5;
   const CallResult result = setRegionLock(thread, file, isShared ? F_RDLCK : F_WRLCK, position, size);
   if (result.error != EAGAIN && result.error != EACCES) {
     orIoException(thread, result);
     return kLocked;
   }
   if (!isBlocking) return kNoLock;
-  awaitAny(thread, {}, kRetryMillis);
+  sleepBeforeRetry(thread);
   return kTryAgain;
 }
 
@@ -150,8 +131,9 @@ void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {
   setField(key, "st_ino", static_cast<int64_t>(status.st_ino));
 }
 
+// Java asks as it enters a channel, so a wake-up that is still there was meant for an earlier one.
 int64_t currentIoThread(JavaThread& thread) {
-  thread.wakeDescriptor();  // a wake-up that came before it existed would be lost
+  thread.ioWaker.take();
   return addressOf(&thread);
 }
 

@@ -3,9 +3,13 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "core/base/os_memory.h"
+#include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/io/transfers.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/support/exceptions.h"
@@ -27,15 +31,25 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
   const int descriptor = descriptorNumber(thread, getField<Handle>(channel, "fd"));
   const int protection = mode == kReadOnly ? PROT_READ : PROT_READ | PROT_WRITE;
   const int sharing = isSynchronous ? MAP_SHARED_VALIDATE | MAP_SYNC : MAP_SHARED;
+  // Pages of a private mapping become the process's own when they are written. Those of any other stay the
+  // system's cache, but a process may have only so many mappings.
+  constexpr size_t kBytesPerMapping = 16 * kKB;
+  const size_t bytes = kBytesPerMapping + (mode == kPrivate ? size : 0);
+  reclaimIfGrown(thread);
+  Charge charge(thread, thread.vm.nativeMemory(), bytes);
+  if (!charge.isGranted()) throwNativeMemoryLimit(thread);
   const CallResult mapped = systemCall(thread, [&] {
     return addressOf(
         mmap(nullptr, size, protection, mode == kPrivate ? MAP_PRIVATE : sharing, descriptor, position));
   });
   // Java then collects, which unmaps dead buffers, and tries once more.
   if (mapped.error == ENOMEM) throwNew(thread, errors::kOutOfMemory, "Map failed");
+  void* start = pointerAt(orIoException(thread, mapped));
+  charge.keep();
   return HostResources::of(thread).adopt(
-      pointerAt(orIoException(thread, mapped)), [](void* start, size_t length) { munmap(start, length); },
-      size);
+      start, {.release = [](void* pages, size_t length) { munmap(pages, length); },
+              .size = static_cast<size_t>(size),
+              .charge = bytes});
 }
 
 int32_t unmapChannel(JavaThread& thread, int64_t address) {
@@ -43,23 +57,57 @@ int32_t unmapChannel(JavaThread& thread, int64_t address) {
   return 0;
 }
 
-int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, const Handle& source,
-                             int64_t position, int64_t count, const Handle& target) {
-  const int from = descriptorNumber(thread, source);
-  const int to = descriptorNumber(thread, target);
-  // Java falls back on reading and writing, which can be interrupted, captured and refused.
-  if (HostResources::of(thread).mayBlock(to) || isCapturedOutput(thread, to) || to == STDIN_FILENO)
-    return IoStatus::kUnsupportedCase;
-  const CallResult result = systemCall(thread, [&] { return sendfile(to, from, &position, count); });
-  return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of(thread, result);
+// Does what sendfile does, for a sandbox that refuses that.
+CallResult copyThroughBuffer(JavaThread& thread, int from, int64_t position, int64_t count, int to) {
+  const TransferBuffer transfer(thread, count);
+  iovec buffer{.iov_base = transfer.bytes().data(), .iov_len = transfer.bytes().size()};
+  const CallResult read = readSome(thread, from, {&buffer, 1}, position);
+  return read.failed() ? read : writeSome(thread, to, transfer.bytes().data(), read.value);
 }
 
-bool arePagesResident(JavaThread& thread, int64_t address, int64_t size, int64_t pageCount) {
-  std::vector<unsigned char> pages(pageCount);
-  orIoException(thread, systemCall(thread, [&] { return mincore(pointerAt(address), size, pages.data()); }));
-  unsigned all = 1;
-  for (const unsigned char page : pages) all &= page;
-  return all != 0;
+CallResult copyBetweenFiles(JavaThread& thread, int from, int64_t position, int64_t count, int to) {
+  const CallResult result = systemCall(thread, [&] {
+    return growingCall(thread, count, [&] { return sendfile(to, from, &position, count); });
+  });
+  const bool isRefused = result.error == ENOSYS || result.error == EPERM || result.error == EACCES;
+  return isRefused ? copyThroughBuffer(thread, from, position, count, to) : result;
+}
+
+int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, const Handle& source,
+                             int64_t position, int64_t count, const Handle& target) {
+  constexpr int64_t kSlice = 8 * kMB;
+  const int from = descriptorNumber(thread, source);
+  // Java falls back on reading and writing, which can be interrupted, captured and refused.
+  const auto takesAll = [&](int to) {
+    return writesToStoredFile(thread, to) ||
+           (to > STDERR_FILENO && HostResources::of(thread).describe(to).kind == FileKind::Endless);
+  };
+  if (!takesAll(descriptorNumber(thread, target))) return IoStatus::kUnsupportedCase;
+  int64_t total = 0;
+  while (total < count && (total == 0 || !thread.ioWaker.isWoken())) {
+    // Closing the target does not wait for this thread, and its number may soon be another file's.
+    const int to = descriptorNumber(thread, target);
+    const CallResult result =
+        copyBetweenFiles(thread, from, position + total, std::min(count - total, kSlice), to);
+    if (result.failed() && total == 0)
+      return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of(thread, result);
+    if (result.value <= 0) break;
+    total += result.value;
+  }
+  return total;
+}
+
+bool arePagesResident(JavaThread& thread, int64_t address, int64_t size) {
+  std::array<unsigned char, 4 * kKB> pages{};
+  const auto slice = static_cast<int64_t>(pages.size() * pageSize());
+  for (int64_t done = 0; done < size; done += slice) {
+    pages.fill(1);
+    orIoException(thread, systemCall(thread, [&] {
+                    return mincore(pointerAt(address + done), std::min(size - done, slice), pages.data());
+                  }));
+    if (!std::ranges::all_of(pages, [](unsigned char page) { return (page & 1) != 0; })) return false;
+  }
+  return true;
 }
 
 template <int kAdvice>

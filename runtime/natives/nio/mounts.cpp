@@ -15,16 +15,18 @@ namespace demi {
 namespace {
 
 int64_t openMountTable(JavaThread& thread, int64_t path) {
-  FILE* table = nullptr;
-  readPath(thread, path, [&](const char* name) {
-    table = setmntent(name, "r");
-    return table != nullptr ? 0 : -1;
-  });
-  return HostResources::of(thread).adopt(
-      table, [](void* opened, size_t /*size*/) { endmntent(static_cast<FILE*>(opened)); });
+  const int descriptor = orUnixException(thread, HostPath::at(path).open(thread, O_RDONLY, 0));
+  FILE* table = fdopen(descriptor, "r");
+  if (table == nullptr) {
+    closeFile(thread, descriptor);
+    throwUnixException(thread, ENOMEM);
+  }
+  HostResources::of(thread).wrap(
+      descriptor, table, [](void* opened, size_t /*size*/) { std::fclose(static_cast<FILE*>(opened)); });
+  return addressOf(table);
 }
 
-void closeMountTable(JavaThread& thread, int64_t table) { HostResources::of(thread).release(table); }
+void closeMountTable(JavaThread& thread, int64_t table) { closeFile(thread, fileno(pointerAt<FILE>(table))); }
 
 int32_t nextMount(JavaThread& thread, int64_t table, const Handle& entry, int64_t buffer, int32_t size) {
   mntent mount{};

@@ -26,10 +26,10 @@ std::string machineName() {
   return gethostname(name.data(), HOST_NAME_MAX) == 0 ? name.data() : "localhost";
 }
 
-Handle localHostName(JavaThread& thread) { return newString(thread, machineName()); }
+Handle localHostName(JavaThread& thread) { return newStringFromUtf8(thread, machineName()); }
 
 Handle addressesOfHost(JavaThread& thread, const Handle& /*self*/, const Handle& host) {
-  const std::string name = toUtf8(thread, requireNonNull(thread, host));
+  const std::string name = toSystemName(thread, requireNonNull(thread, host)).value_or("(not a name)");
   if (strcasecmp(name.c_str(), "localhost") != 0 && strcasecmp(name.c_str(), machineName().c_str()) != 0) {
     throwNew(thread, kUnknownHost, "{}: Demi does not support name resolution", name);
   }

@@ -11,6 +11,8 @@
 
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/io/transfers.h"
+#include "runtime/natives/io/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/support/fields.h"
@@ -19,17 +21,16 @@ namespace demi {
 namespace {
 
 int32_t newDescriptor(JavaThread& thread, FunctionRef<int64_t()> create) {
-  return HostResources::of(thread).adopt(static_cast<int>(orIoException(thread, systemCall(thread, create))));
+  return static_cast<int32_t>(orIoException(thread, makeDescriptor(thread, FileKind::OtherStream, create)));
 }
 
 // The end for reading is in the high half.
 int64_t newPipe(JavaThread& thread, bool isBlocking) {
   std::array<int, 2> ends{};
-  orIoException(thread, systemCall(thread, [&] {
-                  return pipe2(ends.data(), O_CLOEXEC | (isBlocking ? 0 : O_NONBLOCK));
-                }));
-  HostResources& resources = HostResources::of(thread);
-  return int64_t{resources.adopt(ends[0])} << 32 | resources.adopt(ends[1]);
+  orIoException(thread, makeDescriptors(thread, ends, FileKind::Pipe,
+                                        [&] { return pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK); }));
+  for (const int end : ends) setBlocking(thread, end, isBlocking);
+  return int64_t{ends[0]} << 32 | ends[1];
 }
 
 int64_t writeWakeUpByte(JavaThread& thread, int32_t descriptor, int8_t byte) {
@@ -66,7 +67,7 @@ int32_t descriptorLimit(JavaThread& /*thread*/) {
 }
 
 int32_t newEventDescriptor(JavaThread& thread) {
-  return newDescriptor(thread, [] { return eventfd(0, EFD_CLOEXEC); });
+  return newDescriptor(thread, [] { return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK); });
 }
 
 int64_t signalEventDescriptor(JavaThread& thread, int32_t descriptor) {

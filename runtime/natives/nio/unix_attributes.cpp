@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "core/base/clock.h"
+#include "core/base/descriptors.h"
 #include "core/model/class.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/native.h"
@@ -21,7 +22,32 @@
 namespace demi {
 namespace {
 
-constexpr unsigned kWantedStatus = STATX_BASIC_STATS | STATX_BTIME;
+statx_timestamp timestampOf(const timespec& time) {
+  return {.tv_sec = time.tv_sec, .tv_nsec = static_cast<uint32_t>(time.tv_nsec)};
+}
+
+// Only statx tells when a file was made, but sandboxes that do not know it refuse it, with any error they
+// like.
+int queryStatus(int directory, const char* name, int flags, struct statx& status) {
+  if (statx(directory, name, flags, STATX_BASIC_STATS | STATX_BTIME, &status) == 0) return 0;
+  struct stat plain{};
+  if (errno == ENOENT || fstatat(directory, name, &plain, flags) != 0) return -1;
+  status.stx_mask = STATX_BASIC_STATS;
+  status.stx_mode = static_cast<uint16_t>(plain.st_mode);
+  status.stx_nlink = static_cast<uint32_t>(plain.st_nlink);
+  status.stx_uid = plain.st_uid;
+  status.stx_gid = plain.st_gid;
+  status.stx_ino = plain.st_ino;
+  status.stx_size = plain.st_size;
+  status.stx_dev_major = major(plain.st_dev);
+  status.stx_dev_minor = minor(plain.st_dev);
+  status.stx_rdev_major = major(plain.st_rdev);
+  status.stx_rdev_minor = minor(plain.st_rdev);
+  status.stx_atime = timestampOf(plain.st_atim);
+  status.stx_mtime = timestampOf(plain.st_mtim);
+  status.stx_ctime = timestampOf(plain.st_ctim);
+  return 0;
+}
 
 void storeStatus(const Handle& attributes, const struct statx& status) {
   const statx_timestamp& birth = (status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime : status.stx_mtime;
@@ -55,7 +81,7 @@ void storeStatus(const Handle& attributes, const struct statx& status) {
 void statusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
   struct statx status{};
   orUnixException(thread, HostPath::at(path, directory).call(thread, FileUse::Read, [&](const char* name) {
-    return statx(directory, name, flags, kWantedStatus, &status);
+    return queryStatus(directory, name, flags, status);
   }));
   storeStatus(attributes, status);
 }
@@ -67,7 +93,7 @@ void statusOfPath(JavaThread& thread, int64_t path, const Handle& attributes) {
 
 void statusOfDescriptor(JavaThread& thread, int32_t descriptor, const Handle& attributes) {
   struct statx status{};
-  unixCall(thread, [&] { return statx(descriptor, "", AT_EMPTY_PATH, kWantedStatus, &status); });
+  unixCall(thread, [&] { return queryStatus(descriptor, "", AT_EMPTY_PATH, status); });
   storeStatus(attributes, status);
 }
 
@@ -154,6 +180,7 @@ std::optional<Principal> findPrincipal(JavaThread& thread, int (*find)(Key, Entr
   Entry entry{};
   Entry* found = nullptr;
   systemCall(thread, [&] {
+    const StandardNumbersGuard guard;
     while (find(key, &entry, buffer.data(), buffer.size(), &found) == ERANGE)
       buffer.resize(2 * buffer.size());
     return 0;

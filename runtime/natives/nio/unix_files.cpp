@@ -9,10 +9,14 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/natives/io/charges.h"
+#include "runtime/natives/io/directory_stream.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/io/transfers.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/unix_exception.h"
+#include "runtime/natives/nio/watch_service.h"
 
 namespace demi {
 namespace {
@@ -57,8 +61,8 @@ int32_t openPath(JavaThread& thread, int64_t path, int32_t flags, int32_t mode) 
 }
 
 int32_t duplicate(JavaThread& thread, int32_t descriptor) {
-  return HostResources::of(thread).adopt(
-      unixCall(thread, [&] { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }));
+  return orUnixException(thread, makeDescriptor(thread, FileKind::Unknown,
+                                                [&] { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }));
 }
 
 // Its callers declare no exception.
@@ -70,6 +74,13 @@ int32_t transferUninterrupted(JavaThread& thread, int32_t descriptor, int64_t bu
     const CallResult result = transfer(thread, descriptor, pointerAt(buffer), size);
     if (result.error != EINTR) return orUnixException(thread, result);
   }
+}
+
+// The watch service reads its events this way.
+int32_t readDescriptor(JavaThread& thread, int32_t descriptor, int64_t buffer, int32_t size) {
+  const int32_t count = transferUninterrupted<readSome>(thread, descriptor, buffer, size);
+  refundEndedWatches(thread, descriptor, {pointerAt<uint8_t>(buffer), static_cast<size_t>(count)});
+  return count;
 }
 
 void makeLink(JavaThread& thread, int64_t existing, int64_t path) {
@@ -107,32 +118,33 @@ void makeNode(JavaThread& thread, int64_t path, int32_t mode, int64_t device) {
 }
 
 int64_t directoryStreamOf(JavaThread& thread, int32_t descriptor) {
-  DIR* stream = fdopendir(descriptor);
-  if (stream == nullptr) throwUnixException(thread, errno);
-  HostResources& resources = HostResources::of(thread);
-  resources.disown(descriptor);
-  return resources.adopt(stream, [](void* opened, size_t /*size*/) { closedir(static_cast<DIR*>(opened)); });
+  const CallResult stream = openDirectoryStream(thread, descriptor);
+  if (stream.failed()) throwUnixException(thread, stream.error);
+  return stream.value;
 }
 
-int64_t openDirectoryStream(JavaThread& thread, int64_t path) {
-  return directoryStreamOf(thread, openPath(thread, path, O_RDONLY | O_DIRECTORY, 0));
+int64_t directoryStreamAt(JavaThread& thread, int64_t path) {
+  const int descriptor = openPath(thread, path, O_RDONLY | O_DIRECTORY, 0);
+  const CallResult stream = openDirectoryStream(thread, descriptor);
+  if (!stream.failed()) return stream.value;
+  closeFile(thread, descriptor);
+  throwUnixException(thread, stream.error);
 }
 
-void closeDirectoryStream(JavaThread& thread, int64_t stream) { HostResources::of(thread).release(stream); }
+void closeDirectoryStream(JavaThread& thread, int64_t stream) {
+  closeFile(thread, dirfd(pointerAt<DIR>(stream)));
+}
 
 Handle nextDirectoryEntry(JavaThread& thread, int64_t stream) {
-  const dirent* entry = nullptr;
-  unixCall(thread, [&] {
-    errno = 0;
-    entry = readdir(pointerAt<DIR>(stream));
-    return entry == nullptr && errno != 0 ? -1 : 0;
-  });
-  return entry != nullptr ? newBytesOf(thread, entry->d_name) : Handle();
+  const CallResult entry = readDirectoryStream(thread, pointerAt<DIR>(stream));
+  if (entry.failed()) throwUnixException(thread, entry.error);
+  return entry.value != 0 ? newBytesOf(thread, pointerAt<dirent>(entry.value)->d_name) : Handle();
 }
 
 // UnixCopyFile.transfer. Another thread cancels it by setting the int at `cancelled`.
 void copyContents(JavaThread& thread, int32_t target, int32_t source, int64_t cancelled) {
-  std::vector<uint8_t> buffer(128 * kKB);
+  const TransferBuffer transfer(thread, 128 * kKB);
+  const std::span<uint8_t> buffer = transfer.bytes();
   const int64_t address = addressOf(buffer.data());
   while (const int32_t count =
              transferUninterrupted<readSome>(thread, source, address, static_cast<int32_t>(buffer.size()))) {
@@ -154,7 +166,7 @@ constexpr auto kUnixFilesMethods = std::to_array<NativeMethod>({
     {"openat0", "(IJII)I", kNative<openAt>},
     {"dup", "(I)I", kNative<duplicate>},
     {"close0", "(I)V", kNative<closeQuietly>},
-    {"read", "(IJI)I", kNative<transferUninterrupted<readSome>>},
+    {"read", "(IJI)I", kNative<readDescriptor>},
     {"write", "(IJI)I", kNative<transferUninterrupted<writeSome>>},
     {"link0", "(JJ)V", kNative<makeLink>},
     {"symlink0", "(JJ)V", kNative<makeSymbolicLink>},
@@ -165,7 +177,7 @@ constexpr auto kUnixFilesMethods = std::to_array<NativeMethod>({
     {"rmdir0", "(J)V", kNative<removeDirectory>},
     {"mkdir0", "(JI)V", kNative<makeDirectory>},
     {"mknod0", "(JIJ)V", kNative<makeNode>},
-    {"opendir0", "(J)J", kNative<openDirectoryStream>},
+    {"opendir0", "(J)J", kNative<directoryStreamAt>},
     {"fdopendir", "(I)J", kNative<directoryStreamOf>},
     {"closedir", "(J)V", kNative<closeDirectoryStream>},
     {"readdir", "(J)[B", kNative<nextDirectoryEntry>},

@@ -1,4 +1,6 @@
 // LinuxWatchService: a thread waits for inotify's events, and for requests on a pair of sockets.
+#include "runtime/natives/nio/watch_service.h"
+
 #include <poll.h>
 #include <sys/inotify.h>
 #include <sys/socket.h>
@@ -6,13 +8,19 @@
 #include <cerrno>
 #include <cstddef>
 
+#include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/io/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/unix_exception.h"
 #include "runtime/support/allocation.h"
+#include "runtime/vm.h"
 
 namespace demi {
 namespace {
+
+// About what the kernel keeps for a watch, with the folder's inode.
+constexpr size_t kBytesPerWatch = kKB;
 
 Handle watchEventOffsets(JavaThread& thread) {
   constexpr std::array<int32_t, 5> kOffsets{offsetof(inotify_event, wd), offsetof(inotify_event, mask),
@@ -26,11 +34,21 @@ Handle watchEventOffsets(JavaThread& thread) {
 int32_t watchEventSize(JavaThread& /*thread*/) { return sizeof(inotify_event); }
 
 int32_t newWatcher(JavaThread& thread) {
-  return HostResources::of(thread).adopt(unixCall(thread, [] { return inotify_init1(IN_CLOEXEC); }));
+  return orUnixException(thread, makeDescriptor(thread, FileKind::OtherStream,
+                                                [] { return inotify_init1(IN_CLOEXEC | IN_NONBLOCK); }));
 }
 
 int32_t addWatch(JavaThread& thread, int32_t watcher, int64_t path, int32_t mask) {
-  return readPath(thread, path, [&](const char* name) { return inotify_add_watch(watcher, name, mask); });
+  Charge charge(thread, thread.vm.nativeMemory(), kBytesPerWatch);
+  // An OutOfMemoryError would end the service's own thread, and leave the one that asked waiting for it.
+  if (!charge.isGranted()) throwUnixException(thread, ENOMEM);
+  const int32_t watch =
+      readPath(thread, path, [&](const char* name) { return inotify_add_watch(watcher, name, mask); });
+  if (HostResources& resources = HostResources::of(thread); resources.noteWatch(watcher, watch)) {
+    resources.addCharge(watcher, kBytesPerWatch);
+    charge.keep();
+  }
+  return watch;
 }
 
 void removeWatch(JavaThread& thread, int32_t watcher, int32_t watch) {
@@ -43,9 +61,10 @@ void setWatcherBlocking(JavaThread& thread, int32_t descriptor, bool isBlocking)
 
 void newRequestSockets(JavaThread& thread, const Handle& pair) {
   std::array<int, 2> ends{};
-  unixCall(thread, [&] { return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()); });
-  for (size_t i = 0; i < ends.size(); ++i)
-    pair.elements<int32_t>()[i] = HostResources::of(thread).adopt(ends[i]);
+  orUnixException(thread, makeDescriptors(thread, ends, FileKind::Socket, [&] {
+                    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data());
+                  }));
+  std::memcpy(pair.elements<int32_t>().data(), ends.data(), sizeof(ends));
 }
 
 int32_t awaitEventOrRequest(JavaThread& thread, int32_t watcher, int32_t requests) {
@@ -66,6 +85,18 @@ constexpr auto kLinuxWatchServiceMethods = std::to_array<NativeMethod>({
 });
 
 }  // namespace
+
+void refundEndedWatches(JavaThread& thread, int descriptor, Bytes events) {
+  HostResources& resources = HostResources::of(thread);
+  if (!resources.hasWatches(descriptor)) return;
+  while (!events.empty()) {
+    const uint8_t* event = events.data();
+    if ((loadUnaligned<uint32_t>(event + offsetof(inotify_event, mask)) & IN_IGNORED) != 0)
+      resources.refundCharge(descriptor, kBytesPerWatch);
+    events =
+        events.subspan(sizeof(inotify_event) + loadUnaligned<uint32_t>(event + offsetof(inotify_event, len)));
+  }
+}
 
 extern constinit const NativeClass kLinuxWatchServiceNatives{"sun/nio/fs/LinuxWatchService",
                                                              kLinuxWatchServiceMethods};

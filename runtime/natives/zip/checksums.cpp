@@ -5,20 +5,19 @@ namespace {
 
 template <uLong (*update)(uLong, const Bytef*, uInt)>
 struct Checksum {
-  static int32_t of(int32_t sum, ZlibBuffer bytes) {
-    return static_cast<int32_t>(update(static_cast<uint32_t>(sum), bytes.data(), bytes.size()));
+  static int32_t of(JavaThread& thread, int32_t sum, ZlibBuffer bytes) {
+    return static_cast<int32_t>(checksumInSlices(thread, update, static_cast<uint32_t>(sum), bytes));
   }
   static int32_t ofByte(JavaThread& /*thread*/, int32_t sum, int32_t value) {
-    auto byte = static_cast<uint8_t>(value);
-    return of(sum, {&byte, 1});
+    const auto byte = static_cast<uint8_t>(value);
+    return static_cast<int32_t>(update(static_cast<uint32_t>(sum), &byte, 1));
   }
-  static int32_t ofArray(JavaThread& /*thread*/, int32_t sum, const Handle& array, int32_t offset,
+  static int32_t ofArray(JavaThread& thread, int32_t sum, const Handle& array, int32_t offset,
                          int32_t length) {
-    return of(sum, zlibBuffer(array, offset, length));
+    return of(thread, sum, {array, offset, length});
   }
-  static int32_t ofMemory(JavaThread& /*thread*/, int32_t sum, int64_t address, int32_t offset,
-                          int32_t length) {
-    return of(sum, zlibBuffer(address + offset, length));
+  static int32_t ofMemory(JavaThread& thread, int32_t sum, int64_t address, int32_t offset, int32_t length) {
+    return of(thread, sum, {address + offset, length});
   }
 };
 

@@ -4,22 +4,47 @@
 namespace demi {
 namespace {
 
-using Inflation = ZlibNatives<inflateSetDictionary, inflateReset, inflateEnd>;
+struct InflateStream : z_stream {
+  // The window, and the state itself.
+  static constexpr size_t kBytes = 40 * kKB;
+
+  int useDictionary(JavaThread& /*thread*/, ZlibBuffer dictionary) {
+    return inflateSetDictionary(this, dictionary.data(), dictionary.size());
+  }
+  void reset() { inflateReset(this); }
+  void end() { inflateEnd(this); }
+};
+
+using Inflation = ZlibNatives<InflateStream>;
 
 int64_t newInflater(JavaThread& thread, bool isRaw) {
   return Inflation::create(
-      thread, [&](z_stream* stream) { return inflateInit2(stream, isRaw ? -MAX_WBITS : MAX_WBITS); });
+      thread, [&](InflateStream& stream) { return inflateInit2(&stream, isRaw ? -MAX_WBITS : MAX_WBITS); });
 }
 
-int64_t inflateSome(JavaThread& thread, const Handle& inflater, const ZlibStep& step) {
+// Both sides are bounded: a little input can make much output, and much input can make none.
+int inflateInSlices(JavaThread& thread, z_stream& stream, ZlibStep& step) {
+  constexpr uint32_t kInputSlice = 128 * kKB;
+  constexpr uint32_t kOutputSlice = kMB;
+  for (;; thread.poll()) {
+    const int status =
+        step.slice(stream, kInputSlice, kOutputSlice, [&] { return inflate(&stream, Z_SYNC_FLUSH); });
+    const bool wasCutShort = (stream.avail_in == 0 && step.input.size() != 0) ||
+                             (stream.avail_out == 0 && step.output.size() != 0);
+    if (status != Z_OK || !wasCutShort) return status;
+  }
+}
+
+int64_t inflateSome(JavaThread& thread, const Handle& inflater, int64_t address, ZlibStep step) {
   constexpr std::string_view kDataFormat = "java/util/zip/DataFormatException";
-  const int status = inflate(&step.stream, Z_SYNC_FLUSH);
+  z_stream& stream = *pointerAt<InflateStream>(address);
+  const int status = inflateInSlices(thread, stream, step);
   if (status == Z_MEM_ERROR) throwNew(thread, errors::kOutOfMemory);
   if (status == Z_DATA_ERROR || status == Z_STREAM_ERROR) {
     setField(inflater, "inputConsumed", step.consumed());
     setField(inflater, "outputConsumed", step.produced());
-    if (step.stream.msg == nullptr) throwNew(thread, kDataFormat);
-    throwNew(thread, kDataFormat, "{}", step.stream.msg);
+    if (stream.msg == nullptr) throwNew(thread, kDataFormat);
+    throwNew(thread, kDataFormat, "{}", stream.msg);
   }
   return step.packed(status, status == Z_NEED_DICT);
 }
@@ -27,29 +52,24 @@ int64_t inflateSome(JavaThread& thread, const Handle& inflater, const ZlibStep& 
 int64_t inflateArrayToArray(JavaThread& thread, const Handle& inflater, int64_t stream, const Handle& input,
                             int32_t inputOffset, int32_t inputLength, const Handle& output,
                             int32_t outputOffset, int32_t outputLength) {
-  return inflateSome(
-      thread, inflater,
-      {stream, zlibBuffer(input, inputOffset, inputLength), zlibBuffer(output, outputOffset, outputLength)});
+  return inflateSome(thread, inflater, stream,
+                     {{input, inputOffset, inputLength}, {output, outputOffset, outputLength}});
 }
 
 int64_t inflateArrayToMemory(JavaThread& thread, const Handle& inflater, int64_t stream, const Handle& input,
                              int32_t inputOffset, int32_t inputLength, int64_t output, int32_t outputLength) {
-  return inflateSome(thread, inflater,
-                     {stream, zlibBuffer(input, inputOffset, inputLength), zlibBuffer(output, outputLength)});
+  return inflateSome(thread, inflater, stream, {{input, inputOffset, inputLength}, {output, outputLength}});
 }
 
 int64_t inflateMemoryToArray(JavaThread& thread, const Handle& inflater, int64_t stream, int64_t input,
                              int32_t inputLength, const Handle& output, int32_t outputOffset,
                              int32_t outputLength) {
-  return inflateSome(
-      thread, inflater,
-      {stream, zlibBuffer(input, inputLength), zlibBuffer(output, outputOffset, outputLength)});
+  return inflateSome(thread, inflater, stream, {{input, inputLength}, {output, outputOffset, outputLength}});
 }
 
 int64_t inflateMemoryToMemory(JavaThread& thread, const Handle& inflater, int64_t stream, int64_t input,
                               int32_t inputLength, int64_t output, int32_t outputLength) {
-  return inflateSome(thread, inflater,
-                     {stream, zlibBuffer(input, inputLength), zlibBuffer(output, outputLength)});
+  return inflateSome(thread, inflater, stream, {{input, inputLength}, {output, outputLength}});
 }
 
 constexpr auto kInflaterMethods = std::to_array<NativeMethod>({

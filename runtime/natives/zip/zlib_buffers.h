@@ -2,41 +2,83 @@
 
 #include <zlib.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "core/base/function_ref.h"
+#include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/vm.h"
 
-// zlib works on Java's arrays in place, with no safepoint meanwhile. Java has checked the bounds.
+// zlib works on Java's arrays in place. Long work is cut into slices, with a poll between them, at which the
+// arrays may move. Java has checked the bounds.
 namespace demi {
 
-using ZlibBuffer = std::span<uint8_t>;
-
-inline ZlibBuffer zlibBuffer(const Handle& array, int32_t offset, int32_t length) {
-  return array.elements<uint8_t>().subspan(offset, length);
-}
-inline ZlibBuffer zlibBuffer(int64_t address, int32_t length) {
-  return {pointerAt<uint8_t>(address), static_cast<size_t>(length)};
-}
-
-// One call of inflate or deflate, on the stream whose address Java holds.
-class ZlibStep {
+// What is left of a range in an array, or outside the heap.
+class ZlibBuffer {
  public:
-  ZlibStep(int64_t address, ZlibBuffer input, ZlibBuffer output)
-      : stream(*pointerAt<z_stream>(address)), input_(input), output_(output) {
-    stream.next_in = input.data();
-    stream.avail_in = input.size();
-    stream.next_out = output.data();
-    stream.avail_out = output.size();
+  ZlibBuffer(const Handle& array, int32_t offset, int32_t length)
+      : array_(&array), start_(offset), size_(length) {}
+  ZlibBuffer(int64_t address, int32_t length) : start_(address), size_(length) {}
+
+  // Stale after a safepoint.
+  uint8_t* data() const {
+    return array_ != nullptr ? array_->elements<uint8_t>().data() + start_ : pointerAt<uint8_t>(start_);
+  }
+  uint32_t size() const { return size_; }
+  ZlibBuffer first(uint32_t count) const {
+    ZlibBuffer head = *this;
+    head.size_ = count;
+    return head;
+  }
+  void skip(uint32_t count) {
+    start_ += count;
+    size_ -= count;
   }
 
-  z_stream& stream;
+ private:
+  const Handle* array_ = nullptr;
+  int64_t start_;
+  uint32_t size_;
+};
 
-  int32_t consumed() const { return static_cast<int32_t>(input_.size() - stream.avail_in); }
-  int32_t produced() const { return static_cast<int32_t>(output_.size() - stream.avail_out); }
+// Continues a checksum such as crc32 over all of `bytes`.
+inline uLong checksumInSlices(JavaThread& thread, uLong (*update)(uLong, const Bytef*, uInt), uLong sum,
+                              ZlibBuffer bytes) {
+  constexpr uint32_t kSlice = kMB;
+  for (; bytes.size() > kSlice; thread.poll()) {
+    sum = update(sum, bytes.data(), kSlice);
+    bytes.skip(kSlice);
+  }
+  return update(sum, bytes.data(), bytes.size());
+}
+
+// One of Java's calls to inflate or deflate.
+class ZlibStep {
+ public:
+  ZlibStep(ZlibBuffer from, ZlibBuffer to)
+      : input(from), output(to), inputSize_(from.size()), outputSize_(to.size()) {}
+
+  ZlibBuffer input;
+  ZlibBuffer output;
+
+  // Runs `call` on at most this much of each buffer, and returns its status.
+  int slice(z_stream& stream, uint32_t inputLimit, uint32_t outputLimit, FunctionRef<int()> call) {
+    const uint32_t offered = stream.avail_in = std::min(input.size(), inputLimit);
+    const uint32_t room = stream.avail_out = std::min(output.size(), outputLimit);
+    stream.next_in = input.data();
+    stream.next_out = output.data();
+    const int status = call();
+    input.skip(offered - stream.avail_in);
+    output.skip(room - stream.avail_out);
+    return status;
+  }
+
+  int32_t consumed() const { return static_cast<int32_t>(inputSize_ - input.size()); }
+  int32_t produced() const { return static_cast<int32_t>(outputSize_ - output.size()); }
   // Both counts in 31 bits each, whether the stream has ended, and a flag whose meaning is the caller's.
   int64_t packed(int status, bool flag) const {
     return static_cast<int64_t>(static_cast<uint64_t>(consumed()) | static_cast<uint64_t>(produced()) << 31 |
@@ -44,41 +86,48 @@ class ZlibStep {
   }
 
  private:
-  ZlibBuffer input_;
-  ZlibBuffer output_;
+  uint32_t inputSize_;
+  uint32_t outputSize_;
 };
 
-// The natives that Inflater and Deflater have in common.
-template <int (*setDictionary)(z_stream*, const Bytef*, uInt), int (*reset)(z_stream*), int (*end)(z_stream*)>
+// The natives that Inflater and Deflater have in common. `Stream` is a z_stream with these members:
+//   static constexpr size_t kBytes;  what zlib allocates for it
+//   int useDictionary(JavaThread&, ZlibBuffer);
+//   void reset();
+//   void end();
+template <class Stream>
 struct ZlibNatives {
   // `initialize` returns zlib's status.
-  static int64_t create(JavaThread& thread, FunctionRef<int(z_stream*)> initialize) {
-    auto stream = std::make_unique<z_stream>();
-    const int status = initialize(stream.get());
+  static int64_t create(JavaThread& thread, FunctionRef<int(Stream&)> initialize) {
+    reclaimIfGrown(thread);
+    Charge charge(thread, thread.vm.nativeMemory(), Stream::kBytes);
+    if (!charge.isGranted()) throwNativeMemoryLimit(thread);
+    auto stream = std::make_unique<Stream>();
+    const int status = initialize(*stream);
     if (status == Z_MEM_ERROR) throwNew(thread, errors::kOutOfMemory);
     if (status != Z_OK) throwNew(thread, errors::kIllegalArgument);
-    return HostResources::of(thread).adopt(stream.release(), [](void* owned, size_t /*size*/) {
-      end(static_cast<z_stream*>(owned));
-      delete static_cast<z_stream*>(owned);
-    });
+    const auto release = [](void* owned, size_t /*size*/) {
+      std::unique_ptr<Stream>(static_cast<Stream*>(owned))->end();
+    };
+    charge.keep();
+    return HostResources::of(thread).adopt(stream.release(), {.release = release, .charge = Stream::kBytes});
   }
   static void destroy(JavaThread& thread, int64_t stream) { HostResources::of(thread).release(stream); }
-  static void restart(JavaThread& /*thread*/, int64_t stream) { reset(pointerAt<z_stream>(stream)); }
+  static void restart(JavaThread& /*thread*/, int64_t stream) { pointerAt<Stream>(stream)->reset(); }
   static int32_t checksum(JavaThread& /*thread*/, int64_t stream) {
-    return static_cast<int32_t>(pointerAt<z_stream>(stream)->adler);
+    return static_cast<int32_t>(pointerAt<Stream>(stream)->adler);
   }
 
   static void useDictionary(JavaThread& thread, int64_t stream, ZlibBuffer dictionary) {
-    if (setDictionary(pointerAt<z_stream>(stream), dictionary.data(), dictionary.size()) != Z_OK) {
+    if (pointerAt<Stream>(stream)->useDictionary(thread, dictionary) != Z_OK)
       throwNew(thread, errors::kIllegalArgument);
-    }
   }
   static void dictionaryInArray(JavaThread& thread, int64_t stream, const Handle& array, int32_t offset,
                                 int32_t length) {
-    useDictionary(thread, stream, zlibBuffer(array, offset, length));
+    useDictionary(thread, stream, {array, offset, length});
   }
   static void dictionaryInMemory(JavaThread& thread, int64_t stream, int64_t address, int32_t length) {
-    useDictionary(thread, stream, zlibBuffer(address, length));
+    useDictionary(thread, stream, {address, length});
   }
 };
 

@@ -1,0 +1,139 @@
+#include "runtime/natives/io/charges.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/base/quota.h"
+#include "core/model/class.h"
+#include "gc/heap.h"
+#include "runtime/loader/class_registry.h"
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/fields.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+// The least growth that starts a collection: 60 Deflaters, or 256 descriptors.
+constexpr size_t kReclaimStep = 16 * kMB;
+
+// The values of HostResources::heldBytes at which the next collections are due.
+struct ReclaimThresholds {
+  Racy<size_t> young;
+  Racy<size_t> full;
+
+  ReclaimThresholds() {
+    young.set(kReclaimStep);
+    full.set(2 * kReclaimStep);
+  }
+};
+
+// Zero or null if the class has not been loaded.
+template <class T>
+T staticOfBootClass(JavaThread& thread, std::string_view className, std::string_view name) {
+  const Class* type = thread.vm.classes().boot().find(className);
+  return type != nullptr ? mirrorOf(thread, *type).get<T>(jdkFieldOffset(*type, name)) : T{};
+}
+
+// Dead references pass from the heap to the Reference Handler, and from there through a queue to the thread
+// of the JDK's common cleaner. This looks at each in that order. It runs no Java code, which could be
+// interrupted or need a lock that the caller's caller holds.
+bool isCleaningUnderWay(JavaThread& thread) {
+  if (thread.vm.heap().hasPendingReferences() ||
+      staticOfBootClass<bool>(thread, "java/lang/ref/Reference", "processPendingActive")) {
+    return true;
+  }
+  const auto cleaner = staticOfBootClass<Handle>(thread, "jdk/internal/ref/CleanerFactory", "commonCleaner");
+  if (!cleaner) return false;
+  const auto task = getField<Handle>(cleaner, "impl");
+  if (getField<Handle>(getField<Handle>(task, "queue"), "head")) return true;
+  return std::ranges::any_of(thread.vm.threads().liveThreadObjects(thread), [&](const Handle& other) {
+    if (getField<Handle>(other, "target") != task) return false;
+    const auto status = getField<ThreadStatus>(other, "threadStatus");
+    return status == ThreadStatus::Runnable || status == ThreadStatus::Blocked;
+  });
+}
+
+void awaitCleaners(JavaThread& thread) {
+  constexpr int64_t kNapNanos = 100'000;
+  // A cleaner may be waiting for this very thread.
+  constexpr int64_t kMostMillis = 2000;
+  const int64_t deadline = deadlineAfterMillis(kMostMillis);
+  // Work that is just being handed on is seen by neither side, so one quiet look is not enough.
+  for (int quietLooks = 0; quietLooks < 2 && deadlineAfter(0) < deadline;) {
+    {
+      const BlockingScope blocking(thread);
+      Parker().park(deadlineAfter(kNapNanos));
+    }
+    thread.poll();
+    quietLooks = isCleaningUnderWay(thread) ? 0 : quietLooks + 1;
+  }
+}
+
+}  // namespace
+
+void reclaimDropped(JavaThread& thread) {
+  if (!thread.vm.isBooted()) return;
+  thread.vm.heap().collectFully(thread);
+  awaitCleaners(thread);
+}
+
+// What is still held after a collection is in use, and raises the thresholds in proportion. So a program that
+// drops nothing pays for only a few collections. A full one must also be worth what the heap makes it cost.
+void reclaimIfGrown(JavaThread& thread) {
+  const HostResources& resources = HostResources::of(thread);
+  auto& due = thread.vm.local<ReclaimThresholds>();
+  if (resources.heldBytes() < due.young.get()) return;
+  Heap& heap = thread.vm.heap();
+  heap.collectYoung(thread);
+  awaitCleaners(thread);
+  if (resources.heldBytes() >= std::max(due.full.get(), heap.usedBytes() / 2)) {
+    reclaimDropped(thread);
+    due.full.set(2 * std::max(kReclaimStep, resources.heldBytes()));
+  }
+  const size_t held = resources.heldBytes();
+  due.young.set(held + std::max(kReclaimStep, held / 2));
+}
+
+Charge::Charge(JavaThread& thread, Quota& quota, size_t amount)
+    : quota_(quota), amount_(amount), isGranted_(quota.tryCharge(amount)) {
+  if (isGranted_ || amount > quota.limit()) return;
+  // Other threads may take what one round frees before this one gets to it.
+  for (int round = 0; round < 3 && !isGranted_; ++round) {
+    const size_t before = quota.used();
+    reclaimDropped(thread);
+    isGranted_ = quota.tryCharge(amount);
+    if (quota.used() == before) return;
+  }
+}
+
+Charge::~Charge() {
+  if (isGranted_) quota_.refund(amount_);
+}
+
+void throwNativeMemoryLimit(JavaThread& thread) {
+  throwOutOfMemory(thread, "Memory outside the heap has reached its limit, DEMI_LIMIT_DIRECT_MEMORY_BYTES");
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): zeroing would cost more than a small transfer
+TransferBuffer::TransferBuffer(JavaThread& thread, size_t wanted) : quota_(thread.vm.nativeMemory()) {
+  // It takes at most half of what is free, so that it does not fail others that cannot do with less.
+  const size_t size = std::min(wanted, (quota_.limit() - quota_.used()) / 2);
+  bytes_ = std::span(small_).first(std::min(wanted, small_.size()));
+  if (size <= small_.size() || !quota_.tryCharge(size)) return;
+  if (auto* memory = static_cast<uint8_t*>(std::malloc(size))) {
+    bytes_ = {memory, size};
+  } else {
+    quota_.refund(size);
+  }
+}
+
+TransferBuffer::~TransferBuffer() {
+  if (bytes_.data() == small_.data()) return;
+  std::free(bytes_.data());
+  quota_.refund(bytes_.size());
+}
+
+}  // namespace demi

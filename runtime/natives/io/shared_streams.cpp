@@ -1,0 +1,136 @@
+// The host's streams, such as standard input, are shared with the host, with other VMs and with other
+// processes. So the VM may not set O_NONBLOCK on them, which all would see. Nor is it enough to poll first:
+// another reader can take the data, or another writer the room, and the call that follows then waits where
+// nothing wakes it. Linux has a way to not wait in a single call for sockets, and since 6.4 for most pipes.
+// Any other pipe, and a terminal, can be opened a second time, with flags of its own.
+#include "runtime/natives/io/shared_streams.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+
+#include "core/base/descriptors.h"
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+int64_t failWith(int error) {
+  errno = error;
+  return -1;
+}
+
+int64_t transferOnSocket(const Transfer& transfer) {
+  msghdr message{};
+  message.msg_iov = const_cast<iovec*>(transfer.buffers.data());
+  message.msg_iovlen = transfer.buffers.size();
+  return transfer.isWrite ? sendmsg(transfer.descriptor, &message, MSG_DONTWAIT)
+                          : recvmsg(transfer.descriptor, &message, MSG_DONTWAIT);
+}
+
+int64_t transferOnPipe(const Transfer& transfer) {
+  return (transfer.isWrite ? pwritev2 : preadv2)(transfer.descriptor, transfer.buffers.data(),
+                                                 static_cast<int>(transfer.buffers.size()), -1, RWF_NOWAIT);
+}
+
+bool isReady(const Transfer& transfer) {
+  pollfd request{.fd = transfer.descriptor,
+                 .events = static_cast<int16_t>(transfer.isWrite ? POLLOUT : POLLIN)};
+  return poll(&request, 1, 0) > 0;
+}
+
+bool isOpenFor(const Transfer& transfer) {
+  const int flags = fcntl(transfer.descriptor, F_GETFL);
+  return flags >= 0 && (flags & O_ACCMODE) != (transfer.isWrite ? O_RDONLY : O_WRONLY);
+}
+
+// poll never calls a stream ready for what it is not open for.
+int64_t failAsNotReady(const Transfer& transfer) { return failWith(isOpenFor(transfer) ? EAGAIN : EBADF); }
+
+// Negative if that is not possible. It is closed again at once, since a reader would see no end of file while
+// it was open.
+int openPrivately(FileKind kind, const Transfer& transfer) {
+  // Opening another device, or the master side of a terminal, would make a new one.
+  unsigned terminalNumber = 0;
+  if (kind != FileKind::Pipe &&
+      (isatty(transfer.descriptor) == 0 || ioctl(transfer.descriptor, TIOCGPTN, &terminalNumber) == 0)) {
+    return -1;
+  }
+  return openDescriptor(fmt::format("/proc/thread-self/fd/{}", transfer.descriptor).c_str(),
+                        (transfer.isWrite ? O_WRONLY : O_RDONLY) | O_NONBLOCK | O_NOCTTY);
+}
+
+// The last resort. The VM's threads take turns, so that at least they cannot make each other wait. Once poll
+// says that a pipe has room, that is room for PIPE_BUF bytes.
+int64_t transferInTurn(JavaThread& thread, Transfer transfer) {
+  Mutex& turn = HostResources::of(thread).turnAt(transfer.descriptor);
+  if (!turn.tryLock()) {
+    poll(nullptr, 0, 1);
+    return failWith(EAGAIN);
+  }
+  iovec head{};
+  if (transfer.isWrite) transfer.buffers = firstBytes(transfer.buffers, PIPE_BUF, head);
+  const int64_t result = isReady(transfer) ? transfer.run() : failAsNotReady(transfer);
+  turn.unlock();
+  return result;
+}
+
+}  // namespace
+
+size_t Transfer::size() const {
+  size_t total = 0;
+  for (const iovec& buffer : buffers) total += buffer.iov_len;
+  return total;
+}
+
+int64_t Transfer::run() const {
+  if (buffers.size() != 1) {
+    const auto count = static_cast<int>(buffers.size());
+    return position < 0 ? (isWrite ? writev : readv)(descriptor, buffers.data(), count)
+                        : (isWrite ? pwritev : preadv)(descriptor, buffers.data(), count, position);
+  }
+  const auto [start, length] = buffers.front();
+  if (position < 0) return isWrite ? write(descriptor, start, length) : read(descriptor, start, length);
+  return isWrite ? pwrite(descriptor, start, length, position) : pread(descriptor, start, length, position);
+}
+
+std::span<const iovec> firstBytes(std::span<const iovec> buffers, size_t limit, iovec& head) {
+  size_t count = 0;
+  for (size_t total = 0; count < buffers.size() && (total += buffers[count].iov_len) <= limit;) ++count;
+  if (count > 0) return buffers.first(count);
+  head = {.iov_base = buffers.front().iov_base, .iov_len = limit};
+  return {&head, 1};
+}
+
+int64_t transferShared(JavaThread& thread, FileKind kind, const Transfer& transfer) {
+  if (kind != FileKind::OtherStream) {
+    const int64_t result = kind == FileKind::Socket ? transferOnSocket(transfer) : transferOnPipe(transfer);
+    // An old kernel, a named pipe or a sandbox refuses the call. Any other error is the stream's own.
+    const bool isRefused =
+        errno == EOPNOTSUPP || errno == ENOSYS || errno == EPERM || errno == EACCES || errno == EINVAL;
+    if (result >= 0 || !isRefused) return result;
+  }
+  // Opening for each line would slow down printing, and a VM that owns its process ends along with it.
+  if (transfer.isWrite && thread.vm.config().ownsProcess) return transferInTurn(thread, transfer);
+  if (!isReady(transfer) || !isOpenFor(transfer)) return failAsNotReady(transfer);
+
+  Transfer own = transfer;
+  own.descriptor = openPrivately(kind, transfer);
+  if (own.descriptor < 0) return transferInTurn(thread, transfer);
+  const int64_t result = own.run();
+  const int error = errno;
+  close(own.descriptor);
+  errno = error;
+  return result;
+}
+
+}  // namespace demi

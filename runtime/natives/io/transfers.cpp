@@ -1,0 +1,138 @@
+#include "runtime/natives/io/transfers.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/io/shared_streams.h"
+#include "runtime/natives/io/waiting.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+#include "runtime/vm_config.h"
+
+namespace demi {
+namespace {
+
+bool isCapturedOutput(JavaThread& thread, int descriptor) {
+  return (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO) && thread.vm.config().onOutput;
+}
+
+// The host's standard input may well be open for writing too.
+bool refusesWrites(JavaThread& thread, int descriptor) {
+  return descriptor == STDIN_FILENO && !thread.vm.config().grants.files;
+}
+
+CallResult writeToHost(JavaThread& thread, int descriptor, std::span<const iovec> buffers) {
+  int64_t total = 0;
+  for (const iovec& buffer : buffers) {
+    systemCall(thread, [&] {
+      thread.vm.config().onOutput(descriptor, {static_cast<const uint8_t*>(buffer.iov_base), buffer.iov_len});
+      return 0;
+    });
+    total += static_cast<int64_t>(buffer.iov_len);
+  }
+  return {.value = total, .error = 0};
+}
+
+void dropFirstBytes(std::span<iovec>& buffers, size_t count) {
+  for (; !buffers.empty() && count >= buffers.front().iov_len; buffers = buffers.subspan(1))
+    count -= buffers.front().iov_len;
+  if (buffers.empty()) return;
+  iovec& rest = buffers.front();
+  rest = {.iov_base = static_cast<char*>(rest.iov_base) + count, .iov_len = rest.iov_len - count};
+}
+
+// A terminal can be set so that a read gives up after a while, of which poll knows nothing.
+int readTimeoutMillis(int descriptor) {
+  constexpr int kMillisPerUnit = 100;
+  termios settings{};
+  const bool givesUp =
+      tcgetattr(descriptor, &settings) == 0 && (settings.c_lflag & ICANON) == 0 && settings.c_cc[VMIN] == 0;
+  return givesUp ? kMillisPerUnit * settings.c_cc[VTIME] : -1;
+}
+
+// One system call that moves something, after as many waits as that takes.
+CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer& transfer) {
+  const bool isShared = !file.isOwned && file.isStream() && transfer.position == kAtCurrentPosition;
+  const auto attempt = [&] {
+    return isShared ? transferShared(thread, file.kind, transfer) : transfer.run();
+  };
+  const auto size = static_cast<int64_t>(transfer.size());
+  for (;;) {
+    const CallResult result =
+        systemCall(thread, [&] { return transfer.isWrite ? growingCall(thread, size, attempt) : attempt(); });
+    if (result.error != EAGAIN) return result;
+    if (file.isOwned ? !file.isBlocking : (fcntl(transfer.descriptor, F_GETFL) & O_NONBLOCK) != 0)
+      return result;
+    const bool mayTimeOut = !transfer.isWrite && file.kind == FileKind::OtherStream;
+    const CallResult events = awaitEvents(thread, transfer.descriptor, transfer.isWrite ? POLLOUT : POLLIN,
+                                          mayTimeOut ? readTimeoutMillis(transfer.descriptor) : -1);
+    if (events.failed() || events.value == 0) return events;
+  }
+}
+
+size_t largestTransfer(FileKind kind, bool isWrite) {
+  if (kind == FileKind::Endless) return kLargestDeviceTransfer;
+  return kind == FileKind::Stored && !isWrite ? kLargestStoredRead : SIZE_MAX;
+}
+
+// Goes on for as long as one blocking system call would have.
+CallResult transferAll(JavaThread& thread, int descriptor, std::span<iovec> buffers, int64_t position,
+                       bool isWrite) {
+  const OpenFile file = HostResources::of(thread).describe(descriptor);
+  int64_t total = 0;
+  for (dropFirstBytes(buffers, 0); !buffers.empty();) {
+    iovec head{};
+    const Transfer transfer{.descriptor = descriptor,
+                            .buffers = firstBytes(buffers, largestTransfer(file.kind, isWrite), head),
+                            .position = position == kAtCurrentPosition ? position : position + total,
+                            .isWrite = isWrite};
+    const CallResult result = transferOnce(thread, file, transfer);
+    if (result.failed()) {
+      if (total == 0) return result;
+      break;
+    }
+    total += result.value;
+    const bool goesOn = file.isStream() ? isWrite && file.isBlocking && result.value != 0
+                                        : static_cast<size_t>(result.value) == transfer.size();
+    if (!goesOn || thread.ioWaker.isWoken()) break;
+    dropFirstBytes(buffers, result.value);
+  }
+  return {.value = total, .error = 0};
+}
+
+}  // namespace
+
+CallResult readSome(JavaThread& thread, int descriptor, std::span<iovec> buffers, int64_t position) {
+  return transferAll(thread, descriptor, buffers, position, false);
+}
+
+CallResult writeSome(JavaThread& thread, int descriptor, std::span<iovec> buffers, int64_t position) {
+  // Writing at a position changes what the host has written already.
+  if (position != kAtCurrentPosition ? !thread.vm.config().grants.files : refusesWrites(thread, descriptor))
+    return {.value = -1, .error = kFilesNotGranted};
+  if (position == kAtCurrentPosition && isCapturedOutput(thread, descriptor))
+    return writeToHost(thread, descriptor, buffers);
+  return transferAll(thread, descriptor, buffers, position, true);
+}
+
+CallResult readSome(JavaThread& thread, int descriptor, void* buffer, size_t size) {
+  iovec only{.iov_base = buffer, .iov_len = size};
+  return readSome(thread, descriptor, {&only, 1});
+}
+
+CallResult writeSome(JavaThread& thread, int descriptor, void* buffer, size_t size) {
+  iovec only{.iov_base = buffer, .iov_len = size};
+  return writeSome(thread, descriptor, {&only, 1});
+}
+
+bool writesToStoredFile(JavaThread& thread, int descriptor) {
+  return !refusesWrites(thread, descriptor) && !isCapturedOutput(thread, descriptor) &&
+         HostResources::of(thread).describe(descriptor).kind == FileKind::Stored;
+}
+
+}  // namespace demi
