@@ -24,7 +24,7 @@ target_link_libraries(api_test PRIVATE doctest_main demi::demi ${CMAKE_DL_LIBS})
 target_compile_options(api_test PRIVATE -O0)
 if(CMAKE_CROSSCOMPILING)
   # qemu has a thread of its own in the process, and aborts when a forked child starts one.
-  set(not_under_qemu "--test-case-exclude=destroying a busy VM*,a forked child*")
+  set(not_under_qemu "--test-case-exclude=destroying a busy VM*,a forked child*,a sandbox that refuses newer*")
 endif()
 add_test(NAME api COMMAND api_test ${not_under_qemu})
 set_tests_properties(api PROPERTIES TIMEOUT 600)

@@ -148,7 +148,9 @@ void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& arra
                     int32_t length) {
   checkTransferBounds(thread, array, offset, length);
   const auto wanted = static_cast<size_t>(length);
-  const auto isStored = [&] { return writesToStoredFile(thread, openDescriptorOf(thread, stream)); };
+  const auto isStored = [&] {
+    return kindForWriting(thread, openDescriptorOf(thread, stream)) == FileKind::Stored;
+  };
   const TransferBuffer transfer(thread,
                                 wanted <= kLargestStreamBuffer || isStored() ? wanted : kLargestStreamBuffer);
   if (transfer.bytes().size() < wanted && isStored()) {

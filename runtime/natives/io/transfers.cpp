@@ -130,9 +130,9 @@ CallResult writeSome(JavaThread& thread, int descriptor, void* buffer, size_t si
   return writeSome(thread, descriptor, {&only, 1});
 }
 
-bool writesToStoredFile(JavaThread& thread, int descriptor) {
-  return !refusesWrites(thread, descriptor) && !isCapturedOutput(thread, descriptor) &&
-         HostResources::of(thread).describe(descriptor).kind == FileKind::Stored;
+FileKind kindForWriting(JavaThread& thread, int descriptor) {
+  if (refusesWrites(thread, descriptor) || isCapturedOutput(thread, descriptor)) return FileKind::OtherStream;
+  return HostResources::of(thread).describe(descriptor).kind;
 }
 
 }  // namespace demi

@@ -27,7 +27,7 @@ CallResult writeSome(JavaThread& thread, int descriptor, std::span<iovec> buffer
 CallResult readSome(JavaThread& thread, int descriptor, void* buffer, size_t size);
 CallResult writeSome(JavaThread& thread, int descriptor, void* buffer, size_t size);
 
-// Whether writes go straight to a stored file, and not to a stream, to VmConfig::onOutput or to a refusal.
-bool writesToStoredFile(JavaThread& thread, int descriptor);
+// What a write meets. VmConfig::onOutput, and a refusal, count as streams.
+FileKind kindForWriting(JavaThread& thread, int descriptor);
 
 }  // namespace demi

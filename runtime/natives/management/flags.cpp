@@ -39,7 +39,7 @@ Handle newFlagObject(JavaThread& thread, const FlagInfo& flag) {
                                          newString(thread, originName));
   return construct(thread, kFlagClass,
                    "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V",
-                   newString(thread, flag.name), newString(thread, value), false, false, origin);
+                   newString(thread, flag.name), newStringFromUtf8(thread, value), false, false, origin);
 }
 
 // Java asks for one flag by name, or with null for all.

@@ -78,11 +78,8 @@ int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, cons
   constexpr int64_t kSlice = 8 * kMB;
   const int from = descriptorNumber(thread, source);
   // Java falls back on reading and writing, which can be interrupted, captured and refused.
-  const auto takesAll = [&](int to) {
-    return writesToStoredFile(thread, to) ||
-           (to > STDERR_FILENO && HostResources::of(thread).describe(to).kind == FileKind::Endless);
-  };
-  if (!takesAll(descriptorNumber(thread, target))) return IoStatus::kUnsupportedCase;
+  const FileKind kind = kindForWriting(thread, descriptorNumber(thread, target));
+  if (kind != FileKind::Stored && kind != FileKind::Endless) return IoStatus::kUnsupportedCase;
   int64_t total = 0;
   while (total < count && (total == 0 || !thread.ioWaker.isWoken())) {
     // Closing the target does not wait for this thread, and its number may soon be another file's.

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "core/base/clock.h"
+#include "core/base/descriptors.h"
 #include "core/base/os_memory.h"
 #include "core/classfile/modified_utf8.h"
 #include "core/model/method.h"
@@ -122,7 +123,7 @@ JitDump::JitDump(const std::string& folder)
     throw std::system_error(errno, std::generic_category(), "Cannot map a file in " + folder + " as code");
   const std::string header = packFields(kJitDumpMagic, uint32_t{1}, kJitDumpHeaderSize, kDwarfTarget.machine,
                                         uint32_t{0}, getpid(), monotonicNanos(), uint64_t{0});
-  std::fwrite(header.data(), 1, header.size(), file_.get());
+  writeAndFlush(file_.get(), header);
 }
 
 JitDump::~JitDump() { munmap(marker_, pageSize()); }
@@ -148,13 +149,12 @@ void JitDump::addCode(const CodeBlob& blob, const StubSymbol& routine) {
   writeRecord(kCodeLoadRecord,
               packFields(getpid(), gettid(), start, start, uint64_t{bytes.size()}, codeCount_++) +
                   routine.name + '\0' + std::string(bytes.begin(), bytes.end()));
-  std::fflush(file_.get());
 }
 
 void JitDump::writeRecord(uint32_t kind, const std::string& body) {
   const std::string record =
       packFields(kind, static_cast<uint32_t>(kRecordHeaderSize + body.size()), monotonicNanos()) + body;
-  std::fwrite(record.data(), 1, record.size(), file_.get());
+  writeAndFlush(file_.get(), record);
 }
 
 }  // namespace demi
