@@ -7,7 +7,7 @@
 #include "codecache/code_cache_state.h"
 #include "codecache/compiled_code.h"
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 
 namespace demi {
 namespace {
@@ -26,16 +26,16 @@ CodeBlob::SectionSizes sectionSizesFor(size_t headerSize, const MachineCode& cod
   return sizes;
 }
 
-// The compiler's constants, and then a mirror for each loader that the code must not outlive.
+// The compiler's constants, and then a mirror for each group of classes that the code must not outlive.
 std::vector<Ref> oopsFor(const CompiledCode& code) {
   std::vector<Ref> oops;
   oops.reserve(code.oops.size());
   for (const Ref* root : code.oops) oops.push_back(*root);
-  std::vector<const Loader*> loaders;
+  std::vector<const ClassGroup*> groups;
   for (const Metadata mentioned : code.debugInfo.metadata) {
     const Class& type = mentioned.type();
-    if (type.loader->isPermanent || std::ranges::find(loaders, type.loader) != loaders.end()) continue;
-    loaders.push_back(type.loader);
+    if (type.group->isPermanent || std::ranges::find(groups, type.group) != groups.end()) continue;
+    groups.push_back(type.group);
     oops.push_back(type.mirror);
   }
   return oops;

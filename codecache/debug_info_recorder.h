@@ -23,7 +23,7 @@ class DebugInfoRecorder : Pinned {
   void addSite(const Site& site, std::span<const Location> references);
   void addDependency(const Dependency& dependency);
 
-  // The code holds the address or id of this, or of something else in its loader's arena, and must go when
+  // The code holds the address or id of this, or of something else in its group, and must go when
   // that is unloaded. Scopes and dependencies count by themselves.
   void mention(Class& type);
   void mention(Method& method);

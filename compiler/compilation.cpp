@@ -57,7 +57,7 @@ bool Compilation::mayGuess(Method& method, uint32_t bci, DeoptReason reason) con
 }
 
 Node* Compilation::constantOf(Class& type) {
-  if (!type.loader->isPermanent) recorder.mention(type);
+  if (!type.group->isPermanent) recorder.mention(type);
   return graph.pointer(&type);
 }
 
@@ -67,7 +67,7 @@ Node* Compilation::constantOf(Method& method) {
 }
 
 Node* Compilation::idOf(Class& type) {
-  if (!type.loader->isPermanent) recorder.mention(type);
+  if (!type.group->isPermanent) recorder.mention(type);
   return graph.intConstant(static_cast<int32_t>(type.id));
 }
 

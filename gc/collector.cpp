@@ -22,11 +22,13 @@ constexpr size_t kLargestBuffer = 32 * kKB;
 constexpr size_t kSmallestBuffer = kKB;
 constexpr size_t kBuffersPerThread = 16;
 
-// Loading classes allocates little and a young pause unloads none, so the old generation is also due when
-// there are as many new unloadable classes as there were classes after it was last marked.
-constexpr size_t kLeastClassLimit = 500;
+// Loading classes allocates little in the heap and a young pause unloads none, so the old generation is also
+// due when the metadata that could be unloaded has doubled since it was last marked. Marking takes time in
+// proportion to the heap, so metadata may always grow by a part of that, and by a fixed amount.
+constexpr size_t kLeastMetadataGrowth = 4 * kMB;
+constexpr size_t kOldBytesPerMetadataByte = 8;
 // A concurrent cycle takes several pauses, which are not worth having at every class.
-constexpr size_t kClassesPerPause = 32;
+constexpr size_t kMetadataPerPause = 128 * kKB;
 
 // Copying is bound by memory, so more workers than this gain little unless they are asked for.
 constexpr size_t kMostDefaultWorkers = 8;
@@ -66,9 +68,10 @@ Collector::Collector(Generations& heap, HeapHost& host, const Flags& flags, cons
                 static_cast<uint32_t>(flags.MaxTenuringThreshold)),
       sizing_(limits, pauseGoalNanos(flags)),
       mostWorkers_(mostWorkersFor(flags)),
+      metadataLimit_(kLeastMetadataGrowth),
+      nextMetadataPause_(kLeastMetadataGrowth),
       lastPauseEnd_(monotonicNanos()),
       lastFullEnd_(lastPauseEnd_) {
-  noteLiveClasses();
   resize();
   headroom_.reserve(heap_.eden.allowance());
   if (!selectsConcurrentCollector(flags)) return;
@@ -94,7 +97,7 @@ void Collector::inPause(FunctionRef<void()> work) {
 
 bool Collector::collectAsNeeded(GcCause cause) {
   remarkIfWanted();
-  if (!isConcurrent() && hasTooManyClasses()) {
+  if (!isConcurrent() && hasTooMuchMetadata()) {
     cause = GcCause::ClassGrowth;
   } else if ((isConcurrent() || !isOldDue_) && heap_.regions.freeBytes() != 0 && evacuate(cause)) {
     return false;
@@ -194,7 +197,7 @@ void Collector::remarkIfWanted() {
   const Pause pause = begin();
   const ConcurrentCollector::Marking marking = concurrent_->remark();
   if (flags_.VerifyAfterGC) HeapVerifier(heap_, host_).verify();
-  noteLiveClasses();
+  noteLiveMetadata();
   makeRoomIfShort();
   sizing_.setOldLimit(marking.liveBytes);
   end(pause, "Remark", marking.references, {});
@@ -213,7 +216,7 @@ void Collector::collectFully(GcCause cause) {
   tenuring_.logCohorts(log_, pauses_.count(), collection.census());
   tenuring_.afterFullCollection();
   survivorBytes_ = destinationBytes_ = 0;
-  noteLiveClasses();
+  noteLiveMetadata();
   makeRoomIfShort(cause == GcCause::LastResort);
   if (cause == GcCause::Explicit) sizing_.shrinkYoung();
   const int64_t now = monotonicNanos();
@@ -268,7 +271,7 @@ void Collector::resize() {
   heap_.regions.trim(sizing_.eventualCapacity(now));
   capacity_.set(sizing_.capacity(now));
   isOldDue_ = sizing_.isOldFull(now);
-  if (isConcurrent()) isOldDue_ = concurrent_->wantsToBegin(now, isOldDue_ || hasTooManyClasses());
+  if (isConcurrent()) isOldDue_ = concurrent_->wantsToBegin(now, isOldDue_ || hasTooMuchMetadata());
 
   const size_t edenBytes = std::min(sizing_.edenBytes(now), now.free - std::min(now.free, kRegionSize));
   heap_.eden.reset(kNoRegion, edenBytes);
@@ -298,16 +301,22 @@ std::vector<RegionIndex> Collector::takeDestinations() {
 
 void Collector::openReserve() { heap_.eden.reset(kNoRegion, kRegionSize); }
 
-void Collector::noteLiveClasses() {
-  newClasses_ = 0;
-  classLimit_ = std::max(heap_.classes.size(), kLeastClassLimit);
+void Collector::noteLiveMetadata() {
+  const size_t live = host_.unloadableMetadataBytes();
+  metadataLimit_ = live + std::max({live, kLeastMetadataGrowth, occupancy().old / kOldBytesPerMetadataByte});
+  nextMetadataPause_ = metadataLimit_;
 }
 
-bool Collector::countUnloadableClass() {
-  return ++newClasses_ % kClassesPerPause == 0 && hasTooManyClasses();
+bool Collector::wantsPauseForMetadata() {
+  const size_t bytes = host_.unloadableMetadataBytes();
+  if (!flags_.ClassUnloading || bytes <= nextMetadataPause_) return false;
+  nextMetadataPause_ = bytes + kMetadataPerPause;
+  return true;
 }
 
-bool Collector::hasTooManyClasses() const { return flags_.ClassUnloading && newClasses_ > classLimit_; }
+bool Collector::hasTooMuchMetadata() const {
+  return flags_.ClassUnloading && host_.unloadableMetadataBytes() > metadataLimit_;
+}
 
 Occupancy Collector::occupancy() const {
   const RegionTable& regions = heap_.regions;

@@ -35,9 +35,9 @@ class Collector : Pinned {
 
   bool isConcurrent() const { return concurrent_ != nullptr; }
   bool wantsRemark() const { return isConcurrent() && concurrent_->wantsRemark(); }
-  // Returns whether it is time for a pause on their account.
-  bool countUnloadableClass();
-  bool hasTooManyClasses() const;
+  // Any running thread may ask, and starts the pause if the answer is yes.
+  bool wantsPauseForMetadata();
+  bool hasTooMuchMetadata() const;
   PauseLog& pauses() { return pauses_; }
   size_t committedBytes() const;
   // A thread's share of eden, such that the unused ends of all threads' buffers stay a small part of it.
@@ -62,7 +62,7 @@ class Collector : Pinned {
   void resize();
   void end(const Pause& pause, std::string_view title, const ReferenceCounts& references, PauseRecord record);
   void verifyCensus(const Census& census, size_t countedBytes) const;
-  void noteLiveClasses();
+  void noteLiveMetadata();
   Occupancy occupancy() const;
 
   Generations& heap_;
@@ -81,8 +81,8 @@ class Collector : Pinned {
   size_t bufferSize_ = 0;
   size_t survivorBytes_ = 0;  // what the last pause left young
   size_t destinationBytes_ = 0;
-  std::atomic<size_t> newClasses_ = 0;  // unloadable ones, since the last marking
-  size_t classLimit_ = 0;
+  size_t metadataLimit_;  // of what could be unloaded; past it, the old generation is due
+  std::atomic<size_t> nextMetadataPause_;
   bool isOldDue_ = false;  // for a full collection, or to begin a concurrent cycle
   bool hasFailed_ = false;
   int64_t lastPauseEnd_;

@@ -20,7 +20,7 @@
 
 #include "codecache/code_cache.h"
 #include "core/base/clock.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 #include "gc/generations.h"
 #include "gc/object_walk.h"
 #include "gc/roots.h"
@@ -138,10 +138,13 @@ void Evacuation::evacuateRoots(bool isYoungOnly) {
   };
   // Before the others start, since moving a mirror writes to its class.
   scanWith(first_, [&](const RootScanner& scan) {
-    host_.visitLoaders([&](Loader& loader) {
-      scan(loader.roots);
-      if (isYoungOnly) return;
-      for (Class* type : loader.classes) scan(type->mirror);
+    if (isYoungOnly) {
+      host_.visitGroupsWithYoungRoots([&](ClassGroup& group) { scan(group.roots); });
+      return;
+    }
+    host_.visitGroups([&](ClassGroup& group) {
+      scan(group.roots);
+      for (Class* type : group.classes) scan(type->mirror);
     });
   });
 

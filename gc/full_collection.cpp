@@ -5,7 +5,7 @@
 #include "gc/full_collection.h"
 
 #include "codecache/code_cache.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 #include "gc/generations.h"
 #include "gc/object_walk.h"
 #include "gc/roots.h"
@@ -37,11 +37,11 @@ FullCollection::FullCollection(Generations& heap, HeapHost& host, SoftReferences
       filled_(heap.regions.limit()) {}
 
 ReferenceCounts FullCollection::mark(bool unloadsClasses) {
-  host_.visitLoaders([&](Loader& loader) {
-    loader.isMarked = false;
-    if (loader.isPermanent || !unloadsClasses) marker_.keep(loader);
+  host_.visitGroups([&](ClassGroup& group) {
+    group.isMarked = false;
+    if (group.isPermanent || !unloadsClasses) marker_.keep(group);
   });
-  host_.visitActiveLoaders([&](Loader& loader) { marker_.keep(loader); });
+  host_.visitActiveGroups([&](ClassGroup& group) { marker_.keep(group); });
   const auto keepRoot = [&](const Ref& root) {
     marker_.keep(root);
     return heap_.regions.holdsYoung(root);
@@ -98,7 +98,7 @@ void FullCollection::updateRoots() {
   const RootScanner scan(update, false);
   scanStrongRoots(heap_, host_, scan);
   scanCodeRoots(host_, scan);
-  host_.visitLoaders([&](Loader& loader) { scan(loader.roots); });
+  host_.visitGroups([&](ClassGroup& group) { scan(group.roots); });
   host_.visitWeakRoots(scan);
 }
 
@@ -143,9 +143,9 @@ void FullCollection::rebuildRegions() {
 }
 
 void FullCollection::unloadClasses() {
-  std::vector<Loader*> dead;
-  host_.visitLoaders([&](Loader& loader) {
-    if (!loader.isMarked) dead.push_back(&loader);
+  std::vector<ClassGroup*> dead;
+  host_.visitGroups([&](ClassGroup& group) {
+    if (!group.isMarked) dead.push_back(&group);
   });
   if (!dead.empty()) host_.unload(dead);
 }

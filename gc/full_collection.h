@@ -15,7 +15,7 @@ class FullCollection : Pinned {
  public:
   FullCollection(Generations& heap, HeapHost& host, SoftReferences softReferences);
 
-  // First this, after which the heap is still whole, and Loader::isMarked says which loaders are live.
+  // First this, after which the heap is still whole, and ClassGroup::isMarked says which groups are live.
   ReferenceCounts mark(bool unloadsClasses);
   const Census& census() const { return marker_.census(); }
   // And then this.

@@ -211,16 +211,17 @@ void Heap::collectYoung(Thread& thread) {
   self_->pause(thread, [this] { self_->collector.collectAsNeeded(GcCause::Requested); });
 }
 
-void Heap::noteUnloadableClass(Thread& thread) {
+void Heap::collectIfMetadataGrew(Thread& thread) {
   Collector& collector = self_->collector;
-  if (!collector.countUnloadableClass()) return;
+  if (!collector.wantsPauseForMetadata()) return;
   self_->pause(thread, [&] {
-    if (collector.hasTooManyClasses()) collector.collectAsNeeded(GcCause::ClassGrowth);
+    if (collector.hasTooMuchMetadata()) collector.collectAsNeeded(GcCause::ClassGrowth);
   });
 }
 
-void Heap::unloadClasses(Thread& thread) {
-  self_->pause(thread, [this] { self_->collector.collectFully(GcCause::ClassGrowth); });
+void Heap::unloadClasses(Thread& thread, bool isLastResort) {
+  const GcCause cause = isLastResort ? GcCause::LastResort : GcCause::ClassGrowth;
+  self_->pause(thread, [&] { self_->collector.collectFully(cause); });
 }
 
 bool Heap::hasPendingReferences() const {

@@ -60,11 +60,10 @@ class Heap : Pinned {
   void collectFully(Thread& thread);
   // A young pause, or a full collection if the old generation has no room for one.
   void collectYoung(Thread& thread);
-  // Before a loader that can be unloaded defines a class. Collects when there have been many since the last
-  // time.
-  void noteUnloadableClass(Thread& thread);
-  // A full collection, for when there is no room for more classes.
-  void unloadClasses(Thread& thread);
+  // Before metadata is made. Collects if much that could be unloaded has been added since the last time.
+  void collectIfMetadataGrew(Thread& thread);
+  // A full collection, for when there is no room for more metadata. The last resort clears soft references.
+  void unloadClasses(Thread& thread, bool isLastResort);
 
   // The references that collections have cleared, linked through `discovered`. The list is a root until a
   // running thread takes it.

@@ -6,7 +6,7 @@
 
 namespace demi {
 
-struct Loader;
+struct ClassGroup;
 class CodeCache;
 class Thread;
 
@@ -36,7 +36,7 @@ class RootScanner {
   bool isYoungOnly_;
 };
 
-// What the collector needs of the VM around it. All but stopTheWorld() are called inside a pause.
+// What the collector needs of the VM around it. All but the first two are called inside a pause.
 class HeapHost : Pinned {
  public:
   virtual ~HeapHost() = default;
@@ -44,28 +44,32 @@ class HeapHost : Pinned {
   // Runs `pause` on `thread`, the current one, with all others stopped. Several threads may ask at once, and
   // take turns. No other pause may come between the end of `pause` and the return.
   virtual void stopTheWorld(Thread& thread, FunctionRef<void()> pause) = 0;
+  // How much metadata there is in the groups of classes that could be unloaded.
+  virtual size_t unloadableMetadataBytes() = 0;
 
   // The collector itself scans their handles, pendingException and threadObject.
   virtual void visitThreads(FunctionRef<void(Thread&)> visit) = 0;
   // A thread's other roots: its frames and its lock stack. Workers call this for different threads at once,
   // and beside visitRoots().
   virtual void visitStack(Thread& thread, const RootScanner& scan) = 0;
-  // All other strong roots, such as global handles. Not those of loaders or nmethods.
+  // All other strong roots, such as global handles. Not those of classes or nmethods.
   virtual void visitRoots(const RootScanner& scan) = 0;
   // Roots that keep nothing alive, such as the string table's. Those of dead objects are set to null.
   virtual void visitWeakRoots(const RootScanner& scan) = 0;
 
-  virtual void visitLoaders(FunctionRef<void(Loader&)> visit) = 0;
+  virtual void visitGroups(FunctionRef<void(ClassGroup&)> visit) = 0;
+  // The same, but it may leave out those whose roots are all known to be old.
+  virtual void visitGroupsWithYoungRoots(FunctionRef<void(ClassGroup&)> visit) { visitGroups(visit); }
   // nullptr while there is none.
   virtual CodeCache* codeCache() = 0;
   // Begins a new epoch of the code cache, in which each nmethod that runs notes its use, and returns it.
   virtual uint32_t watchCode() = 0;
-  // The loaders that a full collection must not unload although no object may lead to them, such as those of
+  // The groups that a full collection must not unload although no object may lead to them, such as those of
   // interpreted frames. Repeats do no harm.
-  virtual void visitActiveLoaders(FunctionRef<void(Loader&)> keep) = 0;
-  // At the end of a full collection that found dead loaders, whose nmethods are gone by then. They may not be
+  virtual void visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) = 0;
+  // At the end of a full collection that found dead groups, whose nmethods are gone by then. They may not be
   // visited again, and the host releases their class ids.
-  virtual void unload(std::span<Loader* const> loaders) = 0;
+  virtual void unload(std::span<ClassGroup* const> groups) = 0;
 
   // At the end of a pause that added to the list of pending references: time to wake their handler.
   virtual void referencesBecamePending() = 0;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "codecache/code_cache.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 #include "gc/generations.h"
 #include "gc/object_walk.h"
 #include "gc/roots.h"
@@ -129,8 +129,8 @@ size_t HeapVerifier::verify() const {
   scanStrongRoots(heap_, host_, RootScanner(follow, false));
   traversal.setSource("an nmethod");
   scanCodeRoots(host_, RootScanner(follow, false));
-  traversal.setSource("a class loader");
-  host_.visitLoaders([&](Loader& loader) { forEachLoaderRoot(loader, [&](Ref root) { follow(root); }); });
+  traversal.setSource("a group of classes");
+  host_.visitGroups([&](ClassGroup& group) { forEachGroupRoot(group, [&](Ref root) { follow(root); }); });
   traversal.setSource("a weak root");
   const auto check = [&](const Ref& root) { return traversal.check(root); };
   host_.visitWeakRoots(RootScanner(check, false));
@@ -147,8 +147,8 @@ size_t HeapVerifier::countMarkedYoung() const {
   const auto follow = [&](const Ref& root) { return traversal.follow(root); };
   scanStrongRoots(heap_, host_, RootScanner(follow, false));
   if (CodeCache* code = host_.codeCache()) code->visitActiveOops([&](const Ref& oop) { follow(oop); });
-  host_.visitLoaders([&](Loader& loader) {
-    if (loader.isMarked) forEachLoaderRoot(loader, [&](Ref root) { follow(root); });
+  host_.visitGroups([&](ClassGroup& group) {
+    if (group.isMarked) forEachGroupRoot(group, [&](Ref root) { follow(root); });
   });
   return traversal.finish();
 }

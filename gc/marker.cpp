@@ -10,15 +10,15 @@ namespace demi {
 Marker::Marker(Generations& heap, const LiveMap& map, SoftReferences softReferences)
     : heap_(heap), map_(map), mostQueued_(mostQueuedFor(heap)), references_(heap, softReferences) {}
 
-void Marker::keep(Loader& loader) {
-  if (!std::exchange(loader.isMarked, true)) forEachLoaderRoot(loader, [this](Ref root) { keep(root); });
+void Marker::keep(ClassGroup& group) {
+  if (!std::exchange(group.isMarked, true)) forEachGroupRoot(group, [this](Ref root) { keep(root); });
 }
 
 void Marker::markSpecial(Object* object, const Class& type) {
   if (type.kind == ClassKind::Mirror) {
-    keep(*object->vmPointer<Class>()->loader);
+    keep(*object->vmPointer<Class>()->group);
   } else if (type.kind == ClassKind::ClassLoader) {
-    if (auto* loader = object->vmPointer<Loader>()) keep(*loader);
+    if (const auto* loader = object->vmPointer<Loader>()) keep(*loader->group);
   } else if (type.kind == ClassKind::Reference) {
     if (Ref* referent = references_.discover(object, type)) trace(referent);
   }
@@ -32,8 +32,8 @@ void Marker::markSpecial(Object* object, const Class& type) {
   map_.mark(ref, size);
   if (heap_.regions.holdsYoung(ref) && size < kLargeObjectSize) census_.live.add(object->age(), size);
 
-  if (!type.loader->isMarked) [[unlikely]]
-    keep(*type.loader);
+  if (!type.group->isMarked) [[unlikely]]
+    keep(*type.group);
   if (type.kind != ClassKind::Instance && !type.isArray()) [[unlikely]]
     markSpecial(object, type);
   forEachFieldRun(object, type, [this](std::span<Ref> fields) {

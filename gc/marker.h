@@ -9,7 +9,7 @@
 
 namespace demi {
 
-// Finds the live objects and loaders of a full collection, and takes a census of the young ones.
+// Finds the live objects and groups of a full collection, and takes a census of the young ones.
 class Marker final : public ReferenceTracer, Pinned {
  public:
   Marker(Generations& heap, const LiveMap& map, SoftReferences softReferences);
@@ -18,7 +18,7 @@ class Marker final : public ReferenceTracer, Pinned {
   void keep(Ref ref) {
     if (!isLive(ref)) stack_.push_back(ref);
   }
-  void keep(Loader& loader);
+  void keep(ClassGroup& group);
 
   bool isLive(Ref ref) const override { return ref == Ref::Null || map_.isMarked(ref); }
   void trace(Ref* field) override { keep(*field); }

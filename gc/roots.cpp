@@ -2,8 +2,8 @@
 
 #include "codecache/code_cache.h"
 #include "core/model/class.h"
+#include "core/model/class_group.h"
 #include "core/model/handle.h"
-#include "core/model/loader.h"
 #include "gc/generations.h"
 
 namespace demi {
@@ -29,9 +29,9 @@ void scanCodeRoots(HeapHost& host, const RootScanner& scan) {
   if (CodeCache* cache = host.codeCache()) cache->visitAllOops([&](Ref& oop) { scan(oop); });
 }
 
-void forEachLoaderRoot(Loader& loader, FunctionRef<void(Ref)> visit) {
-  loader.roots.visitAll([&](const Ref& root) { visit(root); });
-  for (const Class* type : loader.classes) visit(type->mirror);
+void forEachGroupRoot(ClassGroup& group, FunctionRef<void(Ref)> visit) {
+  group.roots.visitAll([&](const Ref& root) { visit(root); });
+  for (const Class* type : group.classes) visit(type->mirror);
 }
 
 }  // namespace demi

@@ -13,7 +13,7 @@ void scanGlobalRoots(Generations& heap, HeapHost& host, const RootScanner& scan)
 void scanStrongRoots(Generations& heap, HeapHost& host, const RootScanner& scan);
 // The oops of all nmethods.
 void scanCodeRoots(HeapHost& host, const RootScanner& scan);
-// What a live loader keeps alive, by value: a mirror is updated when it moves.
-void forEachLoaderRoot(Loader& loader, FunctionRef<void(Ref)> visit);
+// What a live group keeps alive, by value: a mirror is updated when it moves.
+void forEachGroupRoot(ClassGroup& group, FunctionRef<void(Ref)> visit);
 
 }  // namespace demi

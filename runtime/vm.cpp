@@ -44,7 +44,8 @@ struct Vm::Parts {
   Parts(Vm& vm, VmConfig settings)
       : config(std::move(settings)),
         log(config.log != nullptr ? *config.log : standardOutput),
-        classes(config.flags.JavaHome),
+        classes(config.flags),
+        strings(classes.metadata),
         heapHost(vm),
         threads(vm) {}
 

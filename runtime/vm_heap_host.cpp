@@ -15,6 +15,8 @@ void VmHeapHost::stopTheWorld(Thread& thread, FunctionRef<void()> pause) {
   vm_.threads().stopTheWorld(&static_cast<JavaThread&>(thread), "Collect", pause);
 }
 
+size_t VmHeapHost::unloadableMetadataBytes() { return vm_.classes().unloadableMetadata.used(); }
+
 void VmHeapHost::visitThreads(FunctionRef<void(Thread&)> visit) {
   for (JavaThread* thread : vm_.threads().all()) visit(*thread);
 }
@@ -41,25 +43,29 @@ void VmHeapHost::visitRoots(const RootScanner& scan) {
 }
 
 void VmHeapHost::visitWeakRoots(const RootScanner& scan) {
-  scan(vm_.strings().roots());
+  vm_.strings().scanRoots(scan);
   scan(vm_.weakRoots());
 }
 
-void VmHeapHost::visitLoaders(FunctionRef<void(Loader&)> visit) { vm_.classes().visitLoaders(visit); }
+void VmHeapHost::visitGroups(FunctionRef<void(ClassGroup&)> visit) { vm_.classes().visitGroups(visit); }
+
+void VmHeapHost::visitGroupsWithYoungRoots(FunctionRef<void(ClassGroup&)> visit) {
+  vm_.classes().youngRootHolders.visit(visit);
+}
 
 CodeCache* VmHeapHost::codeCache() { return &vm_.tiering().codeCache(); }
 
 uint32_t VmHeapHost::watchCode() { return vm_.tiering().watchCodeUse(); }
 
-void VmHeapHost::visitActiveLoaders(FunctionRef<void(Loader&)> keep) {
+void VmHeapHost::visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) {
   for (const JavaThread* thread : vm_.threads().all()) {
     for (const InterpreterFrame* frame = thread->topFrame; frame != nullptr; frame = frame->caller) {
-      keep(*frame->method->holder->loader);
+      keep(*frame->method->holder->group);
     }
   }
 }
 
-void VmHeapHost::unload(std::span<Loader* const> loaders) { vm_.classes().unload(vm_, loaders); }
+void VmHeapHost::unload(std::span<ClassGroup* const> groups) { vm_.classes().unload(vm_, groups); }
 
 void VmHeapHost::referencesBecamePending() { vm_.threads().wakeServiceThreads(); }
 

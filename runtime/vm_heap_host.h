@@ -6,21 +6,23 @@ namespace demi {
 
 class Vm;
 
-// Shows the collector a VM's threads, roots and loaders.
+// Shows the collector a VM's threads, roots and classes.
 class VmHeapHost final : public HeapHost {
  public:
   explicit VmHeapHost(Vm& vm) : vm_(vm) {}
 
   void stopTheWorld(Thread& thread, FunctionRef<void()> pause) override;
+  size_t unloadableMetadataBytes() override;
   void visitThreads(FunctionRef<void(Thread&)> visit) override;
   void visitStack(Thread& thread, const RootScanner& scan) override;
   void visitRoots(const RootScanner& scan) override;
   void visitWeakRoots(const RootScanner& scan) override;
-  void visitLoaders(FunctionRef<void(Loader&)> visit) override;
+  void visitGroups(FunctionRef<void(ClassGroup&)> visit) override;
+  void visitGroupsWithYoungRoots(FunctionRef<void(ClassGroup&)> visit) override;
   CodeCache* codeCache() override;
   uint32_t watchCode() override;
-  void visitActiveLoaders(FunctionRef<void(Loader&)> keep) override;
-  void unload(std::span<Loader* const> loaders) override;
+  void visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) override;
+  void unload(std::span<ClassGroup* const> groups) override;
   void referencesBecamePending() override;
   void collectionFailed() override;
 

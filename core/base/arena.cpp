@@ -8,6 +8,8 @@
 
 #ifndef DEMI_SYSTEM_ALLOCATOR
 #include <mimalloc.h>
+
+#include <bit>
 #endif
 
 #include "core/base/os_memory.h"
@@ -15,9 +17,6 @@
 namespace demi {
 namespace {
 
-// Chunks grow with the arena, so that a loader of one small class stays small.
-constexpr size_t kSmallestChunk = 4 * kKB;
-constexpr size_t kLargestChunk = 64 * kKB;
 // One system call for a chunk costs half as much as a fault for each of its pages.
 constexpr size_t kSmallestPrefault = 32 * kKB;
 // mimalloc keeps freed pages resident for as long as their thread is busy. So a compiler thread would hold on
@@ -69,20 +68,32 @@ void adviseWholePages(void* chunk, size_t size, int advice) {
 
 }  // namespace
 
-Arena::~Arena() {
-  for (size_t left = reserved_; chunks_ != nullptr;) {
+void Arena::rollBack(const Mark& mark) {
+  while (chunks_ != mark.chunks) {
     Chunk* chunk = std::exchange(chunks_, chunks_->previous);
-    if (left > kMostLeftResident) {
-      const size_t size = sizeOfChunk(chunk);
-      adviseWholePages(chunk, size, MADV_DONTNEED);
-      left -= std::min(left, size);
-    }
+    const size_t size = sizeOfChunk(chunk);
+    if (reserved_.bytes() > kMostLeftResident) adviseWholePages(chunk, size, MADV_DONTNEED);
+    reserved_.set(reserved_.bytes() - size);
     freeChunk(chunk);
   }
+  std::fill(mark.top, end_ == mark.end ? top_ : mark.end, std::byte{});
+  top_ = mark.top;
+  end_ = mark.end;
+}
+
+void Arena::adopt(Arena& other) {
+  while (Chunk* chunk = other.chunks_) {
+    other.chunks_ = std::exchange(chunk->previous, chunks_);
+    chunks_ = chunk;
+  }
+  const size_t bytes = other.reserved_.bytes();
+  other.reserved_.set(0);
+  other.top_ = other.end_ = nullptr;
+  reserved_.add(bytes);
 }
 
 void* Arena::allocateInNewChunk(size_t size) {
-  const size_t usual = std::clamp(reserved_, kSmallestChunk, kLargestChunk);
+  const size_t usual = std::clamp<size_t>(std::bit_floor(reserved_.bytes()), sizes_.smallest, sizes_.largest);
   // A large request gets a chunk of its own, which leaves the current chunk's tail in use.
   const bool alone = size > usual / 4;
   const size_t chunkSize = alone ? sizeof(Chunk) + size : usual;
@@ -91,7 +102,7 @@ void* Arena::allocateInNewChunk(size_t size) {
   if (chunkSize >= kSmallestPrefault) adviseWholePages(memory, chunkSize, MADV_POPULATE_WRITE);
   std::memset(memory, 0, chunkSize);
   chunks_ = new (memory) Chunk{chunks_};
-  reserved_ += chunkSize;
+  reserved_.add(sizeOfChunk(memory));
 
   std::byte* start = static_cast<std::byte*>(memory) + sizeof(Chunk);
   if (!alone) {

@@ -6,17 +6,35 @@
 #include <utility>
 
 #include "core/base/bits.h"
+#include "core/base/memory_meter.h"
 #include "core/base/pinned.h"
 
 namespace demi {
 
 // Zeroed memory that is freed all at once, without destructors. One thread at a time may use an arena.
 class Arena : Pinned {
+  struct Chunk;
+
  public:
   static constexpr size_t kAlignment = 8;
 
+  // Chunks grow with the arena, from the first size to the second. With zeros, each block is a chunk.
+  struct ChunkSizes {
+    uint32_t smallest = 4 * kKB;
+    uint32_t largest = 64 * kKB;
+  };
+  // How far the arena had been filled at some time.
+  struct Mark {
+    Chunk* chunks;
+    std::byte* top;
+    std::byte* end;
+  };
+
   Arena() = default;
-  ~Arena();
+  Arena(MemoryMeter* meter, ChunkSizes sizes) : sizes_(sizes), reserved_(meter) {}
+  ~Arena() {
+    if (chunks_ != nullptr) rollBack({});
+  }
 
   // Throws std::bad_alloc when the system has no memory left.
   void* allocate(size_t size) {
@@ -48,7 +66,14 @@ class Arena : Pinned {
 
   std::string_view copyText(std::string_view text) { return {copy(text).data(), text.size()}; }
 
-  size_t reservedBytes() const { return reserved_; }
+  size_t reservedBytes() const { return reserved_.bytes(); }
+  void detachFromMeter() { reserved_.detach(); }
+
+  Mark mark() const { return {.chunks = chunks_, .top = top_, .end = end_}; }
+  // Frees all that has been allocated since `mark`.
+  void rollBack(const Mark& mark);
+  // Takes over the blocks of `other`, which is left empty.
+  void adopt(Arena& other);
 
  private:
   struct Chunk {
@@ -60,7 +85,8 @@ class Arena : Pinned {
   std::byte* top_ = nullptr;
   std::byte* end_ = nullptr;
   Chunk* chunks_ = nullptr;
-  size_t reserved_ = 0;
+  ChunkSizes sizes_;
+  MemoryCharge reserved_;
 };
 
 }  // namespace demi

@@ -29,7 +29,7 @@
   FLAG(Size,   MaxDirectMemorySize, 0, 0, kNoFlagLimit, Product, "Most memory in direct buffers") \
   FLAG(Bool,   LimitNativeMemory, false, 0, 1, Product, "Count all that Java code holds outside the heap, such as zlib's state, against MaxDirectMemorySize plus 4 MB") \
   FLAG(Int,    MaxJavaDescriptors, INT32_MAX, 0, kNoFlagLimit, Product, "Most file descriptors that the VM holds for Java code") \
-  FLAG(Size,   MaxMetaspaceSize, 0, 0, kNoFlagLimit, Product, "Most memory in class metadata; 0 is no limit") \
+  FLAG(Size,   MaxMetaspaceSize, 0, 0, kNoFlagLimit, Product, "Most memory in class metadata and the table of interned strings; 0 is no limit") \
   FLAG(Int,    MaxJavaThreads, INT32_MAX, 0, kNoFlagLimit, Product, "Most live threads that Java code has started") \
   FLAG(Bool,   UseSharedSpaces, true, 0, 1, Product, "Boot from the modules that the build saved (-Xshare:off turns this off)") \
   \
@@ -60,7 +60,7 @@
   FLAG(Bool,   PrintGC, false, 0, 1, Product, "The same as -Xlog:gc") \
   FLAG(Bool,   PrintGCDetails, false, 0, 1, Product, "The same as -Xlog:gc*, to the file of -Xloggc if there is one") \
   FLAG(Bool,   DisableExplicitGC, false, 0, 1, Product, "Make System.gc() do nothing") \
-  FLAG(Bool,   ClassUnloading, true, 0, 1, Product, "Unload the classes of unreachable loaders") \
+  FLAG(Bool,   ClassUnloading, true, 0, 1, Product, "Unload unreachable loaders and hidden classes") \
   FLAG(Bool,   VerifyBeforeGC, false, 0, 1, Diagnostic, "Check the heap before each collection") \
   FLAG(Bool,   VerifyAfterGC, false, 0, 1, Diagnostic, "Check the heap and the census after each collection") \
   FLAG(Int,    CollectEvery, 0, 0, kNoFlagLimit, Diagnostic, "Stress: collect at every Nth allocation") \

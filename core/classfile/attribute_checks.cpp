@@ -127,7 +127,11 @@ void checkInnerClasses(AttributeInput& attribute) {
       constants.fail("Outer class is an array class in InnerClasses attribute");
     }
     attribute.indexOrZero(ConstantTag::Utf8);
-    checkClassFlags(constants, {in.u2()});
+    constexpr uint16_t kInnerFlagMask =
+        kClassFlagMask | AccessFlags::kPrivate | AccessFlags::kProtected | AccessFlags::kStatic;
+    const uint16_t flags = in.u2();
+    refuseModuleFlag(flags, constants.file().majorVersion, constants.file().name());
+    checkClassFlags(constants, {static_cast<uint16_t>(flags & kInnerFlagMask)});
     entry = loadUnaligned<uint64_t>(start);
   }
   if (!constants.isAtLeastJava(5)) {

@@ -12,7 +12,6 @@ constexpr uint16_t kNewestRelease = 17;
 constexpr uint16_t kPreviewMinorVersion = 0xffff;
 
 // The format has the VM ignore all other bits.
-constexpr uint16_t kClassFlagMask = 0x7631;
 constexpr uint16_t kFieldFlagMask = 0x50df;
 constexpr uint16_t kMethodFlagMask = 0x1dff;
 
@@ -97,11 +96,7 @@ class OutlineParser {
 
   void parseHierarchy() {
     const uint16_t flags = in_.u2();
-    if ((flags & AccessFlags::kModule) != 0 && file_.majorVersion >= versionOfJava(9)) {
-      throwBadClassFile("java/lang/NoClassDefFoundError",
-                        "{} is not a class because access_flag ACC_MODULE is set",
-                        fmt::make_format_args(name_));
-    }
+    refuseModuleFlag(flags, file_.majorVersion, name_);
     file_.access.bits = flags & kClassFlagMask;
     if (file_.access.isInterface() && file_.majorVersion < versionOfJava(6)) {
       file_.access.bits |= AccessFlags::kAbstract;

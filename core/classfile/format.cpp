@@ -8,4 +8,11 @@ void throwBadClassFile(std::string_view errorClass, fmt::string_view format, fmt
 
 void throwTruncatedClassFile() { throwFormatError("Truncated class file"); }
 
+void refuseModuleFlag(uint16_t flags, uint16_t majorVersion, std::string_view className) {
+  if ((flags & AccessFlags::kModule) == 0 || majorVersion < versionOfJava(9)) return;
+  throwBadClassFile("java/lang/NoClassDefFoundError",
+                    "{} is not a class because access_flag ACC_MODULE is set",
+                    fmt::make_format_args(className));
+}
+
 }  // namespace demi

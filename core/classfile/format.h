@@ -12,6 +12,8 @@ inline constexpr uint32_t kClassMagic = 0xCAFEBABE;
 inline constexpr uint32_t kMaxCodeLength = 65535;
 inline constexpr uint32_t kMaxArgumentSlots = 255;
 inline constexpr uint32_t kMaxDimensions = 255;
+// The flags that a class can have. The format has the VM ignore all other bits.
+inline constexpr uint16_t kClassFlagMask = 0x7631;
 inline constexpr std::string_view kObjectClassName = "java/lang/Object";
 
 // The major version of the class files of a Java release.
@@ -37,5 +39,7 @@ template <class... Arguments>
 }
 
 [[noreturn]] void throwTruncatedClassFile();
+// For the flags of a class, or of an entry in its InnerClasses attribute.
+void refuseModuleFlag(uint16_t flags, uint16_t majorVersion, std::string_view className);
 
 }  // namespace demi

@@ -6,25 +6,29 @@
 
 namespace demi {
 
-Liveness::Liveness(const ControlFlow& flow, std::optional<JavaType> only) : flow_(flow) {
-  findUses(only);
+Liveness::Liveness(const ControlFlow& flow, std::optional<JavaType> only, Window window) : flow_(flow) {
+  findUses(only, window);
   liveIn_.resize(flow.nodeCount() * width_);
   if (width_ > 0) solve();
 }
 
-void Liveness::findUses(std::optional<JavaType> only) {
+void Liveness::findUses(std::optional<JavaType> only, Window window) {
   for (const ControlFlow::Block& block : flow_.blocks()) {
     firstUse_.push_back(static_cast<uint32_t>(uses_.size()));
     for (uint32_t bci = block.start; bci < block.end;) {
       const Instruction instruction(flow_.code().bytecode, bci);
       const BytecodeRole role = instruction.info().role;
-      if (role == BytecodeRole::StoresLocal) {
+      const bool loads = (role == BytecodeRole::LoadsLocal || role == BytecodeRole::Increments) &&
+                         (!only || only == localTypeOf(instruction));
+      const bool stores = role == BytecodeRole::StoresLocal;
+      const uint32_t place = loads || stores ? instruction.local() - window.first : UINT32_MAX;
+      const auto local = static_cast<uint16_t>(place);
+      if (stores && place < window.count) {
         const auto slots = static_cast<uint8_t>(slotsOf(localTypeOf(instruction)));
-        uses_.push_back({.bci = bci, .local = instruction.local(), .storedSlots = slots});
-      } else if ((role == BytecodeRole::LoadsLocal || role == BytecodeRole::Increments) &&
-                 (!only || only == localTypeOf(instruction))) {
-        uses_.push_back({.bci = bci, .local = instruction.local(), .storedSlots = 0});
-        width_ = std::max(width_, (size_t{instruction.local()} / 64) + 1);
+        uses_.push_back({.bci = bci, .local = local, .storedSlots = slots});
+      } else if (place < window.count) {
+        uses_.push_back({.bci = bci, .local = local, .storedSlots = 0});
+        width_ = std::max(width_, (size_t{local} / 64) + 1);
       }
       bci = instruction.next();
     }
@@ -103,6 +107,18 @@ std::vector<uint64_t> Liveness::before(uint32_t bci) const {
     if (at == bci) result.assign(live.words().begin(), live.words().end());
   });
   return result;
+}
+
+std::vector<uint64_t> liveReferencesBefore(const ControlFlow& flow, uint32_t bci) {
+  constexpr uint32_t kLocalsAtOnce = 512;
+  std::vector<uint64_t> words;
+  for (uint32_t first = 0; first < flow.code().maxLocals; first += kLocalsAtOnce) {
+    const std::vector part =
+        Liveness(flow, JavaType::Reference, {.first = first, .count = kLocalsAtOnce}).before(bci);
+    words.resize(first / 64);
+    words.insert(words.end(), part.begin(), part.end());
+  }
+  return words;
 }
 
 }  // namespace demi

@@ -30,7 +30,14 @@ class LocalSet {
 // the locals that are live as references are exactly those that the collector must update.
 class Liveness {
  public:
-  explicit Liveness(const ControlFlow& flow, std::optional<JavaType> only = std::nullopt);
+  // Some adjacent locals. The sets have only these, and number them from the first.
+  struct Window {
+    uint32_t first;
+    uint32_t count;
+  };
+
+  explicit Liveness(const ControlFlow& flow, std::optional<JavaType> only = std::nullopt,
+                    Window window = {.first = 0, .count = UINT32_MAX});
 
   LocalSet atStartOf(uint32_t block) const {
     return LocalSet(std::span(liveIn_).subspan(size_t{block} * width_, width_));
@@ -49,7 +56,7 @@ class Liveness {
     uint8_t storedSlots;  // 0 for a load
   };
 
-  void findUses(std::optional<JavaType> only);
+  void findUses(std::optional<JavaType> only, Window window);
   void solve();
   // `live` becomes what is live at the block's end, and `caught` what is live in its handlers.
   void startAtEnd(uint32_t block, std::span<uint64_t> live, std::span<uint64_t> caught) const;
@@ -64,5 +71,9 @@ class Liveness {
   std::vector<uint32_t> firstUse_;  // by block
   std::vector<uint64_t> liveIn_;
 };
+
+// The words of a LocalSet of the references that are live just before the instruction at `bci`. Unlike a
+// Liveness, it needs no memory in proportion to the blocks times the locals.
+std::vector<uint64_t> liveReferencesBefore(const ControlFlow& flow, uint32_t bci);
 
 }  // namespace demi

@@ -19,13 +19,6 @@ constexpr size_t kMaxInlinedLength = kMB - 1;
 constexpr size_t kMaxInlinedHandlers = 65535;
 constexpr uint64_t kStepsPerCopiedInstruction = 32;
 
-bool hasSubroutines(Bytes code) {
-  for (uint32_t bci = 0; bci < code.size(); bci = Instruction(code, bci).next()) {
-    if (Instruction(code, bci).info().role == BytecodeRole::Subroutine) return true;
-  }
-  return false;
-}
-
 // Conditional branches come in adjacent pairs of opposites.
 uint8_t oppositeBranch(Bytecode branch) {
   const auto first = std::to_underlying(branch < Bytecode::Ifnull ? Bytecode::Ifeq : Bytecode::Ifnull);
@@ -237,6 +230,13 @@ class SubroutineInliner {
 };
 
 }  // namespace
+
+bool hasSubroutines(Bytes code) {
+  for (uint32_t bci = 0; bci < code.size(); bci = Instruction(code, bci).next()) {
+    if (Instruction(code, bci).info().role == BytecodeRole::Subroutine) return true;
+  }
+  return false;
+}
 
 Code inlineSubroutines(const Code& code, Arena& arena, WorkBudget& budget) {
   return hasSubroutines(code.bytecode) ? SubroutineInliner(code, budget).run(arena) : code;

@@ -6,6 +6,8 @@ namespace demi {
 
 class WorkBudget;
 
+bool hasSubroutines(Bytes code);
+
 // The same method without jsr and ret: each call of a subroutine gets a copy of it. Code without subroutines
 // is returned as it is. The result may be longer than 64 KB, and may have unreachable code.
 //

@@ -35,7 +35,7 @@ uint64_t verifierStepsFor(const ClassFile& file) {
 }
 
 void verifyMethods(const ClassFile& file, ClassHierarchy& hierarchy, verification::Technique technique) {
-  WorkBudget budget(verifierStepsFor(file));
+  WorkBudget budget(verifierStepsFor(file), &hierarchy);
   verification::TypeSystem types(file, technique, hierarchy, budget);
   for (const MemberInfo& method : file.methods) {
     const std::optional code = method.attributes.find(file.pool, "Code");

@@ -25,6 +25,9 @@ class ClassHierarchy {
   // run-time package than the checked class. False if there is no such member.
   virtual bool isProtectedInOtherPackage(MemberKind kind, std::string_view owner, std::string_view name,
                                          std::string_view descriptor) = 0;
+
+  // Called often enough to end a long verification soon, with about how much memory that holds by now.
+  virtual void noteProgress(size_t /*workingBytes*/) {}
 };
 
 // Verifies the code of a class that has passed FormatChecks::All. Throws BadClassFile.

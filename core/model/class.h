@@ -11,6 +11,7 @@
 
 namespace demi {
 
+struct ClassGroup;
 struct Loader;
 class Thread;
 
@@ -43,7 +44,7 @@ struct InterfaceTable {
   Method** methods() { return reinterpret_cast<Method**>(this + 1); }
 };
 
-// A loaded class: plain data in its loader's arena, followed by its vtable.
+// A loaded class: plain data that its group holds, followed by its vtable.
 struct Class {
   static constexpr uint32_t kDisplaySize = 8;
   static constexpr uint8_t kNotInDisplay = 0xff;
@@ -72,6 +73,7 @@ struct Class {
   uint32_t interfaceMask;
   uint32_t interfaceId;
   Class* component;  // of an array
+  ClassGroup* group;
   Loader* loader;
 
   // "java/lang/String", "[I" or "int". A hidden class has "+0x..." after the name in its file.

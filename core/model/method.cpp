@@ -4,7 +4,7 @@
 
 #include "core/classfile/subroutines.h"
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 
 namespace demi {
 namespace {
@@ -58,15 +58,15 @@ const DynamicLink* MethodBody::dynamicLinkAt(uint32_t bci) const {
 }
 
 MethodBody& Method::decode() {
-  Loader& loader = *holder->loader;
-  const Lock lock(loader.mutex);
+  ClassGroup& group = *holder->group;
+  const Lock lock(group.mutex);
   if (MethodBody* body = decoded.get()) return *body;
 
-  auto* body = loader.arena.make<MethodBody>();
-  body->argumentTypes = argumentTypesOf(*this, loader.arena);
+  auto* body = group.arena.make<MethodBody>();
+  body->argumentTypes = argumentTypesOf(*this, group.arena);
   body->localCount = argumentSlots;
   if (const auto code = attributes.find(holder->pool, "Code")) {
-    body->code = inlineSubroutines(decodeCode(*code, loader.arena), holder->majorVersion, loader.arena);
+    body->code = inlineSubroutines(decodeCode(*code, group.arena), holder->majorVersion, group.arena);
     body->localCount = body->code.maxLocals;
   }
   if (access.isSynchronized()) ++body->localCount;
@@ -78,9 +78,9 @@ Bytes Method::lineTable() {
   Published<const Bytes*>& known = body().lineTable;
   if (const Bytes* table = known.get()) return *table;
   const std::vector encoded = body().code.encodeLineTable(holder->pool);
-  Loader& loader = *holder->loader;
-  const Lock lock(loader.mutex);
-  return *known.setOnce(loader.arena.make<Bytes>(loader.arena.copy(encoded)));
+  ClassGroup& group = *holder->group;
+  const Lock lock(group.mutex);
+  return *known.setOnce(group.arena.make<Bytes>(group.arena.copy(encoded)));
 }
 
 int32_t Method::lineNumber(uint32_t bci) {

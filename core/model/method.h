@@ -33,7 +33,7 @@ struct DynamicLink {
 
   Kind kind = Kind::Direct;
   Method* target = nullptr;
-  const Ref* appendix = nullptr;  // among the roots of the caller's loader; nullptr if there is none
+  const Ref* appendix = nullptr;  // among the roots of the caller's group; nullptr if there is none
 
   uint32_t bci = 0;
   const DynamicLink* next = nullptr;  // in the same method

@@ -6,7 +6,7 @@
 #include "core/base/check.h"
 #include "core/classfile/instruction.h"
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 
 namespace demi {
 
@@ -50,9 +50,9 @@ uint32_t profileWordsOf(const Instruction& instruction) {
 MethodProfile& MethodProfile::of(Method& method) {
   MethodBody& body = method.body();
   if (MethodProfile* profile = body.profile.get()) return *profile;
-  Loader& loader = *method.holder->loader;
-  const Lock lock(loader.mutex);
-  return *body.profile.setOnce(loader.arena.make<MethodProfile>(method));
+  ClassGroup& group = *method.holder->group;
+  const Lock lock(group.mutex);
+  return *body.profile.setOnce(group.arena.make<MethodProfile>(method));
 }
 
 void MethodProfile::addCounters() {
@@ -75,10 +75,9 @@ void MethodProfile::addCounters() {
     if (entries.empty() || entries.back().key != key) entries.push_back({.key = key, .start = size++});
   }
 
-  Loader& loader = *method_->holder->loader;
-  const Lock lock(loader.mutex);
-  sites_.setOnce(
-      loader.arena.make<Sites>(loader.arena.copy(entries), loader.arena.makeArray<uint32_t>(size)));
+  ClassGroup& group = *method_->holder->group;
+  const Lock lock(group.mutex);
+  sites_.setOnce(group.arena.make<Sites>(group.arena.copy(entries), group.arena.makeArray<uint32_t>(size)));
 }
 
 std::span<uint32_t> MethodProfile::wordsAt(uint32_t key) {
@@ -99,9 +98,9 @@ uint32_t& MethodProfile::handlerCount(uint32_t bci) { return wordsAt(kHandlerKey
 
 void MethodProfile::recordTrap(uint32_t bci, DeoptReason reason) {
   if (hasTrapped(bci, reason)) return;
-  Loader& loader = *method_->holder->loader;
-  const Lock lock(loader.mutex);
-  traps_.set(loader.arena.make<TrapRecord>(bci, reason, traps_.get()));
+  ClassGroup& group = *method_->holder->group;
+  const Lock lock(group.mutex);
+  traps_.set(group.arena.make<TrapRecord>(bci, reason, traps_.get()));
 }
 
 bool MethodProfile::hasTrapped(uint32_t bci, DeoptReason reason) const {

@@ -37,7 +37,7 @@ struct TypeProfile {
 };
 
 // What level 3 has observed in one method, and where compiled code has trapped in it. It lies in the
-// loader's arena, and is shared by all the method's compilations.
+// group's arena, and is shared by all the method's compilations.
 class MethodProfile {
  public:
   // Made at first use. Reaches no safepoint.

@@ -21,7 +21,8 @@ class RootTable : Pinned {
   const Ref* add(Ref ref);
   void remove(const Ref* root);
 
-  // These two run in a pause.
+  // These three run in a pause.
+  bool mayHoldYoung() const { return !youngChunks_.empty(); }
   void visitAll(RootVisitor visit);
   // Skips roots that were old at the last such visit. `visit` returns whether its root is still young.
   void visitYoung(FunctionRef<bool(Ref&)> visit);

@@ -34,10 +34,10 @@ SnapshotMarker::SnapshotMarker(Generations& heap, HeapHost& host, bool unloadsCl
   heap.old.reset(kNoRegion, Space::kUnlimited);
   heap.cards.takeDirtyRuns(RegionTable::offsetOf(heap.regions.limit()), [](size_t, size_t) {});
 
-  host.visitLoaders([&](Loader& loader) {
-    loader.isMarked = loader.isPermanent || !unloadsClasses;
-    std::vector<Ref>& roots = loader.isMarked ? stack_ : unmarkedLoaders_[&loader];
-    forEachLoaderRoot(loader, [&](Ref root) {
+  host.visitGroups([&](ClassGroup& group) {
+    group.isMarked = group.isPermanent || !unloadsClasses;
+    std::vector<Ref>& roots = group.isMarked ? stack_ : unmarkedGroups_[&group];
+    forEachGroupRoot(group, [&](Ref root) {
       if (root != Ref::Null) roots.push_back(root);
     });
   });
@@ -56,13 +56,13 @@ void SnapshotMarker::keepRoots() {
     return heap_.regions.holdsYoung(root);
   };
   scanStrongRoots(heap_, host_, RootScanner(keepRoot, false));
-  host_.visitActiveLoaders([this](Loader& loader) { keep(loader); });
+  host_.visitActiveGroups([this](ClassGroup& group) { keep(group); });
   if (CodeCache* code = host_.codeCache()) code->visitActiveOops([this](const Ref& oop) { keep(oop); });
 }
 
-void SnapshotMarker::keep(Loader& loader) {
-  if (std::exchange(loader.isMarked, true)) return;
-  if (const auto entry = unmarkedLoaders_.extract(&loader)) {
+void SnapshotMarker::keep(ClassGroup& group) {
+  if (std::exchange(group.isMarked, true)) return;
+  if (const auto entry = unmarkedGroups_.extract(&group)) {
     for (const Ref root : entry.mapped()) keep(root);
   }
 }
@@ -94,10 +94,10 @@ void SnapshotMarker::logReference(Ref ref) {
 
 void SnapshotMarker::markSpecial(Object* object, const Class& type) {
   if (type.kind == ClassKind::Mirror) {
-    keep(*object->vmPointer<Class>()->loader);
+    keep(*object->vmPointer<Class>()->group);
   } else if (type.kind == ClassKind::ClassLoader) {
-    Loader* loader = __atomic_load_n(object->at<Loader*>(Object::kVmPointerOffset), __ATOMIC_ACQUIRE);
-    if (loader != nullptr) keep(*loader);
+    const Loader* loader = __atomic_load_n(object->at<Loader*>(Object::kVmPointerOffset), __ATOMIC_ACQUIRE);
+    if (loader != nullptr) keep(*loader->group);
   } else if (type.kind == ClassKind::Reference) {
     leadingElsewhere_.add(heap_.access.offsetOf(object) + heap_.referenceLayout.referent);
     if (const Ref* referent = references_.discover(object, type)) keep(loadField(referent));
@@ -127,8 +127,8 @@ void SnapshotMarker::markSpecial(Object* object, const Class& type) {
   liveBytes_[RegionTable::indexOf(ref)] += size;
   markedBytes_ += size;
 
-  if (!type.loader->isMarked) [[unlikely]]
-    keep(*type.loader);
+  if (!type.group->isMarked) [[unlikely]]
+    keep(*type.group);
   if (type.kind != ClassKind::Instance && !type.isArray()) [[unlikely]]
     markSpecial(object, type);
   forEachFieldRun(object, type, [this](std::span<Ref> fields) __attribute__((always_inline)) {
@@ -173,8 +173,8 @@ ReferenceCounts SnapshotMarker::finish() {
   // The compiler and the class loaders reach objects through metadata, which no barrier sees, but they keep
   // what they find in roots. And code that has run may have stored a constant that only it held.
   keepRoots();
-  host_.visitLoaders([this](Loader& loader) {
-    if (!unmarkedLoaders_.contains(&loader)) forEachLoaderRoot(loader, [this](Ref root) { keep(root); });
+  host_.visitGroups([this](ClassGroup& group) {
+    if (!unmarkedGroups_.contains(&group)) forEachGroupRoot(group, [this](Ref root) { keep(root); });
   });
   if (const CodeCache* cache = host_.codeCache()) {
     for (NMethod* code : cache->nmethods()) {
@@ -195,9 +195,9 @@ void SnapshotMarker::unloadDead() {
   host_.visitWeakRoots(RootScanner(clearIfDead, false));
   if (CodeCache* code = host_.codeCache()) code->unloadDead([this](Ref oop) { return isLive(oop); });
 
-  std::vector<Loader*> dead;
-  host_.visitLoaders([&](Loader& loader) {
-    if (unmarkedLoaders_.contains(&loader)) dead.push_back(&loader);
+  std::vector<ClassGroup*> dead;
+  host_.visitGroups([&](ClassGroup& group) {
+    if (unmarkedGroups_.contains(&group)) dead.push_back(&group);
   });
   if (!dead.empty()) host_.unload(dead);
 }

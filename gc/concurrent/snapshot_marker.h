@@ -29,7 +29,7 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   double progress(size_t expectedBytes) const;
   // Whether there was no memory to log a reference. The marking must then never be finished.
   bool hasLostLog() const { return hasLostLog_; }
-  // In a pause: ends the marking, and settles references, weak roots, nmethods and loaders.
+  // In a pause: ends the marking, and settles references, weak roots, nmethods and classes.
   ReferenceCounts finish();
 
   // The rest is for after finish(). A large object is counted in its first region.
@@ -55,7 +55,7 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   void keep(Ref ref) {
     if (!isLive(ref)) stack_.push_back(ref);
   }
-  void keep(Loader& loader);
+  void keep(ClassGroup& group);
   void keepRoots();
   void scan(std::span<Ref> fields);
   void mark(Ref ref);
@@ -71,8 +71,8 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   size_t markedBytes_ = 0;
   HeapBitmap marks_;  // every word of a small object, and the first of a large one
   CardSet leadingElsewhere_;
-  // The roots, when the marking began, of the loaders that have not been found live yet.
-  std::unordered_map<Loader*, std::vector<Ref>> unmarkedLoaders_;
+  // The roots, when the marking began, of the groups that have not been found live yet.
+  std::unordered_map<ClassGroup*, std::vector<Ref>> unmarkedGroups_;
   const uint32_t codeEpoch_;
   std::vector<Ref> stack_;
   const size_t mostQueued_;

@@ -22,7 +22,7 @@ uint64_t figureOf(Vm& vm, uint32_t figure) {
     case DEMI_FIGURE_CODE_CACHE_USED_BYTES: return cache.usage().used;
     case DEMI_FIGURE_CODE_CACHE_MAX_BYTES: return cache.usage().capacity;
     case DEMI_FIGURE_NMETHODS: return cache.nmethods().size();
-    case DEMI_FIGURE_METADATA_BYTES: return vm.classes().countMetadata(vm.classes().boot());
+    case DEMI_FIGURE_METADATA_BYTES: return vm.classes().metadata.used();
     default: refuse("There is no such figure");
   }
 }

@@ -71,8 +71,8 @@ class HeapDumper {
   HeapDumper(JavaThread& thread, HprofWriter& out) : thread_(thread), out_(out), host_(thread.vm) {}
 
   void run() {
-    host_.visitLoaders([&](Loader& loader) {
-      for (const Class* type : loader.classes) declareClass(*type);
+    host_.visitGroups([&](ClassGroup& group) {
+      for (const Class* type : group.classes) declareClass(*type);
     });
     out_.beginRecord(HprofWriter::Record::Trace, 3 * sizeof(uint32_t));
     out_.put(kEmptyTrace, uint32_t{0}, uint32_t{0});
@@ -179,14 +179,14 @@ class HeapDumper {
       return false;
     };
     host_.visitRoots(RootScanner(writeOther, false));
-    host_.visitLoaders([&](Loader& loader) {
+    host_.visitGroups([&](ClassGroup& group) {
       // What only an unloadable loader keeps is no root, or each such loader would look leaked.
-      loader.roots.visitAll([&](const Ref& root) {
+      group.roots.visitAll([&](const Ref& root) {
         reach(root);
-        if (loader.isPermanent) writeOther(root);
+        if (group.isPermanent) writeOther(root);
       });
-      for (const Class* type : loader.classes) {
-        if (loader.isPermanent && !type->isPrimitive()) writeRoot(HprofItem::ClassRoot, type->mirror);
+      for (const Class* type : group.classes) {
+        if (group.isPermanent && !type->isPrimitive()) writeRoot(HprofItem::ClassRoot, type->mirror);
       }
     });
   }

@@ -24,7 +24,7 @@ Slot dispatch(JavaThread& thread, Start start) noexcept;
 Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) noexcept;
 
 // Whether the interpreter runs the method's bytecode, which it then has in quickened form.
-bool prepareToInterpret(Method& method);
+bool prepareToInterpret(Method& method) noexcept;
 
 void setPendingStackOverflow(JavaThread& thread) noexcept;
 

@@ -8,7 +8,7 @@
 #include "core/classfile/liveness.h"
 #include "core/classfile/stack_effect.h"
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 #include "runtime/interpreter/interpreter.h"
 
 namespace demi {
@@ -107,26 +107,29 @@ std::vector<uint32_t> indicesWhere(size_t count, FunctionRef<bool(uint32_t)> hol
   return indices;
 }
 
-const FrameMap& frameMapAt(const Method& method, MethodBody& body, uint32_t bci) {
+// A collection cannot refuse, so past MaxMetaspaceSize a new map goes to `scratch` and is not kept.
+const FrameMap& frameMapAt(const Method& method, MethodBody& body, uint32_t bci, Arena& scratch) {
   const auto* first = static_cast<const FrameMap*>(body.frameMaps.get());
   for (const FrameMap* map = first; map != nullptr; map = map->next) {
     if (map->bci == bci) return *map;
   }
   const ControlFlow flow(body.code);
-  const std::vector<uint64_t> live = Liveness(flow, JavaType::Reference).before(bci);
+  const std::vector<uint64_t> live = liveReferencesBefore(flow, bci);
   const StackShape stack = shapeAt(flow, method.holder->pool, bci);
   const auto isLive = [&](uint32_t local) {
     return local == body.code.maxLocals || LocalSet(live).contains(local);
   };
 
-  Loader& loader = *method.holder->loader;
-  const Lock lock(loader.mutex);
-  const auto* map = loader.arena.make<FrameMap>(FrameMap{
-      .bci = bci,
-      .locals = loader.arena.copy(indicesWhere(body.localCount, isLive)),
-      .operands = loader.arena.copy(indicesWhere(stack.size(), [&](uint32_t slot) { return stack[slot]; })),
-      .next = first});
-  body.frameMaps.set(map);
+  ClassGroup& group = *method.holder->group;
+  const Lock lock(group.mutex);
+  const bool isKept = !group.meter->isOverdrawn();
+  Arena& arena = isKept ? group.arena : scratch;
+  const auto* map = arena.make<FrameMap>(
+      FrameMap{.bci = bci,
+               .locals = arena.copy(indicesWhere(body.localCount, isLive)),
+               .operands = arena.copy(indicesWhere(stack.size(), [&](uint32_t slot) { return stack[slot]; })),
+               .next = first});
+  if (isKept) body.frameMaps.set(map);
   return *map;
 }
 
@@ -141,7 +144,8 @@ void visitFrameRoots(InterpreterFrame& frame, RootVisitor visit) {
     }
     return;
   }
-  const FrameMap& map = frameMapAt(*frame.method, *frame.body, frame.bci());
+  Arena scratch;
+  const FrameMap& map = frameMapAt(*frame.method, *frame.body, frame.bci(), scratch);
   for (const uint32_t local : map.locals) visit(frame.locals[local].reference());
   for (const uint32_t slot : map.operands) {
     if (frame.operands() + slot < frame.sp) visit(frame.operands()[slot].reference());

@@ -4,6 +4,7 @@
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/quickening.h"
 #include "runtime/jni/native_methods.h"
+#include "runtime/loader/metadata_limit.h"
 #include "runtime/natives/foreign_function.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
@@ -62,6 +63,27 @@ void bindNative(JavaThread& thread, Method& method) {
   return runNative(thread, method, slots.data());
 }
 
+// For a first call that found no memory for the method's metadata. Looking for some may collect, so the
+// references wait in handles.
+[[gnu::noinline]] Slot makeRoomAndRun(JavaThread& thread, Method& method, Slot* arguments) noexcept {
+  const bool isReady = completes(thread, [&] {
+    std::vector<std::pair<size_t, Handle>> references;
+    size_t slot = 0;
+    if (!method.isStatic()) references.emplace_back(slot++, Handle(thread, arguments[0].as<Ref>()));
+    for (const std::string_view parameter : MethodDescriptor(method.descriptor())) {
+      const JavaType type = typeOfDescriptor(parameter);
+      if (type == JavaType::Reference)
+        references.emplace_back(slot, Handle(thread, arguments[slot].as<Ref>()));
+      slot += slotsOf(type);
+    }
+    requireRoomToRun(thread, *method.holder);
+    method.body();
+    if (method.hasBytecode()) quickenedCode(method);
+    for (const auto& [position, handle] : references) arguments[position] = Slot::of(handle.ref());
+  });
+  return isReady ? thread.vm.tiering().call(thread, method, arguments) : Slot{};
+}
+
 bool isOutOfStack(const JavaThread& thread, const Slot* arguments) {
   return arguments > thread.interpreterLimit ||
          reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit;
@@ -79,10 +101,18 @@ Slot* freeSlots(JavaThread& thread) {
   return thread.topFrame == nullptr ? thread.interpreterBase : endOfFrame(*thread.topFrame);
 }
 
-bool prepareToInterpret(Method& method) {
-  if (!method.hasBytecode() || method.body().nativeFunction.get() != nullptr) return false;
-  if (method.body().quickened.get() == nullptr) quickenedCode(method);
-  return true;
+bool prepareToInterpret(Method& method) noexcept {
+  if (!method.hasBytecode()) return false;
+  const MethodBody* body = method.decoded.get();
+  if (body != nullptr && body->nativeFunction.get() != nullptr) return false;
+  if (body != nullptr && body->quickened.get() != nullptr) return true;
+  if (lacksRoomToRun(*method.holder)) return false;
+  try {
+    quickenedCode(method);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
 
 void setPendingStackOverflow(JavaThread& thread) noexcept {
@@ -106,6 +136,9 @@ Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) no
               [&] { throwAbstractMethod(thread, method, thread.heap.classOf(arguments[0].as<Ref>())); });
     return {};
   }
+  const MethodBody* body = method.decoded.get();
+  if (body == nullptr || (method.hasBytecode() && body->nativeFunction.get() == nullptr)) [[unlikely]]
+    return makeRoomAndRun(thread, method, arguments);
   const InterpreterFrame& frame = pushFrameAt(thread, method, arguments, false);
   if (frame.body->invocations.countAndTest()) thread.vm.tiering().onInvocations(thread, method);
   const Slot result = callNative(thread, method, arguments);

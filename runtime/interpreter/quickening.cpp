@@ -1,7 +1,7 @@
 #include "runtime/interpreter/quickening.h"
 
 #include "core/classfile/instruction.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 
 namespace demi {
 namespace {
@@ -226,10 +226,10 @@ Operation fieldOperationOf(JavaType type, bool isWrite) {
 uint32_t* quickenedCode(Method& method) {
   MethodBody& body = method.body();
   if (uint32_t* words = body.quickened.get()) return words;
-  Loader& loader = *method.holder->loader;
-  const Lock lock(loader.mutex);
+  ClassGroup& group = *method.holder->group;
+  const Lock lock(group.mutex);
   if (uint32_t* words = body.quickened.get()) return words;
-  uint32_t* words = loader.arena.makeArray<uint32_t>(body.code.bytecode.size()).data();
+  uint32_t* words = group.arena.makeArray<uint32_t>(body.code.bytecode.size()).data();
   Translator(method, body.code, words).run();
   body.quickened.set(words);
   return words;
@@ -259,7 +259,7 @@ void quickenField(Method& method, uint32_t* pc, const Field& field, bool isWrite
 void quickenWithPointer(Method& method, uint32_t* pc, Operation operation, int32_t operand,
                         const void* pointer) {
   // The pointer is written once, and only while nobody can be reading it.
-  const Lock lock(method.holder->loader->mutex);
+  const Lock lock(method.holder->group->mutex);
   if (operationOf(current(pc)) != Slow) return;
   storeUnaligned(pc + 1, pointer);
   publish(pc, encodeOperation(operation, operand));

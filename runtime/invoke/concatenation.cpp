@@ -13,6 +13,8 @@ constexpr std::string_view kConcatFactory = "java/lang/invoke/StringConcatFactor
 constexpr std::string_view kStringDescriptor = "Ljava/lang/String;";
 constexpr int32_t kCoderShift = 32;
 constexpr uint32_t kMaxConcatSlots = 200;
+// One constant can be named any number of times, so the text could be far larger than the class.
+constexpr size_t kMaxConcatConstants = 256;
 constexpr char kArgumentTag = '\1';
 constexpr char kConstantTag = '\2';
 
@@ -25,7 +27,8 @@ using Recipe = std::vector<std::optional<std::string_view>>;
 
 std::optional<Recipe> parseRecipe(const BootstrapSite& site) {
   const ConstantPool& pool = site.caller.pool;
-  if (!site.hasArgument(0, ConstantTag::String)) return std::nullopt;
+  if (!site.hasArgument(0, ConstantTag::String) || site.arguments.size() > kMaxConcatConstants)
+    return std::nullopt;
   Recipe recipe;
   size_t nextConstant = 1;
   uint32_t arguments = 0;

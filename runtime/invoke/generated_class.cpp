@@ -57,6 +57,7 @@ Class& GeneratedClass::define(bool isNestmate) {
                              .source = source,
                              .protectionDomain = domain,
                              .isHidden = true,
+                             .group = host_.group,
                              .isGenerated = true,
                              .nestHost = nestHost});
   linkClass(thread_, type);

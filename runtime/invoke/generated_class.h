@@ -20,7 +20,7 @@ class GeneratedClass : Pinned {
   static constexpr uint16_t kLinkAccess =
       AccessFlags::kPrivate | AccessFlags::kStatic | AccessFlags::kSynthetic;
 
-  // It is named after `host`, and shares its loader, package and protection domain.
+  // It is named after `host`, and shares its loader, package and protection domain. It is unloaded with it.
   GeneratedClass(JavaThread& thread, Class& host, std::string_view suffix);
 
   JavaThread& thread() const { return thread_; }

@@ -66,14 +66,15 @@ Handle methodHandleAt(JavaThread& thread, Class& caller, uint16_t index) {
   const auto [name, descriptor] = caller.pool.member(memberIndex);
   Class& named = resolveClass(thread, caller, caller.pool.memberClassIndex(memberIndex));
   checkMethodTag(thread, caller, index, named);
-  // Linking here first makes a failure read as it would for the instruction that the handle stands for.
+  // Linking here first makes a failure read as it would for the instruction that the handle stands for. The
+  // member comes before the classes in its descriptor (JVMS 5.4.3.5).
   Handle type;
   if (isFieldKind(kind)) {
-    type = mirrorOf(thread, resolveType(thread, caller, descriptor));
     linkField(thread, nullptr, named, name, descriptor);
+    type = mirrorOf(thread, resolveType(thread, caller, descriptor));
   } else {
-    type = methodTypeOf(thread, caller, descriptor);
     if (!named.isArray()) linkMethodAs(thread, kind, &caller, named, name, descriptor);
+    type = methodTypeOf(thread, caller, descriptor);
   }
   return upcall(thread, "linkMethodHandleConstant",
                 "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
@@ -115,7 +116,6 @@ Handle dynamicConstantAt(JavaThread& thread, Class& caller, uint16_t index) {
       mirrorOf(thread, caller), int32_t{index}, method, internString(thread, site.name), type, arguments);
 }
 
-// The invoker is a class of the boot loader's, which is never unloaded.
 LinkedCall callTo(JavaThread& thread, const Handle& invoker, const Handle& appendixBox) {
   Method& target = methodOfMemberName(invoker);
   initializeClass(thread, *target.holder);

@@ -6,6 +6,7 @@
 #include "runtime/invoke/traits.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
+#include "runtime/loader/settlement.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/fields.h"
 #include "runtime/threads/java_thread.h"
@@ -32,7 +33,9 @@ class LambdaReader {
     lambda_.factory = resolveSignature(thread_, caller_, site_.descriptor);
     lambda_.interfaces.push_back(lambda_.factory.result);
     lambda_.methods.push_back(signatureAt(site_.arguments[0]));
-    if (!readImplementation(pool_.methodHandle(site_.arguments[1]))) return std::nullopt;
+    const uint16_t handle = site_.arguments[1];
+    if (!resolveAs(handle, [&] { return readImplementation(pool_.methodHandle(handle)); }))
+      return std::nullopt;
     lambda_.instantiated = signatureAt(site_.arguments[2]);
     if ((hasOptions && !readOptions()) || next_ != site_.arguments.size()) return std::nullopt;
     if (!canDeclareClass() || !argumentsFit()) return std::nullopt;
@@ -43,8 +46,22 @@ class LambdaReader {
   }
 
  private:
+  // No object is made for the constant, but a failure is its failure, which other uses of it must repeat.
+  bool resolveAs(uint16_t index, FunctionRef<bool()> resolve) {
+    const Settlement settlement(thread_, caller_, index);
+    bool isComplete = false;
+    if (!settlement.attempt([&] { isComplete = resolve(); })) return resolve();
+    if (isComplete) settlement.succeedWithoutValue();
+    return isComplete;
+  }
+
   Signature signatureAt(uint16_t index) {
-    return resolveSignature(thread_, caller_, pool_.methodType(index));
+    Signature signature;
+    resolveAs(index, [&] {
+      signature = resolveSignature(thread_, caller_, pool_.methodType(index));
+      return true;
+    });
+    return signature;
   }
 
   bool readImplementation(ConstantPool::MethodHandle handle) {
@@ -57,8 +74,8 @@ class LambdaReader {
     }
     const auto [name, descriptor] = pool_.member(handle.memberIndex);
     if (MethodDescriptor(descriptor).parameterSlots() > kMaxLambdaSlots) return false;
-    lambda_.handleType = resolveSignature(thread_, caller_, descriptor);
     Method& target = linkMethodAs(thread_, kind, &caller_, named, name, descriptor);
+    lambda_.handleType = resolveSignature(thread_, caller_, descriptor);
     if (isSignaturePolymorphic(target)) return false;
     lambda_.kind = kind;
     lambda_.named = &named;

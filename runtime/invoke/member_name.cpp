@@ -3,6 +3,7 @@
 #include "runtime/invoke/linkers.h"
 #include "runtime/invoke/traits.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/exceptions.h"
@@ -54,10 +55,10 @@ void fillField(JavaThread& thread, const Handle& member, Field& field, bool isSe
        field.access.bits | kIsField | (isTrustedFinal(field) ? kIsTrustedFinal : 0));
 }
 
-// `type` is a Class, a MethodType or a descriptor.
-std::string descriptorOfMemberType(JavaThread& thread, const Handle& type) {
+// `type` is a Class, a MethodType or a descriptor. Nothing if no class file could hold the result.
+std::optional<std::string> descriptorOfMemberType(JavaThread& thread, const Handle& type) {
   if (type.type().kind == ClassKind::Mirror) return classOfMirror(type).descriptor();
-  if (isInstanceOf(type, "java/lang/String")) return toModifiedUtf8(thread, type);
+  if (isInstanceOf(type, "java/lang/String")) return toName(thread, type);
   if (!isInstanceOf(type, "java/lang/invoke/MethodType")) {
     throwNew(thread, errors::kInternal, "unrecognized type");
   }
@@ -65,20 +66,22 @@ std::string descriptorOfMemberType(JavaThread& thread, const Handle& type) {
   const auto parameters = getField<Handle>(type, "ptypes");
   for (int32_t i = 0; i < parameters.length(); ++i) {
     descriptor += classOfMirror(parameters.element(i)).descriptor();
+    if (descriptor.size() > kMaxNameLength) return std::nullopt;
   }
   return descriptor + ')' + classOfMirror(getField<Handle>(type, "rtype")).descriptor();
 }
 
 class MemberResolver {
  public:
-  MemberResolver(JavaThread& thread, const Handle& member, const LookupContext& context, Class& named)
+  MemberResolver(JavaThread& thread, const Handle& member, const LookupContext& context, Class& named,
+                 std::string_view name, std::string_view descriptor)
       : thread_(thread),
         member_(member),
         context_(context),
         named_(named),
         kind_(kindOfMemberName(member)),
-        name_(toModifiedUtf8(thread, getField<Handle>(member, "name"))),
-        descriptor_(descriptorOfMemberType(thread, getField<Handle>(member, "type"))) {}
+        name_(name),
+        descriptor_(descriptor) {}
 
   // Access to a field is checked by the Lookup alone.
   bool resolveField() {
@@ -118,8 +121,8 @@ class MemberResolver {
   const LookupContext& context_;
   Class& named_;
   ReferenceKind kind_;
-  std::string name_;
-  std::string descriptor_;
+  std::string_view name_;
+  std::string_view descriptor_;
 };
 
 }  // namespace
@@ -184,10 +187,12 @@ bool resolveMemberName(JavaThread& thread, const Handle& member, const LookupCon
   }
   const bool isField = (flagsOf(member) & kIsField) != 0;
   Class& named = classOfMirror(mirror);
-  if (!named.isPrimitive()) {
+  const std::optional name = toName(thread, getField<Handle>(member, "name"));
+  const std::optional descriptor = descriptorOfMemberType(thread, getField<Handle>(member, "type"));
+  if (!named.isPrimitive() && name && descriptor) {
     Class& searched = named.isArray() ? thread.vm.wellKnown()[KnownClass::Object] : named;
     linkClass(thread, searched);
-    MemberResolver resolver(thread, member, context, searched);
+    MemberResolver resolver(thread, member, context, searched, *name, *descriptor);
     if (isField ? resolver.resolveField() : resolver.resolveMethod()) return true;
   }
   if (context.isSpeculative) return false;

@@ -120,6 +120,8 @@ class RecordMethodWriter {
 };
 
 constexpr size_t kFirstGetter = 2;
+// No constructor could take more.
+constexpr size_t kMaxComponents = 255;
 
 bool isOwnRecordMethod(const BootstrapSite& site) {
   if (!site.uses("java/lang/runtime/ObjectMethods", "bootstrap",
@@ -139,6 +141,7 @@ bool isOwnRecordMethod(const BootstrapSite& site) {
 // Nothing unless every getter reads a final instance field that the record declares.
 std::optional<std::vector<Field*>> componentsOf(JavaThread& thread, const BootstrapSite& site) {
   Class& record = site.caller;
+  if (site.arguments.size() > kFirstGetter + kMaxComponents) return std::nullopt;
   std::vector<Field*> components;
   for (size_t i = kFirstGetter; i < site.arguments.size(); ++i) {
     if (!site.hasArgument(i, ConstantTag::MethodHandle)) return std::nullopt;

@@ -1,10 +1,10 @@
 #include "runtime/loader/access.h"
 
 #include "runtime/loader/module_access.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {
@@ -45,7 +45,7 @@ NestClaim findNestHost(JavaThread& thread, Class& type) {
     return {.host = type,
             .error = fmt::format("Nest host resolution of {} with host {} failed: {}{}", type.javaName(),
                                  withDots(type.pool.className(index)), error.type().javaName(),
-                                 message ? ": " + toUtf8(thread, message) : "")};
+                                 message ? ": " + abridged(thread, message) : "")};
   }
 }
 
@@ -67,7 +67,7 @@ void checkClassAccess(JavaThread& thread, Class& from, Class& target) {
     throwNew(thread, errors::kIllegalAccess, "failed to access class {} from class {} ({})",
              element->javaName(), from.javaName(), describeOrigins(thread, *element, from));
   }
-  if (const auto refusal = moduleRefusal(thread, mirrorOf(thread, from), *element)) {
+  if (const auto refusal = moduleRefusal(thread, from, *element)) {
     throwNew(thread, errors::kIllegalAccess, "{}", *refusal);
   }
 }

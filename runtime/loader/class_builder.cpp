@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "core/classfile/bytecodes.h"
+#include "gc/heap.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/loader/construction.h"
 #include "runtime/loader/dispatch_tables.h"
 #include "runtime/loader/field_layout.h"
-#include "runtime/loader/modules.h"
-#include "runtime/support/allocation.h"
+#include "runtime/loader/module_access.h"
 #include "runtime/support/fields.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/tiering.h"
@@ -55,45 +56,44 @@ bool hasFinalizer(const Class& type) {
   return code.u4() != 1 || Bytecode{code.u1()} != Bytecode::Return;
 }
 
-Class& placeClass(const Class& draft, std::span<Method* const> vtable) {
-  auto* type = new (draft.loader->arena.allocate(sizeof(Class) + vtable.size_bytes())) Class(draft);
+Class& placeClass(Construction& construction, const Class& draft, std::span<Method* const> vtable) {
+  auto* type = new (construction.arena().allocate(sizeof(Class) + vtable.size_bytes())) Class(draft);
+  type->group = &construction.group;
   type->vtableSize = static_cast<uint32_t>(vtable.size());
   std::ranges::copy(vtable, type->vtable());
   return *type;
 }
 
-void addInterfaceTables(Vm& vm, Class& type) {
+void addInterfaceTables(Construction& construction, Class& type) {
+  const Vm& vm = construction.thread.vm;
   buildInterfaceTables(type, vm.classes().emptyInterfaceTable(), vm.tiering().interpreterEntry(),
-                       type.loader->arena);
+                       construction.arena(), [&] { construction.checkIn(); });
 }
 
 }  // namespace
 
-Class& buildClass(Vm& vm, Loader& loader, const ClassOutline& outline) {
+Class& buildClass(Construction& construction, const ClassOutline& outline) {
+  JavaThread& thread = construction.thread;
   const ClassFile& file = outline.file;
-  Class draft{};
-  draft.access = file.access;
-  draft.loader = &loader;
-  draft.super = outline.super;
+  Arena& arena = construction.arena();
+  Class draft = outline.draft;
   draft.majorVersion = file.majorVersion;
   draft.thisIndex = file.thisIndex;
-  draft.isHidden = outline.isHidden;
-  draft.isTrusted = outline.isTrusted;
   draft.file = outline.bytes;
   draft.pool = file.pool;
   draft.attributes = file.attributes;
-  if (draft.isInterface()) draft.interfaceId = vm.classes().allocateInterfaceId();
-
-  const Lock lock(loader.mutex);
-  Arena& arena = loader.arena;
-  draft.name = outline.isHidden ? arena.copyText(outline.name) : outline.name;
-  draft.directInterfaces = arena.copy(outline.interfaces);
+  if (draft.isInterface()) draft.interfaceId = construction.takeInterfaceId();
+  if (draft.isHidden) draft.name = arena.copyText(draft.name);
+  draft.directInterfaces = arena.copy(draft.directInterfaces);
   draft.fields = buildFields(file, arena);
   draft.methods = arena.makeArray<Method>(file.methods.size());
-  for (size_t i = 0; i < file.methods.size(); ++i) describeMethod(draft.methods[i], file.methods[i]);
+  for (size_t i = 0; i < file.methods.size(); ++i) {
+    thread.poll();
+    describeMethod(draft.methods[i], file.methods[i]);
+  }
 
-  Class& type = placeClass(draft, buildVtable(draft, draft.methods));
-  const void* interpreterEntry = vm.tiering().interpreterEntry();
+  Class& type = placeClass(construction, draft, buildVtable(draft, draft.methods, [&] { thread.poll(); }));
+  const void* interpreterEntry = thread.vm.tiering().interpreterEntry();
   for (Field& field : type.fields) field.holder = &type;
   for (Method& method : type.methods) {
     method.holder = &type;
@@ -102,13 +102,13 @@ Class& buildClass(Vm& vm, Loader& loader, const ClassOutline& outline) {
   type.hasFinalizer = hasFinalizer(type);
   layOutInstance(type, outline.known, arena);
   buildDisplay(type, type.super, !type.isInterface());
-  addInterfaceTables(vm, type);
+  addInterfaceTables(construction, type);
   type.resolved = ResolvedConstants(file.pool, arena);
   return type;
 }
 
-Class& buildArrayClass(Vm& vm, Class& component, const Class& parent) {
-  const WellKnown& known = vm.wellKnown();
+Class& buildArrayClass(Construction& construction, Class& component, const Class& parent) {
+  const WellKnown& known = construction.thread.vm.wellKnown();
   Class& object = known[KnownClass::Object];
   Class draft{};
   draft.kind = component.isPrimitive() ? ClassKind::PrimitiveArray : ClassKind::ReferenceArray;
@@ -121,51 +121,45 @@ Class& buildArrayClass(Vm& vm, Class& component, const Class& parent) {
   draft.loader = component.loader;
   draft.super = &object;
 
-  const Lock lock(draft.loader->mutex);
-  Arena& arena = draft.loader->arena;
+  Arena& arena = construction.arena();
   draft.name = arena.copyText("[" + component.descriptor());
   draft.directInterfaces =
       arena.copy(std::array{&known[KnownClass::Cloneable], &known[KnownClass::Serializable]});
-  Class& type = placeClass(draft, {object.vtable(), object.vtableSize});
+  Class& type = placeClass(construction, draft, {object.vtable(), object.vtableSize});
   buildDisplay(type, &parent, component.isPrimitive() || component.displayIndex != Class::kNotInDisplay);
-  addInterfaceTables(vm, type);
+  addInterfaceTables(construction, type);
   return type;
 }
 
-Class& buildPrimitiveClass(Vm& vm, JavaType type) {
+Class& buildPrimitiveClass(Construction& construction, JavaType type) {
   Class draft{};
   draft.kind = ClassKind::Primitive;
   draft.elementType = type;
   draft.state.set(ClassState::Initialized);
   draft.access.bits = AccessFlags::kPublic | AccessFlags::kFinal | AccessFlags::kAbstract;
-  draft.loader = &bootLoader(vm);
+  draft.loader = &bootLoader(construction.thread.vm);
   draft.name = keywordOf(type);
 
-  const Lock lock(draft.loader->mutex);
-  Class& primitive = placeClass(draft, {});
+  Class& primitive = placeClass(construction, draft, {});
   buildDisplay(primitive, nullptr, true);
-  addInterfaceTables(vm, primitive);
+  addInterfaceTables(construction, primitive);
   return primitive;
 }
 
-Handle newMirror(JavaThread& thread, Class& type) {
+Handle tryNewMirror(JavaThread& thread, Class& type) {
   const WellKnown& known = thread.vm.wellKnown();
-  const Class* mirrorType = known.find(KnownClass::Class);
-  if (mirrorType == nullptr) return {};
-  layOutStatics(type, mirrorType->instanceSize);
-  Object* object = allocateObject(thread, *mirrorType, type.mirrorSize, Generation::Old);
+  const Class& mirrorType = known[KnownClass::Class];
+  const Handle module = type.isArray() ? moduleOf(thread, *type.component) : moduleOf(thread, type);
+  layOutStatics(type, mirrorType.instanceSize);
+  Object* object = thread.vm.heap().allocateOld(thread, type.mirrorSize);
+  if (object == nullptr) return {};
+  object->classWord = Object::newClassWord(mirrorType.id);
   *object->at<Class*>(Object::kVmPointerOffset) = &type;
 
   const Handle mirror(thread, thread.heap.encode(object));
   mirror.set(known[KnownField::ClassClassLoader], javaLoaderOf(thread, *type.loader));
-  const uint32_t moduleOffset = known[KnownField::ClassModule];
-  if (type.isArray()) {
-    const Handle component = mirrorOf(thread, *type.component);
-    mirror.set(known[KnownField::ClassComponentType], component);
-    mirror.set(moduleOffset, component.get<Handle>(moduleOffset));
-  } else if (!type.isPrimitive()) {
-    mirror.set(moduleOffset, moduleOfPackage(thread, *type.loader, packageOf(type.name)));
-  }
+  mirror.set(known[KnownField::ClassModule], module);
+  if (type.isArray()) mirror.set(known[KnownField::ClassComponentType], mirrorOf(thread, *type.component));
   return mirror;
 }
 

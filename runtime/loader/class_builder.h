@@ -5,29 +5,25 @@
 #include "core/model/handle.h"
 #include "runtime/loader/well_known.h"
 
-// Makes the metadata of classes, which nobody can find yet. Only the mirror's allocation reaches a safepoint.
+// Makes the metadata of classes, which nobody can find yet.
 namespace demi {
 
+class Construction;
 class JavaThread;
-class Vm;
 
 struct ClassOutline {
-  const ClassFile& file;  // whose bytes and constant pool live as long as the loader
+  const Class& draft;     // with its name, loader, access and direct supertypes
+  const ClassFile& file;  // whose bytes and constant pool live as long as the class
   Bytes bytes;
-  std::string_view name;
-  Class* super;
-  std::span<Class* const> interfaces;
   KnownClass known;
-  bool isHidden;
-  bool isTrusted;
 };
 
-Class& buildClass(Vm& vm, Loader& loader, const ClassOutline& outline);
+Class& buildClass(Construction& construction, const ClassOutline& outline);
 // `parent` is the array class whose display this one extends, or Object.
-Class& buildArrayClass(Vm& vm, Class& component, const Class& parent);
-Class& buildPrimitiveClass(Vm& vm, JavaType type);
+Class& buildArrayClass(Construction& construction, Class& component, const Class& parent);
+Class& buildPrimitiveClass(Construction& construction, JavaType type);
 
-// Null while java.lang.Class itself is not loaded.
-Handle newMirror(JavaThread& thread, Class& type);
+// Null if the heap is full. Once it has the memory it reaches no safepoint, and cannot fail.
+Handle tryNewMirror(JavaThread& thread, Class& type);
 
 }  // namespace demi

@@ -2,11 +2,13 @@
 
 #include "core/base/flags.h"
 #include "core/base/log.h"
-#include "gc/heap.h"
+#include "core/classfile/format.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_builder.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/loader/construction.h"
 #include "runtime/loader/hierarchy.h"
+#include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/supertypes.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
@@ -35,24 +37,9 @@ class PendingClassScope : Pinned {
   PendingClass entry_;
 };
 
-// From here on the collector knows the class, and so its mirror may move.
-void enterClass(JavaThread& thread, Class& type, const Handle& mirror) {
-  Heap& heap = thread.vm.heap();
-  type.id = heap.allocateClassId();
-  if (type.id == ClassId::None) throwOutOfMemory(thread, "Compressed class space");
-  heap.bindClass(type);
-  const Lock lock(type.loader->mutex);
-  type.mirror = mirror.ref();
-  type.loader->classes.push_back(&type);
-}
-
-void addToDictionary(LoaderState& loader, Class& type) {
-  const Lock lock(loader.mutex);
-  loader.dictionary.emplace(type.name, &type);
-}
-
 [[noreturn]] void throwBrokenConstraint(JavaThread& thread, const Loader& loader, const Class& type,
                                         const Class& bound) {
+  const Handle kept = mirrorOf(thread, bound);
   const std::string_view kind = type.isInterface() ? "interface" : "class";
   throwNew(
       thread, errors::kLinkage,
@@ -62,55 +49,40 @@ void addToDictionary(LoaderState& loader, Class& type) {
       describeLineage(thread, bound));
 }
 
-// Returns the class that the loader has by this name: `type`, unless another got there first.
-Class& publish(JavaThread& thread, Class& type, KnownClass known, const Handle& mirror) {
-  Vm& vm = thread.vm;
-  LoaderState& loader = LoaderState::of(*type.loader);
-  const Class* bound = nullptr;
-  {
-    const BlockingLock lock(thread, vm.classes().definitionMutex);
-    if (!type.isHidden) {
-      if (Class* existing = loader.find(type.name)) return *existing;
-      bound = vm.classes().constraints.record(loader, type);
-    }
-    if (bound == nullptr) {
-      enterClass(thread, type, mirror);
-      if (known != KnownClass::Count) vm.wellKnown().record(known, type);
-      // Code that assumed the class away is gone before anyone can find it.
-      vm.tiering().extendHierarchy(thread, type, [&] { addToHierarchy(type); });
-      if (!type.isHidden) addToDictionary(loader, type);
-      return type;
-    }
+template <class Make>
+decltype(auto) underConstruction(JavaThread& thread, GroupState& group, const Make& make) {
+  std::string_view lack;
+  try {
+    Construction construction(thread, group);
+    return make(construction);
+  } catch (const NoRoomForClass& refusal) {
+    lack = refusal.what;
   }
-  throwBrokenConstraint(thread, loader, type, *bound);
+  throwOutOfMemory(thread, lack);
 }
 
-void checkMetadataLimit(JavaThread& thread, Loader& loader) {
-  Vm& vm = thread.vm;
-  if (!loader.isPermanent) vm.heap().noteUnloadableClass(thread);
-  const size_t limit = vm.flags().MaxMetaspaceSize;
-  const size_t used = vm.classes().countMetadata(LoaderState::of(loader));
-  // The first classes are needed to report the error at all.
-  if (limit == 0 || used <= limit || vm.wellKnown().find(KnownClass::StackOverflowError) == nullptr) return;
-  vm.heap().unloadClasses(thread);
-  if (vm.classes().countMetadata(LoaderState::of(loader)) > limit) throwOutOfMemory(thread, "Metaspace");
-}
-
+// A class file that is being defined. Its memory counts as metadata, and goes to the class if that is made.
 struct ParsedClass {
-  ClassFile file;
+  explicit ParsedClass(MemoryMeter& meter) : memory(&meter, {.smallest = 0, .largest = 0}), outline(&meter) {}
+
+  Arena memory;
+  MemoryCharge outline;
   Bytes bytes;
+  ClassFile file;
 };
 
-// `store` puts the bytes where they last as long as the loader.
-ParsedClass parse(JavaThread& thread, Loader& loader, std::string_view name, bool isChecked,
-                  FunctionRef<Bytes(Arena&)> store) {
-  checkMetadataLimit(thread, loader);
+// `store` puts the bytes, for which it needs up to `size`, where they can last as long as the class.
+void parse(JavaThread& thread, ParsedClass& parsed, std::string_view name, bool isChecked, size_t size,
+           FunctionRef<Bytes(Arena&)> store) {
+  // Counted before it is there, so that two threads cannot both be promised the same room.
+  parsed.outline.set(size);
+  requireMetadataRoom(thread);
   try {
-    const Lock lock(loader.mutex);
-    const Bytes bytes = store(loader.arena);
-    return {.file = parseClassFile(bytes, name, isChecked ? FormatChecks::All : FormatChecks::Bounds,
-                                   loader.arena),
-            .bytes = bytes};
+    parsed.bytes = store(parsed.memory);
+    parsed.outline.set(0);
+    parsed.file = parseClassFile(parsed.bytes, name, isChecked ? FormatChecks::All : FormatChecks::Bounds,
+                                 parsed.memory);
+    parsed.outline.set((parsed.file.fields.size() + parsed.file.methods.size()) * sizeof(MemberInfo));
   } catch (const BadClassFile& error) {
     throwNew(thread, error.errorClass(), "{}", error.what());
   } catch (const BadImage& error) {
@@ -122,17 +94,60 @@ void checkName(JavaThread& thread, const Loader& loader, std::string_view expect
   if (!expected.empty() && expected != actual) {
     throwNew(thread, errors::kNoClassDefFound, "{} (wrong name: {})", expected, actual);
   }
-  if (!loader.isPermanent && actual.starts_with("java/")) {
+  if (!loader.group->isPermanent && actual.starts_with("java/")) {
     throwNew(thread, errors::kSecurity, "Prohibited package name: {}", withDots(packageOf(actual)));
   }
 }
 
 struct DefinedClass {
+  enum class Outcome : uint8_t {
+    Defined,
+    Duplicate,    // the loader already had `type` by that name
+    Constrained,  // the loader is bound to mean `type` by that name
+  };
+
   Class& type;
-  bool isDuplicate;  // the loader already had `type` by that name
+  Outcome outcome;
+  Handle mirror;  // keeps it loaded
 };
 
-DefinedClass define(JavaThread& thread, LoaderState& loader, const ParsedClass& parsed,
+// `ownGroup` is that of the construction, for a class that is to be unloaded on its own.
+DefinedClass buildAndPublish(Construction& construction, const ClassOutline& outline, Arena& file,
+                             const ClassDefinition& definition, std::unique_ptr<GroupState>& ownGroup) {
+  using enum DefinedClass::Outcome;
+  JavaThread& thread = construction.thread;
+  Vm& vm = thread.vm;
+  ClassRegistry& classes = vm.classes();
+  const Class& draft = outline.draft;
+  LoaderState& loader = LoaderState::of(*draft.loader);
+  if (!draft.isHidden) {
+    if (Class* existing = loader.find(draft.name)) return {.type = *existing, .outcome = Duplicate};
+    if (const Class* bound = classes.constraints.conflictOf(loader, draft.name, nullptr))
+      return {.type = const_cast<Class&>(*bound), .outcome = Constrained, .mirror = mirrorOf(thread, *bound)};
+  }
+
+  Class& type = buildClass(construction, outline);
+  const Handle mirror = construction.commit(type, [&] {
+    construction.group.files.adopt(file);
+    if (ownGroup) classes.addGroup(std::move(ownGroup));
+  });
+  if (definition.protectionDomain) mirror.set(kMirrorProtectionDomainOffset, definition.protectionDomain);
+  if (definition.classData) mirror.set(vm.wellKnown()[KnownField::ClassClassData], definition.classData);
+  if (definition.nestHost != nullptr) {
+    construction.group.dependOn(*definition.nestHost);
+    type.nestHost.set(definition.nestHost);
+  }
+  if (outline.known != KnownClass::Count) vm.wellKnown().record(outline.known, type);
+  // Code that assumed the class away is gone before anyone can find it.
+  vm.tiering().extendHierarchy(thread, type, [&] { addToHierarchy(type); });
+  if (!type.isHidden) {
+    loader.addToDictionary(type);
+    classes.constraints.record(loader, type);
+  }
+  return {.type = type, .outcome = Defined, .mirror = mirror};
+}
+
+DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed,
                     const ClassDefinition& definition, bool isTrusted) {
   Vm& vm = thread.vm;
   const ClassFile& file = parsed.file;
@@ -143,37 +158,48 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, const ParsedClass& 
   } else {
     checkName(thread, loader, definition.name, file.name());
   }
-  const std::string_view name = definition.isHidden ? hiddenName : file.name();
+  Class draft{};
+  draft.name = definition.isHidden ? hiddenName : file.name();
+  draft.loader = &loader;
+  draft.access = file.access;
+  draft.isHidden = definition.isHidden;
+  draft.isTrusted = isTrusted;
 
   Supertypes supertypes;
   {
-    const PendingClassScope pending(thread, loader, name);
+    const PendingClassScope pending(thread, loader, draft.name);
     supertypes = loadSupertypes(thread, loader, file);
   }
-  const KnownClass known = loader.isBoot() ? WellKnown::named(name) : KnownClass::Count;
-  Class& type = buildClass(vm, loader,
-                           {.file = file,
-                            .bytes = parsed.bytes,
-                            .name = name,
-                            .super = supertypes.super,
-                            .interfaces = supertypes.interfaces,
-                            .known = known,
-                            .isHidden = definition.isHidden,
-                            .isTrusted = isTrusted});
-  if (definition.nestHost != nullptr) type.nestHost.set(&nestHostOf(thread, *definition.nestHost));
+  draft.super = supertypes.super;
+  draft.directInterfaces = supertypes.interfaces;
+  if (!isTrusted) checkSupertypes(thread, draft, file);
 
-  const Handle mirror = newMirror(thread, type);
-  if (definition.protectionDomain) mirror.set(kMirrorProtectionDomainOffset, definition.protectionDomain);
-  if (definition.classData) mirror.set(vm.wellKnown()[KnownField::ClassClassData], definition.classData);
-  if (!isTrusted) checkSupertypes(thread, type, mirror);
-
-  vm.classes().countMetadata(loader);
-  vm.classes().noteDefinition();
-  Class& published = publish(thread, type, known, mirror);
-  if (&published == &type && vm.log().isEnabled(LogTag::ClassLoad)) {
-    vm.log().info(LogTag::ClassLoad, "{} source: {}", type.javaName(), definition.source);
+  std::unique_ptr<GroupState> ownGroup;
+  GroupState* group = definition.isHidden ? static_cast<GroupState*>(definition.group) : &loader;
+  if (group == nullptr) {
+    ownGroup = std::make_unique<GroupState>(vm.classes(), false);
+    group = ownGroup.get();
   }
-  return {.type = published, .isDuplicate = &published != &type};
+  const ClassOutline outline{.draft = draft,
+                             .file = file,
+                             .bytes = parsed.bytes,
+                             .known = loader.isBoot() ? WellKnown::named(draft.name) : KnownClass::Count};
+  vm.classes().noteDefinition();
+  const DefinedClass defined = underConstruction(thread, *group, [&](Construction& construction) {
+    return buildAndPublish(construction, outline, parsed.memory, definition, ownGroup);
+  });
+  if (defined.outcome == DefinedClass::Outcome::Constrained)
+    throwBrokenConstraint(thread, loader, draft, defined.type);
+  if (defined.outcome == DefinedClass::Outcome::Defined && vm.log().isEnabled(LogTag::ClassLoad))
+    vm.log().info(LogTag::ClassLoad, "{} source: {}", draft.javaName(), definition.source);
+  return defined;
+}
+
+// What is no class file at all is refused for its first bytes, so it need not be copied, however large it is.
+size_t sizeWorthCopying(Bytes file) {
+  constexpr size_t kHeaderSize = 8;
+  const bool isJunk = file.size() > kHeaderSize && loadBigEndian<uint32_t>(file.data()) != kClassMagic;
+  return isJunk ? kHeaderSize : file.size();
 }
 
 bool liesWithin(Bytes part, Bytes whole) {
@@ -195,14 +221,19 @@ Class& arrayParentOf(JavaThread& thread, Class& component) {
 Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& definition) {
   LoaderState& state = LoaderState::of(loader);
   const bool isTrusted = definition.isGenerated || loader.isBoot() || state.isReflective ||
-                         (loader.isPermanent && definition.source.starts_with("jrt:"));
+                         (state.isPermanent && definition.source.starts_with("jrt:"));
   // The JDK's own loaders define its other modules from a buffer over the image.
-  const bool isInImage = liesWithin(definition.file, bootImage(thread.vm).bytes());
-  const ParsedClass parsed = parse(thread, loader, definition.name, !isTrusted, [&](Arena& arena) {
-    return isInImage ? definition.file : Bytes(arena.copy(definition.file));
-  });
-  const auto [type, isDuplicate] = define(thread, state, parsed, definition, isTrusted);
-  if (isDuplicate) {
+  const auto file = [&] {
+    return definition.fileInHeap.array ? definition.fileInHeap.bytes() : definition.file;
+  };
+  const bool isInImage = liesWithin(file(), bootImage(thread.vm).bytes());
+  const size_t size = isInImage ? 0 : sizeWorthCopying(file());
+  ParsedClass parsed(thread.vm.classes().metadata);
+  parse(thread, parsed, definition.name, !isTrusted, size,
+        [&](Arena& arena) { return isInImage ? file() : Bytes(arena.copy(file().first(size))); });
+  const DefinedClass defined = define(thread, state, parsed, definition, isTrusted);
+  Class& type = defined.type;
+  if (defined.outcome == DefinedClass::Outcome::Duplicate) {
     throwNew(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
              describeLoader(thread, loader), type.isInterface() ? "interface" : "class", type.javaName(),
              describeLineage(thread, type));
@@ -213,8 +244,9 @@ Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& de
 Class& defineBootClass(JavaThread& thread, std::string_view name, const JImage::Resource& resource) {
   Vm& vm = thread.vm;
   ClassRegistry& classes = vm.classes();
-  const ParsedClass parsed = parse(thread, classes.boot(), name, vm.flags().BytecodeVerificationLocal,
-                                   [&](Arena& arena) { return classes.image().contents(resource, arena); });
+  ParsedClass parsed(classes.metadata);
+  parse(thread, parsed, name, vm.flags().BytecodeVerificationLocal, 0,
+        [&](Arena& arena) { return classes.image().contents(resource, arena); });
   const std::string source =
       vm.log().isEnabled(LogTag::ClassLoad) ? fmt::format("jrt:/{}", resource.module) : "";
   return define(thread, classes.boot(), parsed, {.name = name, .source = source}, true).type;
@@ -224,13 +256,15 @@ Class& recordInitiatingLoader(JavaThread& thread, Loader& loader, Class& type) {
   ClassRegistry& classes = thread.vm.classes();
   LoaderState& state = LoaderState::of(loader);
   const Class* bound = nullptr;
+  if (!state.isPermanent && classes.metadata.isOverdrawn()) requireMetadataRoom(thread);
   {
     const BlockingLock lock(thread, classes.definitionMutex);
     if (Class* existing = state.find(type.name)) return *existing;
-    bound = classes.constraints.record(loader, type);
+    bound = classes.constraints.conflictOf(loader, type.name, &type);
     if (bound == nullptr) {
       state.dependOn(type);
-      addToDictionary(state, type);
+      state.addToDictionary(type);
+      classes.constraints.record(loader, type);
       return type;
     }
   }
@@ -243,10 +277,15 @@ Class& arrayClassOf(JavaThread& thread, Class& component) {
     throwNew(thread, errors::kIllegalArgument);
   if (component.name.find_first_not_of('[') >= 255) throwNew(thread, errors::kIllegalArgument);
 
-  Class& type = buildArrayClass(thread.vm, component, arrayParentOf(thread, component));
-  const Handle mirror = newMirror(thread, type);
-  enterClass(thread, type, mirror);
-  return *component.arrayClass.setOnce(&type);
+  const Handle kept = mirrorOf(thread, component);
+  const Class& parent = arrayParentOf(thread, component);
+  return underConstruction(thread, GroupState::of(component), [&](Construction& construction) -> Class& {
+    if (Class* existing = component.arrayClass.get()) return *existing;
+    Class& type = buildArrayClass(construction, component, parent);
+    construction.commit(type);
+    component.arrayClass.set(&type);
+    return type;
+  });
 }
 
 void defineFirstClasses(JavaThread& thread) {
@@ -256,12 +295,19 @@ void defineFirstClasses(JavaThread& thread) {
     loadBootClass(thread, WellKnown::nameOf(known));
   }
   // None of those could have a mirror before java.lang.Class was there.
-  for (Class* type : bootLoader(vm).classes) type->mirror = newMirror(thread, *type).ref();
+  LoaderState& boot = vm.classes().boot();
+  for (Class* type : boot.classes) {
+    type->mirror = tryNewMirror(thread, *type).ref();
+    if (type->mirror == Ref::Null) throwOutOfMemory(thread, kJavaHeapSpace);
+  }
 
   using enum JavaType;
   for (const JavaType element : {Boolean, Char, Float, Double, Byte, Short, Int, Long, Void}) {
-    Class& type = buildPrimitiveClass(vm, element);
-    enterClass(thread, type, newMirror(thread, type));
+    Class& type = underConstruction(thread, boot, [&](Construction& construction) -> Class& {
+      Class& primitive = buildPrimitiveClass(construction, element);
+      construction.commit(primitive);
+      return primitive;
+    });
     vm.wellKnown().recordPrimitive(type);
     if (element != Void) arrayClassOf(thread, type);
   }

@@ -5,6 +5,7 @@
 #include "runtime/loader/class_definition.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/modules.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/calls.h"
 #include "runtime/support/exceptions.h"
@@ -17,7 +18,6 @@ namespace demi {
 namespace {
 
 constexpr size_t kMaxDimensions = 255;
-constexpr size_t kMaxNameLength = 65535;
 
 Class* findArrayClass(JavaThread& thread, Loader& loader, std::string_view name) {
   const size_t dimensions = name.find_first_not_of('[');
@@ -66,7 +66,7 @@ Class* askJavaLoader(JavaThread& thread, LoaderState& loader, std::string_view n
 Loader& bootLoader(Vm& vm) { return vm.classes().boot(); }
 
 Loader& loaderOf(JavaThread& thread, const Handle& classLoader) {
-  return thread.vm.classes().stateOf(classLoader);
+  return thread.vm.classes().stateOf(thread, classLoader);
 }
 
 Handle javaLoaderOf(JavaThread& thread, const Loader& loader) {
@@ -86,7 +86,7 @@ Class* findClass(JavaThread& thread, Loader& loader, std::string_view name) {
   if (loader.isBoot()) return findInImage(thread, name);
 
   // The JDK's own loaders would only come back to the boot loader for these, by a long way round.
-  if (loader.isPermanent && name.starts_with("java/")) {
+  if (state.isPermanent && name.starts_with("java/")) {
     if (Class* type = findClass(thread, bootLoader(thread.vm), name))
       return &recordInitiatingLoader(thread, loader, *type);
   }
@@ -117,8 +117,8 @@ Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descr
 void forEachClass(Loader& loader, FunctionRef<void(Class&)> visit) {
   std::vector<Class*> classes;
   {
-    const Lock lock(loader.mutex);
-    classes = loader.classes;
+    const Lock lock(loader.group->mutex);
+    classes = loader.group->classes;
   }
   for (Class* type : classes) visit(*type);
 }

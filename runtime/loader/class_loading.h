@@ -8,7 +8,7 @@
 #include "core/model/handle.h"
 
 // Loading, linking and initialization (JVMS 5.3 to 5.5). Names are internal: "java/lang/String", "[I".
-// A Class stays valid while its loader is live; C++ that has no other proof of that holds its mirror.
+// A Class stays valid while its group is live; C++ that has no other proof of that holds its mirror.
 namespace demi {
 
 class JavaThread;
@@ -16,7 +16,7 @@ class JImage;
 class Vm;
 
 Loader& bootLoader(Vm& vm);
-// The boot loader for null.
+// The boot loader for null. Its first use of a loader may collect, and throw OutOfMemoryError.
 Loader& loaderOf(JavaThread& thread, const Handle& classLoader);
 // Null for the boot loader.
 Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
@@ -35,23 +35,38 @@ Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descr
 // Throws IllegalArgumentException for void, and past 255 dimensions.
 Class& arrayClassOf(JavaThread& thread, Class& component);
 
+// Part of a byte[].
+struct ByteRange {
+  Handle array;
+  size_t offset = 0;
+  size_t length = 0;
+
+  // Stale after the next safepoint.
+  Bytes bytes() const { return array.elements<uint8_t>().subspan(offset, length); }
+};
+
 struct ClassDefinition {
-  Bytes file;               // outside the Java heap; copied, unless it is in the JDK's image
+  // The class file, in one of two places. It is copied once, unless it is in the JDK's image.
+  Bytes file;
+  ByteRange fileInHeap;
   std::string_view name;    // what the file must be called, or empty. A hidden class takes this name.
   std::string_view source;  // for -Xlog:class+load
   Handle protectionDomain;
   Handle classData;
-  bool isHidden = false;      // it gets a unique suffix, and no loader finds it by name
+  bool isHidden = false;  // it gets a unique suffix, and no loader finds it by name
+  // The group that a hidden class joins. Without one, it is unloaded as soon as nothing leads to it.
+  ClassGroup* group = nullptr;
   bool isGenerated = false;   // by the VM itself: neither verified nor checked for access
   Class* nestHost = nullptr;  // for a hidden class that joins a nest
 };
+// If it fails, nothing is kept. The caller takes the mirror of the class before its next safepoint.
 Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& definition);
 
 void linkClass(JavaThread& thread, Class& type);
 // Returns when the class is initialized, or at once if this thread is initializing it.
 void initializeClass(JavaThread& thread, Class& type);
 
-// Calls visit for each class defined so far by `loader`. It reaches no safepoint.
+// Calls visit for each class defined so far in the group of `loader`. It reaches no safepoint.
 void forEachClass(Loader& loader, FunctionRef<void(Class&)> visit);
 
 }  // namespace demi

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <bit>
 #include <system_error>
 
+#include "core/base/flags.h"
 #include "core/base/log.h"
 #include "gc/heap.h"
 #include "runtime/loader/hierarchy.h"
+#include "runtime/loader/metadata_limit.h"
 #include "runtime/support/fields.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/tiering.h"
@@ -22,32 +24,25 @@ Class* LoaderState::find(std::string_view name) {
   return found == dictionary.end() ? nullptr : found->second;
 }
 
-void LoaderState::dependOn(const Class& type) {
-  if (type.loader == this || type.loader->isPermanent) return;
+void LoaderState::addToDictionary(Class& type) {
   const Lock lock(mutex);
-  if (dependencies.insert(type.loader).second) roots.add(type.mirror);
+  dictionary.emplace(type.name, &type);
+  tables.add(kTableEntryBytes);
 }
 
-void LoaderState::rememberError(Site site, const Handle& error) {
-  const Lock lock(mutex);
-  if (!errors.contains(site)) errors.emplace(site, roots.add(error.ref()));
-  hasErrors.set(true);
-}
-
-Handle LoaderState::errorAt(JavaThread& thread, Site site) {
-  if (!hasErrors.get()) return {};
-  const Lock lock(mutex);
-  const auto found = errors.find(site);
-  return found == errors.end() ? Handle{} : Handle(thread, *found->second);
-}
-
-ClassRegistry::ClassRegistry(const std::string& javaHome) try
-    : imageFile_(javaHome + "/lib/modules"), image_(imageFile_.bytes()) {
-  boot_.isPermanent = true;
+ClassRegistry::ClassRegistry(const Flags& flags) try
+    : metadata(flags.MaxMetaspaceSize != 0 ? flags.MaxMetaspaceSize : MemoryMeter::kUnlimited),
+      imageFile_(flags.JavaHome + "/lib/modules"),
+      image_(imageFile_.bytes()) {
 } catch (const std::system_error& error) {
   throw VmError(fmt::format("Cannot read the JDK's classes: {}", error.what()));
 } catch (const BadImage& error) {
-  throw VmError(fmt::format("Cannot read the JDK's classes: {}/lib/modules: {}", javaHome, error.what()));
+  throw VmError(
+      fmt::format("Cannot read the JDK's classes: {}/lib/modules: {}", flags.JavaHome, error.what()));
+}
+
+ClassRegistry::~ClassRegistry() {
+  while (newestGroup_ != nullptr) delete std::exchange(newestGroup_, newestGroup_->older);
 }
 
 // Linux maps 64 KB of a file around each page that is read, and most of a class is read only to parse it. So
@@ -57,31 +52,48 @@ void ClassRegistry::noteDefinition() {
   if (definitions_.increment() % kDefinitionsPerRelease == 0) imageFile_.releasePages();
 }
 
-LoaderState& ClassRegistry::stateOf(const Handle& classLoader) {
+LoaderState& ClassRegistry::stateOf(JavaThread& thread, const Handle& classLoader) {
   if (!classLoader) return boot_;
   const auto existing = [&] { return classLoader.get<Loader*>(Object::kVmPointerOffset); };
   if (Loader* loader = existing()) return LoaderState::of(*loader);
 
-  const Lock lock(mutex_);
-  if (Loader* loader = existing()) return LoaderState::of(*loader);
-  LoaderState& state = *loaders_.emplace_back(std::make_unique<LoaderState>());
+  requireMetadataRoom(thread);
   const Class& type = classLoader.type();
   const std::string_view name = type.loader->isBoot() ? type.name : "";
-  state.object = state.roots.add(classLoader.ref());
-  state.isPermanent = name == "jdk/internal/loader/ClassLoaders$AppClassLoader" ||
-                      name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
-  state.isReflective = name == "jdk/internal/reflect/DelegatingClassLoader";
-  state.isParallel = state.isPermanent || static_cast<bool>(getField<Handle>(classLoader, "parallelLockMap"));
-  classLoader.set<Loader*>(Object::kVmPointerOffset, &state);
-  return state;
+  const bool isPermanent = name == "jdk/internal/loader/ClassLoaders$AppClassLoader" ||
+                           name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
+  const Lock lock(mutex_);
+  if (Loader* loader = existing()) return LoaderState::of(*loader);
+  auto* state = new LoaderState(*this, isPermanent);
+  state->older = std::exchange(newestGroup_, state);
+  state->object = state->addRoot(classLoader.ref());
+  state->isReflective = name == "jdk/internal/reflect/DelegatingClassLoader";
+  state->isParallel = isPermanent || static_cast<bool>(getField<Handle>(classLoader, "parallelLockMap"));
+  classLoader.set<Loader*>(Object::kVmPointerOffset, state);
+  return *state;
+}
+
+void ClassRegistry::addGroup(std::unique_ptr<GroupState> group) noexcept {
+  const Lock lock(mutex_);
+  group->older = newestGroup_;
+  newestGroup_ = group.release();
 }
 
 uint32_t ClassRegistry::allocateInterfaceId() {
   const Lock lock(mutex_);
-  if (freeInterfaceIds_.empty()) return interfaceIds_++;
+  if (freeInterfaceIds_.empty()) {
+    // Releasing an id must not fail.
+    freeInterfaceIds_.reserve(std::bit_ceil(interfaceIds_ + 1));
+    return interfaceIds_++;
+  }
   const uint32_t id = freeInterfaceIds_.back();
   freeInterfaceIds_.pop_back();
   return id;
+}
+
+void ClassRegistry::releaseInterfaceId(uint32_t id) {
+  const Lock lock(mutex_);
+  freeInterfaceIds_.push_back(id);
 }
 
 uint64_t ClassRegistry::nextHiddenSuffix() {
@@ -89,42 +101,37 @@ uint64_t ClassRegistry::nextHiddenSuffix() {
   return ++hiddenClasses_;
 }
 
-size_t ClassRegistry::countMetadata(LoaderState& loader) {
-  const Lock lock(mutex_);
-  const Lock loaderLock(loader.mutex);
-  metadataBytes_ +=
-      loader.arena.reservedBytes() - std::exchange(loader.countedBytes, loader.arena.reservedBytes());
-  return metadataBytes_;
-}
-
-void ClassRegistry::visitLoaders(FunctionRef<void(Loader&)> visit) {
+void ClassRegistry::visitGroups(FunctionRef<void(ClassGroup&)> visit) {
   visit(boot_);
-  for (const auto& loader : loaders_) visit(*loader);
+  for (GroupState* group = newestGroup_; group != nullptr; group = group->older) visit(*group);
 }
 
-void ClassRegistry::unload(Vm& vm, std::span<Loader* const> dead) {
-  const std::unordered_set<const Loader*> deadSet(dead.begin(), dead.end());
-  const auto isDead = [&](const Loader* loader) { return deadSet.contains(loader); };
-  constraints.forget(isDead);
-  for (Loader* loader : dead) metadataBytes_ -= LoaderState::of(*loader).countedBytes;
-  for (auto& loader : loaders_) {
-    // Tiering deletes it, below.
-    if (isDead(loader.get())) std::ignore = loader.release();
+void ClassRegistry::unload(Vm& vm, std::span<ClassGroup* const> dead) {
+  for (ClassGroup* group : dead) static_cast<GroupState*>(group)->markUnloaded();
+  constraints.forgetUnloaded();
+  youngRootHolders.forgetUnloaded();
+  // Tiering deletes them, below.
+  for (GroupState** link = &newestGroup_; *link != nullptr;) {
+    if ((*link)->isUnloaded) {
+      *link = (*link)->older;
+    } else {
+      link = &(*link)->older;
+    }
   }
-  std::erase(loaders_, nullptr);
 
   std::vector<Class*> classes;
-  for (const Loader* loader : dead)
-    classes.insert(classes.end(), loader->classes.begin(), loader->classes.end());
+  for (const ClassGroup* group : dead)
+    classes.insert(classes.end(), group->classes.begin(), group->classes.end());
   for (const Class* type : classes) {
     if (!type->isArray()) {
-      vm.log().info(LogTag::ClassUnload, "unloading class {}", type->javaName());
+      if (vm.log().isEnabled(LogTag::ClassUnload))
+        vm.log().info(LogTag::ClassUnload, "unloading class {}", type->javaName());
       unloadedCount.increment();
     }
-    if (type->isInterface()) freeInterfaceIds_.push_back(type->interfaceId);
+    if (type->isInterface()) releaseInterfaceId(type->interfaceId);
     vm.heap().releaseClassId(type->id);
   }
-  vm.tiering().unload(dead, [&] { removeFromHierarchy(classes, isDead); });
+  vm.tiering().unload(dead, [&] { removeFromHierarchy(classes); });
 }
 
 }  // namespace demi

@@ -36,10 +36,11 @@ Method* findOverridable(const Class& type, const Method& like) {
 // Fills the itables of one class (JVMS 5.4.6).
 class InterfaceSelector {
  public:
-  InterfaceSelector(Class& type, const void* interpreterEntry, Arena& arena)
+  InterfaceSelector(Class& type, const void* interpreterEntry, Arena& arena, BetweenSteps betweenSteps)
       : type_(type),
         interpreterEntry_(interpreterEntry),
         arena_(arena),
+        betweenSteps_(betweenSteps),
         addsInterfaces_(type.interfaces.size() != type.super->interfaces.size()) {}
 
   InterfaceTable* tableFor(Class& interface) {
@@ -59,6 +60,7 @@ class InterfaceSelector {
 
  private:
   Method* select(Method& method, InterfaceTable* inherited) {
+    betweenSteps_();
     for (const Class* owner = &type_; owner != nullptr; owner = owner->super) {
       if (Method* found = findOverridable(*owner, method)) {
         return found->access.isPublic() ? found : standIn(*found, Method::Failure::NotPublic);
@@ -89,6 +91,7 @@ class InterfaceSelector {
   Class& type_;
   const void* interpreterEntry_;
   Arena& arena_;
+  BetweenSteps betweenSteps_;
   bool addsInterfaces_;
   std::vector<Method*> selected_;
 };
@@ -129,7 +132,7 @@ std::vector<InterfaceTable*> inheritedTables(Class& type, Arena& arena) {
 
 }  // namespace
 
-std::vector<Method*> buildVtable(const Class& draft, std::span<Method> methods) {
+std::vector<Method*> buildVtable(const Class& draft, std::span<Method> methods, BetweenSteps betweenSteps) {
   std::vector<Method*> table;
   if (draft.isInterface()) {
     int32_t count = 0;
@@ -147,6 +150,7 @@ std::vector<Method*> buildVtable(const Class& draft, std::span<Method> methods) 
   for (Method& method : methods) {
     method.dispatchIndex = Method::kNotDispatched;
     if (!isOverridable(method)) continue;
+    betweenSteps();
     const bool isFinal = method.access.isFinal() || draft.access.isFinal();
     for (uint32_t index = 0; index < inherited; ++index) {
       if (!hasSameSignature(*table[index], method) || !canOverrideSlot(draft, index)) continue;
@@ -170,14 +174,15 @@ void buildDisplay(Class& type, const Class* parent, bool canBeInDisplay) {
   if (fits) type.display[depth] = &type;
 }
 
-void buildInterfaceTables(Class& type, InterfaceTable* empty, const void* interpreterEntry, Arena& arena) {
+void buildInterfaceTables(Class& type, InterfaceTable* empty, const void* interpreterEntry, Arena& arena,
+                          BetweenSteps betweenSteps) {
   type.interfaces = arena.copy(inheritedTables(type, arena));
+  type.interfaceMask = collisionFreeMask(type.interfaces);
   if (!type.isInterface() && !type.interfaces.empty()) {
-    InterfaceSelector selector(type, interpreterEntry, arena);
+    InterfaceSelector selector(type, interpreterEntry, arena, betweenSteps);
     for (InterfaceTable*& table : type.interfaces) table = selector.tableFor(*table->interface);
   }
 
-  type.interfaceMask = collisionFreeMask(type.interfaces);
   const std::span slots = arena.makeArray<InterfaceTable*>(type.interfaceMask + 1);
   std::ranges::fill(slots, empty);
   for (InterfaceTable* table : type.interfaces)
@@ -189,15 +194,20 @@ std::vector<Method*> maximallySpecificMethods(const Class& type, std::string_vie
                                               std::string_view descriptor) {
   std::vector<Method*> found;
   for (const InterfaceTable* table : type.interfaces) {
-    const Class& interface = *table->interface;
-    Method* method = interface.findMethod(name, descriptor);
-    if (method == nullptr || !isOverridable(*method)) continue;
-    if (std::ranges::any_of(found,
-                            [&](const Method* other) { return other->holder->isSubtypeOf(interface); }))
-      continue;
-    std::erase_if(found, [&](const Method* other) { return interface.isSubtypeOf(*other->holder); });
-    found.push_back(method);
+    Method* method = table->interface->findMethod(name, descriptor);
+    if (method != nullptr && isOverridable(*method)) found.push_back(method);
   }
+  if (found.size() < 2) return found;
+
+  // Comparing each pair would take too long where there are thousands.
+  std::vector<bool> isOverridden(type.interfaceMask + 1);
+  const auto slotOf = [&](const Class& interface) { return interface.interfaceId & type.interfaceMask; };
+  for (const Method* method : found) {
+    for (const InterfaceTable* table : method->holder->interfaces) {
+      if (table->interface != method->holder) isOverridden[slotOf(*table->interface)] = true;
+    }
+  }
+  std::erase_if(found, [&](const Method* method) -> bool { return isOverridden[slotOf(*method->holder)]; });
   return found;
 }
 

@@ -2,6 +2,8 @@
 
 #include <unordered_set>
 
+#include "core/model/class_group.h"
+
 namespace demi {
 
 void addToHierarchy(Class& type) {
@@ -22,10 +24,10 @@ void addToHierarchy(Class& type) {
   }
 }
 
-void removeFromHierarchy(std::span<Class* const> classes, FunctionRef<bool(const Loader*)> isDead) {
+void removeFromHierarchy(std::span<Class* const> classes) {
   std::unordered_set<Class*> liveSupers;
   for (const Class* type : classes) {
-    if (!isDead(type->super->loader)) liveSupers.insert(type->super);
+    if (!type->super->group->isUnloaded) liveSupers.insert(type->super);
     for (const InterfaceTable* table : type->interfaces) {
       if (table->interface->soleImplementor.get() == type) table->interface->soleImplementor.set(nullptr);
     }
@@ -33,7 +35,7 @@ void removeFromHierarchy(std::span<Class* const> classes, FunctionRef<bool(const
   for (Class* super : liveSupers) {
     Published<Class*>* link = &super->firstSubclass;
     while (Class* subclass = link->get()) {
-      if (isDead(subclass->loader)) {
+      if (subclass->group->isUnloaded) {
         link->set(subclass->nextSibling.get());
       } else {
         link = &subclass->nextSibling;

@@ -1,16 +1,17 @@
 // Class initialization (JVMS 5.5).
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/calls.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
 #include "runtime/vm.h"
 
 namespace demi {
@@ -59,6 +60,7 @@ void assignConstants(JavaThread& thread, Class& type) {
     const auto attribute =
         field.access.isStatic() ? field.attributes.find(type.pool, "ConstantValue") : std::nullopt;
     if (!attribute) continue;
+    thread.poll();
     const uint16_t index = AttributeReader(*attribute).u2();
     Slot value{};
     if (field.type == JavaType::Reference) {
@@ -76,11 +78,11 @@ bool hasInstanceCode(const Class& interface) {
   });
 }
 
-void initializeInterfaces(JavaThread& thread, const Class& type, std::vector<const Class*>& seen) {
+void initializeInterfaces(JavaThread& thread, const Class& type, std::unordered_set<const Class*>& seen) {
+  thread.poll();
   thread.checkNativeStack();
   for (Class* interface : type.directInterfaces) {
-    if (std::ranges::count(seen, interface) != 0) continue;
-    seen.push_back(interface);
+    if (!seen.insert(interface).second) continue;
     initializeInterfaces(thread, *interface, seen);
     if (!interface->isInitialized() && hasInstanceCode(*interface)) initializeClass(thread, *interface);
   }
@@ -92,12 +94,17 @@ void rememberFailure(JavaThread& thread, Class& type, const Handle& error) {
   const bool remembered = completes(thread, [&] {
     const auto message = error.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableMessage]);
     const std::string text = fmt::format("Exception {}{} [in thread \"{}\"]", error.type().javaName(),
-                                         message ? ": " + toUtf8(thread, message) : "",
-                                         toUtf8(thread, getField<Handle>(thread.object(), "name")));
+                                         message ? ": " + abridged(thread, message) : "",
+                                         abridged(thread, getField<Handle>(thread.object(), "name")));
     const Handle summary = newThrowable(thread, kInitializerError, text);
     callVirtual(thread, summary, "setStackTrace", "([Ljava/lang/StackTraceElement;)V",
                 callVirtual<Handle>(thread, error, "getStackTrace", "()[Ljava/lang/StackTraceElement;"));
-    LoaderState::of(*type.loader).rememberError({&type, 0}, summary);
+    // The VM's own record of the stack would keep the classes on it loaded.
+    summary.set(thread.vm.wellKnown()[KnownField::ThrowableBacktrace], Handle());
+    summary.set(thread.vm.wellKnown()[KnownField::ThrowableDepth], int32_t{0});
+    GroupState& group = GroupState::of(type);
+    const Lock lock(group.mutex);
+    group.rememberError({&type, 0}, summary);
   });
   if (!remembered) takePendingException(thread);
 }
@@ -106,8 +113,11 @@ void runInitializer(JavaThread& thread, Class& type) {
   assignConstants(thread, type);
   if (!type.isInterface()) {
     if (type.super != nullptr) initializeClass(thread, *type.super);
-    std::vector<const Class*> seen;
-    initializeInterfaces(thread, type, seen);
+    const auto isPending = [](const InterfaceTable* table) {
+      return !table->interface->isInitialized() && hasInstanceCode(*table->interface);
+    };
+    std::unordered_set<const Class*> seen;
+    if (std::ranges::any_of(type.interfaces, isPending)) initializeInterfaces(thread, type, seen);
   }
   Log& log = thread.vm.log();
   if (log.isEnabled(LogTag::ClassInit)) log.info(LogTag::ClassInit, "Initializing '{}'", type.name);
@@ -124,7 +134,7 @@ void initializeClass(JavaThread& thread, Class& type) {
   if (state == ClassState::Failed) {
     throwObject(thread, newThrowable(thread, errors::kNoClassDefFound,
                                      "Could not initialize class " + type.javaName(),
-                                     LoaderState::of(*type.loader).errorAt(thread, {&type, 0})));
+                                     GroupState::of(type).errorAt(thread, {&type, 0})));
   }
   if (state != ClassState::Linked) return;
 

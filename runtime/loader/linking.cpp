@@ -1,10 +1,13 @@
 #include "runtime/loader/linking.h"
 
 #include "core/base/flags.h"
+#include "core/classfile/format.h"
+#include "core/classfile/subroutines.h"
 #include "core/classfile/verifier.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
@@ -16,7 +19,8 @@ namespace {
 // Answers the verifier's questions by loading classes.
 class LoadedHierarchy final : public ClassHierarchy {
  public:
-  LoadedHierarchy(JavaThread& thread, Class& type) : thread_(thread), type_(type) {}
+  LoadedHierarchy(JavaThread& thread, Class& type)
+      : thread_(thread), type_(type), workingMemory_(&thread.vm.classes().metadata) {}
 
   std::string_view hiddenName() override { return type_.isHidden ? type_.name : std::string_view(); }
 
@@ -43,6 +47,12 @@ class LoadedHierarchy final : public ClassHierarchy {
                                      : check(lookUpMethod(load(owner), name, descriptor));
   }
 
+  void noteProgress(size_t workingBytes) override {
+    thread_.poll();
+    workingMemory_.set(workingBytes);
+    requireRoomToRun(thread_, type_);
+  }
+
  private:
   Class& load(std::string_view name) {
     return name == type_.name ? type_ : loadClass(thread_, *type_.loader, name);
@@ -50,6 +60,7 @@ class LoadedHierarchy final : public ClassHierarchy {
 
   JavaThread& thread_;
   Class& type_;
+  MemoryCharge workingMemory_;
 };
 
 bool needsVerification(const Flags& flags, const Class& type) {
@@ -60,7 +71,7 @@ bool needsVerification(const Flags& flags, const Class& type) {
 
 void verify(JavaThread& thread, Class& type) {
   try {
-    Arena scratch;
+    Arena scratch(&thread.vm.classes().metadata, {});
     LoadedHierarchy hierarchy(thread, type);
     verifyClass(parseClassFile(type.file, type.name, FormatChecks::Bounds, scratch), hierarchy);
   } catch (const BadClassFile& error) {
@@ -68,11 +79,29 @@ void verify(JavaThread& thread, Class& type) {
   }
 }
 
+// Inlining its subroutines can make a method a thousand times as large, which is too much to find out when it
+// first runs.
+void decodeOldMethods(JavaThread& thread, Class& type) {
+  if (type.majorVersion >= versionOfJava(7)) return;
+  for (Method& method : type.methods) {
+    const auto code = method.attributes.find(type.pool, "Code");
+    if (!code) continue;
+    AttributeReader reader(*code);
+    reader.take(4);
+    if (!hasSubroutines(reader.take(reader.u4()))) continue;
+    thread.poll();
+    requireRoomToRun(thread, type);
+    method.body();
+  }
+}
+
 void constrainOverride(JavaThread& thread, const Class& type, const Method& selected,
                        const Method& inherited) {
   const Class& own = *selected.holder;
   const Class& other = *inherited.holder;
-  const auto broken = constrainLoaders(thread, *own.loader, *other.loader, selected.descriptor());
+  if (own.loader == other.loader) return;
+  thread.poll();
+  const auto broken = constrainLoaders(thread, own, other, selected.descriptor());
   if (!broken) return;
   const std::string disagreement =
       fmt::format("have different Class objects for the type {} used in the signature", withDots(*broken));
@@ -108,8 +137,10 @@ void constrainOverrides(JavaThread& thread, Class& type) {
 
 }  // namespace
 
-std::optional<std::string_view> constrainLoaders(JavaThread& thread, Loader& a, Loader& b,
+std::optional<std::string_view> constrainLoaders(JavaThread& thread, const Class& user, const Class& provider,
                                                  std::string_view descriptor) {
+  Loader& a = *user.loader;
+  Loader& b = *provider.loader;
   if (&a == &b) return std::nullopt;
   ClassRegistry& classes = thread.vm.classes();
   for (size_t start = descriptor.find('L'); start != std::string_view::npos;
@@ -118,6 +149,7 @@ std::optional<std::string_view> constrainLoaders(JavaThread& thread, Loader& a, 
     start += name.size() + 2;
     // Only the JDK can define these, so there is one of each.
     if (name.starts_with("java/")) continue;
+    requireRoomToRun(thread, user);
     const BlockingLock lock(thread, classes.definitionMutex);
     if (!classes.constraints.impose(name, {.loader = &a, .type = LoaderState::of(a).find(name)},
                                     {.loader = &b, .type = LoaderState::of(b).find(name)})) {
@@ -134,7 +166,10 @@ void linkClass(JavaThread& thread, Class& type) {
   if (type.super != nullptr) linkClass(thread, *type.super);
   for (Class* interface : type.directInterfaces) linkClass(thread, *interface);
 
-  if (needsVerification(thread.vm.flags(), type)) verify(thread, type);
+  if (needsVerification(thread.vm.flags(), type)) {
+    verify(thread, type);
+    decodeOldMethods(thread, type);
+  }
   constrainOverrides(thread, type);
   if (type.loader->isBoot()) installReplacements(type);
 

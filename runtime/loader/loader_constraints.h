@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/function_ref.h"
+#include "core/base/memory_meter.h"
 
 namespace demi {
 
@@ -20,22 +20,30 @@ class LoaderConstraints {
     const Class* type;
   };
 
+  explicit LoaderConstraints(MemoryMeter& meter) : charge_(&meter) {}
+
   // False, with nothing changed, if the two already disagree.
   bool impose(std::string_view name, View a, View b);
-  // That `loader` has found `type`. Returns the other class that it was bound to instead, or nullptr.
-  const Class* record(const Loader& loader, const Class& type);
-  void forget(FunctionRef<bool(const Loader*)> isDead);
+  // The other class that `loader` is bound to mean by `name`, or nullptr if it is free to mean `type`, which
+  // is nullptr for a class that is yet to be made.
+  const Class* conflictOf(const Loader& loader, std::string_view name, const Class* type);
+  // That `loader` has found `type`, with which there is no conflict.
+  void record(const Loader& loader, const Class& type);
+  void forgetUnloaded();
 
  private:
-  struct Group {
+  // Loaders that must all mean one class, which may not be known yet.
+  struct Agreement {
     const Class* type = nullptr;
     std::vector<const Loader*> loaders;
   };
-  using Groups = std::vector<Group>;
+  using Agreements = std::vector<Agreement>;
 
-  static Group& groupOf(Groups& groups, View view);
+  Agreement* findAgreement(const Loader& loader, std::string_view name);
+  Agreement& agreementOf(Agreements& agreements, View view);
 
-  std::map<std::string, Groups, std::less<>> groupsByName_;
+  std::map<std::string, Agreements, std::less<>> agreementsByName_;
+  MemoryCharge charge_;
 };
 
 }  // namespace demi

@@ -6,6 +6,7 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/dispatch_tables.h"
 #include "runtime/loader/linking.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/support/exceptions.h"
 
@@ -40,14 +41,15 @@ Method* findInClasses(const Class& type, std::string_view name, std::string_view
 
 // Depth first, as the specification orders it. `seen` keeps a lattice of interfaces from taking exponential
 // time.
-Field* findInInterfaces(const Class& type, std::string_view name, std::string_view descriptor) {
+Field* findInInterfaces(const Class& type, std::string_view name, std::string_view descriptor,
+                        std::vector<bool>& seen) {
   std::vector<const Class*> pending(type.directInterfaces.rbegin(), type.directInterfaces.rend());
-  std::vector<const Class*> seen;
   while (!pending.empty()) {
     const Class* interface = pending.back();
     pending.pop_back();
-    if (std::ranges::count(seen, interface) != 0) continue;
-    seen.push_back(interface);
+    seen.resize(std::max<size_t>(seen.size(), interface->interfaceId + 1));
+    if (seen[interface->interfaceId]) continue;
+    seen[interface->interfaceId] = true;
     if (Field* field = interface->findField(name, descriptor)) return field;
     pending.insert(pending.end(), interface->directInterfaces.rbegin(), interface->directInterfaces.rend());
   }
@@ -72,7 +74,7 @@ void checkMethodUse(JavaThread& thread, Class& from, Class& named, Method& metho
              method.access.isAbstract() ? "abstract " : "", visibilityOf(method.access), method.sourceName(),
              describeRefusal(thread, from, holder, method.access));
   }
-  if (const auto broken = constrainLoaders(thread, *from.loader, *holder.loader, method.descriptor())) {
+  if (const auto broken = constrainLoaders(thread, from, holder, method.descriptor())) {
     throwNew(thread, errors::kLinkage,
              "loader constraint violation: when resolving {}method '{}' the class loader {} of the current "
              "class, {}, and "
@@ -93,7 +95,7 @@ void checkFieldUse(JavaThread& thread, Class& from, Class& named, Field& field) 
              visibilityOf(field.access), holder.javaName(), field.name(),
              describeRefusal(thread, from, holder, field.access));
   }
-  if (constrainLoaders(thread, *from.loader, *holder.loader, field.descriptor())) {
+  if (constrainLoaders(thread, from, holder, field.descriptor())) {
     const std::string type = withDots(classNameOf(field.descriptor()));
     throwNew(thread, errors::kLinkage,
              "loader constraint violation: when resolving field \"{}\" of type {}, the class loader {} of "
@@ -129,7 +131,7 @@ void checkDefaultsAgree(JavaThread& thread, const Class& type, const Method& lik
   size_t count = 0;
   for (const Method* method : maximallySpecificMethods(type, like.name(), like.descriptor())) {
     if (method->access.isAbstract()) continue;
-    names += fmt::format(" {}.{}", method->holder->name, method->name());
+    if (names.size() < kMaxNameLength) names += fmt::format(" {}.{}", method->holder->name, method->name());
     ++count;
   }
   if (count > 1) throwNew(thread, errors::kIncompatibleClassChange, "Conflicting default methods:{}", names);
@@ -158,9 +160,10 @@ bool isSignaturePolymorphic(const Method& method) {
 }
 
 Field* lookUpField(Class& type, std::string_view name, std::string_view descriptor) {
+  std::vector<bool> seen;  // by interface id
   for (const Class* owner = &type; owner != nullptr; owner = owner->super) {
     if (Field* field = owner->findField(name, descriptor)) return field;
-    if (Field* field = findInInterfaces(*owner, name, descriptor)) return field;
+    if (Field* field = findInInterfaces(*owner, name, descriptor, seen)) return field;
   }
   return nullptr;
 }
@@ -182,8 +185,8 @@ Field& linkField(JavaThread& thread, Class* from, Class& named, std::string_view
   return *field;
 }
 
-Method& linkMethod(JavaThread& thread, Class* from, Class& named, std::string_view name,
-                   std::string_view descriptor) {
+Method& findUsableMethod(JavaThread& thread, Class* from, Class& named, std::string_view name,
+                         std::string_view descriptor) {
   Method* method = lookUpMethod(named, name, descriptor);
   if (method == nullptr)
     throwNew(thread, errors::kNoSuchMethod, "'{}'", sourceMethodOf(named.name, name, descriptor));
@@ -192,8 +195,14 @@ Method& linkMethod(JavaThread& thread, Class* from, Class& named, std::string_vi
     throwNew(thread, errors::kNoSuchMethod, "{}: method '{}' not found", named.javaName(),
              sourceMethodOf("", name, descriptor));
   }
-  linkClass(thread, *method->holder);
   return *method;
+}
+
+Method& linkMethod(JavaThread& thread, Class* from, Class& named, std::string_view name,
+                   std::string_view descriptor) {
+  Method& method = findUsableMethod(thread, from, named, name, descriptor);
+  linkClass(thread, *method.holder);
+  return method;
 }
 
 }  // namespace demi

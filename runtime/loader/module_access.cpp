@@ -5,6 +5,8 @@
 #include "core/model/loader.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/modules.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/calls.h"
 #include "runtime/support/fields.h"
@@ -17,28 +19,30 @@ namespace {
 
 std::string describeModule(JavaThread& thread, const Handle& module, bool withIdentity) {
   if (!module) return "module java.base";
-  if (const auto name = getField<Handle>(module, "name")) return "module " + toUtf8(thread, name);
+  if (const auto name = getField<Handle>(module, "name")) return "module " + abridged(thread, name);
   return withIdentity ? fmt::format("unnamed module @{:#x}", identityHash(thread, module.ref()))
                       : "unnamed module";
 }
 
-std::string describePlace(JavaThread& thread, const Handle& mirror) {
-  return fmt::format("{} of loader {}", describeModule(thread, moduleOfMirror(thread, mirror), false),
-                     describeLoader(thread, *classOfMirror(mirror).loader));
+std::string describePlace(JavaThread& thread, const Class& type) {
+  return fmt::format("{} of loader {}", describeModule(thread, moduleOf(thread, type), false),
+                     describeLoader(thread, *type.loader));
 }
 
 }  // namespace
 
-Handle moduleOfMirror(JavaThread& thread, const Handle& mirror) {
-  return mirror.get<Handle>(thread.vm.wellKnown()[KnownField::ClassModule]);
+Handle moduleOf(JavaThread& thread, const Class& type) {
+  if (const Handle mirror = mirrorOf(thread, type))
+    return mirror.get<Handle>(thread.vm.wellKnown()[KnownField::ClassModule]);
+  return moduleOfPackage(thread, *type.loader, packageOf(type.name));
 }
 
-std::optional<std::string> moduleRefusal(JavaThread& thread, const Handle& from, const Class& target) {
+std::optional<std::string> moduleRefusal(JavaThread& thread, const Class& from, const Class& target) {
   // Every module may use these. Asking would allocate, and `catch (OutOfMemoryError e)` must work in a full
   // heap.
   if (target.loader->isBoot() && packageOf(target.name) == "java/lang") return std::nullopt;
-  const Handle user = moduleOfMirror(thread, from);
-  const Handle provider = moduleOfMirror(thread, mirrorOf(thread, target));
+  const Handle user = moduleOf(thread, from);
+  const Handle provider = moduleOf(thread, target);
   if (user == provider || !user || !provider) return std::nullopt;
 
   const std::string package = withDots(packageOf(target.name));
@@ -49,8 +53,8 @@ std::optional<std::string> moduleRefusal(JavaThread& thread, const Handle& from,
   }
   const std::string userText = describeModule(thread, user, true);
   const std::string providerText = describeModule(thread, provider, true);
-  return fmt::format("class {} (in {}) cannot access class {} (in {}) because {}",
-                     classOfMirror(from).javaName(), userText, target.javaName(), providerText,
+  return fmt::format("class {} (in {}) cannot access class {} (in {}) because {}", from.javaName(), userText,
+                     target.javaName(), providerText,
                      reads ? fmt::format("{} does not export {} to {}", providerText, package, userText)
                            : fmt::format("{} does not read {}", userText, providerText));
 }
@@ -59,31 +63,27 @@ std::string describeLoader(JavaThread& thread, const Loader& loader) {
   if (loader.isBoot()) return "'bootstrap'";
   const Handle object = javaLoaderOf(thread, loader);
   const auto name = getField<Handle>(object, "nameAndId");
-  return name ? toUtf8(thread, name) : object.type().javaName();
+  return name ? abridged(thread, name) : object.type().javaName();
 }
 
 std::string describeOrigin(JavaThread& thread, const Class& type) {
-  return fmt::format("{} is in {}", type.javaName(), describePlace(thread, mirrorOf(thread, type)));
+  return fmt::format("{} is in {}", type.javaName(), describePlace(thread, type));
 }
 
 std::string describeLineage(JavaThread& thread, const Class& type) {
-  if (type.loader->isPermanent) return describeOrigin(thread, type);
+  if (type.loader->group->isPermanent) return describeOrigin(thread, type);
   const Loader& parent = loaderOf(thread, getField<Handle>(javaLoaderOf(thread, *type.loader), "parent"));
   return fmt::format("{}, parent loader {}", describeOrigin(thread, type), describeLoader(thread, parent));
 }
 
-std::string describeOrigins(JavaThread& thread, const Handle& a, const Handle& b) {
-  const std::string first = classOfMirror(a).javaName();
-  const std::string second = classOfMirror(b).javaName();
-  if (moduleOfMirror(thread, a) == moduleOfMirror(thread, b)) {
+std::string describeOrigins(JavaThread& thread, const Class& a, const Class& b) {
+  const std::string first = a.javaName();
+  const std::string second = b.javaName();
+  if (moduleOf(thread, a) == moduleOf(thread, b)) {
     return fmt::format("{} and {} are in {}", first, second, describePlace(thread, a));
   }
   return fmt::format("{} is in {}; {} is in {}", first, describePlace(thread, a), second,
                      describePlace(thread, b));
-}
-
-std::string describeOrigins(JavaThread& thread, const Class& a, const Class& b) {
-  return describeOrigins(thread, mirrorOf(thread, a), mirrorOf(thread, b));
 }
 
 }  // namespace demi

@@ -3,6 +3,8 @@
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/loader/metadata_limit.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
@@ -47,31 +49,42 @@ std::string findModuleConflict(JavaThread& thread, const LoaderState& loader, st
           "Package {} for module {} is already in another module, {}, defined to the class loader", package,
           name, nameOfModule(thread, Handle(thread, *other->second)));
     }
-    // The boot loader has classes before it has modules, and none outside them.
-    if (loader.isBoot()) continue;
-    for (const Class* type : loader.classes) {
-      if (packageOf(type->name) != package) continue;
-      return fmt::format(
-          "Package {} for module {} is already in the unnamed module defined to the class loader", package,
-          name);
-    }
+  }
+  // The boot loader has classes before it has modules, and none outside them.
+  if (loader.isBoot()) return "";
+  const std::unordered_set<std::string_view> wanted(packages.begin(), packages.end());
+  for (const Class* type : loader.classes) {
+    if (!wanted.contains(packageOf(type->name))) continue;
+    return fmt::format(
+        "Package {} for module {} is already in the unnamed module defined to the class loader",
+        packageOf(type->name), name);
   }
   return "";
 }
 
+std::string checkedName(JavaThread& thread, const Handle& string, std::string_view role) {
+  std::optional<std::string> name = toName(thread, string);
+  if (!name)
+    throwNew(thread, errors::kIllegalArgument, "{} name exceeds maximum length of {}", role, kMaxNameLength);
+  return std::move(*name);
+}
+
+// `charge` takes what the names need now, and as much again for when the loader keeps them.
 std::vector<std::string> checkedPackageNames(JavaThread& thread, const Handle& classLoader,
-                                             const Handle& packages) {
+                                             const Handle& packages, MemoryCharge& charge) {
   const bool mayDefineJava =
       !classLoader || isInstanceOf(classLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
   std::vector<std::string> names;
-  names.reserve(packages.length());
   for (int32_t i = 0; i < packages.length(); ++i) {
-    names.push_back(withSlashes(toModifiedUtf8(thread, packages.element(i))));
+    thread.poll();
+    names.push_back(withSlashes(checkedName(thread, packages.element(i), "Package")));
     if (!mayDefineJava && (names.back() == "java" || names.back().starts_with("java/"))) {
       throwNew(thread, errors::kIllegalArgument,
                "Class loader (instance of): {} tried to define prohibited package name: {}",
                describeLoader(thread, loaderOf(thread, classLoader)), withDots(names.back()));
     }
+    charge.add(2 * (names.back().size() + (2 * kTableEntryBytes)));
+    requireMetadataRoom(thread);
   }
   return names;
 }
@@ -102,15 +115,18 @@ bool isBootModule(JavaThread& thread, std::string_view moduleName) {
 
 void defineModule(JavaThread& thread, const Handle& module, const Handle& packages) {
   const auto classLoader = getField<Handle>(module, "loader");
-  const std::string name = nameOfModule(thread, module);
-  const std::vector<std::string> packageNames = checkedPackageNames(thread, classLoader, packages);
+  const std::string name = checkedName(thread, getField<Handle>(module, "name"), "Module");
+  requireMetadataRoom(thread, name.size());
+  MemoryCharge charge(&thread.vm.classes().metadata);
+  const std::vector<std::string> packageNames = checkedPackageNames(thread, classLoader, packages, charge);
   LoaderState& loader = LoaderState::of(loaderOf(thread, classLoader));
   std::string conflict;
   {
     const Lock lock(loader.mutex);
     conflict = findModuleConflict(thread, loader, name, packageNames);
     if (conflict.empty()) {
-      const Ref* root = loader.roots.add(module.ref());
+      const Ref* root = loader.addRoot(module.ref());
+      loader.tables.add((1 + packageNames.size()) * kTableEntryBytes);
       loader.modules.emplace(loader.arena.copyText(name), root);
       for (const std::string& package : packageNames)
         loader.packages.emplace(loader.arena.copyText(package), root);
@@ -121,7 +137,7 @@ void defineModule(JavaThread& thread, const Handle& module, const Handle& packag
 }
 
 void setBootUnnamedModule(JavaThread& thread, const Handle& module) {
-  thread.vm.local<BootUnnamedModule>().root.set(bootLoader(thread.vm).roots.add(module.ref()));
+  thread.vm.local<BootUnnamedModule>().root.set(thread.vm.globalRoots().add(module.ref()));
 }
 
 }  // namespace demi

@@ -4,47 +4,24 @@
 #include "runtime/invoke/invoke.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/class_registry.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/loader/settlement.h"
 #include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {
 
 constexpr uint16_t kFirstVersionWithStrictFinals = 53;
 
-// A new error like the first, so that its stack trace is this attempt's.
-[[noreturn]] void throwAgain(JavaThread& thread, const Handle& first) {
-  if (!first.type().loader->isBoot()) throwObject(thread, first);
-  const auto message = first.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableMessage]);
-  const auto cause = getField<Handle>(first, "cause");
-  const std::optional<std::string> text =
-      message ? std::optional(toModifiedUtf8(thread, message)) : std::nullopt;
-  throwObject(thread, newThrowable(thread, first.type().name, text, cause == first ? Handle{} : cause));
-}
-
-// A resolution that has failed with a LinkageError fails the same way ever after.
-template <class Resolve>
-decltype(auto) withStickyErrors(JavaThread& thread, Loader& loader, LoaderState::Site site,
-                                const Resolve& resolve) {
-  LoaderState& state = LoaderState::of(loader);
-  if (const Handle first = state.errorAt(thread, site)) throwAgain(thread, first);
-  try {
-    return resolve();
-  } catch (const PendingException&) {
-    const Handle error(thread, thread.pendingException);
-    if (isInstanceOf(error, errors::kLinkage)) state.rememberError(site, error);
-    throw;
-  }
-}
-
+// `find` returns a T&, which is what the constant resolves to unless another thread settles it first.
 template <class T>
-T& remember(Class& from, uint16_t index, T& value) {
-  return *static_cast<T*>(from.resolved[index].setOnce(const_cast<std::remove_const_t<T>*>(&value)));
+T& resolveOnce(JavaThread& thread, Class& from, uint16_t index, FunctionRef<T&()> find) {
+  const Settlement settlement(thread, from, index);
+  T* found = nullptr;
+  if (settlement.attempt([&] { found = &find(); }))
+    settlement.succeed([&] { from.resolved[index].set(found); });
+  return *static_cast<T*>(from.resolved[index].get());
 }
 
 void checkFinalUpdate(JavaThread& thread, const Method& from, const Field& field) {
@@ -65,7 +42,8 @@ void checkFinalUpdate(JavaThread& thread, const Method& from, const Field& field
   }
 }
 
-Method& linkMethodConstant(JavaThread& thread, Class& from, Bytecode bytecode, Class& named, uint16_t index) {
+void checkMethodConstant(JavaThread& thread, const Class& from, Bytecode bytecode, const Class& named,
+                         uint16_t index) {
   const auto [name, descriptor] = from.pool.member(index);
   const bool saysInterface = from.pool.tag(index) == ConstantTag::InterfaceMethod;
   if (bytecode == Bytecode::Invokevirtual || bytecode == Bytecode::Invokeinterface) {
@@ -74,7 +52,6 @@ Method& linkMethodConstant(JavaThread& thread, Class& from, Bytecode bytecode, C
     throwNew(thread, errors::kIncompatibleClassChange, "Method '{}' must be {}Methodref constant",
              sourceMethodOf(named.name, name, descriptor), saysInterface ? "" : "Interface");
   }
-  return linkMethod(thread, &from, named, name, descriptor);
 }
 
 LinkedCall linkSite(JavaThread& thread, Class& from, const Instruction& instruction) {
@@ -89,11 +66,12 @@ Class& resolveClass(JavaThread& thread, Class& from, uint16_t index) {
   if (Class* type = from.resolvedClass(index)) return *type;
   const std::string_view name = from.pool.className(index);
   // No loader knows a hidden class by its name.
-  if (name == from.pool.className(from.thisIndex)) return remember(from, index, from);
-  return withStickyErrors(thread, *from.loader, {&from, index}, [&]() -> Class& {
+  const bool isSelf = name == from.pool.className(from.thisIndex);
+  return resolveOnce<Class>(thread, from, index, [&]() -> Class& {
+    if (isSelf) return from;
     Class& type = loadClass(thread, *from.loader, name);
     checkClassAccess(thread, from, type);
-    return remember(from, index, type);
+    return type;
   });
 }
 
@@ -109,8 +87,10 @@ Field& resolveField(JavaThread& thread, Method& from, Bytecode bytecode, uint16_
   Field* field = holder.resolvedField(index);
   if (field == nullptr) {
     Class& named = resolveClass(thread, holder, holder.pool.memberClassIndex(index));
-    const auto [name, descriptor] = holder.pool.member(index);
-    field = &remember(holder, index, linkField(thread, &holder, named, name, descriptor));
+    const ConstantPool::NameAndType member = holder.pool.member(index);
+    field = &resolveOnce<Field>(thread, holder, index, [&]() -> Field& {
+      return linkField(thread, &holder, named, member.name, member.descriptor);
+    });
   }
   const bool wantsStatic = bytecode == Bytecode::Getstatic || bytecode == Bytecode::Putstatic;
   if (field->access.isStatic() != wantsStatic) {
@@ -125,49 +105,67 @@ Field& resolveField(JavaThread& thread, Method& from, Bytecode bytecode, uint16_
 
 Method& resolveMethod(JavaThread& thread, Class& from, Bytecode bytecode, uint16_t index) {
   Class& named = resolveClass(thread, from, from.pool.memberClassIndex(index));
-  Method* known = from.resolvedMethod(index);
-  Method& method = known != nullptr ? *known : linkMethodConstant(thread, from, bytecode, named, index);
-  checkCall(thread, &from, bytecode, named, method);
-  return known != nullptr || isSignaturePolymorphic(method) ? method : remember(from, index, method);
+  if (Method* known = from.resolvedMethod(index)) {
+    checkCall(thread, &from, bytecode, named, *known);
+    return *known;
+  }
+  checkMethodConstant(thread, from, bytecode, named, index);
+  const ConstantPool::NameAndType member = from.pool.member(index);
+  const Settlement settlement(thread, from, index);
+  Method* method = nullptr;
+  if (!settlement.attempt(
+          [&] { method = &findUsableMethod(thread, &from, named, member.name, member.descriptor); }))
+    method = from.resolvedMethod(index);
+  // These fail for the method's class or for this one instruction, and so settle nothing about the constant.
+  linkClass(thread, *method->holder);
+  checkCall(thread, &from, bytecode, named, *method);
+  if (!isSignaturePolymorphic(*method)) settlement.succeed([&] { from.resolved[index].set(method); });
+  return *method;
 }
 
 const Ref* resolveObject(JavaThread& thread, Class& from, uint16_t index) {
   if (const Ref* root = from.resolvedObject(index)) return root;
+  const Settlement settlement(thread, from, index);
   Handle object;
-  if (from.pool.tag(index) == ConstantTag::String) {
-    object = internString(thread, from.pool.string(index));
-  } else {
+  const auto create = [&] {
+    if (from.pool.tag(index) == ConstantTag::String) {
+      object = internString(thread, from.pool.string(index));
+      return;
+    }
     // A dynamic constant may be its own bootstrap argument.
     thread.checkNativeStack();
-    object = withStickyErrors(thread, *from.loader, {&from, index},
-                              [&] { return createInvokeConstant(thread, from, index); });
+    object = createInvokeConstant(thread, from, index);
+  };
+  if (settlement.attempt(create)) {
+    settlement.succeed(
+        [&] { from.resolved[index].set(const_cast<Ref*>(GroupState::of(from).addRoot(object.ref()))); });
   }
-  const Ref* root = from.loader->roots.add(object.ref());
-  const Ref* winner = &remember(from, index, *root);
-  if (winner != root) from.loader->roots.remove(root);
-  return winner;
+  return from.resolvedObject(index);
 }
 
 const DynamicLink& linkDynamicSite(JavaThread& thread, Method& caller, uint32_t bci) {
   MethodBody& body = caller.body();
   if (const DynamicLink* link = body.dynamicLinkAt(bci)) return *link;
-  Loader& loader = *caller.holder->loader;
-  const LinkedCall call = withStickyErrors(thread, loader, {&caller, bci}, [&] {
-    return linkSite(thread, *caller.holder, Instruction(body.code.bytecode, bci));
-  });
-  if (call.target != nullptr) LoaderState::of(loader).dependOn(*call.target->holder);
-
-  const Lock lock(loader.mutex);
-  // Of the threads that link a site at once, one wins (JVMS 5.4.3.6).
-  if (const DynamicLink* link = body.dynamicLinkAt(bci)) return *link;
-  const auto* link = loader.arena.make<DynamicLink>(
-      DynamicLink{.kind = call.kind,
-                  .target = call.target,
-                  .appendix = call.appendix ? loader.roots.add(call.appendix.ref()) : nullptr,
-                  .bci = bci,
-                  .next = body.dynamicLinks.get()});
-  body.dynamicLinks.set(link);
-  return *link;
+  const Instruction instruction(body.code.bytecode, bci);
+  // Each invokedynamic is a site of its own.
+  const uint16_t shared = instruction.bytecode() == Bytecode::Invokedynamic ? 0 : instruction.constantIndex();
+  const Settlement settlement(thread, caller, bci, shared);
+  LinkedCall call;
+  if (settlement.attempt([&] { call = linkSite(thread, *caller.holder, instruction); })) {
+    GroupState& group = GroupState::of(*caller.holder);
+    if (shared != 0) settlement.succeedWithoutValue();
+    // No safepoint has come since the target was last known to be loaded.
+    if (call.target != nullptr) group.dependOn(*call.target->holder);
+    settlement.succeed([&] {
+      body.dynamicLinks.set(group.arena.make<DynamicLink>(
+          DynamicLink{.kind = call.kind,
+                      .target = call.target,
+                      .appendix = call.appendix ? group.addRoot(call.appendix.ref()) : nullptr,
+                      .bci = bci,
+                      .next = body.dynamicLinks.get()}));
+    });
+  }
+  return *body.dynamicLinkAt(bci);
 }
 
 }  // namespace demi

@@ -3,7 +3,8 @@
 #include "core/classfile/bytecodes.h"
 #include "core/model/class.h"
 
-// Resolution of constants (JVMS 5.4.3). Results are remembered in Class::resolved, and so are linkage errors.
+// Resolution of constants (JVMS 5.4.3). Results are remembered in Class::resolved, and linkage errors in
+// the class's group.
 // Nothing here initializes the class that it finds.
 namespace demi {
 
@@ -28,6 +29,9 @@ Field& linkField(JavaThread& thread, Class* from, Class& named, std::string_view
 // By the rules for interfaces if `named` is one.
 Method& linkMethod(JavaThread& thread, Class* from, Class& named, std::string_view name,
                    std::string_view descriptor);
+// The same, without linking the method's class.
+Method& findUsableMethod(JavaThread& thread, Class* from, Class& named, std::string_view name,
+                         std::string_view descriptor);
 
 // What the instruction `bytecode` asks of a method that has been linked through `named`.
 void checkCall(JavaThread& thread, Class* from, Bytecode bytecode, Class& named, Method& method);

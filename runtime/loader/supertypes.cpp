@@ -4,16 +4,16 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/module_access.h"
 #include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {
 
-void checkPermitted(JavaThread& thread, const Class& type, const Handle& mirror, const Class& parent) {
+void checkPermitted(JavaThread& thread, const Class& type, const Class& parent) {
   const auto permitted =
       parent.majorVersion >= 61 ? parent.attributes.find(parent.pool, "PermittedSubclasses") : std::nullopt;
   if (!permitted) return;
-  const bool isNear = moduleOfMirror(thread, mirror) == moduleOfMirror(thread, mirrorOf(thread, parent)) &&
+  const bool isNear = moduleOf(thread, type) == moduleOf(thread, parent) &&
                       (type.access.isPublic() || type.isInSamePackage(parent));
   if (isNear && listsClass(parent.pool, *permitted, type.name)) return;
   if (!parent.isInterface()) {
@@ -24,30 +24,31 @@ void checkPermitted(JavaThread& thread, const Class& type, const Handle& mirror,
            type.javaName(), type.isInterface() ? "extend" : "implement", parent.javaName());
 }
 
-void checkAccessible(JavaThread& thread, const Class& type, const Handle& mirror, const Class& parent) {
+void checkAccessible(JavaThread& thread, const Class& type, const Class& parent) {
   const std::string_view role = parent.isInterface() ? "superinterface" : "superclass";
   if (!parent.access.isPublic() && !type.isInSamePackage(parent)) {
     const bool isAbstractClass = parent.access.isAbstract() && !parent.isInterface();
     throwNew(thread, errors::kIllegalAccess, "class {} cannot access its {}{} {} ({})", type.javaName(),
              isAbstractClass ? "abstract " : "", role, parent.javaName(),
-             describeOrigins(thread, mirror, mirrorOf(thread, parent)));
+             describeOrigins(thread, type, parent));
   }
-  if (const auto refusal = moduleRefusal(thread, mirror, parent)) {
+  if (const auto refusal = moduleRefusal(thread, type, parent)) {
     throwNew(thread, errors::kIllegalAccess, "{} {}check failed: {}", role,
              parent.isInterface() ? "" : "access ", *refusal);
   }
 }
 
-void checkFinalMethods(JavaThread& thread, const Class& type) {
-  for (const Method& method : type.methods) {
-    if (method.access.isPrivate() || method.isStatic() || method.isConstructor()) continue;
+void checkFinalMethods(JavaThread& thread, const Class& type, const ClassFile& file) {
+  for (const MemberInfo& method : file.methods) {
+    if (method.access.isPrivate() || method.access.isStatic() || method.name.view() == "<init>") continue;
+    thread.poll();
     for (const Class* super = type.super; super != nullptr; super = super->super) {
-      const Method* found = super->findMethod(method.name(), method.descriptor());
+      const Method* found = super->findMethod(method.name.view(), method.descriptor.view());
       if (found == nullptr || !found->access.isFinal() || found->access.isPrivate() || found->isStatic())
         continue;
       if (found->access.isPackagePrivate() && !type.isInSamePackage(*super)) continue;
       throwNew(thread, errors::kIncompatibleClassChange, "class {} overrides final method {}.{}{}",
-               type.javaName(), super->javaName(), method.name(), method.descriptor());
+               type.javaName(), super->javaName(), method.name.view(), method.descriptor.view());
     }
   }
 }
@@ -80,16 +81,17 @@ Supertypes loadSupertypes(JavaThread& thread, Loader& loader, const ClassFile& f
   return result;
 }
 
-void checkSupertypes(JavaThread& thread, Class& type, const Handle& mirror) {
+void checkSupertypes(JavaThread& thread, const Class& draft, const ClassFile& file) {
   const auto check = [&](const Class& parent) {
-    checkPermitted(thread, type, mirror, parent);
-    checkAccessible(thread, type, mirror, parent);
+    thread.poll();
+    checkPermitted(thread, draft, parent);
+    checkAccessible(thread, draft, parent);
   };
-  if (type.super == nullptr)
-    throwNew(thread, errors::kClassFormat, "Invalid superclass index 0 in class file {}", type.name);
-  check(*type.super);
-  for (const Class* interface : type.directInterfaces) check(*interface);
-  checkFinalMethods(thread, type);
+  if (draft.super == nullptr)
+    throwNew(thread, errors::kClassFormat, "Invalid superclass index 0 in class file {}", draft.name);
+  check(*draft.super);
+  for (const Class* interface : draft.directInterfaces) check(*interface);
+  checkFinalMethods(thread, draft, file);
 }
 
 }  // namespace demi

@@ -4,7 +4,6 @@
 
 #include "core/classfile/class_file.h"
 #include "core/model/class.h"
-#include "core/model/handle.h"
 
 // A new class's superclass and interfaces, and the rules on what it may extend (JVMS 5.3.5).
 namespace demi {
@@ -18,7 +17,7 @@ struct Supertypes {
 
 Supertypes loadSupertypes(JavaThread& thread, Loader& loader, const ClassFile& file);
 
-// Access, sealing and final methods. The class has not been given its `mirror` yet.
-void checkSupertypes(JavaThread& thread, Class& type, const Handle& mirror);
+// Access, sealing and final methods. `draft` has only its name, loader, access and direct supertypes.
+void checkSupertypes(JavaThread& thread, const Class& draft, const ClassFile& file);
 
 }  // namespace demi

@@ -1,6 +1,6 @@
 #include "runtime/natives/foreign_function.h"
 
-#include "runtime/loader/class_registry.h"
+#include "runtime/loader/group_state.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/threads/java_thread.h"
 
@@ -27,10 +27,10 @@ ForeignSupport makeForeignSupport() {
 
 void bindForeignFunction(Method& method, std::unique_ptr<ForeignFunction> function) {
   MethodBody& body = method.body();
-  LoaderState& loader = LoaderState::of(*method.holder->loader);
-  const Lock lock(loader.mutex);
+  GroupState& group = GroupState::of(*method.holder);
+  const Lock lock(group.mutex);
   body.foreignFunction.set(function.get());
-  if (function) loader.attachments.emplace_back(std::move(function));
+  if (function) group.attachments.emplace_back(std::move(function));
 }
 
 }  // namespace demi

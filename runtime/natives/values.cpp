@@ -1,5 +1,6 @@
 #include "runtime/natives/values.h"
 
+#include "runtime/loader/names.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
@@ -26,17 +27,21 @@ Class& classArgument(JavaThread& thread, const Handle& mirror) {
 }
 
 std::string internalNameOf(JavaThread& thread, const Handle& name) {
-  return name ? withSlashes(toModifiedUtf8(thread, name)) : "";
+  return name ? withSlashes(requireClassName(thread, name, errors::kNoClassDefFound)) : "";
 }
 
-std::vector<uint8_t> copyByteRange(JavaThread& thread, const Handle& array, int32_t offset, int32_t length) {
+ByteRange checkedByteRange(JavaThread& thread, const Handle& array, int32_t offset, int32_t length) {
   const int32_t size = requireNonNull(thread, array).length();
   if (length < 0) throwNew(thread, errors::kArrayIndex);
   if (offset < 0 || offset > size - length) {
     throwNew(thread, errors::kArrayIndex, "Array region {}..{} out of bounds for length {}", offset,
              int64_t{offset} + length, size);
   }
-  const std::span<uint8_t> range = array.elements<uint8_t>().subspan(offset, length);
+  return {.array = array, .offset = static_cast<size_t>(offset), .length = static_cast<size_t>(length)};
+}
+
+std::vector<uint8_t> copyByteRange(JavaThread& thread, const Handle& array, int32_t offset, int32_t length) {
+  const Bytes range = checkedByteRange(thread, array, offset, length).bytes();
   return {range.begin(), range.end()};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/model/handle.h"
+#include "runtime/loader/class_loading.h"
 
 // Arguments and results that natives of several packages have in common.
 namespace demi {
@@ -17,9 +18,11 @@ Handle newStringArray(JavaThread& thread, std::span<const std::string> texts);
 Handle mirrorOrNull(JavaThread& thread, const Class* type);
 // Throws NullPointerException.
 Class& classArgument(JavaThread& thread, const Handle& mirror);
-// "java/lang/String" for the Java string "java.lang.String", and "" for null.
+// "java/lang/String" for the Java string "java.lang.String", and "" for null. Throws NoClassDefFoundError if
+// it is too long for any class.
 std::string internalNameOf(JavaThread& thread, const Handle& name);
-// Throws NullPointerException and ArrayIndexOutOfBoundsException.
+// These two throw NullPointerException and ArrayIndexOutOfBoundsException.
+ByteRange checkedByteRange(JavaThread& thread, const Handle& array, int32_t offset, int32_t length);
 std::vector<uint8_t> copyByteRange(JavaThread& thread, const Handle& array, int32_t offset, int32_t length);
 
 }  // namespace demi

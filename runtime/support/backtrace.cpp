@@ -92,9 +92,9 @@ void Backtrace::append(JavaThread& thread, const JavaFrame& frame, bool followsH
                      .methodIndex = static_cast<uint16_t>(frame.method - holder.methods.data()),
                      .bci = frame.bci,
                      .followsHiddenFrame = followsHiddenFrame});
-  if (holder.loader->isPermanent) return;
+  if (holder.group->isPermanent) return;
   for (const Handle& owner : owners_) {
-    if (classOfMirror(owner).loader == holder.loader) return;
+    if (classOfMirror(owner).group == holder.group) return;
   }
   owners_.push_back(mirrorOf(thread, holder));
 }

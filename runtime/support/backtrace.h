@@ -46,7 +46,7 @@ class Backtrace {
   void append(JavaThread& thread, const JavaFrame& frame, bool followsHiddenFrame);
 
   std::vector<Frame> frames_;
-  std::vector<Handle> owners_;  // a mirror for each loader that could be unloaded
+  std::vector<Handle> owners_;  // a mirror for each group of classes that could be unloaded
 };
 
 // -XX:MaxJavaStackTraceDepth, as a Backtrace takes it.

@@ -50,7 +50,7 @@ class CastMessages {
  public:
   std::string of(JavaThread& thread, const Class& from, const Class& to) {
     // Another class may come to lie where an unloaded one did.
-    if (!from.loader->isPermanent || !to.loader->isPermanent) return describeFailedCast(thread, from, to);
+    if (!from.group->isPermanent || !to.group->isPermanent) return describeFailedCast(thread, from, to);
     Entry& entry = entries_[(std::to_underlying(from.id) + std::to_underlying(to.id)) % entries_.size()];
     // Describing reaches no safepoint.
     const Lock lock(mutex_);

@@ -6,6 +6,7 @@
 #include "core/base/utf8.h"
 #include "core/classfile/modified_utf8.h"
 #include "core/model/class.h"
+#include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
@@ -106,6 +107,11 @@ Handle internString(JavaThread& thread, std::string_view utf8) {
 }
 
 Handle internString(JavaThread& thread, const Handle& string) {
+  StringTable& table = thread.vm.strings();
+  if (table.isAboutToGrow()) {
+    if (const Handle found = findOrAdd(thread, contentsOf(thread, string.ref()), {})) return found;
+    requireMetadataRoom(thread, [&] { return table.bytesToGrow(); });
+  }
   return findOrAdd(thread, contentsOf(thread, string.ref()), string);
 }
 

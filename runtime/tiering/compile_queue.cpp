@@ -5,7 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 #include "runtime/tiering/compile_task.h"
 #include "runtime/tiering/jit.h"
 
@@ -80,12 +80,9 @@ void CompileQueue::awaitTaskOf(const Method& method, Lock& lock) {
   while (!isClosed_ && isPending()) ended_.wait(lock);
 }
 
-void CompileQueue::forget(const DeadLoaders& loaders) {
-  std::erase_if(waiting_, [&](const Waiting& task) {
-    return std::ranges::any_of(
-        *loaders, [&](const auto& loader) { return loader.get() == task.id.method->holder->loader; });
-  });
-  if (running_ != nullptr) running_->abandon(loaders);
+void CompileQueue::forget(const DeadGroups& groups) {
+  std::erase_if(waiting_, [](const Waiting& task) { return task.id.method->holder->group->isUnloaded; });
+  if (running_ != nullptr) running_->abandon(groups);
 }
 
 void CompileQueue::close() {

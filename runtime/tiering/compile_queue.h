@@ -14,10 +14,11 @@ namespace demi {
 
 class CompileTask;
 struct Jit;
-struct Loader;
+struct ClassGroup;
 
-// Unloaded loaders, which are deleted when the last compilation that might be reading them has ended.
-using DeadLoaders = std::shared_ptr<std::vector<std::unique_ptr<Loader>>>;
+// Unloaded groups of classes, which are deleted when the last compilation that might be reading them has
+// ended.
+using DeadGroups = std::shared_ptr<std::vector<std::unique_ptr<ClassGroup>>>;
 
 // Waiting compilations, and the thread that runs them, which starts with the first. A method has at most one
 // task at a time. All but join() need Jit::mutex.
@@ -30,8 +31,8 @@ class CompileQueue : Pinned {
   size_t length() const { return waiting_.size(); }
   void awaitTaskOf(const Method& method, Lock& lock);
 
-  // Drops the tasks of these loaders' methods, and abandons the running one, whatever it is.
-  void forget(const DeadLoaders& loaders);
+  // Drops the tasks of these groups' methods, and abandons the running one, whatever it is.
+  void forget(const DeadGroups& groups);
   void close();
   void join();
 

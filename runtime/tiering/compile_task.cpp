@@ -33,8 +33,8 @@ CompileTask::CompileTask(Jit& jit, const CompileId& id)
   jit_.events.started(id_);
 }
 
-void CompileTask::abandon(const DeadLoaders& loaders) {
-  deadLoaders_.push_back(loaders);
+void CompileTask::abandon(const DeadGroups& groups) {
+  deadGroups_.push_back(groups);
   isAbandoned_.set(true);
 }
 
@@ -56,6 +56,13 @@ void CompileTask::run() {
 }
 
 void CompileTask::compileAndInstall() {
+  // Compiling adds profiles and other metadata.
+  if (method().holder->group->meter->isOverdrawn()) {
+    const Lock lock(jit_.mutex);
+    jit_.events.discarded(id_, "no room for metadata");
+    CompilePolicy::onEvicted(method());
+    return;
+  }
   const std::expected code = compile(request_, *this);
   if (!inlining_.empty()) {
     const Lock lock(jit_.mutex);

@@ -13,7 +13,7 @@ class CompileTask final : public CompilerHost {
   // These two need Jit::mutex.
   CompileTask(Jit& jit, const CompileId& id);
   // It may have seen classes that are now dead, so it ends at the next chance. They stay readable until then.
-  void abandon(const DeadLoaders& loaders);
+  void abandon(const DeadGroups& groups);
 
   void run();
   Method& method() const { return *id_.method; }
@@ -51,7 +51,7 @@ class CompileTask final : public CompilerHost {
   std::vector<const Ref*> roots_;
   std::vector<InliningDecision> inlining_;
   Published<bool> isAbandoned_;
-  std::vector<DeadLoaders> deadLoaders_;
+  std::vector<DeadGroups> deadGroups_;
 };
 
 }  // namespace demi

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "codecache/compiled_code.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 #include "gc/heap.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/inspection/jit_dump.h"
@@ -105,11 +105,11 @@ void Tiering::extendHierarchy(JavaThread& thread, Class& type, FunctionRef<void(
   jit_->installed.extendHierarchy(thread, type, link);
 }
 
-void Tiering::unload(std::span<Loader* const> loaders, FunctionRef<void()> unlink) {
-  const auto dead = std::make_shared<DeadLoaders::element_type>(loaders.begin(), loaders.end());
+void Tiering::unload(std::span<ClassGroup* const> groups, FunctionRef<void()> unlink) {
+  const auto dead = std::make_shared<DeadGroups::element_type>(groups.begin(), groups.end());
   const Lock lock(jit_->mutex);
   unlink();
-  if (loaders.empty()) return;
+  if (groups.empty()) return;
   jit_->quickQueue.forget(dead);
   jit_->optimizingQueue.forget(dead);
 }

@@ -17,7 +17,7 @@ class NMethod;
 class Vm;
 struct InterpreterFrame;
 struct Jit;
-struct Loader;
+struct ClassGroup;
 
 // Everything that the rest of the runtime needs of compiled code.
 class Tiering : Pinned {
@@ -52,9 +52,9 @@ class Tiering : Pinned {
   // Runs `link`, which adds `type` to the hierarchy and reaches no safepoint, under the hierarchy's lock.
   // Then invalidates the code that assumed otherwise, on every stack, before it returns.
   void extendHierarchy(JavaThread& thread, Class& type, FunctionRef<void()> link);
-  // In a pause. Runs `unlink`, which takes the loaders' classes out of the hierarchy, under its lock, and
-  // forgets all about them. Takes over the loaders, to delete them once no compilation can be reading them.
-  void unload(std::span<Loader* const> loaders, FunctionRef<void()> unlink);
+  // In a pause. Runs `unlink`, which takes the groups' classes out of the hierarchy, under its lock, and
+  // forgets all about them. Takes over the groups, to delete them once no compilation can be reading them.
+  void unload(std::span<ClassGroup* const> groups, FunctionRef<void()> unlink);
 
   // In a pause: begins an epoch of the code cache and returns it. Any nmethod that runs from now on, those on
   // stacks included, will have a lastUse() of at least that.

@@ -1,16 +1,16 @@
 #include "runtime/tiering/tiering_state.h"
 
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 
 namespace demi {
 namespace {
 
 template <class T>
 T& makeInArenaOf(const Method& method) {
-  Loader& loader = *method.holder->loader;
-  const Lock lock(loader.mutex);
-  return *loader.arena.make<T>();
+  ClassGroup& group = *method.holder->group;
+  const Lock lock(group.mutex);
+  return *group.arena.make<T>();
 }
 
 }  // namespace

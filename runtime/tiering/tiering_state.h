@@ -26,7 +26,7 @@ struct SiteCell : ResolutionCell {
   SiteCell* next;
 };
 
-// What tiering remembers of a method once it is warm. It lies in the loader's arena, under Jit::mutex.
+// What tiering remembers of a method once it is warm. It lies in the group's arena, under Jit::mutex.
 struct TieringState {
   enum class Profile : uint8_t { Wanted, Running, Mature };
 

@@ -17,6 +17,7 @@ Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& 
   auto& thread = static_cast<JavaThread&>(current);
   Jit& jit = Jit::of(thread);
   const JavaType resultType = method.resultType;
+  if (method.decoded.get() == nullptr && !completes(thread, [&] { method.body(); })) return {};
   Slot* arguments = freeSlots(thread);
   readArguments(registers, thread.exit.sp, method.body().argumentTypes, arguments);
   const Slot result = jit.installed.noteCall(method) ? thread.vm.tiering().call(thread, method, arguments)

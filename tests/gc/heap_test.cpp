@@ -169,35 +169,35 @@ TEST_CASE("soft references are cleared before an allocation fails") {
   CHECK_FALSE(world.bytes(9 * kMB));
 }
 
-TEST_CASE("a loader lives while its object, a mirror, an instance or a frame does") {
+TEST_CASE("a group of classes lives while its loader, a mirror, an instance or a frame does") {
   ToyWorld world;
-  Loader loader;
-  world.loaders.push_back(&loader);
-  Class& type = world.define(ClassKind::Instance, loader);
+  ClassGroup group;
+  world.groups.push_back(&group);
+  Class& type = world.define(ClassKind::Instance, group);
   world.mirror(world.arrayClass);
   world.arrayClass.mirror = Ref::Null;
   world.mirror(type).set(kValue, world.list(3));
   Handle keeper = world.make(world.define(ClassKind::ClassLoader, world.boot), kNodeSize);
+  Loader loader{.group = &group, .object = group.roots.add(keeper.ref())};
   keeper.set(Object::kVmPointerOffset, &loader);
-  loader.object = loader.roots.add(keeper.ref());
 
   SUBCASE("object") {}
   SUBCASE("mirror") { keeper = Handle(world.thread, type.mirror); }
   SUBCASE("instance") { keeper = world.make(type, kNodeSize); }
   SUBCASE("frame") {
     keeper = {};
-    world.activeLoader = &loader;
+    world.activeGroup = &group;
   }
   world.youngPause();
   world.fullCollection();
-  REQUIRE(world.loaders.size() == 2);
+  REQUIRE(world.groups.size() == 2);
   CHECK(ToyWorld::isList(Handle(world.thread, type.mirror).get<Handle>(kValue), 3));
   CHECK(world.thread.heap.decode(*loader.object)->vmPointer<Loader>() == &loader);
 
   keeper = {};
-  world.activeLoader = nullptr;
+  world.activeGroup = nullptr;
   world.fullCollection();
-  CHECK(world.loaders.size() == 1);
+  CHECK(world.groups.size() == 1);
   CHECK(world.heap.usedBytes() == 0);
   world.heap.releaseClassId(type.id);
   CHECK(world.heap.allocateClassId() == type.id);
@@ -235,12 +235,13 @@ TEST_CASE("the heap grows and shrinks with the live data, and returns memory to 
   CHECK(world.residentBytes() <= 6 * kMB);
 }
 
-TEST_CASE("defining many unloadable classes collects, although nothing is allocated") {
+TEST_CASE("metadata that keeps growing is collected each time it doubles, although nothing is allocated") {
   Flags flags = ToyWorld::sized(64 * kMB);
   flags.DisableExplicitGC = true;
   ToyWorld world(flags);
-  for (int count = 0; count < 1100; ++count) world.heap.noteUnloadableClass(world.thread);
-  CHECK(world.sink.count("Pause Full (Metadata GC Threshold)") == 2);
+  for (; world.metadataBytes < 20 * kMB; world.metadataBytes += 4 * kKB)
+    world.heap.collectIfMetadataGrew(world.thread);
+  CHECK(world.sink.count("Pause Full (Metadata GC Threshold)") == 3);
 }
 
 TEST_CASE("CollectEvery collects at every Nth allocation") {

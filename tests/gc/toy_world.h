@@ -25,19 +25,20 @@ class ToyHost : public HeapHost {
     if (mainThread != nullptr) visit(*mainThread);
     for (Thread& other : otherThreads) visit(other);
   }
+  size_t unloadableMetadataBytes() override { return metadataBytes; }
   void visitStack(Thread& /*thread*/, const RootScanner& /*scan*/) override {}
   void visitRoots(const RootScanner& scan) override { scan(strongRoots); }
   void visitWeakRoots(const RootScanner& scan) override { scan(weakRoots); }
-  void visitLoaders(FunctionRef<void(Loader&)> visit) override {
-    for (Loader* loader : loaders) visit(*loader);
+  void visitGroups(FunctionRef<void(ClassGroup&)> visit) override {
+    for (ClassGroup* group : groups) visit(*group);
   }
   CodeCache* codeCache() override { return code; }
   uint32_t watchCode() override { return 1; }
-  void visitActiveLoaders(FunctionRef<void(Loader&)> keep) override {
-    if (activeLoader != nullptr) keep(*activeLoader);
+  void visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) override {
+    if (activeGroup != nullptr) keep(*activeGroup);
   }
-  void unload(std::span<Loader* const> dead) override {
-    for (Loader* loader : dead) std::erase(loaders, loader);
+  void unload(std::span<ClassGroup* const> dead) override {
+    for (ClassGroup* group : dead) std::erase(groups, group);
   }
   void referencesBecamePending() override { ++wakeUps; }
   void collectionFailed() override { hasCollectionFailed = true; }
@@ -47,8 +48,9 @@ class ToyHost : public HeapHost {
   CodeCache* code = nullptr;
   RootTable strongRoots;
   RootTable weakRoots;
-  std::vector<Loader*> loaders;
-  Loader* activeLoader = nullptr;
+  std::vector<ClassGroup*> groups;
+  ClassGroup* activeGroup = nullptr;
+  size_t metadataBytes = 0;
   int wakeUps = 0;
   bool hasCollectionFailed = false;
 };
@@ -103,20 +105,20 @@ class ToyWorld : public ToyHost {
   explicit ToyWorld(Flags initial = sized(64 * kMB)) : flags(std::move(initial)) {
     mainThread = &thread;
     boot.isPermanent = true;
-    loaders.push_back(&boot);
+    groups.push_back(&boot);
     heap.setReferenceLayout(kToyLayout);
     nodeClass.references = kNodeFields;
     arrayClass.elementShift = 2;
   }
 
-  Class& define(ClassKind kind, Loader& loader) {
+  Class& define(ClassKind kind, ClassGroup& group) {
     Class& type = classes_.emplace_back();
     type.id = heap.allocateClassId();
     type.kind = kind;
     type.instanceSize = kNodeSize;
-    type.loader = &loader;
+    type.group = &group;
     heap.bindClass(type);
-    loader.classes.push_back(&type);
+    group.classes.push_back(&type);
     return type;
   }
 
@@ -199,7 +201,7 @@ class ToyWorld : public ToyHost {
   Flags flags;
   RecordingSink sink;
   Log log{sink};
-  Loader boot;
+  ClassGroup boot;
   Heap heap{flags, log, *this};
   Thread thread{heap.access()};
   Class& nodeClass = define(ClassKind::Instance, boot);

@@ -6,6 +6,8 @@ namespace demi::verification {
 namespace {
 
 constexpr size_t kMaxKeptSlots = 32 * kMB;
+// The tables that have an entry for each bci, and the frames that they lead to.
+constexpr size_t kWorkingBytesPerBci = 24;
 
 }  // namespace
 
@@ -17,9 +19,19 @@ MethodContext::MethodContext(const ClassFile& owner, const MemberInfo& member, B
       types(typeSystem),
       budget(workBudget),
       original(decodeCode(codeAttribute, arena_)),
-      code(original) {}
+      code(original) {
+  hold(code.bytecode.size() * kWorkingBytesPerBci);
+}
 
-void MethodContext::inlineSubroutines() { code = demi::inlineSubroutines(original, arena_, budget); }
+void MethodContext::hold(size_t bytes) {
+  heldBytes_ += bytes;
+  budget.hold(bytes);
+}
+
+void MethodContext::inlineSubroutines() {
+  code = demi::inlineSubroutines(original, arena_, budget);
+  if (!code.originalBci.empty()) hold(code.bytecode.size() * kWorkingBytesPerBci);
+}
 
 Frame MethodContext::entryFrame() {
   Frame frame;
@@ -49,6 +61,7 @@ std::span<ValueType> MethodContext::keep(std::span<const ValueType> slots) {
   budget.spend(slots.size());
   keptSlots_ += slots.size();
   if (keptSlots_ > kMaxKeptSlots) fail("Too many locals and branch targets to verify");
+  hold(slots.size_bytes());
   return arena_.copy(slots);
 }
 

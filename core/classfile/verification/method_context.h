@@ -26,6 +26,7 @@ class MethodContext : Pinned {
  public:
   MethodContext(const ClassFile& owner, const MemberInfo& member, Bytes codeAttribute, TypeSystem& typeSystem,
                 WorkBudget& workBudget);
+  ~MethodContext() { budget.release(heldBytes_); }
 
   const ClassFile& file;
   const ConstantPool& pool;
@@ -58,8 +59,10 @@ class MethodContext : Pinned {
 
  private:
   uint32_t originalBci() const { return code.originalBci.empty() ? bci : code.originalBci[bci]; }
+  void hold(size_t bytes);
 
   size_t keptSlots_ = 0;
+  size_t heldBytes_ = 0;
 };
 
 // Adds a type to the end of a frame's locals or stack.

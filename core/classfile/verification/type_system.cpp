@@ -15,6 +15,8 @@ using Kind = ValueType::Kind;
 constexpr uint64_t kStepsPerSetMember = 16;
 constexpr uint64_t kStepsPerRememberedPair = 128;
 constexpr uint64_t kStepsPerLookUp = 8;
+// About what an entry takes in any of the maps.
+constexpr size_t kBytesPerEntry = 96;
 
 uint64_t pairKey(ValueType first, ValueType second) { return (uint64_t{first.bits()} << 32) | second.bits(); }
 
@@ -41,7 +43,10 @@ TypeSystem::TypeSystem(const ClassFile& file, Technique technique, ClassHierarch
 
 ValueType TypeSystem::classNamed(std::string_view name) {
   const auto [entry, isNew] = nameNumbers_.try_emplace(name, nextNumber(names_.size()));
-  if (isNew) names_.push_back(name);
+  if (isNew) {
+    names_.push_back(name);
+    budget_.hold(kBytesPerEntry);
+  }
   return ValueType(Kind::Object, entry->second);
 }
 
@@ -80,6 +85,7 @@ const TypeSystem::Signature& TypeSystem::signatureOf(std::string_view descriptor
     const MethodDescriptor method(descriptor);
     for (const std::string_view parameter : method) signature.parameters.push_back(typeOf(parameter));
     if (const std::string_view result = method.result(); result != "V") signature.result = typeOf(result);
+    budget_.hold(kBytesPerEntry + (signature.parameters.capacity() * sizeof(ValueType)));
   }
   return signature;
 }
@@ -100,6 +106,7 @@ bool TypeSystem::isAssignable(ValueType from, ValueType to) {
   budget_.spend(kStepsPerRememberedPair + (kStepsPerLookUp * alternatives.size()));
   const bool result =
       std::ranges::all_of(alternatives, [&](ValueType each) { return isReferenceAssignable(each, to); });
+  budget_.hold(kBytesPerEntry);
   assignments_.emplace(key, result ? to : kTop);
   return result;
 }
@@ -135,11 +142,13 @@ ValueType TypeSystem::unite(ValueType left, ValueType right) {
   const std::span first = alternativesOf(left);
   const std::span second = alternativesOf(right);
   budget_.spend(kStepsPerRememberedPair + first.size() + second.size());
+  budget_.hold(kBytesPerEntry);
   std::vector<ValueType> set;
   std::ranges::set_union(first, second, std::back_inserter(set));
   const auto [entry, isNew] = setNumbers_.try_emplace(std::move(set), nextNumber(sets_.size()));
   if (isNew) {
     budget_.spend(kStepsPerSetMember * entry->first.size());
+    budget_.hold(kBytesPerEntry + (entry->first.capacity() * sizeof(ValueType)));
     sets_.emplace_back(entry->first);
   }
   return ValueType(Kind::OneOf, entry->second);

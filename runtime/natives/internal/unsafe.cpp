@@ -77,10 +77,10 @@ Handle allocateInstance(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror
 
 Handle defineUncheckedClass(JavaThread& thread, Ref /*unsafe*/, const Handle& name, const Handle& array,
                             int32_t offset, int32_t length, const Handle& classLoader, const Handle& domain) {
-  const std::vector<uint8_t> file = copyByteRange(thread, array, offset, length);
+  const ByteRange file = checkedByteRange(thread, array, offset, length);
   const std::string internalName = internalNameOf(thread, name);
   const ClassDefinition definition{
-      .file = file, .name = internalName, .source = "__JVM_DefineClass__", .protectionDomain = domain};
+      .fileInHeap = file, .name = internalName, .source = "__JVM_DefineClass__", .protectionDomain = domain};
   return mirrorOf(thread, defineClass(thread, loaderOf(thread, classLoader), definition));
 }
 

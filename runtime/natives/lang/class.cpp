@@ -1,5 +1,6 @@
 // A Class's identity and its place in the hierarchy. What it declares is in natives/reflect.
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/names.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/natives/lang/assertions.h"
 #include "runtime/natives/native.h"
@@ -19,7 +20,7 @@ Class& classBehind(const JavaThread& thread, Ref mirror) {
 }
 
 Handle forName(JavaThread& thread, const Handle& name, bool initialize, const Handle& classLoader) {
-  const std::string given = toModifiedUtf8(thread, requireNonNull(thread, name));
+  const std::string given = requireClassName(thread, requireNonNull(thread, name), errors::kClassNotFound);
   if (given.contains('/')) throwNew(thread, errors::kClassNotFound, "{}", given);
   const std::string internal = withSlashes(given);
   const bool hasEmptyPart = internal.starts_with('/') || internal.contains("//");

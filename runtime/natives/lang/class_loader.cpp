@@ -1,13 +1,14 @@
 // ClassLoader and Module.
+#include "core/model/loader.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
+#include "runtime/loader/names.h"
 #include "runtime/natives/lang/assertions.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
 
 namespace demi {
 namespace {
@@ -15,44 +16,47 @@ namespace {
 // The flags that Lookup passes to defineClass0.
 constexpr int32_t kDefineAsNestmate = 1;
 constexpr int32_t kDefineAsHidden = 2;
+constexpr int32_t kDefineAsStrong = 4;
 
-Handle defineFromBytes(JavaThread& thread, const Handle& classLoader, const Handle& name, Bytes file,
-                       const Handle& domain, const Handle& source) {
+Handle defineFromBytes(JavaThread& thread, const Handle& classLoader, const Handle& name,
+                       ClassDefinition definition, const Handle& domain, const Handle& source) {
   const std::string internalName = internalNameOf(thread, name);
-  const std::string origin = source ? toUtf8(thread, source) : "__JVM_DefineClass__";
-  const ClassDefinition definition{
-      .file = file, .name = internalName, .source = origin, .protectionDomain = domain};
+  const std::string origin = source ? abridged(thread, source) : "__JVM_DefineClass__";
+  definition.name = internalName;
+  definition.source = origin;
+  definition.protectionDomain = domain;
   return mirrorOf(thread, defineClass(thread, loaderOf(thread, classLoader), definition));
 }
 
 Handle defineFromArray(JavaThread& thread, const Handle& classLoader, const Handle& name, const Handle& array,
                        int32_t offset, int32_t length, const Handle& domain, const Handle& source) {
-  return defineFromBytes(thread, classLoader, name, copyByteRange(thread, array, offset, length), domain,
-                         source);
+  return defineFromBytes(thread, classLoader, name,
+                         {.fileInHeap = checkedByteRange(thread, array, offset, length)}, domain, source);
 }
 
 Handle defineFromBuffer(JavaThread& thread, const Handle& classLoader, const Handle& name,
                         const Handle& directBuffer, int32_t offset, int32_t length, const Handle& domain,
                         const Handle& source) {
   const Bytes file(getField<const uint8_t*>(directBuffer, "address") + offset, length);
-  return defineFromBytes(thread, classLoader, name, file, domain, source);
+  return defineFromBytes(thread, classLoader, name, {.file = file}, domain, source);
 }
 
 Handle defineThroughLookup(JavaThread& thread, const Handle& /*classLoader*/, const Handle& lookupClass,
                            const Handle& name, const Handle& array, int32_t offset, int32_t length,
                            const Handle& domain, bool initialize, int32_t flags, const Handle& classData) {
-  const std::vector<uint8_t> file = copyByteRange(thread, array, offset, length);
+  const ByteRange file = checkedByteRange(thread, array, offset, length);
   if (!lookupClass) throwNew(thread, errors::kIllegalArgument, "Lookup class is null");
   Class& lookup = classOfMirror(lookupClass);
   const std::string internalName = internalNameOf(thread, name);
   const std::string origin = lookup.javaName();
   const ClassDefinition definition{
-      .file = file,
+      .fileInHeap = file,
       .name = internalName,
       .source = origin,
       .protectionDomain = domain,
       .classData = classData,
       .isHidden = (flags & kDefineAsHidden) != 0,
+      .group = (flags & kDefineAsStrong) != 0 ? lookup.loader->group : nullptr,
       .nestHost = (flags & kDefineAsNestmate) != 0 ? &nestHostOf(thread, lookup) : nullptr};
   Class& type = defineClass(thread, *lookup.loader, definition);
   const Handle mirror = mirrorOf(thread, type);
@@ -68,11 +72,16 @@ Handle defineThroughLookup(JavaThread& thread, const Handle& /*classLoader*/, co
 }
 
 Handle findBootstrapClass(JavaThread& thread, const Handle& name) {
-  return mirrorOrNull(thread, findClass(thread, bootLoader(thread.vm), internalNameOf(thread, name)));
+  const std::optional given = name ? toName(thread, name) : std::nullopt;
+  return given ? mirrorOrNull(thread, findClass(thread, bootLoader(thread.vm), withSlashes(*given)))
+               : Handle();
 }
 
 Handle findLoadedByName(JavaThread& thread, const Handle& self, const Handle& name) {
-  return mirrorOrNull(thread, findLoadedClass(loaderOf(thread, self), internalNameOf(thread, name)));
+  // A loader that the VM has not met has no class, and asking costs it no metadata.
+  auto* loader = self.get<Loader*>(Object::kVmPointerOffset);
+  const std::optional given = name && loader != nullptr ? toName(thread, name) : std::nullopt;
+  return given ? mirrorOrNull(thread, findLoadedClass(*loader, withSlashes(*given))) : Handle();
 }
 
 void defineNamedModule(JavaThread& thread, const Handle& module, bool /*isOpen*/, const Handle& /*version*/,

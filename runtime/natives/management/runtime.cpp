@@ -70,11 +70,10 @@ MetadataTotals countMetadata(JavaThread& thread) {
   ClassRegistry& registry = thread.vm.classes();
   thread.vm.threads().stopTheWorld(&thread, "CountClasses", [&] {
     totals.classes = static_cast<int64_t>(registry.unloadedCount.get());
-    registry.visitLoaders([&](Loader& loader) {
-      forEachClass(loader,
-                   [&](Class& type) { totals.classes += type.isArray() || type.isPrimitive() ? 0 : 1; });
-      const Lock lock(loader.mutex);
-      totals.bytes += loader.arena.reservedBytes();
+    totals.bytes = registry.metadata.used();
+    registry.visitGroups([&](const ClassGroup& group) {
+      for (const Class* type : group.classes)
+        totals.classes += type->isArray() || type->isPrimitive() ? 0 : 1;
     });
   });
   return totals;

@@ -8,6 +8,7 @@
 #include "runtime/support/allocation.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {
@@ -54,6 +55,7 @@ Handle readRecordComponent(JavaThread& thread, Class& record, AttributeReader& r
     reader.take(reader.u4());
   }
 
+  thread.poll();
   const Handle component = newBlankObject(thread, kRecordComponent);
   setField(component, "clazz", mirrorOf(thread, record));
   setField(component, "name", internString(thread, name));

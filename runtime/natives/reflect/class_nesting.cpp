@@ -9,6 +9,7 @@
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
 #include "runtime/vm.h"
 
 namespace demi {
@@ -139,6 +140,7 @@ std::vector<Class*> resolvableClasses(JavaThread& thread, Class& holder, Bytes l
   std::vector<Class*> classes;
   AttributeReader reader(list);
   for (uint16_t left = reader.u2(); left > 0; --left) {
+    thread.poll();
     try {
       Class& type = resolveClass(thread, holder, reader.u2());
       if (!type.isArray()) classes.push_back(&type);
@@ -159,6 +161,7 @@ Handle nestMembers(JavaThread& thread, const Handle& mirror) {
   std::vector<Class*> members{&host};
   if (const auto list = findAttribute(host, host.attributes, "NestMembers", kNestsVersion)) {
     for (Class* member : resolvableClasses(thread, host, *list)) {
+      thread.poll();
       if (&nestHostOf(thread, *member) == &host) members.push_back(member);
     }
   }

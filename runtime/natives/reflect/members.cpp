@@ -9,6 +9,7 @@
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
 #include "runtime/vm.h"
 
 namespace demi {
@@ -40,6 +41,8 @@ template <class Member>
 Handle newMember(JavaThread& thread, std::string_view className, const Member& member,
                  std::span<Member> all) {
   const Class& holder = *member.holder;
+  // A class may have many thousands.
+  thread.poll();
   const Handle object = newBlankObject(thread, className);
   setField(object, "clazz", mirrorOf(thread, holder));
   setField(object, "slot", static_cast<int32_t>(&member - all.data()));

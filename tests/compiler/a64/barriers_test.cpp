@@ -20,6 +20,7 @@ class StraightMethod {
   StraightMethod() {
     method_.decoded.set(&body_);
     method_.holder = &type;
+    type.group = &group_;
     type.loader = &loader_;
     type.instanceSize = 16;
     graph_.blocks.push_back(graph_.newBlock());
@@ -58,6 +59,7 @@ class StraightMethod {
  private:
   static constexpr std::array kArguments{JavaType::Reference};
 
+  ClassGroup group_;
   Loader loader_{};
   MethodBody body_{.argumentTypes = kArguments};
   Method method_{};

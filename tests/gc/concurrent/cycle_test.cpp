@@ -67,12 +67,12 @@ TEST_CASE("what is moved from an unmarked place to a marked one during marking s
   CHECK(world.sink.count("Pause Full") == 1);
 }
 
-TEST_CASE("a cycle clears references, unloads loaders and frees regions, without a full collection") {
+TEST_CASE("a cycle clears references, unloads groups and frees regions, without a full collection") {
   for (const bool verifies : {true, false}) {
     CycleWorld world(verifies);
-    Loader loader;
-    world.loaders.push_back(&loader);
-    Class& type = world.define(ClassKind::Instance, loader);
+    ClassGroup group;
+    world.groups.push_back(&group);
+    Class& type = world.define(ClassKind::Instance, group);
     world.mirror(type);
     const Handle mirror = world.mirror(world.nodeClass);
     // Every tenth node will live on, between instances of the class that is unloaded.
@@ -90,7 +90,7 @@ TEST_CASE("a cycle clears references, unloads loaders and frees regions, without
 
     world.beginCycle();
     world.runUntil("Pause Remark");
-    CHECK(world.loaders.size() == 1);
+    CHECK(world.groups.size() == 1);
     world.heap.releaseClassId(type.id);
     CHECK(*weakRoot == Ref::Null);
     CHECK(world.takePending() == std::vector{weak.ref()});

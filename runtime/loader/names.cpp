@@ -1,0 +1,51 @@
+#include "runtime/loader/names.h"
+
+#include "core/classfile/modified_utf8.h"
+#include "runtime/loader/well_known.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/strings.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/vm.h"
+
+namespace demi {
+namespace {
+
+struct StringContents {
+  StringContents(JavaThread& thread, const Handle& string)
+      : bytes(string.get<Handle>(thread.vm.wellKnown()[KnownField::StringValue]).elements<uint8_t>()),
+        isUtf16(string.get<int8_t>(thread.vm.wellKnown()[KnownField::StringCoder]) != 0) {}
+
+  size_t length() const { return isUtf16 ? bytes.size() / sizeof(char16_t) : bytes.size(); }
+  char16_t at(size_t index) const {
+    return isUtf16 ? loadUnaligned<char16_t>(&bytes[index * sizeof(char16_t)]) : char16_t{bytes[index]};
+  }
+
+  Bytes bytes;
+  bool isUtf16;
+};
+
+}  // namespace
+
+std::optional<std::string> toName(JavaThread& thread, const Handle& string) {
+  if (StringContents(thread, string).length() > kMaxNameLength) return std::nullopt;
+  std::string name = toModifiedUtf8(thread, string);
+  if (name.size() > kMaxNameLength) return std::nullopt;
+  return name;
+}
+
+std::string requireClassName(JavaThread& thread, const Handle& string, std::string_view error) {
+  if (std::optional<std::string> name = toName(thread, string)) return std::move(*name);
+  throwNew(thread, error, "Class name exceeds maximum length of {}: {}", kMaxNameLength,
+           abridged(thread, string));
+}
+
+std::string abridged(JavaThread& thread, const Handle& string) {
+  constexpr size_t kShownLength = 200;
+  const StringContents contents(thread, string);
+  if (contents.length() <= kMaxNameLength) return toUtf8(thread, string);
+  std::u16string beginning;
+  for (size_t index = 0; index < kShownLength; ++index) beginning += contents.at(index);
+  return toUtf8(beginning) + "...";
+}
+
+}  // namespace demi
