@@ -143,8 +143,13 @@ void actOnOutOfMemory(JavaThread& thread, std::string_view what) {
   }
 
   const std::string error = fmt::format("java.lang.OutOfMemoryError: {}", what);
-  if (flags.HeapDumpOnOutOfMemoryError) dumpFullHeap(thread, error);
-  if (!flags.OnOutOfMemoryError.empty()) runOutOfMemoryCommands(thread, error);
+  try {
+    if (flags.HeapDumpOnOutOfMemoryError) dumpFullHeap(thread, error);
+    if (!flags.OnOutOfMemoryError.empty()) runOutOfMemoryCommands(thread, error);
+  } catch (const std::bad_alloc&) {
+    // The system is out of memory too. Other threads are waiting, and the VM may still have to end.
+    tellOfOutOfMemory(thread, "No memory left");
+  }
   thread.poll();
   if (endsVm) {
     const bool crashes = flags.CrashOnOutOfMemoryError;

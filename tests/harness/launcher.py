@@ -1,6 +1,7 @@
 """The base class of the tests in tests/launcher/, which need more than one program and its flags."""
 
 import hashlib
+import re
 import shutil
 import tempfile
 import unittest
@@ -11,6 +12,11 @@ from .process import Result, demi_path, oracle, run
 from .program import CACHE, javac
 
 SECONDS = 120
+
+
+def in_any_update(text: str) -> str:
+    """Early updates of 17 have the two names of this message the other way round."""
+    return re.sub(r"(\S+) \(wrong name: (\S+)\)", lambda names: f"wrong name: {sorted(names.groups())}", text)
 
 
 class LauncherTest(unittest.TestCase):
@@ -52,7 +58,7 @@ class LauncherTest(unittest.TestCase):
     def same_as_hotspot(self, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> Result:
         """Asserts the same status, output and errors, and returns Demi's."""
         ours, theirs = (vm(*arguments, stdin=stdin, env=env) for vm in (self.demi, self.hotspot))
-        self.assertEqual(ours.stderr, theirs.stderr)
-        self.assertEqual(ours.stdout, theirs.stdout)
+        self.assertEqual(in_any_update(ours.stderr), in_any_update(theirs.stderr))
+        self.assertEqual(in_any_update(ours.stdout), in_any_update(theirs.stdout))
         self.assertEqual(ours.status, theirs.status)
         return ours

@@ -74,7 +74,7 @@ class MainClass(LauncherTest):
         self.compile("Mains", MAINS)
         original = (self.folder / "Mains.class").read_bytes()
         (self.folder / "Renamed.class").write_bytes(original)
-        self.assertIn("wrong name", self.same_as_hotspot("Renamed").stderr)
+        self.assertIn("Renamed (wrong name: Mains)", self.same_as_hotspot("Renamed").stderr)
         (self.folder / "Mains.class").write_bytes(original[:100])
         self.assertIn("Truncated", self.same_as_hotspot("Mains").stderr)
         (self.folder / "Mains.class").unlink()

@@ -50,9 +50,10 @@ HOSTS = {
                "filecount=32,filesize=64m -XX:+UseThreadPriorities -XX:ThreadPriorityPolicy=0 -XX:-RestrictContended "
                "-XX:CompileCommand=inline,java.lang.String::length -XX:PerBytecodeRecompilationCutoff=10000",
     "IDEs": "-XX:SoftRefLRUPolicyMSPerMB=50 -XX:CICompilerCount=2 -XX:-OmitStackTraceInFastThrow -ea -Xdebug "
-            "-Xnoagent -XX:+UnlockDiagnosticVMOptions -XX:TieredOldPercentage=100000 -Djava.compiler=NONE",
+            "-Xnoagent -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints",
     "old": "-mx64m -ms8m -ss2m -noclassgc -Xfuture -Xmaxf0.6 -Xprof -Xmaxjitcodesize20m -XX:NewRatio=3 "
-           "-XX:DefaultMaxRAMFraction=2 -XX:SuspendRetryCount=1 -XX:+UseBiasedLocking --illegal-access=permit",
+           "-XX:DefaultMaxRAMFraction=2 -XX:SuspendRetryCount=1 -XX:+UseBiasedLocking --illegal-access=permit "
+           "-Djava.compiler=NONE",
 }
 
 

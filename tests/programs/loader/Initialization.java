@@ -37,7 +37,9 @@ public class Initialization {
         try {
             System.out.println(label + ": " + action.call());
         } catch (Throwable e) {
-            Throwable cause = e.getCause();
+            // HotSpot has said why a class could not be initialized only since 17.0.7.
+            boolean isSilent = e instanceof NoClassDefFoundError && Runtime.version().update() < 7;
+            Throwable cause = isSilent ? null : e.getCause();
             System.out.println(label + ": " + e + (cause == null ? "" : " from " + cause + " at " + cause.getStackTrace()[0]));
         }
     }
