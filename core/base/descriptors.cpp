@@ -24,7 +24,11 @@ struct Placeholders {
   int guards = 0;
   std::array<bool, 3> isOpen{};
 };
-constinit Placeholders placeholders;
+
+Placeholders& sharedPlaceholders() {
+  static constinit Placeholders placeholders;
+  return placeholders;
+}
 
 bool isAnyStandardStreamClosed() {
   std::array<pollfd, 3> streams{{{.fd = STDIN_FILENO}, {.fd = STDOUT_FILENO}, {.fd = STDERR_FILENO}}};
@@ -58,6 +62,7 @@ void withdrawSignal(int signal, bool wasPending) {
 
 StandardNumbersGuard::StandardNumbersGuard() : isHolding_(isAnyStandardStreamClosed()) {
   if (!isHolding_) return;
+  Placeholders& placeholders = sharedPlaceholders();
   const Lock lock(placeholders.mutex);
   ++placeholders.guards;
   int number = 0;
@@ -69,6 +74,7 @@ StandardNumbersGuard::StandardNumbersGuard() : isHolding_(isAnyStandardStreamClo
 StandardNumbersGuard::~StandardNumbersGuard() {
   if (!isHolding_) return;
   const int error = errno;
+  Placeholders& placeholders = sharedPlaceholders();
   const Lock lock(placeholders.mutex);
   if (--placeholders.guards != 0) return;
   for (int number = 0; number <= STDERR_FILENO; ++number) {

@@ -226,6 +226,18 @@ TEST_CASE("readers of standard input that lose the race for a byte can still be 
   }
 }
 
+TEST_CASE("readers of a terminal can be stopped when there is no descriptor to open it again") {
+  const Redirection input(STDIN_FILENO, "terminal");
+  const Vm vm(ioConfig());
+  const Class io = vm.findClass("Io");
+  io.callStatic("startReaders", 8);
+  const SoftLimit none(RLIMIT_NOFILE, 3);
+  for (int line = 1; line <= 200; ++line) {
+    input.sendLine();
+    while (io.callStatic<int>("countRead") < line) std::this_thread::sleep_for(100us);
+  }
+}
+
 TEST_CASE("closing a stream ends a read of it") {
   const IoFolder folder;
   CHECK(Vm(ioConfig()).findClass("Io").callStatic<std::string>("closeUnderReader", folder.namedPipe()) ==

@@ -29,7 +29,9 @@ class Opens {
             Pipe.open();
             System.out.println("stray");
             System.err.println("stray");
-            for (int number = 0; number < 3; number++) file.write(new File("/proc/self/fd/" + number).exists() ? 'y' : 'n');
+            for (int number = 0; number < 3; number++) {
+                file.write(new File("/proc/self/fd/" + number).exists() ? 'y' : 'n');
+            }
         }
     }
 }
