@@ -42,6 +42,7 @@ function(demi_java_classes name source)
 endfunction()
 
 add_subdirectory(api)
+add_subdirectory(hosts)
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(${PROJECT_SOURCE_DIR}/bench/embedding ${PROJECT_BINARY_DIR}/bench/embedding)
 endif()
