@@ -73,7 +73,6 @@ Collector::Collector(Generations& heap, HeapHost& host, const Flags& flags, cons
       lastPauseEnd_(monotonicNanos()),
       lastFullEnd_(lastPauseEnd_) {
   resize();
-  headroom_.reserve(heap_.eden.allowance());
   if (!selectsConcurrentCollector(flags)) return;
   concurrent_ = makeConcurrentCollector(
       {.heap = heap, .host = host, .pool = pool_, .flags = flags, .limits = limits, .log = log});
@@ -82,7 +81,6 @@ Collector::Collector(Generations& heap, HeapHost& host, const Flags& flags, cons
 void Collector::inPause(FunctionRef<void()> work) {
   if (hasFailed_) return;
   if (isConcurrent()) concurrent_->suspend();
-  headroom_.release();
   try {
     work();
   } catch (const std::bad_alloc&) {
@@ -91,7 +89,6 @@ void Collector::inPause(FunctionRef<void()> work) {
     host_.collectionFailed();
     return;
   }
-  headroom_.reserve(heap_.regions.claimedBytes() + heap_.eden.allowance());
   if (isConcurrent()) concurrent_->resume();
 }
 
@@ -227,6 +224,7 @@ void Collector::collectFully(GcCause cause) {
     heap_.regions.trim(sizing_.capacity(occupancy()));
   }
   resize();
+  heap_.memory.uncommitFrom(RegionTable::offsetOf(heap_.regions.limit()));
   end(pause, PauseLog::titleOf("Full", cause), references,
       {.isFull = true, .census = collection.census().live});
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "gc/concurrent_collector.h"
-#include "gc/headroom.h"
 #include "gc/pause_log.h"
 #include "gc/worker_pool.h"
 
@@ -74,7 +73,6 @@ class Collector : Pinned {
   SizingPolicy sizing_;
   const size_t mostWorkers_;
   WorkerPool pool_;
-  Headroom headroom_;
   std::unique_ptr<ConcurrentCollector> concurrent_;
   Racy<size_t> capacity_;
   size_t threadCount_ = 1;

@@ -32,7 +32,7 @@ void forEachBlock(const RegionTable& regions, RegionIndex index, const Visitor& 
 FullCollection::FullCollection(Generations& heap, HeapHost& host, SoftReferences softReferences)
     : heap_(heap),
       host_(host),
-      map_(RegionTable::offsetOf(heap.regions.limit())),
+      map_(heap.memory, RegionTable::offsetOf(heap.regions.limit())),
       marker_(heap, map_, softReferences),
       filled_(heap.regions.limit()) {}
 
@@ -60,6 +60,7 @@ void FullCollection::compact() {
   planMoves();
   updateRoots();
   for (RegionIndex index = 1; index < filled_.size(); ++index) moveRegion(index);
+  map_.clear();
   rebuildRegions();
   unloadClasses();
 }

@@ -25,10 +25,12 @@ size_t objectSpaceFor(size_t maxBytes) {
   return std::min(alignUp(wanted + kSmallPagePrefix, kHugePageSize), kAddressableBytes);
 }
 
-// The class table, and four bytes a card for all the others.
+size_t liveMapSpaceFor(size_t objectSpace) { return objectSpace / HeapMemory::kBytesPerLiveMapByte; }
+
+// The live map, the class table, and four bytes a card for all the others.
 size_t tableSpaceFor(size_t mostClasses, size_t objectSpace) {
   const size_t cards = objectSpace >> CardBarrier::kCardShift;
-  return alignUp((mostClasses * sizeof(void*)) + (4 * cards), kHugePageSize);
+  return alignUp(liveMapSpaceFor(objectSpace) + (mostClasses * sizeof(void*)) + (4 * cards), kHugePageSize);
 }
 
 }  // namespace
@@ -57,11 +59,23 @@ bool HeapMemory::commitMore(size_t end) {
       alignUp(std::max(least + (least / kCommitGrowthDivisor), kSmallPagePrefix), kHugePageSize);
   for (const size_t wanted : {std::min(ample, size()), least}) {
     const size_t more = wanted - committed_;
-    if (!leavesMargin(0, more) || !memory_.commit(base_ + committed_, more)) continue;
+    if (!leavesMargin(0, more + liveMapSpaceFor(more)) ||
+        !memory_.commit(liveMap() + liveMapSpaceFor(committed_), liveMapSpaceFor(more)) ||
+        !memory_.commit(base_ + committed_, more)) {
+      continue;
+    }
     committed_ = wanted;
     return true;
   }
   return false;
+}
+
+void HeapMemory::uncommitFrom(size_t end) {
+  const size_t kept = std::max(alignUp(end + kRegionSize, kHugePageSize), kSmallPagePrefix);
+  if (kept >= committed_) return;
+  memory_.uncommit(base_ + kept, committed_ - kept);
+  memory_.uncommit(liveMap() + liveMapSpaceFor(kept), liveMapSpaceFor(committed_ - kept));
+  committed_ = kept;
 }
 
 void HeapMemory::avoidHugePages() const { madvise(base_, size(), MADV_NOHUGEPAGE); }
@@ -73,7 +87,7 @@ void HeapMemory::populate(std::span<std::byte> memory) {
 
 std::byte* HeapMemory::takeBytes(size_t size, VirtualMemory::Commit commit) {
   size = alignUp(size, kTableAlignment);
-  DEMI_CHECK(size <= static_cast<size_t>(lowestTable_ - memory_.begin()));
+  DEMI_CHECK(size <= static_cast<size_t>(lowestTable_ - liveMap()) - liveMapSpaceFor(this->size()));
   lowestTable_ -= size;
   if (commit == VirtualMemory::Commit::All && !memory_.commit(lowestTable_, size))
     throw NoAddressSpace(size, "for the heap's tables");

@@ -36,8 +36,15 @@ class HeapMemory : Pinned {
   // Every class has a mirror in the heap, so a small heap needs only a short table of them.
   size_t mostClasses() const { return mostClasses_; }
 
+  // For a full collection's LiveMap. It is committed along with the objects, since the collection that is to
+  // make room cannot be refused memory itself.
+  static constexpr size_t kBytesPerLiveMapByte = 32;
+  std::byte* liveMap() const { return memory_.begin(); }
+
   // Makes room for objects up to the offset `end`. False if that is past size(), or the system refuses.
   bool commitUpTo(size_t end) { return end + kRegionSize <= committed_ || commitMore(end); }
+  // When all from the offset `end` on has been discarded.
+  void uncommitFrom(size_t end);
   // Has the system supply the pages now. What they hold stays, so any thread may call it at any time.
   static void populate(std::span<std::byte> memory);
   void discard(std::byte* start, size_t size) const { memory_.discard(start, size); }

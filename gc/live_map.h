@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/os_memory.h"
 #include "core/model/object.h"
+#include "gc/heap_memory.h"
 
 namespace demi {
 
@@ -20,8 +20,14 @@ class LiveMap : Pinned {
     uint32_t destination;  // where the first of them goes, as a Ref
   };
 
-  explicit LiveMap(size_t heapBytes)
-      : memory_(heapBytes / kBlockSize * sizeof(Block)), blocks_(reinterpret_cast<Block*>(memory_.begin())) {}
+  static_assert(kBlockSize / sizeof(Block) == HeapMemory::kBytesPerLiveMapByte);
+
+  LiveMap(const HeapMemory& memory, size_t heapBytes)
+      : memory_(memory),
+        size_(alignUp(heapBytes / kBlockSize * sizeof(Block), pageSize())),
+        blocks_(reinterpret_cast<Block*>(memory.liveMap())) {}
+  // The next map of this heap starts from the same memory.
+  void clear() const { memory_.discard(memory_.liveMap(), size_); }
 
   Block& blockAt(size_t offset) const { return blocks_[offset / kBlockSize]; }
   Block& blockOf(Ref ref) const { return blocks_[static_cast<uint32_t>(ref) / kBlockWords]; }
@@ -57,7 +63,8 @@ class LiveMap : Pinned {
   }
   static uint32_t countBits(uint64_t bits) { return static_cast<uint32_t>(std::popcount(bits)); }
 
-  VirtualMemory memory_;
+  const HeapMemory& memory_;
+  size_t size_;
   Block* blocks_;
 };
 

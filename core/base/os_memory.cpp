@@ -42,11 +42,12 @@ size_t spareUnder(int resource, size_t MappedPages::* counted) {
 }
 
 bool leavesMarginUnder(int resource, size_t MappedPages::* counted, size_t bytes) {
-  constexpr size_t kMargin = 16 * kMB;
-  if (bytes == 0) return true;
-  const size_t spare = spareUnder(resource, counted);
-  return spare == SIZE_MAX ||
-         (bytes < spare && spare - bytes >= std::min<size_t>(kMargin, softLimit(resource) / 8));
+  constexpr size_t kUsualMargin = 16 * kMB;
+  const size_t spare = bytes != 0 ? spareUnder(resource, counted) : SIZE_MAX;
+  if (spare == SIZE_MAX) return true;
+  // A collection's work lists come out of the margin, and a large heap has long ones.
+  const size_t limit = softLimit(resource);
+  return bytes < spare && spare - bytes >= std::clamp(kUsualMargin, limit / 32, limit / 8);
 }
 
 // After mlockall(MCL_FUTURE), a new mapping must fit in RLIMIT_MEMLOCK. One that has been unlocked may grow.
@@ -126,6 +127,11 @@ bool VirtualMemory::commit(std::byte* start, size_t size) const {
   const auto offset = static_cast<size_t>(start - begin_);
   const size_t first = alignDown(offset, pageSize());
   return mprotect(begin_ + first, offset + size - first, PROT_READ | PROT_WRITE) == 0;
+}
+
+void VirtualMemory::uncommit(std::byte* start, size_t size) const {
+  DEMI_CHECK(start >= begin_ && start + size <= end());
+  mprotect(start, size, PROT_NONE);
 }
 
 void VirtualMemory::discard(std::byte* start, size_t size) const {

@@ -53,6 +53,8 @@ class VirtualMemory : Pinned {
 
   // Commits the pages that a range touches. False if the system refuses.
   [[nodiscard]] bool commit(std::byte* start, size_t size) const;
+  // For whole pages that have been discarded.
+  void uncommit(std::byte* start, size_t size) const;
   // Gives whole pages back to the system. They read as zeros afterwards.
   void discard(std::byte* start, size_t size) const;
 

@@ -38,6 +38,7 @@ constexpr size_t kMostLiveBytesWhenShort = kRegionSize * 85 / 100;
 // Room is short when less than this part of the heap is free.
 constexpr size_t kShortOfRoomDivisor = 5;
 constexpr size_t kMostMixedPauses = 64;
+constexpr size_t kHeapBytesPerBitmapByte = 28;
 // Candidates that would free less than this part of what is live are not worth finding the fields into.
 constexpr size_t kLeastGarbageDivisor = 50;
 
@@ -87,7 +88,9 @@ class Cycle final : public ConcurrentCollector {
     const bool isWanted =
         isDue || (isShort && occupancy.old > oldAtBegin_) || context_.flags.CollectEvery != 0;
     oldAtBegin_ = std::min(oldAtBegin_, occupancy.old);
-    return isWanted && thread_.start(*this, "Demi GC marker");
+    // Without room for the marker's bitmaps, the heap fills up and is collected in full.
+    const size_t bitmapBytes = RegionTable::offsetOf(heap_.regions.limit()) / kHeapBytesPerBitmapByte;
+    return isWanted && leavesMargin(bitmapBytes, bitmapBytes) && thread_.start(*this, "Demi GC marker");
   }
 
   void begin(const Occupancy& occupancy) override {

@@ -100,7 +100,8 @@ typedef enum demi_error_kind {
 } demi_error_kind;
 
 DEMI_API demi_error_kind demi_error_get_kind(const demi_error* error);
-/* For an exception, its toString(). This text and the next last as long as the error. */
+/* For an exception, its toString(). This text and the next last as long as the error, and are cut
+ * short after a million characters. */
 DEMI_API const char* demi_error_get_message(const demi_error* error);
 /* What printStackTrace() prints, or "". */
 DEMI_API const char* demi_error_get_stack_trace(const demi_error* error);

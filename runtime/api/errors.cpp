@@ -22,16 +22,20 @@ demi_error_kind kindOfThrowable(const Handle& throwable) {
                                                                  : DEMI_ERROR_EXCEPTION;
 }
 
+// An error's texts are outside the heap, and the guest chooses their length.
+constexpr size_t kLongestErrorText = 1'000'000;
+
 std::string textOf(JavaThread& thread, const Handle& object) {
-  return toUtf8(thread, requireNonNull(
-                            thread, callVirtual<Handle>(thread, object, "toString", "()Ljava/lang/String;")));
+  const auto text = callVirtual<Handle>(thread, object, "toString", "()Ljava/lang/String;");
+  return toShortUtf8(thread, requireNonNull(thread, text), kLongestErrorText);
 }
 
 // The throwable's own methods may fail, not least for the same lack of heap or stack. Then the VM's words
 // stay.
 void describe(JavaThread& thread, const Handle& throwable, demi_error& error) {
   const auto detail = throwable.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableMessage]);
-  error.message = throwable.type().javaName() + (detail ? ": " + toUtf8(thread, detail) : "");
+  error.message =
+      throwable.type().javaName() + (detail ? ": " + toShortUtf8(thread, detail, kLongestErrorText) : "");
   completes(thread, [&] {
     error.message = textOf(thread, throwable);
     const Handle text = construct(thread, "java/io/StringWriter", "()V");

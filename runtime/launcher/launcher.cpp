@@ -65,9 +65,12 @@ int Launcher::run() {
     const std::string trace = error.stackTrace();
     printNow(stderr, "Error: " + (trace.empty() ? error.what() + std::string("\n") : trace));
   }
-  // It can only fail if another thread is already exiting, and that one has the last word.
-  demi_error* ending = demi_shut_down(vm_->get());
-  return ending != nullptr ? Error(ending).exitStatus() : status;
+  demi_error* failure = demi_shut_down(vm_->get());
+  if (failure == nullptr) return status;
+  // If another thread is already exiting, that one has the last word.
+  const Error ending(failure);
+  if (ending.kind() == DEMI_ERROR_EXIT) return ending.exitStatus();
+  return status == kLaunchFailed ? status : failWith(std::string("Error: ") + ending.what());
 }
 
 void Launcher::printIntroduction() const {

@@ -50,6 +50,13 @@ Encoded contentsOf(JavaThread& thread, Ref string) {
           .coder = *object->at<Coder>(known[KnownField::StringCoder])};
 }
 
+std::u16string unitsOf(Encoded text) {
+  if (text.coder == Coder::Utf16)
+    return {reinterpret_cast<const char16_t*>(text.bytes.data()), text.bytes.size() / sizeof(char16_t)};
+  const auto* latin1 = reinterpret_cast<const uint8_t*>(text.bytes.data());
+  return {latin1, latin1 + text.bytes.size()};
+}
+
 Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
   if (text.bytes.size() > Array::kMaxLength)
     throwOutOfMemory(thread, "Requested array size exceeds VM limit");
@@ -116,16 +123,19 @@ Handle internString(JavaThread& thread, const Handle& string) {
 }
 
 std::u16string toUtf16(JavaThread& thread, const Handle& string) {
-  const auto [bytes, coder] = contentsOf(thread, string.ref());
-  if (coder == Coder::Utf16)
-    return {reinterpret_cast<const char16_t*>(bytes.data()), bytes.size() / sizeof(char16_t)};
-  const auto* latin1 = reinterpret_cast<const uint8_t*>(bytes.data());
-  return {latin1, latin1 + bytes.size()};
+  return unitsOf(contentsOf(thread, string.ref()));
 }
 
 std::string toUtf8(JavaThread& thread, const Handle& string) {
   const auto [bytes, coder] = contentsOf(thread, string.ref());
   return coder == Coder::Latin1 && isAscii(bytes) ? std::string(bytes) : toUtf8(toUtf16(thread, string));
+}
+
+std::string toShortUtf8(JavaThread& thread, const Handle& string, size_t mostCharacters) {
+  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  const size_t mostBytes = mostCharacters * (coder == Coder::Utf16 ? sizeof(char16_t) : 1);
+  if (bytes.size() <= mostBytes) return toUtf8(thread, string);
+  return toUtf8(unitsOf({.bytes = bytes.substr(0, mostBytes), .coder = coder})) + "...";
 }
 
 std::optional<std::string> toSystemName(JavaThread& thread, const Handle& string) {

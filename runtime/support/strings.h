@@ -22,6 +22,8 @@ Handle internString(JavaThread& thread, const Handle& string);
 std::u16string toUtf16(JavaThread& thread, const Handle& string);
 // For the host and for people.
 std::string toUtf8(JavaThread& thread, const Handle& string);
+// The same of at most `mostCharacters`, with "..." in place of the rest.
+std::string toShortUtf8(JavaThread& thread, const Handle& string, size_t mostCharacters);
 // For a name that the operating system takes as a C string. Nothing if the system would see only the part
 // before a NUL, or if it has more than PATH_MAX characters, which is found out without copying them.
 std::optional<std::string> toSystemName(JavaThread& thread, const Handle& string);

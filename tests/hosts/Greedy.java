@@ -8,6 +8,7 @@ import java.lang.invoke.MethodType;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -37,6 +38,7 @@ public class Greedy {
     static final Semaphore released = new Semaphore(0);
     static Random random;
     static volatile Object sink;
+    static Class<?> lastRefusal = Void.class;
     // Given up when the heap is full, so that there is room to go on.
     static byte[] reserve;
 
@@ -98,13 +100,25 @@ public class Greedy {
         return thread;
     }
 
-    static String hugeText() { return (random.nextBoolean() ? "x" : "\u20ac").repeat(12_000_000); }
+    static Taker refused(Class<? extends Throwable> with, Taker taker) {
+        return n -> {
+            try {
+                taker.take(n);
+            } catch (Throwable refusal) {
+                if (with.isInstance(refusal)) return null;
+                throw refusal;
+            }
+            throw new AssertionError("it was not refused");
+        };
+    }
+
+    static String hugeText() { return (random.nextBoolean() ? "x" : "\u20ac").repeat(8_000_000); }
 
     static final Greed[] GREEDS = {
         new Greed("small objects", 2_000_000, n -> new int[n % 9]),
         new Greed("medium arrays", 1000, n -> new byte[60_000 + random.nextInt(250_000)]),
         new Greed("wide arrays", 8, n -> {
-            Object[] wide = new Object[random.nextInt(9_000_000)];
+            Object[] wide = new Object[random.nextInt(8_000_000)];
             if (n % 2 == 0) System.gc();
             Arrays.fill(wide, new Object());
             for (int i = 0; i < 300; i++) sink = new byte[20_000];
@@ -126,13 +140,7 @@ public class Greedy {
         new Greed("classes", 50_000, n -> withCode(RETURN)),
         new Greed("large classes", 5000, n -> new Loader().define(classFile("Made", 60_000, RETURN))),
         new Greed("hidden classes", 50_000, n -> MethodHandles.lookup().defineHiddenClass(classFile("Made", 500, RETURN), true)),
-        new Greed("broken classes", 5000, n -> {
-            try {
-                return Greedy.class.getClassLoader().getName() + MethodHandles.lookup().defineClass(classFile("Greedy", 60_000, RETURN));
-            } catch (LinkageError duplicate) {
-                return null;
-            }
-        }),
+        new Greed("broken classes", 5000, refused(LinkageError.class, n -> MethodHandles.lookup().defineClass(classFile("Greedy", 60_000, RETURN)))),
         new Greed("array classes", 2000, n -> {
             Class<?> type = withCode(RETURN);
             for (int i = 0; i < 255; i++) type = type.arrayType();
@@ -150,10 +158,11 @@ public class Greedy {
             for (int i = 0; i < 1000; i++) run.invokeExact((Object) (i % 2 == 0 ? "" : null));
             return run;
         }),
-        new Greed("locks", 3, n -> {
-            run(withCode((byte) 0x2a, (byte) 0xc2, (byte) 0x01, (byte) 0x57, (byte) 0x04, (byte) 0xbc, (byte) 8, (byte) 0x4b, (byte) 0xa7, (byte) -1, (byte) -8), "");
+        new Greed("locks", 3, refused(InvocationTargetException.class, n -> {
+            // For ever: lock the argument, and put a new array in its place.
+            run(withCode((byte) 0x2a, (byte) 0xc2, (byte) 0x04, (byte) 0xbc, (byte) 8, (byte) 0x4b, (byte) 0xa7, (byte) -1, (byte) -6), "");
             return null;
-        }),
+        })),
         new Greed("deep threads", 100, n -> started(0, Greedy::waitDeepDown)),
         new Greed("huge stacks", 4, n -> started(1L << 30, n % 2 == 0 ? Greedy::waitDeepDown : () -> overflow(0))),
         new Greed("cleaners", 100, n -> Cleaner.create()),
@@ -163,9 +172,9 @@ public class Greedy {
         new Greed("pipes", 5000, n -> Pipe.open()),
         new Greed("selectors", 5000, n -> Selector.open()),
         new Greed("huge reads", 3, n -> Files.newInputStream(JDK.resolve("lib/modules")).read(new byte[30 << 20])),
-        new Greed("huge class names", 2, n -> Class.forName(hugeText())),
+        new Greed("huge class names", 2, refused(ClassNotFoundException.class, n -> Class.forName(hugeText()))),
         new Greed("huge file names", 2, n -> new File(hugeText()).exists()),
-        new Greed("huge class files", 2, n -> new Loader().define(new byte[30 << 20])),
+        new Greed("huge class files", 2, refused(Error.class, n -> new Loader().define(new byte[30 << 20]))),
     };
 
     static void seed(long seed) { random = new Random(seed); }
@@ -186,8 +195,8 @@ public class Greedy {
                 Object taken = greed.taker.take(count);
                 if (keeps) hoard.add(taken);
             }
-        } catch (Throwable refused) {
-            reserve = null;
+        } catch (Throwable refusal) {
+            lastRefusal = refusal.getClass();
         }
         reserve = null;
         hoards.add(hoard);
@@ -196,9 +205,13 @@ public class Greedy {
         return count;
     }
 
-    static void dropAll() {
+    static String lastRefusal() { return lastRefusal.getName(); }
+
+    static void dropAll() throws InterruptedException {
         hoards.clear();
         released.release(released.getQueueLength());
+        System.gc();
+        Thread.sleep(20);
     }
 
     static void throwHugeText() { throw new IllegalStateException(hugeText()); }

@@ -53,10 +53,9 @@ public class Strain {
             }
             System.gc();
         }
-        kept.clear();
         for (Thread thread : threads) thread.interrupt();
         for (Thread thread : threads) thread.join();
-        System.gc();
-        System.out.println("worked " + work());
+        for (int i = 0; i < 300_000; i++) sink = new int[i % 100];
+        System.out.println("worked " + (args.length == 0 ? work() : 1));
     }
 }

@@ -22,6 +22,7 @@ constexpr uint64_t kStacksOfThread = 4;
 constexpr uint64_t kBeyondLimits = 64;
 constexpr uint64_t kMostResident =
     kHeap + kCodeCache + kMetadata + kDirectMemory + (kThreads * kStacksOfThread) + kBeyondLimits;
+constexpr int kMostAttempts = 200;
 // What the allocators keep for the next VM.
 constexpr uint64_t kMostLeftBehind = 32;
 
@@ -86,11 +87,15 @@ void runGuest(const char* classes, int64_t seed) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::shuffle(order, std::mt19937_64(seed));
     for (const int greed : order) {
+      // What the guest has kept of other things may leave it none of this one.
       int count = 0;
-      const demi_error_kind failure = failureOf([&] { count = take(greed); });
-      require(failure == DEMI_ERROR_NONE || failure == DEMI_ERROR_OUT_OF_MEMORY, "The guest has failed");
+      for (int attempt = 0; count == 0 && attempt < kMostAttempts; ++attempt) {
+        if (attempt != 0) dropAll();
+        const demi_error_kind failure = failureOf([&] { count = take(greed); });
+        require(failure == DEMI_ERROR_NONE || failure == DEMI_ERROR_OUT_OF_MEMORY, "The guest has failed");
+      }
       check(names[greed], count);
-      if (count == 0) dropAll();
+      if (count == 0) throw std::runtime_error("It got only " + guest.callStatic<std::string>("lastRefusal"));
     }
     dropAll();
     require(failureOf(throwHugeText) != DEMI_ERROR_NONE, "Nothing was thrown");

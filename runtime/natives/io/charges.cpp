@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/base/os_memory.h"
 #include "core/base/quota.h"
 #include "core/model/class.h"
 #include "gc/heap.h"
@@ -72,6 +73,12 @@ void awaitCleaners(JavaThread& thread) {
   }
 }
 
+// Memory must also fit the process's own limits, which are looked at once for each megabyte.
+bool tryTake(JavaThread& thread, Quota& quota, size_t amount) {
+  const bool startsMegabyte = &quota == &thread.vm.nativeMemory() && (quota.used() % kMB) + amount >= kMB;
+  return (!startsMegabyte || leavesMargin(amount, amount)) && quota.tryCharge(amount);
+}
+
 }  // namespace
 
 void reclaimDropped(JavaThread& thread) {
@@ -98,13 +105,13 @@ void reclaimIfGrown(JavaThread& thread) {
 }
 
 Charge::Charge(JavaThread& thread, Quota& quota, size_t amount)
-    : quota_(quota), amount_(amount), isGranted_(quota.tryCharge(amount)) {
+    : quota_(quota), amount_(amount), isGranted_(tryTake(thread, quota, amount)) {
   if (isGranted_ || amount > quota.limit()) return;
   // Other threads may take what one round frees before this one gets to it.
   for (int round = 0; round < 3 && !isGranted_; ++round) {
     const size_t before = quota.used();
     reclaimDropped(thread);
-    isGranted_ = quota.tryCharge(amount);
+    isGranted_ = tryTake(thread, quota, amount);
     if (quota.used() == before) return;
   }
 }
@@ -114,7 +121,10 @@ Charge::~Charge() {
 }
 
 void throwNativeMemoryLimit(JavaThread& thread) {
-  throwOutOfMemory(thread, "Memory outside the heap has reached its limit, DEMI_LIMIT_DIRECT_MEMORY_BYTES");
+  throwOutOfMemory(thread,
+                   thread.vm.nativeMemory().limit() == Quota::kUnlimited
+                       ? "The process has no more memory outside the heap"
+                       : "Memory outside the heap has reached its limit, DEMI_LIMIT_DIRECT_MEMORY_BYTES");
 }
 
 // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): zeroing would cost more than a small transfer
