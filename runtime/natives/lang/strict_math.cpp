@@ -1,11 +1,15 @@
 // StrictMath must match fdlibm to the bit, which no C library does. The JDK's libjava.so has it as stateless
 // functions that ignore their JNIEnv, so they are borrowed at the first call. Nothing else comes from there.
-#include <dlfcn.h>
+// The dynamic linker would bring HotSpot's libjvm.so along, which JNI libraries would then take for their VM.
+#include <memory>
+#include <stdexcept>
 
 #include "core/base/flags.h"
 #include "core/model/published.h"
+#include "runtime/natives/lang/bare_library.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/threads/java_thread.h"
 #include "runtime/vm.h"
 
 namespace demi {
@@ -15,23 +19,27 @@ constexpr auto kFdlibmNames =
     std::to_array<std::string_view>({"sin", "cos", "tan", "asin", "acos", "atan", "log", "log10", "sinh",
                                      "cosh", "tanh", "expm1", "log1p", "atan2", "IEEEremainder"});
 
-// The libraries stay open for the life of the process: libjvm.so is not made to be unloaded.
 struct Fdlibm {
+  Mutex mutex;
+  std::unique_ptr<BareLibrary> library;
   std::array<Published<void*>, kFdlibmNames.size()> functions;
 };
 
 void* openFdlibm(JavaThread& thread, std::string_view name) {
-  const std::string libraries = thread.vm.flags().JavaHome + "/lib";
-  // libjava.so names libjvm.so as a dependency, without saying where it is. It is never started.
-  void* library = dlopen((libraries + "/server/libjvm.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (library != nullptr) library = dlopen((libraries + "/libjava.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
-  const std::string symbol = fmt::format("Java_java_lang_StrictMath_{}", name);
-  void* function = library != nullptr ? dlsym(library, symbol.c_str()) : nullptr;
-  if (function == nullptr) {
-    throwNew(thread, errors::kUnsatisfiedLink, "StrictMath.{} needs the JDK's libjava.so: {}", name,
-             dlerror());
+  const std::string path = thread.vm.flags().JavaHome + "/lib/libjava.so";
+  auto& fdlibm = thread.vm.local<Fdlibm>();
+  std::string reason = "It lacks that function";
+  try {
+    // Relocating takes the dynamic linker's lock, which a thread that is loading a JNI library may hold.
+    const BlockingScope blocking(thread);
+    const Lock lock(fdlibm.mutex);
+    if (!fdlibm.library) fdlibm.library = std::make_unique<BareLibrary>(path);
+    if (void* function = fdlibm.library->find(fmt::format("Java_java_lang_StrictMath_{}", name)))
+      return function;
+  } catch (const std::runtime_error& error) {
+    reason = error.what();
   }
-  return function;
+  throwNew(thread, errors::kUnsatisfiedLink, "StrictMath.{} needs {}: {}", name, path, reason);
 }
 
 template <size_t kIndex, class... Doubles>
