@@ -10,10 +10,12 @@
 namespace demi {
 namespace {
 
-// Stands for an error that there was no memory to make. It is never written, nor freed.
+// Stands for an error that there was no memory to make. It is never written, nor destroyed.
 demi_error* noMemoryError() {
-  static const demi_error kError{.kind = DEMI_ERROR_OUT_OF_MEMORY, .message = "Out of memory"};
-  return const_cast<demi_error*>(&kError);
+  alignas(demi_error) static std::array<std::byte, sizeof(demi_error)> storage;
+  static auto* const kError =
+      new (storage.data()) demi_error{.kind = DEMI_ERROR_OUT_OF_MEMORY, .message = "Out of memory"};
+  return kError;
 }
 
 demi_error_kind kindOfThrowable(const Handle& throwable) {
