@@ -11,6 +11,12 @@ namespace {
 
 enum class CallKind : uint8_t { Virtual, Nonvirtual, Static, Constructor };
 
+// What the name of a JNI function says.
+struct CallForm {
+  CallKind kind;
+  bool returnsObject;
+};
+
 constexpr size_t kMaxArgumentSlots = 256;
 using JniValues = std::array<jvalue, kMaxArgumentSlots>;
 
@@ -37,8 +43,7 @@ Ref checkedTarget(JniEnvironment& env, const Member& member, bool wantsStatic, j
   return object;
 }
 
-jvalue callMethod(JniEnvironment& env, CallKind kind, jobject target, Method& method,
-                  const jvalue* arguments) {
+Slot callMethod(JniEnvironment& env, CallKind kind, jobject target, Method& method, const jvalue* arguments) {
   const Ref receiver = checkedTarget(env, method, kind == CallKind::Static, target);
   std::array<Slot, kMaxArgumentSlots> slots;
   size_t next = 0;
@@ -49,7 +54,7 @@ jvalue callMethod(JniEnvironment& env, CallKind kind, jobject target, Method& me
     next += slotsOf(type);
   }
   Method& callee = kind == CallKind::Virtual ? env.thread.heap.classOf(receiver).select(method) : method;
-  return env.toValue(method.resultType, callWithSlots(env.thread, callee, std::span(slots).first(next)));
+  return callWithSlots(env.thread, callee, std::span(slots).first(next));
 }
 
 jvalue callConstructor(JniEnvironment& env, jobject type, Method& constructor, const jvalue* arguments) {
@@ -63,20 +68,26 @@ jvalue callConstructor(JniEnvironment& env, jobject type, Method& constructor, c
   return {.l = object};
 }
 
-jvalue callWithValues(JNIEnv* raw, CallKind kind, jobject target, jmethodID id, const jvalue* arguments) {
+// Hosts use CallVoidMethod to ignore any result, and then have no local reference to delete.
+jvalue callWithValues(JNIEnv* raw, CallForm form, jobject target, jmethodID id, const jvalue* arguments) {
   JniEnvironment& env = JniEnvironment::of(raw);
   jvalue result{.j = 0};
   env.enter([&] {
     Method& method = methodOfId(env.thread, id);
-    result = kind == CallKind::Constructor ? callConstructor(env, target, method, arguments)
-                                           : callMethod(env, kind, target, method, arguments);
+    if (form.kind == CallKind::Constructor) {
+      result = callConstructor(env, target, method, arguments);
+      return;
+    }
+    const Slot value = callMethod(env, form.kind, target, method, arguments);
+    if (form.returnsObject == (method.resultType == JavaType::Reference))
+      result = env.toValue(method.resultType, value);
   });
   return result;
 }
 
 // C has promoted what is narrower than an int or a double.
-jvalue callWithList(JNIEnv* env, CallKind kind, jobject target, jmethodID id, va_list list) {
-  if (id == nullptr) return callWithValues(env, kind, target, id, nullptr);
+jvalue callWithList(JNIEnv* env, CallForm form, jobject target, jmethodID id, va_list list) {
+  if (id == nullptr) return callWithValues(env, form, target, id, nullptr);
   JniValues values;
   jvalue* next = values.data();
   for (const std::string_view parameter : MethodDescriptor(reinterpret_cast<Method*>(id)->descriptor())) {
@@ -89,7 +100,7 @@ jvalue callWithList(JNIEnv* env, CallKind kind, jobject target, jmethodID id, va
     }
     ++next;
   }
-  return callWithValues(env, kind, target, id, values.data());
+  return callWithValues(env, form, target, id, values.data());
 }
 
 // Every member of the union starts at its start.
@@ -101,19 +112,21 @@ T memberOf([[maybe_unused]] jvalue value) {
 // The three forms of one call. `Target` is jobject or jclass, and `Ignored` a nonvirtual call's class.
 template <class T, CallKind kKind, class Target, class... Ignored>
 struct CallFunctions {
+  static constexpr CallForm kForm{.kind = kKind, .returnsObject = std::is_same_v<T, jobject>};
+
   static T variadic(JNIEnv* env, Target target, Ignored... /*type*/, jmethodID id, ...) {
     va_list list;
     va_start(list, id);
-    const jvalue result = callWithList(env, kKind, target, id, list);
+    const jvalue result = callWithList(env, kForm, target, id, list);
     va_end(list);
     return memberOf<T>(result);
   }
   static T withList(JNIEnv* env, Target target, Ignored... /*type*/, jmethodID id, va_list list) {
-    return memberOf<T>(callWithList(env, kKind, target, id, list));
+    return memberOf<T>(callWithList(env, kForm, target, id, list));
   }
   static T withValues(JNIEnv* env, Target target, Ignored... /*type*/, jmethodID id,
                       const jvalue* arguments) {
-    return memberOf<T>(callWithValues(env, kKind, target, id, arguments));
+    return memberOf<T>(callWithValues(env, kForm, target, id, arguments));
   }
 
   static void assign(auto& variadicEntry, auto& listEntry, auto& valuesEntry) {

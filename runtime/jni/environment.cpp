@@ -79,19 +79,18 @@ jobjectRefType JniEnvironment::kindOf(jobject reference) {
 Ref JniEnvironment::resolve(jobject reference) const {
   DEMI_ASSERT(!thread.isBlocked());
   if (reference == nullptr) return Ref::Null;
-  if (tagOf(reference) == JNILocalRefType) return rootOf<Handle>(reference)->ref();
+  if (tagOf(reference) == JNILocalRefType) return rootOf<Local>(reference)->object.ref();
   const Ref object = *rootOf<Ref>(reference);
   return tagOf(reference) == JNIWeakGlobalRefType ? thread.heap.keepAlive(object) : object;
 }
 
 jobject JniEnvironment::newLocal(Ref object) {
   if (object == Ref::Null) return nullptr;
-  if (deleted_.size() == (frames_.empty() ? 0 : frames_.back().deleted)) {
-    return tagRoot(&locals_.emplace_back(thread, object), JNILocalRefType);
-  }
-  Handle* local = deleted_.back();
-  deleted_.pop_back();
-  *local = Handle(thread, object);
+  Local*& deleted = deletedAt(frames_.size());
+  if (deleted == nullptr)
+    return tagRoot(&locals_.emplace_back(thread, object, frames_.size()), JNILocalRefType);
+  Local* local = std::exchange(deleted, deleted->nextDeleted);
+  local->object = Handle(thread, object);
   return tagRoot(local, JNILocalRefType);
 }
 
@@ -106,9 +105,9 @@ void JniEnvironment::deleteReference(jobject reference, jobjectRefType kind) {
   if (kind != JNILocalRefType) {
     (kind == JNIGlobalRefType ? thread.vm.globalRoots() : thread.vm.weakRoots())
         .remove(rootOf<Ref>(reference));
-  } else if (auto* local = rootOf<Handle>(reference); *local) {
-    *local = Handle();
-    deleted_.push_back(local);
+  } else if (auto* local = rootOf<Local>(reference); local->object && local->depth <= frames_.size()) {
+    local->object = Handle();
+    local->nextDeleted = std::exchange(deletedAt(local->depth), local);
   }
 }
 
@@ -120,7 +119,6 @@ void JniEnvironment::dropFrame() {
   const Frame frame = frames_.back();
   frames_.pop_back();
   while (locals_.size() > frame.locals) locals_.pop_back();
-  deleted_.resize(frame.deleted);
 }
 
 void JniEnvironment::setException(const Handle& exception) {

@@ -57,7 +57,7 @@ class JniEnvironment : public JNIEnv, Pinned {
   static jobjectRefType kindOf(jobject reference);
 
   void pushFrame(bool belongsToCall = false) {
-    frames_.push_back({.locals = locals_.size(), .deleted = deleted_.size(), .belongsToCall = belongsToCall});
+    frames_.push_back({.locals = locals_.size(), .belongsToCall = belongsToCall});
   }
   // Does nothing unless the current native method has pushed one.
   void popFrame();
@@ -80,9 +80,18 @@ class JniEnvironment : public JNIEnv, Pinned {
  private:
   friend class NativeCallScope;
 
+  struct Local {
+    Local(JavaThread& owner, Ref referent, size_t openFrames) : object(owner, referent), depth(openFrames) {}
+
+    Handle object;
+    size_t depth;  // how many frames were open when it was made
+    Local* nextDeleted = nullptr;
+  };
+
   struct Frame {
     size_t locals;
-    size_t deleted;
+    // For reuse, so that a loop which deletes what it makes needs no more room.
+    Local* deleted = nullptr;
     bool belongsToCall;  // and is not PopLocalFrame's to pop
   };
 
@@ -110,9 +119,10 @@ class JniEnvironment : public JNIEnv, Pinned {
   }
   void catchPendingException();
   void dropFrame();
+  Local*& deletedAt(size_t depth) { return depth == 0 ? deletedOutsideFrames_ : frames_[depth - 1].deleted; }
 
-  std::deque<Handle> locals_;
-  std::vector<Handle*> deleted_;  // for reuse, so that a loop which deletes what it makes needs no more room
+  std::deque<Local> locals_;
+  Local* deletedOutsideFrames_ = nullptr;
   std::vector<Frame> frames_;
   Handle exception_;
   bool hasException_ = false;

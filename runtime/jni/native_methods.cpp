@@ -74,6 +74,12 @@ bool bindBySymbol(JavaThread& thread, Method& method, const std::string& symbol)
 }  // namespace
 
 void bindJniFunction(Method& method, void* address) {
+  // Each binding lasts as long as the class, and some libraries register theirs again at every use.
+  if (const ForeignFunction* bound = method.body().foreignFunction.get();
+      bound != nullptr && bound->convention == ForeignFunction::Convention::Jni &&
+      bound->address == address) {
+    return;
+  }
   bindForeignFunction(method, address == nullptr ? nullptr : std::make_unique<JniFunction>(method, address));
 }
 
