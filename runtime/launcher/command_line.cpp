@@ -157,7 +157,7 @@ class CommandLineParser {
       action = Action::RunJar;
     } else if (!sourceVersion_.empty() || (name.ends_with(".java") && environment_.exists(name))) {
       action = Action::RunSource;
-    } else if (name.ends_with(".j") && environment_.exists(name)) {
+    } else if ((name.ends_with(".j") || name.ends_with(".J")) && environment_.exists(name)) {
       action = Action::RunAssembly;
     }
     finish(action, name);

@@ -127,7 +127,7 @@ TEST_CASE_FIXTURE(FakeEnvironment, "a refusal names the cause") {
 }
 
 TEST_CASE_FIXTURE(FakeEnvironment, "what follows the program is its own") {
-  files = {{"A.java", ""}, {"A.j", ""}};
+  files = {{"A.java", ""}, {"A.j", ""}, {"A.J", ""}};
   const ParsedCommand command = parse("-Da=b=c Main -version @file ''");
   CHECK(command.target == "Main");
   CHECK(command.arguments == Words{"-version", "@file", ""});
@@ -137,6 +137,7 @@ TEST_CASE_FIXTURE(FakeEnvironment, "what follows the program is its own") {
   CHECK(parse("B.java").action == Command::Action::RunClass);
   CHECK(parse("--source 11 script").action == Command::Action::RunSource);
   CHECK(parse("A.j").action == Command::Action::RunAssembly);
+  CHECK(parse("A.J").action == Command::Action::RunAssembly);
   CHECK(parse("-jar -Xint a.jar x").target == "a.jar");
   CHECK(parse("-p mods -m a/b.C -Xint").arguments == Words{"-Xint"});
   CHECK(property("--module=a/b.C", "jdk.module.main") == "a");
