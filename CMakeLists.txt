@@ -11,7 +11,8 @@ demi_floor(core LINKS fmt_headers ZLIB::ZLIB Threads::Threads demi_allocator)
 demi_floor(codecache LINKS demi_core)
 demi_floor(gc LINKS demi_codecache EXCLUDE ${DEMI_LEFT_OUT_OF_GC})
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
-demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS} EXCLUDE "/(launcher/main|module_saver/main|shared_library)\\.cpp$")
+demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
+           EXCLUDE "/(launcher/(main|signals|allocator)|module_saver/main|libjvm/forwarders|shared_library)\\.cpp$")
 target_include_directories(demi_runtime PUBLIC include)
 include(cmake/Jni.cmake)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
@@ -19,16 +20,7 @@ target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}"
 set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS "-O2;$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize>")
 
-add_executable(demi runtime/launcher/main.cpp)
-target_link_libraries(demi PRIVATE demi_runtime)
-# Loading the shared C++ library would be a tenth of a short run.
-target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
-# mimalloc's operator new aborts where it should throw. The C++ library's throws, and still calls its malloc.
-if(NOT DEMI_SANITIZE)
-  target_link_options(demi PRIVATE LINKER:--undefined=_Znwm,--undefined=_Znam,--undefined=_ZnwmSt11align_val_t
-                                   LINKER:-l:libstdc++.a)
-endif()
-
+include(cmake/Launcher.cmake)
 include(cmake/SharedLibrary.cmake)
 include(cmake/SavedModules.cmake)
 if(PROJECT_IS_TOP_LEVEL)

@@ -14,5 +14,6 @@ if(DEMI_SANITIZE)
   set_source_files_properties(core/base/arena.cpp PROPERTIES COMPILE_DEFINITIONS DEMI_SYSTEM_ALLOCATOR)
 else()
   find_package(mimalloc REQUIRED)
-  target_link_libraries(demi_allocator INTERFACE mimalloc)
+  # The launcher opens it by itself: see runtime/launcher/allocator.cpp.
+  target_link_libraries(demi_allocator INTERFACE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:DEMI_OPENS_MIMALLOC>>>:mimalloc>)
 endif()

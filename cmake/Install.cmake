@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/demi)
 install(TARGETS demi)
 install(TARGETS libdemi EXPORT demi)
+install(TARGETS demi_libjvm DESTINATION ${CMAKE_INSTALL_LIBDIR}/${DEMI_LIBJVM_FOLDER})
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY docs/ TYPE DOC)
 

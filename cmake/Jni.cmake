@@ -6,6 +6,27 @@ if(NOT DEMI_JNI_INCLUDE)
 endif()
 target_include_directories(demi_runtime SYSTEM PRIVATE ${DEMI_JNI_INCLUDE} ${DEMI_JNI_INCLUDE}/linux)
 
+function(demi_export_as_libjvm target)
+  set(versions ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${versions})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${versions})
+endfunction()
+
+# See runtime/jni/libjvm/forwarders.h. It lies in a folder beside libdemi.so, where no search for libjvm.so looks.
+set(DEMI_LIBJVM_FOLDER demi-jni)
+add_library(demi_libjvm SHARED runtime/jni/libjvm/forwarders.cpp)
+target_include_directories(demi_libjvm PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(demi_libjvm SYSTEM PRIVATE ${DEMI_JNI_INCLUDE} ${DEMI_JNI_INCLUDE}/linux)
+set(library_folder ${PROJECT_BINARY_DIR})
+if(CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+  set(library_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+endif()
+set_target_properties(demi_libjvm PROPERTIES OUTPUT_NAME jvm
+                      LIBRARY_OUTPUT_DIRECTORY ${library_folder}/${DEMI_LIBJVM_FOLDER})
+demi_export_as_libjvm(demi_libjvm)
+set_source_files_properties(runtime/jni/libjvm_name.cpp PROPERTIES
+                            COMPILE_DEFINITIONS DEMI_LIBJVM_FOLDER="${DEMI_LIBJVM_FOLDER}")
+
 # Debian keeps JNI libraries in a folder that is named after the architecture.
 set_source_files_properties(runtime/natives/internal/system_props.cpp PROPERTIES
                             COMPILE_DEFINITIONS DEMI_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

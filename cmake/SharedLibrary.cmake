@@ -9,6 +9,7 @@ target_include_directories(libdemi INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 target_link_libraries(libdemi PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,demi_runtime>)
+add_dependencies(libdemi demi_libjvm)
 
 # mimalloc defines malloc and operator new. Named after the libraries that also do, it replaces neither. They are
 # options because CMake would drop them from the list of libraries, as implied.

@@ -129,18 +129,30 @@ bool Vm::shutDown() {
     });
   }
   const bool isFirst = !isTerminating() && printReports(closer);
-  if (isFirst) terminate(Ending::Exit);
+  if (isFirst && !config().ownsProcess) terminate(Ending::Exit);
+  // The host must not end the process under a thread that has begun to.
+  if (!isFirst) completes(closer, [&] { awaitEnding(closer); });
   threads_->detach(closer);
+  if (isFirst && config().ownsProcess) threads_->holdForExit();
   return isFirst;
 }
 
 void Vm::halt(JavaThread& thread, int status) {
   if (printReports(thread)) {
     exitStatus_.set(status);
-    if (config().onExit) config().onExit(status);
+    if (config().onExit) {
+      // The host may call exit(), whose handlers may use the VM, or wait for threads that do.
+      const BlockingScope blocking(thread);
+      if (config().ownsProcess) threads_->holdForExit();
+      config().onExit(status);
+    }
     terminate(Ending::Exit);
   }
-  // Another thread got here first, and is about to end the VM.
+  awaitEnding(thread);
+}
+
+// Unless the VM has ended, another thread got to print the reports, and is about to end it.
+void Vm::awaitEnding(JavaThread& thread) const {
   for (;; thread.poll()) {
     const BlockingScope blocking(thread);
     if (!isTerminating()) thread.event.park(kNoDeadline);

@@ -90,6 +90,7 @@ class Vm : Pinned {
   void* findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy);
   // False if another thread has done so.
   bool printReports(JavaThread& thread);
+  [[noreturn]] void awaitEnding(JavaThread& thread) const;
 
   Parts* parts_ = nullptr;
   // The parts that hot paths reach.

@@ -53,6 +53,8 @@ struct VmConfig {
 
   // Called by System.exit once the VM has printed its reports. If it returns, the VM terminates its threads.
   std::function<void(int status)> onExit;
+  // See demi_signal_callback.
+  std::function<intptr_t(int number, intptr_t action)> onSignalAction;
 };
 
 // Why a VM could not be created or booted, worded for its user.

@@ -166,12 +166,28 @@ DEMI_API void demi_config_add_option(demi_config* config, const char* option);
 DEMI_API void demi_config_grant(demi_config* config, uint32_t grants);
 DEMI_API void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value);
 /* For a host that exists only to run this VM, as a launcher does. Closing System.in, out or err then points
- * that descriptor at /dev/null, and a write may raise SIGPIPE or SIGXFSZ, which the host must expect. */
+ * that descriptor at /dev/null, and a write may raise SIGPIPE or SIGXFSZ, which the host must expect.
+ * When Java exits, or demi_shut_down returns, the VM is not finished: its threads stand still instead of
+ * unwinding, so that the host can call exit(), whose handlers may still use the VM. */
 DEMI_API void demi_config_own_process(demi_config* config);
 /* Without this, output goes to descriptors 1 and 2. */
 DEMI_API void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data);
 /* Called by System.exit after the shutdown hooks, before the VM's threads are stopped. */
 DEMI_API void demi_config_on_exit(demi_config* config, demi_exit_callback callback, void* data);
+
+/* What is done when a signal arrives. Any other value is the address of a C handler. */
+typedef enum demi_signal_action {
+  DEMI_SIGNAL_UNCHANGED = -1,
+  DEMI_SIGNAL_DEFAULT,
+  DEMI_SIGNAL_IGNORE,
+  DEMI_SIGNAL_JAVA /* the host catches it, and calls demi_deliver_signal */
+} demi_signal_action;
+/* Gives the signal that action in the process, and returns the one that it had. It must not call into the VM.
+ */
+typedef intptr_t (*demi_signal_callback)(void* data, int number, intptr_t action);
+/* Lets Java code decide about the process's signals, as sun.misc.Signal.handle does, and the boot for SIGINT,
+ * SIGTERM and SIGHUP. Without this the VM only remembers what Java wants. */
+DEMI_API void demi_config_on_signal_action(demi_config* config, demi_signal_callback callback, void* data);
 
 /* The value that the options and limits give to an -XX flag, such as "67108864" for "MaxHeapSize" or "false"
  * for "PrintCompilation". It fails if one of them is bad, so it also checks a user's options without a VM. */
@@ -203,6 +219,10 @@ DEMI_API demi_error* demi_destroy(demi_vm* vm);
 /* Runs the handler that Java has for a signal, such as SIGINT's, which runs the shutdown hooks and exits. Not
  * for use inside a signal handler. `handled` is false if Java leaves the signal to its default action. */
 DEMI_API demi_error* demi_deliver_signal(demi_vm* vm, int number, bool* handled);
+/* For the host's handler of SIGBUS, and safe in one: `address` is its si_addr. True if this thread's Java
+ * code has touched a file that it had mapped, and that has shrunk or cannot be read. The handler then
+ * returns, and the thread soon throws InternalError. */
+DEMI_API bool demi_handle_bus_error(void* address);
 
 /* ---- Looking inside ---- */
 

@@ -594,6 +594,10 @@ class Config {
     return apply(demi_config_on_exit, forward, keep(std::move(exit)));
   }
 
+  Config& onSignalAction(demi_signal_callback callback, void* data = nullptr) {
+    return apply(demi_config_on_signal_action, callback, data);
+  }
+
   std::string flag(const std::string& name) const {
     char* value = nullptr;
     detail::check(demi_config_get_flag(get(), name.c_str(), &value));

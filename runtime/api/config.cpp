@@ -57,10 +57,11 @@ Grants grantsOf(uint32_t bits) {
 constexpr const char* kNoMemoryForConfig = "There was no memory for the config";
 
 // Stands for a config that there was no memory to make, since NULL would be one without limits. It is never
-// written, nor freed.
+// written, nor destroyed.
 demi_config* noMemoryConfig() {
-  static const demi_config kConfig{.fault = kNoMemoryForConfig};
-  return const_cast<demi_config*>(&kConfig);
+  alignas(demi_config) static std::array<std::byte, sizeof(demi_config)> storage;
+  static auto* const kConfig = new (storage.data()) demi_config{.fault = kNoMemoryForConfig};
+  return kConfig;
 }
 
 VmOptions optionsOf(const demi_config& config) {
@@ -113,6 +114,8 @@ Settings settingsFor(const demi_config& config) {
       callback(data, status);
     };
   }
+  if (config.onSignalAction != nullptr)
+    result.onSignalAction = std::bind_front(config.onSignalAction, config.signalData);
   return settings;
 }
 
@@ -172,6 +175,13 @@ void demi_config_on_exit(demi_config* config, demi_exit_callback callback, void*
   demi::editConfig(config, true, [=] {
     config->onExit = callback;
     config->exitData = data;
+  });
+}
+
+void demi_config_on_signal_action(demi_config* config, demi_signal_callback callback, void* data) {
+  demi::editConfig(config, true, [=] {
+    config->onSignalAction = callback;
+    config->signalData = data;
   });
 }
 

@@ -19,6 +19,8 @@ struct demi_config {
   void* outputData = nullptr;
   demi_exit_callback onExit = nullptr;
   void* exitData = nullptr;
+  demi_signal_callback onSignalAction = nullptr;
+  void* signalData = nullptr;
   // The first thing that went wrong while it was filled in.
   const char* fault = nullptr;
 };

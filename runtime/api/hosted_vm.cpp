@@ -5,6 +5,7 @@
 #include "runtime/boot.h"
 #include "runtime/natives/internal/signal.h"
 #include "runtime/support/fields.h"
+#include "runtime/threads/mapping_faults.h"
 #include "runtime/threads/thread_registry.h"
 
 demi_vm::demi_vm(const demi_config& config)
@@ -132,3 +133,5 @@ demi_error* demi_deliver_signal(demi_vm* vm, int number, bool* handled) {
     *handled = dispatchSignal(thread, number);
   });
 }
+
+bool demi_handle_bus_error(void* address) { return demi::survivesMappingFault(address); }

@@ -451,7 +451,11 @@ backEdge: {
     NEXT(offset);
   pc += offset;
   SAVE();
-  if (!completes(thread, [&thread] { thread.poll(); })) goto unwind;
+  if (!completes(thread, [&thread] {
+        thread.poll();
+        thread.checkMappedAccesses();
+      }))
+    goto unwind;
   NMethod* code = isNotable ? thread.vm.tiering().onBackEdges(thread, *frame) : nullptr;
   if (code == nullptr) goto resume;
   const std::optional<Slot> finished = thread.vm.tiering().enterOsr(thread, *frame, *code);

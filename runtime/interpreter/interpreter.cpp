@@ -151,6 +151,7 @@ Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexc
   completes(thread, [&] {
     const bool isReady = isBound(method.body()) && !method.access.isSynchronized();
     result = isReady ? runNative(thread, method, arguments) : bindLockAndRun(thread, method, arguments);
+    thread.checkMappedAccesses();
   });
   return result;
 }

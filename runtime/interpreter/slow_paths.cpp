@@ -298,6 +298,7 @@ void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) no
       enterMonitor(thread, lockedObject(frame));
     }
     thread.poll();
+    thread.checkMappedAccesses();
     if (isNotable) thread.vm.tiering().onInvocations(thread, method);
   });
 }

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "runtime/jni/functions.h"
+#include "runtime/loader/class_loading.h"
 #include "runtime/support/allocation.h"
 
 namespace demi {
@@ -72,6 +73,10 @@ void checkStore(JavaThread& thread, const Class& element, const Handle& value) {
 }
 
 Handle newFilledArray(JniEnvironment& env, jsize length, Class& element, const Handle& value) {
+  if (element.isPrimitive())
+    throwNew(env.thread, errors::kIllegalArgument, "Expected a class of objects, but got {}",
+             element.javaName());
+  initializeClass(env.thread, element);
   checkStore(env.thread, element, value);
   const Handle array = newObjectArray(env.thread, element, length);
   for (jsize i = 0; value && i < length; ++i) array.setElement(i, value);

@@ -41,6 +41,8 @@ Handle findClassByName(JniEnvironment& env, const char* text) {
 
 Handle defineClassFromMemory(JniEnvironment& env, const char* name, const Handle& loader, const jbyte* file,
                              jsize size) {
+  if (loader) requireInstance(env.thread, loader, "java/lang/ClassLoader");
+  if (size > 0) required(env.thread, file);
   const ClassDefinition definition{
       .file = {reinterpret_cast<const uint8_t*>(file), static_cast<size_t>(std::max(size, 0))},
       .name = name == nullptr ? "" : name,
@@ -90,7 +92,9 @@ jfieldID findFieldId(JniEnvironment& env, Class& type, const char* name, const c
 
 template <class Id, auto reflected>
 Id idOfReflected(JniEnvironment& env, const Handle& object) {
-  auto& member = reflected(requireNonNull(env.thread, object));
+  requireInstance(env.thread, object,
+                  std::is_same_v<Id, jfieldID> ? "java/lang/reflect/Field" : "java/lang/reflect/Executable");
+  auto& member = reflected(object);
   initializeClass(env.thread, *member.holder);
   return reinterpret_cast<Id>(&member);
 }

@@ -53,6 +53,8 @@ inline Field& fieldOfId(JavaThread& thread, jfieldID id) {
   return required(thread, reinterpret_cast<Field*>(id));
 }
 
+// Throws NullPointerException or ClassCastException unless it is one of the boot loader's class `className`.
+void requireInstance(JavaThread& thread, const Handle& object, std::string_view className);
 // AllocObject.
 Handle allocateUninitialized(JavaThread& thread, Class& type);
 // Memory that foreign code gives back through a Release function, which frees it.

@@ -3,7 +3,8 @@
 #include <cstdio>
 
 #include "runtime/boot.h"
-#include "runtime/jni/environment.h"
+#include "runtime/jni/functions.h"
+#include "runtime/jni/host_options.h"
 #include "runtime/jni/process.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
@@ -20,42 +21,36 @@ bool isInvocationVersion(jint version) {
   return version != JNI_VERSION_1_1 && isSupportedJniVersion(version);
 }
 
-// Whether the last option is one that JNI lets a host ask to have ignored.
-bool endsInForeignOption(std::span<const std::string> options) {
-  if (!options.back().starts_with("-X") && !options.back().starts_with('_')) return false;
-  try {
-    parseVmOptions(options);
-    return false;
-  } catch (const BadOption& error) {
-    return std::string_view(error.what()).starts_with("Unrecognized");
-  }
-}
+class HookedLog final : public LogOutputs {
+ public:
+  HookedLog(const LogOptions& options, const JniHooks& hooks) : LogOutputs(options), hooks_(hooks) {}
 
-VmOptions readInitArguments(const JavaVMInitArgs& arguments) {
-  std::vector<std::string> texts;
-  void (*onExit)(jint) = nullptr;
-  for (const JavaVMOption& option : std::span(arguments.options, std::max(arguments.nOptions, 0))) {
-    const std::string_view text = option.optionString;
-    if (text == "exit") onExit = reinterpret_cast<void (*)(jint)>(option.extraInfo);
-    if (text == "exit" || text == "abort" || text == "vfprintf") continue;
-    texts.emplace_back(text);
-    if (arguments.ignoreUnrecognized != JNI_FALSE && endsInForeignOption(texts)) texts.pop_back();
-  }
-  VmOptions options = parseVmOptions(texts);
-  options.config.onExit = onExit;
-  return options;
-}
+ protected:
+  void print(FILE* stream, std::string_view text) override { hooks_.print(stream, text); }
 
-JniEnvironment& createVm(const JavaVMInitArgs& arguments) {
+ private:
+  JniHooks hooks_;
+};
+
+JniEnvironment& createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks) {
   const JavaArithmeticScope arithmetic;
-  VmOptions options = readInitArguments(arguments);
+  freeRetiredVms();
+  VmOptions options = parseVmOptions(collectHostOptions(arguments));
   for (const std::string& warning : options.warnings)
-    std::fprintf(stderr, "Demi warning: %s\n", warning.c_str());
-  auto owned = std::make_unique<JniVm::Owned>(std::make_shared<LogOutputs>(options.logging));
+    hooks.print(stderr, fmt::format("Demi warning: {}\n", warning));
+  auto owned = std::make_unique<JniVm::Owned>(std::make_shared<HookedLog>(options.logging, hooks));
   options.config.log = owned->log.get();
   options.config.flags.JavaHome = findJavaHome(options.config.flags.JavaHome);
+  if (hooks.onExit != nullptr) {
+    // Such a hook is written to end the process.
+    options.config.onExit = [hook = hooks.onExit, &vm = owned->vm](int status) {
+      vm->threads().holdForExit();
+      hook(status);
+    };
+  }
   owned->vm = std::make_shared<Vm>(std::move(options.config));
   Vm& vm = *owned->vm;
+  vm.local<JniHooks>() = hooks;
   JavaThread& main = vm.boot();
   vm.threads().makeIdle(main, true);
   JniVm::of(vm).owned = owned.release();
@@ -68,6 +63,7 @@ void nameForeignThread(JavaThread& thread, const JavaVMAttachArgs& arguments) {
           ? arguments.name
           : fmt::format("Thread-{}", callStatic<int32_t>(thread, "java/lang/Thread", "nextThreadNum", "()I"));
   if (const Handle group = JniEnvironment::of(thread).handle(arguments.group)) {
+    requireInstance(thread, group, "java/lang/ThreadGroup");
     thread.vm.threads().createThreadObject(thread, name, group);
   } else {
     nameAttachedThread(thread, name.c_str());
@@ -77,7 +73,9 @@ void nameForeignThread(JavaThread& thread, const JavaVMAttachArgs& arguments) {
 JavaThread* attachForeignThread(Vm& vm, const JavaVMAttachArgs* arguments, bool isDaemon) try {
   const JavaArithmeticScope arithmetic;
   const bool hasArguments = arguments != nullptr && isInvocationVersion(arguments->version);
+  if (vm.isTerminating()) return nullptr;
   JavaThread& thread = vm.threads().attach(isDaemon);
+  vm.threads().noteAttachedByJni(thread);
   if (completes(thread, [&] { nameForeignThread(thread, hasArguments ? *arguments : JavaVMAttachArgs{}); })) {
     vm.threads().makeIdle(thread, !isDaemon);
     return &thread;
@@ -112,6 +110,7 @@ jint detachCurrentThread(JavaVM* javaVm) {
     // An exception that is still pending is reported as uncaught.
     JniEnvironment& env = JniEnvironment::of(*thread);
     env.enter([&] { thread->pendingException = env.takeException().ref(); });
+    const JavaArithmeticScope arithmetic;
     vm.threads().detachIdle(*thread);
     return JNI_OK;
   });
@@ -133,12 +132,18 @@ jint destroyVm(JavaVM* javaVm) {
   const bool mayDestroy =
       jniVm.owned != nullptr && jniVm.use(JNI_ERR, [](Vm& /*vm*/) { return JNI_OK; }) == JNI_OK;
   if (!mayDestroy || detachCurrentThread(javaVm) != JNI_OK) return JNI_ERR;
-  const std::unique_ptr<JniVm::Owned> owned(jniVm.owned.exchange(nullptr));
+  std::unique_ptr<JniVm::Owned> owned(jniVm.owned.exchange(nullptr));
   if (!owned) return JNI_ERR;
   Vm& vm = *owned->vm;
   const JavaArithmeticScope arithmetic;
-  if (!vm.isTerminating()) vm.shutDown();
+  try {
+    if (!vm.isTerminating()) vm.shutDown();
+  } catch (const std::bad_alloc&) {
+    // There is no stack for the thread that would run the hooks.
+    vm.terminate();
+  }
   jniVm.close();
+  retireVm(std::move(owned));
   return JNI_OK;
 }
 
@@ -164,16 +169,19 @@ jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
   *pvm = nullptr;
   *penv = nullptr;
   if (JNI_GetDefaultJavaVMInitArgs(args) != JNI_OK) return JNI_EVERSION;
+  const auto& arguments = *static_cast<JavaVMInitArgs*>(args);
+  const auto hooks = demi::JniHooks::in(arguments);
   try {
-    demi::JniEnvironment& env = demi::createVm(*static_cast<JavaVMInitArgs*>(args));
+    demi::JniEnvironment& env = demi::createVm(arguments, hooks);
     *pvm = &demi::JniVm::of(env.thread.vm);
     *penv = static_cast<JNIEnv*>(&env);
     return JNI_OK;
   } catch (const demi::BadOption& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    hooks.print(stderr, fmt::format("{}\n", error.what()));
     return JNI_EINVAL;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "Error occurred during initialization of VM\n%s\n", error.what());
+    hooks.print(stderr, fmt::format("Error occurred during initialization of VM\n{}\n", error.what()));
+    if (hooks.onAbort != nullptr) hooks.onAbort();
     return JNI_ERR;
   }
 }
@@ -181,7 +189,7 @@ jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
 jint JNI_GetCreatedJavaVMs(JavaVM** buffer, jsize capacity, jsize* count) {
   const std::vector<JavaVM*> vms = demi::JniVm::alive();
   const auto total = static_cast<jsize>(vms.size());
-  std::copy_n(vms.begin(), std::clamp(capacity, 0, total), buffer);
+  if (buffer != nullptr) std::copy_n(vms.begin(), std::clamp(capacity, 0, total), buffer);
   if (count != nullptr) *count = total;
   return JNI_OK;
 }

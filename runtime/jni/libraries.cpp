@@ -1,10 +1,16 @@
 // The natives of jdk.internal.loader.NativeLibraries, behind System.load and System.loadLibrary.
 #include <dlfcn.h>
 
+#include <cfenv>
+
+#include "core/base/split.h"
+#include "core/model/method.h"
 #include "runtime/jni/environment.h"
+#include "runtime/jni/libjvm_name.h"
 #include "runtime/jni/process.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/fields.h"
+#include "runtime/support/stack_walk.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"
 #include "runtime/vm_config.h"
@@ -13,99 +19,183 @@ namespace demi {
 namespace {
 
 // The JDK's libraries whose natives are Demi's own, so that there is nothing to load.
-constexpr auto kBuiltInLibraries = std::to_array<std::string_view>(
-    {"extnet", "java", "jimage", "management", "management_ext", "net", "nio", "prefs", "zip"});
+constexpr std::string_view kBuiltInLibraries =
+    "extnet java jimage management management_ext net nio prefs zip";
 // Java takes 0 for "not loaded".
 constexpr int64_t kBuiltInHandle = 1;
 
-Handle findBuiltInLibrary(JavaThread& thread, const Handle& fileName) {
-  const std::string file = toUtf8(thread, fileName);
-  for (const std::string_view name : kBuiltInLibraries) {
-    if (file == fmt::format("lib{}.so", name)) return newString(thread, name);
-  }
-  return {};
+// "net" for "libnet.so". Empty if it has another form.
+std::string_view libraryNameIn(std::string_view file) {
+  constexpr std::string_view kSuffix = ".so";
+  if (!skipPrefix(file, "lib") || !file.ends_with(kSuffix)) return {};
+  return file.substr(0, file.size() - kSuffix.size());
 }
 
-void* openLibrary(JavaThread& thread, const std::string& path) {
+bool isBuiltInLibrary(std::string_view name) { return !name.empty() && isOneOf(name, kBuiltInLibraries); }
+
+// The dynamic linker's lock may be held by a thread that is running some library's constructors.
+void* findSymbol(JavaThread& thread, void* library, const std::string& symbol) {
+  const BlockingScope blocking(thread);
+  return dlsym(library, symbol.c_str());
+}
+
+// The host, and the libraries that it has made global. Closing it does nothing.
+void* wholeProcess(JavaThread& thread) {
+  const BlockingScope blocking(thread);
+  return dlopen(nullptr, RTLD_LAZY);
+}
+
+// A library L is linked statically if the process has this function.
+void* findStaticOnLoad(JavaThread& thread, std::string_view name) {
+  return findSymbol(thread, wholeProcess(thread), fmt::format("JNI_OnLoad_{}", name));
+}
+
+// The class library tells only the file's name. If it is searching its folders, the JDK's comes first.
+// Otherwise System.load was given a path, and the file is the user's own, whatever it is called.
+bool isSearchingForLibrary(JavaThread& thread) {
+  constexpr int kSearchDepth = 3;
+  int depth = 0;
+  bool isSearching = false;
+  walkStack(thread, [&](const JavaFrame& frame) {
+    isSearching = frame.method->name() == "findFromPaths";
+    return ++depth < kSearchDepth;
+  });
+  return isSearching;
+}
+
+Handle findBuiltInLibrary(JavaThread& thread, const Handle& fileName) {
+  const std::string file = toUtf8(thread, fileName);
+  const std::string_view name = libraryNameIn(file);
+  const bool isFound = isBuiltInLibrary(name) ? isSearchingForLibrary(thread)
+                                              : thread.vm.config().grants.nativeLibraries &&
+                                                    findStaticOnLoad(thread, name) != nullptr;
+  return isFound ? newString(thread, name) : Handle();
+}
+
+// A library's constructors may ask for the VM, and may change the floating-point mode, as -ffast-math's do.
+void* openSharedObject(JavaThread& thread, const std::string& path) {
+  JniVm::of(thread.vm);
+  const BlockingScope blocking(thread);
+  std::fenv_t mode;
+  std::fegetenv(&mode);
+  freeRetiredVms();
+  answerAsLibjvm();
+  void* library = dlopen(path.c_str(), RTLD_LAZY);
+  if (library != nullptr && giveUpIfLeftOpen(library)) {
+    dlclose(library);
+    library = dlopen(path.c_str(), RTLD_LAZY);
+  }
+  std::fesetenv(&mode);
+  return library;
+}
+
+[[noreturn]] void throwLibraryTaken(JavaThread& thread, const std::string& name) {
+  throwNew(thread, errors::kUnsatisfiedLink, "Native Library {} already loaded in another VM", name);
+}
+
+// A library that the VM has claimed.
+struct JniLibrary {
+  void* claim;
+  void* symbols;       // for dlsym
+  std::string suffix;  // of its JNI_OnLoad and JNI_OnUnload
+};
+
+JniLibrary openLibrary(JavaThread& thread, const std::string& path) {
   if (!thread.vm.config().grants.nativeLibraries) {
     throwNew(thread, errors::kUnsatisfiedLink, "{}: This VM lacks the grant DEMI_GRANT_NATIVE_LIBRARIES",
              path);
   }
-  if (path.starts_with(thread.vm.flags().JavaHome + "/lib/")) {
-    throwNew(thread, errors::kUnsatisfiedLink,
-             "{}: Demi does not support this library of the JDK, which needs HotSpot", path);
+  void* library = openSharedObject(thread, path);
+  if (library == nullptr) throwNew(thread, errors::kUnsatisfiedLink, "{}: {}", path, std::string(dlerror()));
+  if (!claimLibrary(thread.vm, library, false)) {
+    dlclose(library);
+    throwLibraryTaken(thread, path);
   }
-  void* library = nullptr;
+  return {.claim = library, .symbols = library};
+}
+
+JniLibrary staticLibrary(JavaThread& thread, const std::string& name) {
+  return {.claim = findStaticOnLoad(thread, name), .symbols = wholeProcess(thread), .suffix = "_" + name};
+}
+
+JniLibrary openStaticLibrary(JavaThread& thread, const std::string& name) {
   {
     const BlockingScope blocking(thread);
-    library = dlopen(path.c_str(), RTLD_LAZY);
+    freeRetiredVms();
   }
-  if (library == nullptr) throwNew(thread, errors::kUnsatisfiedLink, "{}: {}", path, std::string(dlerror()));
-  if (!claimLibrary(thread.vm, library)) {
-    dlclose(library);
-    throwNew(thread, errors::kUnsatisfiedLink, "Native Library {} already loaded in another VM", path);
-  }
+  JniLibrary library = staticLibrary(thread, name);
+  if (!claimLibrary(thread.vm, library.claim, true)) throwLibraryTaken(thread, name);
   return library;
 }
 
-jint runOnLoad(JavaThread& thread, void* library) {
+jint runOnLoad(JavaThread& thread, const JniLibrary& library) {
   jint version = JNI_VERSION_1_1;
   JavaVM* vm = &JniVm::of(thread.vm);
+  void* hook = findSymbol(thread, library.symbols, "JNI_OnLoad" + library.suffix);
+  if (hook == nullptr) return version;
   NativeCallScope(JniEnvironment::of(thread)).run([&] {
-    if (auto* hook = reinterpret_cast<decltype(&JNI_OnLoad)>(dlsym(library, "JNI_OnLoad")))
-      version = hook(vm, nullptr);
+    version = reinterpret_cast<decltype(&JNI_OnLoad)>(hook)(vm, nullptr);
   });
   return version;
 }
 
-void closeLibrary(JavaThread& thread, void* library) {
+void closeLibrary(JavaThread& thread, const JniLibrary& library) {
   const BlockingScope blocking(thread);
-  giveUpLibrary(library);
+  giveUpLibrary(library.claim);
 }
 
-bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& name, bool isBuiltIn,
+// Throws for any other file in the JDK's folder of libraries.
+bool isBuiltInFile(JavaThread& thread, const std::string& path) {
+  std::string_view file = path;
+  if (!skipPrefix(file, thread.vm.flags().JavaHome + "/lib/")) return false;
+  if (isBuiltInLibrary(libraryNameIn(file))) return true;
+  throwNew(thread, errors::kUnsatisfiedLink,
+           "{}: Demi does not support this library of the JDK, which needs HotSpot", path);
+}
+
+// `isLinkedIn` says that findBuiltInLibrary has given the name. Otherwise it is a canonical path.
+bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& nameOrPath, bool isLinkedIn,
                        bool isJni) {
-  if (isBuiltIn) {
+  const std::string name = toUtf8(thread, nameOrPath);
+  if (isLinkedIn ? isBuiltInLibrary(name) : isBuiltInFile(thread, name)) {
     setField(record, "handle", kBuiltInHandle);
     return true;
   }
-  const std::string path = toUtf8(thread, name);
-  void* library = openLibrary(thread, path);
+  const JniLibrary library = isLinkedIn ? openStaticLibrary(thread, name) : openLibrary(thread, name);
   try {
-    const jint version = isJni ? runOnLoad(thread, library) : JNI_VERSION_1_1;
-    if (!isSupportedJniVersion(version)) {
+    const jint version = isJni ? runOnLoad(thread, library) : JNI_VERSION_10;
+    if (!isSupportedJniVersion(version) || (isLinkedIn && version < JNI_VERSION_1_8)) {
       throwNew(thread, errors::kUnsatisfiedLink, "unsupported JNI version 0x{:08X} required by {}",
-               static_cast<uint32_t>(version), path);
+               static_cast<uint32_t>(version), name);
     }
     setField(record, "jniVersion", version);
-  } catch (const PendingException&) {
+  } catch (...) {
     closeLibrary(thread, library);
     throw;
   }
-  setField(record, "handle", library);
+  setField(record, "handle", library.symbols);
   return true;
 }
 
 // When the library's class loader has been collected.
-void unloadNativeLibrary(JavaThread& thread, const Handle& /*name*/, bool isBuiltIn, bool isJni,
+void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn, bool isJni,
                          int64_t handle) {
-  if (isBuiltIn) return;
-  void* library = std::bit_cast<void*>(handle);
+  if (handle == kBuiltInHandle) return;
+  void* opened = std::bit_cast<void*>(handle);
+  const JniLibrary library = isLinkedIn ? staticLibrary(thread, toUtf8(thread, name))
+                                        : JniLibrary{.claim = opened, .symbols = opened};
+  void* hook = isJni ? findSymbol(thread, library.symbols, "JNI_OnUnload" + library.suffix) : nullptr;
   JavaVM* vm = &JniVm::of(thread.vm);
   NativeCallScope(JniEnvironment::of(thread)).run([&] {
-    auto* hook = reinterpret_cast<decltype(&JNI_OnUnload)>(dlsym(library, "JNI_OnUnload"));
-    if (isJni && hook != nullptr) hook(vm, nullptr);
-    giveUpLibrary(library);
+    if (hook != nullptr) reinterpret_cast<decltype(&JNI_OnUnload)>(hook)(vm, nullptr);
+    giveUpLibrary(library.claim);
   });
 }
 
 int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle& name) {
   const auto handle = getField<int64_t>(record, "handle");
   if (handle == kBuiltInHandle) return 0;
-  const std::string symbol = toUtf8(thread, name);
-  // The dynamic linker's lock may be held by a thread that is running some library's constructors.
-  const BlockingScope blocking(thread);
-  return std::bit_cast<int64_t>(dlsym(std::bit_cast<void*>(handle), symbol.c_str()));
+  return std::bit_cast<int64_t>(findSymbol(thread, std::bit_cast<void*>(handle), toUtf8(thread, name)));
 }
 
 constexpr auto kNativeLibrariesMethods = std::to_array<NativeMethod>({

@@ -2,7 +2,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/base/descriptors.h"
 #include "runtime/jni/functions.h"
+#include "runtime/jni/host_options.h"
 #include "runtime/jni/process.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/internal/direct_buffer.h"
@@ -10,6 +12,7 @@
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/vm.h"
 
 namespace demi {
 namespace {
@@ -58,9 +61,7 @@ jint onMonitor(JniEnvironment& env, const Handle& object) {
 }
 
 jint throwExisting(JniEnvironment& env, const Handle& exception) {
-  if (!isInstanceOf(requireNonNull(env.thread, exception), "java/lang/Throwable")) {
-    throwClassCast(env.thread, exception.type(), loadBootClass(env.thread, "java/lang/Throwable"));
-  }
+  requireInstance(env.thread, exception, "java/lang/Throwable");
   env.setException(exception);
   return JNI_OK;
 }
@@ -101,13 +102,15 @@ void describeException(JniEnvironment& env) {
   thread.pendingException = Ref::Null;
   const bool isThrowable = isInstanceOf(exception, "java/lang/Throwable");
   const Handle message = isThrowable ? getField<Handle>(exception, "detailMessage") : Handle();
-  fmt::print(stderr, "{}{}{}\n", prefix, exception.type().javaName(),
-             message ? ": " + toUtf8(thread, message) : "");
+  writeAndFlush(stderr, fmt::format("{}{}{}\n", prefix, exception.type().javaName(),
+                                    message ? ": " + toUtf8(thread, message) : ""));
 }
 
 // The one way in which Demi ends its host: the caller has asked for just that, and expects no return.
-void abortOnRequest(JNIEnv* /*env*/, const char* message) {
-  std::fprintf(stderr, "FATAL ERROR in native method: %s\n", message);
+void abortOnRequest(JNIEnv* env, const char* message) {
+  const JniHooks& hooks = JniEnvironment::of(env).thread.vm.local<JniHooks>();
+  hooks.print(stderr, fmt::format("FATAL ERROR in native method: {}\n", message != nullptr ? message : ""));
+  if (hooks.onAbort != nullptr) hooks.onAbort();
   std::abort();
 }
 
@@ -137,6 +140,11 @@ jint javaVmOfThread(JniEnvironment& env, JavaVM** vm) {
 }
 
 }  // namespace
+
+void requireInstance(JavaThread& thread, const Handle& object, std::string_view className) {
+  if (!isInstanceOf(requireNonNull(thread, object), className))
+    throwClassCast(thread, object.type(), loadBootClass(thread, className));
+}
 
 Handle allocateUninitialized(JavaThread& thread, Class& type) {
   if (!type.isConcrete() || type.kind == ClassKind::Mirror) {

@@ -16,11 +16,17 @@
 namespace demi {
 namespace {
 
+struct LibraryClaim {
+  const JniVm* owner;  // null if it has only been left open
+  bool isStatic;
+};
+
 struct JniProcess {
   Mutex mutex;
   std::deque<JniVm> vms;
   std::vector<JniVm*> open;
-  std::map<void*, const JniVm*> libraryOwners;
+  std::map<void*, LibraryClaim> libraries;
+  std::vector<std::unique_ptr<JniVm::Owned>> retired;
 };
 
 // Never destroyed, since threads and VMs may outlive the process's static objects.
@@ -38,14 +44,20 @@ struct JniMembership : Pinned {
     std::vector<void*> libraries;
     {
       const Lock lock(jniProcess().mutex);
-      for (const auto& [library, owner] : jniProcess().libraryOwners) {
-        if (owner == vm) libraries.push_back(library);
+      for (auto& [library, claim] : jniProcess().libraries) {
+        if (claim.owner != vm) continue;
+        if (leavesLibrariesOpen && !claim.isStatic) {
+          claim.owner = nullptr;
+        } else {
+          libraries.push_back(library);
+        }
       }
     }
     std::ranges::for_each(libraries, giveUpLibrary);
   }
 
   Published<JniVm*> member;
+  bool leavesLibrariesOpen = false;
 };
 
 }  // namespace
@@ -84,7 +96,9 @@ std::vector<JavaVM*> JniVm::alive() {
   std::vector<JavaVM*> vms;
   const Lock lock(jniProcess().mutex);
   for (JniVm* vm : jniProcess().open) {
-    if (!isInheritedVm(vm->serial_)) vms.push_back(vm);
+    if (isInheritedVm(vm->serial_)) continue;
+    const JavaThread* caller = attachedThread(vm->serial_);
+    vms.insert(caller != nullptr && caller->isInUse() ? vms.begin() : vms.end(), vm);
   }
   return vms;
 }
@@ -104,17 +118,51 @@ void JniVm::close() {
   std::erase(jniProcess().open, this);
 }
 
-bool claimLibrary(Vm& vm, void* library) {
+void retireVm(std::unique_ptr<JniVm::Owned> owned) {
+  Vm& vm = *owned->vm;
+  vm.local<JniMembership>().leavesLibrariesOpen = true;
+  if (vm.threads().awaitLastUser() && !vm.threads().hasAttachedThreads()) return;
+  const Lock lock(jniProcess().mutex);
+  jniProcess().retired.push_back(std::move(owned));
+}
+
+void freeRetiredVms() {
+  std::vector<std::unique_ptr<JniVm::Owned>> unused;
+  const Lock lock(jniProcess().mutex);
+  for (auto& owned : jniProcess().retired) {
+    ThreadRegistry& threads = owned->vm->threads();
+    if (!isInheritedVm(threads.serial()) && !threads.hasUsers()) unused.push_back(std::move(owned));
+  }
+  std::erase(jniProcess().retired, nullptr);
+}
+
+bool claimLibrary(Vm& vm, void* library, bool isStatic) {
   const JniVm& owner = JniVm::of(vm);
   const Lock lock(jniProcess().mutex);
-  return jniProcess().libraryOwners.emplace(library, &owner).second;
+  return jniProcess().libraries.try_emplace(library, &owner, isStatic).second;
 }
 
 // Closing comes first, so that the next VM finds the library's globals fresh.
 void giveUpLibrary(void* library) {
+  JniProcess& process = jniProcess();
+  const bool isStatic = [&] {
+    const Lock lock(process.mutex);
+    return process.libraries.at(library).isStatic;
+  }();
+  if (!isStatic) dlclose(library);
+  const Lock lock(process.mutex);
+  process.libraries.erase(library);
+}
+
+bool giveUpIfLeftOpen(void* library) {
+  {
+    const Lock lock(jniProcess().mutex);
+    const auto found = jniProcess().libraries.find(library);
+    if (found == jniProcess().libraries.end() || found->second.owner != nullptr) return false;
+    jniProcess().libraries.erase(found);
+  }
   dlclose(library);
-  const Lock lock(jniProcess().mutex);
-  jniProcess().libraryOwners.erase(library);
+  return true;
 }
 
 }  // namespace demi

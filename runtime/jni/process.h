@@ -29,7 +29,8 @@ class JniVm : public JavaVM, Pinned {
 
   static JniVm& of(Vm& vm);
   static JniVm& of(JavaVM* vm) { return *static_cast<JniVm*>(vm); }
-  // Those of this process that have not been destroyed, oldest first.
+  // Those of this process that have not been destroyed, oldest first. But a library asks for one, and means
+  // its own, so a VM that has called the caller comes before the rest.
   static std::vector<JavaVM*> alive();
 
   // Returns what `action` does, while the VM cannot be destroyed; or `otherwise` if it has been.
@@ -50,9 +51,20 @@ class JniVm : public JavaVM, Pinned {
   uint64_t serial_;
 };
 
+// Frees a VM that DestroyJavaVM has terminated. But a host that knows only HotSpot expects the JNIEnv of a
+// daemon thread to stay harmless, and a native method may never return. So while such threads are left the VM
+// is kept, until the process shows that it knows better, by making another VM or loading a library into one.
+void retireVm(std::unique_ptr<JniVm::Owned> owned);
+void freeRetiredVms();
+
 // A library keeps references and IDs in its globals, so only one VM at a time may have it. `library` comes
-// from dlopen, and is closed when it is given up, which destroying the VM also does. False if it is taken.
-bool claimLibrary(Vm& vm, void* library);
+// from dlopen, and is closed when it is given up, which destroying the VM also does. For one that is linked
+// statically it is the address of its JNI_OnLoad. False if it is taken.
+bool claimLibrary(Vm& vm, void* library, bool isStatic);
 void giveUpLibrary(void* library);
+// DestroyJavaVM leaves libraries open, as HotSpot does, since their threads, signal handlers and keys'
+// destructors may outlast it. This gives up such a library, for another VM to open afresh. False if it is
+// none.
+bool giveUpIfLeftOpen(void* library);
 
 }  // namespace demi

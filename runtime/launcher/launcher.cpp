@@ -24,10 +24,11 @@ int failWith(const std::string& message) {
 
 }  // namespace
 
-Launcher::Launcher(std::span<const std::string> arguments, Config::Exit onExit) {
+Launcher::Launcher(std::span<const std::string> arguments, Config::Exit onExit,
+                   demi_signal_callback onSignalAction) {
   try {
     command_ = parseCommandLine(arguments, Environment());
-    config_.grant(DEMI_GRANT_ALL).ownProcess().onExit(std::move(onExit));
+    config_.grant(DEMI_GRANT_ALL).ownProcess().onExit(std::move(onExit)).onSignalAction(onSignalAction);
     for (const std::string& option : command_.vmOptions) config_.option(option);
     // Asking for any flag checks all options.
     stackBytes();
@@ -100,7 +101,7 @@ int Launcher::perform() const {
 
 bool Launcher::deliverSignal(int number) {
   const Vm* vm = booted_;
-  if (vm == nullptr) return false;
+  if (vm == nullptr) return number == SIGQUIT;
   try {
     if (number != SIGQUIT) return vm->deliverSignal(number);
     printNow(stdout, vm->report(DEMI_REPORT_THREADS) + vm->report(DEMI_REPORT_CODE_CACHE));

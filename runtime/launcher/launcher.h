@@ -9,14 +9,14 @@
 namespace demi {
 
 // Carries out one command line as an ordinary host of the embedding API, and reports to the user on the
-// standard streams. What belongs to the whole process, its signals and its end, is for main.cpp.
+// standard streams. What belongs to the whole process, its limits, signals and end, is for main.cpp.
 class Launcher {
  public:
-  Launcher(std::span<const std::string> arguments, Config::Exit onExit);
+  Launcher(std::span<const std::string> arguments, Config::Exit onExit, demi_signal_callback onSignalAction);
 
-  // These two are what -Xss and -Xrs say.
+  // What -Xss says.
   int64_t stackBytes() const { return numberFlag("ThreadStackSize") * 1024; }
-  bool leavesSignalsAlone() const { return config_.flag("ReduceSignalUsage") == "true"; }
+  bool isFlagOn(const char* name) const { return config_.flag(name) == "true"; }
 
   // Makes the calling thread Java's main thread, and returns the exit status once the program has ended. The
   // VM stays, so that a process which is about to end need not take it apart.

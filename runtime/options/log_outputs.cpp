@@ -85,9 +85,9 @@ void LogOutputs::noteStarted() {
   }
 }
 
-void LogOutputs::write(std::string_view text) {
-  writeAndFlush(printsToStandardError_ ? stderr : stdout, text);
-}
+void LogOutputs::write(std::string_view text) { print(printsToStandardError_ ? stderr : stdout, text); }
+
+void LogOutputs::print(FILE* stream, std::string_view text) { writeAndFlush(stream, text); }
 
 LogLevel LogOutputs::level(LogTag tag) const {
   LogLevel most = LogLevel::Off;
@@ -108,9 +108,9 @@ void LogOutputs::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::strin
     } else if (output.file != nullptr) {
       output.file->write(line);
     } else if (output.options.name == LogOutputOptions::kStandardError) {
-      writeAndFlush(stderr, line);
+      print(stderr, line);
     } else if (printsToStandardError_) {
-      writeAndFlush(stdout, line);
+      print(stdout, line);
     } else {
       write(line);
     }

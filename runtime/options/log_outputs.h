@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <memory>
 
 #include "runtime/options/log_options.h"
@@ -18,6 +19,10 @@ class LogOutputs : public LogSink {
   void write(std::string_view text) override;
   LogLevel level(LogTag tag) const override;
   void log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) override;
+
+ protected:
+  // `stream` is standard output or error.
+  virtual void print(FILE* stream, std::string_view text);
 
  private:
   struct Output {

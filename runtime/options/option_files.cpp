@@ -23,32 +23,16 @@ class OptionFile {
  public:
   OptionFile(std::string_view kind, std::string_view path) : kind_(kind), path_(path) {}
 
-  // White space separates words, except between quotes. A word that starts with # begins a comment.
   std::vector<std::string> words() const {
-    constexpr std::string_view kWhiteSpace = " \t\n\r\f\v";
     const std::string contents = readAll();
     if (contents.contains('\0')) refuse("It is not UTF-8 text");
     std::string_view text = contents;
     skipPrefix(text, "\xef\xbb\xbf");
-    std::vector<std::string> found;
-    for (size_t at = 0; (at = text.find_first_not_of(kWhiteSpace, at)) != std::string_view::npos;) {
-      if (text[at] == '#') {
-        at = text.find_first_of("\n\r", at);
-        continue;
-      }
-      std::string& word = found.emplace_back();
-      for (; at < text.size() && !kWhiteSpace.contains(text[at]); ++at) {
-        if (text[at] != '"' && text[at] != '\'') {
-          word += text[at];
-          continue;
-        }
-        const size_t end = text.find(text[at], at + 1);
-        if (end == std::string_view::npos) refuse(fmt::format("Unmatched quote after {}", word));
-        word += text.substr(at + 1, end - at - 1);
-        at = end;
-      }
+    try {
+      return splitOptionWords(text, true);
+    } catch (const BadOption& error) {
+      refuse(error.what());
     }
-    return found;
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
@@ -81,6 +65,29 @@ class OptionFile {
 };
 
 }  // namespace
+
+std::vector<std::string> splitOptionWords(std::string_view text, bool hasComments) {
+  constexpr std::string_view kWhiteSpace = " \t\n\r\f\v";
+  std::vector<std::string> found;
+  for (size_t at = 0; (at = text.find_first_not_of(kWhiteSpace, at)) != std::string_view::npos;) {
+    if (hasComments && text[at] == '#') {
+      at = text.find_first_of("\n\r", at);
+      continue;
+    }
+    std::string& word = found.emplace_back();
+    for (; at < text.size() && !kWhiteSpace.contains(text[at]); ++at) {
+      if (text[at] != '"' && text[at] != '\'') {
+        word += text[at];
+        continue;
+      }
+      const size_t end = text.find(text[at], at + 1);
+      if (end == std::string_view::npos) throw BadOption(fmt::format("Unmatched quote after {}", word));
+      word += text.substr(at + 1, end - at - 1);
+      at = end;
+    }
+  }
+  return found;
+}
 
 std::vector<std::string> expandOptionFiles(std::span<const std::string> options) {
   std::vector<std::string> expanded;

@@ -24,6 +24,7 @@ Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arg
     result = interpret(thread, method, slots);
   }
   if (thread.pendingException != Ref::Null) throw PendingException{};
+  thread.checkMappedAccesses();
   return result;
 }
 

@@ -32,7 +32,7 @@ void ThreadRegistry::abandonIdle(JavaThread& thread) {
   }
   while (!thread.heldLocks().empty()) tryExitMonitor(thread, thread.heldLocks().back().object);
   thread.setStatus(ThreadStatus::Terminated);
-  joinFinished();
+  joinFinished(&thread);
   {
     Lock lock(mutex_);
     thread.object().set<JavaThread*>(vm_.wellKnown()[KnownField::ThreadEetop], nullptr);

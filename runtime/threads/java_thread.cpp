@@ -65,13 +65,18 @@ void JavaThread::answerPoll() {
   if (isTerminating()) throwTermination(*this);
 }
 
+void JavaThread::throwMappingError() {
+  vm.threads().settleMappingFault(*this);
+  throwNew(*this, errors::kInternal, "a fault occurred in a recent unsafe memory access operation");
+}
+
 bool JavaThread::setBlockedWithFence(bool isBlocked) {
   if (!isBlocked && ++fences_ == kFencesBeforeShifting) vm.threads().shiftFenceToPauses(*this);
   __atomic_store_n(&isBlocked_, isBlocked, __ATOMIC_SEQ_CST);
   return pollWord.getInOrder() == kPollArmed;
 }
 
-void JavaThread::reportBlocked() { vm.threads().noteBlocked(); }
+void JavaThread::reportBlocked() { vm.threads().noteBlocked(*this); }
 
 void JavaThread::awaitPauseEnd() { vm.threads().awaitPauseEnd(*this); }
 

@@ -77,6 +77,13 @@ class JavaThread : public Thread {
     if (isPollArmed()) [[unlikely]]
       answerPoll();
   }
+  // Throws InternalError if the thread has touched a mapped file in vain: see mapping_faults.h. Until then
+  // its poll stays armed. This is not part of poll(), many of whose callers can cope with termination only.
+  void checkMappedAccesses() {
+    if (owesMappingError()) [[unlikely]]
+      throwMappingError();
+  }
+  bool owesMappingError() const { return owesMappingError_.get(); }
   // Throws StackOverflowError if the native stack is used up. For C++ that recurses as deep as Java asks.
   void checkNativeStack();
   // From then on, no Java exception handler may run.
@@ -103,8 +110,13 @@ class JavaThread : public Thread {
   friend class ThreadRegistry;
   friend ForeignSupport makeForeignSupport();
 
+  // See standstill.cpp for these two.
+  enum class MappingFault : uint8_t { None, Alone, StopsOthers };
+  enum class Hold : uint8_t { None, Wanted, Reached };
+
   JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack);
   void answerPoll();
+  [[noreturn]] void throwMappingError();
   void placeStackLimit();
   void followHostDownStack();
   void enterBlocked() {
@@ -140,6 +152,10 @@ class JavaThread : public Thread {
   uint32_t fences_ = 0;
   bool needsFence_ = true;
   bool isBlocked_ = true;
+  Racy<bool> owesMappingError_;
+  MappingFault mappingFault_ = MappingFault::None;
+  Hold hold_ = Hold::None;
+  bool isAttachedByJni_ = false;
   bool isDaemon_ = false;
   bool isCounted_ = false;  // towards MaxJavaThreads
 };

@@ -10,7 +10,17 @@
 namespace demi {
 
 void ThreadRegistry::resetPollWord(JavaThread& thread) const {
-  thread.pollWord.setInOrder(isPauseWanted_ || vm_.isTerminating() ? Thread::kPollArmed : thread.stackLimit);
+  const bool isArmed = isPauseWanted_ || vm_.isTerminating() || stoppingFaults_ != 0 ||
+                       thread.owesMappingError() || thread.hold_ != JavaThread::Hold::None;
+  thread.pollWord.setInOrder(isArmed ? Thread::kPollArmed : thread.stackLimit);
+}
+
+void ThreadRegistry::armPolls(const JavaThread* current) {
+  for (JavaThread* thread : threads_) resetPollWord(*thread);
+  if (std::ranges::any_of(threads_,
+                          [=](JavaThread* thread) { return thread != current && !thread->needsFence_; })) {
+    runMembarrier(Membarrier::Data);
+  }
 }
 
 bool ThreadRegistry::isPausedByCaller() const {
@@ -23,8 +33,9 @@ void ThreadRegistry::shiftFenceToPauses(JavaThread& thread) {
   thread.needsFence_ = false;
 }
 
-void ThreadRegistry::noteBlocked() {
+void ThreadRegistry::noteBlocked(JavaThread& thread) {
   const Lock lock(mutex_);
+  endMappingFault(thread);
   blocked_.notifyOne();
 }
 
@@ -34,6 +45,9 @@ void ThreadRegistry::awaitPauseEnd(JavaThread& thread) {
   ++aheadOfNextPause_;
   waitBlocked(&thread, lock, [] { return true; });
   admitNextPause();
+  if (thread.hold_ == JavaThread::Hold::None) return;
+  thread.hold_ = JavaThread::Hold::Reached;
+  waitBlocked(&thread, lock, [this] { return vm_.isTerminating(); });
 }
 
 void ThreadRegistry::admitNextPause() {
@@ -42,9 +56,10 @@ void ThreadRegistry::admitNextPause() {
 
 void ThreadRegistry::waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver,
                                  int64_t deadline) {
+  if (thread != nullptr) endMappingFault(*thread);
   if (thread != nullptr) __atomic_store_n(&thread->isBlocked_, true, __ATOMIC_SEQ_CST);
   blocked_.notifyOne();
-  for (bool isLate = false; isPauseWanted_ || (!isLate && !isOver());)
+  for (bool isLate = false; isPauseWanted_ || stoppingFaults_ != 0 || (!isLate && !isOver());)
     isLate |= !changed_.wait(lock, isLate ? kNoDeadline : deadline);
   if (thread != nullptr) __atomic_store_n(&thread->isBlocked_, false, __ATOMIC_SEQ_CST);
 }
@@ -56,11 +71,8 @@ bool ThreadRegistry::beginPause(JavaThread* current) {
   waitBlocked(current, lock, [this] { return aheadOfNextPause_ == 0; });
   isPauseWanted_ = true;
   pauseOwner_ = pthread_self();
-  for (JavaThread* thread : threads_) resetPollWord(*thread);
-  if (std::ranges::any_of(threads_,
-                          [=](JavaThread* thread) { return thread != current && !thread->needsFence_; })) {
-    runMembarrier(Membarrier::Data);
-  }
+  pauser_ = current;
+  armPolls(current);
   const auto isStopped = [current](JavaThread* thread) {
     return thread == current || __atomic_load_n(&thread->isBlocked_, __ATOMIC_SEQ_CST);
   };

@@ -164,7 +164,7 @@ void ThreadRegistry::createThreadObject(JavaThread& thread, std::string_view nam
 void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
   const bool isService = onlyServesReferences(threadObject);
   const uint32_t eetop = vm_.wellKnown()[KnownField::ThreadEetop];
-  joinFinished();
+  joinFinished(&current);
   try {
     auto thread = newThreadWithStack(getField<int64_t>(threadObject, "stackSize"));
     thread->isDaemon_ = getField<bool>(threadObject, "daemon");
@@ -264,13 +264,15 @@ void ThreadRegistry::remove(JavaThread& thread) {
   vm_.heap().retireBuffer(thread);
   forgetAttachment(serial_);
   const Lock lock(mutex_);
+  endMappingFault(thread);
   std::erase(threads_, &thread);
   delete &thread;
   blocked_.notifyOne();
   changed_.notifyAll();
 }
 
-void ThreadRegistry::joinFinished() {
+// The destructor of a JNI library's key may attach such a thread again, and then waits for any pause.
+void ThreadRegistry::joinFinished(JavaThread* current) {
   const auto takeOne = [this]() -> std::optional<pthread_t> {
     const Lock lock(mutex_);
     if (finished_.empty()) return std::nullopt;
@@ -278,7 +280,11 @@ void ThreadRegistry::joinFinished() {
     finished_.pop_back();
     return thread;
   };
-  while (const auto thread = takeOne()) pthread_join(*thread, nullptr);
+  while (const auto thread = takeOne()) {
+    std::optional<BlockingScope> blocking;
+    if (current != nullptr) blocking.emplace(*current);
+    pthread_join(*thread, nullptr);
+  }
 }
 
 void ThreadRegistry::awaitPendingReferences(JavaThread& current) {
@@ -346,6 +352,7 @@ void ThreadRegistry::awaitOtherNonDaemons(JavaThread& current) {
 
 void ThreadRegistry::terminateAll() {
   const Lock lock(mutex_);
+  changed_.notifyAll();
   for (JavaThread* thread : threads_) {
     resetPollWord(*thread);
     thread->event.unpark();
@@ -370,7 +377,7 @@ void ThreadRegistry::awaitTermination() {
     const Lock lock(attachment->mutex);
     attachment->thread = nullptr;
   }
-  joinFinished();
+  joinFinished(nullptr);
 }
 
 }  // namespace demi

@@ -78,6 +78,20 @@ class ThreadRegistry : Pinned {
   // Until every thread that the VM started has ended, and every host's is idle for good.
   void awaitTermination();
 
+  // standstill.cpp explains the rest.
+  //
+  // From the handler of SIGBUS: returns once zeros may stand in for a file's pages.
+  void beginMappingFault(JavaThread& thread);
+  // The other threads stand still until the VM is terminated, and those in C code get a moment to return. The
+  // caller is blocked, or not attached.
+  void holdForExit();
+  // Such a thread is not held, since it belongs to C code that may want to join it at exit.
+  void noteAttachedByJni(JavaThread& thread);
+  // After terminateAll: waits until no thread is inside the VM. False if one stays in C code.
+  bool awaitLastUser();
+  bool hasUsers();
+  bool hasAttachedThreads();
+
  private:
   friend class JavaThread;
 
@@ -92,7 +106,7 @@ class ThreadRegistry : Pinned {
   void endDeparted(JavaThread& undertaker);
   void run(JavaThread& thread);
   bool createOsThread(JavaThread& thread);
-  void joinFinished();
+  void joinFinished(JavaThread* current);
   void resetPollWord(JavaThread& thread) const;
   bool isPausedByCaller() const;
   bool beginPause(JavaThread* current);
@@ -102,7 +116,13 @@ class ThreadRegistry : Pinned {
   void waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()> isOver,
                    int64_t deadline = kNoDeadline);
   void shiftFenceToPauses(JavaThread& thread);
-  void noteBlocked();
+  void noteBlocked(JavaThread& thread);
+  // Also makes sure that each thread either sees its poll armed, or is seen to be running.
+  void armPolls(const JavaThread* current);
+  void endMappingFault(JavaThread& thread);
+  void settleMappingFault(JavaThread& thread);
+  // Also true if that cannot be told at the moment.
+  bool isInForeignCode(JavaThread& thread) const;
   void awaitPauseEnd(JavaThread& thread);
 
   Vm& vm_;
@@ -125,6 +145,8 @@ class ThreadRegistry : Pinned {
   bool areServicesNeeded_ = false;
   bool isPauseWanted_ = false;
   pthread_t pauseOwner_{};
+  const JavaThread* pauser_ = nullptr;  // the same, if it is attached
+  size_t stoppingFaults_ = 0;           // threads for whose mapping fault the others stand still
 };
 
 }  // namespace demi

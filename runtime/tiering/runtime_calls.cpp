@@ -90,6 +90,7 @@ void noteIfNegative(JavaThread& thread, int32_t length) {
 
 Slot runtimePoll(JavaThread& thread) {
   thread.poll();
+  thread.checkMappedAccesses();
   if (reinterpret_cast<uintptr_t>(thread.exit.sp) < thread.stackLimit) throwStackOverflow(thread);
   return {};
 }

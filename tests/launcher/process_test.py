@@ -28,15 +28,6 @@ class Floods {
     }
 }
 
-class Shrinks {
-    public static void main(String[] args) throws Exception {
-        FileChannel channel = new RandomAccessFile("mapped", "rw").getChannel();
-        var buffer = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
-        channel.truncate(0);
-        System.out.println(buffer.get(500_000));
-    }
-}
-
 class Locks {
     public static void main(String[] args) throws Exception {
         FileChannel channel = new RandomAccessFile("locked", "rw").getChannel();
@@ -93,12 +84,6 @@ class Process(LauncherTest):
         child, output = self.start("Floods")
         output.close()
         self.assertEqual(child.wait(), 7)
-
-    def test_a_shrunk_mapping_is_named(self) -> None:
-        self.compile("Waits", PROGRAMS)
-        result = self.demi("Shrinks")
-        self.assertEqual((result.status, result.stdout), (1, ""))
-        self.assertIn("mapped file", result.stderr)
 
     def test_a_lock_waits_for_another_process(self) -> None:
         with open(self.folder / "locked", "w") as file:

@@ -96,6 +96,7 @@ class Install(LauncherTest):
         self.output_of("dpkg-deb", "--extract", package, "root")
         self.assertIn("Demi", self.output_of("root/usr/bin/demi", "--version"))
         self.assertTrue((self.folder / "root/usr/include/demi/demi.hpp").exists())
+        self.assertTrue((next(self.folder.glob("root/**/libdemi.so")).parent / "demi-jni/libjvm.so").exists())
 
     def test_fetch_content(self) -> None:
         """Compiling Demi a second time would take minutes, so this stops at the plan."""

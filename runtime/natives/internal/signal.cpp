@@ -1,28 +1,34 @@
 #include "runtime/natives/internal/signal.h"
 
+#include <demi/demi.h>
+
 #include <csignal>
 #include <cstring>
 
 #include "core/model/published.h"
 #include "runtime/natives/native.h"
+#include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"
+#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {
 
 constexpr std::string_view kSignalClass = "jdk/internal/misc/Signal";
 
-// As Signal.handle0 numbers them.
-enum class Disposition : int8_t { Refused = -1, Default, Ignore, JavaHandler };
+// Signal.handle0 numbers the actions as demi_signal_action does, and has this besides.
+constexpr int64_t kSignalRefused = -1;
 
-struct SignalDispositions {
-  std::array<Published<Disposition>, NSIG> bySignal;
+struct SignalActions {
+  std::array<Published<intptr_t>, NSIG> bySignal;
 };
 
 int32_t findSignal(JavaThread& thread, const Handle& name) {
   const std::string wanted = toUtf8(thread, name);
-  if (wanted == "IO") return SIGIO;  // the C library calls it POLL
+  // The C library knows these two by other names.
+  if (wanted == "IO") return SIGIO;
+  if (wanted == "CLD") return SIGCHLD;
   for (int number = 1; number < NSIG; ++number) {
     const char* abbreviation = sigabbrev_np(number);
     if (abbreviation != nullptr && wanted == abbreviation) return number;
@@ -31,14 +37,35 @@ int32_t findSignal(JavaThread& thread, const Handle& name) {
 }
 
 // Signal.handle, the only caller, is synchronized.
-int64_t setDisposition(JavaThread& thread, int32_t number, int64_t disposition) {
+int64_t setSignalAction(JavaThread& thread, int32_t number, int64_t action) {
   for (const int reserved : {SIGKILL, SIGSTOP, SIGQUIT, SIGFPE, SIGILL, SIGSEGV}) {
-    if (number == reserved) return std::to_underlying(Disposition::Refused);
+    if (number == reserved) return kSignalRefused;
   }
-  Published<Disposition>& entry = thread.vm.local<SignalDispositions>().bySignal[number];
-  const Disposition previous = entry.get();
-  entry.set(static_cast<Disposition>(disposition));
-  return std::to_underlying(previous);
+  const auto& askHost = thread.vm.config().onSignalAction;
+  Published<intptr_t>& entry = thread.vm.local<SignalActions>().bySignal[number];
+  if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
+    if (thread.vm.flags().ReduceSignalUsage) return kSignalRefused;
+    // One that is ignored, as under nohup, stays so.
+    if (askHost && askHost(number, DEMI_SIGNAL_UNCHANGED) == DEMI_SIGNAL_IGNORE) {
+      entry.set(DEMI_SIGNAL_IGNORE);
+      return DEMI_SIGNAL_IGNORE;
+    }
+  }
+  const intptr_t previous = entry.get();
+  entry.set(action);
+  return askHost ? askHost(number, action) : previous;
+}
+
+// The class library starts a thread for the handler, which takes after the current one. It should be a
+// daemon.
+void startSignalHandler(JavaThread& thread, int number) {
+  const Handle current = thread.object();
+  const bool wasDaemon = getField<bool>(current, "daemon");
+  setField(current, "daemon", true);
+  const bool isStarted =
+      completes(thread, [&] { callStatic(thread, kSignalClass, "dispatch", "(I)V", number); });
+  setField(current, "daemon", wasDaemon);
+  if (!isStarted) throw PendingException{};
 }
 
 // Within this VM only: the process is the host's.
@@ -46,16 +73,16 @@ void raiseSignal(JavaThread& thread, int32_t number) { dispatchSignal(thread, nu
 
 constexpr auto kSignalMethods = std::to_array<NativeMethod>({
     {"findSignal0", "(Ljava/lang/String;)I", kNative<findSignal>},
-    {"handle0", "(IJ)J", kNative<setDisposition>},
+    {"handle0", "(IJ)J", kNative<setSignalAction>},
     {"raise0", "(I)V", kNative<raiseSignal>},
 });
 
 }  // namespace
 
 bool dispatchSignal(JavaThread& thread, int number) {
-  const Disposition disposition = thread.vm.local<SignalDispositions>().bySignal.at(number).get();
-  if (disposition == Disposition::JavaHandler) callStatic(thread, kSignalClass, "dispatch", "(I)V", number);
-  return disposition != Disposition::Default;
+  const intptr_t action = thread.vm.local<SignalActions>().bySignal.at(number).get();
+  if (action == DEMI_SIGNAL_JAVA) startSignalHandler(thread, number);
+  return action != DEMI_SIGNAL_DEFAULT;
 }
 
 extern constinit const NativeClass kSignalNatives{kSignalClass, kSignalMethods};

@@ -14,6 +14,8 @@
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
+#include "runtime/threads/mapping_faults.h"
+#include "runtime/threads/thread_registry.h"
 #include "runtime/vm.h"
 #include "runtime/vm_config.h"
 
@@ -46,10 +48,11 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
   if (mapped.error == ENOMEM) throwNew(thread, errors::kOutOfMemory, "Map failed");
   void* start = pointerAt(orIoException(thread, mapped));
   charge.keep();
-  return HostResources::of(thread).adopt(
-      start, {.release = [](void* pages, size_t length) { munmap(pages, length); },
-              .size = static_cast<size_t>(size),
-              .charge = bytes});
+  const auto length = static_cast<size_t>(size);
+  HostResources::of(thread).adopt(start, {.release = unmapFile, .size = length, .charge = bytes});
+  noteMappedFile(thread.vm.threads().serial(),
+                 {.start = start, .size = length, .protection = protection, .isPrivate = mode == kPrivate});
+  return addressOf(start);
 }
 
 int32_t unmapChannel(JavaThread& thread, int64_t address) {
