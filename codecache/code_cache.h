@@ -116,6 +116,8 @@ class CodeCache : Pinned {
   void visitActiveOops(RootVisitor visit);
   void unloadDead(FunctionRef<bool(Ref)> isLive);
   void visitAllOops(RootVisitor visit);
+  // One of them, which is on no stack. It is freed by the next unloadDead().
+  void unload(NMethod& code);
 
   // What -XX:+PrintCodeCache prints, and what -XX:+Verbose adds.
   std::string summary() const;

@@ -36,11 +36,15 @@ void CodeCache::visitActiveOops(RootVisitor visit) {
   }
 }
 
+void CodeCache::unload(NMethod& code) {
+  if (state_->users != nullptr) state_->users->unlinkUnloaded(code);
+  retire(code, NMethod::State::Invalidated);
+}
+
 void CodeCache::unloadDead(FunctionRef<bool(Ref)> isLive) {
   for (NMethod* code : nmethods()) {
     if (std::ranges::all_of(code->oops(), [&](Ref oop) { return oop == Ref::Null || isLive(oop); })) continue;
-    if (state_->users != nullptr) state_->users->unlinkUnloaded(*code);
-    retire(*code, NMethod::State::Invalidated);
+    unload(*code);
   }
   reclaim();
 }

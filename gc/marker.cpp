@@ -11,7 +11,9 @@ Marker::Marker(Generations& heap, const LiveMap& map, SoftReferences softReferen
     : heap_(heap), map_(map), mostQueued_(mostQueuedFor(heap)), references_(heap, softReferences) {}
 
 void Marker::keep(ClassGroup& group) {
-  if (!std::exchange(group.isMarked, true)) forEachGroupRoot(group, [this](Ref root) { keep(root); });
+  if (std::exchange(group.isMarked, true)) return;
+  group.isKeptOnlyByCode.set(false);
+  forEachGroupRoot(group, [this](Ref root) { keep(root); });
 }
 
 void Marker::markSpecial(Object* object, const Class& type) {

@@ -1,5 +1,6 @@
 #include "compiler/frontend/parsing.h"
 #include "compiler/ir/facts.h"
+#include "core/model/class_group.h"
 #include "core/model/profile.h"
 
 namespace demi::ir {
@@ -62,6 +63,7 @@ Node* classOfMirror(Emitter& emit, Node* mirror) {
 
 Class* plausibleClass(Compilation& compilation, ClassId id, const Node& object) {
   Class* type = id != ClassId::None ? compilation.host.classWithId(id) : nullptr;
+  if (type != nullptr && type->group->isKeptOnlyByCode.get()) return nullptr;
   if (type == nullptr || type->isPrimitive() ||
       !(type->isArray() || (type->isConcrete() && type->isLinked())))
     return nullptr;

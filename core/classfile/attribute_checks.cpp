@@ -34,7 +34,7 @@ void checkClassList(AttributeInput& attribute) {
 }
 
 void checkPermittedSubclasses(AttributeInput& attribute) {
-  if (attribute.owner.access.isFinal() && attribute.constants.isAtLeastJava(17)) {
+  if (attribute.owner.access.isFinal()) {
     attribute.constants.fail("PermittedSubclasses attribute in final class");
   }
   checkClassList(attribute);
@@ -176,6 +176,7 @@ void checkRecord(AttributeInput& attribute) {
 struct AttributeRule {
   std::string_view name;
   uint8_t owners;
+  uint16_t since;  // the first release of Java in whose class files it has a meaning
   void (*check)(AttributeInput&);
   bool mayRepeat = false;
 };
@@ -183,36 +184,35 @@ struct AttributeRule {
 constexpr uint8_t kMembersAndClass = AttributeOwner::Class | AttributeOwner::Field | AttributeOwner::Method;
 constexpr uint8_t kDeclarations = kMembersAndClass | AttributeOwner::RecordComponent;
 
-// An attribute is checked even in a version that is too old to have it, so no reader need mind versions to
-// be safe.
+// In an older version an attribute may hold anything (JVMS 4.7), so whoever reads one must mind that too.
 constexpr std::array kAttributeRules = std::to_array<AttributeRule>({
-    {"Code", AttributeOwner::Method, checkCode},
-    {"LineNumberTable", AttributeOwner::Code, checkLineNumbers, true},
-    {"StackMapTable", AttributeOwner::Code, checkOpaque},
-    {"LocalVariableTable", AttributeOwner::Code, checkLocalVariables, true},
-    {"LocalVariableTypeTable", AttributeOwner::Code, checkLocalVariables, true},
-    {"Signature", kDeclarations, checkOneText},
-    {"Exceptions", AttributeOwner::Method, checkClassList, true},
-    {"ConstantValue", AttributeOwner::Field, checkConstantValue},
-    {"MethodParameters", AttributeOwner::Method, checkMethodParameters},
-    {"SourceFile", AttributeOwner::Class, checkOneText},
-    {"SourceDebugExtension", AttributeOwner::Class, checkOpaque},
-    {"InnerClasses", AttributeOwner::Class, checkInnerClasses},
-    {"EnclosingMethod", AttributeOwner::Class, checkEnclosingMethod},
-    {"BootstrapMethods", AttributeOwner::Class, checkBootstrapMethods},
-    {"NestHost", AttributeOwner::Class, checkOneClass},
-    {"NestMembers", AttributeOwner::Class, checkClassList},
-    {"Record", AttributeOwner::Class, checkRecord},
-    {"PermittedSubclasses", AttributeOwner::Class, checkPermittedSubclasses},
-    {"Synthetic", kMembersAndClass, checkEmpty, true},
-    {"Deprecated", kMembersAndClass, checkEmpty, true},
-    {"RuntimeVisibleAnnotations", kDeclarations, checkOpaque},
-    {"RuntimeInvisibleAnnotations", kDeclarations, checkOpaque},
-    {"RuntimeVisibleTypeAnnotations", kDeclarations, checkOpaque},
-    {"RuntimeInvisibleTypeAnnotations", kDeclarations, checkOpaque},
-    {"RuntimeVisibleParameterAnnotations", AttributeOwner::Method, checkOpaque},
-    {"RuntimeInvisibleParameterAnnotations", AttributeOwner::Method, checkOpaque},
-    {"AnnotationDefault", AttributeOwner::Method, checkOpaque},
+    {"Code", AttributeOwner::Method, 1, checkCode},
+    {"LineNumberTable", AttributeOwner::Code, 1, checkLineNumbers, true},
+    {"StackMapTable", AttributeOwner::Code, 6, checkOpaque},
+    {"LocalVariableTable", AttributeOwner::Code, 1, checkLocalVariables, true},
+    {"LocalVariableTypeTable", AttributeOwner::Code, 5, checkLocalVariables, true},
+    {"Signature", kDeclarations, 5, checkOneText},
+    {"Exceptions", AttributeOwner::Method, 1, checkClassList, true},
+    {"ConstantValue", AttributeOwner::Field, 1, checkConstantValue},
+    {"MethodParameters", AttributeOwner::Method, 1, checkMethodParameters},
+    {"SourceFile", AttributeOwner::Class, 1, checkOneText},
+    {"SourceDebugExtension", AttributeOwner::Class, 1, checkOpaque},
+    {"InnerClasses", AttributeOwner::Class, 1, checkInnerClasses},
+    {"EnclosingMethod", AttributeOwner::Class, 5, checkEnclosingMethod},
+    {"BootstrapMethods", AttributeOwner::Class, 7, checkBootstrapMethods},
+    {"NestHost", AttributeOwner::Class, 11, checkOneClass},
+    {"NestMembers", AttributeOwner::Class, 11, checkClassList},
+    {"Record", AttributeOwner::Class, 16, checkRecord},
+    {"PermittedSubclasses", AttributeOwner::Class, 17, checkPermittedSubclasses},
+    {"Synthetic", kMembersAndClass, 1, checkEmpty, true},
+    {"Deprecated", kMembersAndClass, 1, checkEmpty, true},
+    {"RuntimeVisibleAnnotations", kDeclarations, 5, checkOpaque},
+    {"RuntimeInvisibleAnnotations", kDeclarations, 5, checkOpaque},
+    {"RuntimeVisibleTypeAnnotations", kDeclarations, 5, checkOpaque},
+    {"RuntimeInvisibleTypeAnnotations", kDeclarations, 5, checkOpaque},
+    {"RuntimeVisibleParameterAnnotations", AttributeOwner::Method, 5, checkOpaque},
+    {"RuntimeInvisibleParameterAnnotations", AttributeOwner::Method, 5, checkOpaque},
+    {"AnnotationDefault", AttributeOwner::Method, 5, checkOpaque},
 });
 
 using AttributeSet = std::bitset<kAttributeRules.size()>;
@@ -247,7 +247,7 @@ void checkCombination(const ConstantChecker& constants, const AttributeOwner& ow
     if (constants.bootstrapMethodsNeeded() > 0 && !has("BootstrapMethods")) {
       constants.fail("Missing BootstrapMethods attribute");
     }
-    if (constants.isAtLeastJava(11) && has("NestHost") && has("NestMembers")) {
+    if (has("NestHost") && has("NestMembers")) {
       constants.fail("Conflicting NestHost and NestMembers attributes");
     }
   }
@@ -264,6 +264,7 @@ void checkAttributes(ConstantChecker& constants, const AttributeOwner& owner, By
     const size_t index = attributeRuleIndex(name);
     if (index == kAttributeRules.size() || (kAttributeRules[index].owners & owner.kind) == 0) continue;
     const AttributeRule& rule = kAttributeRules[index];
+    if (!constants.isAtLeastJava(rule.since)) continue;
     if (present.test(index) && !rule.mayRepeat) constants.fail("Multiple '{}' attributes", name);
     present.set(index);
     checkContents(rule, {.constants = constants, .owner = owner, .name = name, .in = contents});

@@ -4,6 +4,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/mutex.h"
+#include "core/model/published.h"
 #include "core/model/root_table.h"
 
 namespace demi {
@@ -24,6 +25,9 @@ struct ClassGroup : Pinned {
   bool isPermanent = false;  // those of the boot, platform and application loaders are never unloaded
   bool isMarked = false;     // the collector's, while it marks
   bool isUnloaded = false;   // it is about to be deleted
+  // The last marking found only compiled code to lead to it. The compiler then disregards its classes in type
+  // profiles, or new code would keep it loaded in turn.
+  Racy<bool> isKeptOnlyByCode;
 
   const MemoryMeter* meter = nullptr;  // that of MaxMetaspaceSize
 

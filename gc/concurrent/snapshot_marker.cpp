@@ -62,6 +62,7 @@ void SnapshotMarker::keepRoots() {
 
 void SnapshotMarker::keep(ClassGroup& group) {
   if (std::exchange(group.isMarked, true)) return;
+  group.isKeptOnlyByCode.set(isTracingFromCode_);
   if (const auto entry = unmarkedGroups_.extract(&group)) {
     for (const Ref root : entry.mapped()) keep(root);
   }
@@ -171,20 +172,32 @@ void SnapshotMarker::finishTracing() {
 ReferenceCounts SnapshotMarker::finish() {
   *heap_.access.snapshot = {};
   // The compiler and the class loaders reach objects through metadata, which no barrier sees, but they keep
-  // what they find in roots. And code that has run may have stored a constant that only it held.
+  // what they find in roots.
   keepRoots();
   host_.visitGroups([this](ClassGroup& group) {
     if (!unmarkedGroups_.contains(&group)) forEachGroupRoot(group, [this](Ref root) { keep(root); });
   });
-  if (const CodeCache* cache = host_.codeCache()) {
-    for (NMethod* code : cache->nmethods()) {
-      if (code->lastUse() >= codeEpoch_) code->visitOops([this](const Ref& oop) { keep(oop); });
-    }
-  }
   finishTracing();
+  keepWhatRunningCodeHeld();
   const ReferenceCounts references = references_.process(*this);
   unloadDead();
   return references;
+}
+
+// Code that has run since the snapshot may have stored a constant that only it held, so those survive this
+// cycle. But the code goes, or a method that stays hot would keep a dead class loaded for ever.
+void SnapshotMarker::keepWhatRunningCodeHeld() {
+  CodeCache* cache = host_.codeCache();
+  if (cache == nullptr) return;
+  for (NMethod* code : cache->nmethods()) {
+    if (code->lastUse() < codeEpoch_) continue;
+    if (std::ranges::all_of(code->oops(), [this](Ref oop) { return isLive(oop); })) continue;
+    code->visitOops([this](const Ref& oop) { keep(oop); });
+    cache->unload(*code);
+  }
+  isTracingFromCode_ = true;
+  finishTracing();
+  isTracingFromCode_ = false;
 }
 
 void SnapshotMarker::unloadDead() {

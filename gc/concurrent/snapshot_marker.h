@@ -61,6 +61,7 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   void mark(Ref ref);
   void markSpecial(Object* object, const Class& type);
   bool findMoreWork();
+  void keepWhatRunningCodeHeld();
   void unloadDead();
 
   Generations& heap_;
@@ -74,6 +75,7 @@ class SnapshotMarker final : SnapshotLog, ReferenceTracer, Pinned {
   // The roots, when the marking began, of the groups that have not been found live yet.
   std::unordered_map<ClassGroup*, std::vector<Ref>> unmarkedGroups_;
   const uint32_t codeEpoch_;
+  bool isTracingFromCode_ = false;
   std::vector<Ref> stack_;
   const size_t mostQueued_;
   PostponedRuns postponed_;  // also what is left of long arrays, since a stretch of work must be short

@@ -74,9 +74,13 @@ struct ParsedClass {
 // `store` puts the bytes, for which it needs up to `size`, where they can last as long as the class.
 void parse(JavaThread& thread, ParsedClass& parsed, std::string_view name, bool isChecked, size_t size,
            FunctionRef<Bytes(Arena&)> store) {
-  // Counted before it is there, so that two threads cannot both be promised the same room.
-  parsed.outline.set(size);
-  requireMetadataRoom(thread);
+  requireMetadataRoom(thread, size);
+  if (size != 0) {
+    // Counted before it is there, and checked again, since another thread may have been promised the same
+    // room.
+    parsed.outline.set(size);
+    requireMetadataRoom(thread);
+  }
   try {
     parsed.bytes = store(parsed.memory);
     parsed.outline.set(0);
@@ -168,7 +172,7 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   Supertypes supertypes;
   {
     const PendingClassScope pending(thread, loader, draft.name);
-    supertypes = loadSupertypes(thread, loader, file);
+    supertypes = loadSupertypes(thread, loader, draft.name, file);
   }
   draft.super = supertypes.super;
   draft.directInterfaces = supertypes.interfaces;

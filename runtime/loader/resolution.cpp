@@ -1,6 +1,7 @@
 #include "runtime/loader/resolution.h"
 
 #include "core/classfile/instruction.h"
+#include "core/model/loader.h"
 #include "runtime/invoke/invoke.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
@@ -13,6 +14,10 @@ namespace demi {
 namespace {
 
 constexpr uint16_t kFirstVersionWithStrictFinals = 53;
+
+// The boot loader's classes name only each other, so once a member's class is resolved, every attempt on the
+// member comes out the same. That spares most of the resolutions of a start-up a lock.
+bool membersNeedSettling(const Class& from) { return !from.loader->isBoot(); }
 
 // `find` returns a T&, which is what the constant resolves to unless another thread settles it first.
 template <class T>
@@ -88,9 +93,11 @@ Field& resolveField(JavaThread& thread, Method& from, Bytecode bytecode, uint16_
   if (field == nullptr) {
     Class& named = resolveClass(thread, holder, holder.pool.memberClassIndex(index));
     const ConstantPool::NameAndType member = holder.pool.member(index);
-    field = &resolveOnce<Field>(thread, holder, index, [&]() -> Field& {
+    const auto find = [&]() -> Field& {
       return linkField(thread, &holder, named, member.name, member.descriptor);
-    });
+    };
+    field = membersNeedSettling(holder) ? &resolveOnce<Field>(thread, holder, index, find)
+                                        : static_cast<Field*>(holder.resolved[index].setOnce(&find()));
   }
   const bool wantsStatic = bytecode == Bytecode::Getstatic || bytecode == Bytecode::Putstatic;
   if (field->access.isStatic() != wantsStatic) {
@@ -111,15 +118,20 @@ Method& resolveMethod(JavaThread& thread, Class& from, Bytecode bytecode, uint16
   }
   checkMethodConstant(thread, from, bytecode, named, index);
   const ConstantPool::NameAndType member = from.pool.member(index);
-  const Settlement settlement(thread, from, index);
   Method* method = nullptr;
-  if (!settlement.attempt(
-          [&] { method = &findUsableMethod(thread, &from, named, member.name, member.descriptor); }))
+  const auto find = [&] { method = &findUsableMethod(thread, &from, named, member.name, member.descriptor); };
+  const Settlement settlement(thread, from, index);
+  if (!membersNeedSettling(from)) {
+    find();
+  } else if (!settlement.attempt(find)) {
     method = from.resolvedMethod(index);
+  }
   // These fail for the method's class or for this one instruction, and so settle nothing about the constant.
   linkClass(thread, *method->holder);
   checkCall(thread, &from, bytecode, named, *method);
-  if (!isSignaturePolymorphic(*method)) settlement.succeed([&] { from.resolved[index].set(method); });
+  if (isSignaturePolymorphic(*method)) return *method;
+  const auto publish = [&] { from.resolved[index].set(method); };
+  membersNeedSettling(from) ? settlement.succeed(publish) : publish();
   return *method;
 }
 

@@ -1,6 +1,5 @@
 #include "runtime/loader/settlement.h"
 
-#include "core/model/loader.h"
 #include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/well_known.h"
 #include "runtime/support/allocation.h"
@@ -21,8 +20,8 @@ Handle causeOf(const Handle& throwable) {
 // A copy with the same class and message. It leads to no stack, and so keeps no caller's class loaded.
 Handle bareCopyOf(JavaThread& thread, const Handle& throwable, const Handle& cause) {
   const WellKnown& known = thread.vm.wellKnown();
-  // A program's own class may have a finalizer, or fields that must not be shared.
-  if (!throwable || !throwable.type().loader->isBoot()) return throwable;
+  // A program would notice its finalizer running once more.
+  if (!throwable || throwable.type().hasFinalizer) return throwable;
   const Handle copy = cloneObject(thread, throwable);
   const Class& base = known[KnownClass::Throwable];
   const auto constant = [&](std::string_view name) {

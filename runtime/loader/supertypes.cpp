@@ -55,10 +55,15 @@ void checkFinalMethods(JavaThread& thread, const Class& type, const ClassFile& f
 
 }  // namespace
 
-Supertypes loadSupertypes(JavaThread& thread, Loader& loader, const ClassFile& file) {
+Supertypes loadSupertypes(JavaThread& thread, Loader& loader, std::string_view name, const ClassFile& file) {
   Supertypes result;
+  const auto load = [&](uint16_t index) -> Class& {
+    const std::string_view wanted = file.pool.className(index);
+    if (wanted == name) throwNew(thread, errors::kClassCircularity, "{}", name);
+    return loadClass(thread, loader, wanted);
+  };
   for (const uint16_t index : file.interfaceIndices) {
-    Class& interface = loadClass(thread, loader, file.pool.className(index));
+    Class& interface = load(index);
     if (!interface.isInterface()) {
       throwNew(thread, errors::kIncompatibleClassChange,
                "class {} can not implement {}, because it is not an interface ({})", withDots(file.name()),
@@ -68,7 +73,7 @@ Supertypes loadSupertypes(JavaThread& thread, Loader& loader, const ClassFile& f
   }
   if (file.superIndex == 0) return result;
 
-  Class& super = loadClass(thread, loader, file.pool.className(file.superIndex));
+  Class& super = load(file.superIndex);
   if (super.isInterface()) {
     throwNew(thread, errors::kIncompatibleClassChange, "class {} has interface {} as super class",
              withDots(file.name()), super.javaName());

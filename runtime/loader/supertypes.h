@@ -15,7 +15,7 @@ struct Supertypes {
   std::vector<Class*> interfaces;
 };
 
-Supertypes loadSupertypes(JavaThread& thread, Loader& loader, const ClassFile& file);
+Supertypes loadSupertypes(JavaThread& thread, Loader& loader, std::string_view name, const ClassFile& file);
 
 // Access, sealing and final methods. `draft` has only its name, loader, access and direct supertypes.
 void checkSupertypes(JavaThread& thread, const Class& draft, const ClassFile& file);

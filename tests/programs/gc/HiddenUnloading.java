@@ -115,10 +115,8 @@ public class HiddenUnloading {
 
     interface Step { Object run() throws Throwable; }
 
-    static void show(String what, Step step) throws Throwable { System.out.print(what + ": " + step.run()); }
-
     static void check(String what, boolean shouldGo, Step step) throws Throwable {
-        show(what, step);
+        System.out.print(what + ": " + step.run());
         // A compilation that is under way may hold its constants for a while.
         for (int i = 0; i < (shouldGo ? 500 : 2) && !watched.refersTo(null); i++) {
             System.gc();
@@ -165,7 +163,7 @@ public class HiddenUnloading {
         check("proxy", true, () -> callOften((IntSupplier) Proxy.newProxyInstance(watch(new Loader(null)), new Class<?>[] {IntSupplier.class}, (proxy, method, arguments) -> 1)));
         check("plugin with a hot handle", true, () -> runPlugin("Plugin"));
         user = (Runnable) new Loader(null).make("User");
-        show("errors", () -> runPlugin("Bystander"));
-        System.out.println(", and again " + Failing.provoke());
+        check("plugin that met lasting errors", true, () -> runPlugin("Bystander"));
+        System.out.println(Failing.provoke());
     }
 }

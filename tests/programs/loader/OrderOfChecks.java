@@ -1,4 +1,4 @@
-// Which error wins where a class has two faults, and the flags of an InnerClasses entry.
+// Which error wins where a class has two faults, the flags of an InnerClasses entry, and attributes that are too new.
 // javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
@@ -30,6 +30,23 @@ public class OrderOfChecks {
         }
     }
 
+    static void useWithJunk(String attribute, int version) {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(version, ACC_PUBLIC, "Made", null, "java/lang/Object", null);
+        writer.visitAttribute(new Attribute(attribute) {
+            @Override protected ByteVector write(ClassWriter owner, byte[] code, int length, int stack, int locals) {
+                return new ByteVector().putShort(0xffff).putByte(0xff);
+            }
+        });
+        try {
+            Class<?> type = new Loader().define(writer.toByteArray());
+            System.out.println(attribute + " in " + version + ": " + type.toGenericString() + " " + type.getEnclosingClass() + " "
+                    + type.getNestMembers().length + " " + type.getRecordComponents() + " " + type.getPermittedSubclasses());
+        } catch (LinkageError e) {
+            System.out.println(attribute + " in " + version + ": " + e.getClass().getName());
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         Handle method = new Handle(H_INVOKESTATIC, "Made", "gone", "()LNowhere;", false);
         show("absent method", V11, writer -> {}, code -> code.visitLdcInsn(method));
@@ -40,6 +57,20 @@ public class OrderOfChecks {
         Type none = Type.getMethodType("()V");
         show("lambda of an absent method", V11, writer -> {},
                 code -> code.visitInvokeDynamicInsn("run", "()Ljava/lang/Runnable;", metafactory, none, method, none));
+
+        for (String name : new String[] {"Made", "OrderOfChecks"}) {
+            ClassWriter writer = new ClassWriter(0);
+            writer.visit(V11, ACC_PUBLIC, name, null, name, null);
+            try {
+                System.out.println(new Loader().define(writer.toByteArray()));
+            } catch (LinkageError e) {
+                System.out.println("its own superclass: " + e);
+            }
+        }
+
+        for (String name : "Signature EnclosingMethod BootstrapMethods NestHost NestMembers Record PermittedSubclasses".split(" ")) {
+            for (int version = 48; version <= 61; version++) useWithJunk(name, version);
+        }
 
         for (int version : new int[] {V1_8, V9}) {
             for (int flags : new int[] {ACC_STATIC, ACC_MODULE, ACC_MODULE | ACC_INTERFACE, ACC_ABSTRACT | ACC_FINAL | ACC_NATIVE}) {
