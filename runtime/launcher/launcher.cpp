@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "runtime/launcher/environment.h"
 #include "runtime/launcher/main_class.h"
@@ -28,10 +29,16 @@ Launcher::Launcher(std::span<const std::string> arguments, Config::Exit onExit,
                    demi_signal_callback onSignalAction) {
   try {
     command_ = parseCommandLine(arguments, Environment());
-    config_.grant(DEMI_GRANT_ALL).ownProcess().onExit(std::move(onExit)).onSignalAction(onSignalAction);
+    config_.grant(DEMI_GRANT_ALL).ownProcess().onSignalAction(onSignalAction);
     for (const std::string& option : command_.vmOptions) config_.option(option);
     // Asking for any flag checks all options.
-    stackBytes();
+    const bool crashes = isFlagOn("CrashOnOutOfMemoryError");
+    // The library only reports the status of an abort. The core file, which the flag is for, takes a real
+    // one.
+    config_.onExit([crashes, onExit = std::move(onExit)](int status) {
+      if (crashes && status == 128 + SIGABRT) std::abort();
+      onExit(status);
+    });
   } catch (const UsageError& error) {
     refusal_ = error.what();
   } catch (const Error& error) {

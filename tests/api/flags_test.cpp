@@ -88,7 +88,7 @@ TEST_CASE("a thread dump counts as native memory while it lasts") {
   const Class flagged = vm.findClass("Flagged");
   flagged.callStatic("startDeepThreads", 16, 20'000);
   CHECK(mentions(errorOf([&] { flagged.callStatic<int>("dumpThreads", INT32_MAX); }).what(),
-                 "for a thread dump"));
+                 "DEMI_LIMIT_DIRECT_MEMORY_BYTES"));
   CHECK(flagged.callStatic<int>("dumpThreads", 1000) > 16);
   CHECK(flagged.callStatic<int>("ownDepth") > 0);
 }

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import signal
 import struct
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +17,9 @@ import java.nio.ByteBuffer;
 public class Fill {
     static class Base { long wide = -2; }
     static class Node extends Base { short small = 7; double real = 0.5; Object next; }
+    static class Definer extends ClassLoader {
+        Class<?> define(byte[] bytes) { return defineClass(null, bytes, 0, bytes.length); }
+    }
     static Node first = new Node();
 
     static void fail(String how) throws Exception {
@@ -23,6 +27,11 @@ public class Fill {
             case "heap" -> first.next = new long[1 << 28];
             case "limit" -> first.next = new long[Integer.MAX_VALUE];
             case "direct" -> ByteBuffer.allocateDirect(1 << 30);
+            case "classes" -> {
+                for (var kept = new java.util.ArrayList<Class<?>>(); ; ) {
+                    kept.add(new Definer().define(Fill.class.getResourceAsStream("Fill.class").readAllBytes()));
+                }
+            }
             case "thrown" -> throw new OutOfMemoryError("by the program");
             default -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(how, true);
         }
@@ -136,9 +145,10 @@ class OutOfMemory(LauncherTest):
         return dump
 
     def test_exit_follows_the_same_errors(self) -> None:
-        for how, status in [("heap", 3), ("limit", 3), ("direct", 0), ("thrown", 0)]:
+        for how, status in [("heap", 3), ("limit", 3), ("classes", 3), ("direct", 0), ("thrown", 0)]:
             with self.subTest(how):
-                result = self.same_as_hotspot("-Xmx32m", "-XX:+ExitOnOutOfMemoryError", "Fill", how)
+                limits = ("-Xmx32m", "-XX:MaxMetaspaceSize=16m")
+                result = self.same_as_hotspot(*limits, "-XX:+ExitOnOutOfMemoryError", "Fill", how)
                 self.assertEqual(result.status, status)
 
     def test_epsilon_exits_by_default(self) -> None:
@@ -158,7 +168,7 @@ class OutOfMemory(LauncherTest):
     def test_crash_aborts(self) -> None:
         result = self.demi("-Xmx32m", "-XX:+CrashOnOutOfMemoryError", "Fill", "heap")
         self.assertEqual(result.stdout, "Aborting due to java.lang.OutOfMemoryError: Java heap space\n")
-        self.assertEqual(result.status, 134)
+        self.assertEqual(result.status, -signal.SIGABRT)
 
     def test_commands_run_once(self) -> None:
         commands = ["-XX:OnOutOfMemoryError=echo 100%%; echo b", "-XX:OnOutOfMemoryError=echo c"]

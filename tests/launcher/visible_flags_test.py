@@ -122,7 +122,7 @@ class VisibleFlags(LauncherTest):
         self.assertGreater(len(switches), 100)
         options = [f"-XX:{'+' if value == 'true' else '-'}{name}" for name, value in switches]
         # A later update may have new ones.
-        refused = []
+        refused: list[str] = []
         while (result := self.demi(*options, "-XX:-PrintWarnings", "-version")).status != 0 and len(refused) < 10:
             refused += re.findall(r"Unrecognized VM option '(\w+)'", result.stderr) or [result.stderr]
             options = [option for option in options if option[5:] not in refused]

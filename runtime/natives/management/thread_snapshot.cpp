@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "runtime/loader/well_known.h"
+#include "runtime/natives/io/charges.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/threads/monitor_table.h"
@@ -50,7 +51,7 @@ ThreadSnapshots::ThreadSnapshots(JavaThread& current, FunctionRef<size_t(const H
     isComplete = true;
   });
   current.poll();
-  if (!isComplete) throwOutOfMemory(current, "No native memory for a thread dump");
+  if (!isComplete) throwNativeMemoryLimit(current);
 }
 
 bool ThreadSnapshots::add(JavaThread& current, JavaThread& target, size_t maxDepth) {

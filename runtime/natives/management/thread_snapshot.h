@@ -33,9 +33,9 @@ class ThreadSnapshots : Pinned {
   std::vector<Handle> deadlocked(bool onlyMonitors) const;
 
  private:
-  struct Charge : Pinned {
-    explicit Charge(Quota& nativeMemory) : quota(nativeMemory) {}
-    ~Charge() { quota.refund(bytes); }
+  struct ChargedBytes : Pinned {
+    explicit ChargedBytes(Quota& nativeMemory) : quota(nativeMemory) {}
+    ~ChargedBytes() { quota.refund(bytes); }
 
     Quota& quota;
     size_t bytes = 0;
@@ -45,7 +45,7 @@ class ThreadSnapshots : Pinned {
   bool add(JavaThread& current, JavaThread& target, size_t maxDepth);
   void findOwners();
 
-  Charge charge_;
+  ChargedBytes charge_;
   std::vector<ThreadSnapshot> threads_;
 };
 
