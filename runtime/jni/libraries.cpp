@@ -4,6 +4,7 @@
 #include <cfenv>
 
 #include "core/base/split.h"
+#include "core/classfile/modified_utf8.h"
 #include "core/model/method.h"
 #include "runtime/jni/environment.h"
 #include "runtime/jni/libjvm_name.h"
@@ -64,12 +65,12 @@ bool isSearchingForLibrary(JavaThread& thread) {
 }
 
 Handle findBuiltInLibrary(JavaThread& thread, const Handle& fileName) {
-  const std::string file = toUtf8(thread, fileName);
+  const std::string file = toSystemName(thread, fileName).value_or("");
   const std::string_view name = libraryNameIn(file);
   const bool isFound = isBuiltInLibrary(name) ? isSearchingForLibrary(thread)
                                               : thread.vm.config().grants.nativeLibraries &&
                                                     findStaticOnLoad(thread, name) != nullptr;
-  return isFound ? newString(thread, name) : Handle();
+  return isFound ? newStringFromUtf8(thread, name) : Handle();
 }
 
 // A library's constructors may ask for the VM, and may change the floating-point mode, as -ffast-math's do.
@@ -106,7 +107,8 @@ JniLibrary openLibrary(JavaThread& thread, const std::string& path) {
              path);
   }
   void* library = openSharedObject(thread, path);
-  if (library == nullptr) throwNew(thread, errors::kUnsatisfiedLink, "{}: {}", path, std::string(dlerror()));
+  if (library == nullptr)
+    throwNew(thread, errors::kUnsatisfiedLink, "{}: {}", path, toModifiedUtf8(std::string_view(dlerror())));
   if (!claimLibrary(thread.vm, library, false)) {
     dlclose(library);
     throwLibraryTaken(thread, path);
@@ -195,7 +197,10 @@ void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn
 int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle& name) {
   const auto handle = getField<int64_t>(record, "handle");
   if (handle == kBuiltInHandle) return 0;
-  return std::bit_cast<int64_t>(findSymbol(thread, std::bit_cast<void*>(handle), toUtf8(thread, name)));
+  // A symbol has no limit on its length, but the system would see only the part before a NUL.
+  const std::string symbol = toUtf8(thread, name);
+  if (symbol.contains('\0')) return 0;
+  return std::bit_cast<int64_t>(findSymbol(thread, std::bit_cast<void*>(handle), symbol));
 }
 
 constexpr auto kNativeLibrariesMethods = std::to_array<NativeMethod>({

@@ -25,7 +25,7 @@ struct SignalActions {
 };
 
 int32_t findSignal(JavaThread& thread, const Handle& name) {
-  const std::string wanted = toUtf8(thread, name);
+  const std::string wanted = toSystemName(thread, name).value_or("");
   // The C library knows these two by other names.
   if (wanted == "IO") return SIGIO;
   if (wanted == "CLD") return SIGCHLD;
