@@ -4,7 +4,7 @@
 
 namespace demi {
 
-// A method of java.lang.Math that the C library computes. The interpreter, compiled code and constant folding
+// A method of java.lang.Math that is computed in C++. The interpreter, compiled code and constant folding
 // all call the same function, so a result never depends on the level. None touches the VM.
 struct MathFunction {
   std::string_view name;
