@@ -14,6 +14,7 @@ bool Dependency::holds() const {
     case Kind::NotOverridden: return !method->isOverridden.get();
     case Kind::NoSubclasses: return type->firstSubclass.get() == nullptr;
     case Kind::SoleImplementor: return !type->hasManyImplementors.get();
+    case Kind::NoFinalizers: return !type->hasFinalizableSubclass.get();
   }
   DEMI_UNREACHABLE("unknown dependency");
 }

@@ -13,6 +13,7 @@ struct Dependency {
     NotOverridden,    // `method` has no overrider
     NoSubclasses,     // `type` has no subclass
     SoleImplementor,  // the interface `type` still has just the one implementor
+    NoFinalizers,     // no subclass of `type` has a finalizer
   };
 
   Kind kind = Kind::NotOverridden;
@@ -22,6 +23,7 @@ struct Dependency {
   static Dependency notOverridden(Method& method);
   static Dependency noSubclasses(Class& type) { return {.kind = Kind::NoSubclasses, .type = &type}; }
   static Dependency soleImplementor(Class& type) { return {.kind = Kind::SoleImplementor, .type = &type}; }
+  static Dependency noFinalizers(Class& type) { return {.kind = Kind::NoFinalizers, .type = &type}; }
 
   // Once false, it stays so. The answer is final only under the hierarchy's lock.
   bool holds() const;

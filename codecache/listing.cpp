@@ -40,6 +40,8 @@ std::string describeMetadata(Metadata metadata) {
 
 std::string describeDependency(const Dependency& dependency) {
   if (dependency.method != nullptr) return dependency.method->qualifiedName() + " is not overridden";
+  if (dependency.kind == Dependency::Kind::NoFinalizers)
+    return dependency.type->javaName() + " has no subclass with a finalizer";
   return dependency.type->javaName() +
          (dependency.kind == Dependency::Kind::NoSubclasses ? " has no subclass" : " has one implementor");
 }

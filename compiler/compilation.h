@@ -6,13 +6,9 @@
 #include "compiler/codegen/cpu.h"
 #include "compiler/compiler.h"
 #include "compiler/ir/graph.h"
+#include "compiler/limits.h"
 
 namespace demi::ir {
-
-// Thrown when a method passes one of the compiler's limits.
-struct LimitExceeded {
-  const char* reason;
-};
 
 // One method's graph, and the view of the VM from which it is built. Whatever of the VM becomes a constant
 // goes through here, so that the finished code lists all that it depends on.

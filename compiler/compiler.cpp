@@ -18,19 +18,9 @@ uint32_t sizeOf(const ir::Graph& graph) {
   return size;
 }
 
-}  // namespace
-
-std::expected<CompiledCode, Bailout> compile(const CompileRequest& request, CompilerHost& host) {
-  if (request.level == CompLevel::None) {
-    if (std::optional wrapper = generateDirectWrapper(*request.method, host.stubs()))
-      return std::move(*wrapper);
-  }
+std::expected<CompiledCode, Bailout> compileGraph(const CompileRequest& request, CompilerHost& host) {
   ir::Compilation compilation(request, host);
-  try {
-    ir::runPipeline(compilation);
-  } catch (const ir::LimitExceeded& limit) {
-    return std::unexpected(Bailout{limit.reason});
-  }
+  ir::runPipeline(compilation);
   if (compilation.isOptimizing() && !request.osrBci) {
     MethodProfile::of(*request.method).optimizedSize.set(sizeOf(compilation.graph));
   }
@@ -38,6 +28,20 @@ std::expected<CompiledCode, Bailout> compile(const CompileRequest& request, Comp
                            host.heap(), compilation.flags.VerifyIR);
   if (!code) return std::unexpected(Bailout{std::move(code.error())});
   return std::move(*code);
+}
+
+}  // namespace
+
+std::expected<CompiledCode, Bailout> compile(const CompileRequest& request, CompilerHost& host) {
+  if (request.level == CompLevel::None) {
+    if (std::optional wrapper = generateDirectWrapper(*request.method, host.stubs()))
+      return std::move(*wrapper);
+  }
+  try {
+    return compileGraph(request, host);
+  } catch (const ir::LimitExceeded& limit) {
+    return std::unexpected(Bailout{limit.reason});
+  }
 }
 
 }  // namespace demi

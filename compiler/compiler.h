@@ -47,6 +47,9 @@ class CompilerHost : Pinned {
   // Whether Reflection.getCallerClass stops at a frame of this method.
   virtual bool countsAsCaller(const Method& method) = 0;
 
+  // Called every so often. It may throw, to end a compilation that is no longer wanted.
+  virtual void checkStillWanted() {}
+
   virtual bool mayInline(Method& /*callee*/) { return true; }
   // Each decision about a call with a known callee, in pre-order. `depth` is 1 for a call in the root method,
   // and `reason` is a literal.

@@ -1,14 +1,28 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
-// Past these, a method stays in the interpreter. Inlining stops well short of them.
 namespace demi::ir {
 
+// Thrown when a method passes one of the compiler's limits.
+struct LimitExceeded {
+  const char* reason;
+};
+
+// Past these, a method stays in the interpreter. Inlining stops well short of them. Whatever the compiler
+// keeps that could grow faster than the method does has one, and together they bound its working memory.
 inline constexpr size_t kMaxBytecodeSize = 65535;
 inline constexpr size_t kMaxFrameSlots = 2048;  // locals and operands
 inline constexpr size_t kMaxHandlers = 2048;
+inline constexpr size_t kMaxHandlerEdges = 500'000;  // pairs of a block and a handler that covers it
 inline constexpr size_t kMaxNodes = 200'000;
-inline constexpr size_t kMaxStateSlots = 4'000'000;  // over all frame states and merges
+inline constexpr size_t kMaxStateSlots =
+    1'000'000;                                // over all frame states and merges, and again over all sites
+inline constexpr size_t kMaxRoots = 500'000;  // over all oop maps
+inline constexpr size_t kMaxGraphBytes = size_t{32} << 20;
+
+// What a PollIfDue counts for a loop without polls, or a routine that goes over an array.
+inline constexpr int64_t kWorkOfLongOperation = 1024;
 
 }  // namespace demi::ir

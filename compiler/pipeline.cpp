@@ -53,6 +53,7 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"unroll",            unrollLoops,          Runs::ForLoops},
     {"loads",             eliminateLoads,       Runs::ForLoops},
     {"offsets",           foldOffsets,          Runs::AtLevel4},
+    {"due-polls",         settleDuePolls,       Runs::Always},
     {"dead-code",         removeDeadCode,       Runs::Always},
     {"merge-blocks",      mergeBlocks,          Runs::Always},
     {"barriers",          elideBarriers,        Runs::AtLevel4},
@@ -90,6 +91,7 @@ void runPipeline(Compilation& compilation) {
   for (const Pass& pass : kPipeline) {
     if (!isEnabled(pass, compilation)) continue;
     pass.run(compilation);
+    compilation.host.checkStillWanted();
     if (isPrinted && flags.Verbose) printGraph(compilation, pass.name);
     if (flags.VerifyIR) verifyGraph(compilation.graph, pass);
   }

@@ -14,7 +14,7 @@
 // clang-format off
 #define DEMI_RUNTIME_ENTRIES(ENTRY) \
   ENTRY(Poll, 0) \
-  ENTRY(NewInstance, 1)    /* (Class*) -> Ref; the class is initialized, and may have a finalizer */ \
+  ENTRY(NewInstance, 1)    /* (Class*) -> Ref; the class is initialized */ \
   ENTRY(NewArray, 2)       /* (the array's Class*, int32 length, perhaps negative) -> Ref */ \
   ENTRY(NewMultiArray, 3)  /* (Class*, int32 dimensions, const Slot* lengths) -> Ref */ \
   ENTRY(MonitorEnter, 1)   /* (Ref) */ \

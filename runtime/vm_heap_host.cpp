@@ -1,6 +1,6 @@
 #include "runtime/vm_heap_host.h"
 
-#include "runtime/interpreter/interpreter.h"
+#include "runtime/interpreter/frame_maps.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/support/stack_walk.h"
 #include "runtime/support/string_table.h"
@@ -24,17 +24,20 @@ void VmHeapHost::visitThreads(FunctionRef<void(Thread&)> visit) {
 void VmHeapHost::visitStack(Thread& thread, const RootScanner& scan) {
   auto& owner = static_cast<JavaThread&>(thread);
   const auto visit = [&](Ref& root) { scan(root); };
+  InterpreterRoots interpreted(visit);
   walkSegments(
       owner,
       [&](InterpreterFrame& frame) {
-        visitFrameRoots(frame, visit);
+        interpreted.add(frame);
         return true;
       },
       [&](const CompiledExit& exit) {
         vm_.tiering().visitFrameRoots(owner, exit, visit);
         return true;
       });
+  interpreted.finish();
   for (LockStack::Entry& entry : owner.heldLocks()) visit(entry.object);
+  for (CheckedLock& lock : owner.checkedLocks) visit(lock.object);
 }
 
 void VmHeapHost::visitRoots(const RootScanner& scan) {

@@ -10,15 +10,6 @@
 namespace demi::codegen {
 namespace {
 
-bool callsJava(const ir::Graph& graph) {
-  for (const ir::Block* block : graph.blocks) {
-    for (const ir::Node* node : block->nodes()) {
-      if (node->op == Op::Call) return true;
-    }
-  }
-  return false;
-}
-
 ir::FrameState* stateOnEntry(ir::Graph& graph, std::span<ir::Node* const> parameters) {
   auto* state = graph.arena.make<ir::FrameState>();
   state->method = &graph.method;
@@ -48,8 +39,7 @@ void Lowering::lowerEntry() {
   emit([](Emitter& e) {
     if (e.frame().exists()) e.as().enterFrame(e.frame().size());
   });
-  // Without calls there is no recursion, and loops have polls of their own.
-  if (!graph_.isOsr() && callsJava(graph_)) lowerPoll(stateOnEntry(graph_, parameters_));
+  if (graph_.pollsOnEntry()) lowerPoll(stateOnEntry(graph_, parameters_));
 }
 
 void Lowering::lowerPoll(const ir::FrameState* state) {

@@ -180,7 +180,7 @@ void Lowering::lowerLoad(const Node& node) {
   const Address address = addressOf(node, Role::Input);
   const Reg to = output(node);
   if (node.op == Op::AddressOf) return emit([=](Emitter& e) { e.as().loadAddress(e(to), e(address)); });
-  const bool isLogged = heap_.snapshot != nullptr && loadsReferent(node);
+  const bool isLogged = heap_.snapshot != nullptr && node.access.mayBeReferent;
   if (isLogged) reserveOutgoing(0);
   emit([=, type = node.access.type, order = node.access.order](Emitter& e) {
     e.as().load(type, e(to), e(address), order);
@@ -215,6 +215,8 @@ void Lowering::lowerAtomic(const Node& node) {
   const Reg value = input(node.inputs.back(), Role::LateInput);
   const Reg expected = node.op == Op::CompareAndExchange ? input(node.input(2), Role::LateInput) : Reg::None;
   const bool marks = prepareBarrier(node);
+  const bool isLogged = heap_.snapshot != nullptr && node.access.mayBeReferent;
+  if (isLogged) reserveOutgoing(0);
   const auto update = [=, op = node.op, type = node.access.type, to = output(node)](Emitter& e) {
     if (marks) markCard(e, e(address));
     if (op == Op::CompareAndExchange) {
@@ -224,6 +226,7 @@ void Lowering::lowerAtomic(const Node& node) {
     } else {
       e.as().fetchAndAdd(type, e(to), e(address), e(value));
     }
+    if (isLogged) keepAlive(e, e(to));
   };
   emit(update, {.destroys = cpu_.destroyedBy(node.op, typeOf(node))});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/codegen/emitter.h"
+#include "compiler/limits.h"
 #include "core/model/method.h"
 
 namespace demi::codegen {
@@ -247,6 +248,7 @@ void Lowering::addState(const ir::FrameState& state) {
 }
 
 void Lowering::addStateValue(const Node* value) {
+  if (++stateSlots_ > ir::kMaxStateSlots) throw ir::LimitExceeded{"too many live values"};
   if (needsPlace(value)) {
     result_.program.operands.push_back({.value = values_[value->id].value, .role = Role::State});
   } else if (value != nullptr && value->op == Op::VirtualObject &&

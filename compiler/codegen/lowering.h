@@ -163,6 +163,7 @@ class Lowering {
   const ir::Block* block_ = nullptr;
   std::vector<lir::Operand> pending_;
   std::vector<const Node*> objectsInState_;
+  size_t stateSlots_ = 0;  // at all sites so far
 };
 
 }  // namespace demi::codegen

@@ -7,11 +7,6 @@
 
 namespace demi::codegen {
 
-bool loadsReferent(const ir::Node& load) {
-  const Field* field = load.access.field;
-  return field != nullptr && field->holder->kind == ClassKind::Reference && field->name() == "referent";
-}
-
 bool isUnsignedLoad(const ir::Node& node) {
   if (node.op != Op::And || node.input(0)->op != Op::Load) return false;
   const ir::Access& access = node.input(0)->access;
@@ -114,7 +109,7 @@ bool Selection::isOperandOfComparison(const ir::Node& user, const ir::Node& inpu
 
 bool Selection::isMemoryOperand(const ir::Node& node) const {
   return target_.hasMemoryOperands && node.op == Op::Load && node.access.order == ir::MemoryOrder::Plain &&
-         sizeShiftOf(node.access.type) >= 2 && !loadsReferent(node);
+         sizeShiftOf(node.access.type) >= 2 && !node.access.mayBeReferent;
 }
 
 bool Selection::absorbsAny(const ir::Node& node) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/facts.h"
+#include "core/classfile/error_route.h"
 #include "core/model/profile.h"
 
 namespace demi::ir {
@@ -37,7 +38,7 @@ Activation::Activation(Emitter& emitter, Method& running, Activation* inlinedInt
 }
 
 void Activation::beginBlock(uint32_t start) {
-  isCovered_ = !code.handlers.empty() && !outline.flow().handlersOf(outline.flow().blockAt(start)).empty();
+  isCovered_ = !code.handlers.empty() && outline.flow().catcherOf(outline.flow().blockAt(start));
   beginInstruction(start);
 }
 
@@ -88,7 +89,35 @@ FrameState* Activation::makeState(uint32_t at, Resume resume, uint32_t operands)
   const std::span values = emit.graph.arena.makeArray<Node*>(locals + operands);
   for (uint32_t i = 0; i < locals; ++i) values[i] = isKept(i) ? slots_[i] : nullptr;
   std::ranges::copy(slots_.subspan(localCount_, operands), values.begin() + locals);
-  return emit.graph.arena.make<FrameState>(callerState_, &method, at, resume, locals, values);
+  std::span needed = localsNeededByHandlerAt(at);
+  // The interpreter's frame may have moved on by the time that an error is thrown in it.
+  const std::span neededNext =
+      resume == Resume::After ? localsNeededByHandlerAt(Instruction(code.bytecode, at).next()) : needed;
+  if (neededNext.data() != needed.data()) {
+    const std::span both = emit.graph.arena.makeArray<uint16_t>(needed.size() + neededNext.size());
+    std::ranges::copy(neededNext, std::ranges::copy(needed, both.begin()).out);
+    needed = both;
+  }
+  return emit.graph.arena.make<FrameState>(callerState_, &method, at, resume, locals, values, needed);
+}
+
+std::span<const uint16_t> Activation::localsNeededByHandlerAt(uint32_t at) {
+  if (code.handlers.empty() || !compilation.isOptimizing() || at == code.bytecode.size()) return {};
+  const uint32_t block = outline.flow().blockAt(at);
+  if (std::exchange(neededInBlock_, block) == block) return neededByHandler_;
+  const std::optional handler = ErrorRoute(code, holder.pool, at).handler();
+  if (!handler) return neededByHandler_ = {};
+  const auto [entry, isNew] = neededByHandlers_.try_emplace(*handler);
+  if (isNew) {
+    std::vector<uint16_t> locals;
+    for (uint32_t local = 0; local < localCount_; ++local) {
+      if (local >= code.maxLocals || outline.liveBefore(*handler).contains(local))
+        locals.push_back(static_cast<uint16_t>(local));
+    }
+    emit.charge(locals.size());
+    entry->second = emit.graph.arena.copy(locals);
+  }
+  return neededByHandler_ = entry->second;
 }
 
 FrameState* Activation::stateBefore() {
@@ -155,6 +184,13 @@ Node* Activation::resolveAtRunTime() {
   emit.enter(filled.ifFalse);
   emit.jump(done, {emit.callRuntime(RuntimeEntry::Resolve, Type::Long, {cell}, stateBefore())});
   return emit.bindValue(done, Type::Long);
+}
+
+void Activation::pollIfDue(int64_t work) {
+  Node* node = emit.graph.newNode(Op::PollIfDue, Type::Void);
+  node->bits = work;
+  node->state = stateBefore();
+  emit.add(node);
 }
 
 bool Activation::needsLandingPad() const {

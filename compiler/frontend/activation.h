@@ -80,6 +80,9 @@ class Activation : Pinned {
   // What this unresolved instruction's ResolutionCell holds.
   Node* resolveAtRunTime();
 
+  // Comes before this instruction does that much work, counted in nodes.
+  void pollIfDue(int64_t work);
+
   // Whether an exception thrown here needs anything done in this compiled frame.
   bool needsLandingPad() const;
   void throwException(Node* exception);
@@ -91,6 +94,7 @@ class Activation : Pinned {
 
  private:
   FrameState* makeState(uint32_t at, Resume resume, uint32_t operands);
+  std::span<const uint16_t> localsNeededByHandlerAt(uint32_t at);
 
   uint32_t localCount_;
   std::span<Node*> slots_;
@@ -101,6 +105,10 @@ class Activation : Pinned {
   FrameState* stateBefore_ = nullptr;
   FrameState* callerState_ = nullptr;
   bool isCovered_ = false;
+  // For FrameState::neededByHandler: by the handler's bci, and for the block that was asked about last.
+  std::unordered_map<uint32_t, std::span<const uint16_t>> neededByHandlers_;
+  uint32_t neededInBlock_ = UINT32_MAX;
+  std::span<const uint16_t> neededByHandler_;
 };
 
 }  // namespace demi::ir

@@ -6,6 +6,7 @@
 #include "compiler/frontend/intrinsics.h"
 #include "compiler/frontend/parsing.h"
 #include "compiler/ir/facts.h"
+#include "compiler/limits.h"
 
 namespace demi::ir {
 namespace {
@@ -77,6 +78,7 @@ Class* typeOfSafeCopy(Node* source, Node* target) {
 IntrinsicResult arrayCopy(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
   Node* count = call[4];
+  if (!areFewElements(*count)) call.at.pollIfDue(kWorkOfLongOperation);
   Class* type = typeOfSafeCopy(call[0], call[2]);
   if (type == nullptr || !call.at.mayGuess(DeoptReason::Intrinsic)) {
     Node* isDone = emit.callFunction(Op::CallLeaf, leaf<tryArrayCopy>("arraycopy"), Type::Int,
@@ -152,6 +154,7 @@ IntrinsicResult readingRoutine(const IntrinsicCall& call) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     inputs.push_back(call[i]->type == Type::Reference ? call.at.nonNull(call[i]) : call[i]);
   }
+  call.at.pollIfDue(kWorkOfLongOperation);
   return call.emit.callFunction(Op::CallLeaf, leaf<kRoutine>("routine"), call.resultType(), inputs);
 }
 
@@ -161,6 +164,7 @@ IntrinsicResult checkingRoutine(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
   std::vector inputs{heapOf(call)};
   inputs.insert(inputs.end(), call.arguments.begin(), call.arguments.end());
+  call.at.pollIfDue(kWorkOfLongOperation);
   Node* node = emit.callFunction(Op::CallLeaf, leaf<kRoutine>("routine"), Type::Int, inputs);
   return unlessDeclined(
       call, {.condition = Condition::NotEqual, .a = node, .b = emit.intConstant(kRoutineDeclined)},
@@ -182,6 +186,7 @@ IntrinsicResult equalStrings(const IntrinsicCall& call) {
 
 IntrinsicResult mismatch(const IntrinsicCall& call) {
   Emitter& emit = call.emit;
+  call.at.pollIfDue(kWorkOfLongOperation);
   // Either base may be null, with an address for its offset.
   const auto offsetFromHeap = [&](Node* base, Node* offset) {
     Node* heapBase = emit.graph.pointer(call.at.compilation.host.heap().base);

@@ -2,6 +2,7 @@
 #include "compiler/frontend/intrinsics.h"
 #include "compiler/frontend/parsing.h"
 #include "compiler/ir/facts.h"
+#include "compiler/limits.h"
 
 namespace demi::ir {
 namespace {
@@ -12,6 +13,7 @@ Node* computeInto(const IntrinsicCall& call, Node* result, LeafFunction routine,
   for (Node*& input : inputs) {
     if (input->type == Type::Reference) input = call.at.nonNull(input);
   }
+  call.at.pollIfDue(kWorkOfLongOperation);
   for (Node*& input : inputs) {
     if (input->type == Type::Reference)
       input = emit.access(Op::AddressOf, rawAccess(JavaType::Byte), {input, emit.intConstant(0)});

@@ -42,6 +42,7 @@ void buildFromBytecode(Emitter& emit, Method& method, std::optional<uint32_t> os
   if (code.bytecode.size() > kMaxBytecodeSize) throw LimitExceeded{"too much bytecode"};
   if (size_t{code.maxLocals} + code.maxStack > kMaxFrameSlots) throw LimitExceeded{"too many locals"};
   if (code.handlers.size() > kMaxHandlers) throw LimitExceeded{"too many exception handlers"};
+  if (method.body().hasUnbalancedLocks) throw LimitExceeded{"unbalanced locks"};
 
   Activation root(emit, method, nullptr, osrBci);
   if (osrBci) {

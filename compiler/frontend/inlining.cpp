@@ -71,6 +71,7 @@ InliningVerdict judgeInlining(const Activation& at, Method& callee) {
   if (!compilation.flags.Inline) return refuse("inlining is off");
   if (!callee.hasBytecode() || !callee.holder->isLinked() || callee.body().nativeFunction.get() != nullptr)
     return refuse("no bytecode");
+  if (callee.body().hasUnbalancedLocks) return refuse("unbalanced locks");
   const Code& code = callee.body().code;
   if (at.emit.graph.nodeCount() > kRoomForForcedCalls) return refuse("caller is too big");
   if (code.bytecode.size() > kLargestForcedCall ||

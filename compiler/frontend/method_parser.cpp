@@ -62,6 +62,7 @@ class MethodParser {
   }
 
   void parseBlock() {
+    at_.compilation.host.checkStillWanted();
     const ControlFlow::Block block = outline_.blockAt(place_);
     Target& target = targets_[place_];
     emit_.bind(target.arrivals);
@@ -222,6 +223,7 @@ class MethodParser {
     Node* result = type != Type::Void ? emit_.narrow(at_.pop(type), at_.method.resultType) : nullptr;
     const std::span<Node* const> results(&result, result != nullptr ? 1 : 0);
     if (at_.hasWrittenFinalField) emit_.fence(MemoryOrder::StoreStore);
+    if (at_.caller == nullptr) at_.pollIfDue(0);
     if (at_.method.access.isSynchronized())
       emit_.addWithState(Op::MonitorExit, at_.stateBefore(), {at_.lock()});
     if (at_.caller != nullptr) {

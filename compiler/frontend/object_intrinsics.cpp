@@ -16,6 +16,23 @@ ReferenceFacts factsOfBootInstance(Compilation& compilation, std::string_view na
   return combined({.isNonNull = true}, type != nullptr ? factsOfInstance(*type) : ReferenceFacts{});
 }
 
+// Object's constructor does something only for an object that has a finalizer.
+IntrinsicResult constructObject(const IntrinsicCall& call) {
+  const ReferenceFacts facts = call[0]->facts;
+  if (Class* type = facts.type; type != nullptr && !type->isInterface()) {
+    if (type->hasFinalizer) return std::nullopt;
+    if (facts.isExact) return nullptr;
+    if (const Dependency assumed = Dependency::noFinalizers(*type); assumed.holds()) {
+      call.at.compilation.recorder.addDependency(assumed);
+      return nullptr;
+    }
+  }
+  Emitter& emit = call.emit;
+  Node* hasFinalizer =
+      emit.load(immutableAccess(JavaType::Boolean, offsetof(Class, hasFinalizer)), emit.classOf(call[0]));
+  return call.inlineIf(!emit.isNonZero(hasFinalizer), []() -> Node* { return nullptr; });
+}
+
 IntrinsicResult getClass(const IntrinsicCall& call) {
   Compilation& compilation = call.at.compilation;
   if (call[0]->facts.isExact) return compilation.mirrorOf(*call[0]->facts.type);
@@ -51,7 +68,7 @@ IntrinsicResult refersTo(const IntrinsicCall& call) {
   const Field& referent =
       *call.at.compilation.host.findBootClass("java/lang/ref/Reference")->findField("referent");
   Access access = fieldAccess(referent);
-  access.field = nullptr;  // so that the collector is not told: comparing keeps nothing alive
+  access.mayBeReferent = false;  // comparing keeps nothing alive
   return call.emit.compare(
       {.condition = Condition::Equal, .a = call.emit.load(access, call[0]), .b = call[1]});
 }
@@ -186,6 +203,7 @@ IntrinsicResult profileBoolean(const IntrinsicCall& call) { return call[0]; }
 constexpr std::string_view kClassName = "java/lang/Class";
 
 constexpr auto kObjectIntrinsics = std::to_array<Intrinsic>({
+    {"java/lang/Object", "<init>", "", constructObject},
     {"java/lang/Object", "getClass", "", getClass},
     {"java/lang/Object", "hashCode", "", hashCode},
     {"java/lang/System", "identityHashCode", "", identityHashCode},
@@ -224,8 +242,8 @@ IntrinsicResult cloneInstance(const IntrinsicCall& call) {
   const Class* cloneable = compilation.host.findBootClass("java/lang/Cloneable");
   // MemberName has a field that only the VM knows of.
   if (type == nullptr || cloneable == nullptr || type->kind != ClassKind::Instance || !type->isConcrete() ||
-      !type->isInitialized() || !type->isSubtypeOf(*cloneable) || type->instanceSize > kLargestCopiedInline ||
-      type->name == "java/lang/invoke/MemberName")
+      type->hasFinalizer || !type->isInitialized() || !type->isSubtypeOf(*cloneable) ||
+      type->instanceSize > kLargestCopiedInline || type->name == "java/lang/invoke/MemberName")
     return std::nullopt;
   Emitter& emit = call.emit;
   return call.inlineIf(emit.hasClass(original, *type), [&] {

@@ -70,7 +70,9 @@ void accessUnresolvedField(Activation& at, FieldUse use, Node* object, Node* val
           ? loadMirror(emit, emit.load(immutableAccess(JavaType::Long, offsetof(Field, holder)), field))
           : at.nonNull(object);
   Node* offset = emit.load(immutableAccess(JavaType::Int, offsetof(Field, offset)), field);
-  const Access access = rawAccess(use.type, 0, MemoryOrder::Volatile);
+  Access access = rawAccess(use.type, 0, MemoryOrder::Volatile);
+  access.mayBeReferent = use.type == JavaType::Reference &&
+                         at.holder.pool.member(at.instruction().constantIndex()).name == "referent";
   if (use.isStore) {
     emit.access(Op::Store, access, {base, offset, value});
   } else {
@@ -180,10 +182,7 @@ void parseArrayStore(Activation& at, JavaType type) {
 }
 
 Node* allocate(Activation& at, Class& type) {
-  if (!type.hasFinalizer)
-    return addAllocation(at, at.emit.graph.newNode(Op::NewInstance, Type::Reference), type);
-  return at.emit.callRuntime(RuntimeEntry::NewInstance, Type::Reference, {at.compilation.constantOf(type)},
-                             at.stateBefore(), {.type = &type, .isExact = true, .isNonNull = true});
+  return addAllocation(at, at.emit.graph.newNode(Op::NewInstance, Type::Reference), type);
 }
 
 void parseNew(Activation& at) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "compiler/limits.h"
 #include "core/classfile/instruction.h"
 #include "core/model/profile.h"
 
@@ -39,10 +40,14 @@ bool Outline::mayThrowIn(uint32_t block) const {
 
 Digraph Outline::makeDigraph() const {
   Digraph graph;
+  size_t handlerEdges = 0;
   for (uint32_t block = 0; block < flow_.blocks().size(); ++block) {
     for (const uint32_t successor : flow_.successorsOf(block)) graph.addEdge(vertexOf(successor, block));
-    if (!flow_.handlersOf(block).empty() && mayThrowIn(block)) {
-      for (const uint32_t handler : flow_.handlersOf(block)) graph.addEdge(vertexOf(handler, block));
+    if (flow_.catcherOf(block) && mayThrowIn(block)) {
+      const std::vector handlers = flow_.handlersOf(block);
+      handlerEdges += handlers.size();
+      if (handlerEdges > kMaxHandlerEdges) throw LimitExceeded{"too many exception handlers"};
+      for (const uint32_t handler : handlers) graph.addEdge(vertexOf(handler, block));
     }
     graph.finishVertex();
   }

@@ -78,9 +78,21 @@ std::optional<UnsafeAccessor> accessorOf(const Method& method) {
                         .access = rawAccess(type->type, 0, isAtomic ? MemoryOrder::Volatile : order->order)};
 }
 
+bool mayReachReferent(Compilation& compilation, const Node& base, const Node& offset) {
+  const Class* reference = compilation.host.findBootClass("java/lang/ref/Reference");
+  if (reference == nullptr) return true;
+  if (offset.isConstant() && std::cmp_not_equal(offset.bits, reference->findField("referent")->offset))
+    return false;
+  const Class* type = base.facts.type;
+  return type == nullptr || type->isInterface() || type->isSubtypeOf(*reference) ||
+         reference->isSubtypeOf(*type);
+}
+
 Node* accessAt(const IntrinsicCall& call, const UnsafeAccessor& accessor, Node* base, Node* offset) {
   Emitter& emit = call.emit;
-  const Access& access = accessor.access;
+  Access access = accessor.access;
+  access.mayBeReferent = access.type == JavaType::Reference && accessor.verb.op != Op::Store &&
+                         !accessor.verb.tellsSuccess && mayReachReferent(call.at.compilation, *base, *offset);
   switch (const Op op = accessor.verb.op) {
     case Op::Load: {
       Node* value = emit.access(op, access, {base, offset});

@@ -84,7 +84,8 @@ Access fieldAccess(const Field& field) {
           .offset = static_cast<int32_t>(field.offset),
           .alias = aliasAfter(Alias::FirstField, field.offset),
           .type = field.type,
-          .order = field.access.isVolatile() ? MemoryOrder::Volatile : order};
+          .order = field.access.isVolatile() ? MemoryOrder::Volatile : order,
+          .mayBeReferent = isReferent};
 }
 
 // The same instructions serve arrays of bytes and of booleans.

@@ -1,5 +1,7 @@
 #include "compiler/ir/graph.h"
 
+#include "compiler/limits.h"
+
 namespace demi::ir {
 
 void Block::insertBefore(Node* position, Node* node) {
@@ -59,7 +61,23 @@ Graph::Graph(Method& root, CompLevel compLevel, uint32_t entryBci)
   newBlock()->setDominator(nullptr);
 }
 
+void Graph::checkSize() const {
+  if (arena.reservedBytes() > kMaxGraphBytes) [[unlikely]]
+    throw LimitExceeded{"too much working memory"};
+}
+
+bool Graph::pollsOnEntry() const {
+  if (isOsr()) return false;
+  for (const Block* block : blocks) {
+    for (const Node* node : block->nodes()) {
+      if (node->op == Op::Call) return true;
+    }
+  }
+  return false;
+}
+
 Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
+  checkSize();
   Node* node = arena.make<Node>();
   node->op = op;
   node->type = type;
@@ -69,6 +87,7 @@ Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
 }
 
 Node* Graph::copyOf(const Node& node) {
+  checkSize();
   Node* copy = arena.make<Node>(node);
   copy->id = nodeCount_++;
   copy->block = nullptr;

@@ -99,9 +99,14 @@ class Graph : Pinned {
   std::vector<Loop*> loops;  // outer before inner
 
   bool isOsr() const { return osrBci != kNoOsr; }
+  // Without calls there is no recursion, and loops have polls of their own.
+  bool pollsOnEntry() const;
   Block* entry() const { return blocks.front(); }
   uint32_t nodeCount() const { return nodeCount_; }
   uint32_t blockCount() const { return blockCount_; }
+
+  // Throws LimitExceeded if the arena has grown too large. Making a node does this.
+  void checkSize() const;
 
   // The node is in no block yet.
   Node* newNode(Op op, Type type, std::span<Node* const> inputs);

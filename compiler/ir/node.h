@@ -40,8 +40,9 @@ struct Access {
   JavaType type;  // Boolean and Char load without sign
   uint8_t shift;  // 0 to 3
   MemoryOrder order;
-  bool skipsBarrier;  // a store of a reference that the collector need not hear of
-  uint8_t lanes;      // of a vector
+  bool skipsBarrier;   // a store of a reference that the collector need not hear of
+  bool mayBeReferent;  // of a java.lang.ref.Reference: a collector that is marking must hear of what is read
+  uint8_t lanes;       // of a vector
 
   bool operator==(const Access&) const = default;
 };
@@ -96,6 +97,9 @@ struct FrameState {
   uint32_t localCount = 0;  // dead ones at the end may be left out
   // The locals and then the operands, by slot: nullptr where dead, and after a long or a double.
   std::span<Node*> values;
+  // The locals that the handler of an OutOfMemoryError here would need. Deoptimization throws one when it
+  // cannot allocate an eliminated object, so none of these may be such.
+  std::span<const uint16_t> neededByHandler;
   uint32_t visit = 0;  // lets a pass see each state once
 
   std::span<Node*> locals() const { return values.first(localCount); }

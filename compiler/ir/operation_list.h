@@ -80,12 +80,14 @@
   OPERATION(Reduce,             Lanes,    kPinned)  /* (vector): a scalar, of the lanes combined in any order */ \
   \
   /* An inline fast path each, and a slow path to the runtime entry of the same name. */ \
-  OPERATION(NewInstance,        Class,    kSafepoint | kDeoptimizes)  /* initialized, and without a finalizer */ \
+  OPERATION(NewInstance,        Class,    kSafepoint | kDeoptimizes)  /* the class is initialized */ \
   OPERATION(NewArray,           Class,    kSafepoint | kDeoptimizes)  /* (length): a negative one goes the slow way */ \
   OPERATION(Box,                None,     kSafepoint | kDeoptimizes)  /* (number, cache): valueOf. Gone before the back end */ \
   OPERATION(MonitorEnter,       None,     kEffect | kWrites | kSafepoint | kDeoptimizes)  /* (object) */ \
   OPERATION(MonitorExit,        None,     kEffect | kWrites | kSafepoint | kDeoptimizes)  /* (object) */ \
   OPERATION(Poll,               None,     kEffect | kSafepoint | kDeoptimizes) \
+  /* Ahead of that much work, counted in nodes. It becomes a Poll, or goes, before the back end. */ \
+  OPERATION(PollIfDue,          Bits,     kEffect | kSafepoint | kDeoptimizes) \
   OPERATION(CountEvent,         Counter,  kEffect | kSafepoint | kDeoptimizes)  /* EventCounter::countAndTest */ \
   OPERATION(ProfileType,        Types,    kEffect)  /* (object or null): TypeProfile::record; no safepoint */ \
   OPERATION(ProfileCount,       Count,    kEffect)  /* adds one to it */ \

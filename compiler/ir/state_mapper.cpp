@@ -29,6 +29,7 @@ Node* StateMapper::mapValue(Node* value) {
 FrameState* StateMapper::operator()(FrameState* state) {
   if (state == nullptr) return nullptr;
   if (const auto found = states_.find(state); found != states_.end()) return found->second;
+  graph_.checkSize();
   FrameState mapped = *state;
   mapped.caller = (*this)(state->caller);
   mapped.values = mapValues(state->values);

@@ -76,6 +76,7 @@ LocalObjects::LocalObjects(Graph& graph) : graph_(graph), indices_(graph.nodeCou
       }
     }
   }
+  checkHandlers();
   limitParts();
   checkLocks();
   checkPhis();
@@ -158,6 +159,22 @@ void LocalObjects::noteUse(const Node& user, uint32_t index, Object& object) {
     monitors_[&object - objects_.data()].push_back(&user);
   } else if (!asksOnlyForIdentity(family, user, index)) {
     family.escapes = true;
+  }
+}
+
+void LocalObjects::checkHandlers() {
+  const uint32_t visit = graph_.newVisit();
+  const auto check = [&](FrameState* state) {
+    for (; state != nullptr && std::exchange(state->visit, visit) != visit; state = state->caller) {
+      for (const uint16_t local : state->neededByHandler) {
+        Node* value = local < state->localCount ? state->values[local] : nullptr;
+        if (const Object* object = value != nullptr ? find(value) : nullptr) object->family->escapes = true;
+      }
+    }
+  };
+  for (const Block* block : graph_.blocks) {
+    check(block->entryState);
+    for (const Node* node : block->nodes()) check(node->state);
   }
 }
 
@@ -248,7 +265,9 @@ void LocalObjects::limitParts() {
   // Each part may need a phi at each merge.
   const size_t merges =
       std::ranges::count_if(graph_.blocks, [](const Block* block) { return block->predecessors.size() > 1; });
-  const size_t nodesLeft = kMaxNodes - std::min<size_t>(graph_.nodeCount(), kMaxNodes);
+  // The later passes need room too.
+  constexpr size_t kMostNodes = kMaxNodes / 2;
+  const size_t nodesLeft = kMostNodes - std::min<size_t>(graph_.nodeCount(), kMostNodes);
   size_t room = std::min(kMostReplacedParts, nodesLeft / (merges + 1));
   for (const Object& object : objects_) {
     const size_t size = std::max<size_t>(object.family->parts.size(), 1);

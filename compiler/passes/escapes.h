@@ -48,6 +48,7 @@ class LocalObjects {
   void noteUse(const Node& user, uint32_t index, Object& object);
   void addPart(Family& family, uint32_t offset, JavaType type);
   bool hasBalancedLocks(const Object& object, std::span<const Node* const> monitors) const;
+  void checkHandlers();
   void checkLocks();
   std::vector<std::vector<const Block*>> findUses();
   void checkPhis();

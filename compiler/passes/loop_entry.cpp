@@ -82,14 +82,25 @@ void LoopEntry::hoist(Node* node) const {
   preheader.insertBefore(preheader.last, node);
 }
 
-void LoopEntry::hoistGuard(Node* guard, DeoptReason reason) {
+FrameState* LoopEntry::stateOnArrival() {
   if (state_ == nullptr) {
     const auto onEntry = [&](Node* value) {
       return value->op == Op::Phi && value->block == loop.header ? initialValue(*value) : value;
     };
     state_ = StateMapper(graph, onEntry)(loop.header->entryState);
   }
-  guard->state = state_;
+  return state_;
+}
+
+void LoopEntry::pollIfDue(int64_t work) {
+  Node* poll = graph.newNode(Op::PollIfDue, Type::Void);
+  poll->bits = work;
+  poll->state = stateOnArrival();
+  hoist(poll);
+}
+
+void LoopEntry::hoistGuard(Node* guard, DeoptReason reason) {
+  guard->state = stateOnArrival();
   guard->trap = {.reason = reason, .action = DeoptAction::Invalidate};
   hoist(guard);
 }

@@ -41,10 +41,14 @@ class LoopEntry {
   bool ensure(Test test, DeoptReason reason);
   void hoist(Node* node) const;
   void hoistGuard(Node* guard, DeoptReason reason);
+  // The loop's header has an entry state.
+  void pollIfDue(int64_t work);
 
  private:
   LoopEntry(Compilation& compilation, Loop& entered, Block& predecessor)
       : graph(compilation.graph), loop(entered), preheader(predecessor), compilation_(compilation) {}
+
+  FrameState* stateOnArrival();
 
   Compilation& compilation_;
   FrameState* state_ = nullptr;

@@ -23,6 +23,7 @@ void unswitchLoops(Compilation& compilation);
 void boundLoops(Compilation& compilation);
 void eliminateRangeChecks(Compilation& compilation);
 void removePolls(Compilation& compilation);
+void settleDuePolls(Compilation& compilation);
 void makeSelects(Compilation& compilation);
 void unrollLoops(Compilation& compilation);
 void foldOffsets(Compilation& compilation);

@@ -2,6 +2,7 @@
 // ahead of it does, so the time to a safepoint stays bounded either way.
 
 #include "compiler/ir/analysis.h"
+#include "compiler/limits.h"
 #include "compiler/passes/loop_entry.h"
 #include "compiler/passes/passes.h"
 
@@ -26,7 +27,9 @@ void removePollsFrom(LoopEntry& entry, const CountedLoop& counted) {
       ++size;
     }
   }
-  if (polls.empty() || entry.expectedIterations() >= kLongLoop || !counted.ensureNoOverflow(entry)) return;
+  if (polls.empty() || entry.loop.header->entryState == nullptr || entry.expectedIterations() >= kLongLoop ||
+      !counted.ensureNoOverflow(entry))
+    return;
   Node* first = counted.first(entry);
   Node* last = counted.last(entry);
   Node* distance =
@@ -36,6 +39,9 @@ void removePollsFrom(LoopEntry& entry, const CountedLoop& counted) {
   if (!entry.ensure({.condition = Condition::Less, .a = distance, .b = longest}, DeoptReason::LoopLength))
     return;
   for (Node* poll : polls) poll->block->remove(poll);
+  const int64_t work =
+      distance->isConstant() ? ((std::max<int64_t>(distance->bits, 0) / stride) + 1) * size : INT64_MAX;
+  entry.pollIfDue(std::min(work, kWorkOfLongOperation));
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/limits.h"
+
 namespace demi::lir {
 namespace {
 
@@ -130,6 +132,7 @@ void Homes::recordRoots(Position at) {
     if (!isStoredAtDefinition(value) && std::ranges::any_of(inRegisters, isNotStoredYet)) continue;
     program_.roots.push_back({homes_[value], program_.values[value].type});
   }
+  if (program_.roots.size() > ir::kMaxRoots) throw ir::LimitExceeded{"too many live references"};
   program_.instructions[at].roots = {begin, static_cast<uint32_t>(program_.roots.size())};
 }
 

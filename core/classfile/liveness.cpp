@@ -109,16 +109,4 @@ std::vector<uint64_t> Liveness::before(uint32_t bci) const {
   return result;
 }
 
-std::vector<uint64_t> liveReferencesBefore(const ControlFlow& flow, uint32_t bci) {
-  constexpr uint32_t kLocalsAtOnce = 512;
-  std::vector<uint64_t> words;
-  for (uint32_t first = 0; first < flow.code().maxLocals; first += kLocalsAtOnce) {
-    const std::vector part =
-        Liveness(flow, JavaType::Reference, {.first = first, .count = kLocalsAtOnce}).before(bci);
-    words.resize(first / 64);
-    words.insert(words.end(), part.begin(), part.end());
-  }
-  return words;
-}
-
 }  // namespace demi

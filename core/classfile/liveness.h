@@ -72,8 +72,4 @@ class Liveness {
   std::vector<uint64_t> liveIn_;
 };
 
-// The words of a LocalSet of the references that are live just before the instruction at `bci`. Unlike a
-// Liveness, it needs no memory in proportion to the blocks times the locals.
-std::vector<uint64_t> liveReferencesBefore(const ControlFlow& flow, uint32_t bci);
-
 }  // namespace demi

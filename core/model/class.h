@@ -98,6 +98,7 @@ struct Class {
   Published<Class*> nextSibling;
   Published<Class*> soleImplementor;  // null if there is none or there are several
   Published<bool> hasManyImplementors;
+  Published<bool> hasFinalizableSubclass;
 
   Published<Class*> arrayClass;
   Published<Class*> nestHost;  // null until it has been determined

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/classfile/lock_balance.h"
 #include "core/classfile/subroutines.h"
 #include "core/model/class.h"
 #include "core/model/class_group.h"
@@ -68,6 +69,7 @@ MethodBody& Method::decode() {
   if (const auto code = attributes.find(holder->pool, "Code")) {
     body->code = inlineSubroutines(decodeCode(*code, group.arena), holder->majorVersion, group.arena);
     body->localCount = body->code.maxLocals;
+    body->hasUnbalancedLocks = !holder->isTrusted && !hasBalancedLocks(body->code, holder->pool);
   }
   if (access.isSynchronized()) ++body->localCount;
   decoded.set(body);

@@ -53,6 +53,9 @@ struct MethodBody {
   Code code;
   // code.maxLocals, and for a synchronized method one more, which holds the object that it locked.
   uint32_t localCount = 0;
+  // It might exit a monitor that it did not enter, or end with one held. Only the interpreter checks for
+  // that.
+  bool hasUnbalancedLocks = false;
   // One per argument, the receiver included, and narrowed to Int, Long, Float, Double or Reference.
   std::span<const JavaType> argumentTypes;
 

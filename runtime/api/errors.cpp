@@ -95,7 +95,7 @@ demi_error* errorFromEnding(const Vm& vm) {
     case Vm::Ending::NoMemory:
       return new demi_error{
           .kind = DEMI_ERROR_TERMINATED,
-          .message = "The VM was terminated when the system had no memory for its collector"};
+          .message = "The VM was terminated when the system had no memory for work that could not wait"};
     default: return new demi_error{.kind = DEMI_ERROR_TERMINATED, .message = "The VM was terminated"};
   }
 }

@@ -10,6 +10,7 @@
 
 #include "core/model/arithmetic.h"
 #include "core/model/class.h"
+#include "runtime/interpreter/checked_locks.h"
 #include "runtime/interpreter/operations.h"
 #include "runtime/interpreter/slow_paths.h"
 #include "runtime/loader/well_known.h"
@@ -273,6 +274,9 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
   Unlock:
     SLOW_IF(!tryExitMonitor(thread, locals[frame->body->localCount - 1].reference()));
     goto* kHandlers[SETTLED_OPERAND];
+  CheckLocks:
+    SLOW_IF(!unlockForCheckedReturn(thread, *frame));
+    goto* kHandlers[SETTLED_OPERAND];
 
   GetField8: GET_FIELD(int8_t)
   GetFieldChar: GET_FIELD(uint16_t)
@@ -387,6 +391,10 @@ InvokeLinked:
   sp = frame->sp;
   resultSlots = SETTLED_OPERAND & 0xff;
   goto callForResult;
+ConstructObject:
+  SLOW_IF(sp[-1].reference() == Ref::Null || heap.classOf(sp[-1].reference()).hasFinalizer);
+  --sp;
+  NEXT(3);
 
 Slow:
 slow:
@@ -443,7 +451,11 @@ leave:
   RESTORE();
   *sp = result;
   sp += resultSlots;
-  NEXT(kCallLength);
+  if (!thread.isPollArmed()) [[likely]]
+    NEXT(kCallLength);
+  SAVE();
+  pollAfterCall(thread, *frame);
+  goto resume;
 
 backEdge: {
   const bool isNotable = frame->body->backEdges.countAndTest();

@@ -21,8 +21,13 @@ struct InterpreterFrame {
   bool isEntry;  // returning from it returns to C++
   // Compiled code entered by on-stack replacement has taken over, so walks and the collector skip this frame.
   bool isReplaced;
+  // The answer that findCallerClass has left here, if it has.
+  bool knowsCallerClass;
+  ClassId callerClass;
 
   Slot* operands() { return reinterpret_cast<Slot*>(this + 1); }
+  // Of a synchronized method. It is null if the lock could not be taken, and then none of the method runs.
+  Ref& lockedObject() const { return locals[body->localCount - 1].reference(); }
   uint32_t bci() const { return pc == nullptr ? 0 : static_cast<uint32_t>(pc - body->quickened.get()); }
 };
 

@@ -149,6 +149,8 @@ Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) no
 Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexcept {
   Slot result{};
   completes(thread, [&] {
+    // A compiled wrapper does not poll, and its caller may call it thousands of times before it does.
+    if (thread.isPollArmed() && thread.isTerminating()) throwTermination(thread);
     const bool isReady = isBound(method.body()) && !method.access.isSynchronized();
     result = isReady ? runNative(thread, method, arguments) : bindLockAndRun(thread, method, arguments);
     thread.checkMappedAccesses();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/model/root_table.h"
 #include "runtime/interpreter/frame.h"
 
 // The ways into the interpreter. None throws: a Java exception is left in Thread::pendingException.
@@ -27,7 +26,5 @@ void placeFrame(InterpreterFrame& frame, uint32_t bci);
 void advancePastCall(InterpreterFrame& frame);
 // Runs the newest frame from its pc, until an entry frame returns. A pending exception is thrown at that pc.
 Slot resumeInterpreter(JavaThread& thread) noexcept;
-
-void visitFrameRoots(InterpreterFrame& frame, RootVisitor visit);
 
 }  // namespace demi

@@ -33,11 +33,11 @@
   OP(IfIcmpeq) OP(IfIcmpne) OP(IfIcmplt) OP(IfIcmpge) OP(IfIcmpgt) OP(IfIcmple) \
   OP(Goto) OP(TableSwitch) OP(LookupSwitch) \
   OP(Return) OP(ReturnWord) OP(ReturnWide) OP(ReturnBoolean) OP(ReturnByte) OP(ReturnChar) OP(ReturnShort) \
-  OP(Unlock) \
+  OP(Unlock) OP(CheckLocks) \
   OP(GetField8) OP(GetFieldChar) OP(GetField16) OP(GetField32) OP(GetField64) \
   OP(PutFieldBoolean) OP(PutField8) OP(PutField16) OP(PutField32) OP(PutField64) OP(PutFieldReference) \
   OP(GetStatic32) OP(GetStatic64) OP(GetAny) OP(PutAny) \
-  OP(InvokeStatic) OP(InvokeDirect) OP(InvokeVirtual) OP(InvokeInterface) OP(InvokeLinked) \
+  OP(InvokeStatic) OP(InvokeDirect) OP(InvokeVirtual) OP(InvokeInterface) OP(InvokeLinked) OP(ConstructObject) \
   OP(New) OP(NewPrimitiveArray) OP(NewReferenceArray) OP(ArrayLength) OP(Throw) OP(CheckCast) OP(InstanceOf) \
   OP(MonitorEnter) OP(MonitorExit)
 // clang-format on

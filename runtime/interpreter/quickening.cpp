@@ -90,8 +90,8 @@ constexpr auto kBareWords = [] {
 
 class Translator {
  public:
-  Translator(const Method& method, const Code& code, uint32_t* words)
-      : method_(method), code_(code), words_(words) {}
+  Translator(const Method& method, const MethodBody& body, uint32_t* words)
+      : method_(method), code_(body.code), checksLocks_(body.hasUnbalancedLocks), words_(words) {}
 
   void run() {
     uint32_t* previous = nullptr;
@@ -127,6 +127,8 @@ class Translator {
     using enum OperandFormat;
     const BytecodeInfo& info = instruction.info();
     const uint32_t bare = kBareWords[std::to_underlying(instruction.bytecode())];
+    if (checksLocks_ && (operationOf(bare) == MonitorEnter || operationOf(bare) == MonitorExit))
+      return encodeOperation(Slow);
     if (info.format == None) return info.role == BytecodeRole::Returns ? translateReturn() : bare;
     const auto with = [bare](int32_t operand) { return encodeOperation(operationOf(bare), operand); };
     switch (info.format) {
@@ -183,6 +185,7 @@ class Translator {
 
   uint32_t translateReturn() const {
     const Operation operation = returnOf(method_.resultType);
+    if (checksLocks_) return encodeOperation(CheckLocks, std::to_underlying(operation));
     return method_.access.isSynchronized() ? encodeOperation(Unlock, std::to_underlying(operation))
                                            : encodeOperation(operation);
   }
@@ -202,6 +205,7 @@ class Translator {
 
   const Method& method_;
   const Code& code_;
+  bool checksLocks_;
   uint32_t* words_;
 };
 
@@ -230,7 +234,7 @@ uint32_t* quickenedCode(Method& method) {
   const Lock lock(group.mutex);
   if (uint32_t* words = body.quickened.get()) return words;
   uint32_t* words = group.arena.makeArray<uint32_t>(body.code.bytecode.size()).data();
-  Translator(method, body.code, words).run();
+  Translator(method, body, words).run();
   body.quickened.set(words);
   return words;
 }

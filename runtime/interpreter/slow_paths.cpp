@@ -5,7 +5,9 @@
 #include "core/base/log.h"
 #include "core/classfile/instruction.h"
 #include "core/classfile/stack_effect.h"
+#include "runtime/interpreter/checked_locks.h"
 #include "runtime/interpreter/dispatch.h"
+#include "runtime/interpreter/interpreter.h"
 #include "runtime/interpreter/quickening.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
@@ -26,6 +28,11 @@ constexpr int32_t kMaxQuickVtableIndex = kMaxOperand >> 8;
 
 Method* methodOfMemberName(const HeapAccess& heap, Ref member) {
   return heap.decode(member)->vmPointer<Method>();
+}
+
+void enterMonitorIn(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+  if (frame.body->hasUnbalancedLocks) return enterCheckedMonitor(thread, frame, object);
+  enterMonitor(thread, object);
 }
 
 // One instruction. Its operands stay on the stack, where the collector finds them, until it can no longer
@@ -77,8 +84,8 @@ class SlowInstruction {
       case Multianewarray: return Slot::of(makeArray().ref());
       case Checkcast:
       case Instanceof: return testType();
-      case Monitorenter: enterMonitor(thread_, nonNull(0)); return {};
-      case Monitorexit: exitMonitor(thread_, nonNull(0)); return {};
+      case Monitorenter: enterMonitorIn(thread_, frame_, nonNull(0)); return {};
+      case Monitorexit: unlock(nonNull(0)); return {};
       case Idiv:
       case Irem:
       case Ldiv:
@@ -89,6 +96,11 @@ class SlowInstruction {
     }
     if (instruction_.info().role == BytecodeRole::Returns) throwNew(thread_, errors::kIllegalMonitorState);
     failArrayAccess();
+  }
+
+  void unlock(Ref object) const {
+    if (frame_.body->hasUnbalancedLocks) return exitCheckedMonitor(thread_, frame_, object);
+    exitMonitor(thread_, object);
   }
 
   [[noreturn]] void failArrayAccess() const {
@@ -130,7 +142,7 @@ class SlowInstruction {
 
   Handle instantiate() const {
     Class& type = resolveForNew(thread_, holder_, index());
-    if (type.isInitialized() && !type.hasFinalizer) quicken(Operation::New, &type);
+    if (type.isInitialized()) quicken(Operation::New, &type);
     return newInstance(thread_, type);
   }
 
@@ -197,7 +209,9 @@ class SlowInstruction {
     Method& selected = holder_.selectSpecial(resolved, named);
     // The verifier lets any object pass for an interface, so there the receiver is checked every time.
     const bool needsCheck = holder_.isInterface() && !holder_.isTrusted && !resolved.isConstructor();
-    if (!needsCheck) quicken(Operation::InvokeDirect, &selected);
+    const bool constructsObject = selected.holder->super == nullptr && selected.isConstructor();
+    if (!needsCheck)
+      quicken(constructsObject ? Operation::ConstructObject : Operation::InvokeDirect, &selected);
     const Class& receiver = thread_.heap.classOf(nonNull(0));
     if (needsCheck && !receiver.isSubtypeOf(holder_)) {
       throwNew(thread_, errors::kIllegalAccess,
@@ -238,15 +252,23 @@ bool catches(JavaThread& thread, Class& holder, const ExceptionHandler& handler)
   return thread.heap.classOf(thread.pendingException).isSubtypeOf(*holder.resolvedClass(handler.catchType));
 }
 
-Ref& lockedObject(const InterpreterFrame& frame) {
-  return frame.locals[frame.body->localCount - 1].reference();
+void logCatch(const JavaThread& thread, const InterpreterFrame& frame, const ExceptionHandler& handler) {
+  Log& log = thread.vm.log();
+  if (!log.isEnabled(LogTag::Exceptions)) return;
+  log.info(LogTag::Exceptions, "{} caught in {} at bci {}",
+           thread.heap.classOf(thread.pendingException).javaName(), frame.method->qualifiedName(),
+           handler.handler);
 }
 
 }  // namespace
 
 PendingCall executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept {
   PendingCall call;
-  completes(thread, [&] { call = SlowInstruction(thread, frame).execute(); });
+  completes(thread, [&] {
+    // Some take long, and a method may have thousands in a row.
+    thread.poll();
+    call = SlowInstruction(thread, frame).execute();
+  });
   return call;
 }
 
@@ -260,8 +282,17 @@ PendingCall callOut(JavaThread& thread, InterpreterFrame& frame, PendingCall cal
   if (thread.pendingException != Ref::Null) return {};
   *frame.sp = result;
   frame.sp += call.resultSlots;
-  frame.pc += kCallLength;
+  if (thread.isPollArmed()) {
+    pollAfterCall(thread, frame);
+  } else {
+    frame.pc += kCallLength;
+  }
   return {};
+}
+
+void pollAfterCall(JavaThread& thread, InterpreterFrame& frame) noexcept {
+  advancePastCall(frame);
+  completes(thread, [&] { thread.poll(); });
 }
 
 Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argumentSlots, Slot*& sp) {
@@ -290,13 +321,21 @@ Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argum
   return link.kind == LinkToSpecial ? method : &type.select(*method);
 }
 
+void lockMethod(JavaThread& thread, InterpreterFrame& frame) {
+  const Method& method = *frame.method;
+  frame.lockedObject() = method.isStatic() ? method.holder->mirror : frame.locals[0].as<Ref>();
+  try {
+    enterMonitorIn(thread, frame, frame.lockedObject());
+  } catch (...) {
+    frame.lockedObject() = Ref::Null;
+    throw;
+  }
+}
+
 void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) noexcept {
   Method& method = *frame.method;
   completes(thread, [&] {
-    if (method.access.isSynchronized()) {
-      lockedObject(frame) = method.isStatic() ? method.holder->mirror : frame.locals[0].as<Ref>();
-      enterMonitor(thread, lockedObject(frame));
-    }
+    if (method.access.isSynchronized()) lockMethod(thread, frame);
     thread.poll();
     thread.checkMappedAccesses();
     if (isNotable) thread.vm.tiering().onInvocations(thread, method);
@@ -305,22 +344,29 @@ void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) no
 
 bool enterHandler(JavaThread& thread, InterpreterFrame& frame) noexcept {
   frame.sp = frame.operands();
+  const bool isSynchronized = frame.method->access.isSynchronized();
+  if (isSynchronized && frame.lockedObject() == Ref::Null) return false;
   const uint32_t bci = frame.bci();
-  for (const ExceptionHandler& handler : frame.body->code.handlers) {
+  const bool runsHandlers = !thread.isTerminating();
+  for (const ExceptionHandler& handler :
+       runsHandlers ? frame.body->code.handlers : std::span<const ExceptionHandler>()) {
     if (!handler.covers(bci) || thread.isTerminating() || !catches(thread, *frame.method->holder, handler))
       continue;
-    // Handlers can form a loop that has no backward branch.
-    if (!completes(thread, [&] { thread.poll(); })) break;
-    if (Log& log = thread.vm.log(); log.isEnabled(LogTag::Exceptions)) {
-      log.info(LogTag::Exceptions, "{} caught in {} at bci {}",
-               thread.heap.classOf(thread.pendingException).javaName(), frame.method->qualifiedName(),
-               handler.handler);
-    }
+    const bool mayEnter = completes(thread, [&] {
+      // Handlers can form a loop that has no backward branch.
+      thread.poll();
+      logCatch(thread, frame, handler);
+    });
+    if (!mayEnter) break;
     frame.pc = frame.body->quickened.get() + handler.handler;
     *frame.sp++ = Slot::of(std::exchange(thread.pendingException, Ref::Null));
     return true;
   }
-  if (frame.method->access.isSynchronized()) tryExitMonitor(thread, lockedObject(frame));
+  if (frame.body->hasUnbalancedLocks) {
+    unlockForCheckedUnwinding(thread, frame);
+  } else if (isSynchronized) {
+    tryExitMonitor(thread, frame.lockedObject());
+  }
   return false;
 }
 

@@ -3,7 +3,7 @@
 #include "runtime/interpreter/frame.h"
 
 // What the dispatch loop calls out for. Each takes the thread's newest frame, with its pc and sp saved, and
-// leaves an exception pending instead of throwing.
+// leaves an exception pending instead of throwing if it is noexcept.
 namespace demi {
 
 class JavaThread;
@@ -25,6 +25,13 @@ PendingCall callOut(JavaThread& thread, InterpreterFrame& frame, PendingCall cal
 // The method that a linked site calls, with the top operands adjusted for it. nullptr, with nothing changed,
 // if the call must throw. Reaches no safepoint.
 Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argumentSlots, Slot*& sp);
+
+// Moves the frame on from the call whose result has been pushed, and polls. Without this, nothing would while
+// a deep recursion returns, or between the calls of natives in a long method.
+void pollAfterCall(JavaThread& thread, InterpreterFrame& frame) noexcept;
+
+// Takes the lock of a synchronized method that is about to start. Throws as enterMonitor does.
+void lockMethod(JavaThread& thread, InterpreterFrame& frame);
 
 // At a method's start: locks, polls, and tells the tiering policy if `isNotable`.
 void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) noexcept;

@@ -15,6 +15,8 @@ void addToHierarchy(Class& type) {
   }
   type.nextSibling.set(super->firstSubclass.get());
   super->firstSubclass.set(&type);
+  for (Class* ancestor = super; type.hasFinalizer && ancestor != nullptr; ancestor = ancestor->super)
+    ancestor->hasFinalizableSubclass.set(true);
 
   if (!type.isConcrete()) return;
   for (const InterfaceTable* table : type.interfaces) {

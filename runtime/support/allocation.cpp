@@ -16,12 +16,6 @@ void checkLength(JavaThread& thread, int32_t length) {
   if (length < 0) throwNew(thread, errors::kNegativeArraySize, "{}", length);
 }
 
-Handle registerFinalizer(JavaThread& thread, const Handle& object) {
-  if (object.type().hasFinalizer)
-    callStatic(thread, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
-  return object;
-}
-
 Handle newNestedArray(JavaThread& thread, Class& arrayType, std::span<const int32_t> lengths) {
   const Handle array = newArray(thread, arrayType, lengths.front());
   for (int32_t i = 0; lengths.size() > 1 && i < lengths.front(); ++i) {
@@ -44,8 +38,12 @@ Object* allocateObject(JavaThread& thread, const Class& type, size_t size, Gener
 }
 
 Handle newInstance(JavaThread& thread, Class& type, Generation generation) {
-  return registerFinalizer(
-      thread, {thread, thread.heap.encode(allocateObject(thread, type, type.instanceSize, generation))});
+  return {thread, thread.heap.encode(allocateObject(thread, type, type.instanceSize, generation))};
+}
+
+void registerFinalizer(JavaThread& thread, const Handle& object) {
+  if (object.type().hasFinalizer)
+    callStatic(thread, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
 }
 
 Handle newArray(JavaThread& thread, Class& arrayType, int32_t length, Generation generation) {
@@ -89,7 +87,9 @@ Handle cloneObject(JavaThread& thread, const Handle& original) {
   Object* copy = allocateObject(thread, type, size, Generation::Young);
   std::memcpy(copy + 1, original.object() + 1, size - sizeof(Object));
   if (type.kind != ClassKind::PrimitiveArray) thread.heap.afterBulkStore(copy, size);
-  return registerFinalizer(thread, {thread, thread.heap.encode(copy)});
+  const Handle clone(thread, thread.heap.encode(copy));
+  registerFinalizer(thread, clone);
+  return clone;
 }
 
 }  // namespace demi

@@ -15,8 +15,10 @@ enum class Generation : uint8_t { Young, Old };
 // Zeroed memory with a header, which the caller makes a whole object before the next safepoint.
 Object* allocateObject(JavaThread& thread, const Class& type, size_t size, Generation generation);
 
-// Of a concrete class; runs no constructor and initializes no class, but registers a finalizer.
+// Of a concrete class; runs no constructor and initializes no class.
 Handle newInstance(JavaThread& thread, Class& type, Generation generation = Generation::Young);
+// What Object's constructor does: from now on the object's finalizer, if it has one, is to run when it dies.
+void registerFinalizer(JavaThread& thread, const Handle& object);
 Handle newArray(JavaThread& thread, Class& arrayType, int32_t length,
                 Generation generation = Generation::Young);
 Handle newPrimitiveArray(JavaThread& thread, JavaType element, int32_t length);

@@ -1,5 +1,7 @@
 #include "runtime/support/backtrace.h"
 
+#include <algorithm>
+
 #include "core/base/flags.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
@@ -17,6 +19,7 @@ namespace demi {
 namespace {
 
 constexpr size_t kUsualStackDepth = 64;
+constexpr size_t kOwnersSearched = 8;
 
 // A trace starts where its throwable was made: below fillInStackTrace, and then below the constructors.
 class ConstructionFilter {
@@ -93,7 +96,8 @@ void Backtrace::append(JavaThread& thread, const JavaFrame& frame, bool followsH
                      .bci = frame.bci,
                      .followsHiddenFrame = followsHiddenFrame});
   if (holder.group->isPermanent) return;
-  for (const Handle& owner : owners_) {
+  // Naming a group twice does no harm, and searching them all would be quadratic.
+  for (const Handle& owner : std::span(owners_).last(std::min(owners_.size(), kOwnersSearched))) {
     if (classOfMirror(owner).group == holder.group) return;
   }
   owners_.push_back(mirrorOf(thread, holder));
@@ -106,6 +110,7 @@ std::optional<JavaFrame> Backtrace::origin(JavaThread& thread) const {
 
 void Backtrace::describe(JavaThread& thread, const Handle& elements) const {
   for (size_t i = 0; i < depth(); ++i) {
+    thread.poll();
     describeFrame(thread, requireNonNull(thread, elements.element(i)), frames_[i].method(thread),
                   frames_[i].bci);
   }

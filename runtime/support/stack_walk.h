@@ -3,11 +3,12 @@
 #include <cstdint>
 
 #include "core/base/function_ref.h"
+#include "core/model/thread.h"
 
 namespace demi {
 
 class JavaThread;
-struct CompiledExit;
+struct CompiledActivation;
 struct InterpreterFrame;
 struct Method;
 
@@ -22,6 +23,17 @@ using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
 
 // From the newest frame, which inside a native is that native's own. `thread` is the caller, or stopped.
 void walkStack(JavaThread& thread, FrameVisitor visit);
+
+// The top of a thread's stack at some moment. A walk may start there for as long as that frame stays in its
+// call.
+struct StackTop {
+  explicit StackTop(const JavaThread& thread);
+
+  InterpreterFrame* frame;
+  const CompiledActivation* activation;
+  CompiledExit exit;
+};
+void walkStackFrom(JavaThread& thread, const StackTop& top, FrameVisitor visit);
 
 // The same stack as it is laid out: interpreter frames, and between them runs of compiled ones.
 void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,

@@ -98,10 +98,15 @@ bool JavaThread::isInterrupted(bool clear) {
   return clear ? __atomic_exchange_n(flag, false, __ATOMIC_SEQ_CST) : __atomic_load_n(flag, __ATOMIC_SEQ_CST);
 }
 
-void JavaThread::growLockStack() {
-  const ptrdiff_t used = locks.next - lockEntries_.data();
-  lockEntries_.resize(2 * lockEntries_.size());
-  locks = {.next = lockEntries_.data() + used, .limit = lockEntries_.data() + lockEntries_.size()};
+void JavaThread::growLockStack(size_t room) {
+  const auto used = static_cast<size_t>(locks.next - lockEntries_.data());
+  if (used + room <= lockEntries_.size()) return;
+  const size_t admitted = std::min(2 * lockEntries_.size(), mostLocks() + 1);
+  const size_t size = std::max(admitted, used + room);
+  lockEntries_.reserve(size);
+  lockEntries_.resize(size);
+  locks = {.next = lockEntries_.data() + used,
+           .limit = lockEntries_.data() + std::min(size, mostLocks() + 1)};
 }
 
 // SplitMix64. Each thread starts at its own place in the sequence, the same in every run.

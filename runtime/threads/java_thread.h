@@ -25,6 +25,12 @@ struct CompiledActivation {
   InterpreterFrame* interpreterTop;  // the newest interpreter frame that is older than these
 };
 
+// A monitor that a frame of a method with unbalanced locks has entered.
+struct CheckedLock {
+  Ref object;
+  uint32_t frame;  // its place on the interpreter's stack
+};
+
 // The values of java.lang.Thread.threadStatus.
 enum class ThreadStatus : int32_t {
   Terminated = 0x002,
@@ -58,6 +64,7 @@ class JavaThread : public Thread {
   // down.
   uintptr_t stackLimit = 0;
 
+  std::vector<CheckedLock> checkedLocks;         // oldest first
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
   const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
@@ -101,7 +108,10 @@ class JavaThread : public Thread {
   bool isBlocked() const { return __atomic_load_n(&isBlocked_, __ATOMIC_RELAXED); }
 
   std::span<LockStack::Entry> heldLocks() { return {lockEntries_.data() + 1, locks.next}; }
-  void growLockStack();
+  // Holding more is a stack overflow. That many entries and CheckedLocks take as much memory as the stack.
+  size_t mostLocks() const { return stackSize_ / (sizeof(LockStack::Entry) + sizeof(CheckedLock)); }
+  // Makes room for that many more entries. LockStack::limit never admits more than mostLocks().
+  void growLockStack(size_t room);
   uint32_t nextIdentityHash();
 
  private:

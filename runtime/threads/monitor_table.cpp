@@ -25,7 +25,7 @@ void parkOnEvent(JavaThread& thread, int64_t deadline) {
   thread.event.park(deadline);
 }
 
-bool isQueued(const std::deque<JavaThread*>& queue, const JavaThread& thread) {
+bool isQueued(const std::list<JavaThread*>& queue, const JavaThread& thread) {
   return std::ranges::find(queue, &thread) != queue.end();
 }
 
@@ -46,11 +46,16 @@ MonitorTable::Monitors::iterator MonitorTable::find(JavaThread& thread, Ref obje
   return found != last ? found : monitors_.end();
 }
 
-MonitorTable::Monitors::iterator MonitorTable::findOrAdd(JavaThread& thread, Ref object) {
-  const auto entry = find(thread, object);
-  return entry != monitors_.end()
-             ? entry
-             : monitors_.emplace(identityHash(thread, object), Monitor{.object = object});
+MonitorTable::Monitors::iterator MonitorTable::join(JavaThread& thread, Ref object, Queue Monitor::* queue) {
+  auto entry = find(thread, object);
+  if (entry != monitors_.end() && isQueued(entry->second.*queue, thread)) return entry;
+  // This comes first, so that running out of memory leaves no empty monitor behind.
+  Queue self{&thread};
+  if (entry == monitors_.end())
+    entry = monitors_.emplace(identityHash(thread, object), Monitor{.object = object});
+  Queue& joined = entry->second.*queue;
+  joined.splice(joined.end(), self);
+  return entry;
 }
 
 void MonitorTable::settle(JavaThread& thread, Monitors::iterator entry) {
@@ -69,8 +74,7 @@ bool MonitorTable::tryAcquire(JavaThread& thread, Ref object) {
   Object* header = thread.heap.decode(object);
   while (!swapLockBits(header, Object::kUnlocked, Object::kLocked)) {
     if (!markContended(header)) continue;
-    std::deque<JavaThread*>& entrants = findOrAdd(thread, object)->second.entrants;
-    if (!isQueued(entrants, thread)) entrants.push_back(&thread);
+    join(thread, object, &Monitor::entrants);
     return false;
   }
   const auto entry = find(thread, object);
@@ -110,9 +114,8 @@ bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadli
   Monitor* monitor = nullptr;
   {
     const Lock lock(mutex_);
-    const auto entry = findOrAdd(thread, object.ref());
+    const auto entry = join(thread, object.ref(), &Monitor::waiters);
     monitor = &entry->second;
-    monitor->waiters.push_back(&thread);
     clearLockBits(thread.heap.decode(object.ref()));
     settle(thread, entry);
   }
@@ -122,8 +125,8 @@ bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadli
     isNotified = !isQueued(monitor->waiters, thread);
     if (isNotified) break;
     if (thread.isInterrupted(false) || thread.isTerminating() || monotonicNanos() >= deadline) {
-      std::erase(monitor->waiters, &thread);
-      monitor->entrants.push_back(&thread);
+      monitor->entrants.splice(monitor->entrants.end(), monitor->waiters,
+                               std::ranges::find(monitor->waiters, &thread));
       break;
     }
   }
@@ -140,8 +143,7 @@ void MonitorTable::notify(JavaThread& thread, Ref object, bool all) {
   if (entry == monitors_.end()) return;
   Monitor& monitor = entry->second;
   for (bool more = true; more && !monitor.waiters.empty(); more = all) {
-    monitor.entrants.push_back(monitor.waiters.front());
-    monitor.waiters.pop_front();
+    monitor.entrants.splice(monitor.entrants.end(), monitor.waiters, monitor.waiters.begin());
     monitor.entrants.back()->setStatus(ThreadStatus::Blocked);
   }
   settle(thread, entry);

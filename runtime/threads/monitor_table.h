@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <unordered_map>
 
 #include "core/base/mutex.h"
@@ -32,16 +32,19 @@ class MonitorTable : Pinned {
   void visitRoots(RootVisitor visit);
 
  private:
+  // A thread moves between lists without allocating, so nothing can fail once it has given up its lock.
+  using Queue = std::list<JavaThread*>;
   struct Monitor {
     Ref object;
-    std::deque<JavaThread*> entrants;
-    std::deque<JavaThread*> waiters;
+    Queue entrants;
+    Queue waiters;
   };
   using Monitors = std::unordered_multimap<int32_t, Monitor>;
 
   // The table's end if nobody sleeps on the object.
   Monitors::iterator find(JavaThread& thread, Ref object);
-  Monitors::iterator findOrAdd(JavaThread& thread, Ref object);
+  // Adds the thread to that queue of the object's monitor, unless it is there already.
+  Monitors::iterator join(JavaThread& thread, Ref object, Queue Monitor::* queue);
   bool tryAcquire(JavaThread& thread, Ref object);
   // After any change: sees to it that the first entrant is woken, now or by the owner; or drops an empty
   // monitor.

@@ -31,6 +31,14 @@ LockStack::Entry* newestEntry(JavaThread& thread, Ref object) {
   return found == held.rend() ? nullptr : &*found;
 }
 
+bool tryLockHeader(const JavaThread& thread, Ref object) {
+  return swapLockBits(thread.heap.decode(object), Object::kUnlocked, Object::kLocked);
+}
+
+void pushLock(JavaThread& thread, Ref object, bool isReentry) {
+  *thread.locks.next++ = {.object = object, .isReentry = isReentry ? 1U : 0U};
+}
+
 [[noreturn]] void throwNotOwner(JavaThread& thread) {
   throwNew(thread, errors::kIllegalMonitorState, "current thread is not owner");
 }
@@ -38,21 +46,31 @@ LockStack::Entry* newestEntry(JavaThread& thread, Ref object) {
 }  // namespace
 
 bool tryEnterMonitor(JavaThread& thread, Ref object) {
-  if (thread.locks.next == thread.locks.limit) thread.growLockStack();
-  const bool isFirst = swapLockBits(thread.heap.decode(object), Object::kUnlocked, Object::kLocked);
-  if (!isFirst && !holdsLock(thread, object)) return false;
-  *thread.locks.next++ = {.object = object, .isReentry = isFirst ? 0U : 1U};
+  if (thread.locks.next >= thread.locks.limit) return false;
+  const bool isReentry = thread.locks.next[-1].object == object;
+  if (!isReentry && !tryLockHeader(thread, object)) return false;
+  pushLock(thread, object, isReentry);
   return true;
 }
 
 void enterMonitor(JavaThread& thread, Ref object) {
+  if (tryEnterMonitor(thread, object)) return;
+  if (thread.heldLocks().size() >= thread.mostLocks()) throwStackOverflow(thread);
+  // Searching a deep lock stack takes a while, and code may do it thousands of times between two polls.
+  if (thread.isTerminating()) throwTermination(thread);
+  thread.growLockStack(1);
+  if (holdsLock(thread, object)) return pushLock(thread, object, true);
   for (int turns = kShortestSpin; turns <= kLongestSpin; turns *= 2) {
-    if (tryEnterMonitor(thread, object)) return;
+    if (tryLockHeader(thread, object)) return pushLock(thread, object, false);
     spin(turns);
   }
   const Handle handle(thread, object);
   thread.vm.monitors().acquire(thread, handle);
-  *thread.locks.next++ = {.object = handle.ref(), .isReentry = 0};
+  pushLock(thread, handle.ref(), false);
+}
+
+void lockUnsharedObject(JavaThread& thread, Ref object, uint32_t times) {
+  for (uint32_t i = 0; i < times; ++i) pushLock(thread, object, !tryLockHeader(thread, object));
 }
 
 bool tryExitMonitor(JavaThread& thread, Ref object) {

@@ -9,10 +9,12 @@ namespace demi {
 
 class JavaThread;
 
-// May block. Throws only if the VM terminates.
+// May block. Throws, without the lock, if the thread holds too many or the VM terminates.
 void enterMonitor(JavaThread& thread, Ref object);
-// False if another thread holds the lock. Reaches no safepoint.
+// The common cases of that: false for any other. Reaches no safepoint.
 bool tryEnterMonitor(JavaThread& thread, Ref object);
+// For an object that no other thread has seen, once JavaThread::growLockStack has made room. Cannot fail.
+void lockUnsharedObject(JavaThread& thread, Ref object, uint32_t times);
 // False if the thread does not hold the lock. Reaches no safepoint.
 bool tryExitMonitor(JavaThread& thread, Ref object);
 // These three throw IllegalMonitorStateException if the thread does not hold the lock.

@@ -77,7 +77,8 @@ void CompileQueue::awaitTaskOf(const Method& method, Lock& lock) {
     return (running_ != nullptr && &running_->method() == &method) ||
            std::ranges::any_of(waiting_, [&](const Waiting& task) { return task.id.method == &method; });
   };
-  while (!isClosed_ && isPending()) ended_.wait(lock);
+  // Termination makes the running task end, which wakes this.
+  while (!isClosed_ && !jit_.vm.isTerminating() && isPending()) ended_.wait(lock);
 }
 
 void CompileQueue::forget(const DeadGroups& groups) {

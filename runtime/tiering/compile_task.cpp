@@ -10,6 +10,7 @@
 #include "runtime/loader/well_known.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
+#include "runtime/tiering/memory_shortage.h"
 
 namespace demi {
 namespace {
@@ -30,7 +31,7 @@ CompileTask::CompileTask(Jit& jit, const CompileId& id)
                .level = id.level,
                .osrBci = id.isOsr() ? std::optional(static_cast<uint32_t>(id.osrBci)) : std::nullopt,
                .maySpeculate = jit.policy.maySpeculate(*id.method)} {
-  jit_.events.started(id_);
+  ifMemoryAllows([&] { jit_.events.started(id_); });
 }
 
 void CompileTask::abandon(const DeadGroups& groups) {
@@ -42,20 +43,38 @@ void CompileTask::run() {
   try {
     compileAndInstall();
   } catch (const Abandoned&) {
-    const Lock lock(jit_.mutex);
-    jit_.events.discarded(id_, "classes were unloaded");
+    reportDiscarded(jit_.vm.isTerminating() ? "the VM is ending" : "classes were unloaded");
   } catch (const std::bad_alloc&) {
+    reportDiscarded("out of native memory");
     const Lock lock(jit_.mutex);
-    jit_.events.discarded(id_, "out of native memory");
     CompilePolicy::onEvicted(method());
   }
+  ifMemoryAllows([this] { endHistoryIfFull(); });
   if (roots_.empty()) return;
   jit_.vm.threads().withoutPauses([&] {
     for (const Ref* root : roots_) jit_.vm.globalRoots().remove(root);
   });
 }
 
+void CompileTask::endHistoryIfFull() {
+  if (const Lock lock(jit_.mutex); !jit_.events.isHistoryFull()) return;
+  jit_.vm.threads().withoutPauses([this] {
+    const Lock lock(jit_.mutex);
+    jit_.events.endHistory();
+  });
+}
+
+void CompileTask::reportDiscarded(std::string_view reason) {
+  const Lock lock(jit_.mutex);
+  ifMemoryAllows([&] { jit_.events.discarded(id_, reason); });
+}
+
+void CompileTask::checkStillWanted() {
+  if (isAbandoned_.get() || jit_.vm.isTerminating()) throw Abandoned{};
+}
+
 void CompileTask::compileAndInstall() {
+  checkStillWanted();
   // Compiling adds profiles and other metadata.
   if (method().holder->group->meter->isOverdrawn()) {
     const Lock lock(jit_.mutex);
@@ -105,7 +124,7 @@ size_t CompileTask::tryInstall(const CompiledCode& code) {
 
 void CompileTask::betweenPauses(FunctionRef<void()> action) {
   jit_.vm.threads().withoutPauses([&] {
-    if (isAbandoned_.get()) throw Abandoned{};
+    checkStillWanted();
     action();
   });
 }

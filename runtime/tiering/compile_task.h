@@ -30,6 +30,7 @@ class CompileTask final : public CompilerHost {
   Class* classWithId(ClassId id) override;
   ResolutionCell& cellAt(Method& method, uint32_t bci) override;
   bool countsAsCaller(const Method& method) override;
+  void checkStillWanted() override;
   bool mayInline(Method& callee) override;
   void noteInlining(uint32_t depth, uint32_t bci, Method& callee, bool isInlined,
                     const char* reason) override;
@@ -42,6 +43,8 @@ class CompileTask final : public CompilerHost {
   void betweenPauses(FunctionRef<void()> action);
   const Ref* rootFor(Ref object);
   void compileAndInstall();
+  void endHistoryIfFull();
+  void reportDiscarded(std::string_view reason);
   // Returns how many bytes were wanted if the cache has no room, and otherwise 0.
   size_t tryInstall(const CompiledCode& code);
 

@@ -1,16 +1,18 @@
 #include "runtime/tiering/compiled_frame.h"
 
+#include <algorithm>
+
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
 
 namespace demi {
 
-void RedirectedReturns::save(const void** slot, const void* pc) {
+void RedirectedReturns::save(const void** slot, Entry entry) {
   const Lock lock(mutex_);
-  saved_[slot] = pc;
+  saved_[slot] = entry;
 }
 
-const void* RedirectedReturns::find(const void** slot) const {
+RedirectedReturns::Entry RedirectedReturns::find(const void** slot) const {
   const Lock lock(mutex_);
   return saved_.at(slot);
 }
@@ -25,9 +27,14 @@ CompiledFrame::CompiledFrame(Jit& jit, const CompiledExit& exit) : jit_(jit), ex
 void CompiledFrame::locate() {
   pc_ = *exit_.returnAddress;
   isRedirected_ = pc_ == jit_.stubs.deoptimizeOnReturn;
-  if (isRedirected_) pc_ = jit_.redirectedReturns.find(exit_.returnAddress);
-  // A call may be the last instruction, so it is the byte before that is sure to lie in the same blob.
-  code_ = jit_.cache.findNMethod(static_cast<const std::byte*>(pc_) - 1);
+  if (isRedirected_) pc_ = jit_.redirectedReturns.find(exit_.returnAddress).pc;
+  current_ = static_cast<uint8_t>(std::ranges::find(known_, pc_, &KnownReturn::pc) - known_.begin());
+  if (current_ == known_.size()) {
+    current_ = replacedNext_++ % known_.size();
+    // A call may be the last instruction, so it is the byte before that is sure to lie in the same blob.
+    known_[current_] = {.pc = pc_, .code = jit_.cache.findNMethod(static_cast<const std::byte*>(pc_) - 1)};
+  }
+  code_ = known_[current_].code;
   DEMI_ASSERT(code_ != nullptr || jit_.stubs.isInCallStub(pc_));
 }
 
@@ -35,6 +42,19 @@ void CompiledFrame::moveToCaller() {
   std::byte* sp = callerSp();
   exit_ = {.sp = sp, .returnAddress = returnAddressBelow(sp)};
   locate();
+}
+
+bool CompiledFrame::walkScopes(FrameVisitor visit) const {
+  if (code_->level() == CompLevel::None) return visit({.method = &code_->method(), .bci = 0});
+  const DebugInfo info = code_->debugInfo();
+  ScopeId& innermost = known_[current_].scope;
+  if (innermost == ScopeId::None) innermost = site().scope;
+  for (ScopeId id = innermost; id != ScopeId::None;) {
+    const Scope scope = info.scope(id);
+    if (!visit({.method = scope.method, .bci = scope.bci})) return false;
+    id = scope.caller;
+  }
+  return true;
 }
 
 const SavedRegisters& CompiledFrame::registers() const {
@@ -59,11 +79,19 @@ Slot CompiledFrame::valueAt(Location location) const {
 }
 
 void CompiledFrame::redirect() {
-  // A native wrapper assumes nothing, and has no bytecode to go on with.
-  if (isRedirected_ || code_->level() == CompLevel::None) return;
-  jit_.redirectedReturns.save(exit_.returnAddress, pc_);
+  if (isRedirected_ || !mayRedirect()) return;
+  jit_.redirectedReturns.save(exit_.returnAddress, {.pc = pc_});
   *exit_.returnAddress = jit_.stubs.deoptimizeOnReturn;
   isRedirected_ = true;
+}
+
+void CompiledFrame::keepCallerClass(const Class* type) {
+  redirect();
+  jit_.redirectedReturns.save(exit_.returnAddress, {.pc = pc_, .callerClass = type});
+}
+
+std::optional<const Class*> CompiledFrame::knownCallerClass() const {
+  return isRedirected_ ? jit_.redirectedReturns.find(exit_.returnAddress).callerClass : std::nullopt;
 }
 
 void CompiledFrame::forgetRedirection() {
@@ -73,7 +101,7 @@ void CompiledFrame::forgetRedirection() {
 void CompiledFrame::shiftReturnAddress(ptrdiff_t distance) const {
   const void* moved = static_cast<const std::byte*>(pc_) + distance;
   if (isRedirected_) {
-    jit_.redirectedReturns.save(exit_.returnAddress, moved);
+    jit_.redirectedReturns.save(exit_.returnAddress, {.pc = moved});
   } else {
     *exit_.returnAddress = moved;
   }

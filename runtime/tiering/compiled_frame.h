@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <unordered_map>
 
 #include "codecache/nmethod.h"
 #include "core/base/mutex.h"
 #include "core/model/slot.h"
+#include "runtime/support/stack_walk.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/eliminated_objects.h"
 
@@ -35,6 +38,7 @@ struct Activation : CompiledActivation, Pinned {
   // What a deoptimization leaves for whoever resumes the interpreter.
   bool hasRefilledOsrFrame = false;
   bool mustLockNewestFrame = false;
+  bool hasFailedToLockMethod = false;  // the one at whose entry the newest frame is
   EliminatedObjects eliminatedObjects;
 };
 
@@ -42,13 +46,18 @@ struct Activation : CompiledActivation, Pinned {
 // were kept.
 class RedirectedReturns {
  public:
-  void save(const void** slot, const void* pc);
-  const void* find(const void** slot) const;
+  struct Entry {
+    const void* pc;
+    std::optional<const Class*> callerClass;  // the answer that findCallerClass has left with the frame
+  };
+
+  void save(const void** slot, Entry entry);
+  Entry find(const void** slot) const;
   void forget(const void** slot);
 
  private:
   mutable Mutex mutex_;
-  std::unordered_map<const void**, const void*> saved_;
+  std::unordered_map<const void**, Entry> saved_;
 };
 
 // Walks one run of compiled frames, from the youngest. The thread is the caller, or stopped, and no safepoint
@@ -67,6 +76,8 @@ class CompiledFrame {
   NMethod& code() const { return *code_; }
   Site site() const { return code_->siteAt(pc_); }
   Scope innermostScope() const { return code_->debugInfo().scope(site().scope); }
+  // Its method and those inlined at the site, innermost first. False if the visitor stopped the walk.
+  bool walkScopes(FrameVisitor visit) const;
 
   // `location` is on the stack or in a register.
   Slot& wordAt(Location location) const;
@@ -76,13 +87,25 @@ class CompiledFrame {
 
   // Whether it will be deoptimized when it is returned to.
   bool isRedirected() const { return isRedirected_; }
+  // A native wrapper assumes nothing, and has no bytecode to go on with.
+  bool mayRedirect() const { return code_->level() != CompLevel::None; }
   void redirect();
+  // The frame has no room for a note. So this redirects it, which sees to it that the note goes when it does.
+  void keepCallerClass(const Class* type);
+  std::optional<const Class*> knownCallerClass() const;
   // For a frame that is being popped.
   void forgetRedirection();
   // For when its code moves.
   void shiftReturnAddress(ptrdiff_t distance) const;
 
  private:
+  // A deep stack is mostly a few calls over and over, so the walk remembers the last that it has looked up.
+  struct KnownReturn {
+    const void* pc = nullptr;
+    NMethod* code = nullptr;
+    ScopeId scope = ScopeId::None;  // until it is asked for
+  };
+
   void locate();
 
   Jit& jit_;
@@ -90,6 +113,9 @@ class CompiledFrame {
   const void* pc_ = nullptr;
   NMethod* code_ = nullptr;
   bool isRedirected_ = false;
+  uint8_t current_ = 0;  // in known_
+  uint8_t replacedNext_ = 0;
+  mutable std::array<KnownReturn, 4> known_{};
 };
 
 void forEachCompiledFrame(Jit& jit, JavaThread& thread, FunctionRef<void(CompiledFrame&)> visit);

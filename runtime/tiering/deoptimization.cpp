@@ -6,9 +6,10 @@
 #include "core/model/class.h"
 #include "core/model/profile.h"
 #include "runtime/interpreter/interpreter.h"
+#include "runtime/interpreter/slow_paths.h"
 #include "runtime/support/exceptions.h"
-#include "runtime/threads/monitors.h"
 #include "runtime/tiering/jit.h"
+#include "runtime/tiering/memory_shortage.h"
 
 namespace demi {
 namespace {
@@ -62,17 +63,13 @@ void completeInstruction(InterpreterFrame& target, const CompiledFrame& source) 
   advancePastCall(target);
 }
 
-}  // namespace
-
-Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) {
+void unpackFrame(JavaThread& thread, const CompiledFrame& frame, std::string_view cause) {
   Jit& jit = Jit::of(thread);
   Activation& activation = Activation::newestOf(thread);
   if (jit.events.wantsDeoptimizations()) {
     const Lock lock(jit.mutex);
     jit.events.deoptimized(frame.code().id(), frame.innermostScope(), cause);
   }
-  frame.forgetRedirection();
-
   activation.eliminatedObjects.read(thread, frame);
   const DebugInfo info = frame.code().debugInfo();
   const Site site = frame.site();
@@ -80,11 +77,31 @@ Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_vi
   InterpreterFrame& youngest = unpackScope(thread, frame, site.scope, info.values(site));
   if (resume == Resume::After && thread.pendingException == Ref::Null) completeInstruction(youngest, frame);
   activation.mustLockNewestFrame = resume == Resume::Entry && youngest.method->access.isSynchronized();
+  if (std::exchange(activation.hasFailedToLockMethod, false)) youngest.lockedObject() = Ref::Null;
+}
 
-  if (!frame.code().id().isOsr()) return {.pc = jit.stubs.resumeInterpreter, .sp = frame.callerSp()};
+}  // namespace
+
+Continuation dropFrames(CompiledFrame& frame) {
+  for (; frame; frame.moveToCaller()) frame.forgetRedirection();
+  return {.pc = frame.pc(), .sp = frame.sp()};
+}
+
+Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) {
+  InterpreterFrame* const top = thread.topFrame;
+  try {
+    unpackFrame(thread, frame, cause);
+  } catch (const std::bad_alloc&) {
+    thread.topFrame = top;
+    terminateForLackOfMemory(thread);
+    return dropFrames(frame);
+  }
+  frame.forgetRedirection();
+  if (!frame.code().id().isOsr())
+    return {.pc = Jit::of(thread).stubs.resumeInterpreter, .sp = frame.callerSp()};
   // Back to the interpreter that entered it, so that the native stack does not grow however often this
   // happens.
-  activation.hasRefilledOsrFrame = true;
+  Activation::newestOf(thread).hasRefilledOsrFrame = true;
   return {.pc = *returnAddressBelow(frame.callerSp()), .sp = frame.callerSp()};
 }
 
@@ -109,7 +126,7 @@ Continuation onUncommonTrap(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
   CompiledFrame frame(Jit::of(thread), thread.exit);
   const Trap trap = Trap::unpack(frame.site().trap);
-  recordTrap(thread, frame, trap);
+  ifMemoryAllows([&] { recordTrap(thread, frame, trap); });
   return deoptimize(thread, frame, nameOf(trap.reason));
 }
 
@@ -131,11 +148,8 @@ Slot onResumeInterpreter(Thread& current) noexcept {
     thread.topFrame = outermost->caller;
     return {};
   }
-  if (std::exchange(activation.mustLockNewestFrame, false)) {
-    const Ref lock = method.isStatic() ? method.holder->mirror : outermost->locals[0].as<Ref>();
-    outermost->locals[outermost->body->localCount - 1] = Slot::of(lock);
-    completes(thread, [&] { enterMonitor(thread, lock); });
-  }
+  if (std::exchange(activation.mustLockNewestFrame, false))
+    completes(thread, [&] { lockMethod(thread, *outermost); });
   const JavaType resultType = method.resultType;
   return zeroExtended(resumeInterpreter(thread), resultType);
 }

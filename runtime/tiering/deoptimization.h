@@ -17,6 +17,9 @@ class JavaThread;
 // pending exception will be thrown in the youngest.
 Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause);
 
+// For termination: pops `frame` and the older ones of its run, and says where to go on.
+Continuation dropFrames(CompiledFrame& frame);
+
 // Notes that a guess or a check has failed at the frame's site, and retires its code if the policy says so.
 void recordTrap(JavaThread& thread, const CompiledFrame& frame, Trap trap);
 

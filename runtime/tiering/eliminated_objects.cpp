@@ -1,9 +1,6 @@
 #include "runtime/tiering/eliminated_objects.h"
 
-#include <algorithm>
-
-#include "core/classfile/instruction.h"
-#include "core/classfile/liveness.h"
+#include "core/classfile/error_route.h"
 #include "core/model/class.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/support/allocation.h"
@@ -24,34 +21,23 @@ void finishCalleesOf(JavaThread& thread, const InterpreterFrame& frame) {
   resumeInterpreter(thread);
 }
 
-bool mayHandlerRead(const InterpreterFrame& frame, std::span<const uint32_t> locals) {
-  const ControlFlow flow(frame.body->code);
-  const Liveness liveness(flow, JavaType::Reference);
-  return std::ranges::any_of(flow.handlersOf(flow.blockAt(frame.bci())), [&](uint32_t handler) {
-    return std::ranges::any_of(locals, [&](uint32_t local) {
-      // The one past the class file's own holds a synchronized method's lock.
-      return local == frame.body->code.maxLocals || liveness.atStartOf(handler).contains(local);
-    });
-  });
-}
-
-// The handler of a synchronized block perhaps stores the exception, and then loads the lock and releases it.
-std::optional<uint16_t> localUnlockedBy(const Code& code, const ExceptionHandler& handler) {
-  Instruction load(code.bytecode, handler.handler);
-  if (load.info().role == BytecodeRole::StoresLocal) load = Instruction(code.bytecode, load.next());
-  const bool unlocks = load.info().role == BytecodeRole::LoadsLocal &&
-                       Instruction(code.bytecode, load.next()).bytecode() == Bytecode::Monitorexit;
-  return unlocks ? std::optional(load.local()) : std::nullopt;
-}
-
-void releaseLocksOf(JavaThread& thread, const InterpreterFrame& frame) {
-  const Code& code = frame.body->code;
-  const auto release = [&](uint32_t local) { tryExitMonitor(thread, frame.locals[local].as<Ref>()); };
-  for (const ExceptionHandler& handler : code.handlers) {
-    if (!handler.covers(frame.bci())) continue;
-    if (const std::optional local = localUnlockedBy(code, handler)) release(*local);
+// Throws `error` in a frame that lacks some objects, and returns whether it is caught there. A lock on such
+// an object was never taken, and its local is null, so the handler of its synchronized block could not run.
+bool throwInIncompleteFrame(JavaThread& thread, InterpreterFrame& frame, const Handle& error) {
+  const ErrorRoute route(frame.body->code, frame.method->holder->pool, frame.bci());
+  for (const auto& [lock, exception] : route.unlockings()) {
+    tryExitMonitor(thread, frame.locals[lock].as<Ref>());
+    if (exception) frame.locals[*exception] = Slot::of(error.ref());
   }
-  if (frame.method->access.isSynchronized()) release(frame.body->localCount - 1);
+  if (const std::optional handler = route.handler(); handler && !thread.isTerminating()) {
+    placeFrame(frame, *handler);
+    *frame.sp++ = Slot::of(error.ref());
+    thread.pendingException = Ref::Null;
+    return true;
+  }
+  if (frame.method->access.isSynchronized()) tryExitMonitor(thread, frame.lockedObject());
+  thread.pendingException = error.ref();
+  return false;
 }
 
 }  // namespace
@@ -62,7 +48,7 @@ void EliminatedObjects::read(JavaThread& thread, const CompiledFrame& frame) {
         {.type = object.type, .mirror = mirrorOf(thread, *object.type), .length = object.length});
     for (const auto& [offset, type, location] : object.parts) {
       if (offset == ObjectPart::kLockDepth) {
-        descriptions_.back().lockDepth = frame.valueAt(location).as<int32_t>();
+        descriptions_.back().lockDepth = frame.valueAt(location).as<uint32_t>();
         continue;
       }
       Part part{.offset = offset, .type = type, .eliminated = -1};
@@ -117,33 +103,25 @@ bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outerm
     std::vector<Handle> objects;
     objects.reserve(descriptions.size());
     for (const Description& description : descriptions) objects.push_back(make(thread, description, objects));
+    size_t locks = 0;
+    for (const Description& description : descriptions) locks += description.lockDepth;
+    thread.growLockStack(locks);
     for (const Place& place : places) *place.slot = Slot::of(objects[place.object].ref());
-    for (size_t i = 0; i < objects.size(); ++i) {
-      for (int32_t depth = 0; depth < descriptions[i].lockDepth; ++depth)
-        tryEnterMonitor(thread, objects[i].ref());
-    }
+    for (size_t i = 0; i < objects.size(); ++i)
+      lockUnsharedObject(thread, objects[i].ref(), descriptions[i].lockDepth);
   });
   const Handle error(thread, thread.pendingException);
-  // One that was on its way already may get by without the objects.
-  if (exception) thread.pendingException = exception.ref();
+  thread.pendingException = exception.ref();
   return isMade || unwindWithout(thread, places, outermost, error);
 }
 
 bool EliminatedObjects::unwindWithout(JavaThread& thread, std::span<const Place> missing,
                                       const InterpreterFrame& outermost, const Handle& error) {
   while (!missing.empty()) {
-    const InterpreterFrame& frame = *missing.back().frame;
-    // Throwing empties the operand stack, so only the locals matter.
-    std::vector<uint32_t> locals;
-    for (; !missing.empty() && missing.back().frame == &frame; missing = missing.first(missing.size() - 1)) {
-      const auto index = static_cast<uint32_t>(missing.back().slot - frame.locals);
-      if (index < frame.body->localCount) locals.push_back(index);
-    }
+    InterpreterFrame& frame = *missing.back().frame;
+    while (!missing.empty() && missing.back().frame == &frame) missing = missing.first(missing.size() - 1);
     finishCalleesOf(thread, frame);
-    const bool isGivenUp = mayHandlerRead(frame, locals);
-    if (isGivenUp || thread.pendingException == Ref::Null) thread.pendingException = error.ref();
-    if (!isGivenUp) continue;
-    releaseLocksOf(thread, frame);
+    if (throwInIncompleteFrame(thread, frame, error)) continue;
     if (&frame == &outermost) return false;
     thread.topFrame = frame.caller;
   }

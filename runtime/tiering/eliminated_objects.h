@@ -16,9 +16,9 @@ enum class JavaType : uint8_t;
 // Allocating may collect, so they are only noted while the frame is read, and made once the interpreter's
 // frames stand.
 //
-// If the heap has no room for them, no bytecode may run that could read one. An error is thrown in the
-// youngest frame instead, and a frame that lacks an object which one of its handlers needs is given up: it
-// releases its locks and runs no handler. The frames that lack nothing behave as ever.
+// If the heap has no room for them, no bytecode may run that could read one. So the frames that lack none go
+// on, and an OutOfMemoryError is thrown in each that lacks one, as soon as it is the youngest. The handler
+// that it reaches there can run, since the compiler eliminates no object that such a handler needs.
 class EliminatedObjects {
  public:
   // These two reach no safepoint. `slot` is null until the object with that index has been made. Callers'
@@ -28,8 +28,8 @@ class EliminatedObjects {
     places_.push_back({.frame = &frame, .slot = &slot, .object = index});
   }
 
-  // Returns whether the thread's newest frame may be resumed. If not, that is `outermost`, which has been
-  // given up, and which the caller pops with the exception pending.
+  // Returns whether the thread's newest frame may be resumed. If not, that is `outermost`, which has not
+  // caught the error, and which the caller pops with the exception pending.
   bool materialize(JavaThread& thread, InterpreterFrame& outermost) noexcept;
 
  private:
@@ -51,7 +51,7 @@ class EliminatedObjects {
     Class* type;
     Handle mirror;  // keeps the class loaded
     int32_t length;
-    int32_t lockDepth = 0;
+    uint32_t lockDepth = 0;
     std::vector<Part> parts;
   };
 

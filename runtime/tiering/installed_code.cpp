@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/model/class.h"
+#include "runtime/support/exceptions.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
+#include "runtime/tiering/memory_shortage.h"
 
 namespace demi {
 
@@ -35,7 +37,9 @@ void InstalledCode::unlink(NMethod& code) {
   Method& method = code.method();
   if (code.id().isOsr()) {
     const auto [first, last] = osrCode_.equal_range(&method);
-    osrCode_.erase(std::find_if(first, last, [&](const auto& entry) { return entry.second == &code; }));
+    const auto found = std::find_if(first, last, [&](const auto& entry) { return entry.second == &code; });
+    // It is missing if there was no memory to publish it.
+    if (found != last) osrCode_.erase(found);
   } else if (method.compiled.get() == &code) {
     method.compiled.set(nullptr);
     method.entry.set(jit_.stubs.interpreterEntry);
@@ -70,6 +74,21 @@ bool InstalledCode::noteCall(Method& method) {
 }
 
 void InstalledCode::extendHierarchy(JavaThread& thread, const Class& type, FunctionRef<void()> link) {
+  bool isLinked = false;
+  try {
+    invalidateDependents(thread, type, [&] {
+      link();
+      isLinked = true;
+    });
+  } catch (const std::bad_alloc&) {
+    if (!isLinked) throw;
+    // The class can be seen, and code that assumed otherwise could not be stopped.
+    terminateForLackOfMemory(thread);
+    throw PendingException{};
+  }
+}
+
+void InstalledCode::invalidateDependents(JavaThread& thread, const Class& type, FunctionRef<void()> link) {
   {
     const Lock lock(jit_.mutex);
     link();

@@ -37,6 +37,7 @@ class InstalledCode final : public CodeUsers {
 
  private:
   void unlink(NMethod& code);
+  void invalidateDependents(JavaThread& thread, const Class& type, FunctionRef<void()> link);
   void deoptimizeInvalidatedFrames();
 
   Jit& jit_;

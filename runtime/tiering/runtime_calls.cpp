@@ -12,6 +12,7 @@
 #include "runtime/threads/monitors.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/jit.h"
+#include "runtime/tiering/memory_shortage.h"
 
 namespace demi {
 namespace {
@@ -100,6 +101,8 @@ Slot runtimeNewInstance(JavaThread& thread, Class* type) {
 }
 
 Slot runtimeNewArray(JavaThread& thread, Class* type, int32_t length) {
+  // Clearing a large array takes a while, and a method may make thousands in a row.
+  thread.poll();
   noteIfNegative(thread, length);
   return Slot::of(newArray(thread, *type, length).ref());
 }
@@ -107,12 +110,20 @@ Slot runtimeNewArray(JavaThread& thread, Class* type, int32_t length) {
 Slot runtimeNewMultiArray(JavaThread& thread, Class* type, int32_t dimensions, const Slot* slots) {
   std::vector<int32_t> lengths(static_cast<size_t>(dimensions));
   std::transform(slots, slots + dimensions, lengths.begin(), [](Slot slot) { return slot.as<int32_t>(); });
+  thread.poll();
   noteIfNegative(thread, std::ranges::min(lengths));
   return Slot::of(newMultiArray(thread, *type, lengths).ref());
 }
 
 Slot runtimeMonitorEnter(JavaThread& thread, Ref object) {
-  enterMonitor(thread, object);
+  try {
+    enterMonitor(thread, object);
+  } catch (...) {
+    // A monitorenter instruction resumes after itself, and a synchronized method at its first instruction.
+    Activation::newestOf(thread).hasFailedToLockMethod =
+        callingFrameOf(thread).innermostScope().resume == Resume::Reexecute;
+    throw;
+  }
   return {};
 }
 
@@ -125,11 +136,13 @@ Slot runtimeCountEvent(JavaThread& thread, EventCounter* counter) {
   CompilePolicy& policy = Jit::of(thread).policy;
   const CompiledFrame frame = callingFrameOf(thread);
   const CompileId id = frame.code().id();
-  if (counter == &id.method->body().invocations) {
-    policy.onInvocations(thread, *id.method, id.level);
-  } else if (policy.onBackEdges(thread, *id.method, frame.innermostScope().bci, id.level) != nullptr) {
-    callingFrameOf(thread).redirect();
-  }
+  ifMemoryAllows([&] {
+    if (counter == &id.method->body().invocations) {
+      policy.onInvocations(thread, *id.method, id.level);
+    } else if (policy.onBackEdges(thread, *id.method, frame.innermostScope().bci, id.level) != nullptr) {
+      callingFrameOf(thread).redirect();
+    }
+  });
   return {};
 }
 
@@ -158,6 +171,14 @@ Slot runtimeCallNative(JavaThread& thread, Method* method, Slot* arguments) {
   return zeroExtended(callNative(thread, *method, arguments), method->resultType);
 }
 
+void leaveExceptionToInterpreter(JavaThread& thread) noexcept {
+  try {
+    callingFrameOf(thread).redirect();
+  } catch (const std::bad_alloc&) {
+    terminateForLackOfMemory(thread);
+  }
+}
+
 template <class T>
 T fromArgumentWord(uint64_t word) {
   if constexpr (std::is_pointer_v<T>) {
@@ -177,7 +198,7 @@ Slot enterRuntime(Thread& current, ArgumentWord<Parameters>... words) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
   Slot result{};
   if (!completes(thread, [&] { result = kFunction(thread, fromArgumentWord<Parameters>(words)...); })) {
-    callingFrameOf(thread).redirect();
+    leaveExceptionToInterpreter(thread);
   } else if (kEntry != RuntimeEntry::MonitorExit) {
     stressDeoptimization(thread);
   }

@@ -8,6 +8,7 @@
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/inspection/jit_dump.h"
 #include "runtime/tiering/jit.h"
+#include "runtime/tiering/memory_shortage.h"
 #include "runtime/tiering/runtime_calls.h"
 #include "runtime/tiering/transitions.h"
 #include "runtime/vm_config.h"
@@ -75,21 +76,12 @@ void Tiering::generateStubs() {
 const void* Tiering::interpreterEntry() const { return jit_->stubs.interpreterEntry; }
 
 void Tiering::onInvocations(JavaThread& thread, Method& method) noexcept {
-  jit_->policy.onInvocations(thread, method, CompLevel::None);
+  ifMemoryAllows([&] { jit_->policy.onInvocations(thread, method, CompLevel::None); });
 }
 
 bool Tiering::walkFrames(JavaThread& /*thread*/, const CompiledExit& exit, FrameVisitor visit) {
   for (CompiledFrame frame(*jit_, exit); frame; frame.moveToCaller()) {
-    if (frame.code().level() == CompLevel::None) {
-      if (!visit({.method = &frame.code().method(), .bci = 0})) return false;
-      continue;
-    }
-    const DebugInfo info = frame.code().debugInfo();
-    for (ScopeId id = frame.site().scope; id != ScopeId::None;) {
-      const Scope scope = info.scope(id);
-      if (!visit({.method = scope.method, .bci = scope.bci})) return false;
-      id = scope.caller;
-    }
+    if (!frame.walkScopes(visit)) return false;
   }
   return true;
 }

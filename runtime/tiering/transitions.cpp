@@ -7,6 +7,7 @@
 #include "runtime/support/exceptions.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/jit.h"
+#include "runtime/tiering/memory_shortage.h"
 
 namespace demi {
 namespace {
@@ -28,12 +29,10 @@ Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& 
 
 Continuation findExceptionHandler(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  const bool runsHandlers = !thread.isTerminating();
   CompiledFrame frame(Jit::of(thread), thread.exit);
+  if (thread.isTerminating()) return dropFrames(frame);
   for (; frame; frame.moveToCaller()) {
-    if (!runsHandlers) {
-      frame.forgetRedirection();
-    } else if (!frame.isRedirected()) {
+    if (!frame.isRedirected()) {
       const uint32_t landingPad = frame.site().landingPad;
       if (landingPad != 0) return {.pc = frame.code().entry() + landingPad, .sp = frame.sp()};
     } else if (frame.innermostScope().resume != Resume::Entry) {
@@ -73,7 +72,9 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
 }
 
 NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexcept {
-  NMethod* code = jit_->policy.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None);
+  NMethod* code = nullptr;
+  ifMemoryAllows(
+      [&] { code = jit_->policy.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None); });
   // That code does not check the stack on entry, and its loops' polls would take the lack for an overflow.
   constexpr size_t kEntryOverhead = 4 * kKB;
   return code != nullptr && nativeStackPointer() > thread.stackLimit + code->frameSize() + kEntryOverhead
@@ -82,15 +83,19 @@ NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexc
 }
 
 std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& frame, NMethod& code) noexcept {
-  if (jit_->log.isEnabled(LogTag::Osr)) {
-    jit_->log.info(LogTag::Osr, "Entering {} of compilation {} at level {}", code.id().describe(),
-                   code.id().number, std::to_underlying(code.level()));
-  }
-  // The code wants the operands right after the locals.
   std::vector<Slot> slots;
-  if (frame.sp != frame.operands()) {
-    slots.assign(frame.locals, frame.locals + frame.body->localCount);
-    slots.insert(slots.end(), frame.operands(), frame.sp);
+  try {
+    if (jit_->log.isEnabled(LogTag::Osr)) {
+      jit_->log.info(LogTag::Osr, "Entering {} of compilation {} at level {}", code.id().describe(),
+                     code.id().number, std::to_underlying(code.level()));
+    }
+    // The code wants the operands right after the locals.
+    if (frame.sp != frame.operands()) {
+      slots.assign(frame.locals, frame.locals + frame.body->localCount);
+      slots.insert(slots.end(), frame.operands(), frame.sp);
+    }
+  } catch (const std::bad_alloc&) {
+    return std::nullopt;
   }
   constexpr std::array kTypes{JavaType::Long};
   const std::array arguments{Slot::of(slots.empty() ? frame.locals : slots.data()), Slot{}};

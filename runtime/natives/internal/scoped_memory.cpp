@@ -3,28 +3,86 @@
 #include <algorithm>
 
 #include "core/model/class.h"
+#include "runtime/interpreter/frame.h"
 #include "runtime/natives/native.h"
 #include "runtime/support/stack_walk.h"
 #include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/jit.h"
 #include "runtime/vm.h"
 
 namespace demi {
 namespace {
 
-bool isAccessingScopedMemory(JavaThread& thread) {
-  // Such an access calls nothing deep.
-  int framesLeft = 10;
-  bool isAccessing = false;
-  walkStack(thread, [&](const JavaFrame& frame) {
-    isAccessing = frame.method->hasJdkAnnotation("Ljdk/internal/misc/ScopedMemoryAccess$Scoped;");
-    return !isAccessing && --framesLeft > 0;
-  });
-  return isAccessing;
+constexpr std::string_view kScopedMemoryAccess = "jdk/internal/misc/ScopedMemoryAccess";
+
+// Such a method tests that its scopes are alive, touches their memory, and keeps them in its locals
+// throughout.
+bool isScopedAccess(const Method& method) {
+  return method.holder->name == kScopedMemoryAccess &&
+         method.hasJdkAnnotation("Ljdk/internal/misc/ScopedMemoryAccess$Scoped;");
+}
+
+// Looks for an access to one scope on a stopped thread's stack. A number may be mistaken for the scope, which
+// only means another look later.
+class AccessSearch {
+ public:
+  AccessSearch(JavaThread& thread, Ref scope) : thread_(thread), scope_(scope) {}
+
+  bool run() {
+    walkSegments(
+        thread_, [this](const InterpreterFrame& frame) { return passes(frame); },
+        [this](const CompiledExit& exit) { return passes(exit); });
+    return isFound_;
+  }
+
+ private:
+  // Each of these returns whether the search goes on. An access calls only the JDK's own code.
+  bool passes(const Method& method, FunctionRef<bool()> holdsScope) {
+    isFound_ = isScopedAccess(method) && holdsScope();
+    return !isFound_ && method.holder->isTrusted;
+  }
+
+  bool passes(const InterpreterFrame& frame) {
+    return passes(*frame.method, [&] {
+      return std::ranges::any_of(std::span(frame.locals, frame.method->argumentSlots),
+                                 [&](Slot slot) { return slot.as<Ref>() == scope_; });
+    });
+  }
+
+  bool passes(const CompiledExit& exit) {
+    for (CompiledFrame frame(Jit::of(thread_), exit); frame; frame.moveToCaller()) {
+      size_t inlinedDepth = 0;
+      const auto holdsScope = [&] {
+        const std::vector values = frame.code().debugInfo().values(frame.site());
+        return std::ranges::any_of(values[values.size() - inlinedDepth].locals,
+                                   [&](Location local) { return frame.valueAt(local).as<Ref>() == scope_; });
+      };
+      const auto passesScope = [&](const JavaFrame& inlined) {
+        ++inlinedDepth;
+        return passes(*inlined.method, holdsScope);
+      };
+      if (!frame.walkScopes(passesScope)) return false;
+    }
+    return true;
+  }
+
+  JavaThread& thread_;
+  Ref scope_;
+  bool isFound_ = false;
+};
+
+// Compiled code may test a scope once for many accesses, even a whole loop's, but tests it again after any
+// call. So only a thread's newest frame can be relying on an earlier test, and deoptimizing it ends that.
+void forgetEarlierTests(JavaThread& thread) {
+  if (thread.topActivation == nullptr || thread.exit.registers == nullptr) return;
+  CompiledFrame frame(Jit::of(thread), thread.exit);
+  const auto testsScopes = [](Metadata used) { return used.type().name == kScopedMemoryAccess; };
+  if (frame && std::ranges::any_of(frame.code().metadata(), testsScopes)) frame.redirect();
 }
 
 // The scope is marked as closing, so any access that starts now fails. Its memory may be freed once each
-// thread has been seen outside an access.
-bool closeScope(JavaThread& thread) {
+// thread has been seen outside an access to it.
+bool closeScope(JavaThread& thread, const Handle& /*self*/, const Handle& scope) {
   ThreadRegistry& threads = thread.vm.threads();
   std::vector<JavaThread*> suspects;
   for (bool isFirstRound = true; isFirstRound || !suspects.empty(); isFirstRound = false) {
@@ -36,8 +94,9 @@ bool closeScope(JavaThread& thread) {
     threads.stopTheWorld(&thread, "CloseScope", [&] {
       const std::vector<JavaThread*> previous = std::exchange(suspects, {});
       for (JavaThread* other : threads.all()) {
-        const bool isSuspect = isFirstRound || std::ranges::count(previous, other) != 0;
-        if (isSuspect && other != &thread && isAccessingScopedMemory(*other)) suspects.push_back(other);
+        if (other == &thread || (!isFirstRound && std::ranges::count(previous, other) == 0)) continue;
+        if (isFirstRound) forgetEarlierTests(*other);
+        if (AccessSearch(*other, scope.ref()).run()) suspects.push_back(other);
       }
     });
   }
@@ -54,7 +113,6 @@ constexpr auto kScopedMemoryMethods = std::to_array<NativeMethod>({
 
 }  // namespace
 
-extern constinit const NativeClass kScopedMemoryNatives{"jdk/internal/misc/ScopedMemoryAccess",
-                                                        kScopedMemoryMethods};
+extern constinit const NativeClass kScopedMemoryNatives{kScopedMemoryAccess, kScopedMemoryMethods};
 
 }  // namespace demi

@@ -9,9 +9,18 @@ namespace {
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
+// A reference that Java is given may be the referent of a weak one, which a collector that is marking must
+// hear of.
+template <class T>
+T keptAlive(const JavaThread& thread, T value) {
+  if constexpr (std::is_same_v<T, Ref>) thread.heap.keepAlive(value);
+  return value;
+}
+
 template <class T>
 T getPlain(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset) {
-  return static_cast<T>(loadUnaligned<Stored<T>>(unsafeAddress<void>(thread, object, offset)));
+  return keptAlive(thread,
+                   static_cast<T>(loadUnaligned<Stored<T>>(unsafeAddress<void>(thread, object, offset))));
 }
 
 template <class T>
@@ -23,7 +32,7 @@ template <class T>
 T getVolatile(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset) {
   Stored<T> value;
   __atomic_load(unsafeAddress<Stored<T>>(thread, object, offset), &value, __ATOMIC_SEQ_CST);
-  return static_cast<T>(value);
+  return keptAlive(thread, static_cast<T>(value));
 }
 
 template <class T>
@@ -44,7 +53,7 @@ template <class T>
 T compareAndExchange(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
   T* address = unsafeAddress<T>(thread, object, offset);
   if constexpr (std::is_same_v<T, Ref>) {
-    return thread.heap.compareAndExchange(address, expected, value);
+    return keptAlive(thread, thread.heap.compareAndExchange(address, expected, value));
   } else {
     __atomic_compare_exchange(address, &expected, &value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     return expected;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/model/loader.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/traits.h"
@@ -15,12 +17,9 @@ constexpr std::string_view kAbstractWalker = "java/lang/StackStreamFactory$Abstr
 // them. Java holds its address as the walk's anchor.
 class FrameStream : Pinned {
  public:
-  FrameStream(JavaThread& thread, int64_t mode) : thread_(thread), mode_(mode) {
-    walkStack(thread, [&](const JavaFrame& frame) {
-      if (frames_.empty() && isWalkerClass(*frame.method->holder)) return true;
-      if ((mode & kShowHidden) != 0 || !isHiddenFrame(*frame.method)) frames_.push_back(frame);
-      return true;
-    });
+  FrameStream(JavaThread& thread, int64_t mode, int32_t firstCount)
+      : thread_(thread), mode_(mode), top_(thread) {
+    collect(static_cast<size_t>(std::max(firstCount, 1)));
     if ((mode & kFindCaller) != 0 && !frames_.empty() && isCallerSensitive(*frames_.front().method)) {
       const Method& asking = *frames_.front().method;
       throwNew(thread, errors::kUnsupportedOperation,
@@ -33,6 +32,9 @@ class FrameStream : Pinned {
     if (start < 0 || count > buffer.length() - start) {
       throwNew(thread_, errors::kIllegalArgument, "not enough space in buffers");
     }
+    // Each walk starts from the top again. Going twice as far each time keeps their total linear.
+    const size_t wanted = next_ + static_cast<size_t>(std::max(count, 0));
+    if (wanted > frames_.size() && !isComplete_) collect(2 * wanted);
     int32_t end = start;
     for (; end - start < count && next_ < frames_.size(); ++end) {
       const JavaFrame& frame = frames_[next_++];
@@ -57,16 +59,33 @@ class FrameStream : Pinned {
                                      (type.super != nullptr && type.super->name == kAbstractWalker));
   }
 
+  // Walks on until frames_ has that many, or the stack ends.
+  void collect(size_t count) {
+    size_t seen = 0;
+    walkStackFrom(thread_, top_, [&](const JavaFrame& frame) {
+      if (++seen <= walked_) return true;
+      const bool isLeftOut = (frames_.empty() && isWalkerClass(*frame.method->holder)) ||
+                             ((mode_ & kShowHidden) == 0 && isHiddenFrame(*frame.method));
+      if (!isLeftOut) frames_.push_back(frame);
+      walked_ = seen;
+      return frames_.size() < count;
+    });
+    isComplete_ = frames_.size() < count;
+  }
+
   JavaThread& thread_;
   int64_t mode_;
+  StackTop top_;
   std::vector<JavaFrame> frames_;
+  size_t walked_ = 0;  // also those that were left out
+  bool isComplete_ = false;
   size_t next_ = 0;
 };
 
 // The JDK never asks for frames to be skipped.
 Handle callStackWalk(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
                      int32_t batchSize, int32_t start, const Handle& buffer) {
-  FrameStream stream(thread, mode);
+  FrameStream stream(thread, mode, batchSize);
   const int32_t end = stream.fill(buffer, start, batchSize);
   Method& consume = jdkMethod(thread, kAbstractWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;");
   return call<Handle>(thread, consume, walker, std::bit_cast<int64_t>(&stream), skipped, batchSize, start,

@@ -44,11 +44,18 @@ std::string_view arrayKindOf(const Class& type) {
 }
 
 // The arrays differ in type, so they do not overlap. What comes before a wrong element is copied.
-void copyCheckingElements(JavaThread& thread, const Class& from, std::span<const Ref> source, const Class& to,
-                          Ref* destination) {
-  for (const Ref& element : source) {
+void copyCheckingElements(JavaThread& thread, const Handle& source, int32_t sourceIndex,
+                          const Handle& destination, int32_t destinationIndex, int32_t length) {
+  const Class& from = *source.type().component;
+  const Class& to = *destination.type().component;
+  const auto elementOf = [](const Handle& array, int32_t index) {
+    return static_cast<Array*>(array.object())->data<Ref>() + index;
+  };
+  for (int32_t i = 0; i < length; ++i) {
+    // A check can take far longer than a copy.
+    thread.poll();
     Ref value = Ref::Null;
-    __atomic_load(&element, &value, __ATOMIC_ACQUIRE);
+    __atomic_load(elementOf(source, sourceIndex + i), &value, __ATOMIC_ACQUIRE);
     if (value != Ref::Null && !thread.heap.classOf(value).isSubtypeOf(to)) {
       if (!to.isSubtypeOf(from)) throwCopyMismatch(thread, from.javaName(), to.javaName());
       throwNew(
@@ -57,7 +64,7 @@ void copyCheckingElements(JavaThread& thread, const Class& from, std::span<const
           "destination array, {}",
           from.javaName(), to.javaName());
     }
-    thread.heap.store(destination++, value);
+    thread.heap.store(elementOf(destination, destinationIndex + i), value);
   }
 }
 
@@ -88,8 +95,8 @@ void copyArray(JavaThread& thread, Ref source, int32_t sourceIndex, Ref destinat
   } else if (fromType.isSubtypeOf(toType)) {
     thread.heap.copy(to->data<Ref>() + destinationIndex, from->data<Ref>() + sourceIndex, count);
   } else {
-    copyCheckingElements(thread, *fromType.component, {from->data<Ref>() + sourceIndex, count},
-                         *toType.component, to->data<Ref>() + destinationIndex);
+    copyCheckingElements(thread, Handle(thread, source), sourceIndex, Handle(thread, destination),
+                         destinationIndex, length);
   }
 }
 

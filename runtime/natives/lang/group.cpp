@@ -15,6 +15,7 @@ extern const NativeClass kMathReplacements;
 extern const NativeClass kModuleNatives;
 extern const NativeClass kNullPointerNatives;
 extern const NativeClass kObjectNatives;
+extern const NativeClass kObjectReplacements;
 extern const NativeClass kPhantomReferenceNatives;
 extern const NativeClass kProcessHandleNatives;
 extern const NativeClass kProcessInfoNatives;
@@ -42,7 +43,7 @@ constexpr std::array kLangClasses{
     &kStringNatives,           &kStringUtf16Natives,     &kSystemNatives,           &kThreadNatives,
     &kThrowableNatives,        &kTimeZoneNatives,
 };
-constexpr std::array kLangReplaced{&kAccessControllerReplacements, &kMathReplacements};
+constexpr std::array kLangReplaced{&kAccessControllerReplacements, &kMathReplacements, &kObjectReplacements};
 
 }  // namespace
 

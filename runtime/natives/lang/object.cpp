@@ -15,7 +15,9 @@ Ref getClass(JavaThread& thread, Ref object) { return thread.heap.classOf(object
 
 Handle cloneIfCloneable(JavaThread& thread, const Handle& object) {
   const Class& type = object.type();
-  if (!type.isArray() && !type.isSubtypeOf(thread.vm.wellKnown()[KnownClass::Cloneable])) {
+  // A copy of a reference would hold its referent without the collector having heard of it.
+  if (type.kind == ClassKind::Reference ||
+      (!type.isArray() && !type.isSubtypeOf(thread.vm.wellKnown()[KnownClass::Cloneable]))) {
     throwNew(thread, "java/lang/CloneNotSupportedException", "{}", type.javaName());
   }
   return cloneObject(thread, object);
@@ -45,6 +47,10 @@ constexpr auto kObjectMethods = std::to_array<NativeMethod>({
     {"wait", "(J)V", kNative<waitForNotify>},
 });
 
+constexpr auto kObjectConstructor = std::to_array<NativeMethod>({
+    {"<init>", "()V", kNative<registerFinalizer>},
+});
+
 constexpr auto kStringMethods = std::to_array<NativeMethod>({
     {"intern", "()Ljava/lang/String;", kNative<intern>},
 });
@@ -66,6 +72,7 @@ constexpr auto kDoubleMethods = std::to_array<NativeMethod>({
 }  // namespace
 
 extern constinit const NativeClass kObjectNatives{"java/lang/Object", kObjectMethods};
+extern constinit const NativeClass kObjectReplacements{"java/lang/Object", kObjectConstructor};
 extern constinit const NativeClass kStringNatives{"java/lang/String", kStringMethods};
 extern constinit const NativeClass kStringUtf16Natives{"java/lang/StringUTF16", kStringUtf16Methods};
 extern constinit const NativeClass kFloatNatives{"java/lang/Float", kFloatMethods};

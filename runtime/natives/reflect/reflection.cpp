@@ -1,6 +1,7 @@
 #include "runtime/invoke/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/natives/native.h"
+#include "runtime/support/caller.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/stack_walk.h"
@@ -12,14 +13,13 @@ namespace {
 Handle callerClass(JavaThread& thread) {
   size_t depth = 0;
   bool mayAsk = false;
-  const Class* caller = nullptr;
   walkStack(thread, [&](const JavaFrame& frame) {
     if (depth == 1) mayAsk = isCallerSensitive(*frame.method);
-    if (depth++ > 1 && !isSkippedByCallerChecks(*frame.method)) caller = frame.method->holder;
-    return caller == nullptr;
+    return ++depth < 2;
   });
   if (depth > 1 && !mayAsk)
     throwNew(thread, errors::kInternal, "CallerSensitive annotation expected at frame 1");
+  const Class* caller = findCallerClass(thread, 2);
   return caller == nullptr ? Handle() : mirrorOf(thread, *caller);
 }
 

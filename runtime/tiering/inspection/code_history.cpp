@@ -50,6 +50,16 @@ void CodeHistory::end(const CompileId& id, Outcome outcome, std::string_view rea
   record.endedAt = log_.uptimeNanos();
   record.outcome = outcome;
   record.reason = reason;
+  recordedBytes_ +=
+      sizeof(Record) + record.className.size() + record.methodName.size() + record.descriptor.size();
+  for (const InliningDecision& decision : record.inlining)
+    recordedBytes_ += sizeof(decision) + decision.callee.size();
+}
+
+bool CodeHistory::isFull() const {
+  constexpr size_t kMostBytes = 64 * kMB;
+  constexpr size_t kBytesOfSample = 2 * sizeof(Occupancy);
+  return recordedBytes_ + (occupancy_.size() * kBytesOfSample) > kMostBytes;
 }
 
 void CodeHistory::install(const NMethod& code) {
@@ -76,6 +86,7 @@ void CodeHistory::deoptimize(const CompileId& id, const std::string& method, uin
     ++known->count;
   } else {
     sites.push_back({.method = method, .bci = bci, .cause = cause, .count = 1});
+    recordedBytes_ += sizeof(Deoptimizations) + method.size();
   }
 }
 

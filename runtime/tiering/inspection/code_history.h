@@ -54,6 +54,8 @@ class CodeHistory {
   void deoptimize(const CompileId& id, const std::string& method, uint32_t bci, std::string_view cause);
   void sampleOccupancy();
 
+  // Whether it has grown as large as it may, which takes some tens of thousands of compilations.
+  bool isFull() const;
   void writeReport(std::span<const PauseRecord> pauses);
 
  private:
@@ -70,6 +72,7 @@ class CodeHistory {
   bool isPage_;
   std::vector<Record> records_;  // by number
   std::vector<Occupancy> occupancy_;
+  size_t recordedBytes_ = 0;  // roughly, without the occupancy
 };
 
 }  // namespace demi

@@ -39,10 +39,12 @@ CompileLog::CompileLog(Jit& jit) : jit_(jit) {
 
 CompileLog::~CompileLog() = default;
 
-bool CompileLog::wantsInlining() const { return jit_.flags.PrintInlining || history_; }
+bool CompileLog::wantsInlining() const {
+  return jit_.flags.PrintInlining || !jit_.flags.CodeCacheReport.empty();
+}
 
 bool CompileLog::wantsDeoptimizations() const {
-  return jit_.log.isEnabled(LogTag::Deoptimization) || history_;
+  return jit_.log.isEnabled(LogTag::Deoptimization) || !jit_.flags.CodeCacheReport.empty();
 }
 
 void CompileLog::addedStub(const StubBlob& stub) const {
@@ -52,7 +54,13 @@ void CompileLog::addedStub(const StubBlob& stub) const {
 
 void CompileLog::started(CompileId& id) {
   id.number = ++compilations_;
-  if (history_) history_->start(id);
+  try {
+    if (history_) history_->start(id);
+  } catch (const std::bad_alloc&) {
+    // Records are found by their numbers, so none may be missing.
+    history_.reset();
+    jit_.log.warning(LogTag::CodeCache, "No memory for the code cache report");
+  }
   print(id, id.method->access.isNative() && id.method->isStatic() ? "   (static)" : "", "");
 }
 
@@ -105,6 +113,15 @@ void CompileLog::sweptCache() const {
 void CompileLog::movedCode() const {
   if (!jitDump_) return;
   for (const NMethod* code : jit_.cache.nmethods()) jitDump_->add(*code);
+}
+
+bool CompileLog::isHistoryFull() const { return history_ && history_->isFull(); }
+
+void CompileLog::endHistory() {
+  const std::unique_ptr history = std::move(history_);
+  if (!history || isClosed_) return;
+  jit_.log.warning(LogTag::CodeCache, "The code cache report is full, and is written now instead of at exit");
+  history->writeReport(jit_.vm.heap().pauseHistory());
 }
 
 void CompileLog::close(bool mayPrint) {

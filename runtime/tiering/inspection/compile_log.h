@@ -47,6 +47,10 @@ class CompileLog {
   void sweptCache() const;
   void movedCode() const;
 
+  // The history for -XX:CodeCacheReport is bounded. Ending it writes the report, and needs pauses kept off.
+  bool isHistoryFull() const;
+  void endHistory();
+
   // Writes the report, and may print the summary, which nothing then follows. Only the first call does
   // anything.
   void close(bool mayPrint);

@@ -105,7 +105,7 @@ public class Loops {
 
     // needs: polls
     // has: Guard loop_length
-    // lacks: Poll
+    // loop lacks: Poll
     static int guardedLoop(int n) {
         int x = 0;
         for (int i = 0; i < n; i++) x = x % 1001 == 0 ? x / 7 + 1 : x + i;

@@ -1,0 +1,66 @@
+#include "runtime/interpreter/checked_locks.h"
+
+#include "runtime/support/exceptions.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/monitors.h"
+
+namespace demi {
+namespace {
+
+uint32_t placeOnStack(const JavaThread& thread, InterpreterFrame& frame) {
+  return static_cast<uint32_t>(frame.operands() - thread.interpreterBase);
+}
+
+bool holdsCheckedLocks(const JavaThread& thread, InterpreterFrame& frame) {
+  return !thread.checkedLocks.empty() && thread.checkedLocks.back().frame == placeOnStack(thread, frame);
+}
+
+bool tryExitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+  std::vector<CheckedLock>& locks = thread.checkedLocks;
+  const uint32_t place = placeOnStack(thread, frame);
+  for (auto lock = locks.rbegin(); lock != locks.rend() && lock->frame == place; ++lock) {
+    if (lock->object != object) continue;
+    locks.erase(std::next(lock).base());
+    return tryExitMonitor(thread, object);
+  }
+  return false;
+}
+
+}  // namespace
+
+void enterCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+  if (thread.checkedLocks.size() >= thread.mostLocks()) throwStackOverflow(thread);
+  thread.checkedLocks.push_back({.object = object, .frame = placeOnStack(thread, frame)});
+  try {
+    enterMonitor(thread, object);
+  } catch (...) {
+    thread.checkedLocks.pop_back();
+    throw;
+  }
+}
+
+void exitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+  if (!tryExitCheckedMonitor(thread, frame, object)) throwNew(thread, errors::kIllegalMonitorState);
+}
+
+bool unlockForCheckedReturn(JavaThread& thread, InterpreterFrame& frame) noexcept {
+  if (frame.method->access.isSynchronized() && !tryExitCheckedMonitor(thread, frame, frame.lockedObject()))
+    return false;
+  return !holdsCheckedLocks(thread, frame);
+}
+
+void unlockForCheckedUnwinding(JavaThread& thread, InterpreterFrame& frame) noexcept {
+  const bool isInOrder = unlockForCheckedReturn(thread, frame);
+  for (; holdsCheckedLocks(thread, frame); thread.checkedLocks.pop_back()) {
+    // A terminating VM's threads wait for no lock. This one may have lost its own in Object.wait, and would
+    // search the lock stack for each in vain.
+    if (!thread.isTerminating()) tryExitMonitor(thread, thread.checkedLocks.back().object);
+  }
+  if (isInOrder || isInstanceOf(Handle(thread, thread.pendingException), "java/lang/ThreadDeath")) return;
+  completes(thread, [&] {
+    takePendingException(thread);
+    throwNew(thread, errors::kIllegalMonitorState);
+  });
+}
+
+}  // namespace demi

@@ -1,0 +1,92 @@
+// Reflection can call itself to any depth, and then asks for its caller at each level. So that this is not
+// quadratic, a long search leaves its answer in a frame that it passed, where later ones stop.
+#include "runtime/support/caller.h"
+
+#include "core/model/class.h"
+#include "runtime/interpreter/frame.h"
+#include "runtime/invoke/traits.h"
+#include "runtime/support/stack_walk.h"
+#include "runtime/tiering/jit.h"
+
+namespace demi {
+namespace {
+
+// The answer is left half way along a search of this many frames. A newer frame might be gone too soon.
+constexpr size_t kLongCallerSearch = 32;
+
+class CallerSearch {
+ public:
+  CallerSearch(JavaThread& thread, size_t ignored) : thread_(thread), ignored_(ignored) {}
+
+  const Class* run() {
+    walkSegments(
+        thread_, [this](InterpreterFrame& frame) { return passes(frame); },
+        [this](const CompiledExit& exit) { return passes(exit); });
+    if (passed_ >= kLongCallerSearch) leaveAnswer();
+    return caller_;
+  }
+
+ private:
+  // Each of these returns whether the search goes on.
+  bool passes(const Method& method) {
+    if (ignored_ > 0) {
+      --ignored_;
+    } else if (!isSkippedByCallerChecks(method)) {
+      caller_ = method.holder;
+    }
+    return caller_ == nullptr;
+  }
+
+  bool passes(InterpreterFrame& frame) {
+    if (ignored_ == 0 && frame.knowsCallerClass) {
+      caller_ = frame.callerClass != ClassId::None
+                    ? thread_.heap.classes[std::to_underlying(frame.callerClass)]
+                    : nullptr;
+      return false;
+    }
+    if (wantsKeeper()) interpretedKeeper_ = &frame;
+    ++passed_;
+    return passes(*frame.method);
+  }
+
+  bool passes(const CompiledExit& exit) {
+    for (CompiledFrame frame(Jit::of(thread_), exit); frame; frame.moveToCaller()) {
+      if (const std::optional known = ignored_ == 0 ? frame.knownCallerClass() : std::nullopt) {
+        caller_ = *known;
+        return false;
+      }
+      if (wantsKeeper() && frame.mayRedirect()) compiledKeeper_.emplace(frame);
+      ++passed_;
+      if (!frame.walkScopes([this](const JavaFrame& scope) { return passes(*scope.method); })) return false;
+    }
+    return true;
+  }
+
+  bool wantsKeeper() const {
+    return ignored_ == 0 && passed_ >= kLongCallerSearch / 2 && interpretedKeeper_ == nullptr &&
+           !compiledKeeper_;
+  }
+
+  void leaveAnswer() {
+    if (compiledKeeper_) compiledKeeper_->keepCallerClass(caller_);
+    if (interpretedKeeper_ == nullptr) return;
+    interpretedKeeper_->knowsCallerClass = true;
+    interpretedKeeper_->callerClass = caller_ != nullptr ? caller_->id : ClassId::None;
+  }
+
+  JavaThread& thread_;
+  size_t ignored_;
+  size_t passed_ = 0;
+  const Class* caller_ = nullptr;
+  // The frame that is to keep the answer.
+  InterpreterFrame* interpretedKeeper_ = nullptr;
+  std::optional<CompiledFrame> compiledKeeper_;
+};
+
+}  // namespace
+
+const Class* findCallerClass(JavaThread& thread, size_t ignored) {
+  return CallerSearch(thread, ignored).run();
+}
+
+}  // namespace demi

@@ -1,0 +1,76 @@
+// The system may have no memory left for any one of the VM's own allocations.
+#include <atomic>
+#include <cstdlib>
+
+#include "tests/api/support.h"
+
+namespace {
+
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): operator new has nowhere else to look
+std::atomic<int64_t> allocationsUntilFailure = -1;
+std::atomic<int64_t> failuresLeft = 0;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+}  // namespace
+
+// These serve the whole process, the library included.
+void* operator new(size_t size) {
+  if (failuresLeft > 0 && allocationsUntilFailure-- <= 0 && failuresLeft-- > 0) throw std::bad_alloc();
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(size); }
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
+
+namespace demi::test {
+namespace {
+
+struct Starvation {
+  bool hasFailed;
+  std::optional<int> result;
+};
+
+Starvation starveAfter(int64_t allocations, int64_t failures) {
+  const Vm vm(Config()
+                  .classPath(DEMI_STARVED_CLASSES)
+                  .option("-Xbatch")
+                  .option("-XX:CompileThresholdScaling=0.01")
+                  .option("-XX:CompileCommand=compileonly,Starved*::*"));
+  const Class guest = vm.findClass("Starved");
+  guest.bind("starve", [=] {
+    allocationsUntilFailure = allocations;
+    failuresLeft = failures;
+  });
+  try {
+    const int result = guest.callStatic<int>("run");
+    return {.hasFailed = failuresLeft.exchange(0) < failures, .result = result};
+  } catch (const Error& error) {
+    failuresLeft = 0;
+    const demi_error_kind expected =
+        demi_is_finished(vm.get()) ? DEMI_ERROR_TERMINATED : DEMI_ERROR_OUT_OF_MEMORY;
+    CHECK_MESSAGE(error.kind() == expected, std::string(error.what()));
+  } catch (const std::bad_alloc&) {
+    failuresLeft = 0;
+  }
+  if (!demi_is_finished(vm.get())) CHECK_FALSE(guest.callStatic<bool>("holdsLocks"));
+  return {.hasFailed = true};
+}
+
+}  // namespace
+
+TEST_CASE("a failed allocation under Java code or in the compiler gives the right answer or an error") {
+  const std::optional<int> expected = starveAfter(0, 0).result;
+  REQUIRE(expected);
+  int64_t tried = 0;
+  // The steps grow, since the early allocations differ most from each other.
+  for (int64_t allocations = 0;; allocations += 1 + (allocations / 24), ++tried) {
+    CAPTURE(allocations);
+    const Starvation starvation = starveAfter(allocations, tried % 3 == 0 ? 1000 : 1);
+    if (starvation.result) CHECK(starvation.result == expected);
+    if (!starvation.hasFailed) break;
+  }
+  CHECK(tried > 50);
+}
+
+}  // namespace demi::test
