@@ -12,7 +12,7 @@ demi_floor(codecache LINKS demi_core)
 demi_floor(gc LINKS demi_codecache EXCLUDE ${DEMI_LEFT_OUT_OF_GC})
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
-           EXCLUDE "/(launcher/(main|signals|allocator)|module_saver/main|libjvm/forwarders|shared_library)\\.cpp$")
+           EXCLUDE "/(launcher/(main|signals|allocator)|module_saver/main|libjvm/.*|shared_library)\\.cpp$")
 target_include_directories(demi_runtime PUBLIC include)
 include(cmake/Jni.cmake)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")

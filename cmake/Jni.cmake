@@ -6,9 +6,16 @@ if(NOT DEMI_JNI_INCLUDE)
 endif()
 target_include_directories(demi_runtime SYSTEM PRIVATE ${DEMI_JNI_INCLUDE} ${DEMI_JNI_INCLUDE}/linux)
 
+# Gives a target the names that libraries expect of libjvm.so: see runtime/jni/libjvm/.
 function(demi_export_as_libjvm target)
   set(versions ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
+  target_sources(${target} PRIVATE runtime/jni/libjvm/hotspot_names.cpp)
   target_link_options(${target} PRIVATE LINKER:--version-script=${versions})
+  if(EXISTS ${DEMI_JAVA_HOME}/lib/libjava.so)
+    file(STRINGS ${DEMI_JAVA_HOME}/lib/libjava.so names REGEX "^JVM_[A-Za-z0-9]+$")
+    list(TRANSFORM names REPLACE ".+" "LINKER:--defsym=\\0=JVM_Unsupported")
+    target_link_options(${target} PRIVATE ${names})
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${versions})
 endfunction()
 

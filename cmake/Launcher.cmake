@@ -6,9 +6,9 @@ target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
 
 # To JNI libraries it is libjvm.so: see runtime/jni/libjvm/forwarders.h.
 demi_export_as_libjvm(demi)
-target_link_options(demi PRIVATE LINKER:-soname,libjvm.so)
-foreach(function GetDefaultJavaVMInitArgs CreateJavaVM GetCreatedJavaVMs)
-  target_link_options(demi PRIVATE LINKER:--undefined=JNI_${function},--export-dynamic-symbol=JNI_${function})
+target_link_options(demi PRIVATE LINKER:-soname,libjvm.so LINKER:--undefined=JNI_CreateJavaVM)
+foreach(prefix JNI JVM jio)
+  target_link_options(demi PRIVATE LINKER:--export-dynamic-symbol=${prefix}_*)
 endforeach()
 
 if(NOT DEMI_SANITIZE)

@@ -1,5 +1,7 @@
 #include "runtime/vm.h"
 
+#include <unistd.h>
+
 #include <memory>
 #include <optional>
 #include <system_error>
@@ -67,7 +69,7 @@ struct Vm::Parts {
   Mutex mutex;
   std::unique_ptr<Local> locals;
   Published<const Local*> newestLocal;  // the same, for readers without the lock
-  Published<const void*> reporter;      // whoever prints the reports
+  Published<pid_t> reporter;            // the OS thread that prints the reports
 };
 
 Vm::Vm(VmConfig config) {
@@ -165,7 +167,7 @@ void Vm::terminate(Ending reason) {
 }
 
 bool Vm::printReports(JavaThread& thread) {
-  if (parts_->reporter.setOnce(&thread) != &thread) return false;
+  if (parts_->reporter.setOnce(gettid()) != gettid()) return false;
   const BlockingScope blocking(thread);
   tiering_->finish(true);
   return true;

@@ -1,5 +1,6 @@
 // JNI's invocation interface: creating and destroying VMs, and attaching the host's threads to them.
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "runtime/boot.h"
@@ -41,13 +42,14 @@ JniEnvironment& createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks)
   auto owned = std::make_unique<JniVm::Owned>(std::make_shared<HookedLog>(options.logging, hooks));
   options.config.log = owned->log.get();
   options.config.flags.JavaHome = findJavaHome(options.config.flags.JavaHome);
-  if (hooks.onExit != nullptr) {
+  options.config.onExit = [hooks, &vm = owned->vm](int status) {
+    const bool isCrash = vm->flags().CrashOnOutOfMemoryError && status == 128 + SIGABRT;
+    if (isCrash && hooks.onAbort != nullptr) hooks.onAbort();
+    if (hooks.onExit == nullptr) return;
     // Such a hook is written to end the process.
-    options.config.onExit = [hook = hooks.onExit, &vm = owned->vm](int status) {
-      vm->threads().holdForExit();
-      hook(status);
-    };
-  }
+    vm->threads().holdForExit();
+    hooks.onExit(status);
+  };
   owned->vm = std::make_shared<Vm>(std::move(options.config));
   Vm& vm = *owned->vm;
   vm.local<JniHooks>() = hooks;

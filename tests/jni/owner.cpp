@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <initializer_list>
 #include <new>
+#include <thread>
 
 namespace {
 
@@ -24,6 +25,16 @@ struct Statics {
 } statics;
 
 sem_t caught;
+JavaVM* vm;
+
+void collectGarbage() {
+  JNIEnv* env = nullptr;
+  vm->AttachCurrentThread(reinterpret_cast<void**>(&env), nullptr);
+  jclass system = env->FindClass("java/lang/System");
+  env->CallStaticVoidMethod(system, env->GetStaticMethodID(system, "gc", "()V"));
+  env->ExceptionDescribe();
+  vm->DetachCurrentThread();
+}
 
 bool isMisaligned(void* block, size_t alignment) {
   return reinterpret_cast<uintptr_t>(block) % alignment != 0;
@@ -33,10 +44,15 @@ bool isMisaligned(void* block, size_t alignment) {
 
 extern "C" {
 
-void Java_Owner_leaveUnfinished(JNIEnv*, jclass) {
+void Java_Owner_leaveUnfinished(JNIEnv* env, jclass) {
+  env->GetJavaVM(&vm);
   std::printf("buffered\n");
   std::fputs("buffered in a file", std::fopen("unfinished", "w"));
-  std::atexit([] { std::puts("atexit"); });
+  std::atexit([] {
+    collectGarbage();
+    std::thread(collectGarbage).join();
+    std::puts("atexit");
+  });
 }
 
 void Java_Owner_useStatics(JNIEnv*, jclass) {

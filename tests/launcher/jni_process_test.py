@@ -140,6 +140,20 @@ class Hosts(NativeTest):
             for result in (self.demi("Linked", "libfinder.so"), self.on_demi("finder")):
                 self.assertEqual((result.stdout, result.stderr), (expected, "HotSpot false\n"), options)
 
+    def test_a_library_may_use_the_helpers_in_libjava(self) -> None:
+        source = self.write("helped.c", """
+            void JNU_ThrowByName(void* env, const char* type, const char* message);
+            int jio_snprintf(char* text, unsigned long size, const char* format, ...);
+            void Java_Linked_countVms(void* env) {
+              char text[8];
+              jio_snprintf(text, sizeof text, "%d", jio_snprintf(text, sizeof text, "%s", "too long a text"));
+              JNU_ThrowByName(env, "java/lang/Error", text);
+            }""")
+        self.build(str(source), "libfinder.so", f"-L{JDK}/lib", "-ljava", f"-Wl,-rpath,{JDK}/lib")
+        for result in (self.hotspot("Linked", "libfinder.so"), self.demi("Linked", "libfinder.so"),
+                       self.on_demi("finder")):
+            self.assertIn("java.lang.Error: -1\n", result.stderr)
+
     def test_a_library_may_have_the_name_of_one_of_the_jdks(self) -> None:
         self.build("finder.c", "libfinder.so")
         for name in ("libnet.so", "libzip.so", "libjava.so", "libawt.so"):
