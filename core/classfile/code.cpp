@@ -17,6 +17,17 @@ struct LineEntry {
   int32_t line = 0;
 };
 
+// Sorts them, and leaves of several for one bci only the first and the last, which are all that count.
+void putInOrder(std::vector<LineEntry>& entries) {
+  std::ranges::stable_sort(entries, {}, &LineEntry::start);
+  size_t kept = 0;
+  for (const LineEntry entry : entries) {
+    if (kept >= 2 && entries[kept - 2].start == entry.start) --kept;
+    entries[kept++] = entry;
+  }
+  entries.resize(kept);
+}
+
 }  // namespace
 
 std::vector<uint8_t> Code::encodeLineTable(const ConstantPool& pool) const {
@@ -27,8 +38,10 @@ std::vector<uint8_t> Code::encodeLineTable(const ConstantPool& pool) const {
     AttributeReader table(contents);
     for (uint16_t left = table.u2(); left > 0; --left)
       entries.push_back({.start = table.u2(), .line = table.u2()});
+    // So the memory needed goes by the length of the code, however many tables there are.
+    if (entries.size() > 4 * bytecode.size()) putInOrder(entries);
   });
-  std::ranges::stable_sort(entries, {}, &LineEntry::start);
+  putInOrder(entries);
 
   Unsigned5Writer out;
   for (LineEntry previous; const LineEntry entry : entries) {

@@ -86,7 +86,12 @@ Bytes Method::lineTable() {
 }
 
 int32_t Method::lineNumber(uint32_t bci) {
-  return access.isNative() ? -2 : body().code.lineNumber(lineTable(), bci);
+  if (access.isNative()) return -2;
+  const Code& code = body().code;
+  // Past MaxMetaspaceSize, a new table is not kept.
+  if (body().lineTable.get() == nullptr && holder->group->meter->isOverdrawn())
+    return code.lineNumber(code.encodeLineTable(holder->pool), bci);
+  return code.lineNumber(lineTable(), bci);
 }
 
 std::string Method::qualifiedName() const { return fmt::format("{}::{}", holder->javaName(), name()); }
