@@ -3,7 +3,9 @@
 #include <sys/mman.h>
 
 #include <cerrno>
+#include <iterator>
 #include <map>
+#include <utility>
 
 #include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
@@ -60,8 +62,10 @@ class FileMapping {
 struct FileMappings {
   FileMapping* find(void* address) const {
     if (byStart == nullptr) return nullptr;
-    auto after = byStart->upper_bound(address);
-    return after != byStart->begin() && (--after)->second.endsAfter(address) ? &after->second : nullptr;
+    const auto after = byStart->upper_bound(address);
+    if (after == byStart->begin()) return nullptr;
+    FileMapping& nearest = std::prev(after)->second;
+    return nearest.endsAfter(address) ? &nearest : nullptr;
   }
 
   Mutex mutex;

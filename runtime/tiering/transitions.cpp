@@ -67,8 +67,14 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
     completes(thread, [&] { throwStackOverflow(thread); });
     return {};
   }
-  const Activation activation(thread);
-  return jit_->stubs.call(thread, method, method.entry.get(), method.body().argumentTypes, arguments);
+  const Slot result = [&] {
+    const Activation activation(thread);
+    return jit_->stubs.call(thread, method, method.entry.get(), method.body().argumentTypes, arguments);
+  }();
+  // The caller's next poll may lie outside its try block.
+  if (thread.owesMappingError() && thread.pendingException == Ref::Null) [[unlikely]]
+    completes(thread, [&] { thread.checkMappedAccesses(); });
+  return result;
 }
 
 NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexcept {

@@ -7,6 +7,7 @@
 
 #include "core/model/published.h"
 #include "runtime/natives/native.h"
+#include "runtime/support/exceptions.h"
 #include "runtime/support/fields.h"
 #include "runtime/support/strings.h"
 #include "runtime/vm.h"

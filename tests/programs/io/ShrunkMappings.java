@@ -17,6 +17,7 @@
 // output: private: InternalError InternalError
 // output: private page kept: 7
 // output: hot loop: InternalError InternalError
+// output: cold caller of hot code: InternalError
 // output: missed by racing threads: 0
 // output: after growing again: 1 42 43
 // output: finally
@@ -55,6 +56,15 @@ public class ShrunkMappings {
             return "InternalError";
         } catch (Exception e) {
             return e.toString();
+        }
+    }
+
+    static String outcomeWithoutWaiting(ByteBuffer buffer) {
+        try {
+            sink = buffer.getInt(GONE);
+            return "fine";
+        } catch (InternalError e) {
+            return "InternalError";
         }
     }
 
@@ -138,6 +148,7 @@ public class ShrunkMappings {
         show("private", () -> own.put(GONE, (byte) 1));
         System.out.println("private page kept: " + own.get(1));
         show("hot loop", () -> sink = sum(map, SIZE));
+        System.out.println("cold caller of hot code: " + outcomeWithoutWaiting(map));
         System.out.println("missed by racing threads: " + missedByRacingThreads(map));
 
         file.write(ByteBuffer.wrap(new byte[] {43}), SIZE - 1);
