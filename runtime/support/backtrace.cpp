@@ -60,8 +60,15 @@ void describeModule(const Handle& element, const Handle& module) {
 
 }  // namespace
 
+Backtrace::Frame Backtrace::Frame::of(const JavaFrame& frame, bool followsHiddenFrame) {
+  const Class& holder = *frame.method->holder;
+  const auto methodIndex = static_cast<uint64_t>(frame.method - holder.methods.data());
+  return {std::to_underlying(holder.id) | (methodIndex << kMethodShift) | (uint64_t{frame.bci} << kBciShift) |
+          (static_cast<uint64_t>(followsHiddenFrame) << kHiddenShift)};
+}
+
 Method& Backtrace::Frame::method(const Thread& thread) const {
-  return thread.heap.classes[classId]->methods[methodIndex];
+  return thread.heap.classes[bitsBetween(0, kMethodShift)]->methods[bitsBetween(kMethodShift, kBciShift)];
 }
 
 Backtrace::Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable) {
@@ -86,15 +93,12 @@ Backtrace::Backtrace(JavaThread& thread, const Handle& throwable) {
     stored = stored.element(0);
   }
   frames_.reserve(stored.length());
-  for (const uint64_t word : stored.elements<uint64_t>()) frames_.push_back(std::bit_cast<Frame>(word));
+  for (const uint64_t word : stored.elements<uint64_t>()) frames_.push_back({word});
 }
 
 void Backtrace::append(JavaThread& thread, const JavaFrame& frame, bool followsHiddenFrame) {
   const Class& holder = *frame.method->holder;
-  frames_.push_back({.classId = static_cast<uint32_t>(holder.id),
-                     .methodIndex = static_cast<uint16_t>(frame.method - holder.methods.data()),
-                     .bci = frame.bci,
-                     .followsHiddenFrame = followsHiddenFrame});
+  frames_.push_back(Frame::of(frame, followsHiddenFrame));
   if (holder.group->isPermanent) return;
   // Naming a group twice does no harm, and searching them all would be quadratic.
   for (const Handle& owner : std::span(owners_).last(std::min(owners_.size(), kOwnersSearched))) {
@@ -104,15 +108,15 @@ void Backtrace::append(JavaThread& thread, const JavaFrame& frame, bool followsH
 }
 
 std::optional<JavaFrame> Backtrace::origin(JavaThread& thread) const {
-  if (frames_.empty() || frames_[0].followsHiddenFrame) return std::nullopt;
-  return JavaFrame{.method = &frames_[0].method(thread), .bci = static_cast<uint32_t>(frames_[0].bci)};
+  if (frames_.empty() || frames_[0].followsHiddenFrame()) return std::nullopt;
+  return JavaFrame{.method = &frames_[0].method(thread), .bci = frames_[0].bci()};
 }
 
 void Backtrace::describe(JavaThread& thread, const Handle& elements) const {
   for (size_t i = 0; i < depth(); ++i) {
     thread.poll();
     describeFrame(thread, requireNonNull(thread, elements.element(i)), frames_[i].method(thread),
-                  frames_[i].bci);
+                  frames_[i].bci());
   }
 }
 
@@ -128,7 +132,7 @@ Handle Backtrace::toStackTraceElements(JavaThread& thread) const {
 Handle Backtrace::toObject(JavaThread& thread) const {
   const Handle words = newPrimitiveArray(thread, JavaType::Long, static_cast<int32_t>(depth()));
   uint64_t* next = words.elements<uint64_t>().data();
-  for (const Frame& frame : frames_) *next++ = std::bit_cast<uint64_t>(frame);
+  for (const Frame& frame : frames_) *next++ = frame.bits;
   if (owners_.empty()) return words;
 
   const Handle parts = newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object],

@@ -34,13 +34,21 @@ class Backtrace {
   Handle toObject(JavaThread& thread) const;
 
  private:
+  // One word. Bit-fields would be written a piece at a time, which takes as long as walking the frame.
   struct Frame {
-    uint64_t classId : 24;
-    uint64_t methodIndex : 16;
-    uint64_t bci : 23;
-    uint64_t followsHiddenFrame : 1;
+    static constexpr int kMethodShift = 24;
+    static constexpr int kBciShift = 40;
+    static constexpr int kHiddenShift = 63;
 
+    uint64_t bits;  // from the lowest: the class's id, the method's index, the bci and a flag
+
+    static Frame of(const JavaFrame& frame, bool followsHiddenFrame);
     Method& method(const Thread& thread) const;
+    uint32_t bci() const { return bitsBetween(kBciShift, kHiddenShift); }
+    bool followsHiddenFrame() const { return (bits >> kHiddenShift) != 0; }
+    uint32_t bitsBetween(int first, int end) const {
+      return static_cast<uint32_t>(bits >> first) & ((1U << (end - first)) - 1);
+    }
   };
 
   void append(JavaThread& thread, const JavaFrame& frame, bool followsHiddenFrame);

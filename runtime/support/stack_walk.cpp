@@ -2,17 +2,15 @@
 
 #include "runtime/interpreter/frame.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
+#include "runtime/tiering/jit.h"
 
 namespace demi {
-namespace {
 
-void walkSegmentsFrom(const StackTop& top, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
-                      FunctionRef<bool(const CompiledExit&)> visitCompiled) {
-  InterpreterFrame* frame = top.frame;
-  const CompiledExit* exit = &top.exit;
-  for (const CompiledActivation* activation = top.activation;; activation = activation->outer) {
+void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
+                  FunctionRef<bool(const CompiledExit&)> visitCompiled) {
+  InterpreterFrame* frame = thread.topFrame;
+  const CompiledExit* exit = &thread.exit;
+  for (const CompiledActivation* activation = thread.topActivation;; activation = activation->outer) {
     const InterpreterFrame* older = activation != nullptr ? activation->interpreterTop : nullptr;
     for (; frame != older; frame = frame->caller) {
       if (!frame->isReplaced && !visitInterpreted(*frame)) return;
@@ -22,22 +20,41 @@ void walkSegmentsFrom(const StackTop& top, FunctionRef<bool(InterpreterFrame&)> 
   }
 }
 
-}  // namespace
-
-StackTop::StackTop(const JavaThread& thread)
-    : frame(thread.topFrame), activation(thread.topActivation), exit(thread.exit) {}
-
-void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
-                  FunctionRef<bool(const CompiledExit&)> visitCompiled) {
-  walkSegmentsFrom(StackTop(thread), visitInterpreted, visitCompiled);
-}
-
-void walkStackFrom(JavaThread& thread, const StackTop& top, FrameVisitor visit) {
-  walkSegmentsFrom(
-      top, [&](const InterpreterFrame& frame) { return visit({.method = frame.method, .bci = frame.bci()}); },
+void walkStack(JavaThread& thread, FrameVisitor visit) {
+  walkSegments(
+      thread,
+      [&](const InterpreterFrame& frame) { return visit({.method = frame.method, .bci = frame.bci()}); },
       [&](const CompiledExit& exit) { return thread.vm.tiering().walkFrames(thread, exit, visit); });
 }
 
-void walkStack(JavaThread& thread, FrameVisitor visit) { walkStackFrom(thread, StackTop(thread), visit); }
+StackCursor::StackCursor(JavaThread& thread)
+    : thread_(thread), frame_(thread.topFrame), activation_(thread.topActivation), exit_(thread.exit) {}
+
+void StackCursor::resume(FrameVisitor visit) {
+  for (;; activation_ = activation_->outer) {
+    const InterpreterFrame* older = activation_ != nullptr ? activation_->interpreterTop : nullptr;
+    while (frame_ != older) {
+      const InterpreterFrame& frame = *std::exchange(frame_, frame_->caller);
+      if (!frame.isReplaced && !visit({.method = frame.method, .bci = frame.bci()})) return;
+    }
+    if (activation_ == nullptr || !resumeCompiled(visit)) return;
+    exit_ = activation_->outerExit;
+  }
+}
+
+// The frame's code may have moved since, but what is kept here is only where it lies on the stack.
+bool StackCursor::resumeCompiled(FrameVisitor visit) {
+  for (CompiledFrame frame(Jit::of(thread_), exit_); frame; frame.moveToCaller(), visitedScopes_ = 0) {
+    exit_ = frame.exit();
+    size_t scopes = 0;
+    const auto visitIfNew = [&](const JavaFrame& scope) {
+      if (++scopes <= visitedScopes_) return true;
+      visitedScopes_ = scopes;
+      return visit(scope);
+    };
+    if (!frame.walkScopes(visitIfNew)) return false;
+  }
+  return true;
+}
 
 }  // namespace demi

@@ -24,16 +24,24 @@ using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
 // From the newest frame, which inside a native is that native's own. `thread` is the caller, or stopped.
 void walkStack(JavaThread& thread, FrameVisitor visit);
 
-// The top of a thread's stack at some moment. A walk may start there for as long as that frame stays in its
-// call.
-struct StackTop {
-  explicit StackTop(const JavaThread& thread);
+// A walk of the caller's own stack that can be put aside. Meanwhile the thread may run Java code and collect,
+// so long as the frame that was the newest stays in its call.
+class StackCursor {
+ public:
+  explicit StackCursor(JavaThread& thread);
 
-  InterpreterFrame* frame;
-  const CompiledActivation* activation;
-  CompiledExit exit;
+  // From the frame after the last that was visited.
+  void resume(FrameVisitor visit);
+
+ private:
+  bool resumeCompiled(FrameVisitor visit);
+
+  JavaThread& thread_;
+  const InterpreterFrame* frame_;
+  const CompiledActivation* activation_;
+  CompiledExit exit_;         // of the next frame in that activation
+  size_t visitedScopes_ = 0;  // of that frame
 };
-void walkStackFrom(JavaThread& thread, const StackTop& top, FrameVisitor visit);
 
 // The same stack as it is laid out: interpreter frames, and between them runs of compiled ones.
 void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,

@@ -70,6 +70,7 @@ class CompiledFrame {
   explicit operator bool() const { return code_ != nullptr; }
   void moveToCaller();
 
+  const CompiledExit& exit() const { return exit_; }
   const void* pc() const { return pc_; }
   std::byte* sp() const { return exit_.sp; }
   std::byte* callerSp() const { return exit_.sp + code_->frameSize(); }

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "core/model/loader.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/traits.h"
@@ -17,27 +15,23 @@ constexpr std::string_view kAbstractWalker = "java/lang/StackStreamFactory$Abstr
 // them. Java holds its address as the walk's anchor.
 class FrameStream : Pinned {
  public:
-  FrameStream(JavaThread& thread, int64_t mode, int32_t firstCount)
-      : thread_(thread), mode_(mode), top_(thread) {
-    collect(static_cast<size_t>(std::max(firstCount, 1)));
-    if ((mode & kFindCaller) != 0 && !frames_.empty() && isCallerSensitive(*frames_.front().method)) {
-      const Method& asking = *frames_.front().method;
-      throwNew(thread, errors::kUnsupportedOperation,
-               "StackWalker::getCallerClass called from @CallerSensitive '{}' method", asking.sourceName());
-    }
-  }
+  FrameStream(JavaThread& thread, int64_t mode) : thread_(thread), mode_(mode), cursor_(thread) {}
 
   // Returns the index after the last element that it filled.
   int32_t fill(const Handle& buffer, int32_t start, int32_t count) {
     if (start < 0 || count > buffer.length() - start) {
       throwNew(thread_, errors::kIllegalArgument, "not enough space in buffers");
     }
-    // Each walk starts from the top again. Going twice as far each time keeps their total linear.
-    const size_t wanted = next_ + static_cast<size_t>(std::max(count, 0));
-    if (wanted > frames_.size() && !isComplete_) collect(2 * wanted);
+    const bool isFirstBatch = !hasBegun_;
+    const std::vector frames = take(count);
+    if (isFirstBatch && (mode_ & kFindCaller) != 0 && !frames.empty() &&
+        isCallerSensitive(*frames.front().method)) {
+      throwNew(thread_, errors::kUnsupportedOperation,
+               "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
+               frames.front().method->sourceName());
+    }
     int32_t end = start;
-    for (; end - start < count && next_ < frames_.size(); ++end) {
-      const JavaFrame& frame = frames_[next_++];
+    for (const JavaFrame& frame : frames) {
       if ((mode_ & kClassesOnly) != 0) {
         buffer.setElement(end, mirrorOf(thread_, *frame.method->holder));
       } else {
@@ -45,6 +39,7 @@ class FrameStream : Pinned {
         initMemberName(thread_, getField<Handle>(info, "memberName"), *frame.method);
         setField(info, "bci", static_cast<int32_t>(frame.bci));
       }
+      ++end;
     }
     return end;
   }
@@ -59,33 +54,30 @@ class FrameStream : Pinned {
                                      (type.super != nullptr && type.super->name == kAbstractWalker));
   }
 
-  // Walks on until frames_ has that many, or the stack ends.
-  void collect(size_t count) {
-    size_t seen = 0;
-    walkStackFrom(thread_, top_, [&](const JavaFrame& frame) {
-      if (++seen <= walked_) return true;
-      const bool isLeftOut = (frames_.empty() && isWalkerClass(*frame.method->holder)) ||
-                             ((mode_ & kShowHidden) == 0 && isHiddenFrame(*frame.method));
-      if (!isLeftOut) frames_.push_back(frame);
-      walked_ = seen;
-      return frames_.size() < count;
+  // The next frames, fewer than that many only where the stack ends.
+  std::vector<JavaFrame> take(int32_t count) {
+    std::vector<JavaFrame> frames;
+    if (count <= 0) return frames;
+    cursor_.resume([&](const JavaFrame& frame) {
+      if (!hasBegun_ && isWalkerClass(*frame.method->holder)) return true;
+      if ((mode_ & kShowHidden) == 0 && isHiddenFrame(*frame.method)) return true;
+      hasBegun_ = true;
+      frames.push_back(frame);
+      return std::ssize(frames) < count;
     });
-    isComplete_ = frames_.size() < count;
+    return frames;
   }
 
   JavaThread& thread_;
   int64_t mode_;
-  StackTop top_;
-  std::vector<JavaFrame> frames_;
-  size_t walked_ = 0;  // also those that were left out
-  bool isComplete_ = false;
-  size_t next_ = 0;
+  StackCursor cursor_;
+  bool hasBegun_ = false;
 };
 
 // The JDK never asks for frames to be skipped.
 Handle callStackWalk(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
                      int32_t batchSize, int32_t start, const Handle& buffer) {
-  FrameStream stream(thread, mode, batchSize);
+  FrameStream stream(thread, mode);
   const int32_t end = stream.fill(buffer, start, batchSize);
   Method& consume = jdkMethod(thread, kAbstractWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;");
   return call<Handle>(thread, consume, walker, std::bit_cast<int64_t>(&stream), skipped, batchSize, start,

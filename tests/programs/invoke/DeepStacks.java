@@ -1,9 +1,10 @@
 // Looking at a few frames costs the same on any stack, and looking at all of them is linear. Were it otherwise,
 // this would visit tens of billions of frames, and never end.
 // flags: -Xss64m -XX:MaxJavaStackTraceDepth=4
-// modes: default interpreter tier1
+// modes: default interpreter eager tier1
 // output: true true
 // output: 200001
+// output: true
 // output: DeepStacks DeepStacks$Other
 // output: DeepStacks DeepStacks$Other
 import java.lang.invoke.*;
@@ -36,6 +37,18 @@ public class DeepStacks {
         return WALKER.walk(frames -> frames.filter(frame -> frame.getMethodName().equals("descend")).count());
     }
 
+    // A batch may end among the methods that are inlined in one frame, and other walks come before the next.
+    static String namesAround(int nesting) {
+        return WALKER.walk(frames -> frames.limit(300).map(frame -> {
+            if (nesting > 0 && frame.getMethodName().equals("namesAround")) namesAround(nesting - 1);
+            return frame.getMethodName().substring(0, 1);
+        }).reduce("", String::concat));
+    }
+
+    static String alpha(int depth) { return depth == 0 ? namesAround(2) : beta(depth); }
+    static String beta(int depth) { return gamma(depth); }
+    static String gamma(int depth) { return alpha(depth - 1); }
+
     static class Other {
         static Class<?> ask(Method invoke, Object[] call) throws ReflectiveOperationException {
             return ((MethodHandles.Lookup) invoke.invoke(call[0], (Object[]) call[1])).lookupClass();
@@ -49,6 +62,9 @@ public class DeepStacks {
     public static void main(String[] args) throws Exception {
         descend(DEPTH, DeepStacks::lookNearby);
         descend(DEPTH, () -> System.out.println(countDescents()));
+        boolean isInOrder = true;
+        for (int i = 0; i < 300; i++) isInOrder &= alpha(i % 40).equals("na" + "gba".repeat(i % 40) + "m");
+        System.out.println(isInOrder);
 
         // Method.invoke calls itself, and each call looks for its caller, which lies beyond all the others.
         // The second caller's frames lie where the first one's did.
