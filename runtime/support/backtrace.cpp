@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/base/flags.h"
+#include "core/base/mutex.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
+#include "core/model/root_table.h"
 #include "runtime/invoke/traits.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/well_known.h"
@@ -47,6 +49,35 @@ bool isHiddenInTraces(Method& method) {
   auto& visibility = method.body().visibility;
   if (visibility.get() == Unknown) visibility.set(isHiddenFrame(method) ? Hidden : Shown);
   return visibility.get() == Hidden;
+}
+
+// An exception that is wrapped at each level of a runaway recursion has tens of thousands of causes, whose
+// traces are all cut off at the same frames. So the last trace that was cut off is kept, weakly, for the next
+// to share.
+class LastLongTrace {
+ public:
+  Handle get(JavaThread& thread) {
+    const Lock lock(mutex_);
+    return root_ != nullptr ? Handle(thread, thread.heap.keepAlive(*root_)) : Handle();
+  }
+
+  void set(JavaThread& thread, const Handle& stored) {
+    const Lock lock(mutex_);
+    RootTable& roots = thread.vm.weakRoots();
+    if (const Ref* old = std::exchange(root_, roots.add(stored.ref()))) roots.remove(old);
+  }
+
+ private:
+  Mutex mutex_;
+  const Ref* root_ = nullptr;
+};
+
+Handle sharedObjectFor(JavaThread& thread, const Backtrace& trace) {
+  auto& last = thread.vm.local<LastLongTrace>();
+  if (Handle known = last.get(thread); known && trace.isStoredIn(known)) return known;
+  const Handle stored = trace.toObject(thread);
+  last.set(thread, stored);
+  return stored;
 }
 
 void describeModule(const Handle& element, const Handle& module) {
@@ -142,6 +173,11 @@ Handle Backtrace::toObject(JavaThread& thread) const {
   return parts;
 }
 
+bool Backtrace::isStoredIn(const Handle& stored) const {
+  const Handle words = stored.type().kind == ClassKind::ReferenceArray ? stored.element(0) : stored;
+  return std::ranges::equal(frames_, words.elements<uint64_t>(), {}, &Frame::bits);
+}
+
 size_t maxStackTraceDepth(const JavaThread& thread) {
   const int64_t limit = thread.vm.flags().MaxJavaStackTraceDepth;
   return limit == 0 ? SIZE_MAX : static_cast<size_t>(limit);
@@ -152,7 +188,8 @@ void fillInStackTrace(JavaThread& thread, const Handle& throwable) {
   const Backtrace trace(thread, thread, maxStackTraceDepth(thread), &throwable.type());
   Handle stored;
   try {
-    stored = trace.toObject(thread);
+    const bool isLong = trace.depth() > kUsualStackDepth && trace.depth() == maxStackTraceDepth(thread);
+    stored = isLong ? sharedObjectFor(thread, trace) : trace.toObject(thread);
   } catch (const PendingException&) {
     takePendingException(thread);
   }

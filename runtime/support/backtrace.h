@@ -32,6 +32,8 @@ class Backtrace {
   // The form that Throwable.backtrace holds: a long[] of the frames, or, if some of their classes could be
   // unloaded, an Object[] of that and mirrors.
   Handle toObject(JavaThread& thread) const;
+  // Whether toObject made `stored` of the same frames.
+  bool isStoredIn(const Handle& stored) const;
 
  private:
   // One word. Bit-fields would be written a piece at a time, which takes as long as walking the frame.

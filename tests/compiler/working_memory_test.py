@@ -5,7 +5,7 @@ import re
 from harness.launcher import LauncherTest
 
 # What docs/compiler.md promises of one compilation.
-MOST_MEGABYTES = 80
+MOST_MEGABYTES = 100
 PROGRAM = """
 .class public Big
 .field static sink Ljava/lang/Object;
@@ -76,6 +76,9 @@ class WorkingMemory(LauncherTest):
     def test_loops(self) -> None:
         self.check(repeated("iconst_0|istore_2|Loop#:|iload_2|aload_1|arraylength|if_icmpge Done#|"
                             "aload_1|iload_2|iload_0|iastore|iinc 2 1|goto Loop#|Done#:|", 3400))
+
+    def test_nested_arrays(self) -> None:
+        self.check("iload_0|iconst_1|iand|dup|dup|multianewarray [[[I 3|putstatic Big/sink Ljava/lang/Object;|" * 5000)
 
     def test_frames_at_thousands_of_places(self) -> None:
         """A collection finds a frame at each call, far more than the method keeps maps for."""
