@@ -45,15 +45,15 @@ double math::log10(double x) {
   constexpr double kFactor = 2 * std::numbers::log10e;
   constexpr double kFactorHead = 0x1.bcb7b1p-1;
   constexpr double kFactorTail = 0x1.49b9438ca9aaep-27;
-  constexpr int kFractionBits = 52;
+  constexpr int kExponentShift = 52;
   if (__builtin_isfinite(x) == 0 || x <= 0) return __builtin_log(x);
 
   const bool isSubnormal = x < std::numeric_limits<double>::min();
   const auto bits = std::bit_cast<int64_t>(isSubnormal ? x * 0x1p52 : x);
   // This puts m between the square roots of 1/2 and 2.
-  const int64_t exponent = (bits - std::bit_cast<int64_t>(std::numbers::sqrt2 / 2)) >> kFractionBits;
-  const auto k = static_cast<double>(isSubnormal ? exponent - kFractionBits : exponent);
-  const auto m = std::bit_cast<double>(bits - (exponent << kFractionBits));
+  const int64_t exponent = (bits - std::bit_cast<int64_t>(std::numbers::sqrt2 / 2)) >> kExponentShift;
+  const auto k = static_cast<double>(isSubnormal ? exponent - kExponentShift : exponent);
+  const auto m = std::bit_cast<double>(bits - (exponent << kExponentShift));
 
   const double excess = m - 1;
   const double reciprocal = 1 / (m + 1);

@@ -17,6 +17,7 @@
 #include "runtime/support/fields.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/tiering/memory_shortage.h"
 #include "runtime/tiering/tiering.h"
 #include "runtime/vm.h"
 
@@ -347,17 +348,12 @@ bool enterHandler(JavaThread& thread, InterpreterFrame& frame) noexcept {
   const bool isSynchronized = frame.method->access.isSynchronized();
   if (isSynchronized && frame.lockedObject() == Ref::Null) return false;
   const uint32_t bci = frame.bci();
-  const bool runsHandlers = !thread.isTerminating();
-  for (const ExceptionHandler& handler :
-       runsHandlers ? frame.body->code.handlers : std::span<const ExceptionHandler>()) {
-    if (!handler.covers(bci) || thread.isTerminating() || !catches(thread, *frame.method->holder, handler))
-      continue;
-    const bool mayEnter = completes(thread, [&] {
-      // Handlers can form a loop that has no backward branch.
-      thread.poll();
-      logCatch(thread, frame, handler);
-    });
-    if (!mayEnter) break;
+  for (const ExceptionHandler& handler : frame.body->code.handlers) {
+    if (thread.isTerminating()) break;
+    if (!handler.covers(bci) || !catches(thread, *frame.method->holder, handler)) continue;
+    // Handlers can form a loop that has no backward branch.
+    if (!completes(thread, [&] { thread.poll(); })) break;
+    ifMemoryAllows([&] { logCatch(thread, frame, handler); });
     frame.pc = frame.body->quickened.get() + handler.handler;
     *frame.sp++ = Slot::of(std::exchange(thread.pendingException, Ref::Null));
     return true;
