@@ -15,7 +15,10 @@ std::atomic<int64_t> failuresLeft = 0;
 
 // These serve the whole process, the library included.
 void* operator new(size_t size) {
-  if (failuresLeft > 0 && allocationsUntilFailure-- <= 0 && failuresLeft-- > 0) throw std::bad_alloc();
+  if (failuresLeft > 0 && allocationsUntilFailure.fetch_sub(1) <= 0) {
+    --failuresLeft;
+    throw std::bad_alloc();
+  }
   if (void* memory = std::malloc(size)) return memory;
   throw std::bad_alloc();
 }
