@@ -101,12 +101,4 @@ void Liveness::forEachInstruction(uint32_t block, FunctionRef<void(uint32_t, Loc
   }
 }
 
-std::vector<uint64_t> Liveness::before(uint32_t bci) const {
-  std::vector<uint64_t> result;
-  forEachInstruction(flow_.blockAt(bci), [&](uint32_t at, LocalSet live) {
-    if (at == bci) result.assign(live.words().begin(), live.words().end());
-  });
-  return result;
-}
-
 }  // namespace demi

@@ -45,8 +45,6 @@ class Liveness {
   // Gives `visit` each bci of the block, last first, with what is live just before that instruction. The set
   // lasts for the call only.
   void forEachInstruction(uint32_t block, FunctionRef<void(uint32_t, LocalSet)> visit) const;
-  // Just before the instruction at `bci`. It walks the block, so prefer the above for many.
-  std::vector<uint64_t> before(uint32_t bci) const;
 
  private:
   // What one instruction does to a local.

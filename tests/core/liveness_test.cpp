@@ -9,7 +9,13 @@ namespace {
 
 constexpr uint8_t opcode(Bytecode bytecode) { return std::to_underlying(bytecode); }
 
-uint64_t liveBefore(const Liveness& liveness, uint32_t bci) { return liveness.before(bci).at(0); }
+uint64_t liveBefore(const ControlFlow& flow, const Liveness& liveness, uint32_t bci) {
+  uint64_t word = UINT64_MAX;
+  liveness.forEachInstruction(flow.blockAt(bci), [&](uint32_t at, LocalSet live) {
+    if (at == bci) word = live.words().front();
+  });
+  return word;
+}
 
 TEST_CASE("a local is live round a loop, and only as the type that is loaded") {
   using enum Bytecode;
@@ -27,14 +33,14 @@ TEST_CASE("a local is live round a loop, and only as the type that is loaded") {
   CHECK(std::vector(flow.successorsOf(1).begin(), flow.successorsOf(1).end()) == std::vector<uint32_t>{2, 1});
 
   const Liveness all(flow);
-  CHECK(liveBefore(all, 0) == 0b101);
-  CHECK(liveBefore(all, 1) == 0b100);
-  CHECK(liveBefore(all, 5) == 0b110);
-  CHECK(liveBefore(all, 8) == 0);
-  CHECK(liveBefore(all, 10) == 0b010);
+  CHECK(liveBefore(flow, all, 0) == 0b101);
+  CHECK(liveBefore(flow, all, 1) == 0b100);
+  CHECK(liveBefore(flow, all, 5) == 0b110);
+  CHECK(liveBefore(flow, all, 8) == 0);
+  CHECK(liveBefore(flow, all, 10) == 0b010);
   const Liveness references(flow, JavaType::Reference);
-  CHECK(liveBefore(references, 5) == 0b010);
-  CHECK(liveBefore(references, 10) == 0);
+  CHECK(liveBefore(flow, references, 5) == 0b010);
+  CHECK(liveBefore(flow, references, 10) == 0);
 }
 
 TEST_CASE("what a handler loads is live throughout its range, stores notwithstanding") {
@@ -54,10 +60,10 @@ TEST_CASE("what a handler loads is live throughout its range, stores notwithstan
   CHECK(flow.handlersOf(2).empty());
 
   const Liveness liveness(flow);
-  CHECK(liveBefore(liveness, 1) == 0);
-  CHECK(liveBefore(liveness, 2) == 1);
-  CHECK(liveBefore(liveness, 3) == 1);
-  CHECK(liveBefore(liveness, 4) == 0);
+  CHECK(liveBefore(flow, liveness, 1) == 0);
+  CHECK(liveBefore(flow, liveness, 2) == 1);
+  CHECK(liveBefore(flow, liveness, 3) == 1);
+  CHECK(liveBefore(flow, liveness, 4) == 0);
 }
 
 TEST_CASE("overlapping handlers reach exactly the blocks that they cover, through few edges") {
