@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "core/base/clock.h"
 #include "runtime/boot.h"
 #include "runtime/natives/internal/signal.h"
 #include "runtime/support/fields.h"
@@ -20,6 +21,7 @@ demi_vm::demi_vm(const demi_config& config)
 // What the members' destructors free is in use until the last thread has left.
 demi_vm::~demi_vm() {
   vm.terminate();
+  while (visits != 0) demi::Parker().park(demi::deadlineAfterMillis(1));
   vm.threads().awaitTermination();
   references->close();
 }
@@ -58,8 +60,12 @@ demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
                           std::optional<uint64_t> millis) noexcept try {
   const JavaArithmeticScope arithmetic;
   JavaThread* thread = required(vm, "vm").idleThread();
+  const uint64_t limit = millis.value_or(vm->callMillis);
+  // Most calls need none, and threads would contend for the count.
+  std::optional<demi_vm::Visit> visit;
+  if (thread == nullptr || limit != 0) visit.emplace(*vm);
   // Joining runs Java code, which takes locks that a guest may hold.
-  const DeadlineScope deadline(vm->watchdog, millis.value_or(vm->callMillis));
+  const DeadlineScope deadline(vm->watchdog, limit);
   if (thread == nullptr) thread = vm->attachCaller();
   if (thread == nullptr || vm->vm.isTerminating()) return errorFromEnding(vm->vm);
 
@@ -102,6 +108,7 @@ demi_error* demi_shut_down(demi_vm* vm) try {
   if (thread != nullptr && thread->isInUse())
     demi::refuse("A VM cannot be shut down from inside one of its callbacks");
   const demi::JavaArithmeticScope arithmetic;
+  const demi_vm::Visit visit(*vm);
   const demi::DeadlineScope deadline(vm->watchdog, vm->callMillis);
   return vm->vm.shutDown() ? nullptr : demi::errorFromEnding(vm->vm);
 } catch (...) {

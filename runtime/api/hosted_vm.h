@@ -2,6 +2,8 @@
 
 #include <demi/demi.h>
 
+#include <atomic>
+
 #include "runtime/api/config.h"
 #include "runtime/api/errors.h"
 #include "runtime/api/members.h"
@@ -15,6 +17,17 @@
 
 // A Vm, and what a host holds of it.
 struct demi_vm : demi::Pinned {
+  // Destroying the VM waits for each thread that is running in it, and for each of these. They are for what a
+  // call does before and after that, such as joining the VM and cancelling its deadline.
+  class Visit : demi::Pinned {
+   public:
+    explicit Visit(demi_vm& vm) : visits_(vm.visits) { ++visits_; }
+    ~Visit() { --visits_; }
+
+   private:
+    std::atomic<uint32_t>& visits_;
+  };
+
   // Boots it, and leaves the calling thread idle.
   explicit demi_vm(const demi_config& config);
   ~demi_vm();
@@ -42,6 +55,7 @@ struct demi_vm : demi::Pinned {
   const uint64_t serial;
   const uint64_t callMillis;
   demi::Watchdog watchdog{vm};
+  std::atomic<uint32_t> visits = 0;
 };
 
 namespace demi {

@@ -48,6 +48,7 @@ std::string reportOf(Vm& vm, uint32_t report) {
 
 demi_error* inspectVm(demi_vm* vm, FunctionRef<void()> action) noexcept try {
   required(vm, "vm").idleThread();
+  const demi_vm::Visit visit(*vm);
   vm->vm.threads().withoutPauses(action);
   return nullptr;
 } catch (...) {

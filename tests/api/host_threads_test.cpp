@@ -1,4 +1,11 @@
 // The host's threads as they come, call and go, and the stacks of Java's.
+#include <malloc.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <future>
 #include <thread>
 
 #include "tests/api/support.h"
@@ -12,6 +19,45 @@ Config holderConfig() { return Config().classPath(DEMI_HOLDER_CLASSES); }
   *static_cast<volatile char*>(__builtin_alloca(kilobytes * 1024)) = 0;
   action();
 }
+
+// While one lives, its thread is stopped for a while after each few microseconds, a limited number of times.
+class Stutter {
+ public:
+  Stutter() {
+    sigevent event{};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = SIGALRM;
+    event._sigev_un._tid = gettid();  // NOLINT(cppcoreguidelines-pro-type-union-access): it has no other name
+    event.sigev_value.sival_ptr = this;
+    struct sigaction action{};
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    action.sa_sigaction = [](int /*number*/, siginfo_t* info, void* /*context*/) {
+      const int error = errno;
+      poll(nullptr, 0, 5);
+      static_cast<Stutter*>(info->si_ptr)->arm();
+      errno = error;
+    };
+    sigaction(SIGALRM, &action, &previous_);
+    timer_create(CLOCK_MONOTONIC, &event, &timer_);
+  }
+  Stutter(const Stutter&) = delete;
+  Stutter& operator=(const Stutter&) = delete;
+  ~Stutter() {
+    timer_delete(timer_);
+    sigaction(SIGALRM, &previous_, nullptr);
+  }
+
+  // From any thread.
+  void arm() {
+    const itimerspec soon{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_nsec = 20'000}};
+    if (stopsLeft_-- > 0) timer_settime(timer_, 0, &soon, nullptr);
+  }
+
+ private:
+  timer_t timer_{};
+  struct sigaction previous_{};
+  std::atomic<int> stopsLeft_ = 60;
+};
 
 }  // namespace
 
@@ -38,6 +84,33 @@ TEST_CASE("a deadline covers a thread's joining the VM") {
   const auto one = holder.method<int()>("one").within(std::chrono::milliseconds(30));
   holder.callStatic("hold", true);
   std::thread([&] { CHECK(errorOf(one).kind() == DEMI_ERROR_DEADLINE); }).join();
+}
+
+TEST_CASE("destroying a VM waits for a call that is still joining it") {
+  // Freed memory is overwritten, so that using it shows.
+  mallopt(M_PERTURB, 0x55);
+  for (int round = 0; round < 4; ++round) {
+    std::optional<Stutter> stutter;
+    std::promise<void> hasStutter;
+    std::thread caller;
+    {
+      const Vm vm(holderConfig().limit(DEMI_LIMIT_CALL_MILLIS, 3'600'000));
+      const Class holder = vm.findClass("Holder");
+      holder.callStatic("hold", true);
+      const int before = holder.callStatic<int>("threadCount");
+      caller = std::thread([&, raw = vm.get()] {
+        stutter.emplace();
+        hasStutter.set_value();
+        CHECK(Error(demi_collect(raw)).kind() == DEMI_ERROR_TERMINATED);
+      });
+      while (holder.callStatic<int>("threadCount") == before)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      hasStutter.get_future().wait();
+      if (stutter) stutter->arm();
+    }
+    caller.join();
+  }
+  mallopt(M_PERTURB, 0);
 }
 
 TEST_CASE("a guest cannot keep a host's thread from ending") {
