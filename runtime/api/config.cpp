@@ -90,6 +90,8 @@ Settings settingsFor(const demi_config& config) {
   VmOptions options = optionsOf(config);
   for (const std::string& warning : options.warnings) warnHost(config, warning);
 
+  // The callback takes the place of both standard streams.
+  if (config.onOutput != nullptr) options.logging.printsToStandardError = false;
   Settings settings{.log = std::make_unique<HostLog>(options.logging, config),
                     .config = std::move(options.config)};
   VmConfig& result = settings.config;

@@ -47,6 +47,14 @@ TEST_CASE("the flags that exit on OutOfMemoryError finish only the VM") {
   }
 }
 
+TEST_CASE("the host's callback gets the log whichever stream a flag asks for") {
+  Transcript transcript;
+  const Vm vm(
+      flaggedConfig().option("-Xlog:gc").option("-XX:+DisplayVMOutputToStderr").onOutput(transcript.sink()));
+  vm.collect();
+  CHECK(mentions(transcript[DEMI_STREAM_LOG], "Pause Full"));
+}
+
 TEST_CASE("a deadline ends the wait for the command of OnOutOfMemoryError") {
   Transcript transcript;
   const Vm vm(flaggedConfig()
