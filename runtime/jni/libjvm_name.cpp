@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "core/base/mutex.h"
 #include "runtime/jni/libjvm/forwarders.h"
 
 namespace demi {
@@ -32,12 +33,17 @@ std::string folderOfThisLibrary() {
 
 // What is opened here is never closed. Without the tiny library, one that does not need it still loads.
 void answerAsLibjvm() {
-  if (dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;
-  const std::string path = folderOfThisLibrary() + "/" DEMI_LIBJVM_FOLDER "/libjvm.so";
-  void* forwarder = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* forwarder = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+  if (forwarder == nullptr) {
+    const std::string path = folderOfThisLibrary() + "/" DEMI_LIBJVM_FOLDER "/libjvm.so";
+    forwarder = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  }
   auto* exports =
       static_cast<JniExports*>(forwarder != nullptr ? dlsym(forwarder, kForwardedExports) : nullptr);
-  if (exports == nullptr) return;
+  // A thread of another VM may have opened it, and not yet filled it in.
+  static constinit Mutex mutex;
+  const Lock lock(mutex);
+  if (exports == nullptr || exports->create != nullptr) return;
   *exports = {.getDefaultArguments = JNI_GetDefaultJavaVMInitArgs,
               .create = JNI_CreateJavaVM,
               .getCreated = JNI_GetCreatedJavaVMs};
