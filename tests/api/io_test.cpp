@@ -341,4 +341,35 @@ TEST_CASE("text crosses to and from the host as standard UTF-8 only") {
   CHECK(vm.findClass("Io").callStatic<std::string>("pathWithNul", "/dev/null") == "false");
 }
 
+TEST_CASE("a VM that owns its process goes on printing when C code redirects its output") {
+  for (const char* kind : kStreamKinds) {
+    const Vm vm(ioConfig().ownProcess());
+    const IoFolder folder;
+    const std::string name = folder.path() + "/output";
+    {
+      const Redirection output(STDOUT_FILENO, kind);
+      vm.findClass("Io").callStatic("printByte");
+      const int file = open(name.c_str(), O_WRONLY | O_CREAT, S_IRWXU);
+      dup2(file, STDOUT_FILENO);
+      close(file);
+      vm.findClass("Io").callStatic("printByte");
+    }
+    CHECK(std::filesystem::file_size(name) == 1);
+  }
+}
+
+TEST_CASE("a stream that is closed while in use does not reach the file that gets its number") {
+  const IoFolder folder;
+  const std::string name = folder.path() + "/host's";
+  const Vm vm(Config().classPath(DEMI_IO_CLASSES));
+  const Class io = vm.findClass("Io");
+  io.bind("afterClosing", [&] {
+    const int file = open(name.c_str(), O_WRONLY | O_CREAT | O_APPEND, S_IRWXU);
+    std::this_thread::sleep_for(200us);
+    close(file);
+  });
+  for (const bool usesChannel : {false, true}) io.callStatic("closeUnderWriters", usesChannel, 100);
+  CHECK(std::filesystem::file_size(name) == 0);
+}
+
 }  // namespace demi::test

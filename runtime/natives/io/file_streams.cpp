@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "runtime/natives/io/charges.h"
+#include "runtime/natives/io/held_descriptor.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/system_calls.h"
@@ -23,12 +24,23 @@ namespace {
 // More would not make a pipe, a device or the host's callback any faster.
 constexpr size_t kLargestStreamBuffer = 256 * kKB;
 
-int openDescriptorOf(JavaThread& thread, const Handle& stream) {
-  const auto fileDescriptor = getField<Handle>(stream, "fd");
-  const int descriptor = fileDescriptor ? descriptorNumber(thread, fileDescriptor) : -1;
-  if (descriptor == -1) throwNew(thread, errors::kIo, "Stream Closed");
-  return descriptor;
-}
+// The descriptor of a stream that is open.
+class StreamDescriptor : public HeldDescriptor {
+ public:
+  StreamDescriptor(JavaThread& thread, const Handle& stream)
+      : HeldDescriptor(thread, fileDescriptorOf(thread, stream)) {
+    if (number() == -1) throwClosed(thread);
+  }
+
+ private:
+  [[noreturn]] static void throwClosed(JavaThread& thread) { throwNew(thread, errors::kIo, "Stream Closed"); }
+
+  static Handle fileDescriptorOf(JavaThread& thread, const Handle& stream) {
+    auto fileDescriptor = getField<Handle>(stream, "fd");
+    if (!fileDescriptor) throwClosed(thread);
+    return fileDescriptor;
+  }
+};
 
 void openStream(JavaThread& thread, const Handle& stream, const Handle& name, int flags) {
   CallResult opened = HostPath::ofString(thread, name).open(thread, flags, DEFFILEMODE);
@@ -67,14 +79,15 @@ void openForRandomAccess(JavaThread& thread, const Handle& file, const Handle& n
 // Streams cannot be interrupted. A thread that is woken finds its stream closed, or else goes on.
 size_t readStream(JavaThread& thread, const Handle& stream, void* buffer, size_t size) {
   for (;;) {
-    const CallResult result = readSome(thread, openDescriptorOf(thread, stream), buffer, size);
+    const CallResult result = readSome(thread, StreamDescriptor(thread, stream).number(), buffer, size);
     if (result.error != EINTR) return orIoException(thread, result);
   }
 }
 
 void writeStream(JavaThread& thread, const Handle& stream, std::span<uint8_t> bytes) {
   while (!bytes.empty()) {
-    const CallResult result = writeSome(thread, openDescriptorOf(thread, stream), bytes.data(), bytes.size());
+    const CallResult result =
+        writeSome(thread, StreamDescriptor(thread, stream).number(), bytes.data(), bytes.size());
     if (result.error != EINTR) bytes = bytes.subspan(orIoException(thread, result));
   }
 }
@@ -105,7 +118,9 @@ int32_t readIntoArray(JavaThread& thread, const Handle& stream, const Handle& ar
   checkTransferBounds(thread, array, offset, length);
   if (length == 0) return 0;
   const auto wanted = static_cast<size_t>(length);
-  const auto file = [&] { return HostResources::of(thread).describe(openDescriptorOf(thread, stream)); };
+  const auto file = [&] {
+    return HostResources::of(thread).describe(StreamDescriptor(thread, stream).number());
+  };
   const bool needsLargeBuffer = wanted > kLargestStreamBuffer && file().kind == FileKind::Stored;
   const TransferBuffer transfer(
       thread, std::min(wanted, needsLargeBuffer ? kLargestStoredRead : kLargestStreamBuffer));
@@ -133,9 +148,10 @@ void writeInPlace(JavaThread& thread, const Handle& stream, const Handle& array,
                   size_t length) {
   while (length != 0) {
     thread.poll();
-    const int descriptor = openDescriptorOf(thread, stream);
+    const StreamDescriptor descriptor(thread, stream);
     const int64_t written = growingCall(thread, static_cast<int64_t>(length), [&] {
-      return TEMP_FAILURE_RETRY(write(descriptor, array.elements<uint8_t>().data() + offset, length));
+      return TEMP_FAILURE_RETRY(
+          write(descriptor.number(), array.elements<uint8_t>().data() + offset, length));
     });
     orIoException(thread, {.value = written, .error = written < 0 ? errno : 0});
     offset += written;
@@ -149,7 +165,7 @@ void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& arra
   checkTransferBounds(thread, array, offset, length);
   const auto wanted = static_cast<size_t>(length);
   const auto isStored = [&] {
-    return kindForWriting(thread, openDescriptorOf(thread, stream)) == FileKind::Stored;
+    return kindForWriting(thread, StreamDescriptor(thread, stream).number()) == FileKind::Stored;
   };
   const TransferBuffer transfer(thread,
                                 wanted <= kLargestStreamBuffer || isStored() ? wanted : kLargestStreamBuffer);
@@ -168,7 +184,8 @@ void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& arra
 }
 
 int64_t seekStream(JavaThread& thread, const Handle& stream, int64_t offset, int origin) {
-  return orIoException(thread, seekOpenFile(thread, openDescriptorOf(thread, stream), offset, origin));
+  return orIoException(thread,
+                       seekOpenFile(thread, StreamDescriptor(thread, stream).number(), offset, origin));
 }
 
 int64_t streamPosition(JavaThread& thread, const Handle& stream) {
@@ -185,19 +202,19 @@ int64_t skipInStream(JavaThread& thread, const Handle& stream, int64_t count) {
 }
 
 int64_t streamLength(JavaThread& thread, const Handle& stream) {
-  return orIoException(thread, sizeOfFile(thread, openDescriptorOf(thread, stream)));
+  return orIoException(thread, sizeOfFile(thread, StreamDescriptor(thread, stream).number()));
 }
 
 void setStreamLength(JavaThread& thread, const Handle& stream, int64_t length) {
   const int64_t position = streamPosition(thread, stream);
-  orIoException(thread, truncateOpenFile(thread, openDescriptorOf(thread, stream), length));
+  orIoException(thread, truncateOpenFile(thread, StreamDescriptor(thread, stream).number(), length));
   if (position > length) setStreamPosition(thread, stream, length);
 }
 
 int32_t availableInStream(JavaThread& thread, const Handle& stream) {
-  const int descriptor = openDescriptorOf(thread, stream);
-  if (int count = 0;
-      HostResources::of(thread).describe(descriptor).isStream() && ioctl(descriptor, FIONREAD, &count) == 0) {
+  const StreamDescriptor descriptor(thread, stream);
+  if (int count = 0; HostResources::of(thread).describe(descriptor.number()).isStream() &&
+                     ioctl(descriptor.number(), FIONREAD, &count) == 0) {
     return count;
   }
   const int64_t rest = streamLength(thread, stream) - streamPosition(thread, stream);
@@ -205,20 +222,14 @@ int32_t availableInStream(JavaThread& thread, const Handle& stream) {
 }
 
 void syncDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
-  const int descriptor = descriptorNumber(thread, fileDescriptor);
-  if (systemCall(thread, [&] { return fsync(descriptor); }).failed()) {
+  const HeldDescriptor descriptor(thread, fileDescriptor);
+  if (systemCall(thread, [&] { return fsync(descriptor.number()); }).failed()) {
     throwNew(thread, "java/io/SyncFailedException", "sync failed");
   }
 }
 
 void closeDescriptorNumber(JavaThread& thread, int32_t descriptor) {
   orIoException(thread, closeFile(thread, descriptor));
-}
-
-void closeDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
-  const int descriptor = descriptorNumber(thread, fileDescriptor);
-  setField<int32_t>(fileDescriptor, "fd", -1);
-  closeDescriptorNumber(thread, descriptor);
 }
 
 int64_t noWindowsHandle(JavaThread& /*thread*/) { return -1; }
@@ -233,7 +244,7 @@ constexpr auto kFileDescriptorMethods = std::to_array<NativeMethod>({
     {"getHandle", "(I)J", kNative<noWindowsHandle>},
     {"getAppend", "(I)Z", kNative<isAppending>},
     {"sync", "()V", kNative<syncDescriptor>},
-    {"close0", "()V", kNative<closeDescriptor>},
+    {"close0", "()V", kNative<closeFileDescriptor>},
 });
 
 constexpr auto kFileCleanableMethods = std::to_array<NativeMethod>({

@@ -47,16 +47,25 @@ FileKind fileKindOf(const struct stat& status) {
   }
 }
 
-HostResources::Waiter::Waiter(JavaThread& thread, int descriptor) : thread_(thread), descriptor_(descriptor) {
+HostResources::User::User(JavaThread& thread, int descriptor) : thread_(thread), descriptor_(descriptor) {
   HostResources& resources = of(thread);
   const Lock lock(resources.mutex_);
-  resources.waiters_.push_back(this);
+  resources.users_.push_back(this);
 }
 
-HostResources::Waiter::~Waiter() {
+HostResources::User::~User() {
   HostResources& resources = of(thread_);
-  const Lock lock(resources.mutex_);
-  std::erase(resources.waiters_, this);
+  Descriptor closed;
+  {
+    const Lock lock(resources.mutex_);
+    std::erase(resources.users_, this);
+    const Descriptor* entry = resources.findOwned(descriptor_);
+    if (entry == nullptr || !entry->awaitsLastUser || resources.hasUsers(descriptor_)) return;
+    closed = *entry;
+    resources.descriptors_.erase(descriptor_);
+  }
+  const BlockingScope blocking(thread_);
+  resources.closeAndRefund(descriptor_, closed);
 }
 
 HostResources& HostResources::of(JavaThread& thread) { return thread.vm.local<HostResources>(); }
@@ -77,6 +86,10 @@ size_t HostResources::heldBytes() const {
 HostResources::Descriptor* HostResources::findOwned(int descriptor) {
   const auto found = descriptors_.find(descriptor);
   return found != descriptors_.end() ? &found->second : nullptr;
+}
+
+bool HostResources::hasUsers(int descriptor) const {
+  return std::ranges::any_of(users_, [=](const User* user) { return user->descriptor_ == descriptor; });
 }
 
 void HostResources::refund(size_t bytes) {
@@ -100,19 +113,28 @@ int HostResources::closeOwned(int descriptor, const Descriptor& entry) {
   return ::close(descriptor) == 0 || errno == EINTR ? 0 : errno;
 }
 
-int HostResources::close(int descriptor) {
-  const auto node = [&] {
-    const Lock lock(mutex_);
-    for (const Waiter* waiter : waiters_) {
-      if (waiter->descriptor_ == descriptor) waiter->thread_.wakeFromIo();
-    }
-    return descriptors_.extract(descriptor);
-  }();
-  if (!node) return isStandardStream(descriptor) && vm_.config().ownsProcess ? pointAtNothing(descriptor) : 0;
-  const int error = closeOwned(descriptor, node.mapped());
+int HostResources::closeAndRefund(int descriptor, const Descriptor& entry) {
+  const int error = closeOwned(descriptor, entry);
   descriptorQuota_.refund(1);
-  refund(node.mapped().resource.charge);
+  refund(entry.resource.charge);
   return error;
+}
+
+int HostResources::close(int descriptor) {
+  decltype(descriptors_)::node_type node;
+  {
+    const Lock lock(mutex_);
+    for (const User* user : users_) {
+      if (user->descriptor_ == descriptor) user->thread_.wakeFromIo();
+    }
+    if (Descriptor* entry = findOwned(descriptor); entry != nullptr && hasUsers(descriptor)) {
+      entry->awaitsLastUser = true;
+      return 0;
+    }
+    node = descriptors_.extract(descriptor);
+  }
+  if (node) return closeAndRefund(descriptor, node.mapped());
+  return isStandardStream(descriptor) && vm_.config().ownsProcess ? pointAtNothing(descriptor) : 0;
 }
 
 OpenFile HostResources::describe(int descriptor) {

@@ -52,11 +52,12 @@ class HostResources : Pinned {
     size_t charge = 0;  // to Vm::nativeMemory
   };
 
-  // While one lives, closing the descriptor wakes the thread.
-  class Waiter : Pinned {
+  // While one lives, closing the descriptor wakes the thread. If it is the VM's, the last user to leave then
+  // closes it, so that until then no other file can get its number. The thread is running.
+  class User : Pinned {
    public:
-    Waiter(JavaThread& thread, int descriptor);
-    ~Waiter();
+    User(JavaThread& thread, int descriptor);
+    ~User();
 
    private:
     friend class HostResources;
@@ -98,6 +99,7 @@ class HostResources : Pinned {
  private:
   struct Descriptor {
     OpenFile file;
+    bool awaitsLastUser = false;  // it has been closed in Java's eyes
     int highestWatch = 0;
     void* stream = nullptr;
     Resource resource;
@@ -105,9 +107,12 @@ class HostResources : Pinned {
 
   // Null if it is not owned. The caller holds the lock.
   Descriptor* findOwned(int descriptor);
+  // The caller holds the lock.
+  bool hasUsers(int descriptor) const;
   void refund(size_t bytes);
   // Returns 0 or an errno value.
   static int closeOwned(int descriptor, const Descriptor& entry);
+  int closeAndRefund(int descriptor, const Descriptor& entry);
 
   Vm& vm_;
   Quota descriptorQuota_;
@@ -116,7 +121,7 @@ class HostResources : Pinned {
   std::unordered_map<int, Descriptor> descriptors_;
   std::array<FileKind, 3> standardKinds_{};
   std::unordered_map<void*, Resource> resources_;
-  std::vector<const Waiter*> waiters_;
+  std::vector<const User*> users_;
   std::array<Mutex, 3> turns_;
 };
 

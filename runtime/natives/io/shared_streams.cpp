@@ -114,9 +114,10 @@ std::span<const iovec> firstBytes(std::span<const iovec> buffers, size_t limit, 
 int64_t transferShared(JavaThread& thread, FileKind kind, const Transfer& transfer) {
   if (kind != FileKind::OtherStream) {
     const int64_t result = kind == FileKind::Socket ? transferOnSocket(transfer) : transferOnPipe(transfer);
-    // An old kernel, a named pipe or a sandbox refuses the call. Any other error is the stream's own.
-    const bool isRefused =
-        errno == EOPNOTSUPP || errno == ENOSYS || errno == EPERM || errno == EACCES || errno == EINVAL;
+    // An old kernel, a named pipe or a sandbox refuses the call, and so does a file that C code has put in a
+    // socket's place. Any other error is the stream's own.
+    const bool isRefused = errno == EOPNOTSUPP || errno == ENOTSOCK || errno == ENOSYS || errno == EPERM ||
+                           errno == EACCES || errno == EINVAL;
     if (result >= 0 || !isRefused) return result;
   }
   // Opening for each line would slow down printing, and a VM that owns its process ends along with it.

@@ -13,7 +13,6 @@
 #include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/vm.h"
 #include "runtime/vm_config.h"
@@ -92,10 +91,6 @@ CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking) {
     const int flags = fcntl(descriptor, F_GETFL);
     return flags < 0 ? -1 : fcntl(descriptor, F_SETFL, isBlocking ? flags & ~O_NONBLOCK : flags | O_NONBLOCK);
   });
-}
-
-int descriptorNumber(JavaThread& thread, const Handle& fileDescriptor) {
-  return getField<int32_t>(requireNonNull(thread, fileDescriptor), "fd");
 }
 
 int64_t orIoException(JavaThread& thread, CallResult result) {

@@ -44,9 +44,6 @@ CallResult closeFile(JavaThread& thread, int descriptor);
 CallResult sizeOfFile(JavaThread& thread, int descriptor);
 CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking);
 
-// The number in a java.io.FileDescriptor, which is -1 once that is closed.
-int descriptorNumber(JavaThread& thread, const Handle& fileDescriptor);
-
 // The value, or else an IOException with the system's words for the error.
 int64_t orIoException(JavaThread& thread, CallResult result);
 std::string_view errorText(int error);

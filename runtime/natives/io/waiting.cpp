@@ -85,7 +85,7 @@ CallResult awaitAny(JavaThread& thread, std::span<pollfd> requests, int timeoutM
 }
 
 CallResult awaitEvents(JavaThread& thread, int descriptor, int16_t events, int timeoutMillis) {
-  const HostResources::Waiter waiter(thread, descriptor);
+  const HostResources::User user(thread, descriptor);
   pollfd request{.fd = descriptor, .events = events};
   const CallResult result = awaitAny(thread, {&request, 1}, timeoutMillis);
   return {.value = request.revents, .error = result.error};

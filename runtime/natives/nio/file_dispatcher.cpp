@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "runtime/natives/io/held_descriptor.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/transfers.h"
@@ -17,8 +18,8 @@ namespace demi {
 namespace {
 
 CallResult callOnChannel(JavaThread& thread, const Handle& file, FunctionRef<int64_t(int)> call) {
-  const int descriptor = descriptorNumber(thread, file);
-  return systemCall(thread, [&] { return call(descriptor); });
+  const HeldDescriptor descriptor(thread, file);
+  return systemCall(thread, [&] { return call(descriptor.number()); });
 }
 
 iovec bufferAt(int64_t address, int32_t size) {
@@ -28,7 +29,8 @@ iovec bufferAt(int64_t address, int32_t size) {
 int64_t readChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
                       int64_t position) {
   iovec only = bufferAt(buffer, size);
-  return IoStatus::ofRead(thread, readSome(thread, descriptorNumber(thread, file), {&only, 1}, position));
+  return IoStatus::ofRead(thread,
+                          readSome(thread, HeldDescriptor(thread, file).number(), {&only, 1}, position));
 }
 
 int64_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
@@ -36,14 +38,14 @@ int64_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int3
 }
 
 int64_t readChannelScattered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
-  return IoStatus::ofRead(
-      thread, readSome(thread, descriptorNumber(thread, file), std::span(pointerAt<iovec>(buffers), count)));
+  return IoStatus::ofRead(thread, readSome(thread, HeldDescriptor(thread, file).number(),
+                                           std::span(pointerAt<iovec>(buffers), count)));
 }
 
 int64_t writeChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
                        int64_t position) {
   iovec only = bufferAt(buffer, size);
-  return IoStatus::of(thread, writeSome(thread, descriptorNumber(thread, file), {&only, 1}, position));
+  return IoStatus::of(thread, writeSome(thread, HeldDescriptor(thread, file).number(), {&only, 1}, position));
 }
 
 int64_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
@@ -51,8 +53,8 @@ int64_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int
 }
 
 int64_t writeChannelGathered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
-  return IoStatus::of(
-      thread, writeSome(thread, descriptorNumber(thread, file), std::span(pointerAt<iovec>(buffers), count)));
+  return IoStatus::of(thread, writeSome(thread, HeldDescriptor(thread, file).number(),
+                                        std::span(pointerAt<iovec>(buffers), count)));
 }
 
 int64_t forceChannel(JavaThread& thread, const Handle& file, bool withMetadata) {
@@ -62,17 +64,17 @@ int64_t forceChannel(JavaThread& thread, const Handle& file, bool withMetadata) 
 
 // A negative offset only asks for the position.
 int64_t seekChannel(JavaThread& thread, const Handle& file, int64_t offset) {
-  const int descriptor = descriptorNumber(thread, file);
-  return orIoException(thread, offset < 0 ? seekOpenFile(thread, descriptor, 0, SEEK_CUR)
-                                          : seekOpenFile(thread, descriptor, offset, SEEK_SET));
+  const HeldDescriptor descriptor(thread, file);
+  return orIoException(thread, offset < 0 ? seekOpenFile(thread, descriptor.number(), 0, SEEK_CUR)
+                                          : seekOpenFile(thread, descriptor.number(), offset, SEEK_SET));
 }
 
 int64_t truncateChannel(JavaThread& thread, const Handle& file, int64_t size) {
-  return orIoException(thread, truncateOpenFile(thread, descriptorNumber(thread, file), size));
+  return orIoException(thread, truncateOpenFile(thread, HeldDescriptor(thread, file).number(), size));
 }
 
 int64_t channelSize(JavaThread& thread, const Handle& file) {
-  return orIoException(thread, sizeOfFile(thread, descriptorNumber(thread, file)));
+  return orIoException(thread, sizeOfFile(thread, HeldDescriptor(thread, file).number()));
 }
 
 // The lock belongs to the open file and not to the process, so that two VMs in one process exclude each
@@ -81,11 +83,11 @@ CallResult setRegionLock(JavaThread& thread, const Handle& file, int16_t type, i
                          int64_t size) {
   struct flock region{
       .l_type = type, .l_whence = SEEK_SET, .l_start = position, .l_len = size == INT64_MAX ? 0 : size};
-  const int descriptor = descriptorNumber(thread, file);
-  const auto lock = [&] { return fcntl(descriptor, F_OFD_SETLK, &region); };
+  const HeldDescriptor descriptor(thread, file);
+  const auto lock = [&] { return fcntl(descriptor.number(), F_OFD_SETLK, &region); };
   // A lock on a stream of the host's would outlast the VM.
-  return HostResources::of(thread).describe(descriptor).isOwned ? systemCall(thread, lock)
-                                                                : changeOpenFile(thread, lock);
+  return HostResources::of(thread).describe(descriptor.number()).isOwned ? systemCall(thread, lock)
+                                                                         : changeOpenFile(thread, lock);
 }
 
 // Nothing but a signal ends the kernel's own wait for a lock, so this one sleeps and has Java try again.
@@ -110,9 +112,6 @@ void unlockRegion(JavaThread& thread, const Handle& file, int64_t position, int6
 
 void closeChannelNumber(JavaThread& thread, int32_t descriptor) {
   orIoException(thread, closeFile(thread, descriptor));
-}
-void closeChannel(JavaThread& thread, const Handle& file) {
-  closeChannelNumber(thread, descriptorNumber(thread, file));
 }
 
 // Returns the size that transfers must be aligned to.
@@ -154,7 +153,7 @@ constexpr auto kFileDispatcherImplMethods = std::to_array<NativeMethod>({
     {"size0", "(Ljava/io/FileDescriptor;)J", kNative<channelSize>},
     {"lock0", "(Ljava/io/FileDescriptor;ZJJZ)I", kNative<lockRegion>},
     {"release0", "(Ljava/io/FileDescriptor;JJ)V", kNative<unlockRegion>},
-    {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeChannel>},
+    {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeFileDescriptor>},
     {"closeIntFD", "(I)V", kNative<closeChannelNumber>},
     // It would catch a thread that the signal missed, but a wake-up stays pending until it is seen.
     {"preClose0", "(Ljava/io/FileDescriptor;)V", doNothing},

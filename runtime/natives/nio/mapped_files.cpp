@@ -7,6 +7,7 @@
 
 #include "core/base/os_memory.h"
 #include "runtime/natives/io/charges.h"
+#include "runtime/natives/io/held_descriptor.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/transfers.h"
@@ -30,7 +31,7 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
   constexpr int32_t kPrivate = 2;
   if (!thread.vm.config().grants.mappedFiles)
     throwNew(thread, errors::kIo, "This VM lacks the grant DEMI_GRANT_MAPPED_FILES");
-  const int descriptor = descriptorNumber(thread, getField<Handle>(channel, "fd"));
+  const HeldDescriptor descriptor(thread, getField<Handle>(channel, "fd"));
   const int protection = mode == kReadOnly ? PROT_READ : PROT_READ | PROT_WRITE;
   const int sharing = isSynchronous ? MAP_SHARED_VALIDATE | MAP_SYNC : MAP_SHARED;
   // Pages of a private mapping become the process's own when they are written. Those of any other stay the
@@ -41,8 +42,8 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
   Charge charge(thread, thread.vm.nativeMemory(), bytes);
   if (!charge.isGranted()) throwNativeMemoryLimit(thread);
   const CallResult mapped = systemCall(thread, [&] {
-    return addressOf(
-        mmap(nullptr, size, protection, mode == kPrivate ? MAP_PRIVATE : sharing, descriptor, position));
+    return addressOf(mmap(nullptr, size, protection, mode == kPrivate ? MAP_PRIVATE : sharing,
+                          descriptor.number(), position));
   });
   // Java then collects, which unmaps dead buffers, and tries once more.
   if (mapped.error == ENOMEM) throwNew(thread, errors::kOutOfMemory, "Map failed");
@@ -79,16 +80,15 @@ CallResult copyBetweenFiles(JavaThread& thread, int from, int64_t position, int6
 int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, const Handle& source,
                              int64_t position, int64_t count, const Handle& target) {
   constexpr int64_t kSlice = 8 * kMB;
-  const int from = descriptorNumber(thread, source);
+  const HeldDescriptor from(thread, source);
+  const HeldDescriptor to(thread, target);
   // Java falls back on reading and writing, which can be interrupted, captured and refused.
-  const FileKind kind = kindForWriting(thread, descriptorNumber(thread, target));
+  const FileKind kind = kindForWriting(thread, to.number());
   if (kind != FileKind::Stored && kind != FileKind::Endless) return IoStatus::kUnsupportedCase;
   int64_t total = 0;
   while (total < count && (total == 0 || !thread.ioWaker.isWoken())) {
-    // Closing the target does not wait for this thread, and its number may soon be another file's.
-    const int to = descriptorNumber(thread, target);
-    const CallResult result =
-        copyBetweenFiles(thread, from, position + total, std::min(count - total, kSlice), to);
+    const CallResult result = copyBetweenFiles(thread, from.number(), position + total,
+                                               std::min(count - total, kSlice), to.number());
     if (result.failed() && total == 0)
       return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of(thread, result);
     if (result.value <= 0) break;

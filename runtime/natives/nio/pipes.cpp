@@ -9,6 +9,7 @@
 #include <climits>
 #include <cstddef>
 
+#include "runtime/natives/io/held_descriptor.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/transfers.h"
@@ -53,7 +54,11 @@ bool drainAll(JavaThread& thread, int32_t descriptor) {
 }
 
 void setChannelBlocking(JavaThread& thread, const Handle& file, bool isBlocking) {
-  orIoException(thread, setBlocking(thread, descriptorNumber(thread, file), isBlocking));
+  orIoException(thread, setBlocking(thread, HeldDescriptor(thread, file).number(), isBlocking));
+}
+
+int32_t descriptorNumber(JavaThread& thread, const Handle& file) {
+  return HeldDescriptor(thread, file).number();
 }
 
 void setDescriptorNumber(JavaThread& /*thread*/, const Handle& file, int32_t number) {
@@ -103,7 +108,7 @@ int64_t awaitPollArray(JavaThread& thread, int64_t requests, int32_t count, int3
 int64_t awaitChannel(JavaThread& thread, const Handle& file, int32_t events, int64_t timeoutMillis) {
   const auto timeout = static_cast<int>(std::min<int64_t>(std::max<int64_t>(timeoutMillis, -1), INT_MAX));
   const CallResult result =
-      awaitEvents(thread, descriptorNumber(thread, file), static_cast<int16_t>(events), timeout);
+      awaitEvents(thread, HeldDescriptor(thread, file).number(), static_cast<int16_t>(events), timeout);
   return result.error == EINTR ? 0 : orIoException(thread, result);
 }
 

@@ -6,6 +6,7 @@ import java.nio.channels.*;
 import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.*;
 
 /** The guest of io_test.cpp. */
@@ -161,5 +162,43 @@ public class Io {
         return String.valueOf(new File(path + "\0.txt") {
             @Override public String getPath() { return path; }
         }.exists());
+    }
+
+    static void printByte() throws IOException { new FileOutputStream(FileDescriptor.out).write('x'); }
+
+    static volatile OutputStream doomed;
+
+    static native void afterClosing();
+
+    /** The files are open only for reading, so every write should fail. */
+    static void closeUnderWriters(boolean usesChannel, int rounds) throws Exception {
+        doomed = OutputStream.nullOutputStream();
+        List<Thread> writers = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            writers.add(new Thread(() -> {
+                byte[] bytes = new byte[8000];
+                for (OutputStream out; (out = doomed) != null;) {
+                    try {
+                        out.write(bytes);
+                    } catch (IOException expected) { }
+                }
+            }));
+        }
+        writers.forEach(Thread::start);
+        for (int round = 0; round < rounds; round++) {
+            try (FileInputStream in = new FileInputStream("/dev/urandom")) {
+                // Closing the descriptor would otherwise close the channel first, which waits for its users.
+                FileOutputStream out = new FileOutputStream(in.getFD()) {
+                    @Override public void close() {}
+                };
+                doomed = usesChannel ? Channels.newOutputStream(out.getChannel()) : out;
+                LockSupport.parkNanos(50_000);
+                // The pause stops writers that are about to make their system call.
+                Thread.getAllStackTraces();
+            }
+            afterClosing();
+        }
+        doomed = null;
+        for (Thread writer : writers) writer.join();
     }
 }
