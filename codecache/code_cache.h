@@ -112,7 +112,8 @@ class CodeCache : Pinned {
   // be.
   void listHoldersOf(FunctionRef<bool(Ref)> isWanted);
   // A full collection first marks from the nmethods that are on a stack. After marking, and before it frees
-  // any class, it unloads all others that hold a dead oop. Then it updates the oops of what remains.
+  // any class, it unloads all others that hold a dead oop. Then it updates the oops of what remains,
+  // which needs no memory.
   void visitActiveOops(RootVisitor visit);
   void unloadDead(FunctionRef<bool(Ref)> isLive);
   void visitAllOops(RootVisitor visit);

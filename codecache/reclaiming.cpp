@@ -50,7 +50,10 @@ void CodeCache::unloadDead(FunctionRef<bool(Ref)> isLive) {
 }
 
 void CodeCache::visitAllOops(RootVisitor visit) {
-  for (NMethod* code : nmethods()) code->visitOops(visit);
+  const Lock lock(state_->mutex);
+  state_->forEachBlob([&](CodeBlob& blob) {
+    if (blob.isNMethod()) static_cast<NMethod&>(blob).visitOops(visit);
+  });
 }
 
 void CodeCache::reclaim() {

@@ -91,6 +91,7 @@ void FullCollection::planMoves() {
   heap_.old.reset(destination, Space::kUnlimited);
 }
 
+// From here until the objects have moved, roots lead to the wrong places. So nothing may fail, or allocate.
 void FullCollection::updateRoots() {
   const auto update = [&](Ref& root) {
     root = marker_.isLive(root) ? map_.forward(root) : Ref::Null;

@@ -50,7 +50,7 @@ class HeapHost : Pinned {
   // The collector itself scans their handles, pendingException and threadObject.
   virtual void visitThreads(FunctionRef<void(Thread&)> visit) = 0;
   // A thread's other roots: its frames and its lock stack. Workers call this for different threads at once,
-  // and beside visitRoots().
+  // and beside visitRoots(). A second visit in one pause needs no memory.
   virtual void visitStack(Thread& thread, const RootScanner& scan) = 0;
   // All other strong roots, such as global handles. Not those of classes or nmethods.
   virtual void visitRoots(const RootScanner& scan) = 0;

@@ -12,7 +12,12 @@
 namespace demi {
 
 void VmHeapHost::stopTheWorld(Thread& thread, FunctionRef<void()> pause) {
-  vm_.threads().stopTheWorld(&static_cast<JavaThread&>(thread), "Collect", pause);
+  vm_.threads().stopTheWorld(&static_cast<JavaThread&>(thread), "Collect", [&] {
+    isCollecting_ = true;
+    pause();
+    isCollecting_ = false;
+    for (JavaThread* stopped : vm_.threads().all()) stopped->mappedSlots = std::vector<bool>();
+  });
 }
 
 size_t VmHeapHost::unloadableMetadataBytes() { return vm_.classes().unloadableMetadata.used(); }
@@ -24,7 +29,8 @@ void VmHeapHost::visitThreads(FunctionRef<void(Thread&)> visit) {
 void VmHeapHost::visitStack(Thread& thread, const RootScanner& scan) {
   auto& owner = static_cast<JavaThread&>(thread);
   const auto visit = [&](Ref& root) { scan(root); };
-  InterpreterRoots interpreted(visit);
+  std::vector<bool> mappedOnce;
+  InterpreterRoots interpreted(owner.interpreterBase, isCollecting_ ? owner.mappedSlots : mappedOnce, visit);
   walkSegments(
       owner,
       [&](InterpreterFrame& frame) {

@@ -28,6 +28,7 @@ class VmHeapHost final : public HeapHost {
 
  private:
   Vm& vm_;
+  bool isCollecting_ = false;
 };
 
 }  // namespace demi

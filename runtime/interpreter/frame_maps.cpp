@@ -208,6 +208,11 @@ void InterpreterRoots::add(InterpreterFrame& frame) {
     }
     return;
   }
+  if (placeOf(&frame) < mapped_.size() && mapped_[placeOf(&frame)]) {
+    visitMapped(frame.locals, &frame);
+    visitMapped(frame.operands(), frame.sp);
+    return;
+  }
   const uint32_t bci = frame.bci();
   for (const FrameMap* map = newestMapOf(*frame.body); map != nullptr; map = map->next) {
     if (map->bci == bci) return visitByMap(frame, *map, visit_);
@@ -215,13 +220,27 @@ void InterpreterRoots::add(InterpreterFrame& frame) {
   waiting_.push_back(&frame);
 }
 
+void InterpreterRoots::visitMapped(Slot* first, const void* end) {
+  for (Slot* slot = first; slot != end; ++slot) {
+    if (mapped_[placeOf(slot)]) visit_(slot->reference());
+  }
+}
+
 void InterpreterRoots::finish() {
+  for (const InterpreterFrame* frame : waiting_) {
+    mapped_.resize(std::max(mapped_.size(), placeOf(frame->sp)));
+    mapped_[placeOf(frame)] = true;
+  }
+  const auto noteAndVisit = [this](Ref& root) {
+    mapped_[placeOf(&root)] = true;
+    visit_(root);
+  };
   // Each method's quickened code is in one piece, so this brings its frames together.
   std::ranges::sort(waiting_, {}, &InterpreterFrame::pc);
   for (UnmappedFrames frames = waiting_; !frames.empty();) {
     const InterpreterFrame& first = *frames.front();
     mapAndVisit(takeWhile(frames, [&](const InterpreterFrame* frame) { return frame->body == first.body; }),
-                visit_);
+                noteAndVisit);
   }
   waiting_.clear();
 }

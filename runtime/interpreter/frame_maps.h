@@ -11,12 +11,22 @@ namespace demi {
 // finish(), which analyzes each method just once, at however many places it has frames.
 class InterpreterRoots {
  public:
-  explicit InterpreterRoots(RootVisitor visit) : visit_(visit) {}
+  // `mapped` starts empty, and gets a bit for each slot from `base` on. It notes the frames that had to be
+  // analyzed, and their references, so that visiting the unchanged stack again needs no memory.
+  InterpreterRoots(const Slot* base, std::vector<bool>& mapped, RootVisitor visit)
+      : base_(base), mapped_(mapped), visit_(visit) {}
 
   void add(InterpreterFrame& frame);
   void finish();
 
  private:
+  size_t placeOf(const void* slot) const {
+    return static_cast<size_t>(static_cast<const Slot*>(slot) - base_);
+  }
+  void visitMapped(Slot* first, const void* end);
+
+  const Slot* base_;
+  std::vector<bool>& mapped_;
   RootVisitor visit_;
   std::vector<InterpreterFrame*> waiting_;
 };

@@ -69,6 +69,8 @@ class JavaThread : public Thread {
   const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
 
+  std::vector<bool> mappedSlots;  // what InterpreterRoots has found out in this collection; empty otherwise
+
   std::shared_ptr<void> jniState;  // destroyed with the thread
   uintptr_t jniGate = 0;           // see JniGate
   Published<int> osThreadId;       // 0 until it has an OS thread

@@ -34,19 +34,20 @@ struct Starvation {
   std::optional<int> result;
 };
 
-Starvation starveAfter(int64_t allocations, int64_t failures) {
+Starvation starveAfter(int64_t allocations, int64_t failures, const char* method = "run") {
   const Vm vm(Config()
                   .classPath(DEMI_STARVED_CLASSES)
                   .option("-Xbatch")
                   .option("-XX:CompileThresholdScaling=0.01")
-                  .option("-XX:CompileCommand=compileonly,Starved*::*"));
+                  .option("-XX:CompileCommand=compileonly,Starved*::*")
+                  .option("-XX:CompileCommand=exclude,Starved$Unmapped::*"));
   const Class guest = vm.findClass("Starved");
   guest.bind("starve", [=] {
     allocationsUntilFailure = allocations;
     failuresLeft = failures;
   });
   try {
-    const int result = guest.callStatic<int>("run");
+    const int result = guest.callStatic<int>(method);
     return {.hasFailed = failuresLeft.exchange(0) < failures, .result = result};
   } catch (const Error& error) {
     failuresLeft = 0;
@@ -74,6 +75,19 @@ TEST_CASE("a failed allocation under Java code or in the compiler gives the righ
     if (!starvation.hasFailed) break;
   }
   CHECK(tried > 50);
+}
+
+TEST_CASE("a failed allocation in a full collection leaves no reference astray") {
+  const std::optional<int> expected = starveAfter(0, 0, "collect").result;
+  REQUIRE(expected);
+  int64_t allocations = 0;
+  for (;; allocations += 1 + (allocations / 64)) {
+    CAPTURE(allocations);
+    const Starvation starvation = starveAfter(allocations, 1, "collect");
+    if (starvation.result) CHECK(starvation.result == expected);
+    if (!starvation.hasFailed) break;
+  }
+  CHECK(allocations > 20);
 }
 
 }  // namespace demi::test

@@ -6,6 +6,8 @@ public class Starved {
     static class Square extends Shape { @Override int sides() { return 4; } }
 
     static final Object LOCK = new Object();
+    static long[] garbage;
+    static volatile int[][] young;
     static final int[] TABLE = {1, 2, 3};
 
     static synchronized int descend(int depth) { return depth == 0 ? 0 : descend(depth - 1) + 1; }
@@ -34,6 +36,50 @@ public class Starved {
         sum += sum(new Shape(), 600, 1550) + sum(new Square(), 0, 50);
         synchronized (LOCK) { LOCK.wait(1); }
         return sum;
+    }
+
+    /** Compiled code reads through its references right after the collection, before it polls. */
+    static int readAcrossCollection() {
+        young = new int[][] {{7}};
+        int[][] numbers = young;
+        Runtime.getRuntime().gc();
+        return numbers[0][0];
+    }
+
+    static int collect() {
+        for (int i = 0; i < 6; i++) readAcrossCollection();
+        // The young objects will be moved to where this lies, which until then reads as wild references.
+        garbage = new long[8000];
+        java.util.Arrays.fill(garbage, -1);
+        readAcrossCollection();
+        garbage = null;
+        Unmapped.descend(new Square());
+        return Unmapped.sum;
+    }
+
+    /** Is interpreted, and has a frame at each call in descend, which is more places than a method keeps maps for. */
+    static class Unmapped {
+        static final int CALLS = 40;
+        static int depth, callsLeft, sum;
+
+        static void descend(Shape shape) {
+            callsLeft = ++depth;
+            next(); next(); next(); next(); next(); next(); next(); next(); next(); next();
+            next(); next(); next(); next(); next(); next(); next(); next(); next(); next();
+            next(); next(); next(); next(); next(); next(); next(); next(); next(); next();
+            next(); next(); next(); next(); next(); next(); next(); next(); next(); next();
+            sum += shape.sides();
+        }
+
+        static void next() {
+            if (--callsLeft != 0) return;
+            if (depth < CALLS) {
+                descend(new Square());
+                return;
+            }
+            starve();
+            sum += readAcrossCollection();
+        }
     }
 
     static boolean holdsLocks() { return Thread.holdsLock(LOCK) || Thread.holdsLock(Starved.class); }
