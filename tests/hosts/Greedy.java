@@ -1,6 +1,8 @@
 import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
 import java.io.DataOutputStream;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -35,6 +37,8 @@ public class Greedy {
 
     static final Path JDK = Path.of(System.getProperty("java.home"));
     static final List<List<Object>> hoards = new ArrayList<>();
+    // The class library has no cleaner for these.
+    static final List<Closeable> unclosed = new ArrayList<>();
     static final Semaphore released = new Semaphore(0);
     static Random random;
     static volatile Object sink;
@@ -168,10 +172,13 @@ public class Greedy {
         new Greed("cleaners", 100, n -> Cleaner.create()),
         new Greed("stack traces", 20, n -> n % 2 == 0 ? Thread.getAllStackTraces() : ManagementFactory.getThreadMXBean().dumpAllThreads(true, true)),
         new Greed("streams", 5000, n -> Files.newInputStream(JDK.resolve("release"))),
-        new Greed("listings", 5000, n -> Files.newDirectoryStream(JDK)),
-        new Greed("pipes", 5000, n -> Pipe.open()),
-        new Greed("selectors", 5000, n -> Selector.open()),
-        new Greed("huge reads", 3, n -> Files.newInputStream(JDK.resolve("lib/modules")).read(new byte[30 << 20])),
+        new Greed("listings", 5000, n -> unclosed.add(Files.newDirectoryStream(JDK))),
+        new Greed("pipes", 5000, n -> {
+            Pipe pipe = Pipe.open();
+            return unclosed.addAll(List.of(pipe.sink(), pipe.source()));
+        }),
+        new Greed("selectors", 5000, n -> unclosed.add(Selector.open())),
+        new Greed("huge reads", 3, n -> new FileInputStream(JDK + "/lib/modules").read(new byte[30 << 20])),
         new Greed("huge class names", 2, refused(ClassNotFoundException.class, n -> Class.forName(hugeText()))),
         new Greed("huge file names", 2, n -> new File(hugeText()).exists()),
         new Greed("huge class files", 2, refused(Error.class, n -> new Loader().define(new byte[30 << 20]))),
@@ -207,8 +214,10 @@ public class Greedy {
 
     static String lastRefusal() { return lastRefusal.getName(); }
 
-    static void dropAll() throws InterruptedException {
+    static void dropAll() throws InterruptedException, IOException {
         hoards.clear();
+        for (Closeable open : unclosed) open.close();
+        unclosed.clear();
         released.release(released.getQueueLength());
         System.gc();
         Thread.sleep(20);

@@ -22,7 +22,7 @@ constexpr uint64_t kStacksOfThread = 4;
 constexpr uint64_t kBeyondLimits = 64;
 constexpr uint64_t kMostResident =
     kHeap + kCodeCache + kMetadata + kDirectMemory + (kThreads * kStacksOfThread) + kBeyondLimits;
-constexpr int kMostAttempts = 200;
+constexpr int kMostAttempts = 50;
 // What the allocators keep for the next VM.
 constexpr uint64_t kMostLeftBehind = 32;
 
