@@ -45,7 +45,9 @@ Compilation::Compilation(const CompileRequest& compileRequest, CompilerHost& com
       host(compilerHost),
       flags(host.flags()),
       graph(*request.method, request.level, request.osrBci.value_or(Graph::kNoOsr)),
-      recorder(*request.method, flags.UseZeroRuns ? ZeroRuns::On : ZeroRuns::Off) {}
+      recorder(*request.method, flags.UseZeroRuns ? ZeroRuns::On : ZeroRuns::Off) {
+  if (flags.LimitNativeMemory) graph.limits = kFrugalLimits;
+}
 
 bool Compilation::hasTrapped(Method& method, uint32_t bci, DeoptReason reason) {
   const MethodProfile* profile = method.body().profile.get();

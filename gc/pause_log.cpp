@@ -39,7 +39,9 @@ void PauseLog::finish(std::string_view title, const Sizes& sizes, PauseRecord re
   log_.info(LogTag::Gc, "GC({}) Pause {} {}M->{}M({}M) {:.3f}ms", count(), title, sizes.usedBefore / kMB,
             sizes.usedAfter / kMB, sizes.committed / kMB, toMillis(static_cast<double>(record.pauseNanos)));
   record.uptimeNanos = log_.uptimeNanos();
-  if (keepsHistory_) history_.push_back(record);
+  // The history is outside the heap, and a program may run for ever.
+  constexpr size_t kMostPausesKept = 50'000;
+  if (keepsHistory_ && history_.size() < kMostPausesKept) history_.push_back(record);
   totalNanos_.set(totalNanos_.get() + record.pauseNanos);
   count_.increment();
 }

@@ -41,6 +41,7 @@ Lowering::Lowering(ir::Graph& graph, const Cpu& cpu, const HeapAccess& heap)
       decoded_(graph.nodeCount()) {}
 
 LoweredMethod Lowering::run() {
+  result_.program.limits = graph_.limits;
   result_.program.values.reserve(graph_.nodeCount());
   result_.program.instructions.reserve(graph_.nodeCount());
   result_.program.operands.reserve(size_t{4} * graph_.nodeCount());
@@ -248,7 +249,7 @@ void Lowering::addState(const ir::FrameState& state) {
 }
 
 void Lowering::addStateValue(const Node* value) {
-  if (++stateSlots_ > ir::kMaxStateSlots) throw ir::LimitExceeded{"too many live values"};
+  if (++stateSlots_ > graph_.limits.stateSlots) throw ir::LimitExceeded{"too many live values"};
   if (needsPlace(value)) {
     result_.program.operands.push_back({.value = values_[value->id].value, .role = Role::State});
   } else if (value != nullptr && value->op == Op::VirtualObject &&

@@ -15,8 +15,8 @@ Emitter::Emitter(Compilation& owner)
 
 void Emitter::charge(size_t slots) {
   slots_ += slots;
-  if (slots_ > kMaxStateSlots) throw LimitExceeded{"too many live values"};
-  if (graph.nodeCount() > kMaxNodes) throw LimitExceeded{"too many nodes"};
+  if (slots_ > graph.limits.stateSlots) throw LimitExceeded{"too many live values"};
+  if (graph.nodeCount() > graph.limits.nodes) throw LimitExceeded{"too many nodes"};
 }
 
 Node* Emitter::add(Node* node) {

@@ -62,7 +62,7 @@ Graph::Graph(Method& root, CompLevel compLevel, uint32_t entryBci)
 }
 
 void Graph::checkSize() const {
-  if (arena.reservedBytes() > kMaxGraphBytes) [[unlikely]]
+  if (arena.reservedBytes() > limits.graphBytes) [[unlikely]]
     throw LimitExceeded{"too much working memory"};
 }
 

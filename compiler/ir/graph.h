@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/ir/node.h"
+#include "compiler/limits.h"
 #include "core/model/comp_level.h"
 
 // The IR is SSA form on a control-flow graph, and every node has its place in a block.
@@ -89,6 +90,7 @@ class Graph : Pinned {
   Graph(Method& root, CompLevel compLevel, uint32_t entryBci = kNoOsr);
 
   Arena arena;
+  Limits limits;
   Method& method;
   const CompLevel level;
   // Code for on-stack replacement has one parameter: the address of the interpreter's locals, which its

@@ -266,8 +266,8 @@ void LocalObjects::limitParts() {
   const size_t merges =
       std::ranges::count_if(graph_.blocks, [](const Block* block) { return block->predecessors.size() > 1; });
   // The later passes need room too.
-  constexpr size_t kMostNodes = kMaxNodes / 2;
-  const size_t nodesLeft = kMostNodes - std::min<size_t>(graph_.nodeCount(), kMostNodes);
+  const size_t mostNodes = graph_.limits.nodes / 2;
+  const size_t nodesLeft = mostNodes - std::min<size_t>(graph_.nodeCount(), mostNodes);
   size_t room = std::min(kMostReplacedParts, nodesLeft / (merges + 1));
   for (const Object& object : objects_) {
     const size_t size = std::max<size_t>(object.family->parts.size(), 1);

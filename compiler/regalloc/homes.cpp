@@ -132,7 +132,7 @@ void Homes::recordRoots(Position at) {
     if (!isStoredAtDefinition(value) && std::ranges::any_of(inRegisters, isNotStoredYet)) continue;
     program_.roots.push_back({homes_[value], program_.values[value].type});
   }
-  if (program_.roots.size() > ir::kMaxRoots) throw ir::LimitExceeded{"too many live references"};
+  if (program_.roots.size() > program_.limits.roots) throw ir::LimitExceeded{"too many live references"};
   program_.instructions[at].roots = {begin, static_cast<uint32_t>(program_.roots.size())};
 }
 

@@ -70,7 +70,7 @@ bool Liveness::findLiveIn(const Program& program) {
       liveIn_.add(block, value);
       for (const BlockId predecessor : program.predecessorsOf(block)) reach(predecessor);
     }
-    if (liveIn_.size() > kLimit) return false;
+    if (liveIn_.size() > program.limits.livePairs) return false;
   }
   liveIn_.group(program.blocks.size());
   return true;

@@ -11,9 +11,6 @@ namespace demi::lir {
 // proportional to the answer, and irreducible loops need no care.
 class Liveness {
  public:
-  // The most pairs of a block and a value that is alive on entry to it.
-  static constexpr size_t kLimit = size_t{1} << 20;
-
   // Also sets Operand::isLast. Returns false if the program is beyond the limit.
   bool compute(Program& program);
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "compiler/limits.h"
 #include "compiler/regalloc/place.h"
 
 // A method as the register allocator sees it: in SSA form, with instructions that are nothing but their
@@ -97,6 +98,7 @@ struct Root {
 // Blocks come in the order in which they are allocated: each after one of its predecessors and after its
 // dominators, the blocks of a loop together, and cold ones last.
 struct Program {
+  ir::Limits limits;
   std::vector<Value> values;
   std::vector<Operand> operands;
   std::vector<Instruction> instructions;

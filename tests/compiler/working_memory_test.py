@@ -1,11 +1,12 @@
 """Methods that are built to make the compiler and the collector's frame maps work hard take bounded memory."""
 
 import re
+from itertools import product
 
 from harness.launcher import LauncherTest
 
 # What docs/compiler.md promises of one compilation.
-MOST_MEGABYTES = 100
+MOST_MEGABYTES = {"-XX:-LimitNativeMemory": 100, "-XX:+LimitNativeMemory": 32}
 PROGRAM = """
 .class public Big
 .field static sink Ljava/lang/Object;
@@ -50,11 +51,11 @@ class WorkingMemory(LauncherTest):
 
     def check(self, body: str) -> None:
         interpreted, _ = self.peak(body, "-Xint")
-        for level in ("-XX:TieredStopAtLevel=3", "-XX:-TieredCompilation"):
-            compiled, log = self.peak(body, level, "-Xbatch", "-XX:CompileThresholdScaling=0.002",
+        for level, limit in product(("-XX:TieredStopAtLevel=3", "-XX:-TieredCompilation"), MOST_MEGABYTES):
+            compiled, log = self.peak(body, level, limit, "-Xbatch", "-XX:CompileThresholdScaling=0.002",
                                       "-XX:CompileCommand=compileonly,Big::run", "-XX:+PrintCompilation")
             self.assertIn("Big::run", log)
-            self.assertLess(compiled - interpreted, MOST_MEGABYTES, level)
+            self.assertLess(compiled - interpreted, MOST_MEGABYTES[limit], f"{level} {limit}")
 
     def test_values_live_across_calls(self) -> None:
         self.check(keeping_live(200, CALL * 15000))

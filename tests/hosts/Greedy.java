@@ -35,6 +35,12 @@ public class Greedy {
         Class<?> define(byte[] file) { return defineClass(null, file, 0, file.length); }
     }
 
+    static class Finalized {
+        @Override @SuppressWarnings("deprecation") protected void finalize() { }
+    }
+
+    // A class that could not be read for lack of a descriptor would stay unresolved for good.
+    static final Class<?>[] LOADED_EARLY = {Loader.class, Finalized.class};
     static final Path JDK = Path.of(System.getProperty("java.home"));
     static final List<List<Object>> hoards = new ArrayList<>();
     // The class library has no cleaner for these.
@@ -129,7 +135,7 @@ public class Greedy {
             return wide;
         }),
         new Greed("weak references", 2_000_000, n -> new WeakReference<>(n)),
-        new Greed("finalizers", 300_000, n -> new Object() { @Override @SuppressWarnings("deprecation") protected void finalize() { } }),
+        new Greed("finalizers", 300_000, n -> new Finalized()),
         new Greed("interned strings", 1_000_000, n -> Integer.toString(n, 36).intern()),
         new Greed("direct buffers", 300, n -> ByteBuffer.allocateDirect(1 << 18)),
         new Greed("tiny direct buffers", 400_000, n -> ByteBuffer.allocateDirect(1)),

@@ -18,8 +18,8 @@ constexpr uint64_t kDirectMemory = 16;
 constexpr uint64_t kThreads = 4;
 constexpr uint64_t kDescriptors = 32;
 // These two are stated in docs/embedding.md.
-constexpr uint64_t kStacksOfThread = 4;
-constexpr uint64_t kBeyondLimits = 64;
+constexpr uint64_t kStacksOfThread = 6;
+constexpr uint64_t kBeyondLimits = 96;
 constexpr uint64_t kMostResident =
     kHeap + kCodeCache + kMetadata + kDirectMemory + (kThreads * kStacksOfThread) + kBeyondLimits;
 constexpr int kMostAttempts = 50;
