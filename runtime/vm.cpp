@@ -98,10 +98,14 @@ Vm::~Vm() {
   threads_->awaitTermination();
   try {
     if (isBooted()) tiering_->finish(false);
-  } catch (
-      const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the report is lost, but all else is freed
+    // NOLINTNEXTLINE(bugprone-empty-catch): the report is lost, but all else is freed
+  } catch (const std::bad_alloc&) {
   }
+  // Trimming goes over the host's own blocks too, which is worth it only for a VM that has taken much.
+  constexpr size_t kWorthTrimming = 16 * kMB;
+  const bool hasTakenMuch = classes().metadata.used() + nativeMemory().peak() >= kWorthTrimming;
   delete parts_;
+  if (hasTakenMuch) trimAllocators();
 }
 
 JavaThread& Vm::boot() {

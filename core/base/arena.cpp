@@ -92,6 +92,13 @@ void Arena::adopt(Arena& other) {
   reserved_.add(bytes);
 }
 
+void trimAllocators() {
+  malloc_trim(0);
+#ifndef DEMI_SYSTEM_ALLOCATOR
+  mi_collect(true);
+#endif
+}
+
 void* Arena::allocateInNewChunk(size_t size) {
   const size_t usual = std::clamp<size_t>(std::bit_floor(reserved_.bytes()), sizes_.smallest, sizes_.largest);
   // A large request gets a chunk of its own, which leaves the current chunk's tail in use.

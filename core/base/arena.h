@@ -89,4 +89,7 @@ class Arena : Pinned {
   MemoryCharge reserved_;
 };
 
+// Has malloc, and the allocator of arenas, give the pages that they hold free back to the system.
+void trimAllocators();
+
 }  // namespace demi

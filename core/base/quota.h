@@ -17,6 +17,8 @@ class Quota : Pinned {
 
   size_t limit() const { return limit_; }
   size_t used() const { return __atomic_load_n(&used_, __ATOMIC_RELAXED); }
+  // The most that has been in use, or nearly so if threads have raced.
+  size_t peak() const { return __atomic_load_n(&peak_, __ATOMIC_RELAXED); }
 
   // Charges all of `amount`, or nothing if that would pass the limit.
   [[nodiscard]] bool tryCharge(size_t amount) {
@@ -24,6 +26,7 @@ class Quota : Pinned {
     while (amount <= limit_ - before) {
       if (__atomic_compare_exchange_n(&used_, &before, before + amount, true, __ATOMIC_RELAXED,
                                       __ATOMIC_RELAXED)) {
+        if (before + amount > peak()) __atomic_store_n(&peak_, before + amount, __ATOMIC_RELAXED);
         return true;
       }
     }
@@ -34,6 +37,7 @@ class Quota : Pinned {
  private:
   size_t limit_;
   size_t used_ = 0;
+  size_t peak_ = 0;
 };
 
 }  // namespace demi
