@@ -12,7 +12,7 @@
 #include <string>
 #include <utility>
 
-#include "core/base/mutex.h"
+#include "core/base/process_locks.h"
 
 namespace demi {
 namespace {
@@ -20,7 +20,6 @@ namespace {
 // The descriptors that stand in for closed standard streams. They are shared by all the guards in the
 // process, since the numbers are. Each is opened with O_PATH, and so looks closed to read, write and poll.
 struct Placeholders {
-  Mutex mutex;
   int guards = 0;
   std::array<bool, 3> isOpen{};
 };
@@ -63,7 +62,7 @@ void withdrawSignal(int signal, bool wasPending) {
 StandardNumbersGuard::StandardNumbersGuard() : isHolding_(isAnyStandardStreamClosed()) {
   if (!isHolding_) return;
   Placeholders& placeholders = sharedPlaceholders();
-  const Lock lock(placeholders.mutex);
+  const Lock lock(mutexOf(SharedTable::StandardNumbers));
   ++placeholders.guards;
   int number = 0;
   while ((number = open("/", O_PATH | O_CLOEXEC)) >= 0 && number <= STDERR_FILENO)
@@ -75,7 +74,7 @@ StandardNumbersGuard::~StandardNumbersGuard() {
   if (!isHolding_) return;
   const int error = errno;
   Placeholders& placeholders = sharedPlaceholders();
-  const Lock lock(placeholders.mutex);
+  const Lock lock(mutexOf(SharedTable::StandardNumbers));
   if (--placeholders.guards != 0) return;
   for (int number = 0; number <= STDERR_FILENO; ++number) {
     // The host may have put a stream there meanwhile, with dup2.

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/base/mutex.h"
+#include "core/base/process_locks.h"
 #include "runtime/jni/libjvm/forwarders.h"
 
 namespace demi {
@@ -41,8 +41,7 @@ void answerAsLibjvm() {
   auto* exports =
       static_cast<JniExports*>(forwarder != nullptr ? dlsym(forwarder, kForwardedExports) : nullptr);
   // A thread of another VM may have opened it, and not yet filled it in.
-  static constinit Mutex mutex;
-  const Lock lock(mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   if (exports == nullptr || exports->create != nullptr) return;
   *exports = {.getDefaultArguments = JNI_GetDefaultJavaVMInitArgs,
               .create = JNI_CreateJavaVM,

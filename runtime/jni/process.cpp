@@ -7,7 +7,7 @@
 #include <deque>
 #include <map>
 
-#include "core/base/mutex.h"
+#include "core/base/process_locks.h"
 #include "runtime/jni/functions.h"
 #include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
@@ -22,7 +22,6 @@ struct LibraryClaim {
 };
 
 struct JniProcess {
-  Mutex mutex;
   std::deque<JniVm> vms;
   std::vector<JniVm*> open;
   std::map<void*, LibraryClaim> libraries;
@@ -43,7 +42,7 @@ struct JniMembership : Pinned {
     vm->close();
     std::vector<void*> libraries;
     {
-      const Lock lock(jniProcess().mutex);
+      const Lock lock(mutexOf(SharedTable::Jni));
       for (auto& [library, claim] : jniProcess().libraries) {
         if (claim.owner != vm) continue;
         if (leavesLibrariesOpen && !claim.isStatic) {
@@ -85,7 +84,7 @@ JniVm::JniVm(Vm& vm) : JavaVM{&kJniInvocationFunctions}, vm_(&vm), serial_(vm.th
 JniVm& JniVm::of(Vm& vm) {
   auto& membership = vm.local<JniMembership>();
   JniProcess& process = jniProcess();
-  const Lock lock(process.mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   if (membership.member.get() == nullptr) {
     membership.member.set(process.open.emplace_back(&process.vms.emplace_back(vm)));
   }
@@ -94,7 +93,7 @@ JniVm& JniVm::of(Vm& vm) {
 
 std::vector<JavaVM*> JniVm::alive() {
   std::vector<JavaVM*> vms;
-  const Lock lock(jniProcess().mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   for (JniVm* vm : jniProcess().open) {
     if (isInheritedVm(vm->serial_)) continue;
     const JavaThread* caller = attachedThread(vm->serial_);
@@ -114,7 +113,7 @@ jint JniVm::use(jint otherwise, FunctionRef<jint(Vm&)> action) {
 void JniVm::close() {
   vm_ = nullptr;
   while (users_ != 0) sched_yield();
-  const Lock lock(jniProcess().mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   std::erase(jniProcess().open, this);
 }
 
@@ -122,13 +121,13 @@ void retireVm(std::unique_ptr<JniVm::Owned> owned) {
   Vm& vm = *owned->vm;
   vm.local<JniMembership>().leavesLibrariesOpen = true;
   if (vm.threads().awaitLastUser() && !vm.threads().hasAttachedThreads()) return;
-  const Lock lock(jniProcess().mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   jniProcess().retired.push_back(std::move(owned));
 }
 
 void freeRetiredVms() {
   std::vector<std::unique_ptr<JniVm::Owned>> unused;
-  const Lock lock(jniProcess().mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   for (auto& owned : jniProcess().retired) {
     ThreadRegistry& threads = owned->vm->threads();
     if (!isInheritedVm(threads.serial()) && !threads.hasUsers()) unused.push_back(std::move(owned));
@@ -138,7 +137,7 @@ void freeRetiredVms() {
 
 bool claimLibrary(Vm& vm, void* library, bool isStatic) {
   const JniVm& owner = JniVm::of(vm);
-  const Lock lock(jniProcess().mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   return jniProcess().libraries.try_emplace(library, &owner, isStatic).second;
 }
 
@@ -146,17 +145,17 @@ bool claimLibrary(Vm& vm, void* library, bool isStatic) {
 void giveUpLibrary(void* library) {
   JniProcess& process = jniProcess();
   const bool isStatic = [&] {
-    const Lock lock(process.mutex);
+    const Lock lock(mutexOf(SharedTable::Jni));
     return process.libraries.at(library).isStatic;
   }();
   if (!isStatic) dlclose(library);
-  const Lock lock(process.mutex);
+  const Lock lock(mutexOf(SharedTable::Jni));
   process.libraries.erase(library);
 }
 
 bool giveUpIfLeftOpen(void* library) {
   {
-    const Lock lock(jniProcess().mutex);
+    const Lock lock(mutexOf(SharedTable::Jni));
     const auto found = jniProcess().libraries.find(library);
     if (found == jniProcess().libraries.end() || found->second.owner != nullptr) return false;
     jniProcess().libraries.erase(found);

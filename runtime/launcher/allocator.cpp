@@ -22,6 +22,7 @@ struct BlockFunctions {
   void* (*allocate)(size_t) = std::malloc;
   void (*release)(void*) = std::free;
   size_t (*usableSize)(void*) = malloc_usable_size;
+  void (*collect)(bool) = [](bool /*force*/) {};
 };
 
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): set once, before anything is allocated
@@ -49,6 +50,7 @@ void findFunction(void* library, const char* name, Function*& function) {
   findFunction(library, "mi_malloc", blocks.allocate);
   findFunction(library, "mi_free", blocks.release);
   findFunction(library, "mi_usable_size", blocks.usableSize);
+  findFunction(library, "mi_collect", blocks.collect);
 }
 
 }  // namespace
@@ -57,6 +59,7 @@ void findFunction(void* library, const char* name, Function*& function) {
 void* mi_malloc(size_t size) noexcept { return demi::blocks.allocate(size); }
 void mi_free(void* p) noexcept { demi::blocks.release(p); }
 size_t mi_usable_size(const void* p) noexcept { return demi::blocks.usableSize(const_cast<void*>(p)); }
+void mi_collect(bool force) noexcept { demi::blocks.collect(force); }
 
 // The forms for arrays and without exceptions call these. The aligned ones stay with the C library.
 void* operator new(size_t size) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/process_locks.h"
 #include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/vm.h"
@@ -57,7 +58,7 @@ class FileMapping {
   void* aside_ = nullptr;         // where the file's pages are meanwhile
 };
 
-// A signal handler may take this lock, since nobody who holds it touches a mapped file. The table is never
+// A signal handler may take its lock, since nobody who holds it touches a mapped file. The table is never
 // destroyed, as threads may outlive the process's static objects.
 struct FileMappings {
   FileMapping* find(void* address) const {
@@ -68,7 +69,6 @@ struct FileMappings {
     return nearest.endsAfter(address) ? &nearest : nullptr;
   }
 
-  Mutex mutex;
   std::map<void*, FileMapping>* byStart = nullptr;
 };
 
@@ -76,7 +76,7 @@ struct FileMappings {
 constinit FileMappings fileMappings;
 
 JavaThread* callerInOwnerOf(void* address) {
-  const Lock lock(fileMappings.mutex);
+  const Lock lock(mutexOf(SharedTable::FileMappings));
   const FileMapping* mapping = fileMappings.find(address);
   if (mapping == nullptr || isInheritedVm(mapping->vmSerial)) return nullptr;
   JavaThread* thread = attachedThread(mapping->vmSerial);
@@ -84,7 +84,7 @@ JavaThread* callerInOwnerOf(void* address) {
 }
 
 bool coverPageAt(void* address) {
-  const Lock lock(fileMappings.mutex);
+  const Lock lock(mutexOf(SharedTable::FileMappings));
   FileMapping* mapping = fileMappings.find(address);
   const uintptr_t page = alignDown(reinterpret_cast<uintptr_t>(address), pageSize());
   return mapping != nullptr && mapping->coverFrom(reinterpret_cast<std::byte*>(page));
@@ -93,14 +93,14 @@ bool coverPageAt(void* address) {
 }  // namespace
 
 void noteMappedFile(uint64_t vmSerial, const MappedRange& range) {
-  const Lock lock(fileMappings.mutex);
+  const Lock lock(mutexOf(SharedTable::FileMappings));
   if (fileMappings.byStart == nullptr) fileMappings.byStart = new std::map<void*, FileMapping>;
   fileMappings.byStart->try_emplace(range.start, vmSerial, range);
 }
 
 void unmapFile(void* start, size_t size) {
   {
-    const Lock lock(fileMappings.mutex);
+    const Lock lock(mutexOf(SharedTable::FileMappings));
     if (FileMapping* mapping = fileMappings.find(start)) {
       mapping->uncover();
       fileMappings.byStart->erase(start);
@@ -119,7 +119,7 @@ bool survivesMappingFault(void* address) noexcept {
 }
 
 void restoreMappedFiles(uint64_t vmSerial) {
-  const Lock lock(fileMappings.mutex);
+  const Lock lock(mutexOf(SharedTable::FileMappings));
   for (auto& [start, mapping] : *fileMappings.byStart) {
     if (mapping.vmSerial == vmSerial) mapping.uncover();
   }

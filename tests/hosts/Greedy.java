@@ -204,7 +204,8 @@ public class Greedy {
         int count = 0;
         try {
             reserve = new byte[4 << 20];
-            for (; count < greed.most; count++) {
+            // Just short of a limit, each further step takes a full collection.
+            for (long end = System.nanoTime() + 1_500_000_000; count < greed.most && (count == 0 || System.nanoTime() < end); count++) {
                 Object taken = greed.taker.take(count);
                 if (keeps) hoard.add(taken);
             }

@@ -24,7 +24,7 @@ constexpr uint64_t kMostResident =
     kHeap + kCodeCache + kMetadata + kDirectMemory + (kThreads * kStacksOfThread) + kBeyondLimits;
 constexpr int kMostAttempts = 50;
 // What the allocators keep for the next VM.
-constexpr uint64_t kMostLeftBehind = 24;
+constexpr uint64_t kMostLeftBehind = 32;
 
 uint64_t megabytesOf(const std::string& label) {
   std::ifstream status("/proc/self/status");

@@ -49,6 +49,8 @@ bool isCleaningUnderWay(JavaThread& thread) {
   const auto cleaner = staticOfBootClass<Handle>(thread, "jdk/internal/ref/CleanerFactory", "commonCleaner");
   if (!cleaner) return false;
   const auto task = getField<Handle>(cleaner, "impl");
+  // One of the cleaner's own actions would wait for itself.
+  if (thread.object() && getField<Handle>(thread.object(), "target") == task) return false;
   if (getField<Handle>(getField<Handle>(task, "queue"), "head")) return true;
   return std::ranges::any_of(thread.vm.threads().liveThreadObjects(thread), [&](const Handle& other) {
     if (getField<Handle>(other, "target") != task) return false;
