@@ -37,22 +37,19 @@ Ref* DiscoveredReferences::discover(Object* reference, const Class& type) {
       (type.strength == ReferenceStrength::Soft && keepsSoftly(reference)) ||
       (type.strength == ReferenceStrength::Final && *reference->at<Ref>(layout_.next) != Ref::Null);
   if (isStrong) return referent;
-  listOf(type.strength).push_back(reference);
+  setOf(type.strength).add(reference);
   return nullptr;
 }
 
 void DiscoveredReferences::takeFrom(DiscoveredReferences& other) {
-  for (size_t index = 0; index < lists_.size(); ++index) {
-    lists_[index].insert(lists_[index].end(), other.lists_[index].begin(), other.lists_[index].end());
-    other.lists_[index].clear();
-  }
+  for (size_t index = 0; index < sets_.size(); ++index) sets_[index].takeAllOf(other.sets_[index]);
 }
 
 ReferenceCounts DiscoveredReferences::process(ReferenceTracer& tracer) {
   using enum ReferenceStrength;
   ReferenceCounts counts;
   // Objects that are revived for their finalizers may lead to more references.
-  while (!listOf(Soft).empty() || !listOf(Weak).empty() || !listOf(Final).empty()) {
+  while (!setOf(Soft).isEmpty() || !setOf(Weak).isEmpty() || !setOf(Final).isEmpty()) {
     for (const ReferenceStrength strength : {Soft, Weak, Final}) resolve(strength, tracer, counts);
   }
   resolve(Phantom, tracer, counts);
@@ -61,14 +58,25 @@ ReferenceCounts DiscoveredReferences::process(ReferenceTracer& tracer) {
 
 void DiscoveredReferences::resolve(ReferenceStrength strength, ReferenceTracer& tracer,
                                    ReferenceCounts& counts) {
-  const std::vector references = std::exchange(listOf(strength), {});
+  const ReferenceSet references = std::exchange(setOf(strength), {});
+  // Tracing after each batch keeps the tracer's own work list short.
+  const auto goThrough = [&](ReferenceTracer::Judge visit) {
+    references.forEachBatch([&](std::span<Object* const> batch) {
+      tracer.divide(batch, visit);
+      tracer.finishTracing();
+    });
+  };
   std::atomic<size_t> pending = 0;
-  tracer.divide(references, [&](std::span<Object* const> some, ReferenceTracer& own) {
-    pending += judge(some, strength, own);
-  });
+  goThrough(
+      [&](std::span<Object* const> some, ReferenceTracer& own) { pending += judge(some, strength, own); });
   counts.byStrength[std::to_underlying(strength)] += pending;
   // Nothing is revived until all have been judged, so objects that die together are finalized together.
-  tracer.finishTracing();
+  if (strength != ReferenceStrength::Final || pending == 0) return;
+  goThrough([&](std::span<Object* const> some, ReferenceTracer& own) {
+    for (Object* reference : some) {
+      if (*reference->at<Ref>(layout_.next) != Ref::Null) own.trace(reference->at<Ref>(layout_.referent));
+    }
+  });
 }
 
 // The references of dead objects are chained first, so that the shared list is touched once.
@@ -84,20 +92,21 @@ size_t DiscoveredReferences::judge(std::span<Object* const> references, Referenc
   Object* tail = nullptr;
   for (Object* reference : references) {
     Ref* referent = reference->at<Ref>(layout_.referent);
-    if (!tracer.isLive(*referent)) {
-      if (count++ == 0) {
-        tail = reference;
-      } else {
-        link(reference, head);
-      }
-      head = access.encode(reference);
-      if (strength != ReferenceStrength::Final) {
-        *referent = Ref::Null;
-        continue;
-      }
-      access.store(reference->at<Ref>(layout_.next), head);
+    if (tracer.isLive(*referent)) {
+      tracer.trace(referent);
+      continue;
     }
-    tracer.trace(referent);
+    if (count++ == 0) {
+      tail = reference;
+    } else {
+      link(reference, head);
+    }
+    head = access.encode(reference);
+    if (strength == ReferenceStrength::Final) {
+      access.store(reference->at<Ref>(layout_.next), head);
+    } else {
+      *referent = Ref::Null;
+    }
   }
   if (count != 0) link(tail, std::atomic_ref(heap_.pendingReferences).exchange(head));
   return count;

@@ -2,11 +2,11 @@
 
 #include <array>
 #include <utility>
-#include <vector>
 
 #include "core/base/function_ref.h"
 #include "core/model/class.h"
 #include "gc/heap.h"
+#include "gc/reference_set.h"
 
 namespace demi {
 
@@ -59,7 +59,7 @@ class DiscoveredReferences : Pinned {
 
  private:
   bool keepsSoftly(Object* reference) const;
-  std::vector<Object*>& listOf(ReferenceStrength strength) { return lists_[std::to_underlying(strength)]; }
+  ReferenceSet& setOf(ReferenceStrength strength) { return sets_[std::to_underlying(strength)]; }
   void resolve(ReferenceStrength strength, ReferenceTracer& tracer, ReferenceCounts& counts);
   // Returns how many it made pending.
   size_t judge(std::span<Object* const> references, ReferenceStrength strength,
@@ -68,7 +68,7 @@ class DiscoveredReferences : Pinned {
   Generations& heap_;
   const ReferenceLayout layout_;
   const SoftReferences softReferences_;
-  std::array<std::vector<Object*>, ReferenceCounts{}.byStrength.size()> lists_;
+  std::array<ReferenceSet, ReferenceCounts{}.byStrength.size()> sets_;
 };
 
 }  // namespace demi
