@@ -68,8 +68,10 @@ Slot JniEnvironment::finishCall(JavaType type, jvalue result) {
 void JniEnvironment::catchPendingException() {
   setException(Handle(thread, std::exchange(thread.pendingException, Ref::Null)));
   if (!thread.isTerminating()) return;
-  completes(thread, [&] { setException(newEndingError(thread)); });
-  thread.pendingException = Ref::Null;
+  // What unwinds a finished VM is no Throwable, so foreign code must not see it, even if the heap is full.
+  if (completes(thread, [&] { setException(newEndingError(thread)); })) return;
+  setPendingNativeOutOfMemory(thread);
+  setException(Handle(thread, std::exchange(thread.pendingException, Ref::Null)));
 }
 
 jobjectRefType JniEnvironment::kindOf(jobject reference) {

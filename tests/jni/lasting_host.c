@@ -115,6 +115,21 @@ static void passWrongObjects(JNIEnv* env) {
   }
 }
 
+// Each call of a VM that has exited makes an error, and these are kept until there is no room for another.
+static void fillHeapAfterExit(JNIEnv* env) {
+  const jclass type = (*env)->FindClass(env, "Linked");
+  const jclass ending = (*env)->FindClass(env, "java/lang/Error");
+  const jclass outOfMemory = (*env)->FindClass(env, "java/lang/OutOfMemoryError");
+  const jmethodID leave = methodOf(env, "exit", "()V");
+  jobject error = NULL;
+  do {
+    (*env)->CallStaticVoidMethod(env, type, leave);
+    error = (*env)->ExceptionOccurred(env);
+    (*env)->ExceptionClear(env);
+  } while ((*env)->IsInstanceOf(env, error, ending) && !(*env)->IsInstanceOf(env, error, outOfMemory));
+  printf("is an error %d\n", (*env)->IsInstanceOf(env, error, ending));
+}
+
 JNIEXPORT jint JNI_OnLoad_inside(JavaVM* loader, void* unused) { return puts("loaded"), JNI_VERSION_1_8; }
 JNIEXPORT void JNI_OnUnload_inside(JavaVM* loader, void* unused) { isUnloaded = 1; }
 JNIEXPORT jint JNI_OnLoad_old(JavaVM* loader, void* unused) { return JNI_VERSION_1_6; }
@@ -143,6 +158,7 @@ int main(int argc, char** argv) {
 #define IS(name) (strcmp(scene, name) == 0)
   JavaVMOption options[16] = {{"exit", onExit}, {"abort", onAbort}};
   JavaVMInitArgs arguments = {JNI_VERSION_10, 2, options, IS("lenient")};
+  if (IS("full")) options[0] = (JavaVMOption){"-Xmx8m", NULL};
   if (IS("print") || IS("fatal")) options[arguments.nOptions++] = (JavaVMOption){"vfprintf", onPrint};
   for (int i = 3; i < argc; ++i) options[arguments.nOptions++].optionString = argv[i];
   if (create(&vm, (void**)&mainEnv, &arguments) != JNI_OK) return puts("refused"), 1;
@@ -155,6 +171,7 @@ int main(int argc, char** argv) {
   if (IS("daemons")) destroyAmongDaemons();
   if (IS("stuck")) destroyWithStuckDaemon(mainEnv);
   if (IS("drop")) dropResults(mainEnv);
+  if (IS("full")) fillHeapAfterExit(mainEnv);
   if (IS("wrong")) passWrongObjects(mainEnv);
   if (IS("static")) loadStatically(mainEnv);
   if (IS("finder")) call(mainEnv, "loadFinder");

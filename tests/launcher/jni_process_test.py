@@ -126,6 +126,9 @@ class Hosts(NativeTest):
     def test_dropped_results_are_not_kept(self) -> None:
         self.assertEqual(self.on_demi("drop", "-Xmx32m").stdout, "threw 0\n")
 
+    def test_a_finished_vm_throws_errors_even_with_a_full_heap(self) -> None:
+        self.assertEqual(self.on_demi("full").stdout, "is an error 1\n")
+
     def test_objects_of_the_wrong_kind_are_exceptions(self) -> None:
         self.assertRegex(self.on_demi("wrong").stderr, r"^(.*ClassCastException.*\n){3}.*IllegalArgumentException.*\n$")
 
