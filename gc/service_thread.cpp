@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/base/bits.h"
+#include "core/base/os_memory.h"
 
 namespace demi {
 
@@ -19,7 +20,7 @@ bool ServiceThread::create(void* (*main)(void*), void* argument, const char* nam
   // The default size follows RLIMIT_STACK, which may be tiny, or a large share of RLIMIT_AS.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kMB);
+  pthread_attr_setstacksize(&attributes, stackSizeToAskFor(kMB));
   if (pthread_t thread{}; pthread_create(&thread, &attributes, main, argument) == 0) {
     thread_ = thread;
     pthread_setname_np(thread, name);

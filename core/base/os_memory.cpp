@@ -1,6 +1,7 @@
 #include "core/base/os_memory.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -63,6 +64,22 @@ void* mapPastLockLimit(size_t size, int flags, int descriptor) {
 }  // namespace
 
 size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+size_t stackSizeToAskFor(size_t usable) {
+  // Their room is fixed when the process starts.
+  static const size_t kThreadLocalBytes = [] {
+    const auto addModule = [](dl_phdr_info* module, size_t /*size*/, void* sum) {
+      for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+        if (segment.p_type == PT_TLS) *static_cast<size_t*>(sum) += segment.p_memsz + segment.p_align;
+      }
+      return 0;
+    };
+    size_t sum = 0;
+    dl_iterate_phdr(addModule, &sum);
+    return alignUp(sum, pageSize());
+  }();
+  return usable + kThreadLocalBytes;
+}
 
 size_t physicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * pageSize(); }
 

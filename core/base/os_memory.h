@@ -12,6 +12,9 @@ namespace demi {
 
 size_t pageSize();
 size_t physicalMemory();
+// The size to ask for, so that a new thread has `usable` bytes of stack. The C library takes the thread-local
+// variables of the host and its libraries out of each stack, and those may be megabytes.
+size_t stackSizeToAskFor(size_t usable);
 
 // What RLIMIT_AS still lets the process map, and what RLIMIT_DATA too lets it map privately for writing.
 // SIZE_MAX if there is no such limit.

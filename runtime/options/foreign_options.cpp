@@ -46,7 +46,7 @@ constexpr std::string_view kFulfilledOptions =
     "-XX:+DisablePrimordialThreadGuardPages -XX:+AllowUserSignalHandlers -XX:-OmitStackTraceInFastThrow "
     "-XX:+UseCompressedOops -XX:+UseCompressedClassPointers -XX:ObjectAlignmentInBytes=8 -XX:+CompactStrings "
     "-XX:+UseTLAB -XX:-UseBiasedLocking -XX:-UsePerfData -XX:+PerfDisableSharedMem "
-    "-XX:+DisableAttachMechanism "
+    "-XX:+DisableAttachMechanism -XX:+AdjustStackSizeForTLS "
     "-XX:+DisplayVMOutputToStdout";
 
 // HotSpot 17's ordinary flags, the diagnostic and experimental ones in common use, and the old ones that it

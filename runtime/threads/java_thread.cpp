@@ -51,6 +51,7 @@ void JavaThread::placeStackLimit() {
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   const uintptr_t lowest = stackBottom() + kNativeReserve;
   stackLimit = std::max(lowest, here - stackSize_);
+  growStackTo(stackLimit - kNativeReserve);
   lowestUsualCaller_ = stackLimit == lowest ? 0 : here - (stackSize_ / kStackSlipDivisor);
 }
 

@@ -1,5 +1,8 @@
 #include "runtime/threads/os_thread.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <new>
@@ -115,6 +118,13 @@ uintptr_t stackBottom() {
     knownStackBottom = reinterpret_cast<uintptr_t>(lowest);
   }
   return knownStackBottom;
+}
+
+// Reading there makes the stack grow. The kernel is made to do it, since it gets an error where we would get
+// a signal. This call reads its set of signals, and then refuses the operation.
+void growStackTo(uintptr_t address) {
+  constexpr int kNoOperation = -1;
+  if (gettid() == getpid()) syscall(SYS_rt_sigprocmask, kNoOperation, address, nullptr, sizeof(uint64_t));
 }
 
 }  // namespace demi

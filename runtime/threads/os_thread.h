@@ -40,5 +40,8 @@ struct RecentAttachment {
 
 // The lowest address of the calling thread's stack.
 uintptr_t stackBottom();
+// The stack of a process's first thread grows on demand, which a resource limit may later refuse with
+// SIGSEGV. This claims its addresses now, but not its memory.
+void growStackTo(uintptr_t address);
 
 }  // namespace demi

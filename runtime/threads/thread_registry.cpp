@@ -192,7 +192,7 @@ void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
 bool ThreadRegistry::createOsThread(JavaThread& thread) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, thread.stackSize_ + JavaThread::kNativeReserve);
+  pthread_attr_setstacksize(&attributes, stackSizeToAskFor(thread.stackSize_ + JavaThread::kNativeReserve));
   pthread_t created{};
   const bool succeeded = pthread_create(&created, &attributes, threadMain, &thread) == 0;
   pthread_attr_destroy(&attributes);

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "core/base/clock.h"
+#include "core/base/os_memory.h"
 #include "core/model/class.h"
 #include "core/model/class_group.h"
 #include "runtime/tiering/compile_task.h"
@@ -31,7 +32,7 @@ bool CompileQueue::startThread() {
   sigfillset(&allSignals);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kCompilerStackSize);
+  pthread_attr_setstacksize(&attributes, stackSizeToAskFor(kCompilerStackSize));
   pthread_attr_setsigmask_np(&attributes, &allSignals);
   const auto main = [](void* queue) -> void* {
     static_cast<CompileQueue*>(queue)->run();

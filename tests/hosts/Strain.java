@@ -27,6 +27,14 @@ public class Strain {
         return Files.size(Path.of(System.getProperty("java.home"), "release")) > 0 ? 1 : 0;
     }
 
+    static int overflow() {
+        try {
+            return overflow();
+        } catch (StackOverflowError expected) {
+            return 1;
+        }
+    }
+
     static void takeUntilRefused(Runnable take) {
         try {
             for (;;) take.run();

@@ -20,6 +20,10 @@ enum { NOT_PERMITTED = 77 };
 
 static demi_vm* vm;
 
+#ifdef THREAD_LOCAL_BYTES
+_Thread_local char threadLocals[THREAD_LOCAL_BYTES];
+#endif
+
 static void check(demi_error* error) {
   if (error == NULL) return;
   fprintf(stderr, "%s\n", demi_error_get_message(error));
@@ -92,6 +96,7 @@ static void take(const char* step) {
   if (is(step, "create")) create();
   if (is(step, "work")) call("work", 1);
   if (is(step, "calls")) call("one", 600000);
+  if (is(step, "overflow")) call("overflow", 1);
   if (is(step, "destroy")) check(demi_destroy(vm));
   if (is(step, "megabytes")) printResident();
   if (is(step, "lock-now")) attempt(mlockall(MCL_CURRENT));
@@ -99,6 +104,7 @@ static void take(const char* step) {
   if (is(step, "lock-on-fault")) attempt(mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT));
   if (is(step, "little-locking")) limitLocking((rlim_t)8 << 20);
   if (is(step, "small-files")) limit(RLIMIT_FSIZE, 4096);
+  if (is(step, "small-stack")) limit(RLIMIT_STACK, (rlim_t)256 << 10);
   if (is(step, "no-memfd")) refuse(SYS_memfd_create, 0);
   if (is(step, "no-statx")) refuse(SYS_statx, 0);
   if (is(step, "no-membarrier")) refuse(SYS_membarrier, 0);

@@ -17,10 +17,10 @@ class HarshHosts(LauncherTest):
         if b"libasan" in self.library.read_bytes():
             self.skipTest("the sanitizers reserve terabytes")
 
-    def host(self, steps: str) -> str:
+    def host(self, steps: str, *defines: str) -> str:
         if not (self.folder / "host").exists():
             options = [f"-I{ROOT}/include", str(self.library), f"-Wl,-rpath,{self.library.parent}", "-o", "host"]
-            built = self.run_command("gcc", "-Wall", "-Werror", str(SOURCES / "harsh_host.c"), *options)
+            built = self.run_command("gcc", "-Wall", "-Werror", *defines, str(SOURCES / "harsh_host.c"), *options)
             self.assertEqual((built.status, built.stderr), (0, ""))
         result = self.run_command(str(self.folder / "host"), *steps.split())
         if result.status == NOT_PERMITTED:
@@ -40,6 +40,28 @@ class HarshHosts(LauncherTest):
                       "no-madvise create", "small-files create"]:
             with self.subTest(steps):
                 self.host(f"{steps} work destroy")
+
+    def test_thread_locals_larger_than_a_stack(self) -> None:
+        self.host("create work destroy", "-DTHREAD_LOCAL_BYTES=6000000")
+
+    def test_a_stack_limit_that_is_lowered_later(self) -> None:
+        self.host("create small-stack overflow destroy")
+
+    def test_a_heap_full_of_references_needs_little_beside_it(self) -> None:
+        self.compile("Weak", """
+            import java.lang.ref.WeakReference;
+            import java.nio.file.*;
+            public class Weak {
+                public static void main(String[] args) throws Exception {
+                    Object[] all = new Object[8_400_000];
+                    for (int i = 0; i < all.length; i++) all[i] = new WeakReference<>(all);
+                    System.gc();
+                    for (String line : Files.readAllLines(Path.of("/proc/self/status")))
+                        if (line.startsWith("VmHWM")) System.out.println(line.replaceAll("[^0-9]", ""));
+                    java.lang.ref.Reference.reachabilityFence(all);
+                }
+            }""")
+        self.assertLess(int(self.demi("-Xmx320m", "Weak").stdout) // 1024, 320 + 64)
 
     def limited(self, limit: str, *arguments: str) -> None:
         result = self.run_command("bash", "-c", f'ulimit {limit}; exec "$@"', "-", demi_path(), *arguments)
