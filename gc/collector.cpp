@@ -30,6 +30,11 @@ constexpr size_t kOldBytesPerMetadataByte = 8;
 // A concurrent cycle takes several pauses, which are not worth having at every class.
 constexpr size_t kMetadataPerPause = 128 * kKB;
 
+// HotSpot takes one more than a header can count, so command lines have it.
+uint32_t highestThreshold(const Flags& flags) {
+  return std::min(static_cast<uint32_t>(flags.MaxTenuringThreshold), Object::kMaxAge);
+}
+
 // Copying is bound by memory, so more workers than this gain little unless they are asked for.
 constexpr size_t kMostDefaultWorkers = 8;
 constexpr size_t kBytesPerWorker = 512 * kKB;
@@ -64,8 +69,7 @@ Collector::Collector(Generations& heap, HeapHost& host, const Flags& flags, cons
       flags_(flags),
       log_(log),
       pauses_(log),
-      tenuring_(static_cast<uint32_t>(flags.MinTenuringThreshold),
-                static_cast<uint32_t>(flags.MaxTenuringThreshold)),
+      tenuring_(static_cast<uint32_t>(flags.MinTenuringThreshold), highestThreshold(flags)),
       sizing_(limits, pauseGoalNanos(flags)),
       mostWorkers_(mostWorkersFor(flags)),
       metadataLimit_(kLeastMetadataGrowth),
@@ -146,7 +150,7 @@ EvacuationPlan Collector::planEvacuation(size_t edenBytes) const {
   const auto expectedBytes = static_cast<size_t>(predictor.copiedBytes(edenBytes, survivorBytes_) +
                                                  (predictor.dirtyCards(edenBytes) * CardTable::kCardSize));
   EvacuationPlan plan{.tenuringThreshold = tenuring_.threshold(),
-                      .largeThreshold = static_cast<uint32_t>(flags_.MaxTenuringThreshold),
+                      .largeThreshold = highestThreshold(flags_),
                       .survivorBytes = sizing_.survivorBytes(),
                       .workers = std::min(2 + (expectedBytes / kBytesPerWorker), mostWorkers_),
                       .mostQueued = mostQueuedFor(heap_) / mostWorkers_,

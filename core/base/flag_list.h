@@ -47,7 +47,7 @@
   FLAG(Bool,   AlwaysPreTouch, false, 0, 1, Product, "Have the system supply the pages of the heap's first size at once") \
   FLAG(Size,   NewSize, 0, 0, 32 * kGB, Product, "Smallest size of the young generation (-Xmn)") \
   FLAG(Size,   MaxNewSize, 0, 0, 32 * kGB, Product, "Largest size of the young generation (-Xmn)") \
-  FLAG(Int,    MaxTenuringThreshold, 15, 0, 15, Product, "Highest age at which an object is promoted") \
+  FLAG(Int,    MaxTenuringThreshold, 15, 0, 16, Product, "Highest age at which an object is promoted; 16 is the same as 15") \
   FLAG(Int,    MinTenuringThreshold, 1, 0, 15, Product, "Lowest age at which an object is promoted") \
   FLAG(Int,    MaxGCPauseMillis, 200, 1, kNoFlagLimit, Product, "Pause goal that sizes the young generation") \
   FLAG(Int,    ParallelGCThreads, 0, 0, 256, Product, "Most threads that copy in one pause; 0 is chosen from the CPUs") \

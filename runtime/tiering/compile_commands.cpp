@@ -48,11 +48,17 @@ CompileCommands::Command CompileCommands::parse(std::string_view line) {
   if (command.kind == Kind::Quiet) return command;
 
   std::string pattern = toModifiedUtf8(line.substr(std::min(line.size(), name.size() + 1)));
-  std::erase(pattern, ' ');
   if (const size_t parenthesis = pattern.find('('); parenthesis != std::string::npos) {
     command.descriptor = withSlashes(pattern.substr(parenthesis));
+    std::erase(command.descriptor, ' ');
     pattern.resize(parenthesis);
   }
+  pattern.erase(pattern.find_last_not_of(", ") + 1);
+  pattern.erase(0, pattern.find_first_not_of(' '));
+  // A comma or a space may also part the class from the method, as in Eclipse's settings.
+  if (const size_t gap = pattern.find_first_of(", "); gap != std::string::npos && !pattern.contains("::"))
+    pattern.replace(gap, 1, "::");
+  std::erase(pattern, ' ');
   const std::string_view separator = pattern.contains("::") ? "::" : ".";
   const size_t end = pattern.rfind(separator);
   if (end == std::string::npos || end == 0 || end + separator.size() == pattern.size() ||

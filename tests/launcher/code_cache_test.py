@@ -161,7 +161,8 @@ class CodeCache(LauncherTest):
         self.assertEqual(compiled("compileonly,Work::*", "exclude Work.ru*", "quiet"),
                          {"Work::leaf", "Work::outer"})
         self.assertEqual(compiled("compileonly,*ork::*ea*(I)I", "compileonly,Work::outer(J)"), {"Work::leaf"})
-        self.assertEqual(compiled("compileonly,java/lang/String.charAt"), {"java.lang.String::charAt"})
+        for pattern in ("java/lang/String.charAt", "java/lang/String,charAt", "java.lang.String charAt (I)C"):
+            self.assertEqual(compiled(f"compileonly,{pattern}"), {"java.lang.String::charAt"})
         self.assertRegex(self.output("-XX:+PrintInlining"), r"@ \d+   Work::leaf \(\d+ bytes\)   (?!failed)")
         self.assertRegex(self.output("-XX:+PrintInlining", "-XX:CompileCommand=dontinline,Work::leaf"),
                          r"Work::leaf \(\d+ bytes\)   failed to inline: .*CompileCommand")

@@ -53,7 +53,7 @@ HOSTS = {
             "-Xnoagent -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints",
     "old": "-mx64m -ms8m -ss2m -noclassgc -Xfuture -Xmaxf0.6 -Xprof -Xmaxjitcodesize20m -XX:NewRatio=3 "
            "-XX:DefaultMaxRAMFraction=2 -XX:SuspendRetryCount=1 -XX:+UseBiasedLocking --illegal-access=permit "
-           "-Djava.compiler=NONE",
+           "-Djava.compiler=NONE -XX:MaxTenuringThreshold=16",
 }
 
 
