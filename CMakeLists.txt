@@ -13,6 +13,9 @@ demi_floor(gc LINKS demi_codecache EXCLUDE ${DEMI_LEFT_OUT_OF_GC})
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
            EXCLUDE "/(launcher/(main|signals|allocator)|module_saver/main|libjvm/.*|shared_library)\\.cpp$")
+# These run once, or only when somebody looks.
+demi_optimize_for_size(core classfile/assembler)
+demi_optimize_for_size(runtime heap_dump natives/management options tiering/inspection)
 target_include_directories(demi_runtime PUBLIC include)
 include(cmake/Jni.cmake)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")

@@ -22,3 +22,12 @@ function(demi_floor name)
   target_include_directories(demi_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(demi_${name} PUBLIC ${FLOOR_LINKS})
 endfunction()
+
+# Has a release build make the given folders of a floor small rather than fast.
+function(demi_optimize_for_size floor)
+  foreach(folder ${ARGN})
+    string(REPLACE "/" "_" group ${floor}/${folder})
+    set_source_files_properties(${PROJECT_BINARY_DIR}/CMakeFiles/demi_${floor}.dir/Unity/unity_${group}_cxx.cxx
+                                PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+  endforeach()
+endfunction()
