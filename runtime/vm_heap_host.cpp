@@ -1,5 +1,6 @@
 #include "runtime/vm_heap_host.h"
 
+#include "core/base/flags.h"
 #include "runtime/interpreter/frame_maps.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/support/stack_walk.h"
@@ -17,6 +18,8 @@ void VmHeapHost::stopTheWorld(Thread& thread, FunctionRef<void()> pause) {
     pause();
     isCollecting_ = false;
     for (JavaThread* stopped : vm_.threads().all()) stopped->mappedSlots = std::vector<bool>();
+    // Java code can read all of the image through jrt:/ without defining a class.
+    if (vm_.flags().LimitNativeMemory) vm_.classes().releaseImagePages();
   });
 }
 

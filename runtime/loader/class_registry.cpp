@@ -49,7 +49,7 @@ ClassRegistry::~ClassRegistry() {
 // most of what is resident is never read again.
 void ClassRegistry::noteDefinition() {
   constexpr uint32_t kDefinitionsPerRelease = 256;
-  if (definitions_.increment() % kDefinitionsPerRelease == 0) imageFile_.releasePages();
+  if (definitions_.increment() % kDefinitionsPerRelease == 0) releaseImagePages();
 }
 
 LoaderState& ClassRegistry::stateOf(JavaThread& thread, const Handle& classLoader) {

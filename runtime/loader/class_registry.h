@@ -46,6 +46,7 @@ class ClassRegistry : Pinned {
   const JImage& image() const { return image_; }
   // Call for each class that any loader defines. Now and then it gives up the image's resident pages.
   void noteDefinition();
+  void releaseImagePages() const { imageFile_.releasePages(); }
   LoaderState& boot() { return boot_; }
   // Makes the loader's state if this is its first use, which may collect and throw OutOfMemoryError.
   LoaderState& stateOf(JavaThread& thread, const Handle& classLoader);

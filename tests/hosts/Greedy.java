@@ -12,6 +12,7 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.nio.channels.Selector;
@@ -22,6 +23,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 
@@ -185,12 +187,22 @@ public class Greedy {
         }),
         new Greed("selectors", 5000, n -> unclosed.add(Selector.open())),
         new Greed("huge reads", 3, n -> new FileInputStream(JDK + "/lib/modules").read(new byte[30 << 20])),
+        new Greed("the JDK's image", 1, n -> {
+            try (Stream<Path> files = Files.walk(Path.of(URI.create("jrt:/")))) {
+                for (Path file : (Iterable<Path>) files::iterator) if (Files.isRegularFile(file)) sink = Files.readAllBytes(file);
+            }
+            return null;
+        }),
         new Greed("huge class names", 2, refused(ClassNotFoundException.class, n -> Class.forName(hugeText()))),
         new Greed("huge file names", 2, n -> new File(hugeText()).exists()),
         new Greed("huge class files", 2, refused(Error.class, n -> new Loader().define(new byte[30 << 20]))),
     };
 
-    static void seed(long seed) { random = new Random(seed); }
+    static void seed(long seed) {
+        random = new Random(seed);
+        // A class whose initializer has run out of something stays unusable.
+        sink = Files.exists(Path.of(URI.create("jrt:/")));
+    }
 
     static int greeds() { return GREEDS.length; }
 

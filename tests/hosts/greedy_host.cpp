@@ -113,7 +113,7 @@ void runGuest(const char* classes, int64_t seed) {
 
 int main(int argc, char** argv) try {
   require(argc == 3, "Usage: greedy_host CLASSES SEED");
-  std::setbuf(stdout, nullptr);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
   runGuest(argv[1], std::stoll(argv[2]));
   return 0;
 } catch (const std::exception& error) {
