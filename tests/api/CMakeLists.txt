@@ -23,8 +23,11 @@ target_include_directories(api_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(api_test PRIVATE doctest_main demi::demi ${CMAKE_DL_LIBS})
 target_compile_options(api_test PRIVATE -O0)
 if(CMAKE_CROSSCOMPILING)
-  # qemu has a thread of its own in the process, and aborts when a forked child starts one.
-  set(not_under_qemu "--test-case-exclude=destroying a busy VM*,a forked child*,a sandbox that refuses newer*")
+  # qemu has a thread of its own in the process, and aborts when a forked child starts one. It has no seccomp. Nor
+  # can it make a second view of a mapping, so a bus error cannot be covered, and the code cache is a file.
+  string(JOIN "," cases "destroying a busy VM*" "a forked child*" "a sandbox that refuses newer*" "*a bus error*"
+         "descriptors have a limit*" "growing a file past*" "the VM's own files raise*")
+  set(not_under_qemu "--test-case-exclude=${cases}")
 endif()
 add_test(NAME api COMMAND api_test ${not_under_qemu})
 set_tests_properties(api PROPERTIES TIMEOUT 600)

@@ -185,7 +185,9 @@ class ToyWorld : public ToyHost {
   // By the system's own count.
   size_t residentBytes() const {
     std::vector<unsigned char> pages(heap.maxBytes() / pageSize());
-    mincore(heap.access().base, heap.maxBytes(), pages.data());
+    // qemu refuses a range of which any part is not committed.
+    for (size_t offset = 0; offset < heap.maxBytes(); offset += kMB)
+      mincore(heap.access().base + offset, kMB, &pages[offset / pageSize()]);
     size_t bytes = 0;
     for (const unsigned char page : pages) bytes += (page & 1U) * pageSize();
     return bytes;
