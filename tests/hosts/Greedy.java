@@ -22,7 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
@@ -41,16 +41,14 @@ public class Greedy {
         @Override @SuppressWarnings("deprecation") protected void finalize() { }
     }
 
-    // A class that could not be read for lack of a descriptor would stay unresolved for good.
-    static final Class<?>[] LOADED_EARLY = {Loader.class, Finalized.class};
     static final Path JDK = Path.of(System.getProperty("java.home"));
     static final List<List<Object>> hoards = new ArrayList<>();
     // The class library has no cleaner for these.
     static final List<Closeable> unclosed = new ArrayList<>();
-    static final Semaphore released = new Semaphore(0);
+    static final List<Thread> threads = new ArrayList<>();
+    static volatile boolean isReleasing;
     static Random random;
     static volatile Object sink;
-    static Class<?> lastRefusal = Void.class;
     // Given up when the heap is full, so that there is room to go on.
     static byte[] reserve;
 
@@ -101,15 +99,23 @@ public class Greedy {
         try {
             waitDeepDown();
         } catch (StackOverflowError full) {
-            released.acquireUninterruptibly();
+            while (!isReleasing) LockSupport.parkNanos(1_000_000);
         }
     }
 
     static Thread started(long stack, Runnable task) {
         Thread thread = new Thread(null, task, "greedy", stack);
         thread.setUncaughtExceptionHandler((failed, error) -> { });
+        threads.add(thread);
         thread.start();
         return thread;
+    }
+
+    static void releaseThreads() throws InterruptedException {
+        isReleasing = true;
+        for (Thread thread : threads) thread.join();
+        threads.clear();
+        isReleasing = false;
     }
 
     static Taker refused(Class<? extends Throwable> with, Taker taker) {
@@ -198,10 +204,13 @@ public class Greedy {
         new Greed("huge class files", 2, refused(Error.class, n -> new Loader().define(new byte[30 << 20]))),
     };
 
-    static void seed(long seed) {
+    // Shows that each greed works. And a class that is first needed when something has run out would stay unusable.
+    static void rehearse(long seed) throws Throwable {
         random = new Random(seed);
-        // A class whose initializer has run out of something stays unusable.
-        sink = Files.exists(Path.of(URI.create("jrt:/")));
+        for (Greed greed : GREEDS) {
+            for (int count = 0; count < Math.min(greed.most, 2); count++) greed.taker.take(count);
+            dropAll();
+        }
     }
 
     static int greeds() { return GREEDS.length; }
@@ -209,7 +218,7 @@ public class Greedy {
     static String nameOf(int greed) { return GREEDS[greed].name; }
 
     // Returns how many it got. Half the time it keeps them, for a few turns.
-    static int take(int which) {
+    static int take(int which) throws InterruptedException {
         Greed greed = GREEDS[which];
         boolean keeps = random.nextBoolean();
         List<Object> hoard = new ArrayList<>();
@@ -222,22 +231,20 @@ public class Greedy {
                 if (keeps) hoard.add(taken);
             }
         } catch (Throwable refusal) {
-            lastRefusal = refusal.getClass();
+            sink = null;
         }
         reserve = null;
         hoards.add(hoard);
         if (hoards.size() > 4) hoards.remove(random.nextInt(hoards.size()));
-        if (random.nextInt(6) == 0) released.release(released.getQueueLength());
+        if (random.nextInt(6) == 0) releaseThreads();
         return count;
     }
-
-    static String lastRefusal() { return lastRefusal.getName(); }
 
     static void dropAll() throws InterruptedException, IOException {
         hoards.clear();
         for (Closeable open : unclosed) open.close();
         unclosed.clear();
-        released.release(released.getQueueLength());
+        releaseThreads();
         System.gc();
         Thread.sleep(20);
     }
