@@ -1,7 +1,7 @@
 # libdemi.so, which hosts know as demi::demi.
 include(GNUInstallDirs)
 
-add_library(libdemi SHARED runtime/shared_library.cpp)
+add_library(libdemi SHARED runtime/api/shared_library.cpp)
 add_library(demi::demi ALIAS libdemi)
 set_target_properties(libdemi PROPERTIES OUTPUT_NAME demi EXPORT_NAME demi VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)

@@ -9,10 +9,10 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/host.h"
 #include "runtime/natives/io/readable_paths.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

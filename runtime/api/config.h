@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/log.h"
-#include "runtime/vm_config.h"
+#include "runtime/options/vm_config.h"
 
 struct demi_config {
   std::vector<std::string> options;

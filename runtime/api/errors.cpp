@@ -2,10 +2,10 @@
 
 #include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

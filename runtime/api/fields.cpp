@@ -1,4 +1,4 @@
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
 
 #include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"

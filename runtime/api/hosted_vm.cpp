@@ -3,11 +3,11 @@
 #include <csignal>
 
 #include "core/base/clock.h"
-#include "runtime/boot.h"
 #include "runtime/natives/internal/signal.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
 #include "runtime/threads/mapping_faults.h"
 #include "runtime/threads/thread_registry.h"
+#include "runtime/vm/boot.h"
 
 demi_vm::demi_vm(const demi_config& config)
     : settings(demi::settingsFor(config)),

@@ -9,11 +9,11 @@
 #include "runtime/api/members.h"
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/floating_point.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/os_thread.h"
-#include "runtime/vm.h"
 
 // A Vm, and what a host holds of it.
 struct demi_vm : demi::Pinned {

@@ -1,11 +1,11 @@
 // Running a program as `java` does, which differs from a call in what becomes of an exception.
 #include "runtime/api/hosted_vm.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/strings.h"
 #include "runtime/threads/uncaught.h"
 
 namespace demi {

@@ -5,7 +5,7 @@
 // in registers, and it hands over whatever it finds unusual before that has had any effect.
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/support/calls.h"
+#include "runtime/objects/calls.h"
 #include "runtime/tiering/call_plan.h"
 
 struct demi_method final : demi::HeldMember {

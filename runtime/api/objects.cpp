@@ -3,9 +3,9 @@
 
 #include "runtime/api/hosted_vm.h"
 #include "runtime/natives/internal/direct_buffer.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "core/base/clock.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 

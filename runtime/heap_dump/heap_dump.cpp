@@ -17,12 +17,12 @@
 #include "core/model/loader.h"
 #include "gc/roots.h"
 #include "runtime/heap_dump/hprof_writer.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/backtrace.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/jdk/well_known.h"
+#include "runtime/objects/backtrace.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
-#include "runtime/vm_heap_host.h"
+#include "runtime/vm/vm_heap_host.h"
 
 namespace demi {
 namespace {

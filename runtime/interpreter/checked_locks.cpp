@@ -1,6 +1,6 @@
 #include "runtime/interpreter/checked_locks.h"
 
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
 

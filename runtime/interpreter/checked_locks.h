@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/interpreter/frame.h"
+#include "runtime/threads/interpreter_frame.h"
 
 // A frame may exit only monitors that it has entered, and must have exited them all when it ends. Most
 // methods are known to keep to that. These are for the frames of the others, which

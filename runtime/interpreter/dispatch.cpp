@@ -13,13 +13,13 @@
 #include "runtime/interpreter/checked_locks.h"
 #include "runtime/interpreter/operations.h"
 #include "runtime/interpreter/slow_paths.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/jdk/well_known.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

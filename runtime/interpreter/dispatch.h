@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/interpreter/frame.h"
+#include "runtime/threads/interpreter_frame.h"
 
 namespace demi {
 

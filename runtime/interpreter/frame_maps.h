@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/model/root_table.h"
-#include "runtime/interpreter/frame.h"
+#include "runtime/threads/interpreter_frame.h"
 
 namespace demi {
 

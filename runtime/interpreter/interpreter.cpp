@@ -4,15 +4,15 @@
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/quickening.h"
 #include "runtime/jni/native_methods.h"
+#include "runtime/loader/foreign_function.h"
 #include "runtime/loader/metadata_limit.h"
-#include "runtime/natives/foreign_function.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/interpreter/frame.h"
+#include "runtime/threads/interpreter_frame.h"
 
 // The ways into the interpreter. None throws: a Java exception is left in Thread::pendingException.
 namespace demi {

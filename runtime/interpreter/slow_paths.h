@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/interpreter/frame.h"
+#include "runtime/threads/interpreter_frame.h"
 
 // What the dispatch loop calls out for. Each takes the thread's newest frame, with its pc and sp saved, and
 // leaves an exception pending instead of throwing if it is noexcept.

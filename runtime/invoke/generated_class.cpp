@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "runtime/invoke/bootstrap.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

@@ -13,15 +13,15 @@
 #include "runtime/invoke/linkers.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/shortcuts.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "runtime/invoke/member_name.h"
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/loader/settlement.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

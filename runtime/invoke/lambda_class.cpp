@@ -6,10 +6,10 @@
 #include "runtime/invoke/lambda.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/shortcuts.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/calls.h"
-#include "runtime/vm.h"
+#include "runtime/jdk/well_known.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/calls.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "core/base/mutex.h"
 #include "runtime/invoke/generated_class.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

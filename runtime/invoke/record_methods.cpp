@@ -2,9 +2,9 @@
 
 #include "runtime/invoke/concatenation.h"
 #include "runtime/invoke/shortcuts.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "runtime/jni/functions.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/support/allocation.h"
+#include "runtime/objects/allocation.h"
 
 namespace demi {
 namespace {

@@ -1,10 +1,10 @@
 // JNI's calls of methods and constructors, and its access to fields.
-#include "runtime/support/calls.h"
+#include "runtime/objects/calls.h"
 
 #include <cstdarg>
 
 #include "runtime/jni/functions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

@@ -4,9 +4,9 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/reflect/members.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/stack_walk.h"
 
 namespace demi {
 namespace {

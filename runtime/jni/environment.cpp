@@ -3,10 +3,10 @@
 #include "core/model/root_table.h"
 #include "runtime/jni/process.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -9,7 +9,7 @@
 #include "compiler/foreign_function.h"
 #include "core/base/function_ref.h"
 #include "core/classfile/descriptor.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/threads/floating_point.h"
 #include "runtime/threads/java_thread.h"
 

@@ -3,16 +3,16 @@
 #include <csignal>
 #include <cstdio>
 
-#include "runtime/boot.h"
 #include "runtime/jni/functions.h"
 #include "runtime/jni/host_options.h"
 #include "runtime/jni/process.h"
+#include "runtime/objects/calls.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
 #include "runtime/options/vm_options.h"
-#include "runtime/support/calls.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
+#include "runtime/vm/boot.h"
 
 namespace demi {
 namespace {

@@ -10,11 +10,11 @@
 #include "runtime/jni/libjvm_name.h"
 #include "runtime/jni/process.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/stack_walk.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -6,9 +6,9 @@
 #include "runtime/jni/c_call.h"
 #include "runtime/jni/environment.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/natives/foreign_function.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/strings.h"
+#include "runtime/loader/foreign_function.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

@@ -8,11 +8,11 @@
 #include "runtime/jni/process.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/internal/direct_buffer.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "core/base/process_locks.h"
 #include "runtime/jni/functions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

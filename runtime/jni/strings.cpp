@@ -1,13 +1,13 @@
 // JNI's functions on strings, whose characters are always copied.
-#include "runtime/support/strings.h"
+#include "runtime/objects/strings.h"
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "core/classfile/modified_utf8.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/jni/functions.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/vm.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

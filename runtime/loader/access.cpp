@@ -3,8 +3,8 @@
 #include "runtime/loader/module_access.h"
 #include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -10,10 +10,10 @@
 #include "runtime/loader/dispatch_tables.h"
 #include "runtime/loader/field_layout.h"
 #include "runtime/loader/module_access.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

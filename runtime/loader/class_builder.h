@@ -3,7 +3,7 @@
 #include "core/classfile/class_file.h"
 #include "core/model/class.h"
 #include "core/model/handle.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
 
 // Makes the metadata of classes, which nobody can find yet.
 namespace demi {

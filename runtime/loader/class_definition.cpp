@@ -10,11 +10,11 @@
 #include "runtime/loader/hierarchy.h"
 #include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/supertypes.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

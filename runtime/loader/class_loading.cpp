@@ -2,17 +2,17 @@
 
 #include <optional>
 
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_definition.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/modules.h"
 #include "runtime/loader/names.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -10,11 +10,11 @@
 #include "gc/heap.h"
 #include "runtime/loader/hierarchy.h"
 #include "runtime/loader/metadata_limit.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 

@@ -3,12 +3,12 @@
 #include <bit>
 
 #include "gc/heap.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_builder.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/metadata_limit.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/vm.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

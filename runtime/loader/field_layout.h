@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/class.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
 
 namespace demi {
 

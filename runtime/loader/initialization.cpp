@@ -4,15 +4,15 @@
 
 #include "core/base/clock.h"
 #include "core/base/log.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/vm.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

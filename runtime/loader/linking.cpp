@@ -10,8 +10,8 @@
 #include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/vm.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

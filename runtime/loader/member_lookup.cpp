@@ -8,7 +8,7 @@
 #include "runtime/loader/linking.h"
 #include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 
 namespace demi {
 namespace {

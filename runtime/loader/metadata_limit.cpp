@@ -1,13 +1,13 @@
 #include "runtime/loader/metadata_limit.h"
 
 #include "gc/heap.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/string_table.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/string_table.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 
 #include "core/model/loader.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
 #include "runtime/loader/names.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

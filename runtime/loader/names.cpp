@@ -1,11 +1,11 @@
 #include "runtime/loader/names.h"
 
 #include "core/classfile/modified_utf8.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
+#include "runtime/jdk/well_known.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

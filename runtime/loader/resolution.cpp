@@ -6,8 +6,8 @@
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/settlement.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -6,15 +6,15 @@
 #include "core/base/unsigned5.h"
 #include "core/classfile/byte_reader.h"
 #include "core/classfile/jimage.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {

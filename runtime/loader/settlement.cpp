@@ -1,13 +1,13 @@
 #include "runtime/loader/settlement.h"
 
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/metadata_limit.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/backtrace.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/backtrace.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -3,7 +3,7 @@
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/module_access.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "runtime/support/calls.h"
+#include "runtime/objects/calls.h"
 
 namespace demi {
 

@@ -1,13 +1,13 @@
 #include "runtime/natives/values.h"
 
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/names.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 

@@ -6,7 +6,7 @@
 
 #include "core/base/flag_table.h"
 #include "core/base/split.h"
-#include "runtime/vm_config.h"
+#include "runtime/options/vm_config.h"
 
 namespace demi {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "core/base/os_memory.h"
 #include "core/base/split.h"
-#include "runtime/vm_config.h"
+#include "runtime/options/vm_config.h"
 
 // cmake/Jdk.cmake defines it.
 #ifndef DEMI_JAVA_HOME

@@ -4,7 +4,7 @@
 
 #include "core/base/flag_table.h"
 #include "runtime/options/log_options.h"
-#include "runtime/vm_config.h"
+#include "runtime/options/vm_config.h"
 
 namespace demi {
 

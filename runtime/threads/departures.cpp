@@ -6,10 +6,10 @@
 // objects. It takes each as its own in turn, and ends it in the usual way.
 #include "core/base/clock.h"
 #include "core/model/root_table.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

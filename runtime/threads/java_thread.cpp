@@ -7,11 +7,11 @@
 #include "core/base/flags.h"
 #include "core/base/quota.h"
 #include "gc/heap.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/jdk/well_known.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

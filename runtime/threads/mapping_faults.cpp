@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "core/base/process_locks.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

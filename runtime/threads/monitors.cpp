@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor_table.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -8,9 +8,9 @@
 #include <new>
 #include <vector>
 
+#include "runtime/parts/vm.h"
 #include "runtime/threads/floating_point.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

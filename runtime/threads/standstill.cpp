@@ -12,10 +12,10 @@
 
 #include "core/base/clock.h"
 #include "core/model/method.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/mapping_faults.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

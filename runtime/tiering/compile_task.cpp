@@ -5,9 +5,9 @@
 
 #include "core/model/loader.h"
 #include "gc/heap.h"
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
 #include "runtime/tiering/memory_shortage.h"

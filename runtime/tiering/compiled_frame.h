@@ -7,7 +7,7 @@
 #include "codecache/nmethod.h"
 #include "core/base/mutex.h"
 #include "core/model/slot.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/stack_walk.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/eliminated_objects.h"
 

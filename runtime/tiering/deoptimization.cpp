@@ -7,7 +7,7 @@
 #include "core/model/profile.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/interpreter/slow_paths.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/tiering/jit.h"
 #include "runtime/tiering/memory_shortage.h"
 

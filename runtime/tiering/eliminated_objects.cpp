@@ -3,9 +3,9 @@
 #include "core/classfile/error_route.h"
 #include "core/model/class.h"
 #include "runtime/interpreter/interpreter.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/tiering/compiled_frame.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/model/class.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
 #include "runtime/tiering/memory_shortage.h"

@@ -4,6 +4,7 @@
 #include "compiler/codegen/stubs.h"
 #include "core/base/flags.h"
 #include "core/base/log.h"
+#include "runtime/parts/vm.h"
 #include "runtime/tiering/code_pressure.h"
 #include "runtime/tiering/compile_commands.h"
 #include "runtime/tiering/compile_queue.h"
@@ -12,7 +13,6 @@
 #include "runtime/tiering/installed_code.h"
 #include "runtime/tiering/policy.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
 
 // The life of compiled code. Counters tell the *policy* that a method is hot; it puts a task in a *queue*,
 // whose thread compiles it and has it *installed*. From then on it runs, calling the *runtime entries*, until

@@ -1,8 +1,8 @@
 #include "runtime/tiering/memory_shortage.h"
 
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 

@@ -5,13 +5,13 @@
 #include "codecache/compiled_code.h"
 #include "core/model/class_group.h"
 #include "gc/heap.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/inspection/jit_dump.h"
 #include "runtime/tiering/jit.h"
 #include "runtime/tiering/memory_shortage.h"
 #include "runtime/tiering/runtime_calls.h"
 #include "runtime/tiering/transitions.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/model/root_table.h"
 #include "core/model/slot.h"
 #include "core/model/thread.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/stack_walk.h"
 
 namespace demi {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "runtime/interpreter/interpreter.h"
-#include "runtime/natives/foreign_function.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/loader/foreign_function.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/jit.h"
 #include "runtime/tiering/memory_shortage.h"

@@ -18,7 +18,7 @@ class IncludeCheck(LauncherTest):
         self.write("core/base/a.h", '#include "gc/a.h"\n#include <runtime/b.h>\n#include "core/../gc/c.h"\n')
         self.write("gc/b.cpp", '#include "tests/gc/helper.h"\n')
         self.write("tests/gc/a_test.cpp", '#include "compiler/d.h"\n')
-        self.write("runtime/launcher/a.h", '#include "core/base/a.h"\n#include "runtime/vm.h"\n')
+        self.write("runtime/launcher/a.h", '#include "core/base/a.h"\n#include "runtime/parts/vm.h"\n')
         result = self.check()
         self.assertEqual(result.status, 1)
         self.assertEqual(
@@ -29,7 +29,7 @@ class IncludeCheck(LauncherTest):
                 "core/base/a.h:3: core/../gc/c.h is not named from the project's root",
                 "gc/b.cpp:1: tests/gc/helper.h belongs to the tests",
                 "runtime/launcher/a.h:1: core/base/a.h is not public, and the launcher is an ordinary host",
-                "runtime/launcher/a.h:2: runtime/vm.h is not public, and the launcher is an ordinary host",
+                "runtime/launcher/a.h:2: runtime/parts/vm.h is not public, and the launcher is an ordinary host",
                 "tests/gc/a_test.cpp:1: compiler/d.h is above gc/",
             ],
         )

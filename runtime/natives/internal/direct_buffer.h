@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/support/calls.h"
+#include "runtime/objects/calls.h"
 
 namespace demi {
 

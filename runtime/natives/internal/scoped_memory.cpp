@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/model/class.h"
-#include "runtime/interpreter/frame.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/parts/vm.h"
+#include "runtime/threads/interpreter_frame.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/jit.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

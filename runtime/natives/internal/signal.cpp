@@ -7,11 +7,11 @@
 
 #include "core/model/published.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

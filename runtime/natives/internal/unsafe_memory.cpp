@@ -6,7 +6,7 @@
 #include "runtime/natives/internal/unsafe.h"
 #include "runtime/natives/io/charges.h"
 #include "runtime/natives/native.h"
-#include "runtime/vm.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -1,5 +1,5 @@
 // What the class library asks about the VM that it runs on.
-#include "runtime/vm.h"
+#include "runtime/parts/vm.h"
 
 #include <unistd.h>
 
@@ -9,11 +9,11 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/stack_walk.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm_config.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
 
 namespace demi {
 namespace {

@@ -1,13 +1,13 @@
 #include "runtime/invoke/member_name.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/reflect/members.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

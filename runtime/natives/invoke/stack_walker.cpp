@@ -1,10 +1,10 @@
 #include "core/model/loader.h"
 #include "runtime/invoke/member_name.h"
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/stack_walk.h"
 
 namespace demi {
 namespace {

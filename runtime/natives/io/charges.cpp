@@ -9,10 +9,10 @@
 #include "gc/heap.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/natives/io/host_resources.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

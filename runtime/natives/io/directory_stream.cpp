@@ -8,8 +8,8 @@
 #include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 

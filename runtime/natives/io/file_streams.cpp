@@ -14,9 +14,9 @@
 #include "runtime/natives/io/system_calls.h"
 #include "runtime/natives/io/transfers.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

@@ -1,8 +1,8 @@
 #include "runtime/natives/io/held_descriptor.h"
 
 #include "runtime/natives/io/system_calls.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

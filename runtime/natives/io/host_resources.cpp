@@ -11,9 +11,9 @@
 
 #include "core/base/descriptors.h"
 #include "runtime/natives/io/host_path.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {

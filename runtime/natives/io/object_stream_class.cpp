@@ -1,8 +1,8 @@
 #include "core/model/class.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

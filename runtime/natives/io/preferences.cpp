@@ -5,7 +5,7 @@
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/system_calls.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/allocation.h"
+#include "runtime/objects/allocation.h"
 
 namespace demi {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "runtime/natives/host.h"
 #include "runtime/natives/io/canonical_path.h"
-#include "runtime/vm_config.h"
+#include "runtime/options/vm_config.h"
 
 namespace demi {
 

@@ -12,10 +12,10 @@
 #include "core/classfile/modified_utf8.h"
 #include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/host_resources.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {

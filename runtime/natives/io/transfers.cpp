@@ -10,9 +10,9 @@
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/io/shared_streams.h"
 #include "runtime/natives/io/waiting.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {

@@ -11,17 +11,17 @@
 #include <cstdlib>
 
 #include "core/base/clock.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/natives/io/canonical_path.h"
 #include "runtime/natives/io/charges.h"
 #include "runtime/natives/io/directory_stream.h"
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/system_calls.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

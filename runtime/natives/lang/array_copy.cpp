@@ -1,7 +1,7 @@
 #include "runtime/natives/lang/array_copy.h"
 
 #include "core/model/class.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

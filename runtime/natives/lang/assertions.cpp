@@ -3,11 +3,11 @@
 #include "core/model/class.h"
 #include "core/model/loader.h"
 #include "runtime/natives/values.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/fields.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

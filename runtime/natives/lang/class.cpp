@@ -1,16 +1,16 @@
 // A Class's identity and its place in the hierarchy. What it declares is in natives/reflect.
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/names.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/natives/lang/assertions.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/backtrace.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/backtrace.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

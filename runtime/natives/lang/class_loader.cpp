@@ -7,8 +7,8 @@
 #include "runtime/natives/lang/assertions.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

@@ -1,12 +1,12 @@
 // Object, String and the bit patterns of Float and Double.
 #include "core/model/class.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -1,8 +1,8 @@
 #include "gc/heap.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/natives/native.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -1,13 +1,13 @@
 // AccessController and SecurityManager.
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/stack_walk.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 

@@ -8,9 +8,9 @@
 #include "core/model/published.h"
 #include "runtime/natives/lang/bare_library.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

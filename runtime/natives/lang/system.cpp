@@ -5,11 +5,11 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/lang/array_copy.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

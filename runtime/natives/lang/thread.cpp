@@ -1,15 +1,15 @@
 #include <sched.h>
 
 #include "core/base/clock.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/backtrace.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/backtrace.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -4,11 +4,11 @@
 #include "core/model/class.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/backtrace.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
+#include "runtime/objects/backtrace.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -4,8 +4,8 @@
 #include "core/base/descriptors.h"
 #include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

@@ -13,8 +13,8 @@
 #include "core/base/machine.h"
 #include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/natives/io/charges.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/base/quota.h"
-#include "runtime/support/backtrace.h"
+#include "runtime/objects/backtrace.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -3,14 +3,14 @@
 #include <unordered_map>
 
 #include "core/base/clock.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/natives/management/thread_snapshot.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

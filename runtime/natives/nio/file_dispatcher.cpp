@@ -12,7 +12,7 @@
 #include "runtime/natives/io/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

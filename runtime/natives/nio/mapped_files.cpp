@@ -13,12 +13,12 @@
 #include "runtime/natives/io/transfers.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/mapping_faults.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {

@@ -9,7 +9,7 @@
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/unix_exception.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

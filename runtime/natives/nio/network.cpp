@@ -7,9 +7,9 @@
 
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
 
 namespace demi {
 namespace {

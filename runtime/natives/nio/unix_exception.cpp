@@ -1,8 +1,8 @@
 #include "runtime/natives/nio/unix_exception.h"
 
-#include "runtime/support/allocation.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
 
 namespace demi {
 

@@ -13,8 +13,8 @@
 #include "runtime/natives/io/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/unix_exception.h"
-#include "runtime/support/allocation.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

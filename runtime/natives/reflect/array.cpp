@@ -2,9 +2,9 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/reflect/values.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

@@ -1,13 +1,13 @@
 // What java.lang.Class tells of a class's members, annotations and generic signature.
 #include "runtime/invoke/generated_class.h"
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/reflect/members.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -1,16 +1,16 @@
 // What java.lang.Class tells of a class's place among others: inner and enclosing classes, nests and sealing.
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/reflect/members.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

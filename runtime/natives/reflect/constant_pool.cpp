@@ -1,14 +1,14 @@
 // jdk.internal.reflect.ConstantPool, from which annotations are parsed. Its constantPoolOop is the mirror.
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/loader/well_known.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/reflect/members.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -1,8 +1,8 @@
 #include "runtime/natives/reflect/values.h"
 
-#include "runtime/invoke/traits.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
+#include "runtime/jdk/traits.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -1,5 +1,5 @@
 #include "runtime/natives/zip/zlib_buffers.h"
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
 
 namespace demi {
 namespace {

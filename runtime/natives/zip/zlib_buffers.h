@@ -10,8 +10,8 @@
 #include "runtime/natives/io/host_path.h"
 #include "runtime/natives/io/host_resources.h"
 #include "runtime/natives/native.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/vm.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 
 // zlib works on Java's arrays in place. Long work is cut into slices, with a poll between them, at which the
 // arrays may move. Java has checked the bounds.

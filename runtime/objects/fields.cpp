@@ -1,10 +1,10 @@
-#include "runtime/support/fields.h"
+#include "runtime/objects/fields.h"
 
 #include <fmt/core.h>
 
 #include "core/model/class.h"
 #include "core/model/loader.h"
-#include "runtime/support/calls.h"
+#include "runtime/objects/calls.h"
 
 namespace demi {
 namespace {

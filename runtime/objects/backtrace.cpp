@@ -1,4 +1,4 @@
-#include "runtime/support/backtrace.h"
+#include "runtime/objects/backtrace.h"
 
 #include <algorithm>
 
@@ -7,15 +7,15 @@
 #include "core/model/class.h"
 #include "core/model/loader.h"
 #include "core/model/root_table.h"
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

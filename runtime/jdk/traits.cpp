@@ -1,4 +1,4 @@
-#include "runtime/invoke/traits.h"
+#include "runtime/jdk/traits.h"
 
 #include "core/model/loader.h"
 

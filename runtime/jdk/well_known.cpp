@@ -1,11 +1,11 @@
-#include "runtime/loader/well_known.h"
+#include "runtime/jdk/well_known.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/model/class.h"
-#include "runtime/vm_config.h"
+#include "runtime/options/vm_config.h"
 
 namespace demi {
 namespace {

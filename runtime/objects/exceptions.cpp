@@ -1,23 +1,23 @@
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 
 #include <iterator>
 #include <vector>
 
 #include "core/classfile/instruction.h"
 #include "core/model/loader.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/backtrace.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/failed_checks.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/out_of_memory.h"
-#include "runtime/support/stack_walk.h"
-#include "runtime/support/strings.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/backtrace.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/failed_checks.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
+#include "runtime/vm/out_of_memory.h"
 
 namespace demi {
 namespace {

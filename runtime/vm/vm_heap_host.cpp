@@ -1,14 +1,14 @@
-#include "runtime/vm_heap_host.h"
+#include "runtime/vm/vm_heap_host.h"
 
 #include "core/base/flags.h"
 #include "runtime/interpreter/frame_maps.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/support/stack_walk.h"
-#include "runtime/support/string_table.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/objects/string_table.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
 
 namespace demi {
 

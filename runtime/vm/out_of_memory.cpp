@@ -1,4 +1,4 @@
-#include "runtime/support/out_of_memory.h"
+#include "runtime/vm/out_of_memory.h"
 
 #include <spawn.h>
 #include <sys/stat.h>
@@ -14,9 +14,9 @@
 #include "core/base/log.h"
 #include "core/base/split.h"
 #include "runtime/heap_dump/heap_dump.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

@@ -1,14 +1,14 @@
-#include "runtime/support/calls.h"
+#include "runtime/objects/calls.h"
 
 #include <algorithm>
 
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm.h"
 
 namespace demi {
 

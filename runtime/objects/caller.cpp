@@ -1,11 +1,11 @@
 // Reflection can call itself to any depth, and then asks for its caller at each level. So that this is not
 // quadratic, a long search leaves its answer in a frame that it passed, where later ones stop.
-#include "runtime/support/caller.h"
+#include "runtime/objects/caller.h"
 
 #include "core/model/class.h"
-#include "runtime/interpreter/frame.h"
-#include "runtime/invoke/traits.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/jdk/traits.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/threads/interpreter_frame.h"
 #include "runtime/tiering/jit.h"
 
 namespace demi {

@@ -1,7 +1,7 @@
-#include "runtime/natives/foreign_function.h"
+#include "runtime/loader/foreign_function.h"
 
 #include "runtime/loader/group_state.h"
-#include "runtime/support/exceptions.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -1,15 +1,15 @@
-#include "runtime/support/failed_checks.h"
+#include "runtime/objects/failed_checks.h"
 
 #include "core/model/class.h"
 #include "core/model/loader.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/access.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/backtrace.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/backtrace.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

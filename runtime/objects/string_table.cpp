@@ -1,4 +1,4 @@
-#include "runtime/support/string_table.h"
+#include "runtime/objects/string_table.h"
 
 #include <algorithm>
 #include <bit>

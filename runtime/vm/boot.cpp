@@ -1,17 +1,17 @@
-#include "runtime/boot.h"
+#include "runtime/vm/boot.h"
 
 #include "core/model/root_table.h"
 #include "gc/heap.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_definition.h"
 #include "runtime/loader/saved_modules.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/fields.h"
-#include "runtime/support/strings.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm.h"
-#include "runtime/vm_config.h"
 
 namespace demi {
 namespace {

@@ -1,13 +1,13 @@
-#include "runtime/support/allocation.h"
+#include "runtime/objects/allocation.h"
 
 #include <algorithm>
 
 #include "gc/heap.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/vm.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {

@@ -1,6 +1,6 @@
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/stack_walk.h"
 
-#include "runtime/interpreter/frame.h"
+#include "runtime/threads/interpreter_frame.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/tiering/jit.h"
 

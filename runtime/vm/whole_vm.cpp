@@ -1,5 +1,3 @@
-#include "runtime/vm.h"
-
 #include <unistd.h>
 
 #include <memory>
@@ -9,18 +7,19 @@
 #include "core/base/log.h"
 #include "core/base/quota.h"
 #include "gc/heap.h"
-#include "runtime/boot.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/loader/well_known.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/string_table.h"
 #include "runtime/options/flag_reports.h"
-#include "runtime/support/calls.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/string_table.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/vm_config.h"
-#include "runtime/vm_heap_host.h"
+#include "runtime/vm/boot.h"
+#include "runtime/vm/vm_heap_host.h"
 
 namespace demi {
 namespace {

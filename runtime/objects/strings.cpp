@@ -1,4 +1,4 @@
-#include "runtime/support/strings.h"
+#include "runtime/objects/strings.h"
 
 #include <algorithm>
 #include <climits>
@@ -6,13 +6,13 @@
 #include "core/base/utf8.h"
 #include "core/classfile/modified_utf8.h"
 #include "core/model/class.h"
+#include "runtime/jdk/well_known.h"
 #include "runtime/loader/metadata_limit.h"
-#include "runtime/loader/well_known.h"
-#include "runtime/support/allocation.h"
-#include "runtime/support/exceptions.h"
-#include "runtime/support/string_table.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/string_table.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/vm.h"
 
 namespace demi {
 namespace {

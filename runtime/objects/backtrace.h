@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/model/handle.h"
-#include "runtime/support/stack_walk.h"
+#include "runtime/objects/stack_walk.h"
 
 // Stack traces. Most are never looked at, so recording one costs a word for each frame, and names and line
 // numbers wait until Java asks for them.
