@@ -2,13 +2,13 @@
 #include <map>
 
 #include "core/base/arena.h"
+#include "core/base/split.h"
 #include "core/classfile/class_file.h"
 #include "core/classfile/jasmin.h"
 #include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/natives/host.h"
-#include "runtime/natives/io/readable_paths.h"
+#include "runtime/natives/files/readable_paths.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
@@ -27,7 +27,7 @@ Loader& chosenLoader(demi_vm& vm, JavaThread& thread, demi_ref loader) {
                                          : vm.instanceOf(thread, loader, "java/lang/ClassLoader"));
 }
 
-Handle urlOfPath(JavaThread& thread, const std::string& path) {
+Handle urlOfPath(JavaThread& thread, std::string_view path) {
   const Handle file =
       construct(thread, "java/io/File", "(Ljava/lang/String;)V", newStringFromUtf8(thread, path));
   return callVirtual<Handle>(thread, callVirtual<Handle>(thread, file, "toURI", "()Ljava/net/URI;"), "toURL",
@@ -128,7 +128,7 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
   return enterVm(vm, [&](JavaThread& thread) {
     required(loader, "loader");
     std::vector<Handle> urls;
-    for (const std::string& entry : splitText(class_path != nullptr ? class_path : "", ':')) {
+    for (const std::string_view entry : splitAll(class_path != nullptr ? class_path : "", ':')) {
       if (entry.empty()) continue;
       thread.vm.local<ReadablePaths>().add(entry);
       urls.push_back(urlOfPath(thread, entry));

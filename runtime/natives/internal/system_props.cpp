@@ -8,7 +8,6 @@
 
 #include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/objects/allocation.h"
@@ -16,6 +15,7 @@
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/os/system_info.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {

@@ -4,8 +4,8 @@
 
 #include "core/base/quota.h"
 #include "runtime/natives/internal/unsafe.h"
-#include "runtime/natives/io/charges.h"
 #include "runtime/natives/native.h"
+#include "runtime/natives/resources/charges.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {

@@ -1,7 +1,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/system_calls.h"
 #include "runtime/natives/native.h"
 
 namespace demi {

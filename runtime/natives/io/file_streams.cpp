@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/held_descriptor.h"
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/natives/io/system_calls.h"
-#include "runtime/natives/io/transfers.h"
+#include "runtime/natives/files/held_descriptor.h"
+#include "runtime/natives/files/host_path.h"
+#include "runtime/natives/files/system_calls.h"
+#include "runtime/natives/files/transfers.h"
 #include "runtime/natives/native.h"
+#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/host_path.h"
+#include "runtime/natives/files/system_calls.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
 

@@ -12,15 +12,16 @@
 
 #include "core/base/clock.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/natives/io/canonical_path.h"
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/directory_stream.h"
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/addresses.h"
+#include "runtime/natives/files/directory_stream.h"
+#include "runtime/natives/files/host_path.h"
+#include "runtime/natives/files/system_calls.h"
 #include "runtime/natives/native.h"
+#include "runtime/natives/resources/charges.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
+#include "runtime/os/canonical_path.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {

@@ -9,8 +9,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
+#include "core/base/split.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/objects/allocation.h"
@@ -18,6 +18,7 @@
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/os/system_info.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {
@@ -73,10 +74,9 @@ std::optional<ProcessStatus> statusOfProcess(int64_t pid, int64_t bootMillis = b
   // The second field is a name in parentheses, which may contain anything.
   const size_t nameEnd = line.rfind(')');
   if (nameEnd == std::string::npos) return std::nullopt;
-  const std::vector<std::string> fields = splitText(std::string_view(line).substr(nameEnd), ' ');
-  const auto field = [&](size_t number) {
-    return leadingNumber(fields[number - 2].c_str());
-  };  // as in proc(5)
+  const std::vector fields = splitAll(std::string_view(line).substr(nameEnd), ' ');
+  // Numbered as in proc(5).
+  const auto field = [&](size_t number) { return leadingNumber(fields[number - 2].data()); };
   if (fields.size() <= 20) return std::nullopt;
   const int64_t ticksPerSecond = sysconf(_SC_CLK_TCK);
   return ProcessStatus{.parent = field(4),
@@ -136,7 +136,11 @@ void describeCommand(JavaThread& thread, const Handle& info, const std::string& 
   const std::vector<std::string> words = [&] {
     // It is read from the other process's memory, which may be on disk.
     const BlockingScope blocking(thread);
-    return splitText(readSystemFile(directory + "/cmdline"), '\0');
+    const std::string line = readSystemFile(directory + "/cmdline");
+    std::vector parts = splitAll(line, '\0');
+    // The last word ends with a NUL too, unless the process has overwritten it.
+    if (parts.back().empty()) parts.pop_back();
+    return std::vector<std::string>(parts.begin(), parts.end());
   }();
   std::string command = linkTarget(directory + "/exe");
   if (command.empty() && !words.empty()) command = words.front();

@@ -6,9 +6,9 @@
 
 #include "core/base/flags.h"
 #include "core/model/published.h"
-#include "runtime/natives/lang/bare_library.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/os/bare_library.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 

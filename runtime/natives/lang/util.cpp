@@ -2,10 +2,10 @@
 #include <ctime>
 
 #include "core/base/descriptors.h"
-#include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
+#include "runtime/os/system_info.h"
 
 namespace demi {
 namespace {

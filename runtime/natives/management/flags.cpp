@@ -6,7 +6,7 @@
 #include "gc/heap.h"
 #include "runtime/heap_dump/heap_dump.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/files/host_path.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/objects/exceptions.h"

@@ -11,9 +11,9 @@
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
 #include "core/base/machine.h"
-#include "runtime/natives/host.h"
 #include "runtime/natives/native.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/os/system_info.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {

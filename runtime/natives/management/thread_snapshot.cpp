@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "runtime/jdk/well_known.h"
-#include "runtime/natives/io/charges.h"
+#include "runtime/natives/resources/charges.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"

@@ -5,13 +5,14 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "runtime/natives/io/held_descriptor.h"
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/natives/io/transfers.h"
-#include "runtime/natives/io/waiting.h"
+#include "runtime/natives/addresses.h"
+#include "runtime/natives/files/held_descriptor.h"
+#include "runtime/natives/files/host_path.h"
+#include "runtime/natives/files/transfers.h"
+#include "runtime/natives/files/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/fields.h"
 
 namespace demi {

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/system_calls.h"
 
 // The natives of sun.nio.ch answer with a count, or with one of the codes of sun.nio.ch.IOStatus.
 namespace demi {

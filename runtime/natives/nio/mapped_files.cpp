@@ -6,13 +6,13 @@
 #include <algorithm>
 
 #include "core/base/os_memory.h"
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/held_descriptor.h"
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/natives/io/transfers.h"
+#include "runtime/natives/addresses.h"
+#include "runtime/natives/files/held_descriptor.h"
+#include "runtime/natives/files/transfers.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
+#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/options/vm_config.h"

@@ -5,10 +5,11 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/addresses.h"
+#include "runtime/natives/files/host_path.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/unix_exception.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/fields.h"
 
 namespace demi {

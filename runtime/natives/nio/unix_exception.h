@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/files/host_path.h"
 
 // The natives of sun.nio.fs report errno in a UnixException, which Java then words for the file concerned.
 namespace demi {

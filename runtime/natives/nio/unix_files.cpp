@@ -9,14 +9,15 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/directory_stream.h"
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/natives/io/transfers.h"
+#include "runtime/natives/addresses.h"
+#include "runtime/natives/files/directory_stream.h"
+#include "runtime/natives/files/host_path.h"
+#include "runtime/natives/files/transfers.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/unix_exception.h"
 #include "runtime/natives/nio/watch_service.h"
+#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/host_resources.h"
 
 namespace demi {
 namespace {

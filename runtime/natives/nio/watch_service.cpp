@@ -8,11 +8,11 @@
 #include <cerrno>
 #include <cstddef>
 
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/natives/io/waiting.h"
+#include "runtime/natives/files/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/unix_exception.h"
+#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/parts/vm.h"
 

@@ -6,10 +6,10 @@
 #include <memory>
 
 #include "core/base/function_ref.h"
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/addresses.h"
 #include "runtime/natives/native.h"
+#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/natives/io/waiting.h"
+#include "runtime/natives/files/waiting.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -10,7 +10,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -10,24 +8,12 @@
 
 #include "core/base/mutex.h"
 #include "core/base/quota.h"
+#include "runtime/os/file_kind.h"
 
 namespace demi {
 
 class JavaThread;
 class Vm;
-
-enum class FileKind : uint8_t {
-  Unknown,
-  Folder,
-  Stored,   // a regular file or a disk
-  Endless,  // a device that never waits and never runs out, such as /dev/zero
-  // These three are streams, on which a read or a write can wait for ever.
-  Pipe,
-  Socket,
-  OtherStream,  // a terminal, another device, or an eventfd and its like
-};
-
-FileKind fileKindOf(const struct stat& status);
 
 struct OpenFile {
   FileKind kind = FileKind::Unknown;

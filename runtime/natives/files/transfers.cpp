@@ -1,4 +1,4 @@
-#include "runtime/natives/io/transfers.h"
+#include "runtime/natives/files/transfers.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -7,10 +7,10 @@
 
 #include <cerrno>
 
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/natives/io/shared_streams.h"
-#include "runtime/natives/io/waiting.h"
+#include "runtime/natives/files/waiting.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/os/shared_streams.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
@@ -38,14 +38,6 @@ CallResult writeToHost(JavaThread& thread, int descriptor, std::span<const iovec
   return {.value = total, .error = 0};
 }
 
-void dropFirstBytes(std::span<iovec>& buffers, size_t count) {
-  for (; !buffers.empty() && count >= buffers.front().iov_len; buffers = buffers.subspan(1))
-    count -= buffers.front().iov_len;
-  if (buffers.empty()) return;
-  iovec& rest = buffers.front();
-  rest = {.iov_base = static_cast<char*>(rest.iov_base) + count, .iov_len = rest.iov_len - count};
-}
-
 // A terminal can be set so that a read gives up after a while, of which poll knows nothing.
 int readTimeoutMillis(int descriptor) {
   constexpr int kMillisPerUnit = 100;
@@ -59,7 +51,9 @@ int readTimeoutMillis(int descriptor) {
 CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer& transfer) {
   const bool isShared = !file.isOwned && file.isStream() && transfer.position == kAtCurrentPosition;
   const auto attempt = [&] {
-    return isShared ? transferShared(thread, file.kind, transfer) : transfer.run();
+    if (!isShared) return transfer.run();
+    return transferShared(file.kind, transfer, HostResources::of(thread).turnAt(transfer.descriptor),
+                          thread.vm.config().ownsProcess);
   };
   const auto size = static_cast<int64_t>(transfer.size());
   for (;;) {

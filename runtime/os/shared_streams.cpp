@@ -3,7 +3,7 @@
 // another reader can take the data, or another writer the room, and the call that follows then waits where
 // nothing wakes it. Linux has a way to not wait in a single call for sockets, and since 6.4 for most pipes.
 // Any other pipe, and a terminal, can be opened a second time, with flags of its own.
-#include "runtime/natives/io/shared_streams.h"
+#include "runtime/os/shared_streams.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -16,10 +16,6 @@
 #include <climits>
 
 #include "core/base/descriptors.h"
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/options/vm_config.h"
-#include "runtime/parts/vm.h"
-#include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {
@@ -71,8 +67,7 @@ int openPrivately(FileKind kind, const Transfer& transfer) {
 
 // The last resort. The VM's threads take turns, so that at least they cannot make each other wait. Once poll
 // says that a pipe has room, that is room for PIPE_BUF bytes.
-int64_t transferInTurn(JavaThread& thread, Transfer transfer) {
-  Mutex& turn = HostResources::of(thread).turnAt(transfer.descriptor);
+int64_t transferInTurn(Mutex& turn, Transfer transfer) {
   if (!turn.tryLock()) {
     poll(nullptr, 0, 1);
     return failWith(EAGAIN);
@@ -86,32 +81,7 @@ int64_t transferInTurn(JavaThread& thread, Transfer transfer) {
 
 }  // namespace
 
-size_t Transfer::size() const {
-  size_t total = 0;
-  for (const iovec& buffer : buffers) total += buffer.iov_len;
-  return total;
-}
-
-int64_t Transfer::run() const {
-  if (buffers.size() != 1) {
-    const auto count = static_cast<int>(buffers.size());
-    return position < 0 ? (isWrite ? writev : readv)(descriptor, buffers.data(), count)
-                        : (isWrite ? pwritev : preadv)(descriptor, buffers.data(), count, position);
-  }
-  const auto [start, length] = buffers.front();
-  if (position < 0) return isWrite ? write(descriptor, start, length) : read(descriptor, start, length);
-  return isWrite ? pwrite(descriptor, start, length, position) : pread(descriptor, start, length, position);
-}
-
-std::span<const iovec> firstBytes(std::span<const iovec> buffers, size_t limit, iovec& head) {
-  size_t count = 0;
-  for (size_t total = 0; count < buffers.size() && (total += buffers[count].iov_len) <= limit;) ++count;
-  if (count > 0) return buffers.first(count);
-  head = {.iov_base = buffers.front().iov_base, .iov_len = limit};
-  return {&head, 1};
-}
-
-int64_t transferShared(JavaThread& thread, FileKind kind, const Transfer& transfer) {
+int64_t transferShared(FileKind kind, const Transfer& transfer, Mutex& turn, bool ownsProcess) {
   if (kind != FileKind::OtherStream) {
     const int64_t result = kind == FileKind::Socket ? transferOnSocket(transfer) : transferOnPipe(transfer);
     // An old kernel, a named pipe or a sandbox refuses the call, and so does a file that C code has put in a
@@ -121,12 +91,12 @@ int64_t transferShared(JavaThread& thread, FileKind kind, const Transfer& transf
     if (result >= 0 || !isRefused) return result;
   }
   // Opening for each line would slow down printing, and a VM that owns its process ends along with it.
-  if (transfer.isWrite && thread.vm.config().ownsProcess) return transferInTurn(thread, transfer);
+  if (transfer.isWrite && ownsProcess) return transferInTurn(turn, transfer);
   if (!isReady(transfer) || !isOpenFor(transfer)) return failAsNotReady(transfer);
 
   Transfer own = transfer;
   own.descriptor = openPrivately(kind, transfer);
-  if (own.descriptor < 0) return transferInTurn(thread, transfer);
+  if (own.descriptor < 0) return transferInTurn(turn, transfer);
   const int64_t result = own.run();
   const int error = errno;
   close(own.descriptor);

@@ -6,6 +6,7 @@
 
 #include "core/base/function_ref.h"
 #include "core/model/handle.h"
+#include "runtime/os/file_kind.h"
 
 // System calls as natives make them. Each runs inside a BlockingScope, so that pauses go on without the
 // thread, and throws PendingException if the VM terminates meanwhile. None may wait for something that might
@@ -13,7 +14,6 @@
 namespace demi {
 
 class JavaThread;
-enum class FileKind : uint8_t;
 
 // Beside errno's values, so that each part of the class library reports them in its usual way.
 inline constexpr int kFilesNotGranted = 10'000;

@@ -1,11 +1,11 @@
-#include "runtime/natives/io/canonical_path.h"
+#include "runtime/os/canonical_path.h"
 
 #include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
 
-#include "runtime/natives/host.h"
+#include "core/base/split.h"
 
 namespace demi {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 // Appends the names in `rest` to the absolute path `base`, resolving "." and ".." by their spelling alone.
 std::string appendNames(std::string base, std::string_view rest) {
   if (base == "/") base.clear();
-  for (const std::string& name : splitText(rest, '/')) {
+  for (const std::string_view name : splitAll(rest, '/')) {
     if (name == "..") {
       if (!base.empty()) base.resize(base.rfind('/'));
     } else if (!name.empty() && name != ".") {

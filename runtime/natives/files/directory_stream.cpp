@@ -1,13 +1,13 @@
-#include "runtime/natives/io/directory_stream.h"
+#include "runtime/natives/files/directory_stream.h"
 
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/host_path.h"
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/addresses.h"
+#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 

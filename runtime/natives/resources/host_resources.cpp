@@ -1,8 +1,6 @@
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/resources/host_resources.h"
 
 #include <fcntl.h>
-#include <linux/major.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +8,7 @@
 #include <utility>
 
 #include "core/base/descriptors.h"
-#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/addresses.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
@@ -31,21 +29,6 @@ int pointAtNothing(int descriptor) {
 }
 
 }  // namespace
-
-FileKind fileKindOf(const struct stat& status) {
-  constexpr unsigned kKernelLogMinor = 11;
-  switch (status.st_mode & S_IFMT) {
-    case S_IFDIR: return FileKind::Folder;
-    case S_IFREG:
-    case S_IFBLK: return FileKind::Stored;
-    case S_IFIFO: return FileKind::Pipe;
-    case S_IFSOCK: return FileKind::Socket;
-    default:
-      return major(status.st_rdev) == MEM_MAJOR && minor(status.st_rdev) != kKernelLogMinor
-                 ? FileKind::Endless
-                 : FileKind::OtherStream;
-  }
-}
 
 HostResources::User::User(JavaThread& thread, int descriptor) : thread_(thread), descriptor_(descriptor) {
   HostResources& resources = of(thread);
@@ -146,10 +129,9 @@ OpenFile HostResources::describe(int descriptor) {
       return {.kind = standardKinds_.at(descriptor)};
     if (const Descriptor* entry = findOwned(descriptor)) return entry->file;
   }
-  struct stat status{};
+  const FileKind kind = fileKindOf(descriptor);
   // Using one that is not open then gives the error.
-  if (fstat(descriptor, &status) != 0) return {.kind = FileKind::Stored};
-  const FileKind kind = fileKindOf(status);
+  if (kind == FileKind::Unknown) return {.kind = FileKind::Stored};
   if (isSettled) {
     const Lock lock(mutex_);
     standardKinds_.at(descriptor) = kind;

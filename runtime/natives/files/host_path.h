@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/system_calls.h"
 
 namespace demi {
 
@@ -47,13 +47,6 @@ class HostPath {
 // systemCall for a change to a file that is open. Without the grant, that can only be one which was opened
 // for reading, or one of the host's standard streams.
 CallResult changeOpenFile(JavaThread& thread, FunctionRef<int64_t()> call);
-
-// The class library keeps native addresses in longs.
-template <class T = void>
-T* pointerAt(int64_t address) {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-inline int64_t addressOf(const void* pointer) { return reinterpret_cast<int64_t>(pointer); }
 
 CallResult truncateOpenFile(JavaThread& thread, int descriptor, int64_t size);
 

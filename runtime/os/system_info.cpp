@@ -1,4 +1,4 @@
-#include "runtime/natives/host.h"
+#include "runtime/os/system_info.h"
 
 #include <fcntl.h>
 #include <pwd.h>
@@ -43,16 +43,6 @@ std::optional<UserAccount> findUserAccount(uid_t user) {
   getpwuid_r(user, &entry, buffer.data(), buffer.size(), &found);
   if (found == nullptr) return std::nullopt;
   return UserAccount{.name = entry.pw_name, .home = entry.pw_dir};
-}
-
-std::vector<std::string> splitText(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  while (!text.empty()) {
-    const std::string_view part = text.substr(0, text.find(separator));
-    parts.emplace_back(part);
-    text.remove_prefix(part.size() + (part.size() < text.size() ? 1 : 0));
-  }
-  return parts;
 }
 
 }  // namespace demi

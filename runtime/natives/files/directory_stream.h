@@ -2,7 +2,7 @@
 
 #include <dirent.h>
 
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/system_calls.h"
 
 namespace demi {
 

@@ -1,4 +1,4 @@
-#include "runtime/natives/io/charges.h"
+#include "runtime/natives/resources/charges.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,7 +8,7 @@
 #include "core/model/class.h"
 #include "gc/heap.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"

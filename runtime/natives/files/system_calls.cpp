@@ -1,4 +1,4 @@
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/system_calls.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -10,8 +10,8 @@
 
 #include "core/base/descriptors.h"
 #include "core/classfile/modified_utf8.h"
-#include "runtime/natives/io/charges.h"
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
@@ -21,8 +21,8 @@ namespace demi {
 namespace {
 
 FileKind kindOfDescriptor(int descriptor) {
-  struct stat status{};
-  return fstat(descriptor, &status) == 0 ? fileKindOf(status) : FileKind::Stored;
+  const FileKind kind = fileKindOf(descriptor);
+  return kind != FileKind::Unknown ? kind : FileKind::Stored;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
-#include "runtime/natives/io/held_descriptor.h"
+#include "runtime/natives/files/held_descriptor.h"
 
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/system_calls.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/threads/java_thread.h"

@@ -7,9 +7,6 @@
 
 namespace demi {
 
-class JavaThread;
-enum class FileKind : uint8_t;
-
 // One read or write, as the system takes it.
 struct Transfer {
   int descriptor;
@@ -26,7 +23,7 @@ struct Transfer {
 // `head`.
 std::span<const iovec> firstBytes(std::span<const iovec> buffers, size_t limit, iovec& head);
 
-// Transfer::run for a stream of the host's, failing with EAGAIN where that would wait. The thread is blocked.
-int64_t transferShared(JavaThread& thread, FileKind kind, const Transfer& transfer);
+// Takes `count` bytes off the front of `buffers`, and then any buffers that are empty.
+void dropFirstBytes(std::span<iovec>& buffers, size_t count);
 
 }  // namespace demi

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/base/bits.h"
-#include "runtime/natives/io/system_calls.h"
+#include "runtime/natives/files/system_calls.h"
 
 // Reading and writing. No system call here waits for a stream: the thread waits apart from the call, where it
 // can be woken, and then gets EINTR. Nor does one take long, but for a write to a stored file, which is

@@ -1,4 +1,4 @@
-#include "runtime/natives/lang/bare_library.h"
+#include "runtime/os/bare_library.h"
 
 #include <dlfcn.h>
 #include <elf.h>

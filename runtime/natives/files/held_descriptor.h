@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/handle.h"
-#include "runtime/natives/io/host_resources.h"
+#include "runtime/natives/resources/host_resources.h"
 
 namespace demi {
 

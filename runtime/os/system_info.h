@@ -2,13 +2,11 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-// What several natives ask of the operating system.
+// Small questions to the operating system about the machine, the process and its user.
 namespace demi {
 
 // For the small files of /proc and /etc. Empty if it cannot be read.
@@ -23,8 +21,5 @@ struct UserAccount {
   std::string home;
 };
 std::optional<UserAccount> findUserAccount(uid_t user);
-
-// A separator at the very end begins no further part.
-std::vector<std::string> splitText(std::string_view text, char separator);
 
 }  // namespace demi

@@ -1,4 +1,4 @@
-#include "runtime/natives/io/host_path.h"
+#include "runtime/natives/files/host_path.h"
 
 #include <poll.h>
 #include <sys/syscall.h>
@@ -8,9 +8,10 @@
 #include <climits>
 #include <cstring>
 
-#include "runtime/natives/io/host_resources.h"
-#include "runtime/natives/io/readable_paths.h"
-#include "runtime/natives/io/waiting.h"
+#include "runtime/natives/addresses.h"
+#include "runtime/natives/files/readable_paths.h"
+#include "runtime/natives/files/waiting.h"
+#include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"

@@ -1,16 +1,16 @@
-#include "runtime/natives/io/readable_paths.h"
+#include "runtime/natives/files/readable_paths.h"
 
 #include <cerrno>
 
-#include "runtime/natives/host.h"
-#include "runtime/natives/io/canonical_path.h"
+#include "core/base/split.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/os/canonical_path.h"
 
 namespace demi {
 
 void ReadablePaths::add(std::string_view classPathOrEntry) {
-  for (const std::string& entry : splitText(classPathOrEntry, ':')) {
-    if (!entry.empty()) addResolved(canonicalPathOf(entry).text);
+  for (const std::string_view entry : splitAll(classPathOrEntry, ':')) {
+    if (!entry.empty()) addResolved(canonicalPathOf(std::string(entry)).text);
   }
 }
 
