@@ -31,7 +31,7 @@ endif()
 set_target_properties(demi_libjvm PROPERTIES OUTPUT_NAME jvm
                       LIBRARY_OUTPUT_DIRECTORY ${library_folder}/${DEMI_LIBJVM_FOLDER})
 demi_export_as_libjvm(demi_libjvm)
-set_source_files_properties(runtime/jni/libjvm_name.cpp PROPERTIES
+set_source_files_properties(runtime/jni/invocation/libjvm_name.cpp PROPERTIES
                             COMPILE_DEFINITIONS DEMI_LIBJVM_FOLDER="${DEMI_LIBJVM_FOLDER}")
 
 # Debian keeps JNI libraries in a folder that is named after the architecture.

@@ -6,6 +6,7 @@
 
 #include "core/base/descriptors.h"
 #include "runtime/api/hosted_vm.h"
+#include "runtime/jni/invocation/libjvm_name.h"
 #include "runtime/options/flag_reports.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
@@ -111,6 +112,7 @@ Settings settingsFor(const demi_config& config) {
                reinterpret_cast<const char*>(bytes.data()), bytes.size());
     };
   }
+  result.beforeOpeningLibrary = answerAsLibjvm;
   if (config.onExit != nullptr) {
     result.onExit = [callback = config.onExit, data = config.exitData](int status) {
       callback(data, status);

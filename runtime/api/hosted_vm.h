@@ -10,10 +10,10 @@
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
 #include "runtime/objects/exceptions.h"
-#include "runtime/parts/vm.h"
 #include "runtime/threads/floating_point.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/os_thread.h"
+#include "runtime/vm/whole_vm.h"
 
 // A Vm, and what a host holds of it.
 struct demi_vm : demi::Pinned {
@@ -51,7 +51,7 @@ struct demi_vm : demi::Pinned {
   // hold. Errors share the first, since they may last longer still.
   std::shared_ptr<demi::ReferenceTable> references;
   demi::Members members;
-  demi::Vm vm;
+  demi::WholeVm vm;
   const uint64_t serial;
   const uint64_t callMillis;
   demi::Watchdog watchdog{vm};

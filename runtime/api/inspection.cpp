@@ -6,13 +6,12 @@
 #include "runtime/loader/class_registry.h"
 #include "runtime/threads/thread_dump.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
 
 uint64_t figureOf(Vm& vm, uint32_t figure) {
-  const CodeCache& cache = vm.tiering().codeCache();
+  const CodeCache& cache = vm.codeCache();
   switch (figure) {
     case DEMI_FIGURE_HEAP_USED_BYTES: return vm.heap().usedBytes();
     case DEMI_FIGURE_HEAP_COMMITTED_BYTES: return vm.heap().committedBytes();
@@ -37,7 +36,7 @@ std::string describeHeap(Vm& vm) {
 }
 
 std::string reportOf(Vm& vm, uint32_t report) {
-  const CodeCache& cache = vm.tiering().codeCache();
+  const CodeCache& cache = vm.codeCache();
   switch (report) {
     case DEMI_REPORT_HEAP: return describeHeap(vm);
     case DEMI_REPORT_CODE_CACHE: return cache.summary();

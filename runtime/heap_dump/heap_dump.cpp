@@ -15,6 +15,7 @@
 #include "core/base/descriptors.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
+#include "gc/heap_host.h"
 #include "gc/roots.h"
 #include "runtime/heap_dump/hprof_writer.h"
 #include "runtime/jdk/well_known.h"
@@ -22,7 +23,6 @@
 #include "runtime/objects/stack_walk.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm/vm_heap_host.h"
 
 namespace demi {
 namespace {
@@ -68,7 +68,8 @@ void forEachInstanceField(const Class& type, FunctionRef<void(const Field&)> vis
 
 class HeapDumper {
  public:
-  HeapDumper(JavaThread& thread, HprofWriter& out) : thread_(thread), out_(out), host_(thread.vm) {}
+  HeapDumper(JavaThread& thread, HprofWriter& out)
+      : thread_(thread), out_(out), host_(thread.vm.heapHost()) {}
 
   void run() {
     host_.visitGroups([&](ClassGroup& group) {
@@ -275,7 +276,7 @@ class HeapDumper {
 
   JavaThread& thread_;
   HprofWriter& out_;
-  VmHeapHost host_;
+  HeapHost& host_;
   std::unordered_map<std::string_view, Id> texts_;
   std::unordered_map<const Class*, uint32_t> classSerials_;
   Id nextFrame_ = 1;

@@ -11,6 +11,7 @@
 #include "core/model/arithmetic.h"
 #include "core/model/class.h"
 #include "runtime/interpreter/checked_locks.h"
+#include "runtime/interpreter/hot_code_listener.h"
 #include "runtime/interpreter/operations.h"
 #include "runtime/interpreter/slow_paths.h"
 #include "runtime/jdk/well_known.h"
@@ -19,7 +20,6 @@
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -468,9 +468,9 @@ backEdge: {
         thread.checkMappedAccesses();
       }))
     goto unwind;
-  NMethod* code = isNotable ? thread.vm.tiering().onBackEdges(thread, *frame) : nullptr;
+  NMethod* code = isNotable ? thread.vm.hotCodeListener().onBackEdges(thread, *frame) : nullptr;
   if (code == nullptr) goto resume;
-  const std::optional<Slot> finished = thread.vm.tiering().enterOsr(thread, *frame, *code);
+  const std::optional<Slot> finished = thread.vm.hotCodeListener().enterOsr(thread, *frame, *code);
   if (!finished) {
     frame = thread.topFrame;
     goto resume;

@@ -2,17 +2,18 @@
 
 #include "core/classfile/stack_effect.h"
 #include "runtime/interpreter/dispatch.h"
+#include "runtime/interpreter/hot_code_listener.h"
 #include "runtime/interpreter/quickening.h"
-#include "runtime/jni/native_methods.h"
 #include "runtime/loader/foreign_function.h"
 #include "runtime/loader/metadata_limit.h"
-#include "runtime/natives/native.h"
+#include "runtime/loader/native_binder.h"
+#include "runtime/loader/type_errors.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/executor.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -37,11 +38,7 @@ bool isBound(const MethodBody& body) {
 }
 
 void bindNative(JavaThread& thread, Method& method) {
-  if (const NativeFunction found = findNative(method)) {
-    method.body().nativeFunction.set(reinterpret_cast<const void*>(found));
-    return;
-  }
-  if (bindFromJniLibraries(thread, method)) return;
+  if (thread.vm.nativeBinder().bind(thread, method)) return;
   throwNew(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceName());
 }
 
@@ -81,7 +78,7 @@ void bindNative(JavaThread& thread, Method& method) {
     if (method.hasBytecode()) quickenedCode(method);
     for (const auto& [position, handle] : references) arguments[position] = Slot::of(handle.ref());
   });
-  return isReady ? thread.vm.tiering().call(thread, method, arguments) : Slot{};
+  return isReady ? thread.vm.executor().call(thread, method, arguments) : Slot{};
 }
 
 bool isOutOfStack(const JavaThread& thread, const Slot* arguments) {
@@ -140,7 +137,7 @@ Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) no
   if (body == nullptr || (method.hasBytecode() && body->nativeFunction.get() == nullptr)) [[unlikely]]
     return makeRoomAndRun(thread, method, arguments);
   const InterpreterFrame& frame = pushFrameAt(thread, method, arguments, false);
-  if (frame.body->invocations.countAndTest()) thread.vm.tiering().onInvocations(thread, method);
+  if (frame.body->invocations.countAndTest()) thread.vm.hotCodeListener().onInvocations(thread, method);
   const Slot result = callNative(thread, method, arguments);
   thread.topFrame = frame.caller;
   return result;

@@ -2,24 +2,27 @@
 
 #include <algorithm>
 
+#include "core/base/if_memory_allows.h"
 #include "core/base/log.h"
 #include "core/classfile/instruction.h"
 #include "core/classfile/stack_effect.h"
 #include "runtime/interpreter/checked_locks.h"
 #include "runtime/interpreter/dispatch.h"
+#include "runtime/interpreter/hot_code_listener.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/interpreter/quickening.h"
+#include "runtime/invoke/dynamic_resolution.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
+#include "runtime/loader/type_errors.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/executor.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/tiering/memory_shortage.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -278,7 +281,7 @@ PendingCall callOut(JavaThread& thread, InterpreterFrame& frame, PendingCall cal
   const bool hasBytecode = prepareToInterpret(callee);
   if (hasBytecode && callee.compiled.get() == nullptr) return call;
   frame.sp -= callee.argumentSlots;
-  const Slot result = hasBytecode ? thread.vm.tiering().call(thread, callee, frame.sp)
+  const Slot result = hasBytecode ? thread.vm.executor().call(thread, callee, frame.sp)
                                   : callWithoutBytecode(thread, callee, frame.sp);
   if (thread.pendingException != Ref::Null) return {};
   *frame.sp = result;
@@ -339,7 +342,7 @@ void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) no
     if (method.access.isSynchronized()) lockMethod(thread, frame);
     thread.poll();
     thread.checkMappedAccesses();
-    if (isNotable) thread.vm.tiering().onInvocations(thread, method);
+    if (isNotable) thread.vm.hotCodeListener().onInvocations(thread, method);
   });
 }
 

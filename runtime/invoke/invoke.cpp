@@ -10,6 +10,7 @@
 #include "runtime/invoke/invoke.h"
 
 #include "core/classfile/class_file.h"
+#include "runtime/invoke/dynamic_resolution.h"
 #include "runtime/invoke/linkers.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/shortcuts.h"

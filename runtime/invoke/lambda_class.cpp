@@ -4,6 +4,7 @@
 
 #include "runtime/invoke/generated_class.h"
 #include "runtime/invoke/lambda.h"
+#include "runtime/invoke/linking_state.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/shortcuts.h"
 #include "runtime/jdk/well_known.h"
@@ -14,10 +15,6 @@
 namespace demi {
 namespace {
 
-struct LambdaCounter {
-  std::atomic<uint32_t> last;
-};
-
 // Writes a class that reflection and serialization cannot tell from the one that the JDK would write.
 class LambdaClassWriter {
  public:
@@ -25,7 +22,8 @@ class LambdaClassWriter {
       : thread_(thread),
         site_(site),
         lambda_(lambda),
-        generated_(thread, site.caller, fmt::format("$$Lambda${}", ++thread.vm.local<LambdaCounter>().last)),
+        generated_(thread, site.caller,
+                   fmt::format("$$Lambda${}", ++thread.vm.linkingState().lastLambdaNumber)),
         writer_(generated_.writer()),
         constructorDescriptor_(site.descriptor.substr(
             0, site.descriptor.size() - MethodDescriptor(site.descriptor).result().size())) {

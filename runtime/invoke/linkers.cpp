@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <unordered_map>
-
-#include "core/base/mutex.h"
 #include "runtime/invoke/generated_class.h"
+#include "runtime/invoke/linking_state.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
@@ -19,12 +17,6 @@ constexpr std::array<std::pair<std::string_view, DynamicLink::Kind>, 5> kLinkers
     {"linkToVirtual", DynamicLink::Kind::LinkToVirtual},
     {"linkToInterface", DynamicLink::Kind::LinkToInterface},
 }};
-
-// By name and descriptor. The JDK erases those descriptors, so there are few, and they name no user's class.
-struct LinkerStubs {
-  Mutex mutex;
-  std::unordered_map<std::string, Method*> stubs;
-};
 
 Method& generateLinkerStub(JavaThread& thread, const Method& linker, std::string_view descriptor) {
   const std::string own = linker.isStatic()
@@ -58,15 +50,16 @@ std::optional<DynamicLink::Kind> linkerKindOf(const Method& polymorphic) {
 }
 
 Method& linkerStub(JavaThread& thread, const Method& linker, std::string_view descriptor) {
-  auto& cache = thread.vm.local<LinkerStubs>();
+  LinkingState& cache = thread.vm.linkingState();
   const std::string key = std::string(linker.name()).append(descriptor);
   {
-    const Lock lock(cache.mutex);
-    if (const auto found = cache.stubs.find(key); found != cache.stubs.end()) return *found->second;
+    const Lock lock(cache.linkerStubsMutex);
+    if (const auto found = cache.linkerStubs.find(key); found != cache.linkerStubs.end())
+      return *found->second;
   }
   Method& stub = generateLinkerStub(thread, linker, descriptor);
-  const Lock lock(cache.mutex);
-  return *cache.stubs.emplace(key, &stub).first->second;
+  const Lock lock(cache.linkerStubsMutex);
+  return *cache.linkerStubs.emplace(key, &stub).first->second;
 }
 
 }  // namespace demi

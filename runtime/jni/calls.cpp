@@ -4,6 +4,7 @@
 #include <cstdarg>
 
 #include "runtime/jni/functions.h"
+#include "runtime/loader/type_errors.h"
 #include "runtime/objects/fields.h"
 
 namespace demi {

@@ -7,7 +7,6 @@
 #include "core/classfile/modified_utf8.h"
 #include "core/model/method.h"
 #include "runtime/jni/environment.h"
-#include "runtime/jni/libjvm_name.h"
 #include "runtime/jni/process.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/fields.h"
@@ -80,7 +79,7 @@ void* openSharedObject(JavaThread& thread, const std::string& path) {
   std::fenv_t mode;
   std::fegetenv(&mode);
   freeRetiredVms();
-  answerAsLibjvm();
+  if (const auto prepare = thread.vm.config().beforeOpeningLibrary) prepare();
   void* library = dlopen(path.c_str(), RTLD_LAZY);
   if (library != nullptr && giveUpIfLeftOpen(library)) {
     dlclose(library);

@@ -4,9 +4,10 @@
 
 #include "core/base/descriptors.h"
 #include "runtime/jni/functions.h"
-#include "runtime/jni/host_options.h"
+#include "runtime/jni/jni_state.h"
 #include "runtime/jni/process.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/type_errors.h"
 #include "runtime/natives/internal/direct_buffer.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/fields.h"
@@ -108,7 +109,7 @@ void describeException(JniEnvironment& env) {
 
 // The one way in which Demi ends its host: the caller has asked for just that, and expects no return.
 void abortOnRequest(JNIEnv* env, const char* message) {
-  const JniHooks& hooks = JniEnvironment::of(env).thread.vm.local<JniHooks>();
+  const JniHooks& hooks = JniEnvironment::of(env).thread.vm.jni().hooks;
   hooks.print(stderr, fmt::format("FATAL ERROR in native method: {}\n", message != nullptr ? message : ""));
   if (hooks.onAbort != nullptr) hooks.onAbort();
   std::abort();

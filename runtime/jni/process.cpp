@@ -9,6 +9,7 @@
 
 #include "core/base/process_locks.h"
 #include "runtime/jni/functions.h"
+#include "runtime/jni/jni_state.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
@@ -34,37 +35,16 @@ JniProcess& jniProcess() {
   return process;
 }
 
-// Ends a VM's part in JNI when the VM is destroyed.
-struct JniMembership : Pinned {
-  ~JniMembership() {
-    JniVm* vm = member.get();
-    if (vm == nullptr) return;
-    vm->close();
-    std::vector<void*> libraries;
-    {
-      const Lock lock(mutexOf(SharedTable::Jni));
-      for (auto& [library, claim] : jniProcess().libraries) {
-        if (claim.owner != vm) continue;
-        if (leavesLibrariesOpen && !claim.isStatic) {
-          claim.owner = nullptr;
-        } else {
-          libraries.push_back(library);
-        }
-      }
-    }
-    std::ranges::for_each(libraries, giveUpLibrary);
-  }
-
-  Published<JniVm*> member;
-  bool leavesLibrariesOpen = false;
-};
-
 }  // namespace
 
 bool isSupportedJniVersion(jint version) {
   constexpr std::array kVersions{JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
                                  JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10};
   return std::ranges::count(kVersions, version) != 0;
+}
+
+bool isInvocationVersion(jint version) {
+  return version != JNI_VERSION_1_1 && isSupportedJniVersion(version);
 }
 
 const JniTable& jniFunctions() {
@@ -79,16 +59,35 @@ const JniTable& jniFunctions() {
   return kTable;
 }
 
+JniState::~JniState() {
+  JniVm* vm = javaVm.get();
+  if (vm == nullptr) return;
+  vm->close();
+  std::vector<void*> libraries;
+  {
+    const Lock lock(mutexOf(SharedTable::Jni));
+    for (auto& [library, claim] : jniProcess().libraries) {
+      if (claim.owner != vm) continue;
+      if (leavesLibrariesOpen && !claim.isStatic) {
+        claim.owner = nullptr;
+      } else {
+        libraries.push_back(library);
+      }
+    }
+  }
+  std::ranges::for_each(libraries, giveUpLibrary);
+}
+
 JniVm::JniVm(Vm& vm) : JavaVM{&kJniInvocationFunctions}, vm_(&vm), serial_(vm.threads().serial()) {}
 
 JniVm& JniVm::of(Vm& vm) {
-  auto& membership = vm.local<JniMembership>();
+  Published<JniVm*>& javaVm = vm.jni().javaVm;
   JniProcess& process = jniProcess();
   const Lock lock(mutexOf(SharedTable::Jni));
-  if (membership.member.get() == nullptr) {
-    membership.member.set(process.open.emplace_back(&process.vms.emplace_back(vm)));
+  if (javaVm.get() == nullptr) {
+    javaVm.set(process.open.emplace_back(&process.vms.emplace_back(vm)));
   }
-  return *membership.member.get();
+  return *javaVm.get();
 }
 
 std::vector<JavaVM*> JniVm::alive() {
@@ -119,7 +118,7 @@ void JniVm::close() {
 
 void retireVm(std::unique_ptr<JniVm::Owned> owned) {
   Vm& vm = *owned->vm;
-  vm.local<JniMembership>().leavesLibrariesOpen = true;
+  vm.jni().leavesLibrariesOpen = true;
   if (vm.threads().awaitLastUser() && !vm.threads().hasAttachedThreads()) return;
   const Lock lock(mutexOf(SharedTable::Jni));
   jniProcess().retired.push_back(std::move(owned));

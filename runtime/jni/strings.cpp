@@ -7,6 +7,7 @@
 #include "core/classfile/modified_utf8.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/jni/functions.h"
+#include "runtime/loader/type_errors.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {

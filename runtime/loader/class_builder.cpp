@@ -7,13 +7,13 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/construction.h"
+#include "runtime/loader/dependent_code.h"
 #include "runtime/loader/dispatch_tables.h"
 #include "runtime/loader/field_layout.h"
 #include "runtime/loader/module_access.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -66,7 +66,7 @@ Class& placeClass(Construction& construction, const Class& draft, std::span<Meth
 
 void addInterfaceTables(Construction& construction, Class& type) {
   const Vm& vm = construction.thread.vm;
-  buildInterfaceTables(type, vm.classes().emptyInterfaceTable(), vm.tiering().interpreterEntry(),
+  buildInterfaceTables(type, vm.classes().emptyInterfaceTable(), vm.dependentCode().interpreterEntry(),
                        construction.arena(), [&] { construction.checkIn(); });
 }
 
@@ -93,7 +93,7 @@ Class& buildClass(Construction& construction, const ClassOutline& outline) {
   }
 
   Class& type = placeClass(construction, draft, buildVtable(draft, draft.methods, [&] { thread.poll(); }));
-  const void* interpreterEntry = thread.vm.tiering().interpreterEntry();
+  const void* interpreterEntry = thread.vm.dependentCode().interpreterEntry();
   for (Field& field : type.fields) field.holder = &type;
   for (Method& method : type.methods) {
     method.holder = &type;

@@ -7,6 +7,7 @@
 #include "runtime/loader/class_builder.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/construction.h"
+#include "runtime/loader/dependent_code.h"
 #include "runtime/loader/hierarchy.h"
 #include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/supertypes.h"
@@ -14,7 +15,6 @@
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -143,7 +143,7 @@ DefinedClass buildAndPublish(Construction& construction, const ClassOutline& out
   }
   if (outline.known != KnownClass::Count) vm.wellKnown().record(outline.known, type);
   // Code that assumed the class away is gone before anyone can find it.
-  vm.tiering().extendHierarchy(thread, type, [&] { addToHierarchy(type); });
+  vm.dependentCode().extendHierarchy(thread, type, [&] { addToHierarchy(type); });
   if (!type.isHidden) {
     loader.addToDictionary(type);
     classes.constraints.record(loader, type);

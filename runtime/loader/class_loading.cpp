@@ -69,10 +69,6 @@ Loader& loaderOf(JavaThread& thread, const Handle& classLoader) {
   return thread.vm.classes().stateOf(thread, classLoader);
 }
 
-Handle javaLoaderOf(JavaThread& thread, const Loader& loader) {
-  return loader.isBoot() ? Handle{} : Handle(thread, *loader.object);
-}
-
 const JImage& bootImage(Vm& vm) { return vm.classes().image(); }
 
 Class* findLoadedClass(Loader& loader, std::string_view name) { return LoaderState::of(loader).find(name); }

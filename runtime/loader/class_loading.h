@@ -18,8 +18,6 @@ class Vm;
 Loader& bootLoader(Vm& vm);
 // The boot loader for null. Its first use of a loader may collect, and throw OutOfMemoryError.
 Loader& loaderOf(JavaThread& thread, const Handle& classLoader);
-// Null for the boot loader.
-Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
 const JImage& bootImage(Vm& vm);
 
 // A class that `loader` has defined or been asked for, or nullptr. Runs no Java code.

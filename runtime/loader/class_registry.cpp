@@ -8,13 +8,13 @@
 #include "core/base/flags.h"
 #include "core/base/log.h"
 #include "gc/heap.h"
+#include "runtime/loader/dependent_code.h"
 #include "runtime/loader/hierarchy.h"
 #include "runtime/loader/metadata_limit.h"
 #include "runtime/objects/fields.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 
@@ -131,7 +131,7 @@ void ClassRegistry::unload(Vm& vm, std::span<ClassGroup* const> dead) {
     if (type->isInterface()) releaseInterfaceId(type->interfaceId);
     vm.heap().releaseClassId(type->id);
   }
-  vm.tiering().unload(dead, [&] { removeFromHierarchy(classes); });
+  vm.dependentCode().unload(dead, [&] { removeFromHierarchy(classes); });
 }
 
 }  // namespace demi

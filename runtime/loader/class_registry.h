@@ -69,6 +69,8 @@ class ClassRegistry : Pinned {
   MemoryMeter unloadableMetadata{&metadata};
   YoungRootHolders youngRootHolders;
   Racy<uint64_t> unloadedCount;  // without arrays
+  // A global root. Other loaders keep their unnamed module in their Java object, which the boot loader lacks.
+  Published<const Ref*> bootUnnamedModule;
 
   // Held, as a BlockingLock, from the check for a duplicate until the class is built and in its dictionary.
   // It also guards the constraints.

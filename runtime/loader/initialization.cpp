@@ -64,7 +64,7 @@ void assignConstants(JavaThread& thread, Class& type) {
     const uint16_t index = AttributeReader(*attribute).u2();
     Slot value{};
     if (field.type == JavaType::Reference) {
-      value = Slot::of(*resolveObject(thread, type, index));
+      value = Slot::of(*resolveString(thread, type, index));
     } else {
       value = {isWide(field.type) ? type.pool.bits64(index) : type.pool.bits32(index)};
     }

@@ -8,8 +8,8 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/metadata_limit.h"
+#include "runtime/loader/native_binder.h"
 #include "runtime/loader/resolution.h"
-#include "runtime/natives/native.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
 
@@ -171,7 +171,7 @@ void linkClass(JavaThread& thread, Class& type) {
     decodeOldMethods(thread, type);
   }
   constrainOverrides(thread, type);
-  if (type.loader->isBoot()) installReplacements(type);
+  if (type.loader->isBoot()) thread.vm.nativeBinder().replaceMethodsOf(type);
 
   const Lock lock(thread.vm.classes().stateMutex);
   if (!type.isLinked()) type.state.set(ClassState::Linked);

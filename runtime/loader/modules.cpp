@@ -16,10 +16,6 @@
 namespace demi {
 namespace {
 
-struct BootUnnamedModule {
-  Published<const Ref*> root;
-};
-
 // The JDK's modules that hand raw memory to any code: through Unsafe, through constructors that skip access
 // checks, as foreign addresses, or as vectors whose bounds checks a property turns off. All other ways to it
 // are sealed by the module system. Such a module is hidden whole, since it opens its packages, and any one
@@ -31,7 +27,7 @@ bool exposesRawMemory(std::string_view moduleName) {
 
 Handle unnamedModuleOf(JavaThread& thread, const Loader& loader) {
   if (!loader.isBoot()) return getField<Handle>(javaLoaderOf(thread, loader), "unnamedModule");
-  const Ref* root = thread.vm.local<BootUnnamedModule>().root.get();
+  const Ref* root = thread.vm.classes().bootUnnamedModule.get();
   return root != nullptr ? Handle(thread, *root) : Handle();
 }
 
@@ -137,7 +133,7 @@ void defineModule(JavaThread& thread, const Handle& module, const Handle& packag
 }
 
 void setBootUnnamedModule(JavaThread& thread, const Handle& module) {
-  thread.vm.local<BootUnnamedModule>().root.set(thread.vm.globalRoots().add(module.ref()));
+  thread.vm.classes().bootUnnamedModule.set(thread.vm.globalRoots().add(module.ref()));
 }
 
 }  // namespace demi

@@ -1,8 +1,6 @@
 #include "runtime/loader/resolution.h"
 
-#include "core/classfile/instruction.h"
 #include "core/model/loader.h"
-#include "runtime/invoke/invoke.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/settlement.h"
@@ -57,12 +55,6 @@ void checkMethodConstant(JavaThread& thread, const Class& from, Bytecode bytecod
     throwNew(thread, errors::kIncompatibleClassChange, "Method '{}' must be {}Methodref constant",
              sourceMethodOf(named.name, name, descriptor), saysInterface ? "" : "Interface");
   }
-}
-
-LinkedCall linkSite(JavaThread& thread, Class& from, const Instruction& instruction) {
-  const uint16_t index = instruction.constantIndex();
-  if (instruction.bytecode() == Bytecode::Invokedynamic) return linkInvokeDynamic(thread, from, index);
-  return linkPolymorphicCall(thread, from, index, resolveMethod(thread, from, instruction.bytecode(), index));
 }
 
 }  // namespace
@@ -135,49 +127,19 @@ Method& resolveMethod(JavaThread& thread, Class& from, Bytecode bytecode, uint16
   return *method;
 }
 
-const Ref* resolveObject(JavaThread& thread, Class& from, uint16_t index) {
+const Ref* resolveString(JavaThread& thread, Class& from, uint16_t index) {
+  return resolveToObject(thread, from, index, [&] { return internString(thread, from.pool.string(index)); });
+}
+
+const Ref* resolveToObject(JavaThread& thread, Class& from, uint16_t index, FunctionRef<Handle()> create) {
   if (const Ref* root = from.resolvedObject(index)) return root;
   const Settlement settlement(thread, from, index);
   Handle object;
-  const auto create = [&] {
-    if (from.pool.tag(index) == ConstantTag::String) {
-      object = internString(thread, from.pool.string(index));
-      return;
-    }
-    // A dynamic constant may be its own bootstrap argument.
-    thread.checkNativeStack();
-    object = createInvokeConstant(thread, from, index);
-  };
-  if (settlement.attempt(create)) {
+  if (settlement.attempt([&] { object = create(); })) {
     settlement.succeed(
         [&] { from.resolved[index].set(const_cast<Ref*>(GroupState::of(from).addRoot(object.ref()))); });
   }
   return from.resolvedObject(index);
-}
-
-const DynamicLink& linkDynamicSite(JavaThread& thread, Method& caller, uint32_t bci) {
-  MethodBody& body = caller.body();
-  if (const DynamicLink* link = body.dynamicLinkAt(bci)) return *link;
-  const Instruction instruction(body.code.bytecode, bci);
-  // Each invokedynamic is a site of its own.
-  const uint16_t shared = instruction.bytecode() == Bytecode::Invokedynamic ? 0 : instruction.constantIndex();
-  const Settlement settlement(thread, caller, bci, shared);
-  LinkedCall call;
-  if (settlement.attempt([&] { call = linkSite(thread, *caller.holder, instruction); })) {
-    GroupState& group = GroupState::of(*caller.holder);
-    if (shared != 0) settlement.succeedWithoutValue();
-    // No safepoint has come since the target was last known to be loaded.
-    if (call.target != nullptr) group.dependOn(*call.target->holder);
-    settlement.succeed([&] {
-      body.dynamicLinks.set(group.arena.make<DynamicLink>(
-          DynamicLink{.kind = call.kind,
-                      .target = call.target,
-                      .appendix = call.appendix ? group.addRoot(call.appendix.ref()) : nullptr,
-                      .bci = bci,
-                      .next = body.dynamicLinks.get()}));
-    });
-  }
-  return *body.dynamicLinkAt(bci);
 }
 
 }  // namespace demi

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/base/function_ref.h"
 #include "core/classfile/bytecodes.h"
 #include "core/model/class.h"
+#include "core/model/handle.h"
 
 // Resolution of constants (JVMS 5.4.3). Results are remembered in Class::resolved, and linkage errors in
 // the class's group.
@@ -15,10 +17,10 @@ Class& resolveClass(JavaThread& thread, Class& from, uint16_t index);
 Field& resolveField(JavaThread& thread, Method& from, Bytecode bytecode, uint16_t index);
 // A signature-polymorphic method is returned but never remembered: its call needs linkDynamicSite.
 Method& resolveMethod(JavaThread& thread, Class& from, Bytecode bytecode, uint16_t index);
-// For a String, MethodType, MethodHandle or Dynamic constant.
-const Ref* resolveObject(JavaThread& thread, Class& from, uint16_t index);
-// For the invokedynamic, or the call of a signature-polymorphic method, at `bci`.
-const DynamicLink& linkDynamicSite(JavaThread& thread, Method& caller, uint32_t bci);
+// Both return the root that holds the constant's object. The second is for the constants that only
+// java.lang.invoke can make: several threads may run `create`, and all get the first one's result.
+const Ref* resolveString(JavaThread& thread, Class& from, uint16_t index);
+const Ref* resolveToObject(JavaThread& thread, Class& from, uint16_t index, FunctionRef<Handle()> create);
 
 // All that `new` does before it allocates: resolves, checks that the class is concrete, and initializes it.
 Class& resolveForNew(JavaThread& thread, Class& from, uint16_t index);

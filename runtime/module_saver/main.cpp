@@ -19,8 +19,8 @@
 #include "runtime/objects/strings.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/vm_config.h"
-#include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
+#include "runtime/vm/whole_vm.h"
 
 namespace demi {
 namespace {
@@ -190,7 +190,7 @@ VmConfig configFor(const std::string& javaHome) {
 }
 
 void withBootedVm(VmConfig config, FunctionRef<void(JavaThread&)> use) {
-  Vm vm(std::move(config));
+  WholeVm vm(std::move(config));
   JavaThread& thread = vm.boot();
   std::optional<std::string> problem;
   try {

@@ -5,12 +5,10 @@
 #include <tuple>
 #include <utility>
 
+#include "runtime/loader/native_binder.h"
 #include "runtime/objects/calls.h"
 
 namespace demi {
-
-// May throw PendingException. It takes the references out of `arguments` before its first safepoint.
-using NativeFunction = Slot (*)(JavaThread& thread, const Slot* arguments);
 
 namespace detail {
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "core/model/class.h"
 #include "gc/heap.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/loader/class_loading.h"
 #include "runtime/objects/calls.h"
+#include "runtime/objects/class_source.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
 
@@ -60,7 +61,7 @@ Handle newPrimitiveArray(JavaThread& thread, JavaType element, int32_t length) {
 }
 
 Handle newObjectArray(JavaThread& thread, Class& element, int32_t length) {
-  return newArray(thread, arrayClassOf(thread, element), length);
+  return newArray(thread, thread.vm.classSource().arrayOf(thread, element), length);
 }
 
 Handle newObjectArray(JavaThread& thread, Class& element, std::span<const Handle> values) {

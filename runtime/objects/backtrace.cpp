@@ -9,8 +9,9 @@
 #include "core/model/root_table.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/loader/class_loading.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/class_source.h"
+#include "runtime/objects/exception_cache.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
@@ -51,32 +52,21 @@ bool isHiddenInTraces(Method& method) {
   return visibility.get() == Hidden;
 }
 
-// An exception that is wrapped at each level of a runaway recursion has tens of thousands of causes, whose
-// traces are all cut off at the same frames. So the last trace that was cut off is kept, weakly, for the next
-// to share.
-class LastLongTrace {
- public:
-  Handle get(JavaThread& thread) {
-    const Lock lock(mutex_);
-    return root_ != nullptr ? Handle(thread, thread.heap.keepAlive(*root_)) : Handle();
-  }
+Handle lastLongTrace(JavaThread& thread) {
+  ExceptionCache& cache = thread.vm.exceptionCache();
+  const Lock lock(cache.lastLongTraceMutex);
+  return cache.lastLongTrace != nullptr ? Handle(thread, thread.heap.keepAlive(*cache.lastLongTrace))
+                                        : Handle();
+}
 
-  void set(JavaThread& thread, const Handle& stored) {
-    const Lock lock(mutex_);
-    RootTable& roots = thread.vm.weakRoots();
-    if (const Ref* old = std::exchange(root_, roots.add(stored.ref()))) roots.remove(old);
-  }
-
- private:
-  Mutex mutex_;
-  const Ref* root_ = nullptr;
-};
-
+// As Backtrace::toObject, but the object may be one that an earlier exception has too.
 Handle sharedObjectFor(JavaThread& thread, const Backtrace& trace) {
-  auto& last = thread.vm.local<LastLongTrace>();
-  if (Handle known = last.get(thread); known && trace.isStoredIn(known)) return known;
+  if (Handle last = lastLongTrace(thread); last && trace.isStoredIn(last)) return last;
   const Handle stored = trace.toObject(thread);
-  last.set(thread, stored);
+  ExceptionCache& cache = thread.vm.exceptionCache();
+  RootTable& roots = thread.vm.weakRoots();
+  const Lock lock(cache.lastLongTraceMutex);
+  if (const Ref* old = std::exchange(cache.lastLongTrace, roots.add(stored.ref()))) roots.remove(old);
   return stored;
 }
 
@@ -152,8 +142,8 @@ void Backtrace::describe(JavaThread& thread, const Handle& elements) const {
 }
 
 Handle Backtrace::toStackTraceElements(JavaThread& thread) const {
-  Class& type = loadBootClass(thread, "java/lang/StackTraceElement");
-  initializeClass(thread, type);
+  Class& type = thread.vm.classSource().bootClass(thread, "java/lang/StackTraceElement");
+  thread.vm.classSource().initialize(thread, type);
   const Handle elements = newObjectArray(thread, type, static_cast<int32_t>(depth()));
   for (size_t i = 0; i < depth(); ++i) elements.setElement(i, newInstance(thread, type));
   describe(thread, elements);

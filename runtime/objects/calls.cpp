@@ -1,28 +1,18 @@
 #include "runtime/objects/calls.h"
 
-#include <algorithm>
-
-#include "runtime/interpreter/interpreter.h"
-#include "runtime/loader/class_loading.h"
-#include "runtime/loader/resolution.h"
+#include "core/model/class.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/class_source.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/executor.h"
 #include "runtime/parts/vm.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 
 Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arguments) {
   DEMI_ASSERT(arguments.size() == method.argumentSlots);
   DEMI_ASSERT(thread.pendingException == Ref::Null);
-  Slot result{};
-  if (method.compiled.get() != nullptr && method.hasBytecode()) {
-    result = thread.vm.tiering().call(thread, method, arguments.data());
-  } else {
-    Slot* slots = freeSlots(thread);
-    std::ranges::copy(arguments, slots);
-    result = interpret(thread, method, slots);
-  }
+  const Slot result = thread.vm.executor().call(thread, method, arguments.data());
   if (thread.pendingException != Ref::Null) throw PendingException{};
   thread.checkMappedAccesses();
   return result;
@@ -30,9 +20,10 @@ Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arg
 
 Method& jdkMethod(JavaThread& thread, std::string_view className, std::string_view name,
                   std::string_view descriptor) {
-  Class& type = loadBootClass(thread, className);
-  initializeClass(thread, type);
-  return linkMethod(thread, nullptr, type, name, descriptor);
+  ClassSource& classes = thread.vm.classSource();
+  Class& type = classes.bootClass(thread, className);
+  classes.initialize(thread, type);
+  return classes.linkedMethod(thread, type, name, descriptor);
 }
 
 Method& virtualMethod(JavaThread& thread, const Handle& receiver, std::string_view name,
@@ -41,8 +32,8 @@ Method& virtualMethod(JavaThread& thread, const Handle& receiver, std::string_vi
   // The JDK's declaration is meant, and not a private or static namesake in a subclass.
   Class* declarer = &type;
   while (!declarer->isTrusted && declarer->super != nullptr) declarer = declarer->super;
-  if (lookUpMethod(*declarer, name, descriptor) == nullptr) declarer = &type;
-  return type.select(linkMethod(thread, nullptr, *declarer, name, descriptor));
+  if (thread.vm.classSource().findMethod(*declarer, name, descriptor) == nullptr) declarer = &type;
+  return type.select(thread.vm.classSource().linkedMethod(thread, *declarer, name, descriptor));
 }
 
 Handle newInstanceFor(JavaThread& thread, Method& constructor) {

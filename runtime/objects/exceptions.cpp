@@ -3,29 +3,22 @@
 #include <iterator>
 #include <vector>
 
-#include "core/classfile/instruction.h"
+#include "core/model/class.h"
 #include "core/model/loader.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/loader/class_loading.h"
-#include "runtime/loader/resolution.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/calls.h"
+#include "runtime/objects/class_source.h"
+#include "runtime/objects/exception_cache.h"
 #include "runtime/objects/failed_checks.h"
 #include "runtime/objects/fields.h"
-#include "runtime/objects/stack_walk.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
-#include "runtime/vm/out_of_memory.h"
 
 namespace demi {
 namespace {
-
-// For when not even an error can be allocated. It has no stack trace.
-struct SpareError {
-  const Ref* outOfMemory = nullptr;
-};
 
 // Leaves out the constructor, for which there may be neither stack nor heap.
 Handle newBareError(JavaThread& thread, KnownClass type, std::string_view message) {
@@ -36,7 +29,7 @@ Handle newBareError(JavaThread& thread, KnownClass type, std::string_view messag
 }
 
 void setPendingError(JavaThread& thread, KnownClass type, std::string_view message) {
-  const Ref* spare = thread.vm.local<SpareError>().outOfMemory;
+  const Ref* spare = thread.vm.exceptionCache().spareError;
   Handle error;
   if (!std::exchange(thread.isMakingError, true)) {
     completes(thread, [&] {
@@ -51,38 +44,17 @@ void setPendingError(JavaThread& thread, KnownClass type, std::string_view messa
 
 // No Java frame exists before the errors have been prepared, so this may pass straight up to the host.
 void requireErrors(JavaThread& thread, const char* lack) {
-  if (thread.vm.local<SpareError>().outOfMemory == nullptr) throw VmError(lack);
-}
-
-std::string_view kindOf(const Class& type) {
-  if (type.isInterface()) return "interface";
-  return type.access.isAbstract() ? "abstract class" : "class";
-}
-
-// The method that the newest frame's call names, if that is what selected `selected`. Otherwise the call came
-// through reflection, a method handle or the host, and `selected` has to stand for it.
-const Method& resolvedMethodBehind(JavaThread& thread, const Method& selected) {
-  const Method* resolved = nullptr;
-  walkStack(thread, [&](const JavaFrame& caller) {
-    if (!caller.method->hasBytecode()) return false;
-    const Instruction call(caller.method->body().code.bytecode, caller.bci);
-    if (call.bytecode() == Bytecode::Invokevirtual || call.bytecode() == Bytecode::Invokeinterface)
-      resolved = caller.method->holder->resolvedMethod(call.constantIndex());
-    return false;
-  });
-  const bool matches = resolved != nullptr && resolved->name() == selected.name() &&
-                       resolved->descriptor() == selected.descriptor();
-  return matches ? *resolved : selected;
+  if (thread.vm.exceptionCache().spareError == nullptr) throw VmError(lack);
 }
 
 }  // namespace
 
 void prepareErrors(JavaThread& thread) {
   for (const KnownClass known : {KnownClass::OutOfMemoryError, KnownClass::StackOverflowError}) {
-    loadBootClass(thread, WellKnown::nameOf(known));
+    thread.vm.classSource().bootClass(thread, WellKnown::nameOf(known));
   }
   const Handle spare = newBareError(thread, KnownClass::OutOfMemoryError, kJavaHeapSpace);
-  thread.vm.local<SpareError>().outOfMemory = thread.vm.globalRoots().add(spare.ref());
+  thread.vm.exceptionCache().spareError = thread.vm.globalRoots().add(spare.ref());
 }
 
 Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
@@ -129,28 +101,8 @@ void throwArrayStore(JavaThread& thread, const Class& valueType) {
   throwObject(thread, newArrayStore(thread, valueType));
 }
 
-void throwClassCast(JavaThread& thread, const Class& from, const Class& to) {
-  throwObject(thread, newClassCast(thread, from, to));
-}
-
 void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Class& interface) {
   throwObject(thread, newDoesNotImplement(thread, receiver, interface));
-}
-
-void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class& receiver) {
-  if (selected.failure == Method::Failure::NotPublic)
-    throwNew(thread, errors::kIllegalAccess, "'{}'", selected.sourceName());
-  if (selected.failure == Method::Failure::ConflictingDefaults)
-    checkDefaultsAgree(thread, receiver, selected);
-  const Method& resolved = resolvedMethodBehind(thread, selected);
-  throwNew(
-      thread, errors::kAbstractMethod,
-      "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} "
-      "{}.{}",
-      receiver.javaName(), resolved.access.isAbstract() ? "abstract " : "",
-      sourceMethodOf("", resolved.name(), resolved.descriptor()), kindOf(*resolved.holder),
-      resolved.holder->javaName(),
-      &resolved == &selected ? "" : fmt::format(" Selected method is 'abstract {}'.", selected.sourceName()));
 }
 
 void throwStackOverflow(JavaThread& thread) {
@@ -161,7 +113,7 @@ void throwStackOverflow(JavaThread& thread) {
 
 void throwOutOfMemory(JavaThread& thread, std::string_view what) {
   requireErrors(thread, "Too small maximum heap");
-  actOnOutOfMemory(thread, what);
+  thread.vm.actOnOutOfMemory(thread, what);
   setPendingError(thread, KnownClass::OutOfMemoryError, what);
   throw PendingException{};
 }

@@ -11,7 +11,6 @@
 namespace demi {
 
 class JavaThread;
-struct Method;
 
 // Thrown in C++ while a Java exception is in Thread::pendingException. It never crosses a Java frame.
 struct PendingException {};
@@ -75,10 +74,7 @@ template <class... Arguments>
 [[noreturn]] void throwDivisionByZero(JavaThread& thread);
 [[noreturn]] void throwArrayIndex(JavaThread& thread, int32_t index, int32_t length);
 [[noreturn]] void throwArrayStore(JavaThread& thread, const Class& valueType);
-[[noreturn]] void throwClassCast(JavaThread& thread, const Class& from, const Class& to);
 [[noreturn]] void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Class& interface);
-// For a call that selected an abstract method.
-[[noreturn]] void throwAbstractMethod(JavaThread& thread, const Method& selected, const Class& receiver);
 // These three run no Java code. Running out of memory may end the VM instead, if a flag says so.
 [[noreturn]] void throwStackOverflow(JavaThread& thread);
 [[noreturn]] void throwOutOfMemory(JavaThread& thread, std::string_view what);

@@ -3,7 +3,6 @@
 #include "core/model/class.h"
 #include "core/model/loader.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/loader/access.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
@@ -21,15 +20,24 @@ const Ref* makePrototype(JavaThread& thread, std::string_view className) {
   return thread.vm.globalRoots().add(exception.ref());
 }
 
-// As newThrowable, but the constructor runs only once in a VM, and its work is copied after that.
-template <const std::string_view& kClassName>
-Handle newCheckException(JavaThread& thread, std::optional<std::string_view> message) {
-  struct Known {
-    Published<const Ref*> prototype;
-  };
-  if (!thread.vm.isBooted()) return newThrowable(thread, kClassName, message);
-  Published<const Ref*>& prototype = thread.vm.local<Known>().prototype;
-  if (prototype.get() == nullptr) prototype.setOnce(makePrototype(thread, kClassName));
+std::string_view exceptionClassOf(FailedCheck check) {
+  switch (check) {
+    case FailedCheck::NullPointer: return errors::kNullPointer;
+    case FailedCheck::DivisionByZero: return errors::kArithmetic;
+    case FailedCheck::ArrayIndex: return errors::kArrayIndex;
+    case FailedCheck::NegativeArraySize: return errors::kNegativeArraySize;
+    case FailedCheck::ArrayStore: return errors::kArrayStore;
+    case FailedCheck::Cast: return errors::kClassCast;
+    default: return errors::kIncompatibleClassChange;
+  }
+}
+
+}  // namespace
+
+Handle newCheckException(JavaThread& thread, FailedCheck check, std::optional<std::string_view> message) {
+  if (!thread.vm.isBooted()) return newThrowable(thread, exceptionClassOf(check), message);
+  Published<const Ref*>& prototype = thread.vm.exceptionCache().prototypes[std::to_underlying(check)];
+  if (prototype.get() == nullptr) prototype.setOnce(makePrototype(thread, exceptionClassOf(check)));
 
   const WellKnown& known = thread.vm.wellKnown();
   const Handle exception = cloneObject(thread, Handle(thread, *prototype.get()));
@@ -40,66 +48,31 @@ Handle newCheckException(JavaThread& thread, std::optional<std::string_view> mes
   return exception;
 }
 
-std::string describeFailedCast(JavaThread& thread, const Class& from, const Class& to) {
-  return fmt::format("class {} cannot be cast to class {} ({})", from.javaName(), to.javaName(),
-                     describeOrigins(thread, from, to));
-}
-
-// The latest few of those messages, each of which takes longer to write than an exception takes to throw.
-class CastMessages {
- public:
-  std::string of(JavaThread& thread, const Class& from, const Class& to) {
-    // Another class may come to lie where an unloaded one did.
-    if (!from.group->isPermanent || !to.group->isPermanent) return describeFailedCast(thread, from, to);
-    Entry& entry = entries_[(std::to_underlying(from.id) + std::to_underlying(to.id)) % entries_.size()];
-    // Describing reaches no safepoint.
-    const Lock lock(mutex_);
-    if (entry.from != &from || entry.to != &to) entry = {&from, &to, describeFailedCast(thread, from, to)};
-    return entry.message;
-  }
-
- private:
-  struct Entry {
-    const Class* from = nullptr;
-    const Class* to = nullptr;
-    std::string message;
-  };
-
-  Mutex mutex_;
-  std::array<Entry, 16> entries_;
-};
-
-}  // namespace
-
 Handle newNullPointer(JavaThread& thread) {
-  return newCheckException<errors::kNullPointer>(thread, std::nullopt);
+  return newCheckException(thread, FailedCheck::NullPointer, std::nullopt);
 }
 
 Handle newDivisionByZero(JavaThread& thread) {
-  return newCheckException<errors::kArithmetic>(thread, "/ by zero");
+  return newCheckException(thread, FailedCheck::DivisionByZero, "/ by zero");
 }
 
 Handle newArrayIndex(JavaThread& thread, int32_t index, int32_t length) {
-  return newCheckException<errors::kArrayIndex>(
-      thread, fmt::format("Index {} out of bounds for length {}", index, length));
+  return newCheckException(thread, FailedCheck::ArrayIndex,
+                           fmt::format("Index {} out of bounds for length {}", index, length));
 }
 
 Handle newNegativeArraySize(JavaThread& thread, int32_t length) {
-  return newCheckException<errors::kNegativeArraySize>(thread, std::to_string(length));
+  return newCheckException(thread, FailedCheck::NegativeArraySize, std::to_string(length));
 }
 
 Handle newArrayStore(JavaThread& thread, const Class& valueType) {
-  return newCheckException<errors::kArrayStore>(thread, valueType.javaName());
-}
-
-Handle newClassCast(JavaThread& thread, const Class& from, const Class& to) {
-  return newCheckException<errors::kClassCast>(thread, thread.vm.local<CastMessages>().of(thread, from, to));
+  return newCheckException(thread, FailedCheck::ArrayStore, valueType.javaName());
 }
 
 Handle newDoesNotImplement(JavaThread& thread, const Class& receiver, const Class& interface) {
-  return newCheckException<errors::kIncompatibleClassChange>(
-      thread, fmt::format("Class {} does not implement the requested interface {}", receiver.javaName(),
-                          interface.javaName()));
+  return newCheckException(thread, FailedCheck::Interface,
+                           fmt::format("Class {} does not implement the requested interface {}",
+                                       receiver.javaName(), interface.javaName()));
 }
 
 }  // namespace demi

@@ -36,6 +36,10 @@ uint32_t jdkFieldOffset(const Class& type, std::string_view name) {
 
 Handle mirrorOf(JavaThread& thread, const Class& type) { return {thread, type.mirror}; }
 
+Handle javaLoaderOf(JavaThread& thread, const Loader& loader) {
+  return loader.isBoot() ? Handle{} : Handle(thread, *loader.object);
+}
+
 Slot loadValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile) {
   Object* base = heap.decode(object);
   switch (type) {

@@ -10,6 +10,7 @@
 namespace demi {
 
 class JavaThread;
+struct Loader;
 
 // Searches `type` and its superclasses, but only the JDK's own, so that no user's field can hide the one
 // meant.
@@ -28,6 +29,8 @@ void setField(const Handle& object, std::string_view name, const T& value) {
 // name)).
 Handle mirrorOf(JavaThread& thread, const Class& type);
 inline Class& classOfMirror(const Handle& mirror) { return *mirror.get<Class*>(Object::kVmPointerOffset); }
+// The java.lang.ClassLoader object, which is null for the boot loader.
+Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
 
 // A field or array element of any type. Storing narrows as putfield does.
 Slot loadValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile);

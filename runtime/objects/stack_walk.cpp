@@ -1,8 +1,9 @@
 #include "runtime/objects/stack_walk.h"
 
+#include "runtime/objects/executor.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/interpreter_frame.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/tiering/jit.h"
 
 namespace demi {
 
@@ -24,37 +25,7 @@ void walkStack(JavaThread& thread, FrameVisitor visit) {
   walkSegments(
       thread,
       [&](const InterpreterFrame& frame) { return visit({.method = frame.method, .bci = frame.bci()}); },
-      [&](const CompiledExit& exit) { return thread.vm.tiering().walkFrames(thread, exit, visit); });
-}
-
-StackCursor::StackCursor(JavaThread& thread)
-    : thread_(thread), frame_(thread.topFrame), activation_(thread.topActivation), exit_(thread.exit) {}
-
-void StackCursor::resume(FrameVisitor visit) {
-  for (;; activation_ = activation_->outer) {
-    const InterpreterFrame* older = activation_ != nullptr ? activation_->interpreterTop : nullptr;
-    while (frame_ != older) {
-      const InterpreterFrame& frame = *std::exchange(frame_, frame_->caller);
-      if (!frame.isReplaced && !visit({.method = frame.method, .bci = frame.bci()})) return;
-    }
-    if (activation_ == nullptr || !resumeCompiled(visit)) return;
-    exit_ = activation_->outerExit;
-  }
-}
-
-// The frame's code may have moved since, but what is kept here is only where it lies on the stack.
-bool StackCursor::resumeCompiled(FrameVisitor visit) {
-  for (CompiledFrame frame(Jit::of(thread_), exit_); frame; frame.moveToCaller(), visitedScopes_ = 0) {
-    exit_ = frame.exit();
-    size_t scopes = 0;
-    const auto visitIfNew = [&](const JavaFrame& scope) {
-      if (++scopes <= visitedScopes_) return true;
-      visitedScopes_ = scopes;
-      return visit(scope);
-    };
-    if (!frame.walkScopes(visitIfNew)) return false;
-  }
-  return true;
+      [&](const CompiledExit& exit) { return thread.vm.executor().walkCompiledFrames(exit, visit); });
 }
 
 }  // namespace demi

@@ -7,8 +7,8 @@
 #include "core/classfile/modified_utf8.h"
 #include "core/model/class.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/loader/metadata_limit.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/class_source.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/parts/vm.h"
@@ -117,7 +117,7 @@ Handle internString(JavaThread& thread, const Handle& string) {
   StringTable& table = thread.vm.strings();
   if (table.isAboutToGrow()) {
     if (const Handle found = findOrAdd(thread, contentsOf(thread, string.ref()), {})) return found;
-    requireMetadataRoom(thread, [&] { return table.bytesToGrow(); });
+    thread.vm.classSource().requireMetadata(thread, [&] { return table.bytesToGrow(); });
   }
   return findOrAdd(thread, contentsOf(thread, string.ref()), string);
 }

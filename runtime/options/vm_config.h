@@ -55,6 +55,8 @@ struct VmConfig {
   std::function<void(int status)> onExit;
   // See demi_signal_callback.
   std::function<intptr_t(int number, intptr_t action)> onSignalAction;
+  // Called before a JNI library is opened, to let the dynamic linker find what it expects of libjvm.so.
+  void (*beforeOpeningLibrary)() = nullptr;
 };
 
 // Why a VM could not be created or booted, worded for its user.

@@ -1,70 +1,104 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
+#include "core/base/check.h"
 #include "core/base/function_ref.h"
 #include "core/base/pinned.h"
 #include "core/model/published.h"
 
+// All of a VM's state is in its *parts*, and this table lists every one. A row gives the part's type and the
+// function of Vm that returns it. The types are only named here, so code can use a part only if it may
+// include the part's header, which the order of the floors decides.
+//
+// Some rows are interfaces: a floor that needs something from a higher one declares what it needs, and the
+// higher floor implements that. WholeVm, in runtime/vm/, makes and owns all of them. A unit test makes the
+// few that its floor uses.
+// clang-format off
+#define DEMI_VM_PARTS(PART) \
+  /* The lower floors, and options/ */ \
+  PART(struct, VmConfig,        const, config) \
+  PART(struct, Flags,           const, flags) \
+  PART(class,  Log,             ,      log) \
+  PART(class,  Heap,            ,      heap) \
+  PART(class,  HeapHost,        ,      heapHost) \
+  PART(class,  CodeCache,       ,      codeCache) \
+  PART(class,  RootTable,       ,      globalRoots)   /* strong, and of no thread or loader */ \
+  PART(class,  RootTable,       ,      weakRoots)     /* set to null once nothing else keeps the object alive */ \
+  PART(class,  Quota,           ,      nativeMemory)  /* what Java code holds outside the heap, but for metadata and code */ \
+  /* jdk/ */ \
+  PART(class,  WellKnown,       ,      wellKnown) \
+  /* threads/ */ \
+  PART(class,  ThreadRegistry,  ,      threads) \
+  PART(class,  MonitorTable,    ,      monitors) \
+  /* objects/ */ \
+  PART(class,  StringTable,     ,      strings) \
+  PART(struct, ExceptionCache,  ,      exceptionCache) \
+  PART(class,  ClassSource,     ,      classSource) \
+  PART(class,  Executor,        ,      executor) \
+  /* loader/ */ \
+  PART(class,  ClassRegistry,   ,      classes) \
+  PART(class,  CastMessages,    ,      castMessages) \
+  PART(class,  DependentCode,   ,      dependentCode) \
+  PART(class,  NativeBinder,    ,      nativeBinder) \
+  /* invoke/ */ \
+  PART(struct, LinkingState,    ,      linkingState) \
+  /* interpreter/ */ \
+  PART(class,  HotCodeListener, ,      hotCodeListener) \
+  /* tiering/ */ \
+  PART(class,  Tiering,         ,      tiering) \
+  /* natives/ */ \
+  /* jni/ */ \
+  PART(struct, JniState,        ,      jni)
+// clang-format on
+
 namespace demi {
 
-class ClassRegistry;
-class Heap;
 class JavaThread;
-class Log;
-class MonitorTable;
-class Quota;
-class RootTable;
-class StringTable;
-class ThreadRegistry;
-class Tiering;
-class WellKnown;
-struct Flags;
-struct VmConfig;
 
-// One virtual machine, which owns all of its state. A process may have any number.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types
+#define DEMI_DECLARE_PART(keyword, Type, qualifier, name) keyword Type;
+#define DEMI_PART_GETTER(keyword, Type, qualifier, name) \
+  qualifier Type& name() const {                         \
+    DEMI_ASSERT(parts_.name != nullptr);                 \
+    return *parts_.name;                                 \
+  }
+#define DEMI_PART_ADDRESS(keyword, Type, qualifier, name) qualifier Type* name = nullptr;
+// NOLINTEND(bugprone-macro-parentheses)
+
+DEMI_VM_PARTS(DEMI_DECLARE_PART)
+
+// One virtual machine, as every floor sees it: where its parts are, and how far its life has come. A process
+// may have any number.
 class Vm : Pinned {
  public:
-  // Runs no Java code yet. Throws VmError.
-  explicit Vm(VmConfig config);
-  // Terminates the threads that are left, and waits for them. The caller is idle, or not attached.
-  ~Vm();
-
-  // Attaches the calling thread as "main", and runs the class library's three boot phases. Throws VmError.
-  JavaThread& boot();
-  // Detaches the calling thread, waits for the other non-daemon threads, runs the shutdown hooks and prints
-  // the reports. False if the VM ended in another way first.
-  bool shutDown();
-  // Runtime.halt: prints the reports, and unwinds every thread without running Java code.
-  [[noreturn]] void halt(JavaThread& thread, int status);
-
-  // From any thread: makes every Java thread unwind at its next poll. The first reason given is the one kept.
   enum class Ending : uint8_t { None, Exit, Deadline, Termination, NoMemory };
-  void terminate(Ending reason = Ending::Termination);
-  Ending ending() const { return ending_.get(); }
+
+  DEMI_VM_PARTS(DEMI_PART_GETTER)
 
   bool isBooted() const { return booted_.get(); }
+  Ending ending() const { return ending_.get(); }
   bool isTerminating() const { return ending() != Ending::None; }
   // What halt was given, or 0.
   int exitStatus() const { return exitStatus_.get(); }
 
-  const VmConfig& config() const;
-  const Flags& flags() const;
-  Log& log() const;
-  Heap& heap() const { return *heap_; }
-  WellKnown& wellKnown() const { return *wellKnown_; }
-  Tiering& tiering() const { return *tiering_; }
-  ThreadRegistry& threads() const { return *threads_; }
-  ClassRegistry& classes() const;
-  MonitorTable& monitors() const;
-  StringTable& strings() const;
-  // Strong roots that belong to no thread and no loader.
-  RootTable& globalRoots() const;
-  // Roots that the collector sets to null once nothing else keeps their object alive.
-  RootTable& weakRoots() const;
-  // The bytes that Java code holds outside the heap, other than metadata and code. It has a limit only with
-  // -XX:+LimitNativeMemory.
-  Quota& nativeMemory() const;
+  // Detaches the calling thread, waits for the other non-daemon threads, runs the shutdown hooks and prints
+  // the reports. False if the VM ended in another way first.
+  virtual bool shutDown() = 0;
+  // Runtime.halt: prints the reports, and unwinds every thread without running Java code.
+  [[noreturn]] void halt(JavaThread& thread, int status) {
+    exitAndUnwind(thread, status);
+    DEMI_UNREACHABLE("a halted thread went on");
+  }
+  // From any thread: makes every Java thread unwind at its next poll. The first reason given is the one kept.
+  void terminate(Ending reason = Ending::Termination) {
+    ending_.setOnce(reason);
+    unwindThreads();
+  }
+  // Does what -XX:+ExitOnOutOfMemoryError and its relatives ask for, before an OutOfMemoryError with the
+  // message `what` is thrown. It may reach a safepoint, and does not return if the VM is to end.
+  virtual void actOnOutOfMemory(JavaThread& thread, std::string_view what) = 0;
 
   // This VM's one T, for state that only a few natives share. It is made on first use, by a constructor that
   // takes nothing or the Vm, and reaches no safepoint, and destroyed after the last thread has ended.
@@ -81,26 +115,33 @@ class Vm : Pinned {
     return *static_cast<T*>(findLocal(&kLocalKey<T>, create, destroy));
   }
 
- private:
-  struct Parts;
+ protected:
+  struct PartAddresses {
+    DEMI_VM_PARTS(DEMI_PART_ADDRESS)
+  };
+
+  Vm() = default;
+  ~Vm() = default;
+
+  // Ends by throwing PendingException.
+  virtual void exitAndUnwind(JavaThread& thread, int status) = 0;
+  virtual void unwindThreads() = 0;
+
   using LocalDeleter = void (*)(void*);
   template <class T>
   static constexpr char kLocalKey = 0;
+  virtual void* findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) = 0;
 
-  void* findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy);
-  // False if another thread has done so.
-  bool printReports(JavaThread& thread);
-  [[noreturn]] void awaitEnding(JavaThread& thread) const;
-
-  Parts* parts_ = nullptr;
-  // The parts that hot paths reach.
-  Heap* heap_ = nullptr;
-  WellKnown* wellKnown_ = nullptr;
-  Tiering* tiering_ = nullptr;
-  ThreadRegistry* threads_ = nullptr;
+  PartAddresses parts_;
   Published<bool> booted_;
-  Published<Ending> ending_;
   Published<int> exitStatus_;
+
+ private:
+  Published<Ending> ending_;
 };
+
+#undef DEMI_DECLARE_PART
+#undef DEMI_PART_GETTER
+#undef DEMI_PART_ADDRESS
 
 }  // namespace demi

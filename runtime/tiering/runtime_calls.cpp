@@ -4,8 +4,10 @@
 
 #include "core/classfile/instruction.h"
 #include "runtime/interpreter/interpreter.h"
+#include "runtime/invoke/dynamic_resolution.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
+#include "runtime/loader/type_errors.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/failed_checks.h"

@@ -79,7 +79,7 @@ void Tiering::onInvocations(JavaThread& thread, Method& method) noexcept {
   ifMemoryAllows([&] { jit_->policy.onInvocations(thread, method, CompLevel::None); });
 }
 
-bool Tiering::walkFrames(JavaThread& /*thread*/, const CompiledExit& exit, FrameVisitor visit) {
+bool Tiering::walkCompiledFrames(const CompiledExit& exit, FrameVisitor visit) {
   for (CompiledFrame frame(*jit_, exit); frame; frame.moveToCaller()) {
     if (!frame.walkScopes(visit)) return false;
   }

@@ -7,7 +7,9 @@
 #include "core/model/root_table.h"
 #include "core/model/slot.h"
 #include "core/model/thread.h"
-#include "runtime/objects/stack_walk.h"
+#include "runtime/interpreter/hot_code_listener.h"
+#include "runtime/loader/dependent_code.h"
+#include "runtime/objects/executor.h"
 
 namespace demi {
 
@@ -20,7 +22,7 @@ struct Jit;
 struct ClassGroup;
 
 // Everything that the rest of the runtime needs of compiled code.
-class Tiering : Pinned {
+class Tiering final : public Executor, public DependentCode, public HotCodeListener, Pinned {
  public:
   // The Vm has its flags, log and threads by now, but no heap. Throws VmError.
   explicit Tiering(Vm& vm);
@@ -30,31 +32,20 @@ class Tiering : Pinned {
   // Called once the heap exists, before any class is loaded. What a new method's entry cell holds comes from
   // it.
   void generateStubs();
-  const void* interpreterEntry() const;
 
-  // The interpreter's counters reached their notifyAt. The method's frame is the newest, so these may block.
-  void onInvocations(JavaThread& thread, Method& method) noexcept;
-  // At a loop's header. Returns code to enter there, or nullptr.
-  NMethod* onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexcept;
+  Slot call(JavaThread& thread, Method& method, const Slot* arguments) noexcept override;
+  bool walkCompiledFrames(const CompiledExit& exit, FrameVisitor visit) override;
 
-  // Calls through the method's entry cell. An exception is left pending. The references in `arguments` are
-  // taken before the first safepoint.
-  Slot call(JavaThread& thread, Method& method, const Slot* arguments) noexcept;
-  // Runs the rest of the newest frame in `code`. If that returns or throws, it has unlocked a synchronized
-  // method, and the caller pops the frame. Nothing means that it was deoptimized: go on with the thread's
-  // newest frame, by first throwing the pending exception if there is one.
-  std::optional<Slot> enterOsr(JavaThread& thread, InterpreterFrame& frame, NMethod& code) noexcept;
+  const void* interpreterEntry() const override;
+  void extendHierarchy(JavaThread& thread, Class& type, FunctionRef<void()> link) override;
+  void unload(std::span<ClassGroup* const> groups, FunctionRef<void()> unlink) override;
 
-  // The frames of one CompiledActivation. False if the visitor stopped the walk.
-  bool walkFrames(JavaThread& thread, const CompiledExit& exit, FrameVisitor visit);
+  void onInvocations(JavaThread& thread, Method& method) noexcept override;
+  NMethod* onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexcept override;
+  std::optional<Slot> enterOsr(JavaThread& thread, InterpreterFrame& frame, NMethod& code) noexcept override;
+
+  // The references in one unbroken run of compiled frames.
   void visitFrameRoots(JavaThread& thread, const CompiledExit& exit, RootVisitor visit);
-
-  // Runs `link`, which adds `type` to the hierarchy and reaches no safepoint, under the hierarchy's lock.
-  // Then invalidates the code that assumed otherwise, on every stack, before it returns.
-  void extendHierarchy(JavaThread& thread, Class& type, FunctionRef<void()> link);
-  // In a pause. Runs `unlink`, which takes the groups' classes out of the hierarchy, under its lock, and
-  // forgets all about them. Takes over the groups, to delete them once no compilation can be reading them.
-  void unload(std::span<ClassGroup* const> groups, FunctionRef<void()> unlink);
 
   // In a pause: begins an epoch of the code cache and returns it. Any nmethod that runs from now on, those on
   // stacks included, will have a lastUse() of at least that.

@@ -56,7 +56,8 @@ Upcalls makeUpcalls() {
 }
 
 Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) noexcept {
-  if (method.compiled.get() == nullptr) {
+  // A native method's compiled wrapper only serves compiled callers.
+  if (method.compiled.get() == nullptr || !method.hasBytecode()) {
     Slot* slots = freeSlots(thread);
     if (method.argumentSlots > 0) std::memmove(slots, arguments, method.argumentSlots * sizeof(Slot));
     return interpret(thread, method, slots);

@@ -28,12 +28,6 @@ constexpr int kAbortedStatus = 128 + SIGABRT;
 constexpr auto kActionableLacks = std::to_array<std::string_view>(
     {kJavaHeapSpace, "Requested array size exceeds VM limit", "Metaspace", "Compressed class space"});
 
-// Only the first error is acted on.
-struct FirstOutOfMemory {
-  Published<const void*> reporter;
-  Published<bool> isReported;
-};
-
 void tellOfOutOfMemory(JavaThread& thread, const std::string& text) {
   const BlockingScope blocking(thread);
   thread.vm.log().write(text + '\n');
@@ -128,16 +122,15 @@ void runOutOfMemoryCommands(JavaThread& thread, std::string_view error) {
 
 }  // namespace
 
-void actOnOutOfMemory(JavaThread& thread, std::string_view what) {
+void OutOfMemoryActions::act(JavaThread& thread, std::string_view what) {
   const Flags& flags = thread.vm.flags();
   const bool endsVm = flags.CrashOnOutOfMemoryError || flags.ExitOnOutOfMemoryError;
   const bool hasAction = endsVm || flags.HeapDumpOnOutOfMemoryError || !flags.OnOutOfMemoryError.empty();
   if (!hasAction || std::ranges::count(kActionableLacks, what) == 0 || thread.isTerminating()) return;
-  auto& first = thread.vm.local<FirstOutOfMemory>();
-  if (first.isReported.get()) return;
-  if (first.reporter.setOnce(&thread) != &thread) {
+  if (isReported_.get()) return;
+  if (reporter_.setOnce(&thread) != &thread) {
     // If this thread went on, it might end the program before the dump is written, or outlive the error.
-    napUntil(thread, [&] { return first.isReported.get(); });
+    napUntil(thread, [&] { return isReported_.get(); });
     thread.poll();
     return;
   }
@@ -156,7 +149,7 @@ void actOnOutOfMemory(JavaThread& thread, std::string_view what) {
     tellOfOutOfMemory(thread, fmt::format("{} due to {}", crashes ? "Aborting" : "Terminating", error));
     thread.vm.halt(thread, crashes ? kAbortedStatus : kOutOfMemoryStatus);
   }
-  first.isReported.set(true);
+  isReported_.set(true);
 }
 
 }  // namespace demi

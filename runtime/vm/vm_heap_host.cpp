@@ -65,7 +65,7 @@ void VmHeapHost::visitGroupsWithYoungRoots(FunctionRef<void(ClassGroup&)> visit)
   vm_.classes().youngRootHolders.visit(visit);
 }
 
-CodeCache* VmHeapHost::codeCache() { return &vm_.tiering().codeCache(); }
+CodeCache* VmHeapHost::codeCache() { return &vm_.codeCache(); }
 
 uint32_t VmHeapHost::watchCode() { return vm_.tiering().watchCodeUse(); }
 

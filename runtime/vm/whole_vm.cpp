@@ -1,3 +1,5 @@
+#include "runtime/vm/whole_vm.h"
+
 #include <unistd.h>
 
 #include <memory>
@@ -7,19 +9,25 @@
 #include "core/base/log.h"
 #include "core/base/quota.h"
 #include "gc/heap.h"
+#include "runtime/invoke/linking_state.h"
 #include "runtime/jdk/well_known.h"
+#include "runtime/jni/jni_state.h"
+#include "runtime/loader/boot_class_source.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/loader/type_errors.h"
 #include "runtime/objects/calls.h"
+#include "runtime/objects/exception_cache.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/options/flag_reports.h"
 #include "runtime/options/vm_config.h"
-#include "runtime/parts/vm.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/tiering.h"
 #include "runtime/vm/boot.h"
+#include "runtime/vm/out_of_memory.h"
 #include "runtime/vm/vm_heap_host.h"
+#include "runtime/vm/vm_native_binder.h"
 
 namespace demi {
 namespace {
@@ -35,14 +43,14 @@ size_t nativeMemoryLimit(const Flags& flags, const Heap& heap) {
 }  // namespace
 
 // Each part may use those above it until it is destroyed.
-struct Vm::Parts {
+struct WholeVm::OwnedParts {
   struct Local {
     const void* key;
     std::unique_ptr<void, LocalDeleter> value;
     std::unique_ptr<Local> older;
   };
 
-  Parts(Vm& vm, VmConfig settings)
+  OwnedParts(Vm& vm, VmConfig settings)
       : config(std::move(settings)),
         log(config.log != nullptr ? *config.log : standardOutput),
         classes(config.flags),
@@ -56,14 +64,21 @@ struct Vm::Parts {
   std::optional<Quota> nativeMemory;
   WellKnown wellKnown;
   ClassRegistry classes;
+  BootClassSource classSource;
+  CastMessages castMessages;
   RootTable globalRoots;
   RootTable weakRoots;
   StringTable strings;
+  ExceptionCache exceptionCache;
+  LinkingState linkingState;
   MonitorTable monitors;
   VmHeapHost heapHost;
   std::optional<Heap> heap;
   ThreadRegistry threads;
   std::optional<Tiering> tiering;
+  VmNativeBinder nativeBinder;
+  OutOfMemoryActions outOfMemory;
+  JniState jni;
 
   Mutex mutex;
   std::unique_ptr<Local> locals;
@@ -71,18 +86,9 @@ struct Vm::Parts {
   Published<pid_t> reporter;            // the OS thread that prints the reports
 };
 
-Vm::Vm(VmConfig config) {
+WholeVm::WholeVm(VmConfig config) {
   try {
-    auto parts = std::make_unique<Parts>(*this, std::move(config));
-    parts_ = parts.get();
-    wellKnown_ = &parts->wellKnown;
-    threads_ = &parts->threads;
-    tiering_ = &parts->tiering.emplace(*this);
-    heap_ = &parts->heap.emplace(flags(), log(), parts->heapHost);
-    parts->config.flags.MaxHeapSize = heap_->maxBytes();
-    parts->nativeMemory.emplace(nativeMemoryLimit(flags(), *heap_));
-    tiering_->generateStubs();
-    parts_ = parts.release();
+    makeParts(std::move(config));
   } catch (const std::invalid_argument& error) {
     throw VmError(error.what());
   } catch (const std::system_error& error) {
@@ -92,29 +98,67 @@ Vm::Vm(VmConfig config) {
   }
 }
 
-Vm::~Vm() {
+void WholeVm::makeParts(VmConfig config) {
+  owned_ = std::make_unique<OwnedParts>(*this, std::move(config));
+  OwnedParts& owned = *owned_;
+  parts_.config = &owned.config;
+  parts_.flags = &owned.config.flags;
+  parts_.log = &owned.log;
+  parts_.heapHost = &owned.heapHost;
+  parts_.globalRoots = &owned.globalRoots;
+  parts_.weakRoots = &owned.weakRoots;
+  parts_.wellKnown = &owned.wellKnown;
+  parts_.threads = &owned.threads;
+  parts_.monitors = &owned.monitors;
+  parts_.strings = &owned.strings;
+  parts_.exceptionCache = &owned.exceptionCache;
+  parts_.classSource = &owned.classSource;
+  parts_.classes = &owned.classes;
+  parts_.castMessages = &owned.castMessages;
+  parts_.nativeBinder = &owned.nativeBinder;
+  parts_.linkingState = &owned.linkingState;
+  parts_.jni = &owned.jni;
+
+  // The rest use other parts while they are being made.
+  Tiering& jit = owned.tiering.emplace(*this);
+  parts_.tiering = &jit;
+  parts_.executor = &jit;
+  parts_.dependentCode = &jit;
+  parts_.hotCodeListener = &jit;
+  parts_.codeCache = &jit.codeCache();
+  parts_.heap = &owned.heap.emplace(flags(), log(), owned.heapHost);
+  owned.config.flags.MaxHeapSize = heap().maxBytes();
+  parts_.nativeMemory = &owned.nativeMemory.emplace(nativeMemoryLimit(flags(), heap()));
+  jit.generateStubs();
+
+#define DEMI_CHECK_PART(keyword, Type, qualifier, name) DEMI_ASSERT(parts_.name != nullptr);
+  DEMI_VM_PARTS(DEMI_CHECK_PART)
+#undef DEMI_CHECK_PART
+}
+
+WholeVm::~WholeVm() {
   terminate();
-  threads_->awaitTermination();
+  threads().awaitTermination();
   try {
-    if (isBooted()) tiering_->finish(false);
+    if (isBooted()) tiering().finish(false);
     // NOLINTNEXTLINE(bugprone-empty-catch): the report is lost, but all else is freed
   } catch (const std::bad_alloc&) {
   }
   // Trimming goes over the host's own blocks too, which is worth it only for a VM that has taken much.
   constexpr size_t kWorthTrimming = 16 * kMB;
   const bool hasTakenMuch = classes().metadata.used() + nativeMemory().peak() >= kWorthTrimming;
-  delete parts_;
+  owned_.reset();
   if (hasTakenMuch) trimAllocators();
 }
 
-JavaThread& Vm::boot() {
+JavaThread& WholeVm::boot() {
   if (const std::string text = announceFlags(config()); !text.empty()) log().write(text);
-  JavaThread& main = threads_->attach(false);
+  JavaThread& main = threads().attach(false);
   try {
     bootClassLibrary(main);
   } catch (...) {
     terminate();
-    threads_->detach(main);
+    threads().detach(main);
     throw;
   }
   log().noteStarted();
@@ -122,10 +166,10 @@ JavaThread& Vm::boot() {
   return main;
 }
 
-bool Vm::shutDown() {
-  if (JavaThread* main = threads_->current()) threads_->detachIdle(*main);
-  JavaThread& closer = threads_->attach(false);
-  threads_->awaitOtherNonDaemons(closer);
+bool WholeVm::shutDown() {
+  if (JavaThread* main = threads().current()) threads().detachIdle(*main);
+  JavaThread& closer = threads().attach(false);
+  threads().awaitOtherNonDaemons(closer);
   // Only this class can hold hooks, and most programs never touch it.
   if (!isTerminating() && classes().boot().find("java/lang/Shutdown") != nullptr) {
     completes(closer, [&] {
@@ -137,18 +181,18 @@ bool Vm::shutDown() {
   if (isFirst && !config().ownsProcess) terminate(Ending::Exit);
   // The host must not end the process under a thread that has begun to.
   if (!isFirst) completes(closer, [&] { awaitEnding(closer); });
-  threads_->detach(closer);
-  if (isFirst && config().ownsProcess) threads_->holdForExit();
+  threads().detach(closer);
+  if (isFirst && config().ownsProcess) threads().holdForExit();
   return isFirst;
 }
 
-void Vm::halt(JavaThread& thread, int status) {
+void WholeVm::exitAndUnwind(JavaThread& thread, int status) {
   if (printReports(thread)) {
     exitStatus_.set(status);
     if (config().onExit) {
       // The host may call exit(), whose handlers may use the VM, or wait for threads that do.
       const BlockingScope blocking(thread);
-      if (config().ownsProcess) threads_->holdForExit();
+      if (config().ownsProcess) threads().holdForExit();
       config().onExit(status);
     }
     terminate(Ending::Exit);
@@ -157,48 +201,39 @@ void Vm::halt(JavaThread& thread, int status) {
 }
 
 // Unless the VM has ended, another thread got to print the reports, and is about to end it.
-void Vm::awaitEnding(JavaThread& thread) const {
+void WholeVm::awaitEnding(JavaThread& thread) const {
   for (;; thread.poll()) {
     const BlockingScope blocking(thread);
     if (!isTerminating()) thread.event.park(kNoDeadline);
   }
 }
 
-void Vm::terminate(Ending reason) {
-  ending_.setOnce(reason);
-  threads_->terminateAll();
-}
+void WholeVm::unwindThreads() { threads().terminateAll(); }
 
-bool Vm::printReports(JavaThread& thread) {
-  if (parts_->reporter.setOnce(gettid()) != gettid()) return false;
+bool WholeVm::printReports(JavaThread& thread) {
+  if (owned_->reporter.setOnce(gettid()) != gettid()) return false;
   const BlockingScope blocking(thread);
-  tiering_->finish(true);
+  tiering().finish(true);
   return true;
 }
 
-const VmConfig& Vm::config() const { return parts_->config; }
-const Flags& Vm::flags() const { return parts_->config.flags; }
-Log& Vm::log() const { return parts_->log; }
-ClassRegistry& Vm::classes() const { return parts_->classes; }
-MonitorTable& Vm::monitors() const { return parts_->monitors; }
-StringTable& Vm::strings() const { return parts_->strings; }
-RootTable& Vm::globalRoots() const { return parts_->globalRoots; }
-RootTable& Vm::weakRoots() const { return parts_->weakRoots; }
-Quota& Vm::nativeMemory() const { return *parts_->nativeMemory; }
+void WholeVm::actOnOutOfMemory(JavaThread& thread, std::string_view what) {
+  owned_->outOfMemory.act(thread, what);
+}
 
-void* Vm::findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) {
+void* WholeVm::findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) {
   const auto find = [&]() -> void* {
-    const Parts::Local* local = parts_->newestLocal.get();
+    const OwnedParts::Local* local = owned_->newestLocal.get();
     while (local != nullptr && local->key != key) local = local->older.get();
     return local != nullptr ? local->value.get() : nullptr;
   };
   if (void* value = find()) return value;
-  const Lock lock(parts_->mutex);
+  const Lock lock(owned_->mutex);
   if (void* value = find()) return value;
-  parts_->locals = std::make_unique<Parts::Local>(key, std::unique_ptr<void, LocalDeleter>(create(), destroy),
-                                                  std::move(parts_->locals));
-  parts_->newestLocal.set(parts_->locals.get());
-  return parts_->locals->value.get();
+  owned_->locals = std::make_unique<OwnedParts::Local>(
+      key, std::unique_ptr<void, LocalDeleter>(create(), destroy), std::move(owned_->locals));
+  owned_->newestLocal.set(owned_->locals.get());
+  return owned_->locals->value.get();
 }
 
 }  // namespace demi

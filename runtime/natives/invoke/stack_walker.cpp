@@ -5,6 +5,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/stack_walk.h"
+#include "runtime/tiering/stack_cursor.h"
 
 namespace demi {
 namespace {

@@ -17,7 +17,6 @@
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -99,7 +98,7 @@ Handle memoryUsage(JavaThread& thread, Ref /*bean*/, bool ofHeap) {
   if (ofHeap)
     return newMemoryUsage(thread, heap.usedBytes(), heap.committedBytes(),
                           static_cast<int64_t>(heap.maxBytes()));
-  const size_t used = countMetadata(thread).bytes + thread.vm.tiering().codeCache().usage().used;
+  const size_t used = countMetadata(thread).bytes + thread.vm.codeCache().usage().used;
   return newMemoryUsage(thread, used, used, kUndefinedSize);
 }
 

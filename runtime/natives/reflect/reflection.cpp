@@ -1,10 +1,10 @@
 #include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/natives/native.h"
-#include "runtime/objects/caller.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/stack_walk.h"
+#include "runtime/tiering/caller_search.h"
 
 namespace demi {
 namespace {

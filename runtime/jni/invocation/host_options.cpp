@@ -1,4 +1,4 @@
-#include "runtime/jni/host_options.h"
+#include "runtime/jni/invocation/host_options.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -15,14 +15,6 @@ namespace {
 
 std::span<const JavaVMOption> givenOptions(const JavaVMInitArgs& arguments) {
   return {arguments.options, static_cast<size_t>(std::max(arguments.nOptions, 0))};
-}
-
-// NOLINTNEXTLINE(cert-dcl50-cpp): only a variadic function can make a va_list
-void printThroughHook(decltype(JniHooks::onPrint) hook, FILE* stream, const char* format, ...) {
-  va_list values;
-  va_start(values, format);
-  hook(stream, format, values);
-  va_end(values);
 }
 
 bool isUnrecognizedOption(const std::string& option) {
@@ -48,23 +40,15 @@ void appendOptionsIn(const char* variable, std::vector<std::string>& options) {
 
 }  // namespace
 
-JniHooks JniHooks::in(const JavaVMInitArgs& arguments) {
+JniHooks hooksIn(const JavaVMInitArgs& arguments) {
   JniHooks hooks;
   for (const JavaVMOption& option : givenOptions(arguments)) {
     const std::string_view name = option.optionString != nullptr ? option.optionString : "";
-    if (name == "vfprintf") hooks.onPrint = reinterpret_cast<decltype(onPrint)>(option.extraInfo);
-    if (name == "exit") hooks.onExit = reinterpret_cast<decltype(onExit)>(option.extraInfo);
-    if (name == "abort") hooks.onAbort = reinterpret_cast<decltype(onAbort)>(option.extraInfo);
+    if (name == "vfprintf") hooks.onPrint = reinterpret_cast<decltype(hooks.onPrint)>(option.extraInfo);
+    if (name == "exit") hooks.onExit = reinterpret_cast<decltype(hooks.onExit)>(option.extraInfo);
+    if (name == "abort") hooks.onAbort = reinterpret_cast<decltype(hooks.onAbort)>(option.extraInfo);
   }
   return hooks;
-}
-
-void JniHooks::print(FILE* stream, std::string_view text) const {
-  if (onPrint == nullptr) {
-    writeAndFlush(stream, text);
-  } else {
-    printThroughHook(onPrint, stream, "%s", std::string(text).c_str());
-  }
 }
 
 std::vector<std::string> collectHostOptions(const JavaVMInitArgs& arguments) {

@@ -1,6 +1,6 @@
 // Reflection can call itself to any depth, and then asks for its caller at each level. So that this is not
 // quadratic, a long search leaves its answer in a frame that it passed, where later ones stop.
-#include "runtime/objects/caller.h"
+#include "runtime/tiering/caller_search.h"
 
 #include "core/model/class.h"
 #include "runtime/jdk/traits.h"

@@ -1,4 +1,4 @@
-#include "runtime/jni/libjvm_name.h"
+#include "runtime/jni/invocation/libjvm_name.h"
 
 #include <dlfcn.h>
 #include <link.h>

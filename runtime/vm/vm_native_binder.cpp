@@ -1,0 +1,18 @@
+#include "runtime/vm/vm_native_binder.h"
+
+#include "core/model/method.h"
+#include "runtime/jni/native_methods.h"
+#include "runtime/natives/native.h"
+
+namespace demi {
+
+bool VmNativeBinder::bind(JavaThread& thread, Method& method) {
+  const NativeFunction own = findNative(method);
+  if (own == nullptr) return bindFromJniLibraries(thread, method);
+  method.body().nativeFunction.set(reinterpret_cast<const void*>(own));
+  return true;
+}
+
+void VmNativeBinder::replaceMethodsOf(Class& type) { installReplacements(type); }
+
+}  // namespace demi
