@@ -18,6 +18,8 @@ foreach(floor core codecache gc compiler runtime)
   endif()
 endforeach()
 
+add_test(NAME links COMMAND ${PROJECT_SOURCE_DIR}/tools/check_links.py ${PROJECT_BINARY_DIR} ${CMAKE_NM})
+
 add_executable(assemble assemble.cpp)
 target_link_libraries(assemble PRIVATE demi_core)
 target_compile_options(assemble PRIVATE -O0)

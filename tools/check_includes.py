@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Checks that each floor includes only itself and the floors below it, and the launcher only the public API.
 
+tools/floors.py has the order.
+
 Usage: check_includes.py [ROOT]
 """
 
@@ -10,22 +12,17 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# Lowest first. A floor's unit tests are held to the same rule, and may share helpers with those below.
-FLOORS = ["include", "core", "codecache", "gc", "compiler", "runtime"]
+from floors import TOP_FOLDERS, floor_of, is_above
+
 LAUNCHER = "runtime/launcher/"
 GENERATED = ["report_page.h"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 
-def floor_of(path: str) -> int | None:
-    folder = path.removeprefix("tests/").partition("/")[0]
-    folder = "include" if folder == "demi" else folder
-    return FLOORS.index(folder) if folder in FLOORS else None
-
-
 def fault(includer: str, quote: str, included: str) -> str | None:
     own, other = floor_of(includer), floor_of(included)
-    if posixpath.normpath(included) != included or (other is None and quote == '"' and included not in GENERATED):
+    is_known = other is not None or included.startswith("runtime/") or included in GENERATED
+    if posixpath.normpath(included) != included or (quote == '"' and not is_known):
         return "is not named from the project's root"
     if own is None or other is None:
         return None
@@ -33,13 +30,15 @@ def fault(includer: str, quote: str, included: str) -> str | None:
         return "belongs to the tests"
     if includer.startswith(LAUNCHER) and not included.startswith((LAUNCHER, "demi/")):
         return "is not public, and the launcher is an ordinary host"
-    return f"is above {FLOORS[own]}/" if other > own else None
+    return f"is above {own}/" if is_above(other, own) else None
 
 
 def faults(root: Path) -> Iterator[str]:
-    for folder in [*FLOORS, *(f"tests/{floor}" for floor in FLOORS)]:
+    for folder in [*TOP_FOLDERS, *(f"tests/{top}" for top in TOP_FOLDERS)]:
         for path in sorted(path for path in (root / folder).rglob("*") if path.suffix in (".h", ".hpp", ".cpp")):
             name = path.relative_to(root).as_posix()
+            if floor_of(name) is None:
+                yield f"{name} is on no floor: give its folder a place in tools/floors.py"
             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
                 if (include := INCLUDE.match(line)) and (reason := fault(name, include[1], include[2])):
                     yield f"{name}:{number}: {include[2]} {reason}"

@@ -1,3 +1,4 @@
+import json
 import sys
 
 from harness.launcher import LauncherTest
@@ -15,7 +16,7 @@ class IncludeCheck(LauncherTest):
         self.assertEqual(self.check().status, 0)
 
     def test_each_way_up_is_named(self) -> None:
-        self.write("core/base/a.h", '#include "gc/a.h"\n#include <runtime/b.h>\n#include "core/../gc/c.h"\n')
+        self.write("core/base/a.h", '#include "gc/a.h"\n#include <runtime/os/b.h>\n#include "core/../gc/c.h"\n')
         self.write("gc/b.cpp", '#include "tests/gc/helper.h"\n')
         self.write("tests/gc/a_test.cpp", '#include "compiler/d.h"\n')
         self.write("runtime/launcher/a.h", '#include "core/base/a.h"\n#include "runtime/parts/vm.h"\n')
@@ -25,7 +26,7 @@ class IncludeCheck(LauncherTest):
             result.stdout.splitlines(),
             [
                 "core/base/a.h:1: gc/a.h is above core/",
-                "core/base/a.h:2: runtime/b.h is above core/",
+                "core/base/a.h:2: runtime/os/b.h is above core/",
                 "core/base/a.h:3: core/../gc/c.h is not named from the project's root",
                 "gc/b.cpp:1: tests/gc/helper.h belongs to the tests",
                 "runtime/launcher/a.h:1: core/base/a.h is not public, and the launcher is an ordinary host",
@@ -33,3 +34,43 @@ class IncludeCheck(LauncherTest):
                 "tests/gc/a_test.cpp:1: compiler/d.h is above gc/",
             ],
         )
+
+    def test_the_folders_of_runtime_have_an_order(self) -> None:
+        self.write("runtime/loader/a.cpp", '#include "runtime/threads/a.h"\n#include "runtime/interpreter/a.h"\n')
+        self.write("runtime/natives/a.h", '#include "runtime/natives/lang/a.h"\n')
+        self.write("runtime/support/a.h", "")
+        self.write("tests/runtime/threads/a_test.cpp", '#include "runtime/vm/a.h"\n')
+        result = self.check()
+        self.assertEqual(result.status, 1)
+        self.assertEqual(
+            result.stdout.splitlines(),
+            [
+                "runtime/loader/a.cpp:2: runtime/interpreter/a.h is above runtime/loader/",
+                "runtime/natives/a.h:1: runtime/natives/lang/a.h is above runtime/natives/",
+                "runtime/support/a.h is on no floor: give its folder a place in tools/floors.py",
+                "tests/runtime/threads/a_test.cpp:1: runtime/vm/a.h is above runtime/threads/",
+            ],
+        )
+
+
+class LinkCheck(LauncherTest):
+    def check(self) -> Result:
+        return self.run_command(sys.executable, str(ROOT / "tools" / "check_links.py"), ".")
+
+    def build(self, name: str, source: str) -> None:
+        path = f"CMakeFiles/demi_runtime.dir/{name}"
+        self.write(path, source)
+        command = ["c++", "-c", path, "-o", f"{path}.o"]
+        self.assertEqual(self.run_command(*command).status, 0)
+        self.steps.append({"directory": str(self.folder), "command": " ".join(command)})
+        self.write("compile_commands.json", json.dumps(self.steps))
+
+    def test_a_use_of_a_higher_floor_is_named(self) -> None:
+        self.steps: list[dict[str, str]] = []
+        self.build("Unity/unity_runtime_threads_cxx.cxx", "void low() {}")
+        self.build("Unity/unity_runtime_vm_cxx.cxx", "void low(); void high(int) { low(); }")
+        self.assertEqual(self.check().status, 0)
+        self.build("runtime/loader/a.cpp", "void high(int); void middle() { high(1); }")
+        result = self.check()
+        self.assertEqual(result.status, 1)
+        self.assertEqual(result.stdout, "runtime/loader/ uses high(int), which is in runtime/vm/ above it\n")
