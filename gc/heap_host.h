@@ -8,6 +8,7 @@ namespace demi {
 
 struct ClassGroup;
 class CodeCache;
+class ExecutionStack;
 class Thread;
 
 // Takes the places outside the heap that hold references, and updates them. Each place is given exactly once.
@@ -49,9 +50,9 @@ class HeapHost : Pinned {
 
   // The collector itself scans their handles, pendingException and threadObject.
   virtual void visitThreads(FunctionRef<void(Thread&)> visit) = 0;
-  // A thread's other roots: its frames and its lock stack. Workers call this for different threads at once,
+  // A thread's other roots: its stack's frames and locks. Workers call this for different stacks at once,
   // and beside visitRoots(). A second visit in one pause needs no memory.
-  virtual void visitStack(Thread& thread, const RootScanner& scan) = 0;
+  virtual void visitStack(ExecutionStack& stack, const RootScanner& scan) = 0;
   // All other strong roots, such as global handles. Not those of classes or nmethods.
   virtual void visitRoots(const RootScanner& scan) = 0;
   // Roots that keep nothing alive, such as the string table's. Those of dead objects are set to null.

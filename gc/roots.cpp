@@ -11,8 +11,8 @@ namespace demi {
 void scanThreadRoots(HeapHost& host, Thread& thread, const RootScanner& scan) {
   scan(thread.threadObject);
   scan(thread.pendingException);
-  Handle::visitAll(thread, scan);
-  host.visitStack(thread, scan);
+  Handle::visitAll(thread.stack, scan);
+  host.visitStack(thread.stack, scan);
 }
 
 void scanGlobalRoots(Generations& heap, HeapHost& host, const RootScanner& scan) {

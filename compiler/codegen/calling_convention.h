@@ -29,8 +29,8 @@ inline const void** returnAddressBelow(std::byte* callerSp) {
   return reinterpret_cast<const void**>(callerSp - kWordSize);
 }
 
-// What Thread::exit.registers points to. Debug info and oop maps name a register by its index here: general
-// registers have the CPU's own numbers, and floating-point ones follow from kFirstFloating.
+// What ExecutionStack::exit.registers points to. Debug info and oop maps name a register by its index here:
+// general registers have the CPU's own numbers, and floating-point ones follow from kFirstFloating.
 struct SavedRegisters {
   static constexpr uint32_t kFirstFloating = 32;
   static constexpr uint32_t kCount = 64;

@@ -42,7 +42,7 @@ Address topLock(Reg next) { return {.base = next, .offset = -int32_t{sizeof(Lock
 
 void setLockStackTop(Emitter& e, Reg next, int64_t entries) {
   e.as().binary(Op::Add, kWord, next, next, entries * int64_t{sizeof(LockStack::Entry)});
-  e.as().storeWord(e.target().inThread(offsetof(Thread, locks.next)), next);
+  e.as().storeWord(e.target().inThread(offsetof(Thread, stack.locks.next)), next);
 }
 
 // Leaves the class word of an unlocked object in `unlocked`, and that of a locked one in scratch.
@@ -93,8 +93,9 @@ void Lowering::lowerMonitorEnter(const Node& node) {
     const Label push = as.newLabel();
     const Label done = as.newLabel();
     const Label slow = e.deferRuntimeCall(RuntimeEntry::MonitorEnter, {object}, Reg::None, done);
-    as.loadWord(next, e.target().inThread(offsetof(Thread, locks.next)));
-    as.branchOnWords(Condition::AboveEqual, next, e.target().inThread(offsetof(Thread, locks.limit)), slow);
+    as.loadWord(next, e.target().inThread(offsetof(Thread, stack.locks.next)));
+    as.branchOnWords(Condition::AboveEqual, next, e.target().inThread(offsetof(Thread, stack.locks.limit)),
+                     slow);
     as.branchOnInts(Condition::Equal, object, topLock(next), e.defer([=](Emitter& reentry) {
       reentry.as().storeInt(Address::of(next, offsetof(LockStack::Entry, object)), object);
       reentry.as().storeInt(Address::of(next, offsetof(LockStack::Entry, isReentry)), 1);
@@ -120,7 +121,7 @@ void Lowering::lowerMonitorExit(const Node& node) {
     const Label pop = as.newLabel();
     const Label done = as.newLabel();
     const Label slow = e.deferRuntimeCall(RuntimeEntry::MonitorExit, {object}, Reg::None, done);
-    as.loadWord(next, e.target().inThread(offsetof(Thread, locks.next)));
+    as.loadWord(next, e.target().inThread(offsetof(Thread, stack.locks.next)));
     as.branchOnWords(Condition::NotEqual, object, topLock(next), e.defer([=](Emitter& notFirst) {
       notFirst.as().branchOnInts(Condition::Equal, object, topLock(next), pop);
       notFirst.as().jump(slow);

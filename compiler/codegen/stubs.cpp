@@ -68,14 +68,15 @@ class StubWriter {
 
   void recordExit(size_t field, uint32_t stackOffset, Reg spare) {
     as_.loadAddress(spare, target_.onStack(stackOffset));
-    as_.storeWord(target_.inThread(offsetof(Thread, exit) + field), spare);
+    as_.storeWord(target_.inThread(offsetof(Thread, stack.exit) + field), spare);
   }
   void recordFrameOfExit(Reg spare) {
     recordExit(offsetof(CompiledExit, sp), kExitFrame, spare);
     recordExit(offsetof(CompiledExit, returnAddress), kExitFrame - kWordSize, spare);
   }
 
-  // Makes the exit frame and fills Thread::exit. It destroys the first argument, which becomes the Thread.
+  // Makes the exit frame and fills ExecutionStack::exit. It destroys the first argument, which becomes the
+  // Thread.
   void leaveCompiledCode(RegisterSet saved) {
     as_.enterFrame(kExitFrame);
     save(saved, target_.onStack(0));
@@ -83,7 +84,7 @@ class StubWriter {
     if (saved == target_.allocatable) {
       recordExit(offsetof(CompiledExit, registers), 0, argument(0));
     } else {
-      as_.storeWord(target_.inThread(offsetof(Thread, exit.registers)), 0);
+      as_.storeWord(target_.inThread(offsetof(Thread, stack.exit.registers)), 0);
     }
     as_.moveWord(argument(0), target_.thread);
   }
@@ -114,7 +115,7 @@ class StubWriter {
     stubs_.callForeign = begin("call to C");
     as_.enterFrame(kExitFrame);
     recordFrameOfExit(target_.scratch);
-    as_.storeWord(target_.inThread(offsetof(Thread, exit.registers)), 0);
+    as_.storeWord(target_.inThread(offsetof(Thread, stack.exit.registers)), 0);
     setBlocked(true, block);
     as_.bind(blocked);
     as_.call(target_.method);
@@ -255,7 +256,7 @@ class StubWriter {
     as_.jump(target_.generalResult);
   }
 
-  // It reaches no safepoint, so it leaves Thread::exit alone.
+  // It reaches no safepoint, so it leaves ExecutionStack::exit alone.
   const void* writeBarrierCall(const char* name, void (*function)(Thread&, uint64_t)) {
     const RegisterSet saved = target_.allocatable - target_.preservedByC;
     const void* start = begin(name);

@@ -11,9 +11,10 @@
 
 // The few pieces of machine code that join compiled Java code and C++.
 //
-// A stub that leaves compiled code fills Thread::exit and then makes an upcall. The runtime may run Java code
-// from there, and so overwrite Thread::exit: it must have put the old value back by the time it returns. An
-// upcall reports an exception by leaving Thread::pendingException set. No C++ exception may escape from one.
+// A stub that leaves compiled code fills ExecutionStack::exit and then makes an upcall. The runtime may run
+// Java code from there, and so overwrite ExecutionStack::exit: it must have put the old value back by the
+// time it returns. An upcall reports an exception by leaving Thread::pendingException set. No C++ exception
+// may escape from one.
 namespace demi {
 
 struct Method;
@@ -33,21 +34,21 @@ struct Continuation {
 
 struct Upcalls {
   // Runs a method that compiled code, or the call stub, has called. Nothing describes the arguments to the
-  // collector, so readArguments(registers, thread.exit.sp, ...) must come before any safepoint. The result
-  // must be zeroExtended().
+  // collector, so readArguments(registers, thread.stack.exit.sp, ...) must come before any safepoint. The
+  // result must be zeroExtended().
   Slot (*interpret)(Thread& thread, Method& method, const SavedRegisters& registers);
-  // Finds who handles Thread::pendingException, starting with the frame in Thread::exit, which may be the
-  // call stub's.
+  // Finds who handles Thread::pendingException, starting with the frame in ExecutionStack::exit, which may be
+  // the call stub's.
   Continuation (*findHandler)(Thread& thread);
-  // The frame in Thread::exit has hit an uncommon trap. Its site has scopes but no oop map, so its values
-  // must be read before any safepoint.
+  // The frame in ExecutionStack::exit has hit an uncommon trap. Its site has scopes but no oop map, so its
+  // values must be read before any safepoint.
   Continuation (*uncommonTrap)(Thread& thread);
-  // A call has returned to the frame in Thread::exit, whose return address had been redirected and still
-  // reads Stubs::deoptimizeOnReturn. SavedRegisters::result has what the call returned, which no oop map
-  // covers.
+  // A call has returned to the frame in ExecutionStack::exit, whose return address had been redirected and
+  // still reads Stubs::deoptimizeOnReturn. SavedRegisters::result has what the call returned, which no oop
+  // map covers.
   Continuation (*deoptimizeOnReturn)(Thread& thread);
-  // Runs the interpreter frames that a deoptimization pushed. Thread::exit has the popped frame's caller.
-  // The result must be zeroExtended().
+  // Runs the interpreter frames that a deoptimization pushed. ExecutionStack::exit has the popped frame's
+  // caller. The result must be zeroExtended().
   Slot (*resumeInterpreter)(Thread& thread);
   ForeignSupport foreign;
 };

@@ -7,14 +7,14 @@ void Handle::attach(Thread* thread, Ref ref) {
   thread_ = ref == Ref::Null ? nullptr : thread;
   if (thread_ == nullptr) return;
   newer_ = nullptr;
-  older_ = thread->handles;
+  older_ = thread->stack.handles;
   if (older_ != nullptr) older_->newer_ = this;
-  thread->handles = this;
+  thread->stack.handles = this;
 }
 
 void Handle::detach() {
   if (thread_ == nullptr) return;
-  (newer_ != nullptr ? newer_->older_ : thread_->handles) = older_;
+  (newer_ != nullptr ? newer_->older_ : thread_->stack.handles) = older_;
   if (older_ != nullptr) older_->newer_ = newer_;
 }
 

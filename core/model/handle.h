@@ -8,8 +8,9 @@
 
 namespace demi {
 
-// A reference that stays right across collections. Each handle is itself a root of its thread, so handles are
-// copied, returned and kept in containers like any value; but only by that thread, and not while it blocks.
+// A reference that stays right across collections. Each handle is itself a root of its thread's stack, so
+// handles are copied, returned and kept in containers like any value; but only by that thread, and not while
+// it blocks.
 class Handle {
  public:
   // A null handle belongs to no thread.
@@ -70,8 +71,8 @@ class Handle {
   }
 
   template <class Visitor>
-  static void visitAll(Thread& thread, const Visitor& visit) {
-    for (Handle* handle = thread.handles; handle != nullptr; handle = handle->older_) visit(handle->ref_);
+  static void visitAll(const ExecutionStack& stack, const Visitor& visit) {
+    for (Handle* handle = stack.handles; handle != nullptr; handle = handle->older_) visit(handle->ref_);
   }
 
  private:

@@ -8,15 +8,16 @@ namespace demi {
 namespace {
 
 uint32_t placeOnStack(const JavaThread& thread, InterpreterFrame& frame) {
-  return static_cast<uint32_t>(frame.operands() - thread.interpreterBase);
+  return static_cast<uint32_t>(frame.operands() - thread.stack.interpreterBase);
 }
 
 bool holdsCheckedLocks(const JavaThread& thread, InterpreterFrame& frame) {
-  return !thread.checkedLocks.empty() && thread.checkedLocks.back().frame == placeOnStack(thread, frame);
+  return !thread.stack.checkedLocks.empty() &&
+         thread.stack.checkedLocks.back().frame == placeOnStack(thread, frame);
 }
 
 bool tryExitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
-  std::vector<CheckedLock>& locks = thread.checkedLocks;
+  std::vector<CheckedLock>& locks = thread.stack.checkedLocks;
   const uint32_t place = placeOnStack(thread, frame);
   for (auto lock = locks.rbegin(); lock != locks.rend() && lock->frame == place; ++lock) {
     if (lock->object != object) continue;
@@ -29,12 +30,12 @@ bool tryExitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref obje
 }  // namespace
 
 void enterCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
-  if (thread.checkedLocks.size() >= thread.mostLocks()) throwStackOverflow(thread);
-  thread.checkedLocks.push_back({.object = object, .frame = placeOnStack(thread, frame)});
+  if (thread.stack.checkedLocks.size() >= thread.stack.mostLocks()) throwStackOverflow(thread);
+  thread.stack.checkedLocks.push_back({.object = object, .frame = placeOnStack(thread, frame)});
   try {
     enterMonitor(thread, object);
   } catch (...) {
-    thread.checkedLocks.pop_back();
+    thread.stack.checkedLocks.pop_back();
     throw;
   }
 }
@@ -51,10 +52,10 @@ bool unlockForCheckedReturn(JavaThread& thread, InterpreterFrame& frame) noexcep
 
 void unlockForCheckedUnwinding(JavaThread& thread, InterpreterFrame& frame) noexcept {
   const bool isInOrder = unlockForCheckedReturn(thread, frame);
-  for (; holdsCheckedLocks(thread, frame); thread.checkedLocks.pop_back()) {
+  for (; holdsCheckedLocks(thread, frame); thread.stack.checkedLocks.pop_back()) {
     // A terminating VM's threads wait for no lock. This one may have lost its own in Object.wait, and would
     // search the lock stack for each in vain.
-    if (!thread.isTerminating()) tryExitMonitor(thread, thread.checkedLocks.back().object);
+    if (!thread.isTerminating()) tryExitMonitor(thread, thread.stack.checkedLocks.back().object);
   }
   if (isInOrder || isInstanceOf(Handle(thread, thread.pendingException), "java/lang/ThreadDeath")) return;
   completes(thread, [&] {

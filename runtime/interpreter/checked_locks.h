@@ -5,7 +5,7 @@
 // A frame may exit only monitors that it has entered, and must have exited them all when it ends. Most
 // methods are known to keep to that. These are for the frames of the others, which
 // MethodBody::hasUnbalancedLocks marks. Each is the thread's newest, and notes its monitors in
-// JavaThread::checkedLocks, a synchronized method's own among them.
+// ExecutionStack::checkedLocks, a synchronized method's own among them.
 namespace demi {
 
 class JavaThread;

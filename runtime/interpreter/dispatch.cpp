@@ -108,7 +108,7 @@ Slot dispatch(JavaThread& thread, Start start) noexcept {
 #undef DEMI_HANDLER_ADDRESS
 
   const HeapAccess& heap = thread.heap;
-  InterpreterFrame* frame = thread.topFrame;
+  InterpreterFrame* frame = thread.stack.topFrame;
   uint32_t* pc = frame->pc;
   Slot* sp = frame->sp;
   Slot* locals = frame->locals;
@@ -419,12 +419,12 @@ callForResult: {
   }
   sp -= callee->argumentSlots;
   SAVE();
-  if (sp > thread.interpreterLimit) [[unlikely]] {
+  if (sp > thread.stack.interpreterLimit) [[unlikely]] {
     setPendingStackOverflow(thread);
     goto unwind;
   }
   locals = sp;
-  thread.topFrame = frame =
+  thread.stack.topFrame = frame =
       new (locals + body->localCount) InterpreterFrame{.method = callee,
                                                        .body = body,
                                                        .caller = frame,
@@ -443,7 +443,7 @@ entered: {
 }
 
 leave:
-  thread.topFrame = frame->caller;
+  thread.stack.topFrame = frame->caller;
   if (frame->isEntry) [[unlikely]]
     return result;
   resultSlots = frame->resultSlots;
@@ -472,7 +472,7 @@ backEdge: {
   if (code == nullptr) goto resume;
   const std::optional<Slot> finished = thread.vm.hotCodeListener().enterOsr(thread, *frame, *code);
   if (!finished) {
-    frame = thread.topFrame;
+    frame = thread.stack.topFrame;
     goto resume;
   }
   if (thread.pendingException != Ref::Null) goto unwindCaller;
@@ -488,7 +488,7 @@ resume:
 unwind:
   if (enterHandler(thread, *frame)) goto resume;
 unwindCaller:
-  thread.topFrame = frame->caller;
+  thread.stack.topFrame = frame->caller;
   if (frame->isEntry) return {};
   frame = frame->caller;
   goto unwind;

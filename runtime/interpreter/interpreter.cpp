@@ -20,10 +20,13 @@ namespace {
 
 InterpreterFrame& pushFrameAt(JavaThread& thread, Method& method, Slot* locals, bool isEntry) {
   MethodBody& body = method.body();
-  auto* frame = new (locals + body.localCount) InterpreterFrame{
-      .method = &method, .body = &body, .caller = thread.topFrame, .locals = locals, .isEntry = isEntry};
+  auto* frame = new (locals + body.localCount) InterpreterFrame{.method = &method,
+                                                                .body = &body,
+                                                                .caller = thread.stack.topFrame,
+                                                                .locals = locals,
+                                                                .isEntry = isEntry};
   frame->sp = frame->operands();
-  thread.topFrame = frame;
+  thread.stack.topFrame = frame;
   return *frame;
 }
 
@@ -82,8 +85,8 @@ void bindNative(JavaThread& thread, Method& method) {
 }
 
 bool isOutOfStack(const JavaThread& thread, const Slot* arguments) {
-  return arguments > thread.interpreterLimit ||
-         reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit;
+  return arguments > thread.stack.interpreterLimit ||
+         reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack.nativeLimit;
 }
 
 // For a frame whose pc is at a call.
@@ -95,7 +98,7 @@ uint8_t resultSlotsOfCall(const InterpreterFrame& frame) {
 }  // namespace
 
 Slot* freeSlots(JavaThread& thread) {
-  return thread.topFrame == nullptr ? thread.interpreterBase : endOfFrame(*thread.topFrame);
+  return thread.stack.topFrame == nullptr ? thread.stack.interpreterBase : endOfFrame(*thread.stack.topFrame);
 }
 
 bool prepareToInterpret(Method& method) noexcept {
@@ -139,7 +142,7 @@ Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) no
   const InterpreterFrame& frame = pushFrameAt(thread, method, arguments, false);
   if (frame.body->invocations.countAndTest()) thread.vm.hotCodeListener().onInvocations(thread, method);
   const Slot result = callNative(thread, method, arguments);
-  thread.topFrame = frame.caller;
+  thread.stack.topFrame = frame.caller;
   return result;
 }
 

@@ -57,7 +57,7 @@ jint detachCurrentThread(JavaVM* javaVm) {
   return JniVm::of(javaVm).use(JNI_OK, [](Vm& vm) {
     JavaThread* thread = vm.threads().current();
     if (thread == nullptr) return JNI_OK;
-    const bool isInJava = thread->topFrame != nullptr || thread->topActivation != nullptr;
+    const bool isInJava = thread->stack.hasFrames();
     if (isInJava || thread->isInUse()) return JNI_ERR;
     // An exception that is still pending is reported as uncaught.
     JniEnvironment& env = JniEnvironment::of(*thread);

@@ -7,11 +7,11 @@
 
 namespace demi {
 
-void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
+void walkSegments(const ExecutionStack& stack, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
                   FunctionRef<bool(const CompiledExit&)> visitCompiled) {
-  InterpreterFrame* frame = thread.topFrame;
-  const CompiledExit* exit = &thread.exit;
-  for (const CompiledActivation* activation = thread.topActivation;; activation = activation->outer) {
+  InterpreterFrame* frame = stack.topFrame;
+  const CompiledExit* exit = &stack.exit;
+  for (const CompiledActivation* activation = stack.topActivation;; activation = activation->outer) {
     const InterpreterFrame* older = activation != nullptr ? activation->interpreterTop : nullptr;
     for (; frame != older; frame = frame->caller) {
       if (!frame->isReplaced && !visitInterpreted(*frame)) return;
@@ -23,7 +23,7 @@ void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visit
 
 void walkStack(JavaThread& thread, FrameVisitor visit) {
   walkSegments(
-      thread,
+      thread.stack,
       [&](const InterpreterFrame& frame) { return visit({.method = frame.method, .bci = frame.bci()}); },
       [&](const CompiledExit& exit) { return thread.vm.executor().walkCompiledFrames(exit, visit); });
 }

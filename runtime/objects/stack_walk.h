@@ -24,7 +24,7 @@ using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
 void walkStack(JavaThread& thread, FrameVisitor visit);
 
 // The same stack as it is laid out: interpreter frames, and between them runs of compiled ones.
-void walkSegments(JavaThread& thread, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
+void walkSegments(const ExecutionStack& stack, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
                   FunctionRef<bool(const CompiledExit&)> visitCompiled);
 
 }  // namespace demi

@@ -30,7 +30,7 @@ void ThreadRegistry::abandonIdle(JavaThread& thread) {
     detach(thread);
     return;
   }
-  while (!thread.heldLocks().empty()) tryExitMonitor(thread, thread.heldLocks().back().object);
+  while (!thread.stack.heldLocks().empty()) tryExitMonitor(thread, thread.stack.heldLocks().back().object);
   thread.setStatus(ThreadStatus::Terminated);
   joinFinished(&thread);
   {

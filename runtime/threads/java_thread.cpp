@@ -16,43 +16,25 @@
 namespace demi {
 namespace {
 
-// Beyond the interpreter's limit: room for the largest possible frame, twice. Only what is touched costs
-// memory.
-constexpr size_t kInterpreterSlack = 2 * kMB + (64 * kKB);
 // A host may call from this part of the stack's size further down before the limit follows it.
 constexpr size_t kStackSlipDivisor = 16;
 constexpr uint32_t kMostNestedCallsFollowed = 8;
-constexpr size_t kFirstLockStackSize = 16;
 // Shifting can take milliseconds, once in a process, so only a thread that crosses over this often does it.
 constexpr uint32_t kFencesBeforeShifting = 500'000;
 
 }  // namespace
 
-JavaThread::JavaThread(Vm& owner, size_t stackSize)
-    : JavaThread(owner, stackSize, new VirtualMemory(stackSize + kInterpreterSlack)) {}
-
-JavaThread::JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack)
-    : Thread(owner.heap().access()),
-      vm(owner),
-      interpreterBase(reinterpret_cast<Slot*>(interpreterStack->begin())),
-      interpreterLimit(interpreterBase + (stackSize / sizeof(Slot))),
-      interpreterStack_(interpreterStack),
-      lockEntries_(kFirstLockStackSize),
-      stackSize_(stackSize) {
-  locks = {.next = lockEntries_.data() + 1, .limit = lockEntries_.data() + lockEntries_.size()};
-}
+JavaThread::JavaThread(Vm& owner, size_t stackSize) : Thread(owner.heap().access(), stackSize), vm(owner) {}
 
 JavaThread::~JavaThread() {
   if (chargedStackBytes_ != 0) vm.nativeMemory().refund(chargedStackBytes_);
-  delete interpreterStack_;
 }
 
 void JavaThread::placeStackLimit() {
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  const uintptr_t lowest = stackBottom() + kNativeReserve;
-  stackLimit = std::max(lowest, here - stackSize_);
-  growStackTo(stackLimit - kNativeReserve);
-  lowestUsualCaller_ = stackLimit == lowest ? 0 : here - (stackSize_ / kStackSlipDivisor);
+  const bool hasWholeSize = stack.placeNativeLimit(here, stackBottom());
+  growStackTo(stack.nativeLimit - ExecutionStack::kNativeReserve);
+  lowestUsualCaller_ = hasWholeSize ? here - (stack.size() / kStackSlipDivisor) : 0;
 }
 
 void JavaThread::followHostDownStack() {
@@ -82,7 +64,7 @@ void JavaThread::reportBlocked() { vm.threads().noteBlocked(*this); }
 void JavaThread::awaitPauseEnd() { vm.threads().awaitPauseEnd(*this); }
 
 void JavaThread::checkNativeStack() {
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < stackLimit) throwStackOverflow(*this);
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < stack.nativeLimit) throwStackOverflow(*this);
 }
 
 bool JavaThread::isTerminating() const { return vm.isTerminating(); }
@@ -97,17 +79,6 @@ bool JavaThread::isInterrupted(bool clear) {
   if (threadObject == Ref::Null) return false;
   auto* flag = heap.decode(threadObject)->at<bool>(vm.wellKnown()[KnownField::ThreadInterrupted]);
   return clear ? __atomic_exchange_n(flag, false, __ATOMIC_SEQ_CST) : __atomic_load_n(flag, __ATOMIC_SEQ_CST);
-}
-
-void JavaThread::growLockStack(size_t room) {
-  const auto used = static_cast<size_t>(locks.next - lockEntries_.data());
-  if (used + room <= lockEntries_.size()) return;
-  const size_t admitted = std::min(2 * lockEntries_.size(), mostLocks() + 1);
-  const size_t size = std::max(admitted, used + room);
-  lockEntries_.reserve(size);
-  lockEntries_.resize(size);
-  locks = {.next = lockEntries_.data() + used,
-           .limit = lockEntries_.data() + std::min(size, mostLocks() + 1)};
 }
 
 // SplitMix64. Each thread starts at its own place in the sequence, the same in every run.

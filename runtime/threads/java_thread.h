@@ -14,22 +14,8 @@ namespace demi {
 class Vm;
 struct Attachment;
 struct ForeignSupport;
-struct InterpreterFrame;
 struct PendingClass;
 struct PrivilegedScope;
-
-// A run of compiled frames, entered once from C++. It lives on the native stack of the call that entered it.
-struct CompiledActivation {
-  CompiledActivation* outer;
-  CompiledExit outerExit;            // Thread::exit as it was, which describes `outer`
-  InterpreterFrame* interpreterTop;  // the newest interpreter frame that is older than these
-};
-
-// A monitor that a frame of a method with unbalanced locks has entered.
-struct CheckedLock {
-  Ref object;
-  uint32_t frame;  // its place on the interpreter's stack
-};
 
 // The values of java.lang.Thread.threadStatus.
 enum class ThreadStatus : int32_t {
@@ -46,30 +32,14 @@ enum class ThreadStatus : int32_t {
 // One OS thread's part in one VM. While it runs it polls; a pause waits for that, or for a BlockingScope.
 class JavaThread : public Thread {
  public:
-  // Below the limit that Java code sees: for natives, the collector, and making and throwing an error.
-  static constexpr size_t kNativeReserve = 96 * kKB;
-
   // It gets `stackSize` bytes for compiled frames, and as many for interpreted ones.
   JavaThread(Vm& owner, size_t stackSize);
   ~JavaThread();
 
   Vm& vm;
-  InterpreterFrame* topFrame = nullptr;
-  CompiledActivation* topActivation = nullptr;
-  // Where interpreter frames start, and where a call counts as an overflow. There is room beyond the limit
-  // for the frames of a deoptimization.
-  Slot* const interpreterBase;
-  Slot* const interpreterLimit;
-  // The lowest native stack pointer that Java code may use. It moves down if the host calls from further
-  // down.
-  uintptr_t stackLimit = 0;
-
-  std::vector<CheckedLock> checkedLocks;         // oldest first
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
   const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
-
-  std::vector<bool> mappedSlots;  // what InterpreterRoots has found out in this collection; empty otherwise
 
   std::shared_ptr<void> jniState;  // destroyed with the thread
   uintptr_t jniGate = 0;           // see JniGate
@@ -109,11 +79,6 @@ class JavaThread : public Thread {
   bool isInUse() const { return hostCalls_.get() != 0; }
   bool isBlocked() const { return __atomic_load_n(&isBlocked_, __ATOMIC_RELAXED); }
 
-  std::span<LockStack::Entry> heldLocks() { return {lockEntries_.data() + 1, locks.next}; }
-  // Holding more is a stack overflow. That many entries and CheckedLocks take as much memory as the stack.
-  size_t mostLocks() const { return stackSize_ / (sizeof(LockStack::Entry) + sizeof(CheckedLock)); }
-  // Makes room for that many more entries. LockStack::limit never admits more than mostLocks().
-  void growLockStack(size_t room);
   uint32_t nextIdentityHash();
 
  private:
@@ -126,7 +91,6 @@ class JavaThread : public Thread {
   enum class MappingFault : uint8_t { None, Alone, StopsOthers };
   enum class Hold : uint8_t { None, Wanted, Reached };
 
-  JavaThread(Vm& owner, size_t stackSize, VirtualMemory* interpreterStack);
   void answerPoll();
   [[noreturn]] void throwMappingError();
   void placeStackLimit();
@@ -152,9 +116,6 @@ class JavaThread : public Thread {
   void reportBlocked();
   void awaitPauseEnd();
 
-  VirtualMemory* interpreterStack_;
-  std::vector<LockStack::Entry> lockEntries_;
-  size_t stackSize_;
   size_t chargedStackBytes_ = 0;  // to Vm::nativeMemory()
   // A host that calls from below this address would leave Java code noticeably less stack than its due.
   uintptr_t lowestUsualCaller_ = 0;

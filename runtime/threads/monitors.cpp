@@ -26,7 +26,7 @@ void spin(int turns) {
 }
 
 LockStack::Entry* newestEntry(JavaThread& thread, Ref object) {
-  const std::span held = thread.heldLocks();
+  const std::span held = thread.stack.heldLocks();
   const auto found = std::ranges::find(held.rbegin(), held.rend(), object, &LockStack::Entry::object);
   return found == held.rend() ? nullptr : &*found;
 }
@@ -36,7 +36,7 @@ bool tryLockHeader(const JavaThread& thread, Ref object) {
 }
 
 void pushLock(JavaThread& thread, Ref object, bool isReentry) {
-  *thread.locks.next++ = {.object = object, .isReentry = isReentry ? 1U : 0U};
+  *thread.stack.locks.next++ = {.object = object, .isReentry = isReentry ? 1U : 0U};
 }
 
 [[noreturn]] void throwNotOwner(JavaThread& thread) {
@@ -46,8 +46,8 @@ void pushLock(JavaThread& thread, Ref object, bool isReentry) {
 }  // namespace
 
 bool tryEnterMonitor(JavaThread& thread, Ref object) {
-  if (thread.locks.next >= thread.locks.limit) return false;
-  const bool isReentry = thread.locks.next[-1].object == object;
+  if (thread.stack.locks.next >= thread.stack.locks.limit) return false;
+  const bool isReentry = thread.stack.locks.next[-1].object == object;
   if (!isReentry && !tryLockHeader(thread, object)) return false;
   pushLock(thread, object, isReentry);
   return true;
@@ -55,10 +55,10 @@ bool tryEnterMonitor(JavaThread& thread, Ref object) {
 
 void enterMonitor(JavaThread& thread, Ref object) {
   if (tryEnterMonitor(thread, object)) return;
-  if (thread.heldLocks().size() >= thread.mostLocks()) throwStackOverflow(thread);
+  if (thread.stack.heldLocks().size() >= thread.stack.mostLocks()) throwStackOverflow(thread);
   // Searching a deep lock stack takes a while, and code may do it thousands of times between two polls.
   if (thread.isTerminating()) throwTermination(thread);
-  thread.growLockStack(1);
+  thread.stack.growLockStack(1);
   if (holdsLock(thread, object)) return pushLock(thread, object, true);
   for (int turns = kShortestSpin; turns <= kLongestSpin; turns *= 2) {
     if (tryLockHeader(thread, object)) return pushLock(thread, object, false);
@@ -77,7 +77,7 @@ bool tryExitMonitor(JavaThread& thread, Ref object) {
   LockStack::Entry* entry = newestEntry(thread, object);
   if (entry == nullptr) return false;
   const bool isLast = entry->isReentry == 0;
-  thread.locks.next = std::copy(entry + 1, thread.locks.next, entry);
+  thread.stack.locks.next = std::copy(entry + 1, thread.stack.locks.next, entry);
   if (isLast && !swapLockBits(thread.heap.decode(object), Object::kLocked, Object::kUnlocked)) {
     thread.vm.monitors().release(thread, object);
   }
@@ -103,7 +103,8 @@ void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis) {
         thread.vm.monitors().wait(thread, object, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis));
   } catch (const PendingException&) {
     const auto isLost = [&](const LockStack::Entry& entry) { return entry.object == object.ref(); };
-    thread.locks.next = std::remove_if(thread.heldLocks().data(), thread.locks.next, isLost);
+    thread.stack.locks.next =
+        std::remove_if(thread.stack.heldLocks().data(), thread.stack.locks.next, isLost);
     throw;
   }
   thread.poll();

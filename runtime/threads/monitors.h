@@ -13,7 +13,7 @@ class JavaThread;
 void enterMonitor(JavaThread& thread, Ref object);
 // The common cases of that: false for any other. Reaches no safepoint.
 bool tryEnterMonitor(JavaThread& thread, Ref object);
-// For an object that no other thread has seen, once JavaThread::growLockStack has made room. Cannot fail.
+// For an object that no other thread has seen, once ExecutionStack::growLockStack has made room. Cannot fail.
 void lockUnsharedObject(JavaThread& thread, Ref object, uint32_t times);
 // False if the thread does not hold the lock. Reaches no safepoint.
 bool tryExitMonitor(JavaThread& thread, Ref object);

@@ -12,7 +12,7 @@ namespace demi {
 void ThreadRegistry::resetPollWord(JavaThread& thread) const {
   const bool isArmed = isPauseWanted_ || vm_.isTerminating() || stoppingFaults_ != 0 ||
                        thread.owesMappingError() || thread.hold_ != JavaThread::Hold::None;
-  thread.pollWord.setInOrder(isArmed ? Thread::kPollArmed : thread.stackLimit);
+  thread.pollWord.setInOrder(isArmed ? Thread::kPollArmed : thread.stack.nativeLimit);
 }
 
 void ThreadRegistry::armPolls(const JavaThread* current) {

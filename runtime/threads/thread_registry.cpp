@@ -192,7 +192,8 @@ void ThreadRegistry::start(JavaThread& current, const Handle& threadObject) {
 bool ThreadRegistry::createOsThread(JavaThread& thread) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stackSizeToAskFor(thread.stackSize_ + JavaThread::kNativeReserve));
+  pthread_attr_setstacksize(&attributes,
+                            stackSizeToAskFor(thread.stack.size() + ExecutionStack::kNativeReserve));
   pthread_t created{};
   const bool succeeded = pthread_create(&created, &attributes, threadMain, &thread) == 0;
   pthread_attr_destroy(&attributes);
@@ -238,7 +239,7 @@ void ThreadRegistry::endThreadObject(JavaThread& thread) {
   const Handle object = thread.object();
   reportUncaught(thread);
   callQuietly(thread, [&] { call(thread, jdkMethod(thread, "java/lang/Thread", "exit", "()V"), object); });
-  while (!thread.heldLocks().empty()) tryExitMonitor(thread, thread.heldLocks().back().object);
+  while (!thread.stack.heldLocks().empty()) tryExitMonitor(thread, thread.stack.heldLocks().back().object);
 
   const auto die = [&] {
     thread.setStatus(ThreadStatus::Terminated);

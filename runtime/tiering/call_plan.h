@@ -21,8 +21,8 @@ class CallPlan {
   // If not, the call is for callWithSlots, which also reports a lack of stack.
   [[gnu::always_inline]] static bool canCall(JavaThread& thread, const Method& callee) noexcept {
     return callee.compiled.get() != nullptr &&
-           reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >= thread.stackLimit &&
-           (thread.topFrame == nullptr || freeSlots(thread) <= thread.interpreterLimit);
+           reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >= thread.stack.nativeLimit &&
+           (thread.stack.topFrame == nullptr || freeSlots(thread) <= thread.stack.interpreterLimit);
   }
 
   // An exception is left pending.

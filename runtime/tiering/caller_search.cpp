@@ -20,7 +20,7 @@ class CallerSearch {
 
   const Class* run() {
     walkSegments(
-        thread_, [this](InterpreterFrame& frame) { return passes(frame); },
+        thread_.stack, [this](InterpreterFrame& frame) { return passes(frame); },
         [this](const CompiledExit& exit) { return passes(exit); });
     if (passed_ >= kLongCallerSearch) leaveAnswer();
     return caller_;

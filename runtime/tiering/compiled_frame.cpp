@@ -107,16 +107,16 @@ void CompiledFrame::shiftReturnAddress(ptrdiff_t distance) const {
   }
 }
 
-void forEachCompiledFrame(Jit& jit, JavaThread& thread, FunctionRef<void(CompiledFrame&)> visit) {
-  const CompiledExit* exit = &thread.exit;
-  for (const CompiledActivation* run = thread.topActivation; run != nullptr; run = run->outer) {
+void forEachCompiledFrame(Jit& jit, const ExecutionStack& stack, FunctionRef<void(CompiledFrame&)> visit) {
+  const CompiledExit* exit = &stack.exit;
+  for (const CompiledActivation* run = stack.topActivation; run != nullptr; run = run->outer) {
     for (CompiledFrame frame(jit, *exit); frame; frame.moveToCaller()) visit(frame);
     exit = &run->outerExit;
   }
 }
 
 void forEachCompiledFrame(Jit& jit, FunctionRef<void(CompiledFrame&)> visit) {
-  for (JavaThread* thread : jit.vm.threads().all()) forEachCompiledFrame(jit, *thread, visit);
+  for (JavaThread* thread : jit.vm.threads().all()) forEachCompiledFrame(jit, thread->stack, visit);
 }
 
 }  // namespace demi

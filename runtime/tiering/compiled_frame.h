@@ -19,20 +19,22 @@ struct SavedRegisters;
 // Notes on the thread, for as long as it lives, that C++ has entered compiled code.
 struct Activation : CompiledActivation, Pinned {
   explicit Activation(JavaThread& owner)
-      : CompiledActivation{.outer = owner.topActivation,
-                           .outerExit = owner.exit,
-                           .interpreterTop = owner.topFrame},
+      : CompiledActivation{.outer = owner.stack.topActivation,
+                           .outerExit = owner.stack.exit,
+                           .interpreterTop = owner.stack.topFrame},
         thread(owner) {
-    thread.topActivation = this;
+    thread.stack.topActivation = this;
   }
   ~Activation() { end(); }
 
   void end() {
-    thread.topActivation = outer;
-    thread.exit = outerExit;
+    thread.stack.topActivation = outer;
+    thread.stack.exit = outerExit;
   }
 
-  static Activation& newestOf(JavaThread& thread) { return *static_cast<Activation*>(thread.topActivation); }
+  static Activation& newestOf(JavaThread& thread) {
+    return *static_cast<Activation*>(thread.stack.topActivation);
+  }
 
   JavaThread& thread;
   // What a deoptimization leaves for whoever resumes the interpreter.
@@ -119,7 +121,7 @@ class CompiledFrame {
   mutable std::array<KnownReturn, 4> known_{};
 };
 
-void forEachCompiledFrame(Jit& jit, JavaThread& thread, FunctionRef<void(CompiledFrame&)> visit);
+void forEachCompiledFrame(Jit& jit, const ExecutionStack& stack, FunctionRef<void(CompiledFrame&)> visit);
 // Of every thread, in a pause.
 void forEachCompiledFrame(Jit& jit, FunctionRef<void(CompiledFrame&)> visit);
 

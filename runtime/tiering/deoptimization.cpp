@@ -39,7 +39,7 @@ InterpreterFrame& unpackScope(JavaThread& thread, const CompiledFrame& source, S
   // The frame that entered code by on-stack replacement has been waiting for this.
   const bool isWaiting = isOutermost && source.code().id().isOsr();
   InterpreterFrame& target =
-      isWaiting ? *thread.topFrame : pushFrame(thread, *scope.method, scope.bci, isOutermost);
+      isWaiting ? *thread.stack.topFrame : pushFrame(thread, *scope.method, scope.bci, isOutermost);
   DEMI_ASSERT(target.method == scope.method);
   if (isWaiting) placeFrame(target, scope.bci);
   fillInterpreterFrame(thread, target, source, values.back());
@@ -88,11 +88,11 @@ Continuation dropFrames(CompiledFrame& frame) {
 }
 
 Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) {
-  InterpreterFrame* const top = thread.topFrame;
+  InterpreterFrame* const top = thread.stack.topFrame;
   try {
     unpackFrame(thread, frame, cause);
   } catch (const std::bad_alloc&) {
-    thread.topFrame = top;
+    thread.stack.topFrame = top;
     terminateForLackOfMemory(thread);
     return dropFrames(frame);
   }
@@ -109,7 +109,7 @@ void stressDeoptimization(JavaThread& thread) {
   Jit& jit = Jit::of(thread);
   const int64_t period = jit.flags.DeoptimizeEvery;
   if (period == 0 || jit.runtimeCalls.increment() % period != 0) return;
-  forEachCompiledFrame(jit, thread, [](CompiledFrame& frame) { frame.redirect(); });
+  forEachCompiledFrame(jit, thread.stack, [](CompiledFrame& frame) { frame.redirect(); });
 }
 
 void recordTrap(JavaThread& thread, const CompiledFrame& frame, Trap trap) {
@@ -124,7 +124,7 @@ void recordTrap(JavaThread& thread, const CompiledFrame& frame, Trap trap) {
 
 Continuation onUncommonTrap(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  CompiledFrame frame(Jit::of(thread), thread.exit);
+  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
   const Trap trap = Trap::unpack(frame.site().trap);
   ifMemoryAllows([&] { recordTrap(thread, frame, trap); });
   return deoptimize(thread, frame, nameOf(trap.reason));
@@ -132,20 +132,20 @@ Continuation onUncommonTrap(Thread& current) noexcept {
 
 Continuation onRedirectedReturn(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  CompiledFrame frame(Jit::of(thread), thread.exit);
+  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
   return deoptimize(thread, frame,
                     frame.code().state() == NMethod::State::Invalidated ? "invalidated" : "requested");
 }
 
 Slot onResumeInterpreter(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  InterpreterFrame* outermost = thread.topFrame;
+  InterpreterFrame* outermost = thread.stack.topFrame;
   while (!outermost->isEntry) outermost = outermost->caller;
   const Method& method = *outermost->method;
 
   Activation& activation = Activation::newestOf(thread);
   if (!activation.eliminatedObjects.materialize(thread, *outermost)) {
-    thread.topFrame = outermost->caller;
+    thread.stack.topFrame = outermost->caller;
     return {};
   }
   if (std::exchange(activation.mustLockNewestFrame, false))

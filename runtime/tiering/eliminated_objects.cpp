@@ -14,8 +14,8 @@ namespace {
 
 // Runs the frames above `frame` until the oldest of them returns or throws. Its result is dropped.
 void finishCalleesOf(JavaThread& thread, const InterpreterFrame& frame) {
-  if (thread.topFrame == &frame) return;
-  InterpreterFrame* callee = thread.topFrame;
+  if (thread.stack.topFrame == &frame) return;
+  InterpreterFrame* callee = thread.stack.topFrame;
   while (callee->caller != &frame) callee = callee->caller;
   callee->isEntry = true;
   resumeInterpreter(thread);
@@ -105,7 +105,7 @@ bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outerm
     for (const Description& description : descriptions) objects.push_back(make(thread, description, objects));
     size_t locks = 0;
     for (const Description& description : descriptions) locks += description.lockDepth;
-    thread.growLockStack(locks);
+    thread.stack.growLockStack(locks);
     for (const Place& place : places) *place.slot = Slot::of(objects[place.object].ref());
     for (size_t i = 0; i < objects.size(); ++i)
       lockUnsharedObject(thread, objects[i].ref(), descriptions[i].lockDepth);
@@ -123,7 +123,7 @@ bool EliminatedObjects::unwindWithout(JavaThread& thread, std::span<const Place>
     finishCalleesOf(thread, frame);
     if (throwInIncompleteFrame(thread, frame, error)) continue;
     if (&frame == &outermost) return false;
-    thread.topFrame = frame.caller;
+    thread.stack.topFrame = frame.caller;
   }
   return true;
 }

@@ -19,7 +19,7 @@
 namespace demi {
 namespace {
 
-CompiledFrame callingFrameOf(JavaThread& thread) { return {Jit::of(thread), thread.exit}; }
+CompiledFrame callingFrameOf(JavaThread& thread) { return {Jit::of(thread), thread.stack.exit}; }
 
 // What an instruction resolved to, and the class that must be initialized before others may use that.
 struct SiteResolution {
@@ -94,7 +94,8 @@ void noteIfNegative(JavaThread& thread, int32_t length) {
 Slot runtimePoll(JavaThread& thread) {
   thread.poll();
   thread.checkMappedAccesses();
-  if (reinterpret_cast<uintptr_t>(thread.exit.sp) < thread.stackLimit) throwStackOverflow(thread);
+  if (reinterpret_cast<uintptr_t>(thread.stack.exit.sp) < thread.stack.nativeLimit)
+    throwStackOverflow(thread);
   return {};
 }
 

@@ -6,7 +6,10 @@
 namespace demi {
 
 StackCursor::StackCursor(JavaThread& thread)
-    : thread_(thread), frame_(thread.topFrame), activation_(thread.topActivation), exit_(thread.exit) {}
+    : thread_(thread),
+      frame_(thread.stack.topFrame),
+      activation_(thread.stack.topActivation),
+      exit_(thread.stack.exit) {}
 
 void StackCursor::resume(FrameVisitor visit) {
   for (;; activation_ = activation_->outer) {

@@ -86,7 +86,7 @@ bool Tiering::walkCompiledFrames(const CompiledExit& exit, FrameVisitor visit) {
   return true;
 }
 
-void Tiering::visitFrameRoots(JavaThread& /*thread*/, const CompiledExit& exit, RootVisitor visit) {
+void Tiering::visitFrameRoots(const CompiledExit& exit, RootVisitor visit) {
   for (CompiledFrame frame(*jit_, exit); frame; frame.moveToCaller()) {
     frame.code().debugInfo().forEachReference(
         frame.site(), [&](Location location) { visit(frame.wordAt(location).reference()); });

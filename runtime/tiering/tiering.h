@@ -45,7 +45,7 @@ class Tiering final : public Executor, public DependentCode, public HotCodeListe
   std::optional<Slot> enterOsr(JavaThread& thread, InterpreterFrame& frame, NMethod& code) noexcept override;
 
   // The references in one unbroken run of compiled frames.
-  void visitFrameRoots(JavaThread& thread, const CompiledExit& exit, RootVisitor visit);
+  void visitFrameRoots(const CompiledExit& exit, RootVisitor visit);
 
   // In a pause: begins an epoch of the code cache and returns it. Any nmethod that runs from now on, those on
   // stacks included, will have a lastUse() of at least that.

@@ -20,7 +20,7 @@ Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& 
   const JavaType resultType = method.resultType;
   if (method.decoded.get() == nullptr && !completes(thread, [&] { method.body(); })) return {};
   Slot* arguments = freeSlots(thread);
-  readArguments(registers, thread.exit.sp, method.body().argumentTypes, arguments);
+  readArguments(registers, thread.stack.exit.sp, method.body().argumentTypes, arguments);
   const Slot result = jit.installed.noteCall(method) ? thread.vm.tiering().call(thread, method, arguments)
                                                      : interpret(thread, method, arguments);
   stressDeoptimization(thread);
@@ -29,7 +29,7 @@ Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& 
 
 Continuation findExceptionHandler(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  CompiledFrame frame(Jit::of(thread), thread.exit);
+  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
   if (thread.isTerminating()) return dropFrames(frame);
   for (; frame; frame.moveToCaller()) {
     if (!frame.isRedirected()) {
@@ -64,7 +64,8 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
   }
   // Code that makes no call checks nothing on entry, yet it may trap and recurse by way of the interpreter.
   // And any code may be deoptimized, for which the interpreter's stack must have room.
-  if (nativeStackPointer() < thread.stackLimit || freeSlots(thread) > thread.interpreterLimit) [[unlikely]] {
+  if (nativeStackPointer() < thread.stack.nativeLimit || freeSlots(thread) > thread.stack.interpreterLimit)
+      [[unlikely]] {
     completes(thread, [&] { throwStackOverflow(thread); });
     return {};
   }
@@ -84,7 +85,8 @@ NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexc
       [&] { code = jit_->policy.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None); });
   // That code does not check the stack on entry, and its loops' polls would take the lack for an overflow.
   constexpr size_t kEntryOverhead = 4 * kKB;
-  return code != nullptr && nativeStackPointer() > thread.stackLimit + code->frameSize() + kEntryOverhead
+  return code != nullptr &&
+                 nativeStackPointer() > thread.stack.nativeLimit + code->frameSize() + kEntryOverhead
              ? code
              : nullptr;
 }

@@ -17,7 +17,7 @@ void VmHeapHost::stopTheWorld(Thread& thread, FunctionRef<void()> pause) {
     isCollecting_ = true;
     pause();
     isCollecting_ = false;
-    for (JavaThread* stopped : vm_.threads().all()) stopped->mappedSlots = std::vector<bool>();
+    for (JavaThread* stopped : vm_.threads().all()) stopped->stack.mappedSlots = std::vector<bool>();
     // Java code can read all of the image through jrt:/ without defining a class.
     if (vm_.flags().LimitNativeMemory) vm_.classes().releaseImagePages();
   });
@@ -29,24 +29,23 @@ void VmHeapHost::visitThreads(FunctionRef<void(Thread&)> visit) {
   for (JavaThread* thread : vm_.threads().all()) visit(*thread);
 }
 
-void VmHeapHost::visitStack(Thread& thread, const RootScanner& scan) {
-  auto& owner = static_cast<JavaThread&>(thread);
+void VmHeapHost::visitStack(ExecutionStack& stack, const RootScanner& scan) {
   const auto visit = [&](Ref& root) { scan(root); };
   std::vector<bool> mappedOnce;
-  InterpreterRoots interpreted(owner.interpreterBase, isCollecting_ ? owner.mappedSlots : mappedOnce, visit);
+  InterpreterRoots interpreted(stack.interpreterBase, isCollecting_ ? stack.mappedSlots : mappedOnce, visit);
   walkSegments(
-      owner,
+      stack,
       [&](InterpreterFrame& frame) {
         interpreted.add(frame);
         return true;
       },
       [&](const CompiledExit& exit) {
-        vm_.tiering().visitFrameRoots(owner, exit, visit);
+        vm_.tiering().visitFrameRoots(exit, visit);
         return true;
       });
   interpreted.finish();
-  for (LockStack::Entry& entry : owner.heldLocks()) visit(entry.object);
-  for (CheckedLock& lock : owner.checkedLocks) visit(lock.object);
+  for (LockStack::Entry& entry : stack.heldLocks()) visit(entry.object);
+  for (CheckedLock& lock : stack.checkedLocks) visit(lock.object);
 }
 
 void VmHeapHost::visitRoots(const RootScanner& scan) {
@@ -71,7 +70,7 @@ uint32_t VmHeapHost::watchCode() { return vm_.tiering().watchCodeUse(); }
 
 void VmHeapHost::visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) {
   for (const JavaThread* thread : vm_.threads().all()) {
-    for (const InterpreterFrame* frame = thread->topFrame; frame != nullptr; frame = frame->caller) {
+    for (const InterpreterFrame* frame = thread->stack.topFrame; frame != nullptr; frame = frame->caller) {
       keep(*frame->method->holder->group);
     }
   }

@@ -14,7 +14,7 @@ class VmHeapHost final : public HeapHost {
   void stopTheWorld(Thread& thread, FunctionRef<void()> pause) override;
   size_t unloadableMetadataBytes() override;
   void visitThreads(FunctionRef<void(Thread&)> visit) override;
-  void visitStack(Thread& thread, const RootScanner& scan) override;
+  void visitStack(ExecutionStack& stack, const RootScanner& scan) override;
   void visitRoots(const RootScanner& scan) override;
   void visitWeakRoots(const RootScanner& scan) override;
   void visitGroups(FunctionRef<void(ClassGroup&)> visit) override;

@@ -75,7 +75,7 @@ TEST_CASE("each live handle is a root, in whatever order handles die") {
   Thread thread{HeapAccess{}};
   const auto moveAll = [&] {
     size_t count = 0;
-    Handle::visitAll(thread, [&](Ref& ref) {
+    Handle::visitAll(thread.stack, [&](Ref& ref) {
       ref = Ref{std::to_underlying(ref) + 100};
       ++count;
     });

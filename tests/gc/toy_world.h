@@ -26,7 +26,7 @@ class ToyHost : public HeapHost {
     for (Thread& other : otherThreads) visit(other);
   }
   size_t unloadableMetadataBytes() override { return metadataBytes; }
-  void visitStack(Thread& /*thread*/, const RootScanner& /*scan*/) override {}
+  void visitStack(ExecutionStack& /*stack*/, const RootScanner& /*scan*/) override {}
   void visitRoots(const RootScanner& scan) override { scan(strongRoots); }
   void visitWeakRoots(const RootScanner& scan) override { scan(weakRoots); }
   void visitGroups(FunctionRef<void(ClassGroup&)> visit) override {

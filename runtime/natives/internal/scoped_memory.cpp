@@ -30,7 +30,7 @@ class AccessSearch {
 
   bool run() {
     walkSegments(
-        thread_, [this](const InterpreterFrame& frame) { return passes(frame); },
+        thread_.stack, [this](const InterpreterFrame& frame) { return passes(frame); },
         [this](const CompiledExit& exit) { return passes(exit); });
     return isFound_;
   }
@@ -74,8 +74,8 @@ class AccessSearch {
 // Compiled code may test a scope once for many accesses, even a whole loop's, but tests it again after any
 // call. So only a thread's newest frame can be relying on an earlier test, and deoptimizing it ends that.
 void forgetEarlierTests(JavaThread& thread) {
-  if (thread.topActivation == nullptr || thread.exit.registers == nullptr) return;
-  CompiledFrame frame(Jit::of(thread), thread.exit);
+  if (thread.stack.topActivation == nullptr || thread.stack.exit.registers == nullptr) return;
+  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
   const auto testsScopes = [](Metadata used) { return used.type().name == kScopedMemoryAccess; };
   if (frame && std::ranges::any_of(frame.code().metadata(), testsScopes)) frame.redirect();
 }

@@ -22,7 +22,7 @@ ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, size_t maxDep
                                   : Handle(current, current.vm.monitors().awaitedBy(target));
   // A lock that Object.wait has given up is still on the lock stack.
   std::vector<Handle> monitors;
-  for (const LockStack::Entry& entry : target.heldLocks()) {
+  for (const LockStack::Entry& entry : target.stack.heldLocks()) {
     if (entry.isReentry == 0 && (isParked || entry.object != awaited.ref()))
       monitors.emplace_back(current, entry.object);
   }
