@@ -39,7 +39,7 @@ std::expected<CompiledCode, Bailout> compile(const CompileRequest& request, Comp
   }
   try {
     return compileGraph(request, host);
-  } catch (const ir::LimitExceeded& limit) {
+  } catch (const ir::CompilationTooLarge& limit) {
     return std::unexpected(Bailout{limit.reason});
   }
 }

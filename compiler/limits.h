@@ -6,7 +6,7 @@
 namespace demi::ir {
 
 // Thrown when a method passes one of the compiler's limits.
-struct LimitExceeded {
+struct CompilationTooLarge {
   const char* reason;
 };
 

@@ -2,8 +2,8 @@
 
 #include "compiler/compilation.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/ir/graph_verifier.h"
 #include "compiler/ir/printer.h"
-#include "compiler/ir/verifier.h"
 #include "compiler/passes/passes.h"
 #include "compiler/vectorizer/vectorizer.h"
 #include "core/base/flags.h"

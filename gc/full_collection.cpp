@@ -76,7 +76,7 @@ void FullCollection::planMoves() {
       continue;
     }
     forEachBlock(regions, index, [&](size_t offset) {
-      LiveMap::Block& block = map_.blockAt(offset);
+      LiveMap::BlockRecord& block = map_.blockAt(offset);
       if (block.marks == 0) return;
       const size_t bytes = size_t{block.liveWords} << kObjectAlignmentShift;
       if (destination == kNoRegion || filled_[destination] + bytes > kRegionSize) {

@@ -20,7 +20,7 @@ namespace demi {
 
 class Heap::Implementation : Pinned {
  public:
-  enum class Generation : uint8_t { Young, Old };
+  enum class Birthplace : uint8_t { Young, Old };
 
   Implementation(const Flags& vmFlags, Log& vmLog, HeapHost& heapHost)
       : flags(vmFlags), log(vmLog), host(heapHost), limits(flags), collector(heap, host, flags, limits, log) {
@@ -28,7 +28,7 @@ class Heap::Implementation : Pinned {
     if (flags.AlwaysPreTouch) populate(heap.regions.makeResident(limits.initialBytes));
   }
 
-  Object* allocate(Thread& thread, size_t size, Generation generation) {
+  Object* allocate(Thread& thread, size_t size, Birthplace generation) {
     DEMI_ASSERT(size >= Object::kHeaderSize && size % kObjectAlignment == 0);
     if (flags.CollectEvery != 0) stress(thread);
     if (collector.wantsRemark()) pause(thread, [this] { collector.remarkIfWanted(); });
@@ -54,7 +54,7 @@ class Heap::Implementation : Pinned {
     }
     if (memory.empty()) return nullptr;
 
-    if (generation == Generation::Young || size >= kLargeObjectSize) {
+    if (generation == Birthplace::Young || size >= kLargeObjectSize) {
       heap.regions.zero(memory.data(), memory.size());
     } else {
       std::memset(memory.data(), 0, memory.size());
@@ -92,7 +92,7 @@ class Heap::Implementation : Pinned {
   struct Request {
     Thread& thread;
     size_t size;
-    Generation generation;
+    Birthplace generation;
   };
 
   void populate(std::span<const RegionIndex> regions) const {
@@ -103,7 +103,7 @@ class Heap::Implementation : Pinned {
   std::span<std::byte> tryAllocate(const Request& request) {
     const size_t size = request.size;
     if (size >= kLargeObjectSize) return tryAllocateLarge(request);
-    if (request.generation == Generation::Old) {
+    if (request.generation == Birthplace::Old) {
       const std::span memory = heap.old.allocate(size, size).memory;
       if (!memory.empty()) heap.cards.recordObject(heap.access.offsetOf(memory.data()), size);
       return memory;
@@ -124,7 +124,7 @@ class Heap::Implementation : Pinned {
     const size_t bytes = alignUp(request.size, kRegionSize);
     if (bytes > heap.eden.allowance() && !mayOverdraw_) return {};
     const RegionKind kind =
-        request.generation == Generation::Old ? RegionKind::OldLarge : RegionKind::YoungLarge;
+        request.generation == Birthplace::Old ? RegionKind::OldLarge : RegionKind::YoungLarge;
     const RegionIndex index = heap.regions.claim(kind, request.size);
     if (index == kNoRegion) return {};
     heap.eden.spend(bytes);
@@ -186,11 +186,11 @@ void Heap::bindClass(Class& type) { self_->heap.classes.bind(type); }
 void Heap::releaseClassId(ClassId id) { self_->heap.classes.release(id); }
 
 Object* Heap::allocate(Thread& thread, size_t size) {
-  return self_->allocate(thread, size, Implementation::Generation::Young);
+  return self_->allocate(thread, size, Implementation::Birthplace::Young);
 }
 
 Object* Heap::allocateOld(Thread& thread, size_t size) {
-  return self_->allocate(thread, size, Implementation::Generation::Old);
+  return self_->allocate(thread, size, Implementation::Birthplace::Old);
 }
 
 void Heap::retireBuffer(Thread& thread) {

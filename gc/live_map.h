@@ -14,35 +14,35 @@ class LiveMap : Pinned {
   static constexpr uint32_t kBlockWords = 64;
   static constexpr size_t kBlockSize = size_t{kBlockWords} * kObjectAlignment;
 
-  struct Block {
+  struct BlockRecord {
     uint64_t marks;        // the words of its objects, as far as they lie in the block
     uint32_t liveWords;    // all words of its objects
     uint32_t destination;  // where the first of them goes, as a Ref
   };
 
-  static_assert(kBlockSize / sizeof(Block) == HeapMemory::kBytesPerLiveMapByte);
+  static_assert(kBlockSize / sizeof(BlockRecord) == HeapMemory::kBytesPerLiveMapByte);
 
   LiveMap(const HeapMemory& memory, size_t heapBytes)
       : memory_(memory),
-        size_(alignUp(heapBytes / kBlockSize * sizeof(Block), pageSize())),
-        blocks_(reinterpret_cast<Block*>(memory.liveMap())) {}
+        size_(alignUp(heapBytes / kBlockSize * sizeof(BlockRecord), pageSize())),
+        blocks_(reinterpret_cast<BlockRecord*>(memory.liveMap())) {}
   // The next map of this heap starts from the same memory.
   void clear() const { memory_.discard(memory_.liveMap(), size_); }
 
-  Block& blockAt(size_t offset) const { return blocks_[offset / kBlockSize]; }
-  Block& blockOf(Ref ref) const { return blocks_[static_cast<uint32_t>(ref) / kBlockWords]; }
+  BlockRecord& blockAt(size_t offset) const { return blocks_[offset / kBlockSize]; }
+  BlockRecord& blockOf(Ref ref) const { return blocks_[static_cast<uint32_t>(ref) / kBlockWords]; }
 
   bool isMarked(Ref ref) const { return ((blockOf(ref).marks >> bitOf(ref)) & 1) != 0; }
   void mark(Ref ref, size_t size) const {
     const size_t words = size >> kObjectAlignmentShift;
-    Block& block = blockOf(ref);
+    BlockRecord& block = blockOf(ref);
     block.marks |= lowBits(words) << bitOf(ref);
     block.liveWords += static_cast<uint32_t>(words);
   }
 
   // Null stays null, since block 0 has no marks and no destination.
   Ref forward(Ref ref) const {
-    const Block& block = blockOf(ref);
+    const BlockRecord& block = blockOf(ref);
     return Ref{block.destination + countBits(block.marks & ((uint64_t{1} << bitOf(ref)) - 1))};
   }
 
@@ -65,7 +65,7 @@ class LiveMap : Pinned {
 
   const HeapMemory& memory_;
   size_t size_;
-  Block* blocks_;
+  BlockRecord* blocks_;
 };
 
 }  // namespace demi

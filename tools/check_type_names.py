@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
-"""Checks that no two of the VM's files define a type of the same name.
+"""Checks that each name in the VM stands for one thing, whatever its namespace or folder.
 
-The linker would keep one copy of their inline functions for both, and say nothing. This relies on clang-format,
-which puts namespaces, and the types directly in them, at the start of a line.
+The names are those of types, aliases, macros and header files. A type within a class goes by that class's name too,
+so several classes may each have a `Kind`, but none may reuse the name of a type that stands alone. The public headers
+are not checked: their `Class` and `Vm` are the host's views of the VM's own.
+
+This relies on clang-format, which indents a type unless it is directly in a namespace.
 
 Usage: check_type_names.py [ROOT]
 """
@@ -12,32 +15,43 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 FOLDERS = ["core", "codecache", "gc", "compiler", "runtime"]
-OPENING = re.compile(r"namespace ([\w:]*) ?\{$")
-DEFINITION = re.compile(r"(?:class|struct|union|enum class|enum) (\w+)(?: final)?(?: \{| :.*\{| :[^;]*$)")
+TYPE = re.compile(r"( *)(?:class|struct|union|enum class|enum) (?:alignas\(\w+\) )?"
+                  r"(\w+)(?: final)?(?: \{| :.*\{| :[^;]*$)")
+# One that only shortens a qualified name, as `using Kind = ValueType::Kind;` does, names nothing new.
+ALIAS = re.compile(r"using (\w+) =(?! [\w:]+::\1;)")
+MACRO = re.compile(r"# *define (\w+)")
 
 
-def types_in(path: Path) -> Iterator[str]:
-    """By their qualified names, and without those in unnamed namespaces."""
-    namespaces: list[str] = []
+class Definition(NamedTuple):
+    name: str
+    is_nested: bool = False
+
+
+def definitions_in(path: Path) -> Iterator[Definition]:
+    if path.suffix == ".h":
+        yield Definition(path.name)
     for line in path.read_text(encoding="utf-8").splitlines():
-        if opening := OPENING.match(line):
-            namespaces.append(opening[1])
-        elif line.startswith("}  // namespace"):
-            namespaces.pop()
-        elif (definition := DEFINITION.match(line)) and all(namespaces):
-            yield "::".join([*namespaces, definition[1]])
+        if found := TYPE.match(line):
+            yield Definition(found[2], is_nested=bool(found[1]))
+        elif found := ALIAS.match(line) or MACRO.match(line):
+            yield Definition(found[1])
 
 
 def main() -> int:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
     files: defaultdict[str, set[str]] = defaultdict(set)
+    standing_alone: set[str] = set()
     for path in (path for folder in FOLDERS for path in (root / folder).rglob("*") if path.suffix in (".h", ".cpp")):
-        for name in types_in(path):
+        for name, is_nested in definitions_in(path):
             files[name].add(path.relative_to(root).as_posix())
-    clashes = [f"{name} is defined in {' and '.join(sorted(paths))}" for name, paths in files.items() if len(paths) > 1]
-    print("\n".join(sorted(clashes)) or f"Each of {len(files)} types has a name of its own.")
+            if not is_nested:
+                standing_alone.add(name)
+    clashes = [f"{name} is defined in {' and '.join(sorted(files[name]))}"
+               for name in sorted(standing_alone) if len(files[name]) > 1]
+    print("\n".join(clashes) or f"Each of {len(standing_alone)} names stands for one thing.")
     return 1 if clashes else 0
 
 

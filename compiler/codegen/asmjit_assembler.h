@@ -12,10 +12,10 @@ namespace demi::codegen {
 template <class Encoder, asmjit::Arch kArchitecture>
 class AsmjitAssembler : public Assembler, private asmjit::ErrorHandler {
  public:
-  Label newLabel() override { return Label{as.newLabel().id()}; }
-  void bind(Label label) override { as.bind(of(label)); }
+  CodeLabel newLabel() override { return CodeLabel{as.newLabel().id()}; }
+  void bind(CodeLabel label) override { as.bind(of(label)); }
   uint32_t offset() override { return static_cast<uint32_t>(as.offset()); }
-  uint32_t offsetOf(Label label) override { return static_cast<uint32_t>(code_.labelOffset(of(label))); }
+  uint32_t offsetOf(CodeLabel label) override { return static_cast<uint32_t>(code_.labelOffset(of(label))); }
 
   MachineCode takeCode() override {
     DEMI_CHECK(!code_.hasUnresolvedLinks() && !code_.hasRelocEntries());
@@ -29,7 +29,7 @@ class AsmjitAssembler : public Assembler, private asmjit::ErrorHandler {
     code_.attach(&as);
   }
 
-  static asmjit::Label of(Label label) { return asmjit::Label(std::to_underlying(label)); }
+  static asmjit::Label of(CodeLabel label) { return asmjit::Label(std::to_underlying(label)); }
 
   // The label of a word of data that holds `bits`.
   asmjit::Label literal(int64_t bits) {
@@ -42,7 +42,7 @@ class AsmjitAssembler : public Assembler, private asmjit::ErrorHandler {
   }
 
   // The label of a table with the 32-bit distance from itself to each target.
-  asmjit::Label jumpTable(std::span<const Label> targets) {
+  asmjit::Label jumpTable(std::span<const CodeLabel> targets) {
     return tables_.emplace_back(JumpTable{as.newLabel(), {targets.begin(), targets.end()}}).label;
   }
 
@@ -56,7 +56,7 @@ class AsmjitAssembler : public Assembler, private asmjit::ErrorHandler {
     for (const JumpTable& table : tables_) {
       const uint32_t start = offset();
       as.bind(table.label);
-      for (const Label target : table.targets) as.embedUInt32(offsetOf(target) - start);
+      for (const CodeLabel target : table.targets) as.embedUInt32(offsetOf(target) - start);
     }
   }
 
@@ -69,7 +69,7 @@ class AsmjitAssembler : public Assembler, private asmjit::ErrorHandler {
  private:
   struct JumpTable {
     asmjit::Label label;
-    std::vector<Label> targets;
+    std::vector<CodeLabel> targets;
   };
 
   asmjit::CodeHolder code_;

@@ -14,16 +14,16 @@ using ir::MemoryOrder;
 //
 // It has three addresses and no flags. An operation takes any immediate and any address, and reads all its
 // inputs before it writes its result, unless it says otherwise. A 32-bit result in a general register is
-// zero-extended. Target::scratch is the caller's, except in the operations marked "takes scratch". Some
-// destroy the registers of Cpu::destroyedBy.
+// zero-extended. TargetMachine::scratch is the caller's, except in the operations marked "takes scratch".
+// Some destroy the registers of Cpu::destroyedBy.
 class Assembler : Pinned {
  public:
   virtual ~Assembler() = default;
 
-  virtual Label newLabel() = 0;
-  virtual void bind(Label label) = 0;
+  virtual CodeLabel newLabel() = 0;
+  virtual void bind(CodeLabel label) = 0;
   virtual uint32_t offset() = 0;
-  virtual uint32_t offsetOf(Label label) = 0;
+  virtual uint32_t offsetOf(CodeLabel label) = 0;
   virtual void alignLoop() = 0;
   // Appends what the instructions refer to, such as constants and jump tables.
   virtual void finish() = 0;
@@ -36,31 +36,32 @@ class Assembler : Pinned {
   virtual void move(MachineType type, Reg to, Reg from) = 0;
   virtual void loadConstant(MachineType type, Reg to, int64_t bits) = 0;
   virtual void loadOop(Reg to, uint32_t index) = 0;
-  virtual void loadLabel(Reg to, Label label) = 0;
+  virtual void loadLabel(Reg to, CodeLabel label) = 0;
   virtual void loadAddress(Reg to, Address address) = 0;
 
   // Memory.
   virtual void load(JavaType type, Reg to, Address from, MemoryOrder order) = 0;
-  // A 64-bit immediate may be stored in halves, unless Target::fitsImmediate.
+  // A 64-bit immediate may be stored in halves, unless TargetMachine::fitsImmediate.
   virtual void store(JavaType type, Address to, Source from, MemoryOrder order) = 0;
   // Writes a whole word, zero-extended.
   virtual void copy(MachineType type, Address to, Address from) = 0;
   // Adds one to a 32-bit counter, not atomically.
   virtual void increment(Address counter) = 0;
-  virtual void branchIfByteIsZero(Address address, Label target) = 0;
+  virtual void branchIfByteIsZero(Address address, CodeLabel target) = 0;
   virtual void fence(MemoryOrder order) = 0;
   // Atomic and volatile, and these three take scratch. `result` gets the old value, and is no other operand.
   virtual void compareAndExchange(JavaType type, Reg result, Address address, Reg expected, Reg value) = 0;
   virtual void exchange(JavaType type, Reg result, Address address, Reg value) = 0;
   virtual void fetchAndAdd(JavaType type, Reg result, Address address, Reg value) = 0;
   // Of 32 bits. It destroys what Op::CompareAndExchange does.
-  virtual void compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order, Label failed) = 0;
+  virtual void compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order,
+                              CodeLabel failed) = 0;
 
   // Arithmetic, as in the IR. Division, MultiplyHigh, and shifts by a register take scratch.
   virtual void binary(Op op, MachineType type, Reg to, Reg left, Source right) = 0;
   // `type` is the input's.
   virtual void unary(Op op, MachineType type, Reg to, Reg from) = 0;
-  // addend ± left * right, where `op` is Add or Subtract. Of integers only if Target::hasMultiplyAdd.
+  // addend ± left * right, where `op` is Add or Subtract. Of integers only if TargetMachine::hasMultiplyAdd.
   virtual void multiplyAdd(Op op, MachineType type, Reg to, Reg left, Reg right, Reg addend) = 0;
   virtual void convert(MachineType toType, Reg to, MachineType fromType, Reg from) = 0;
   virtual void narrow(JavaType type, Reg to, Reg from) = 0;
@@ -83,11 +84,11 @@ class Assembler : Pinned {
   virtual void endVectors() = 0;
 
   // Control.
-  virtual void jump(Label target) = 0;
+  virtual void jump(CodeLabel target) = 0;
   virtual void jump(Reg target) = 0;
-  virtual void branch(const Comparison& comparison, Label target) = 0;
+  virtual void branch(const Comparison& comparison, CodeLabel target) = 0;
   // Takes scratch, and destroys `index`.
-  virtual void jumpThroughTable(Reg index, std::span<const Label> targets) = 0;
+  virtual void jumpThroughTable(Reg index, std::span<const CodeLabel> targets) = 0;
   virtual void call(Source target) = 0;
   virtual void callStub(const void* stub) = 0;
   virtual void jumpToStub(const void* stub) = 0;
@@ -106,10 +107,10 @@ class Assembler : Pinned {
   void loadPointer(Reg to, const void* pointer) {
     loadConstant(MachineType::Int64, to, reinterpret_cast<int64_t>(pointer));
   }
-  void branchOnInts(Condition condition, Source left, Source right, Label target) {
+  void branchOnInts(ConditionCode condition, Source left, Source right, CodeLabel target) {
     branch({condition, MachineType::Int32, left, right}, target);
   }
-  void branchOnWords(Condition condition, Source left, Source right, Label target) {
+  void branchOnWords(ConditionCode condition, Source left, Source right, CodeLabel target) {
     branch({condition, MachineType::Int64, left, right}, target);
   }
 };

@@ -8,7 +8,7 @@ namespace {
 
 using lir::BlockId;
 
-enum class Section : uint8_t { Likely, Unlikely, Cold };
+enum class Likelihood : uint8_t { Likely, Unlikely, Cold };
 
 // Moving one side of a branch out of line costs it two jumps, and saves the other side one.
 bool isUnlikelySide(const ir::Block& block) {
@@ -19,19 +19,19 @@ bool isUnlikelySide(const ir::Block& block) {
          std::ranges::all_of(fork.successors, staysInLoop);
 }
 
-std::vector<Section> findSections(const LoweredMethod& method) {
-  std::vector<Section> sections(method.blocks.size(), Section::Cold);
-  sections[0] = Section::Likely;
+std::vector<Likelihood> findSections(const LoweredMethod& method) {
+  std::vector<Likelihood> sections(method.blocks.size(), Likelihood::Cold);
+  sections[0] = Likelihood::Likely;
   for (BlockId block = 1; block < sections.size() && !method.program.blocks[block].isCold; ++block) {
     for (const BlockId from : method.program.predecessorsOf(block))
       sections[block] = std::min(sections[block], sections[from]);
-    if (isUnlikelySide(*method.blocks[block])) sections[block] = Section::Unlikely;
+    if (isUnlikelySide(*method.blocks[block])) sections[block] = Likelihood::Unlikely;
   }
   return sections;
 }
 
 bool onlyJumps(const LoweredMethod& method, BlockId id) {
-  const lir::Range instructions = method.program.blocks[id].instructions;
+  const lir::IndexRange instructions = method.program.blocks[id].instructions;
   return method.blocks[id]->last->op == Op::Jump && instructions.size() == 1 &&
          method.program.instructions[instructions.begin].movesBefore.empty();
 }
@@ -75,8 +75,8 @@ void rotate(const LoweredMethod& method, const std::vector<BlockId>& destination
 
 BlockLayout::BlockLayout(const LoweredMethod& method)
     : destination(findDestinations(method)), startsHotLoop(method.blocks.size()) {
-  const std::vector<Section> sections = findSections(method);
-  for (const Section section : {Section::Likely, Section::Unlikely, Section::Cold}) {
+  const std::vector<Likelihood> sections = findSections(method);
+  for (const Likelihood section : {Likelihood::Likely, Likelihood::Unlikely, Likelihood::Cold}) {
     for (BlockId block = 0; block < destination.size(); ++block) {
       if (destination[block] == block && sections[block] == section) order.push_back(block);
     }
@@ -84,8 +84,8 @@ BlockLayout::BlockLayout(const LoweredMethod& method)
   // Backwards, so that inner loops come before the loops around them.
   for (size_t start = order.size(); start-- > 0;) {
     const ir::Block& header = *method.blocks[order[start]];
-    const Section section = sections[order[start]];
-    if (!header.isLoopHeader() || section == Section::Cold) continue;
+    const Likelihood section = sections[order[start]];
+    if (!header.isLoopHeader() || section == Likelihood::Cold) continue;
     const auto isInside = [&](BlockId block) {
       return header.loop->contains(*method.blocks[block]) && sections[block] == section;
     };

@@ -19,11 +19,11 @@ class CallStubWriter {
   void write() {
     constexpr uint32_t kFewOnStack = 8;
     constexpr uint32_t kMostOnStack = ArgumentWords::kMost - ArgumentWords::kFirstOnStack;
-    const Label some = as_.newLabel();
-    const Label many = as_.newLabel();
+    const CodeLabel some = as_.newLabel();
+    const CodeLabel many = as_.newLabel();
     begin("call from C", 0);
     enter();
-    as_.branchOnInts(Condition::NotEqual, onStack_, 0, some);
+    as_.branchOnInts(ConditionCode::NotEqual, onStack_, 0, some);
     call();
     as_.bind(returned_);
     leave();
@@ -31,7 +31,7 @@ class CallStubWriter {
     begin("call from C, with stack arguments", kFewOnStack);
     as_.bind(some);
     as_.convert(MachineType::Int32, onStack_, MachineType::Int64, onStack_);
-    as_.branchOnInts(Condition::Above, onStack_, kFewOnStack, many);
+    as_.branchOnInts(ConditionCode::Above, onStack_, kFewOnStack, many);
     callWithRoom(kFewOnStack);
     begin("call from C, with many stack arguments", kMostOnStack);
     as_.bind(many);
@@ -79,27 +79,27 @@ class CallStubWriter {
 
   void callWithRoom(uint32_t words) {
     const auto room = static_cast<int32_t>(words * kWordSize);
-    const Label copy = as_.newLabel();
+    const CodeLabel copy = as_.newLabel();
     as_.loadAddress(target_.stackPointer, {.base = target_.stackPointer, .offset = -room});
     as_.bind(copy);
     as_.binary(Op::Add, MachineType::Int32, onStack_, onStack_, -1);
     as_.copy(
         MachineType::Int64, {.base = target_.stackPointer, .index = onStack_, .shift = 3},
         {.base = words_, .offset = ArgumentWords::kFirstOnStack * kWordSize, .index = onStack_, .shift = 3});
-    as_.branchOnInts(Condition::NotEqual, onStack_, 0, copy);
+    as_.branchOnInts(ConditionCode::NotEqual, onStack_, 0, copy);
     call();
     as_.loadAddress(target_.stackPointer, {.base = target_.stackPointer, .offset = room});
     as_.jump(returned_);
   }
 
-  const Target& target_ = hostTarget();
+  const TargetMachine& target_ = hostTarget();
   Assembler& as_;
   StubRoutines& routines_;
   const uint32_t frame_ = alignUp((target_.preservedByC.size() + 1) * kWordSize, kStackAlignment);
   const Reg words_ = target_.scratch;
   const Reg entry_ = (target_.preservedByC & target_.allocatable).first();
   const Reg onStack_ = argument(4);
-  const Label returned_ = as_.newLabel();
+  const CodeLabel returned_ = as_.newLabel();
 };
 
 }  // namespace

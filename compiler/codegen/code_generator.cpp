@@ -12,9 +12,9 @@ namespace codegen {
 namespace {
 
 // `shortest` is worth a second pass over the instructions.
-MachineCode emitAndDescribe(const EmitterContext& context, DebugInfoRecorder& recorder, bool shortest) {
+MachineCode emitAndDescribe(const CodeEmitterContext& context, DebugInfoRecorder& recorder, bool shortest) {
   for (std::unique_ptr<Assembler> assembler = context.cpu.newAssembler();;) {
-    Emitter emitter(context, *assembler);
+    CodeEmitter emitter(context, *assembler);
     const uint32_t mainSize = emitter.emitMethod();
     if (std::unique_ptr<Assembler> better = assembler->secondPass(shortest)) {
       assembler = std::move(better);
@@ -38,8 +38,8 @@ std::expected<CompiledCode, std::string> generateCode(ir::Graph& graph, DebugInf
   if (!lir::allocateRegisters(method.program, hostTarget().allocatable, hostTarget().scratch)) {
     return std::unexpected("too many live values");
   }
-  const Frame frame(method);
-  if (frame.size() > Frame::kMaxSize) return std::unexpected("frame too large");
+  const FrameLayout frame(method);
+  if (frame.size() > FrameLayout::kMaxSize) return std::unexpected("frame too large");
   if (const std::string fault = verify ? lir::findAllocationFault(method.program) : ""; !fault.empty()) {
     DEMI_UNREACHABLE((graph.method.qualifiedName() + ": " + fault).c_str());
   }
@@ -48,7 +48,7 @@ std::expected<CompiledCode, std::string> generateCode(ir::Graph& graph, DebugInf
   const bool isFinal = !isProfiled(graph.level);
   const BlockLayout layout(method);
   OopTable oops;
-  const EmitterContext context{method, frame, layout, cpu, stubs, heap, oops, graph.arena, isFinal};
+  const CodeEmitterContext context{method, frame, layout, cpu, stubs, heap, oops, graph.arena, isFinal};
   MachineCode code = emitAndDescribe(context, recorder, isFinal);
   return CompiledCode{.machineCode = std::move(code),
                       .frameSize = frame.size(),

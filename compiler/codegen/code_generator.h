@@ -13,7 +13,7 @@
 // are written for the Assembler, which each CPU implements, so frames, calls, allocation, locks, type checks
 // and barriers exist once. What they do only rarely they defer to the end of the method.
 //
-//   selection -> lowering -> register allocation -> block_layout -> emitter -> site_writer
+//   selection -> lowering -> register allocation -> block_layout -> code_emitter -> site_writer
 namespace demi {
 
 class DebugInfoRecorder;

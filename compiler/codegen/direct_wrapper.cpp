@@ -67,8 +67,8 @@ class DirectWrapperWriter {
   void loadFunction(Convention convention) {
     as_.loadPointer(target_.scratch, &method_.body().foreignFunction);
     as_.loadWord(target_.scratch, {.base = target_.scratch});
-    as_.branchOnWords(Condition::Equal, target_.scratch, 0, leaveToRuntime_);
-    as_.branchOnInts(Condition::NotEqual, inFunction(offsetof(ForeignFunction, convention)),
+    as_.branchOnWords(ConditionCode::Equal, target_.scratch, 0, leaveToRuntime_);
+    as_.branchOnInts(ConditionCode::NotEqual, inFunction(offsetof(ForeignFunction, convention)),
                      int64_t{std::to_underlying(convention)}, leaveToRuntime_);
     as_.storeWord(word(0), target_.scratch);
   }
@@ -96,8 +96,8 @@ class DirectWrapperWriter {
   void callFunction() {
     as_.loadWord(target_.method, inFunction(offsetof(ForeignFunction, address)));
     callStub(stubs_.callForeign, references_);
-    as_.branchOnWords(Condition::Below, target_.stackPointer, target_.inThread(offsetof(Thread, pollWord)),
-                      finish_);
+    as_.branchOnWords(ConditionCode::Below, target_.stackPointer,
+                      target_.inThread(offsetof(Thread, pollWord)), finish_);
   }
 
   // C leaves the bits above a narrow value undefined.
@@ -106,7 +106,8 @@ class DirectWrapperWriter {
     const Reg result = target_.generalResult;
     if (type == JavaType::Int) as_.convert(MachineType::Int32, result, MachineType::Int64, result);
     if (sizeShiftOf(type) < 2) as_.narrow(type, result, result);
-    if (type == JavaType::Boolean) as_.setIf({Condition::NotEqual, MachineType::Int32, result, 0}, result);
+    if (type == JavaType::Boolean)
+      as_.setIf({ConditionCode::NotEqual, MachineType::Int32, result, 0}, result);
     as_.leaveFrame(frameSize_);
     as_.ret();
   }
@@ -127,8 +128,8 @@ class DirectWrapperWriter {
     as_.loadConstant(MachineType::Int64, argument(3), std::ssize(types_));
     as_.loadAddress(argument(4), tagged(0));
     callFunction();
-    as_.branchOnWords(Condition::NotEqual, target_.generalResult, 0, finish_);
-    as_.branchOnInts(Condition::NotEqual, tagged(0), resultTag, finish_);
+    as_.branchOnWords(ConditionCode::NotEqual, target_.generalResult, 0, finish_);
+    as_.branchOnInts(ConditionCode::NotEqual, tagged(0), resultTag, finish_);
     if (method_.resultType != JavaType::Void)
       as_.load(method_.resultType, resultRegister(), resultBits, MemoryOrder::Plain);
     returnResult();
@@ -139,13 +140,13 @@ class DirectWrapperWriter {
     const Address gate = target_.inThread(stubs_.foreign.jniGate);
     constexpr int64_t kUntouched = std::to_underlying(JniGate::Untouched);
     as_.loadWord(env, gate);
-    as_.branchOnWords(Condition::BelowEqual, env, kUntouched, leaveToRuntime_);
+    as_.branchOnWords(ConditionCode::BelowEqual, env, kUntouched, leaveToRuntime_);
     as_.storeWord(gate, kUntouched);
     storeAsSlots();
     loadJniArguments(env);
     callFunction();
     if (method_.resultType == JavaType::Reference) return as_.jump(finish_);
-    as_.branchOnWords(Condition::NotEqual, gate, kUntouched, finish_);
+    as_.branchOnWords(ConditionCode::NotEqual, gate, kUntouched, finish_);
     as_.storeWord(gate, env);
     returnResult();
   }
@@ -158,8 +159,8 @@ class DirectWrapperWriter {
     for (uint32_t slot = kAreaWord; const JavaType type : types_) {
       if (!isFloating(type)) as_.loadWord(argument(next++), word(slot));
       if (type == JavaType::Reference) {
-        const Label isNull = as_.newLabel();
-        as_.branchOnInts(Condition::Equal, argument(next - 1), 0, isNull);
+        const CodeLabel isNull = as_.newLabel();
+        as_.branchOnInts(ConditionCode::Equal, argument(next - 1), 0, isNull);
         as_.loadAddress(argument(next - 1), word(slot));
         as_.bind(isNull);
         references_.push_back(Location::onStack(slot));
@@ -195,7 +196,7 @@ class DirectWrapperWriter {
     as_.ret();
   }
 
-  const Target& target_ = hostTarget();
+  const TargetMachine& target_ = hostTarget();
   Method& method_;
   const Stubs& stubs_;
   const std::vector<JavaType> types_ = declaredTypesOf(method_);
@@ -203,8 +204,8 @@ class DirectWrapperWriter {
       alignUp(((kAreaWord + 1) * kWordSize) + ((types_.size() + 1) * sizeof(TaggedValue)), kStackAlignment);
   const std::unique_ptr<Assembler> assembler_ = target_.newAssembler();
   Assembler& as_ = *assembler_;
-  const Label finish_ = as_.newLabel();
-  const Label leaveToRuntime_ = as_.newLabel();
+  const CodeLabel finish_ = as_.newLabel();
+  const CodeLabel leaveToRuntime_ = as_.newLabel();
   DebugInfoRecorder recorder_{method_};
   std::vector<Location> references_;  // in the area, while a JNI function has their addresses
 };

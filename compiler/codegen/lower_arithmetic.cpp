@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 #include "compiler/codegen/lowering.h"
 
 namespace demi::codegen {
@@ -55,7 +55,7 @@ void Lowering::lowerBinary(const Node& node) {
 
 void Lowering::emitBinary(Op op, MachineType type, ValueId result, Reg left, Source right) {
   const Reg to = operand(result, Role::Output);
-  emit([=](Emitter& e) { e.as().binary(op, type, e(to), e(left), e(right)); },
+  emit([=](CodeEmitter& e) { e.as().binary(op, type, e(to), e(left), e(right)); },
        {.destroys = right.isImmediate() ? RegisterSet{} : cpu_.destroyedBy(op, type)});
 }
 
@@ -101,7 +101,7 @@ lir::ValueId Lowering::convert(MachineType to, MachineType from, ValueId value) 
   const ValueId result = newValue(to);
   const Reg in = operand(value, Role::Input);
   const Reg out = operand(result, Role::Output);
-  emit([=](Emitter& e) { e.as().convert(to, e(out), from, e(in)); });
+  emit([=](CodeEmitter& e) { e.as().convert(to, e(out), from, e(in)); });
   return result;
 }
 
@@ -109,7 +109,7 @@ lir::ValueId Lowering::convert(MachineType to, MachineType from, ValueId value) 
 lir::ValueId Lowering::copyAs(MachineType type, ValueId value) {
   const ValueId result = newValue(type);
   const Reg in = operand(value, Role::Input);
-  emit([=, out = operand(result, Role::Output)](Emitter& e) { e.as().move(type, e(out), e(in)); });
+  emit([=, out = operand(result, Role::Output)](CodeEmitter& e) { e.as().move(type, e(out), e(in)); });
   return result;
 }
 
@@ -163,7 +163,7 @@ void Lowering::lowerMultiplyAdd(const Node& node, Op op, const Node& product, co
   const Reg sum = input(addend);
   const Reg left = input(product.input(0));
   const Reg right = input(product.input(1));
-  emit([=, type = typeOf(node), to = output(node)](Emitter& e) {
+  emit([=, type = typeOf(node), to = output(node)](CodeEmitter& e) {
     e.as().multiplyAdd(op, type, e(to), e(left), e(right), e(sum));
   });
 }
@@ -182,16 +182,16 @@ void Lowering::lowerUnary(const Node& node) {
   const Reg from = input(node.input(0));
   const Reg to = output(node);
   if (node.op == Op::Narrow) {
-    emit([=, narrow = static_cast<JavaType>(node.bits)](Emitter& e) {
+    emit([=, narrow = static_cast<JavaType>(node.bits)](CodeEmitter& e) {
       e.as().narrow(narrow, e(to), e(from));
     });
   } else {
-    emit([=, op = node.op](Emitter& e) { e.as().unary(op, type, e(to), e(from)); });
+    emit([=, op = node.op](CodeEmitter& e) { e.as().unary(op, type, e(to), e(from)); });
   }
 }
 
 Comparison Lowering::comparisonOf(const Node& node) {
-  Condition condition = node.condition;
+  ConditionCode condition = node.condition;
   const Node* left = node.input(0);
   const Node* right = node.input(1);
   const MachineType type = typeOf(*left);
@@ -224,16 +224,16 @@ void Lowering::lowerComparisonValue(const Node& node) {
     const Reg left = input(node.input(0));
     const Reg right = input(node.input(1));
     emit([=, type = typeOf(*node.input(0)), to = output(node), ifUnordered = static_cast<int32_t>(node.bits)](
-             Emitter& e) { e.as().compareThreeWay(type, e(to), e(left), e(right), ifUnordered); });
+             CodeEmitter& e) { e.as().compareThreeWay(type, e(to), e(left), e(right), ifUnordered); });
   } else if (node.op == Op::Compare) {
     const Comparison comparison = comparisonOf(node);
-    emit([=, to = output(node)](Emitter& e) { e.as().setIf(e(comparison), e(to)); });
+    emit([=, to = output(node)](CodeEmitter& e) { e.as().setIf(e(comparison), e(to)); });
   } else {
     // These come first, so that the result takes the register of one of them.
     const Reg ifFalse = input(node.input(3));
     const Reg ifTrue = input(node.input(2));
     const Comparison comparison = comparisonOf(node);
-    emit([=, type = typeOf(node), to = output(node)](Emitter& e) {
+    emit([=, type = typeOf(node), to = output(node)](CodeEmitter& e) {
       e.as().select(e(comparison), type, e(to), e(ifTrue), e(ifFalse));
     });
   }

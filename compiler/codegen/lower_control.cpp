@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 #include "compiler/codegen/lowering.h"
 #include "compiler/codegen/stubs.h"
 #include "compiler/codegen/switch_tree.h"
@@ -23,7 +23,7 @@ ir::FrameState* stateOnEntry(ir::Graph& graph, std::span<ir::Node* const> parame
   return state;
 }
 
-Address pendingExceptionOf(const Emitter& e) {
+Address pendingExceptionOf(const CodeEmitter& e) {
   return e.target().inThread(offsetof(Thread, pendingException));
 }
 
@@ -36,16 +36,16 @@ void Lowering::lowerEntry() {
     operand(define(*parameter), Role::FixedOutput,
             place.isRegister() ? place : Place::incoming(place.index()));
   }
-  emit([](Emitter& e) {
+  emit([](CodeEmitter& e) {
     if (e.frame().exists()) e.as().enterFrame(e.frame().size());
   });
   if (graph_.pollsOnEntry()) lowerPoll(stateOnEntry(graph_, parameters_));
 }
 
 void Lowering::lowerPoll(const ir::FrameState* state) {
-  const auto code = [](Emitter& e) {
-    const Label done = e.as().newLabel();
-    e.as().branchOnWords(Condition::Below, e.target().stackPointer,
+  const auto code = [](CodeEmitter& e) {
+    const CodeLabel done = e.as().newLabel();
+    e.as().branchOnWords(ConditionCode::Below, e.target().stackPointer,
                          e.target().inThread(offsetof(Thread, pollWord)),
                          e.deferRuntimeCall(RuntimeEntry::Poll, {}, Reg::None, done));
     e.as().bind(done);
@@ -60,7 +60,7 @@ void Lowering::lowerCall(const Node& node) {
     argument(node.input(i), places.next(typeOf(*node.input(i))));
   if (node.type != ir::Type::Void)
     operand(define(node), Role::FixedOutput, target_.resultRegister(typeOf(node)));
-  const auto code = [hasHandler = &node == block_->last](Emitter& e) {
+  const auto code = [hasHandler = &node == block_->last](CodeEmitter& e) {
     e.as().call(Address::of(e.target().method, offsetof(Method, entry)));
     e.recordSite({.landingPad = hasHandler ? std::optional(e.successor(1)) : std::nullopt});
   };
@@ -71,7 +71,7 @@ void Lowering::lowerCall(const Node& node) {
 void Lowering::lowerCallRuntime(const Node& node) {
   for (uint32_t i = 0; i < node.inputs.size(); ++i) argument(node.input(i), Place::outgoing(i));
   const Reg result = node.type != ir::Type::Void ? output(node) : Reg::None;
-  const auto code = [=, entry = node.entry, type = typeOf(node)](Emitter& e) {
+  const auto code = [=, entry = node.entry, type = typeOf(node)](CodeEmitter& e) {
     e.callRuntime(entry, type, e(result));
   };
   emit(code,
@@ -85,7 +85,7 @@ void Lowering::lowerCallToC(const Node& node) {
   const MachineType type = typeOf(node);
   if (node.type != ir::Type::Void) operand(define(node), Role::FixedOutput, target_.resultRegister(type));
   const bool hasHalfResult = node.type == ir::Type::Int || node.type == ir::Type::Reference;
-  const auto code = [=, function = node.function.address](Emitter& e) {
+  const auto code = [=, function = node.function.address](CodeEmitter& e) {
     e.as().loadPointer(e.target().scratch, function);
     e.as().call(e.target().scratch);
     const Reg result = e.target().generalResult;
@@ -96,7 +96,7 @@ void Lowering::lowerCallToC(const Node& node) {
 }
 
 void Lowering::lowerCaughtException(const Node& node) {
-  emit([exception = output(node)](Emitter& e) {
+  emit([exception = output(node)](CodeEmitter& e) {
     e.as().loadInt(e(exception), pendingExceptionOf(e));
     e.as().storeInt(pendingExceptionOf(e), 0);
   });
@@ -105,30 +105,31 @@ void Lowering::lowerCaughtException(const Node& node) {
 void Lowering::lowerJump() {
   const ir::Block* next = block_->successors[0];
   if (next->isLoopHeader() && next->dominator == block_) decodeAhead(*next->loop);
-  emit([](Emitter& e) { e.jumpToSuccessor(); });
+  emit([](CodeEmitter& e) { e.jumpToSuccessor(); });
 }
 
 void Lowering::lowerBranch(const Node& node) {
   for (const Node* input : node.inputs) {
     if (input->op == Op::IsSubtype && selection_.isAbsorbed(input)) return lowerSubtypeTest(node, *input);
   }
-  emit(
-      [decision = &node, comparison = comparisonOf(node)](Emitter& e) { e.decide(*decision, e(comparison)); },
-      {.state = node.state});
+  emit([decision = &node,
+        comparison = comparisonOf(node)](CodeEmitter& e) { e.decide(*decision, e(comparison)); },
+       {.state = node.state});
 }
 
 void Lowering::lowerSwitch(const Node& node) {
   const Reg key = input(node.input(0));
-  emit([=, choice = &node, index = temporary()](Emitter& e) { emitSwitch(e, *choice, e(key), e(index)); });
+  emit(
+      [=, choice = &node, index = temporary()](CodeEmitter& e) { emitSwitch(e, *choice, e(key), e(index)); });
 }
 
 void Lowering::lowerExit(const Node& node) {
   if (node.op == Op::Deoptimize) {
-    emit([trap = node.trap](Emitter& e) { e.trap(trap); }, {.state = node.state});
+    emit([trap = node.trap](CodeEmitter& e) { e.trap(trap); }, {.state = node.state});
     return;
   }
   if (!node.inputs.empty()) argument(node.input(0), target_.resultRegister(typeOf(*node.input(0))));
-  emit([throws = node.op == Op::Unwind](Emitter& e) {
+  emit([throws = node.op == Op::Unwind](CodeEmitter& e) {
     if (e.frame().exists()) e.as().leaveFrame(e.frame().size());
     if (!throws) return e.as().ret();
     e.as().storeInt(pendingExceptionOf(e), e.target().generalResult);

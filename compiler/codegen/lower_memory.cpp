@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 #include "compiler/codegen/lowering.h"
 #include "compiler/codegen/stubs.h"
 #include "core/model/heap_access.h"
@@ -26,7 +26,7 @@ bool needsBarrier(const ir::Node& node, const HeapAccess& heap) {
 }
 
 // HeapAccess::dirtyCard, with the card's index in scratch.
-void dirtyCard(Emitter& e) {
+void dirtyCard(CodeEmitter& e) {
   Assembler& as = e.as();
   if (e.heap().snapshot != nullptr) return as.callStub(e.stubs().dirtyCard);
   const Reg card = e.target().scratch;
@@ -38,9 +38,9 @@ void dirtyCard(Emitter& e) {
 }
 
 // HeapAccess::keepAlive
-void keepAlive(Emitter& e, Reg referent) {
+void keepAlive(CodeEmitter& e, Reg referent) {
   Assembler& as = e.as();
-  const Label done = as.newLabel();
+  const CodeLabel done = as.newLabel();
   as.branchIfByteIsZero(e.inTable(&e.heap().snapshot->isMarking, Reg::None, 0), done);
   as.move(MachineType::Reference, e.target().scratch, referent);
   as.callStub(e.stubs().keepAlive);
@@ -48,7 +48,7 @@ void keepAlive(Emitter& e, Reg referent) {
 }
 
 // The write barrier, which comes before its store.
-void markCard(Emitter& e, Address field) {
+void markCard(CodeEmitter& e, Address field) {
   Assembler& as = e.as();
   const Reg card = e.target().scratch;
   uint32_t shift = CardBarrier::kCardShift;
@@ -61,8 +61,8 @@ void markCard(Emitter& e, Address field) {
     as.binary(Op::Subtract, MachineType::Int64, card, card, e.target().heapBase);
   }
   as.binary(Op::ShiftRightUnsigned, MachineType::Int64, card, card, shift);
-  const Label done = as.newLabel();
-  as.branchIfByteIsZero(e.inTable(e.heap().barrier.cards, card, 0), e.defer([=](Emitter& slow) {
+  const CodeLabel done = as.newLabel();
+  as.branchIfByteIsZero(e.inTable(e.heap().barrier.cards, card, 0), e.defer([=](CodeEmitter& slow) {
     dirtyCard(slow);
     slow.as().jump(done);
   }));
@@ -109,7 +109,7 @@ lir::ValueId Lowering::decoded(const Node* object) {
   cached = {.value = newValue(MachineType::Decoded), .block = block_, .era = era_};
   const Reg from = operand(valueOf(object, *block_), Role::Input);
   const Reg to = operand(cached.value, Role::Output);
-  emit([=](Emitter& e) { e.decode(e(to), e(from)); });
+  emit([=](CodeEmitter& e) { e.decode(e(to), e(from)); });
   pending_ = std::move(interrupted);
   return cached.value;
 }
@@ -179,10 +179,10 @@ Address Lowering::absolute(const void* pointer, Role role) {
 void Lowering::lowerLoad(const Node& node) {
   const Address address = addressOf(node, Role::Input);
   const Reg to = output(node);
-  if (node.op == Op::AddressOf) return emit([=](Emitter& e) { e.as().loadAddress(e(to), e(address)); });
+  if (node.op == Op::AddressOf) return emit([=](CodeEmitter& e) { e.as().loadAddress(e(to), e(address)); });
   const bool isLogged = heap_.snapshot != nullptr && node.access.mayBeReferent;
   if (isLogged) reserveOutgoing(0);
-  emit([=, type = node.access.type, order = node.access.order](Emitter& e) {
+  emit([=, type = node.access.type, order = node.access.order](CodeEmitter& e) {
     e.as().load(type, e(to), e(address), order);
     if (isLogged) keepAlive(e, e(to));
   });
@@ -192,7 +192,7 @@ void Lowering::lowerUnsignedLoad(const Node& node) {
   const Node& load = *node.input(0);
   const Address address = addressOf(load, Role::Input);
   emit([=, to = output(node), type = load.access.type == JavaType::Byte ? JavaType::Boolean : JavaType::Char](
-           Emitter& e) { e.as().load(type, e(to), e(address), MemoryOrder::Plain); });
+           CodeEmitter& e) { e.as().load(type, e(to), e(address), MemoryOrder::Plain); });
 }
 
 bool Lowering::prepareBarrier(const Node& store) {
@@ -204,7 +204,7 @@ bool Lowering::prepareBarrier(const Node& store) {
 void Lowering::lowerStore(const Node& node) {
   const Address address = addressOf(node, Role::Input);
   const Source value = source(node.input(2), Op::Store);
-  emit([=, type = node.access.type, order = node.access.order, marks = prepareBarrier(node)](Emitter& e) {
+  emit([=, type = node.access.type, order = node.access.order, marks = prepareBarrier(node)](CodeEmitter& e) {
     if (marks) markCard(e, e(address));
     e.as().store(type, e(address), e(value), order);
   });
@@ -217,7 +217,7 @@ void Lowering::lowerAtomic(const Node& node) {
   const bool marks = prepareBarrier(node);
   const bool isLogged = heap_.snapshot != nullptr && node.access.mayBeReferent;
   if (isLogged) reserveOutgoing(0);
-  const auto update = [=, op = node.op, type = node.access.type, to = output(node)](Emitter& e) {
+  const auto update = [=, op = node.op, type = node.access.type, to = output(node)](CodeEmitter& e) {
     if (marks) markCard(e, e(address));
     if (op == Op::CompareAndExchange) {
       e.as().compareAndExchange(type, e(to), e(address), e(expected), e(value));
@@ -232,7 +232,7 @@ void Lowering::lowerAtomic(const Node& node) {
 }
 
 void Lowering::lowerFrameArea(const Node& node) {
-  emit([to = output(node), word = result_.areaWords](Emitter& e) {
+  emit([to = output(node), word = result_.areaWords](CodeEmitter& e) {
     e.as().loadAddress(e(to), e.stackWord(e.frame().areaWord(word)));
   });
   result_.areaWords += node.bits;

@@ -1,4 +1,4 @@
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 #include "compiler/codegen/lowering.h"
 #include "compiler/codegen/stubs.h"
 #include "core/model/class.h"
@@ -14,7 +14,8 @@ Source pointerTo(const void* data) { return std::bit_cast<int64_t>(data); }
 
 // Takes an object from the thread's buffer. It is `size` bytes, and for an array `length` elements more.
 // A negative length counts as gigabytes, which no buffer has.
-void allocate(Emitter& e, Reg object, const Class& type, size_t size, const Source& length, Label slow) {
+void allocate(CodeEmitter& e, Reg object, const Class& type, size_t size, const Source& length,
+              CodeLabel slow) {
   Assembler& as = e.as();
   const Reg end = e.target().scratch;
   const Address top = e.target().inThread(offsetof(Thread, buffer.top));
@@ -27,7 +28,7 @@ void allocate(Emitter& e, Reg object, const Class& type, size_t size, const Sour
   } else {
     as.loadAddress(end, Address::of(object, size));
   }
-  as.branchOnWords(Condition::Above, end, e.target().inThread(offsetof(Thread, buffer.end)), slow);
+  as.branchOnWords(ConditionCode::Above, end, e.target().inThread(offsetof(Thread, buffer.end)), slow);
   as.storeWord(top, end);
   as.storeInt(Address::of(object, Object::kClassWordOffset),
               static_cast<int32_t>(Object::newClassWord(type.id)));
@@ -40,13 +41,13 @@ void allocate(Emitter& e, Reg object, const Class& type, size_t size, const Sour
 // The entry below `next`, the top of the lock stack.
 Address topLock(Reg next) { return {.base = next, .offset = -int32_t{sizeof(LockStack::Entry)}}; }
 
-void setLockStackTop(Emitter& e, Reg next, int64_t entries) {
+void setLockStackTop(CodeEmitter& e, Reg next, int64_t entries) {
   e.as().binary(Op::Add, kWord, next, next, entries * int64_t{sizeof(LockStack::Entry)});
   e.as().storeWord(e.target().inThread(offsetof(Thread, stack.locks.next)), next);
 }
 
 // Leaves the class word of an unlocked object in `unlocked`, and that of a locked one in scratch.
-void loadLockWords(Emitter& e, Address header, Reg unlocked) {
+void loadLockWords(CodeEmitter& e, Address header, Reg unlocked) {
   static_assert(Object::kUnlocked == 0);
   e.as().loadInt(unlocked, header);
   e.as().binary(Op::And, kInt, unlocked, unlocked, static_cast<int32_t>(~Object::kLockMask));
@@ -56,9 +57,9 @@ void loadLockWords(Emitter& e, Address header, Reg unlocked) {
 }  // namespace
 
 void Lowering::lowerNewInstance(const Node& node) {
-  const auto code = [result = output(node), type = node.allocated](Emitter& e) {
-    const Label done = e.as().newLabel();
-    const Label slow = e.deferRuntimeCall(RuntimeEntry::NewInstance, {pointerTo(type)}, e(result), done);
+  const auto code = [result = output(node), type = node.allocated](CodeEmitter& e) {
+    const CodeLabel done = e.as().newLabel();
+    const CodeLabel slow = e.deferRuntimeCall(RuntimeEntry::NewInstance, {pointerTo(type)}, e(result), done);
     allocate(e, e(result), *type, type->instanceSize, 0, slow);
     e.as().bind(done);
   };
@@ -72,9 +73,9 @@ void Lowering::lowerNewArray(const Node& node) {
   const bool isShort = count->isConstant() && count->bits >= 0 && count->bits < kShortLength;
   const Source length = isShort ? Source(count->bits) : input(count, Role::LateInput);
   const size_t size = Array::sizeFor(isShort ? count->bits : 0, type->elementShift);
-  const auto code = [=, result = output(node)](Emitter& e) {
-    const Label done = e.as().newLabel();
-    const Label slow =
+  const auto code = [=, result = output(node)](CodeEmitter& e) {
+    const CodeLabel done = e.as().newLabel();
+    const CodeLabel slow =
         e.deferRuntimeCall(RuntimeEntry::NewArray, {pointerTo(type), e(length)}, e(result), done);
     allocate(e, e(result), *type, size, e(length), slow);
     e.as().bind(done);
@@ -86,17 +87,17 @@ void Lowering::lowerNewArray(const Node& node) {
 void Lowering::lowerMonitorEnter(const Node& node) {
   const Address header = inObject(node.input(0), Object::kClassWordOffset, Role::LateInput);
   const auto code = [=, lock = input(node.input(0), Role::LateInput), top = temporary(),
-                     word = temporary()](Emitter& e) {
+                     word = temporary()](CodeEmitter& e) {
     Assembler& as = e.as();
     const Reg object = e(lock);
     const Reg next = e(top);
-    const Label push = as.newLabel();
-    const Label done = as.newLabel();
-    const Label slow = e.deferRuntimeCall(RuntimeEntry::MonitorEnter, {object}, Reg::None, done);
+    const CodeLabel push = as.newLabel();
+    const CodeLabel done = as.newLabel();
+    const CodeLabel slow = e.deferRuntimeCall(RuntimeEntry::MonitorEnter, {object}, Reg::None, done);
     as.loadWord(next, e.target().inThread(offsetof(Thread, stack.locks.next)));
-    as.branchOnWords(Condition::AboveEqual, next, e.target().inThread(offsetof(Thread, stack.locks.limit)),
-                     slow);
-    as.branchOnInts(Condition::Equal, object, topLock(next), e.defer([=](Emitter& reentry) {
+    as.branchOnWords(ConditionCode::AboveEqual, next,
+                     e.target().inThread(offsetof(Thread, stack.locks.limit)), slow);
+    as.branchOnInts(ConditionCode::Equal, object, topLock(next), e.defer([=](CodeEmitter& reentry) {
       reentry.as().storeInt(Address::of(next, offsetof(LockStack::Entry, object)), object);
       reentry.as().storeInt(Address::of(next, offsetof(LockStack::Entry, isReentry)), 1);
       reentry.as().jump(push);
@@ -114,16 +115,16 @@ void Lowering::lowerMonitorEnter(const Node& node) {
 void Lowering::lowerMonitorExit(const Node& node) {
   const Address header = inObject(node.input(0), Object::kClassWordOffset, Role::LateInput);
   const auto code = [=, lock = input(node.input(0), Role::LateInput), top = temporary(),
-                     word = temporary()](Emitter& e) {
+                     word = temporary()](CodeEmitter& e) {
     Assembler& as = e.as();
     const Reg object = e(lock);
     const Reg next = e(top);
-    const Label pop = as.newLabel();
-    const Label done = as.newLabel();
-    const Label slow = e.deferRuntimeCall(RuntimeEntry::MonitorExit, {object}, Reg::None, done);
+    const CodeLabel pop = as.newLabel();
+    const CodeLabel done = as.newLabel();
+    const CodeLabel slow = e.deferRuntimeCall(RuntimeEntry::MonitorExit, {object}, Reg::None, done);
     as.loadWord(next, e.target().inThread(offsetof(Thread, stack.locks.next)));
-    as.branchOnWords(Condition::NotEqual, object, topLock(next), e.defer([=](Emitter& notFirst) {
-      notFirst.as().branchOnInts(Condition::Equal, object, topLock(next), pop);
+    as.branchOnWords(ConditionCode::NotEqual, object, topLock(next), e.defer([=](CodeEmitter& notFirst) {
+      notFirst.as().branchOnInts(ConditionCode::Equal, object, topLock(next), pop);
       notFirst.as().jump(slow);
     }));
     loadLockWords(e, e(header), e(word));
@@ -136,14 +137,14 @@ void Lowering::lowerMonitorExit(const Node& node) {
 }
 
 void Lowering::lowerCountEvent(const Node& node) {
-  const auto code = [address = absolute(node.counter), counter = node.counter](Emitter& e) {
+  const auto code = [address = absolute(node.counter), counter = node.counter](CodeEmitter& e) {
     Assembler& as = e.as();
     const Reg count = e.target().scratch;
-    const Label done = as.newLabel();
+    const CodeLabel done = as.newLabel();
     as.loadInt(count, e(address) + offsetof(EventCounter, count));
     as.binary(Op::Add, kInt, count, count, 1);
     as.storeInt(e(address) + offsetof(EventCounter, count), count);
-    as.branchOnInts(Condition::AboveEqual, count, e(address) + offsetof(EventCounter, notifyAt),
+    as.branchOnInts(ConditionCode::AboveEqual, count, e(address) + offsetof(EventCounter, notifyAt),
                     e.deferRuntimeCall(RuntimeEntry::CountEvent, {pointerTo(counter)}, Reg::None, done));
     as.bind(done);
   };
@@ -153,7 +154,7 @@ void Lowering::lowerCountEvent(const Node& node) {
 // Inline, this would be much of level 3's code.
 void Lowering::lowerProfileType(const Node& node) {
   const Reg object = input(node.input(0));
-  const auto code = [=, profile = absolute(node.types)](Emitter& e) {
+  const auto code = [=, profile = absolute(node.types)](CodeEmitter& e) {
     e.as().move(kInt, e.target().scratch, e(object));
     e.as().loadAddress(e.target().method, e(profile));
     e.as().callStub(e.stubs().profileType);

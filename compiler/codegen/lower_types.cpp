@@ -1,4 +1,4 @@
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 #include "compiler/codegen/lowering.h"
 #include "compiler/codegen/stubs.h"
 #include "core/model/class.h"
@@ -22,11 +22,11 @@ class SubtypeTest {
   }
 
   // Emits all but the last comparison, which holds for a subtype.
-  Comparison prepare(Emitter& e) const {
+  Comparison prepare(CodeEmitter& e) const {
     const Reg scratch = e.target().scratch;
     if (!isSimple(known_)) {
       findAnswer(e);
-      return {Condition::NotEqual, MachineType::Int64, scratch, 0};
+      return {ConditionCode::NotEqual, MachineType::Int64, scratch, 0};
     }
     if (known_->displayIndex != Class::kNotInDisplay) {
       return isOther(
@@ -38,12 +38,12 @@ class SubtypeTest {
   }
 
  private:
-  Comparison isOther(Emitter& e, Address word) const {
-    return {Condition::Equal, MachineType::Int64, e(other_), word};
+  Comparison isOther(CodeEmitter& e, Address word) const {
+    return {ConditionCode::Equal, MachineType::Int64, e(other_), word};
   }
 
   // Scratch has the slot's index.
-  Address interfaceInSlot(Emitter& e) const {
+  Address interfaceInSlot(CodeEmitter& e) const {
     const Reg table = e(temporary_);
     e.as().loadWord(table, Address::of(e(type_), offsetof(Class, interfaceSlots)));
     e.as().loadWord(table, {.base = table, .index = e.target().scratch, .shift = 3});
@@ -51,23 +51,23 @@ class SubtypeTest {
   }
 
   // Leaves scratch zero for no, and not zero for yes.
-  void findAnswer(Emitter& e) const {
+  void findAnswer(CodeEmitter& e) const {
     Assembler& as = e.as();
     const Reg answer = e.target().scratch;
-    const Label done = as.newLabel();
+    const CodeLabel done = as.newLabel();
     as.load(JavaType::Boolean, answer, Address::of(e(other_), offsetof(Class, displayIndex)),
             MemoryOrder::Plain);
-    as.branchOnInts(Condition::Equal, answer, Class::kNotInDisplay,
-                    e.defer([*this, done](Emitter& slow) { searchOutsideDisplay(slow, done); }));
+    as.branchOnInts(ConditionCode::Equal, answer, Class::kNotInDisplay,
+                    e.defer([*this, done](CodeEmitter& slow) { searchOutsideDisplay(slow, done); }));
     as.setIf(isOther(e, {.base = e(type_), .offset = offsetof(Class, display), .index = answer, .shift = 3}),
              answer);
     as.bind(done);
   }
 
-  void searchOutsideDisplay(Emitter& e, Label done) const {
+  void searchOutsideDisplay(CodeEmitter& e, CodeLabel done) const {
     Assembler& as = e.as();
     const Reg answer = e.target().scratch;
-    as.branchOnWords(Condition::Equal, e(type_), e(other_), done);
+    as.branchOnWords(ConditionCode::Equal, e(type_), e(other_), done);
     as.loadInt(answer, Address::of(e(type_), offsetof(Class, interfaceMask)));
     as.binary(Op::And, MachineType::Int32, answer, answer,
               Address::of(e(other_), offsetof(Class, interfaceId)));
@@ -90,7 +90,7 @@ class SubtypeTest {
 
 void Lowering::lowerClassIdOf(const Node& node) {
   const Address header = inObject(node.input(0), Object::kClassWordOffset, Role::Input);
-  emit([=, id = output(node)](Emitter& e) {
+  emit([=, id = output(node)](CodeEmitter& e) {
     e.as().loadInt(e(id), e(header));
     e.as().binary(Op::ShiftRightUnsigned, MachineType::Int32, e(id), e(id), Object::kClassIdShift);
   });
@@ -98,7 +98,7 @@ void Lowering::lowerClassIdOf(const Node& node) {
 
 void Lowering::lowerClassWithId(const Node& node) {
   const Reg id = input(node.input(0));
-  emit([=, type = output(node)](Emitter& e) {
+  emit([=, type = output(node)](CodeEmitter& e) {
     e.as().loadWord(e(type), e.inTable(e.heap().classes, e(id), 3));
   });
 }
@@ -113,12 +113,12 @@ void Lowering::lowerSubtypeTest(const Node& user, const Node& node) {
   if (!SubtypeTest::isSimple(known)) reserveOutgoing(2);
 
   if (&user == &node) {
-    emit([=, answer = output(node)](Emitter& e) { e.as().setIf(test.prepare(e), e(answer)); });
+    emit([=, answer = output(node)](CodeEmitter& e) { e.as().setIf(test.prepare(e), e(answer)); });
     return;
   }
-  const auto code = [=, decision = &user](Emitter& e) {
+  const auto code = [=, decision = &user](CodeEmitter& e) {
     const Comparison isSubtype = test.prepare(e);
-    e.decide(*decision, decision->condition == Condition::NotEqual ? isSubtype : !isSubtype);
+    e.decide(*decision, decision->condition == ConditionCode::NotEqual ? isSubtype : !isSubtype);
   };
   emit(code, {.state = user.state});
 }

@@ -6,21 +6,22 @@
 
 namespace demi::codegen {
 
-class Emitter;
+class CodeEmitter;
 
 // A closure that emits code. It lives in an arena, so it captures by value.
-class Action {
+class EmitAction {
  public:
   template <class Closure>
-  Action(Arena& arena, const Closure& closure)
-      : closure_(arena.make<Closure>(closure)),
-        run_([](const void* target, Emitter& emitter) { (*static_cast<const Closure*>(target))(emitter); }) {}
+  EmitAction(Arena& arena, const Closure& closure)
+      : closure_(arena.make<Closure>(closure)), run_([](const void* target, CodeEmitter& emitter) {
+          (*static_cast<const Closure*>(target))(emitter);
+        }) {}
 
-  void operator()(Emitter& emitter) const { run_(closure_, emitter); }
+  void operator()(CodeEmitter& emitter) const { run_(closure_, emitter); }
 
  private:
   const void* closure_;
-  void (*run_)(const void*, Emitter&);
+  void (*run_)(const void*, CodeEmitter&);
 };
 
 // Until there are registers, a closure's own operands go by numbers that no register has.
@@ -33,7 +34,7 @@ inline bool needsPlace(const ir::Node* value) { return value != nullptr && !valu
 
 struct LoweredMethod {
   struct Step {
-    Action action;
+    EmitAction action;
     // Its values that need places are the instruction's last operands, the outermost frame's first. The
     // parts of a virtual object come where it first appears.
     const ir::FrameState* state;

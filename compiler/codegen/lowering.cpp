@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 #include "compiler/limits.h"
 #include "core/model/method.h"
 
@@ -76,7 +76,7 @@ void Lowering::orderBlocks() {
   lir::Program& program = result_.program;
   const auto addEdges = [&](const ir::List<ir::Block*>& blocks) {
     for (const ir::Block* block : blocks) program.edges.push_back(blockIds_[block->index]);
-    return lir::Range{endOf(program.edges) - blocks.size(), endOf(program.edges)};
+    return lir::IndexRange{endOf(program.edges) - blocks.size(), endOf(program.edges)};
   };
   program.blocks.reserve(result_.blocks.size());
   for (const ir::Block* block : result_.blocks) {
@@ -159,11 +159,11 @@ void Lowering::lowerNode(const Node& node) {
     case Op::Unwind:
     case Op::Deoptimize: return lowerExit(node);
     case Op::CurrentThread:
-      return emit([to = output(node)](Emitter& e) { e.as().moveWord(e(to), e.target().thread); });
-    case Op::Fence: return emit([order = node.access.order](Emitter& e) { e.as().fence(order); });
+      return emit([to = output(node)](CodeEmitter& e) { e.as().moveWord(e(to), e.target().thread); });
+    case Op::Fence: return emit([order = node.access.order](CodeEmitter& e) { e.as().fence(order); });
     case Op::ProfileCount:
-      return emit([counter = absolute(node.count)](Emitter& e) { e.as().increment(e(counter)); });
-    case Op::KeepAlive: input(node.input(0), Role::State); return emit([](Emitter& /*e*/) {});
+      return emit([counter = absolute(node.count)](CodeEmitter& e) { e.as().increment(e(counter)); });
+    case Op::KeepAlive: input(node.input(0), Role::State); return emit([](CodeEmitter& /*e*/) {});
     default: DEMI_UNREACHABLE("an operation that the back end should not see");
   }
 }
@@ -249,7 +249,7 @@ void Lowering::addState(const ir::FrameState& state) {
 }
 
 void Lowering::addStateValue(const Node* value) {
-  if (++stateSlots_ > graph_.limits.stateSlots) throw ir::LimitExceeded{"too many live values"};
+  if (++stateSlots_ > graph_.limits.stateSlots) throw ir::CompilationTooLarge{"too many live values"};
   if (needsPlace(value)) {
     result_.program.operands.push_back({.value = values_[value->id].value, .role = Role::State});
   } else if (value != nullptr && value->op == Op::VirtualObject &&
@@ -259,7 +259,7 @@ void Lowering::addStateValue(const Node* value) {
   }
 }
 
-void Lowering::addInstruction(Action action, const Needs& needs) {
+void Lowering::addInstruction(EmitAction action, const Needs& needs) {
   lir::Program& program = result_.program;
   const uint32_t begin = endOf(program.operands);
   program.operands.insert(program.operands.end(), pending_.begin(), pending_.end());

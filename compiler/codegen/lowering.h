@@ -74,9 +74,9 @@ class Lowering {
 
   template <class Closure>
   void emit(const Closure& closure, const Needs& needs = {}) {
-    addInstruction(Action(graph_.arena, closure), needs);
+    addInstruction(EmitAction(graph_.arena, closure), needs);
   }
-  void addInstruction(Action action, const Needs& needs);
+  void addInstruction(EmitAction action, const Needs& needs);
   // For an instruction whose slow path calls the runtime.
   Needs safepoint(const ir::FrameState* state, uint32_t argumentCount, RegisterSet destroys = {});
   void reserveOutgoing(uint32_t words);
@@ -146,7 +146,7 @@ class Lowering {
   ir::Graph& graph_;
   const Cpu& cpu_;
   const HeapAccess& heap_;
-  const Target& target_ = hostTarget();
+  const TargetMachine& target_ = hostTarget();
   const std::vector<Node*> parameters_;  // the unused ones too
   const Selection selection_;
   LoweredMethod result_;

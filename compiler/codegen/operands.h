@@ -6,7 +6,7 @@
 // What the assembler's operations work on.
 namespace demi::codegen {
 
-using ir::Condition;
+using ir::ConditionCode;
 using ir::Lanes;
 using ir::Op;
 using lir::MachineType;
@@ -14,7 +14,8 @@ using lir::Place;
 using lir::Reg;
 using lir::RegisterSet;
 
-enum class Label : uint32_t {};
+// A position in the machine code, which may be jumped to before it is known.
+enum class CodeLabel : uint32_t {};
 
 // base + (index << shift) + offset, in 64 bits.
 struct Address {
@@ -60,7 +61,7 @@ struct Source {
 
 // `left` is a register, or memory if `right` is an integer and not in memory too.
 struct Comparison {
-  Condition condition;
+  ConditionCode condition;
   MachineType type;
   Source left;
   Source right;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/codegen/target.h"
+#include "compiler/ir/state_walker.h"
 #include "core/model/class.h"
 
 namespace demi::codegen {
@@ -20,7 +21,8 @@ bool isMaskOfLong(const ir::Node& node) {
          node.input(0)->input(0)->type == ir::Type::Long;
 }
 
-Selection::Selection(ir::Graph& graph, const Target& target) : target_(target), facts_(graph.nodeCount()) {
+Selection::Selection(ir::Graph& graph, const TargetMachine& target)
+    : target_(target), facts_(graph.nodeCount()) {
   countUses(graph);
   uint32_t writes = 0;
   for (const ir::Block* block : graph.blocks) {
@@ -34,7 +36,7 @@ Selection::Selection(ir::Graph& graph, const Target& target) : target_(target), 
 }
 
 void Selection::countUses(ir::Graph& graph) {
-  const uint32_t visit = graph.newVisit();
+  const ir::StateWalker states(graph);
   const auto count = [&](const auto& nodes) {
     for (const ir::Node* node : nodes) countUse(node);
   };
@@ -42,11 +44,7 @@ void Selection::countUses(ir::Graph& graph) {
     for (const ir::Node* phi : block->phis) count(phi->inputs);
     for (const ir::Node* node : block->nodes()) {
       count(node->inputs);
-      for (ir::FrameState* state = node->state; state != nullptr && state->visit != visit;
-           state = state->caller) {
-        state->visit = visit;
-        count(state->values);
-      }
+      states.walk(node->state, [&](const ir::FrameState& state) { count(state.values); });
     }
   }
 }
@@ -98,7 +96,7 @@ bool Selection::isOperandOfArithmetic(const ir::Node& user, const ir::Node& inpu
 
 bool Selection::isOperandOfComparison(const ir::Node& user, const ir::Node& input,
                                       const ir::Node& other) const {
-  if (user.condition <= Condition::NotEqual && other.isConstant(0)) {
+  if (user.condition <= ConditionCode::NotEqual && other.isConstant(0)) {
     if (input.op == Op::IsSubtype) return user.op == Op::Branch || user.op == Op::Guard;
     if (input.op == Op::And)
       return !absorbsAny(input) ||

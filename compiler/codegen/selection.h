@@ -4,7 +4,7 @@
 
 namespace demi::codegen {
 
-struct Target;
+struct TargetMachine;
 
 // Whether it reads what a java.lang.ref.Reference refers to, which a collector may have to hear of.
 bool loadsReferent(const ir::Node& load);
@@ -18,7 +18,7 @@ bool isMaskOfLong(const ir::Node& node);
 // one of its inputs.
 class Selection {
  public:
-  Selection(ir::Graph& graph, const Target& target);
+  Selection(ir::Graph& graph, const TargetMachine& target);
 
   bool isAbsorbed(const ir::Node* node) const { return facts_[node->id].isAbsorbed; }
 
@@ -38,7 +38,7 @@ class Selection {
   bool isMemoryOperand(const ir::Node& node) const;
   bool absorbsAny(const ir::Node& node) const;
 
-  const Target& target_;
+  const TargetMachine& target_;
   std::vector<Facts> facts_;
 };
 

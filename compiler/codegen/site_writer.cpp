@@ -9,7 +9,7 @@ namespace {
 
 class SiteWriter {
  public:
-  SiteWriter(const EmitterContext& context, DebugInfoRecorder& recorder)
+  SiteWriter(const CodeEmitterContext& context, DebugInfoRecorder& recorder)
       : context_(context), recorder_(recorder) {}
 
   void write(const EmittedSite& site, uint32_t landingPad) {
@@ -27,7 +27,7 @@ class SiteWriter {
   }
 
  private:
-  struct Object {
+  struct WrittenObject {
     const ir::Node* node;
     Location location;
   };
@@ -52,7 +52,7 @@ class SiteWriter {
   }
 
   Location writeObject(const ir::Node& object) {
-    const auto known = std::ranges::find(objects_, &object, &Object::node);
+    const auto known = std::ranges::find(objects_, &object, &WrittenObject::node);
     if (known != objects_.end()) return known->location;
     const ir::ObjectLayout& layout = *object.layout;
     std::vector<ObjectPart> parts;
@@ -60,7 +60,8 @@ class SiteWriter {
     for (size_t i = 0; i < layout.parts.size(); ++i) {
       parts.push_back({layout.parts[i].offset, layout.parts[i].type, locationOf(object.input(i))});
     }
-    return objects_.emplace_back(Object{&object, recorder_.addObject(*layout.type, layout.length, parts)})
+    return objects_
+        .emplace_back(WrittenObject{&object, recorder_.addObject(*layout.type, layout.length, parts)})
         .location;
   }
 
@@ -75,16 +76,16 @@ class SiteWriter {
     return Location::oop(context_.oops.indexOf(constant.object));
   }
 
-  const EmitterContext& context_;
+  const CodeEmitterContext& context_;
   DebugInfoRecorder& recorder_;
   const lir::Operand* nextOperand_ = nullptr;
   std::vector<Location> locations_;
-  std::vector<Object> objects_;  // of the current site
+  std::vector<WrittenObject> objects_;  // of the current site
 };
 
 }  // namespace
 
-void writeSites(const EmitterContext& context, std::span<const EmittedSite> sites, Assembler& assembler,
+void writeSites(const CodeEmitterContext& context, std::span<const EmittedSite> sites, Assembler& assembler,
                 DebugInfoRecorder& recorder) {
   SiteWriter writer(context, recorder);
   for (const EmittedSite& site : sites)

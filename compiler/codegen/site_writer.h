@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 
 namespace demi {
 class DebugInfoRecorder;
@@ -10,7 +10,7 @@ namespace demi::codegen {
 
 // Describes each site to the recorder: its frame states, where the allocator has left their values, and its
 // oop map.
-void writeSites(const EmitterContext& context, std::span<const EmittedSite> sites, Assembler& assembler,
+void writeSites(const CodeEmitterContext& context, std::span<const EmittedSite> sites, Assembler& assembler,
                 DebugInfoRecorder& recorder);
 
 }  // namespace demi::codegen

@@ -101,16 +101,17 @@ class StubWriter {
   void orderStores() { as_.fence(MemoryOrder::StoreStore); }
 
   void unwindIfThrown() {
-    as_.branchOnInts(Condition::NotEqual, target_.inThread(offsetof(Thread, pendingException)), 0, unwind_);
+    as_.branchOnInts(ConditionCode::NotEqual, target_.inThread(offsetof(Thread, pendingException)), 0,
+                     unwind_);
   }
 
   // A pause may move the wrapper while the thread is blocked, so all that time must be spent here.
   void writeForeignCall() {
     const ForeignSupport& support = upcalls_.foreign;
-    const Label block = as_.newLabel();
-    const Label blocked = as_.newLabel();
-    const Label unblock = as_.newLabel();
-    const Label unblocked = as_.newLabel();
+    const CodeLabel block = as_.newLabel();
+    const CodeLabel blocked = as_.newLabel();
+    const CodeLabel unblock = as_.newLabel();
+    const CodeLabel unblocked = as_.newLabel();
     stubs_.foreign = support;
     stubs_.callForeign = begin("call to C");
     as_.enterFrame(kExitFrame);
@@ -133,14 +134,14 @@ class StubWriter {
   }
 
   // The thread's half of the handshake with pauses, where it needs no fence and no pause is wanted.
-  void setBlocked(bool isBlocked, Label otherwise) {
+  void setBlocked(bool isBlocked, CodeLabel otherwise) {
     const Reg scratch = target_.scratch;
     as_.load(JavaType::Boolean, scratch, target_.inThread(upcalls_.foreign.needsFence), MemoryOrder::Plain);
-    as_.branchOnInts(Condition::NotEqual, scratch, 0, otherwise);
+    as_.branchOnInts(ConditionCode::NotEqual, scratch, 0, otherwise);
     as_.store(JavaType::Boolean, target_.inThread(upcalls_.foreign.isBlocked), isBlocked ? 1 : 0,
               MemoryOrder::Release);
     as_.load(JavaType::Long, scratch, target_.inThread(offsetof(Thread, pollWord)), MemoryOrder::Acquire);
-    as_.branchOnWords(Condition::Equal, scratch, static_cast<int64_t>(Thread::kPollArmed), otherwise);
+    as_.branchOnWords(ConditionCode::Equal, scratch, static_cast<int64_t>(Thread::kPollArmed), otherwise);
   }
 
   void upcallKeeping(RegisterSet saved, void (*function)(Thread&)) {
@@ -151,7 +152,7 @@ class StubWriter {
   }
 
   void writeInterpreterEntries() {
-    const Label finished = as_.newLabel();
+    const CodeLabel finished = as_.newLabel();
     stubs_.interpreterEntry = begin("interpreter entry");
     leaveCompiledCode(argumentRegisters());
     as_.moveWord(argument(1), target_.method);
@@ -193,9 +194,9 @@ class StubWriter {
   }
 
   void writeRuntimeCalls(std::span<const void* const> runtimeEntries) {
-    const Label keepingRegisters = as_.newLabel();
-    const Label keepingNone = as_.newLabel();
-    const auto entrance = [&](std::string name, const void* function, Label body) {
+    const CodeLabel keepingRegisters = as_.newLabel();
+    const CodeLabel keepingNone = as_.newLabel();
+    const auto entrance = [&](std::string name, const void* function, CodeLabel body) {
       const void* start = begin(std::move(name), 0);
       as_.loadPointer(target_.scratch, function);
       as_.jump(body);
@@ -234,7 +235,7 @@ class StubWriter {
     // Returning to deoptimizeOnReturn would lose the saved registers.
     as_.move(MachineType::Float64, target_.floatingResult, target_.generalResult);
     as_.loadLabel(target_.scratch, redirected_);
-    as_.branchOnWords(Condition::Equal, target_.onStack(kExitFrame - kWordSize), target_.scratch,
+    as_.branchOnWords(ConditionCode::Equal, target_.onStack(kExitFrame - kWordSize), target_.scratch,
                       deoptimize_);
     as_.moveWord(target_.scratch, target_.generalResult);
     restore(saved, target_.onStack(0));
@@ -279,18 +280,18 @@ class StubWriter {
       as_.increment(counter);
       as_.ret();
     };
-    const Label isNull = as_.newLabel();
+    const CodeLabel isNull = as_.newLabel();
     stubs_.profileType = begin("profile type", 0);
-    as_.branchOnInts(Condition::Equal, id, 0, isNull);
+    as_.branchOnInts(ConditionCode::Equal, id, 0, isNull);
     as_.loadInt(id, target_.inObject(id, Object::kClassWordOffset));
     as_.binary(Op::ShiftRightUnsigned, MachineType::Int32, id, id, Object::kClassIdShift);
     for (size_t i = 0; i < std::tuple_size_v<decltype(TypeProfile::rows)>; ++i) {
       const Address row = profile + offsetof(TypeProfile, rows) + (i * sizeof(TypeProfile::Row));
       const Address type = row + offsetof(TypeProfile::Row, type);
-      const Label matches = as_.newLabel();
-      const Label differs = as_.newLabel();
-      as_.branchOnInts(Condition::Equal, type, id, matches);
-      as_.branchOnInts(Condition::NotEqual, type, 0, differs);
+      const CodeLabel matches = as_.newLabel();
+      const CodeLabel differs = as_.newLabel();
+      as_.branchOnInts(ConditionCode::Equal, type, id, matches);
+      as_.branchOnInts(ConditionCode::NotEqual, type, 0, differs);
       as_.storeInt(type, id);
       as_.bind(matches);
       countAndReturn(row + offsetof(TypeProfile::Row, count));
@@ -301,15 +302,15 @@ class StubWriter {
     countAndReturn(profile + offsetof(TypeProfile, nulls));
   }
 
-  const Target& target_ = hostTarget();
+  const TargetMachine& target_ = hostTarget();
   Assembler& as_;
   StubRoutines& routines_;
   const Upcalls& upcalls_;
   Stubs& stubs_;
-  const Label unwind_ = as_.newLabel();
-  const Label continue_ = as_.newLabel();
-  const Label redirected_ = as_.newLabel();
-  const Label deoptimize_ = as_.newLabel();
+  const CodeLabel unwind_ = as_.newLabel();
+  const CodeLabel continue_ = as_.newLabel();
+  const CodeLabel redirected_ = as_.newLabel();
+  const CodeLabel deoptimize_ = as_.newLabel();
 };
 
 }  // namespace

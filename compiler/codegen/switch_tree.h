@@ -1,10 +1,10 @@
 #pragma once
 
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 
 namespace demi::codegen {
 
 // Ends the current block with a search for `key` among the node's cases. It destroys `index`.
-void emitSwitch(Emitter& emitter, const ir::Node& node, Reg key, Reg index);
+void emitSwitch(CodeEmitter& emitter, const ir::Node& node, Reg key, Reg index);
 
 }  // namespace demi::codegen

@@ -11,7 +11,7 @@ class Assembler;
 
 // What shared code must know about a kind of CPU; Cpu has the rest. It has no state, so that all VMs can
 // share it.
-struct Target {
+struct TargetMachine {
   RegisterSet allocatable;
   RegisterSet preservedByC;
 
@@ -53,12 +53,12 @@ struct Target {
 };
 
 // Each CPU's folder defines it.
-const Target& hostTarget();
+const TargetMachine& hostTarget();
 
 // Hands out the places of a call's arguments, first to last.
 class ArgumentPlaces {
  public:
-  explicit ArgumentPlaces(const Target& target)
+  explicit ArgumentPlaces(const TargetMachine& target)
       : general_(target.generalArguments), floating_(target.floatingArguments) {}
 
   // A register, or else an outgoing word.

@@ -31,7 +31,7 @@ bool areFewElements(const Node& count) {
 }
 
 // As loads and then stores, which the passes can see through.
-void copySingly(Emitter& emit, Class& type, Elements from, Elements to, int64_t count) {
+void copySingly(GraphBuilder& emit, Class& type, Elements from, Elements to, int64_t count) {
   const bool hasReferences = type.kind == ClassKind::ReferenceArray;
   const Access access = elementAccess(hasReferences ? JavaType::Reference : type.elementType);
   const auto indexIn = [&](Elements range, int64_t i) {
@@ -47,7 +47,7 @@ void copySingly(Emitter& emit, Class& type, Elements from, Elements to, int64_t 
 
 // Both ranges are within their arrays, which are of that type, and the target can hold whatever it is given.
 void copyElements(const IntrinsicCall& call, Class& type, Elements from, Elements to, Node* count) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   if (areFewElements(*count)) return copySingly(emit, type, from, to, count->bits);
   const bool hasReferences = type.kind == ClassKind::ReferenceArray;
   const auto addressOf = [&](Elements range) {
@@ -76,7 +76,7 @@ Class* typeOfSafeCopy(Node* source, Node* target) {
 }
 
 IntrinsicResult arrayCopy(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Node* count = call[4];
   if (!areFewElements(*count)) call.at.pollIfDue(kWorkOfLongOperation);
   Class* type = typeOfSafeCopy(call[0], call[2]);
@@ -88,11 +88,11 @@ IntrinsicResult arrayCopy(const IntrinsicCall& call) {
   const auto require = [&](const Test& test) { call.at.guess(test, DeoptReason::Intrinsic); };
   require(!emit.isNull(call[0]));
   require(!emit.isNull(call[2]));
-  require({.condition = Condition::GreaterEqual,
+  require({.condition = ConditionCode::GreaterEqual,
            .a = emit.binary(Op::Or, emit.binary(Op::Or, call[1], call[3]), count),
            .b = emit.intConstant(0)});
   for (const size_t array : {0, 2}) {
-    require({.condition = Condition::BelowEqual,
+    require({.condition = ConditionCode::BelowEqual,
              .a = emit.binary(Op::Add, call[array + 1], count),
              .b = emit.lengthOf(call[array])});
   }
@@ -101,7 +101,7 @@ IntrinsicResult arrayCopy(const IntrinsicCall& call) {
 }
 
 IntrinsicResult cloneArrayOrInstance(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Node* original = call[0];
   Class* type = original->facts.type;
   if (type == nullptr || !type->isArray()) return cloneInstance(call);
@@ -112,10 +112,10 @@ IntrinsicResult cloneArrayOrInstance(const IntrinsicCall& call) {
 }
 
 IntrinsicResult newArray(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   const Class* component = call.at.compilation.mirroredBy(call[0]);
   Class* known = component != nullptr ? component->arrayClass.get() : nullptr;
-  const Test isNatural{.condition = Condition::GreaterEqual, .a = call[1], .b = emit.intConstant(0)};
+  const Test isNatural{.condition = ConditionCode::GreaterEqual, .a = call[1], .b = emit.intConstant(0)};
   return call.inlineIf(isNatural, [&] {
     if (known != nullptr) return allocateArray(call.at, call.at.compilation.constantOf(*known), call[1]);
     return call.inlineIf(!emit.isNull(call[0]), [&] {
@@ -128,16 +128,16 @@ IntrinsicResult newArray(const IntrinsicCall& call) {
 
 IntrinsicResult checkIndex(const IntrinsicCall& call) {
   if (!call.at.mayGuess(DeoptReason::Intrinsic)) return std::nullopt;
-  call.at.guess({.condition = Condition::GreaterEqual, .a = call[1], .b = call.emit.intConstant(0)},
+  call.at.guess({.condition = ConditionCode::GreaterEqual, .a = call[1], .b = call.emit.intConstant(0)},
                 DeoptReason::Intrinsic);
-  call.at.guess({.condition = Condition::Below, .a = call[0], .b = call[1]}, DeoptReason::Intrinsic);
+  call.at.guess({.condition = ConditionCode::Below, .a = call[0], .b = call[1]}, DeoptReason::Intrinsic);
   return call[0];
 }
 
 // A char in a byte array. The callers have checked the index.
 template <Op kOp>
 IntrinsicResult accessChar(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Access access = elementAccess(JavaType::Char);
   access.alias = elementAccess(JavaType::Byte).alias;
   Node* array = call.at.nonNull(call[0]);
@@ -161,31 +161,31 @@ IntrinsicResult readingRoutine(const IntrinsicCall& call) {
 // For those whose C function returns kRoutineDeclined where Java would throw.
 template <auto kRoutine>
 IntrinsicResult checkingRoutine(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   std::vector inputs{heapOf(call)};
   inputs.insert(inputs.end(), call.arguments.begin(), call.arguments.end());
   call.at.pollIfDue(kWorkOfLongOperation);
   Node* node = emit.callFunction(Op::CallLeaf, leaf<kRoutine>("routine"), Type::Int, inputs);
   return unlessDeclined(
-      call, {.condition = Condition::NotEqual, .a = node, .b = emit.intConstant(kRoutineDeclined)},
+      call, {.condition = ConditionCode::NotEqual, .a = node, .b = emit.intConstant(kRoutineDeclined)},
       call.resultType() != Type::Void ? node : nullptr);
 }
 
 IntrinsicResult equalStrings(const IntrinsicCall& call) {
   constexpr float kSameLength = 0.7F;
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Node* length = emit.lengthOf(call.at.nonNull(call[0]));
-  const Fork ways =
-      emit.fork({.condition = Condition::Equal, .a = length, .b = emit.lengthOf(call.at.nonNull(call[1]))},
-                kSameLength);
-  Label done;
+  const Fork ways = emit.fork(
+      {.condition = ConditionCode::Equal, .a = length, .b = emit.lengthOf(call.at.nonNull(call[1]))},
+      kSameLength);
+  JoinPoint done;
   if (emit.enter(ways.ifTrue)) emit.jump(done, {*readingRoutine<areEqualBytes>(call)});
   if (emit.enter(ways.ifFalse)) emit.jump(done, {emit.intConstant(0)});
   return emit.bindValue(done, Type::Int);
 }
 
 IntrinsicResult mismatch(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   call.at.pollIfDue(kWorkOfLongOperation);
   // Either base may be null, with an address for its offset.
   const auto offsetFromHeap = [&](Node* base, Node* offset) {

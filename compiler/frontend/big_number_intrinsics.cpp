@@ -9,7 +9,7 @@ namespace {
 
 // The routine gets each array's address. Where it declines, the Java method runs.
 Node* computeInto(const IntrinsicCall& call, Node* result, LeafFunction routine, std::vector<Node*> inputs) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   for (Node*& input : inputs) {
     if (input->type == Type::Reference) input = call.at.nonNull(input);
   }
@@ -24,10 +24,10 @@ Node* computeInto(const IntrinsicCall& call, Node* result, LeafFunction routine,
 
 // (x, xLength, y, yLength, the product's array or null)
 IntrinsicResult multiplyToLength(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Class* ints = call.at.compilation.host.findBootClass("[I");
   if (ints == nullptr) return std::nullopt;
-  Label hasArray;
+  JoinPoint hasArray;
   const Fork isGiven = emit.fork(!emit.isNull(call[4]), 0.5F);
   if (emit.enter(isGiven.ifTrue)) emit.jump(hasArray, {call[4]});
   if (emit.enter(isGiven.ifFalse)) {

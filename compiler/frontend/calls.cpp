@@ -23,7 +23,7 @@ Method* selectAtSite(Method* method, Class* receiver, Published<void*>* named) {
 
 class CallSite {
  public:
-  explicit CallSite(Activation& at)
+  explicit CallSite(ParserFrame& at)
       : at_(at),
         emit_(at.emit),
         compilation_(at.compilation),
@@ -173,7 +173,7 @@ class CallSite {
       });
     }
 
-    Label done;
+    JoinPoint done;
     const float frequency = at_.frequency;
     const float total = remaining;
     Node* object = receiver();
@@ -217,7 +217,7 @@ class CallSite {
     slotAccess.shift = sizeShiftOf(JavaType::Long);
     Node* table = emit_.access(Op::Load, slotAccess, {load(type, offsetof(Class, interfaceSlots)), slot});
     if (interface != nullptr) {
-      at_.insist({.condition = Condition::Equal,
+      at_.insist({.condition = ConditionCode::Equal,
                   .a = load(table, offsetof(InterfaceTable, interface)),
                   .b = compilation_.constantOf(*interface)},
                  DeoptReason::Linkage);
@@ -331,8 +331,8 @@ class CallSite {
     return resultType_ != Type::Void ? node : nullptr;
   }
 
-  Activation& at_;
-  Emitter& emit_;
+  ParserFrame& at_;
+  GraphBuilder& emit_;
   Compilation& compilation_;
   const Bytecode bytecode_;
   const uint16_t index_;
@@ -344,7 +344,7 @@ class CallSite {
 
 }  // namespace
 
-void parseInvoke(Activation& at) {
+void parseInvoke(ParserFrame& at) {
   Node* result = CallSite(at).parse();
   if (!at.emit.isDead()) at.push(result);
 }

@@ -8,7 +8,7 @@
 namespace demi::ir {
 namespace {
 
-std::vector<Node*> addParameters(Emitter& emit, Method& method) {
+std::vector<Node*> addParameters(GraphBuilder& emit, Method& method) {
   std::vector<Node*> parameters;
   const auto add = [&](Type type, ReferenceFacts facts) {
     parameters.push_back(emit.addWithBits(Op::Parameter, type, static_cast<int64_t>(parameters.size())));
@@ -25,7 +25,7 @@ std::vector<Node*> addParameters(Emitter& emit, Method& method) {
   return parameters;
 }
 
-void buildNativeWrapper(Emitter& emit, Method& method) {
+void buildNativeWrapper(GraphBuilder& emit, Method& method) {
   Node* arguments = emit.storeAsSlots(addParameters(emit, method));
   auto* state = emit.graph.arena.make<FrameState>(nullptr, &method, 0U, Resume::After);
   const Type type = typeOf(method.resultType);
@@ -37,14 +37,14 @@ void buildNativeWrapper(Emitter& emit, Method& method) {
                               : emit.graph.newNode(Op::Return, Type::Void, {result}));
 }
 
-void buildFromBytecode(Emitter& emit, Method& method, std::optional<uint32_t> osrBci) {
+void buildFromBytecode(GraphBuilder& emit, Method& method, std::optional<uint32_t> osrBci) {
   const Code& code = method.body().code;
-  if (code.bytecode.size() > kMaxBytecodeSize) throw LimitExceeded{"too much bytecode"};
-  if (size_t{code.maxLocals} + code.maxStack > kMaxFrameSlots) throw LimitExceeded{"too many locals"};
-  if (code.handlers.size() > kMaxHandlers) throw LimitExceeded{"too many exception handlers"};
-  if (method.body().hasUnbalancedLocks) throw LimitExceeded{"unbalanced locks"};
+  if (code.bytecode.size() > kMaxBytecodeSize) throw CompilationTooLarge{"too much bytecode"};
+  if (size_t{code.maxLocals} + code.maxStack > kMaxFrameSlots) throw CompilationTooLarge{"too many locals"};
+  if (code.handlers.size() > kMaxHandlers) throw CompilationTooLarge{"too many exception handlers"};
+  if (method.body().hasUnbalancedLocks) throw CompilationTooLarge{"unbalanced locks"};
 
-  Activation root(emit, method, nullptr, osrBci);
+  ParserFrame root(emit, method, nullptr, osrBci);
   if (osrBci) {
     loadOsrFrame(root, *osrBci);
   } else {
@@ -59,7 +59,7 @@ void buildFromBytecode(Emitter& emit, Method& method, std::optional<uint32_t> os
 }  // namespace
 
 void buildGraph(Compilation& compilation) {
-  Emitter emit(compilation);
+  GraphBuilder emit(compilation);
   const CompileRequest& request = compilation.request;
   if (request.level == CompLevel::None) {
     buildNativeWrapper(emit, *request.method);

@@ -45,7 +45,7 @@ constexpr float kColdFrequency = 0.002F;
 InliningVerdict accept(const char* reason) { return {.inlines = true, .reason = reason}; }
 InliningVerdict refuse(const char* reason) { return {.inlines = false, .reason = reason}; }
 
-InliningVerdict judgeByProfile(const Activation& at, Method& callee) {
+InliningVerdict judgeByProfile(const ParserFrame& at, Method& callee) {
   const Flags& flags = at.compilation.flags;
   MethodBody& body = callee.body();
   const auto size = static_cast<int64_t>(body.code.bytecode.size());
@@ -66,7 +66,7 @@ InliningVerdict judgeByProfile(const Activation& at, Method& callee) {
 
 }  // namespace
 
-InliningVerdict judgeInlining(const Activation& at, Method& callee) {
+InliningVerdict judgeInlining(const ParserFrame& at, Method& callee) {
   const Compilation& compilation = at.compilation;
   if (!compilation.flags.Inline) return refuse("inlining is off");
   if (!callee.hasBytecode() || !callee.holder->isLinked() || callee.body().nativeFunction.get() != nullptr)
@@ -86,7 +86,7 @@ InliningVerdict judgeInlining(const Activation& at, Method& callee) {
   const uint32_t depth = at.depth;
   uint32_t ordinaryDepth = 0;
   uint32_t recursion = 0;
-  for (const Activation* outer = &at; outer != nullptr; outer = outer->caller) {
+  for (const ParserFrame* outer = &at; outer != nullptr; outer = outer->caller) {
     if (!outer->holder.name.starts_with("java/lang/invoke/")) ++ordinaryDepth;
     if (&outer->method == &callee) ++recursion;
   }

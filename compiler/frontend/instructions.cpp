@@ -34,7 +34,7 @@ Node* smallConstant(Graph& graph, const Instruction& instruction) {
   return graph.intConstant(static_cast<int32_t>(distance(Bytecode::IconstM1, bytecode)) - 1);
 }
 
-void parseShuffle(Activation& at, const BytecodeInfo& info) {
+void parseShuffle(ParserFrame& at, const BytecodeInfo& info) {
   std::array<Node*, 4> slots{};
   for (size_t i = info.pops.size(); i-- > 0;) slots[i] = at.popSlot();
   for (const char slot : info.pushes) at.pushSlot(slots[slot - 'a']);
@@ -49,15 +49,15 @@ Op arithmeticOf(Bytecode bytecode) {
                                    : kOfTwo[distance(Bytecode::Ishl, bytecode) / 2];
 }
 
-Node* floatingRemainder(Emitter& emit, Node* a, Node* b) {
+Node* floatingRemainder(GraphBuilder& emit, Node* a, Node* b) {
   const void* address = a->type == Type::Float
                             ? reinterpret_cast<const void*>(&fmodf)
                             : reinterpret_cast<const void*>(static_cast<double (*)(double, double)>(&fmod));
   return emit.callFunction(Op::CallPure, {.address = address, .name = "fmod"}, a->type, {a, b});
 }
 
-Node* parseBinary(Activation& at, const Instruction& instruction) {
-  Emitter& emit = at.emit;
+Node* parseBinary(ParserFrame& at, const Instruction& instruction) {
+  GraphBuilder& emit = at.emit;
   const Bytecode bytecode = instruction.bytecode();
   Node* b = at.pop(typeOfLetter(instruction.info().pops[1]));
   Node* a = at.pop(typeOfLetter(instruction.info().pops[0]));
@@ -74,7 +74,7 @@ Node* parseBinary(Activation& at, const Instruction& instruction) {
   return emit.binary(op, a, b);
 }
 
-Node* parseUnary(Activation& at, const Instruction& instruction) {
+Node* parseUnary(ParserFrame& at, const Instruction& instruction) {
   Node* value = at.pop(typeOfLetter(instruction.info().pops[0]));
   switch (instruction.bytecode()) {
     case Bytecode::I2b: return at.emit.narrow(value, JavaType::Byte);
@@ -86,8 +86,8 @@ Node* parseUnary(Activation& at, const Instruction& instruction) {
   }
 }
 
-void parseMonitor(Activation& at, Bytecode bytecode) {
-  Emitter& emit = at.emit;
+void parseMonitor(ParserFrame& at, Bytecode bytecode) {
+  GraphBuilder& emit = at.emit;
   Node* object = at.pop(Type::Reference);
   if (bytecode == Bytecode::Monitorenter) {
     object = at.nonNull(object);
@@ -98,7 +98,7 @@ void parseMonitor(Activation& at, Bytecode bytecode) {
   }
 }
 
-void parseThrowing(Activation& at, const Instruction& instruction) {
+void parseThrowing(ParserFrame& at, const Instruction& instruction) {
   using enum Bytecode;
   switch (const Bytecode bytecode = instruction.bytecode()) {
     case Ldc ... Ldc2W: parseLoadConstant(at); break;
@@ -118,7 +118,7 @@ void parseThrowing(Activation& at, const Instruction& instruction) {
   }
 }
 
-void parsePlain(Activation& at, const Instruction& instruction) {
+void parsePlain(ParserFrame& at, const Instruction& instruction) {
   if (instruction.bytecode() == Bytecode::Nop) return;
   switch (instruction.info().pops.size()) {
     case 0: at.push(smallConstant(at.emit.graph, instruction)); break;
@@ -129,7 +129,7 @@ void parsePlain(Activation& at, const Instruction& instruction) {
 
 }  // namespace
 
-void parseInstruction(Activation& at) {
+void parseInstruction(ParserFrame& at) {
   const Instruction instruction = at.instruction();
   const BytecodeInfo& info = instruction.info();
   switch (info.role) {

@@ -6,7 +6,7 @@ namespace demi::ir {
 
 Node* IntrinsicCall::inlineIf(const Test& test, FunctionRef<Node*()> inlineForm) const {
   constexpr float kUsually = 0.99F;
-  Label done;
+  JoinPoint done;
   const auto finish = [&](Node* result) { emit.jump(done, std::span(&result, result != nullptr ? 1 : 0)); };
   const Fork ways = emit.fork(test, kUsually);
   if (emit.enter(ways.ifTrue)) finish(inlineForm());

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "compiler/frontend/activation.h"
+#include "compiler/frontend/parser_frame.h"
 
 // Methods of the JDK that the compiler replaces with IR of its own.
 namespace demi::ir {
 
 struct IntrinsicCall {
-  Activation& at;
-  Emitter& emit;
+  ParserFrame& at;
+  GraphBuilder& emit;
   Method& method;
   std::span<Node* const> arguments;
   // Calls the real method, for the cases that the intrinsic leaves to it.

@@ -1,6 +1,6 @@
 // Parses one method's blocks so that each comes after all that lead to it, back edges aside. The values at a
 // merge are thus all known in time, and only a loop's header needs phis on speculation. Dominators are known
-// as well, which lets the emitter reuse values and checks as it goes.
+// as well, which lets the builder reuse values and checks as it goes.
 //
 // An irreducible loop has no such order. All its blocks are treated as headers, and parsed when first
 // reached.
@@ -22,8 +22,8 @@ constexpr Trap kUnreachedTrap{.reason = DeoptReason::Unreached, .action = DeoptA
 
 class MethodParser {
  public:
-  explicit MethodParser(Activation& activation)
-      : at_(activation), emit_(activation.emit), outline_(activation.outline), targets_(outline_.size()) {}
+  explicit MethodParser(ParserFrame& frame)
+      : at_(frame), emit_(frame.emit), outline_(frame.outline), targets_(outline_.size()) {}
 
   Node* run() {
     if (at_.caller != nullptr || !emit_.graph.isOsr()) enterMethod();
@@ -39,8 +39,8 @@ class MethodParser {
 
  private:
   struct Target {
-    Label arrivals;
-    Label header;  // once a block that can be jumped back to has been parsed
+    JoinPoint arrivals;
+    JoinPoint header;  // once a block that can be jumped back to has been parsed
   };
 
   bool countsEvents() const { return at_.caller == nullptr && isProfiled(emit_.graph.level); }
@@ -63,7 +63,7 @@ class MethodParser {
 
   void parseBlock() {
     at_.compilation.host.checkStillWanted();
-    const ControlFlow::Block block = outline_.blockAt(place_);
+    const ControlFlow::BytecodeBlock block = outline_.blockAt(place_);
     Target& target = targets_[place_];
     emit_.bind(target.arrivals);
     at_.setValues(target.arrivals.values);
@@ -124,10 +124,10 @@ class MethodParser {
     const std::string_view operands = instruction.info().pops;
     const Type type = operands[0] == 'I' ? Type::Int : Type::Reference;
     Node* b = operands.size() == 2 ? at_.pop(type) : emit_.graph.constant(type, 0);
-    // Both families of branches list their conditions in the order of Condition.
+    // Both families of branches list their conditions in the order of ConditionCode.
     const Bytecode first = bytecode >= Bytecode::Ifnull ? Bytecode::Ifnull : Bytecode::Ifeq;
     const int ordinal = (std::to_underlying(bytecode) - std::to_underlying(first)) % 6;
-    return {.condition = static_cast<Condition>(ordinal), .a = at_.pop(type), .b = b};
+    return {.condition = static_cast<ConditionCode>(ordinal), .a = at_.pop(type), .b = b};
   }
 
   // A copy of the profile's counts for each way on from this instruction; zeros if there are none.
@@ -190,11 +190,11 @@ class MethodParser {
     const std::vector targets = Outline::targetsOfSwitch(at_.code.bytecode, at_.bci());
     std::unordered_map<uint32_t, uint32_t> ways;
     for (uint32_t way = 0; way < targets.size(); ++way) ways[targets[way]] = way;
-    List<SwitchCase> cases;
+    List<SwitchArm> cases;
     uint32_t constantWay = 0;
     for (uint32_t i = 0; i < instruction.caseCount(); ++i) {
-      const SwitchCase each{.key = instruction.switchCase(i).key,
-                            .successor = ways[instruction.switchCase(i).target]};
+      const SwitchArm each{.key = instruction.switchCase(i).key,
+                           .successor = ways[instruction.switchCase(i).target]};
       if (each.successor != 0) cases.add(emit_.graph.arena, each);
       if (key->isConstant(each.key)) constantWay = each.successor;
     }
@@ -248,7 +248,7 @@ class MethodParser {
     if (Class* type = at_.holder.resolvedClass(index)) return at_.compilation.constantOf(*type);
     Node* type = emit_.load(rawAccess(JavaType::Long, 0, MemoryOrder::Acquire),
                             emit_.graph.pointer(&at_.holder.resolved[index]));
-    const Fork isResolved = emit_.fork(emit_.isNonZero(type), 1 - Emitter::kRare);
+    const Fork isResolved = emit_.fork(emit_.isNonZero(type), 1 - GraphBuilder::kRare);
     if (emit_.enter(isResolved.ifFalse)) {
       at_.clearStack();
       emit_.callRuntime(RuntimeEntry::Rethrow, Type::Void, {exception}, at_.stateAfter());
@@ -293,11 +293,11 @@ class MethodParser {
     }
   }
 
-  Activation& at_;
-  Emitter& emit_;
+  ParserFrame& at_;
+  GraphBuilder& emit_;
   const Outline& outline_;
   std::vector<Target> targets_;  // by place
-  Label returns_;
+  JoinPoint returns_;
   Block* entry_ = nullptr;
   Node* lock_ = at_.method.access.isSynchronized() ? at_.lock() : nullptr;
   uint32_t place_ = 0;
@@ -306,14 +306,14 @@ class MethodParser {
 
 }  // namespace
 
-void parseMethod(Activation& root) { MethodParser(root).run(); }
+void parseMethod(ParserFrame& root) { MethodParser(root).run(); }
 
-Node* parseInlined(Activation& caller, Method& callee, std::span<Node* const> arguments) {
-  Activation activation(caller.emit, callee, &caller, std::nullopt);
+Node* parseInlined(ParserFrame& caller, Method& callee, std::span<Node* const> arguments) {
+  ParserFrame frame(caller.emit, callee, &caller, std::nullopt);
   uint32_t slot = 0;
   for (Node* argument : arguments)
-    activation.setLocal(std::exchange(slot, slot + slotsOf(argument->type)), argument);
-  return MethodParser(activation).run();
+    frame.setLocal(std::exchange(slot, slot + slotsOf(argument->type)), argument);
+  return MethodParser(frame).run();
 }
 
 }  // namespace demi::ir

@@ -11,14 +11,14 @@ IntrinsicResult operation(const IntrinsicCall& call) {
 }
 
 IntrinsicResult absoluteValue(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Node* value = call[0];
   if (isFloating(value->type)) return operation<Op::Abs>(call);
-  return emit.select({.condition = Condition::Less, .a = value, .b = emit.graph.constant(value->type, 0)},
+  return emit.select({.condition = ConditionCode::Less, .a = value, .b = emit.graph.constant(value->type, 0)},
                      emit.add(Op::Negate, value->type, {value}), value);
 }
 
-template <Op kOp, Condition kPrefersFirst>
+template <Op kOp, ConditionCode kPrefersFirst>
 IntrinsicResult extreme(const IntrinsicCall& call) {
   if (isFloating(call.resultType())) return operation<kOp>(call);
   return call.emit.select({.condition = kPrefersFirst, .a = call[0], .b = call[1]}, call[0], call[1]);
@@ -43,8 +43,8 @@ constexpr std::string_view kLong = "java/lang/Long";
 
 constexpr auto kNumberIntrinsics = std::to_array<Intrinsic>({
     {kMath, "abs", "", absoluteValue},
-    {kMath, "min", "", extreme<Op::Minimum, Condition::Less>},
-    {kMath, "max", "", extreme<Op::Maximum, Condition::Greater>},
+    {kMath, "min", "", extreme<Op::Minimum, ConditionCode::Less>},
+    {kMath, "max", "", extreme<Op::Maximum, ConditionCode::Greater>},
     {kMath, "multiplyHigh", "", operation<Op::MultiplyHigh>},
     {kMath, "sqrt", "", operation<Op::SquareRoot>},
     {kMath, "floor", "", operation<Op::Floor>},

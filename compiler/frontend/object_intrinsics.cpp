@@ -27,7 +27,7 @@ IntrinsicResult constructObject(const IntrinsicCall& call) {
       return nullptr;
     }
   }
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Node* hasFinalizer =
       emit.load(immutableAccess(JavaType::Boolean, offsetof(Class, hasFinalizer)), emit.classOf(call[0]));
   return call.inlineIf(!emit.isNonZero(hasFinalizer), []() -> Node* { return nullptr; });
@@ -36,12 +36,12 @@ IntrinsicResult constructObject(const IntrinsicCall& call) {
 IntrinsicResult getClass(const IntrinsicCall& call) {
   Compilation& compilation = call.at.compilation;
   if (call[0]->facts.isExact) return compilation.mirrorOf(*call[0]->facts.type);
-  return call.emit.load(immutableAccess(JavaType::Reference, offsetof(Class, mirror)),
-                        call.emit.classOf(call[0]), factsOfBootInstance(compilation, "java/lang/Class"));
+  return loadMirror(call.emit, call.emit.classOf(call[0]),
+                    factsOfBootInstance(compilation, "java/lang/Class"));
 }
 
 Node* identityHashOf(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Node* word = emit.load(rawAccess(JavaType::Int, Object::kHashWordOffset), call[0]);
   Node* hash = emit.binary(Op::And, word, emit.intConstant(Object::kHashMask));
   return call.inlineIf(emit.isNonZero(hash), [&] { return hash; });
@@ -70,7 +70,7 @@ IntrinsicResult refersTo(const IntrinsicCall& call) {
   Access access = fieldAccess(referent);
   access.mayBeReferent = false;  // comparing keeps nothing alive
   return call.emit.compare(
-      {.condition = Condition::Equal, .a = call.emit.load(access, call[0]), .b = call[1]});
+      {.condition = ConditionCode::Equal, .a = call.emit.load(access, call[0]), .b = call[1]});
 }
 
 IntrinsicResult isInstanceOfClass(const IntrinsicCall& call) {
@@ -79,7 +79,7 @@ IntrinsicResult isInstanceOfClass(const IntrinsicCall& call) {
 
 IntrinsicResult cast(const IntrinsicCall& call) {
   if (!call.at.mayGuess(DeoptReason::Intrinsic)) return std::nullopt;
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   unlessNull(emit, call[1], [&](Node* instance) {
     call.at.guess(emit.isInstanceOf(instance, classOfMirror(emit, call[0])), DeoptReason::Intrinsic);
   });
@@ -87,19 +87,19 @@ IntrinsicResult cast(const IntrinsicCall& call) {
 }
 
 IntrinsicResult isAssignableFrom(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   return call.inlineIf(!emit.isNull(call[1]), [&] {
     return emit.add(Op::IsSubtype, Type::Int, {classOfMirror(emit, call[1]), classOfMirror(emit, call[0])});
   });
 }
 
 Node* hasKindBetween(const IntrinsicCall& call, ClassKind first, ClassKind last) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   const Class* type = call.at.compilation.mirroredBy(call[0]);
   Node* kind = type != nullptr ? emit.intConstant(std::to_underlying(type->kind))
                                : emit.load(immutableAccess(JavaType::Byte, offsetof(Class, kind)),
                                            classOfMirror(emit, call[0]));
-  return emit.compare({.condition = Condition::BelowEqual,
+  return emit.compare({.condition = ConditionCode::BelowEqual,
                        .a = emit.binary(Op::Subtract, kind, emit.intConstant(std::to_underlying(first))),
                        .b = emit.intConstant(std::to_underlying(last) - std::to_underlying(first))});
 }
@@ -113,7 +113,7 @@ IntrinsicResult isPrimitiveClass(const IntrinsicCall& call) {
 }
 
 IntrinsicResult isInterfaceClass(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   if (const Class* type = call.at.compilation.mirroredBy(call[0]))
     return emit.intConstant(type->isInterface() ? 1 : 0);
   Node* flags =
@@ -122,20 +122,18 @@ IntrinsicResult isInterfaceClass(const IntrinsicCall& call) {
 }
 
 IntrinsicResult getSuperclass(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   if (Class* type = call.at.compilation.mirroredBy(call[0]))
     return type->isInterface() || type->super == nullptr ? emit.graph.null()
                                                          : call.at.compilation.mirrorOf(*type->super);
   Node* super =
       emit.load(immutableAccess(JavaType::Long, offsetof(Class, super)), classOfMirror(emit, call[0]));
   super = emit.select(emit.isNonZero(*isInterfaceClass(call)), emit.graph.longConstant(0), super);
-  return call.inlineIf(emit.isNonZero(super), [&] {
-    return emit.load(immutableAccess(JavaType::Reference, offsetof(Class, mirror)), super);
-  });
+  return call.inlineIf(emit.isNonZero(super), [&] { return loadMirror(emit, super, {}); });
 }
 
 IntrinsicResult getModifiers(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Node* cached =
       emit.load(rawAccess(JavaType::Int, offsetof(Class, modifiers)), classOfMirror(emit, call[0]));
   return call.inlineIf(emit.isNonZero(cached), [&] {
@@ -144,15 +142,13 @@ IntrinsicResult getModifiers(const IntrinsicCall& call) {
 }
 
 IntrinsicResult arrayLength(const IntrinsicCall& call) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   return call.inlineIf(!emit.isNull(call[0]), [&] {
     Node* component =
         emit.load(immutableAccess(JavaType::Long, offsetof(Class, component)), emit.classOf(call[0]));
     return call.inlineIf(emit.isNonZero(component), [&] { return emit.lengthOf(emit.refine(call[0], {})); });
   });
 }
-
-int64_t wallClockMillis() { return wallClockNanos() / kNanosPerMilli; }
 
 template <auto kClock>
 IntrinsicResult readClock(const IntrinsicCall& call) {
@@ -187,7 +183,7 @@ IntrinsicResult box(const IntrinsicCall& call) {
 IntrinsicResult getCallerClass(const IntrinsicCall& call) {
   Compilation& compilation = call.at.compilation;
   if (!call.at.method.hasJdkAnnotation("Ljdk/internal/reflect/CallerSensitive;")) return std::nullopt;
-  for (const Activation* outer = call.at.caller; outer != nullptr; outer = outer->caller) {
+  for (const ParserFrame* outer = call.at.caller; outer != nullptr; outer = outer->caller) {
     if (compilation.host.countsAsCaller(outer->method)) return compilation.mirrorOf(outer->holder);
   }
   return std::nullopt;
@@ -245,7 +241,7 @@ IntrinsicResult cloneInstance(const IntrinsicCall& call) {
       type->hasFinalizer || !type->isInitialized() || !type->isSubtypeOf(*cloneable) ||
       type->instanceSize > kLargestCopiedInline || type->name == "java/lang/invoke/MemberName")
     return std::nullopt;
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   return call.inlineIf(emit.hasClass(original, *type), [&] {
     Node* copy = allocate(call.at, *type);
     for (const Class* holder = type; holder != nullptr; holder = holder->super) {

@@ -6,11 +6,7 @@
 namespace demi::ir {
 namespace {
 
-Node* loadMirror(Emitter& emit, Node* type) {
-  return emit.load(immutableAccess(JavaType::Reference, offsetof(Class, mirror)), type, {.isNonNull = true});
-}
-
-Node* loadObjectConstant(Activation& at, uint16_t index) {
+Node* loadObjectConstant(ParserFrame& at, uint16_t index) {
   const ConstantPool& pool = at.holder.pool;
   const JavaType type = pool.tag(index) == ConstantTag::Dynamic
                             ? typeOfDescriptor(pool.member(index).descriptor)
@@ -29,7 +25,7 @@ Node* loadObjectConstant(Activation& at, uint16_t index) {
   return nullptr;
 }
 
-Node* loadConstant(Activation& at, uint16_t index) {
+Node* loadConstant(ParserFrame& at, uint16_t index) {
   Graph& graph = at.emit.graph;
   const ConstantPool& pool = at.holder.pool;
   switch (pool.tag(index)) {
@@ -51,7 +47,7 @@ struct FieldUse {
 };
 
 // Another instruction may have resolved the constant, to a field that this one must not use.
-const Field* usableField(const Activation& at, uint16_t index, FieldUse use) {
+const Field* usableField(const ParserFrame& at, uint16_t index, FieldUse use) {
   constexpr uint16_t kJava9 = 53;
   const Field* field = at.holder.resolvedField(index);
   if (field == nullptr || field->access.isStatic() != use.isStatic) return nullptr;
@@ -62,8 +58,8 @@ const Field* usableField(const Activation& at, uint16_t index, FieldUse use) {
 }
 
 // The field might turn out to be volatile.
-void accessUnresolvedField(Activation& at, FieldUse use, Node* object, Node* value) {
-  Emitter& emit = at.emit;
+void accessUnresolvedField(ParserFrame& at, FieldUse use, Node* object, Node* value) {
+  GraphBuilder& emit = at.emit;
   Node* field = at.resolveAtRunTime();
   Node* base =
       use.isStatic
@@ -80,13 +76,13 @@ void accessUnresolvedField(Activation& at, FieldUse use, Node* object, Node* val
   }
 }
 
-Node* checkedIndex(Activation& at, Node* array, Node* index) {
-  const Test isInBounds{.condition = Condition::Below, .a = index, .b = at.emit.lengthOf(array)};
+Node* checkedIndex(ParserFrame& at, Node* array, Node* index) {
+  const Test isInBounds{.condition = ConditionCode::Below, .a = index, .b = at.emit.lengthOf(array)};
   return at.emit.refine(index, {}, at.check(isInBounds, DeoptReason::RangeCheck, array, index));
 }
 
 // bastore keeps only the lowest bit if the array is of booleans.
-Node* narrowForBytes(Emitter& emit, Node* array, Node* value) {
+Node* narrowForBytes(GraphBuilder& emit, Node* array, Node* value) {
   const Class* type = array->facts.type;
   if (type != nullptr && type->isArray()) return emit.narrow(value, type->elementType);
   Class* booleans = value->range.isWithin(0, 1) ? nullptr : emit.compilation.host.findBootClass("[Z");
@@ -95,7 +91,7 @@ Node* narrowForBytes(Emitter& emit, Node* array, Node* value) {
                      emit.select(emit.hasClass(array, *booleans), emit.intConstant(1), emit.intConstant(-1)));
 }
 
-Node* addAllocation(Activation& at, Node* node, Class& type) {
+Node* addAllocation(ParserFrame& at, Node* node, Class& type) {
   node->allocated = &type;
   node->state = at.stateBefore();
   node->facts = {.type = &type, .isExact = true, .isNonNull = true};
@@ -103,27 +99,27 @@ Node* addAllocation(Activation& at, Node* node, Class& type) {
   return at.emit.add(node);
 }
 
-void checkLength(Activation& at, Node* length) {
-  at.check({.condition = Condition::GreaterEqual, .a = length, .b = at.emit.intConstant(0)},
+void checkLength(ParserFrame& at, Node* length) {
+  at.check({.condition = ConditionCode::GreaterEqual, .a = length, .b = at.emit.intConstant(0)},
            DeoptReason::NegativeArraySize, nullptr, length);
 }
 
 // Allocation's slow path refuses a negative length, so only a site where that has happened tests for one.
-void checkLengthIfSeenNegative(Activation& at, Node* length) {
+void checkLengthIfSeenNegative(ParserFrame& at, Node* length) {
   if (Compilation::hasTrapped(at.method, at.bci(), DeoptReason::NegativeArraySize)) checkLength(at, length);
 }
 
 // No length is negative. Until the whole has been pushed, the instruction may run again from its start.
-Node* allocateNestedArrays(Activation& at, Class& type, std::span<Node* const> lengths) {
+Node* allocateNestedArrays(ParserFrame& at, Class& type, std::span<Node* const> lengths) {
   constexpr float kAnotherRow = 0.9F;
-  Emitter& emit = at.emit;
+  GraphBuilder& emit = at.emit;
   Node* array = allocateArray(at, at.compilation.constantOf(type), lengths.front());
   if (lengths.size() == 1 || emit.isDead()) return array;
-  const Label header =
+  const JoinPoint header =
       emit.beginLoop(std::array{emit.intConstant(0)}, [](uint32_t) { return true; }, emit.block());
   Node* index = header.values.front();
   const Fork goesOn =
-      emit.fork({.condition = Condition::Less, .a = index, .b = lengths.front()}, kAnotherRow);
+      emit.fork({.condition = ConditionCode::Less, .a = index, .b = lengths.front()}, kAnotherRow);
   if (emit.enter(goesOn.ifTrue)) {
     Node* row = allocateNestedArrays(at, *type.component, lengths.subspan(1));
     emit.access(Op::Store, elementAccess(JavaType::Reference), {array, index, row});
@@ -136,10 +132,10 @@ Node* allocateNestedArrays(Activation& at, Class& type, std::span<Node* const> l
 
 }  // namespace
 
-void parseLoadConstant(Activation& at) { at.push(loadConstant(at, at.instruction().constantIndex())); }
+void parseLoadConstant(ParserFrame& at) { at.push(loadConstant(at, at.instruction().constantIndex())); }
 
-void parseField(Activation& at) {
-  Emitter& emit = at.emit;
+void parseField(ParserFrame& at) {
+  GraphBuilder& emit = at.emit;
   const Bytecode bytecode = at.instruction().bytecode();
   const uint16_t index = at.instruction().constantIndex();
   const std::string_view descriptor = at.holder.pool.member(index).descriptor;
@@ -162,7 +158,7 @@ void parseField(Activation& at) {
   }
 }
 
-void parseArrayLoad(Activation& at, JavaType type) {
+void parseArrayLoad(ParserFrame& at, JavaType type) {
   Node* index = at.pop(Type::Int);
   Node* array = at.nonNull(at.pop(Type::Reference));
   const Class* arrayType = array->facts.type;
@@ -171,7 +167,7 @@ void parseArrayLoad(Activation& at, JavaType type) {
                          isComponentKnown ? factsOfInstance(*arrayType->component) : ReferenceFacts{}));
 }
 
-void parseArrayStore(Activation& at, JavaType type) {
+void parseArrayStore(ParserFrame& at, JavaType type) {
   Node* value = at.pop(typeOf(type));
   Node* index = at.pop(Type::Int);
   Node* array = at.nonNull(at.pop(Type::Reference));
@@ -181,11 +177,11 @@ void parseArrayStore(Activation& at, JavaType type) {
   at.emit.access(Op::Store, elementAccess(type), {array, index, value});
 }
 
-Node* allocate(Activation& at, Class& type) {
+Node* allocate(ParserFrame& at, Class& type) {
   return addAllocation(at, at.emit.graph.newNode(Op::NewInstance, Type::Reference), type);
 }
 
-void parseNew(Activation& at) {
+void parseNew(ParserFrame& at) {
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
   if (type != nullptr && type->isConcrete() && !type->isArray() && at.isInitialized(*type)) {
     at.push(allocate(at, *type));
@@ -195,8 +191,8 @@ void parseNew(Activation& at) {
   }
 }
 
-Node* allocateArray(Activation& at, Node* type, Node* length) {
-  Emitter& emit = at.emit;
+Node* allocateArray(ParserFrame& at, Node* type, Node* length) {
+  GraphBuilder& emit = at.emit;
   if (!type->isConstant() || emit.isDead()) {
     return emit.callRuntime(RuntimeEntry::NewArray, Type::Reference, {type, length}, at.stateBefore(),
                             {.isNonNull = true});
@@ -205,7 +201,7 @@ Node* allocateArray(Activation& at, Node* type, Node* length) {
                        *std::bit_cast<Class*>(type->bits));
 }
 
-void parseNewArray(Activation& at) {
+void parseNewArray(ParserFrame& at) {
   const Instruction instruction = at.instruction();
   Node* length = at.pop(Type::Int);
   Class* type = nullptr;
@@ -220,9 +216,9 @@ void parseNewArray(Activation& at) {
   at.push(allocateArray(at, arrayClass, length));
 }
 
-void parseNewMultiArray(Activation& at) {
+void parseNewMultiArray(ParserFrame& at) {
   constexpr size_t kMostInlineDimensions = 3;
-  Emitter& emit = at.emit;
+  GraphBuilder& emit = at.emit;
   std::vector<Node*> lengths(at.instruction().dimensions());
   for (size_t i = lengths.size(); i-- > 0;) lengths[i] = at.pop(Type::Int);
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());

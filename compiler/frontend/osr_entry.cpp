@@ -76,8 +76,8 @@ std::string stackAt(const ControlFlow& flow, const ConstantPool& pool, uint32_t 
 
 }  // namespace
 
-void loadOsrFrame(Activation& root, uint32_t bci) {
-  Emitter& emit = root.emit;
+void loadOsrFrame(ParserFrame& root, uint32_t bci) {
+  GraphBuilder& emit = root.emit;
   const ControlFlow& flow = root.outline.flow();
   Node* slots = emit.addWithBits(Op::Parameter, Type::Long, 0);
   const auto load = [&](size_t slot, JavaType type, ReferenceFacts facts = {}) {

@@ -46,7 +46,7 @@ Digraph Outline::makeDigraph() const {
     if (flow_.catcherOf(block) && mayThrowIn(block)) {
       const std::vector handlers = flow_.handlersOf(block);
       handlerEdges += handlers.size();
-      if (handlerEdges > kMaxHandlerEdges) throw LimitExceeded{"too many exception handlers"};
+      if (handlerEdges > kMaxHandlerEdges) throw CompilationTooLarge{"too many exception handlers"};
       for (const uint32_t handler : handlers) graph.addEdge(vertexOf(handler, block));
     }
     graph.finishVertex();
@@ -58,7 +58,7 @@ Digraph Outline::makeDigraph() const {
   return graph;
 }
 
-ControlFlow::Block Outline::blockAt(uint32_t place) const {
+ControlFlow::BytecodeBlock Outline::blockAt(uint32_t place) const {
   if (osrBci_ && place == 0) return {.start = *osrBci_, .end = *osrBci_, .last = *osrBci_};
   return flow_.blocks()[forest_.order[place]];
 }
@@ -101,7 +101,7 @@ void Outline::findChangedLocals() {
   changed_.resize(forest_.loops.size() * width_);
   for (uint32_t place = 0; place < size(); ++place) {
     const uint32_t loop = forest_.innermost[place];
-    const ControlFlow::Block block = blockAt(place);
+    const ControlFlow::BytecodeBlock block = blockAt(place);
     for (uint32_t bci = block.start; loop != kNoLoop && bci < block.end;) {
       const Instruction instruction(flow_.code().bytecode, bci);
       const BytecodeRole role = instruction.info().role;

@@ -21,7 +21,7 @@ class Outline {
   // With on-stack replacement, the first block is an empty one before the entry. Enclosing loops go round by
   // way of it, and so stay apart from the loop that is entered.
   bool isOsrEntry(uint32_t place) const { return osrBci_ && place == 0; }
-  ControlFlow::Block blockAt(uint32_t place) const;
+  ControlFlow::BytecodeBlock blockAt(uint32_t place) const;
   // Where control goes from the block at `from` to reach `bci`.
   uint32_t placeOf(uint32_t bci, uint32_t from) const;
 

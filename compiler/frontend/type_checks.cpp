@@ -6,9 +6,11 @@
 namespace demi::ir {
 namespace {
 
+Access mirrorAccess() { return immutableAccess(JavaType::Reference, offsetof(Class, mirror)); }
+
 constexpr float kNullProbability = 0.1F;
 
-Class* soleClassIn(const Activation& at, const TypeProfile* types, const Node& object) {
+Class* soleClassIn(const ParserFrame& at, const TypeProfile* types, const Node& object) {
   if (types == nullptr || types->rows[1].count != 0 || object.facts.isExact ||
       !at.mayGuess(DeoptReason::TypeProfile)) {
     return nullptr;
@@ -17,8 +19,8 @@ Class* soleClassIn(const Activation& at, const TypeProfile* types, const Node& o
 }
 
 // Guards that the operand of a type test is what the profile has always seen there.
-Node* speculateOn(Activation& at, Node* object, const Class* tested) {
-  Emitter& emit = at.emit;
+Node* speculateOn(ParserFrame& at, Node* object, const Class* tested) {
+  GraphBuilder& emit = at.emit;
   const TypeProfile* types = at.profileType(object);
   if (types == nullptr || tested == nullptr || isInstance(object->facts, *tested).has_value()) return object;
   if (types->nulls == 0 && at.mayGuess(DeoptReason::NullSeen))
@@ -33,8 +35,8 @@ Node* speculateOn(Activation& at, Node* object, const Class* tested) {
 
 }  // namespace
 
-void unlessNull(Emitter& emit, Node* object, FunctionRef<void(Node*)> check) {
-  Label done;
+void unlessNull(GraphBuilder& emit, Node* object, FunctionRef<void(Node*)> check) {
+  JoinPoint done;
   const Fork isNull = emit.fork(emit.isNull(object), kNullProbability);
   emit.enter(isNull.ifTrue);
   emit.jump(done);
@@ -44,18 +46,21 @@ void unlessNull(Emitter& emit, Node* object, FunctionRef<void(Node*)> check) {
 }
 
 // Its uses must stay below the cast even where the facts cannot tell that there was one.
-Node* castTo(Emitter& emit, Node* object, Class* type) {
+Node* castTo(GraphBuilder& emit, Node* object, Class* type) {
   object = emit.known(object);
   const bool factsTell = type != nullptr && !type->isPrimitive() &&
                          isInstance(combined(object->facts, factsOfInstance(*type)), *type) == true;
   return emit.refine(object, factsTell ? factsOfInstance(*type) : ReferenceFacts{});
 }
 
-Node* classOfMirror(Emitter& emit, Node* mirror) {
+Node* loadMirror(GraphBuilder& emit, Node* type, ReferenceFacts facts) {
+  return emit.load(mirrorAccess(), type, facts);
+}
+
+Node* classOfMirror(GraphBuilder& emit, Node* mirror) {
   if (Class* type = emit.compilation.mirroredBy(mirror)) return emit.compilation.constantOf(*type);
   const Node* source = unrefined(mirror);
-  if (source->op == Op::Load && source->input(0)->op == Op::ClassWithId &&
-      source->access == immutableAccess(JavaType::Reference, offsetof(Class, mirror))) {
+  if (source->op == Op::Load && source->input(0)->op == Op::ClassWithId && source->access == mirrorAccess()) {
     return source->input(0);
   }
   return emit.load(immutableAccess(JavaType::Long, Object::kVmPointerOffset), mirror);
@@ -70,8 +75,8 @@ Class* plausibleClass(Compilation& compilation, ClassId id, const Node& object) 
   return object.facts.type == nullptr || type->isSubtypeOf(*object.facts.type) ? type : nullptr;
 }
 
-void parseCheckCast(Activation& at) {
-  Emitter& emit = at.emit;
+void parseCheckCast(ParserFrame& at) {
+  GraphBuilder& emit = at.emit;
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
   Node* object = speculateOn(at, at.pop(Type::Reference), type);
   if (type != nullptr && isInstance(object->facts, *type) == true) {
@@ -85,8 +90,8 @@ void parseCheckCast(Activation& at) {
   at.push(castTo(emit, object, type));
 }
 
-Node* testInstance(Emitter& emit, Node* object, FunctionRef<Node*()> type) {
-  Label done;
+Node* testInstance(GraphBuilder& emit, Node* object, FunctionRef<Node*()> type) {
+  JoinPoint done;
   Node* target = nullptr;
   const Fork isNull = emit.fork(emit.isNull(object), kNullProbability);
   emit.enter(isNull.ifTrue);
@@ -102,7 +107,7 @@ Node* testInstance(Emitter& emit, Node* object, FunctionRef<Node*()> type) {
   return result;
 }
 
-void parseInstanceOf(Activation& at) {
+void parseInstanceOf(ParserFrame& at) {
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
   Node* object = speculateOn(at, at.pop(Type::Reference), type);
   at.push(testInstance(at.emit, object, [&] {
@@ -110,8 +115,8 @@ void parseInstanceOf(Activation& at) {
   }));
 }
 
-void checkArrayStore(Activation& at, Node* array, Node* value) {
-  Emitter& emit = at.emit;
+void checkArrayStore(ParserFrame& at, Node* array, Node* value) {
+  GraphBuilder& emit = at.emit;
   const TypeProfile* types = at.profileType(array);
   if (unrefined(value)->isConstant()) return;
   if (Class* sole = soleClassIn(at, types, *array)) {

@@ -89,7 +89,7 @@ bool mayReachReferent(Compilation& compilation, const Node& base, const Node& of
 }
 
 Node* accessAt(const IntrinsicCall& call, const UnsafeAccessor& accessor, Node* base, Node* offset) {
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   Access access = accessor.access;
   access.mayBeReferent = access.type == JavaType::Reference && accessor.verb.op != Op::Store &&
                          !accessor.verb.tellsSuccess && mayReachReferent(call.at.compilation, *base, *offset);
@@ -102,7 +102,7 @@ Node* accessAt(const IntrinsicCall& call, const UnsafeAccessor& accessor, Node* 
     case Op::CompareAndExchange: {
       Node* found = emit.access(op, access, {base, offset, call[3], call[4]});
       return accessor.verb.tellsSuccess
-                 ? emit.compare({.condition = Condition::Equal, .a = found, .b = call[3]})
+                 ? emit.compare({.condition = ConditionCode::Equal, .a = found, .b = call[3]})
                  : found;
     }
     default: return emit.access(op, access, {base, offset, call[3]});
@@ -113,10 +113,10 @@ Node* accessAt(const IntrinsicCall& call, const UnsafeAccessor& accessor, Node* 
 IntrinsicResult accessMemory(const IntrinsicCall& call) {
   const std::optional accessor = accessorOf(call.method);
   if (!accessor) return std::nullopt;
-  Emitter& emit = call.emit;
+  GraphBuilder& emit = call.emit;
   const auto inHeap = [&] { return accessAt(call, *accessor, call[1], call[2]); };
   if (accessor->access.type == JavaType::Reference) return call.inlineIf(!emit.isNull(call[1]), inHeap);
-  Label done;
+  JoinPoint done;
   const auto finish = [&](Node* result) { emit.jump(done, std::span(&result, result != nullptr ? 1 : 0)); };
   const Fork isRaw = emit.fork(emit.isNull(call[1]), 0.5F);
   if (emit.enter(isRaw.ifTrue)) finish(accessAt(call, *accessor, call[2], emit.intConstant(0)));

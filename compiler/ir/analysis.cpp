@@ -48,7 +48,7 @@ void applyOrder(Graph& graph, const LoopForest& forest) {
   const auto loopAt = [&](uint32_t index) {
     return index == LoopForest::kNone ? nullptr : graph.loops[index];
   };
-  for (const LoopForest::Loop& found : forest.loops) {
+  for (const LoopForest::LoopExtent& found : forest.loops) {
     Loop* parent = loopAt(found.parent);
     if (parent != nullptr) parent->isInnermost = false;
     graph.loops.push_back(graph.arena.make<Loop>(Loop{.header = graph.blocks[found.begin],

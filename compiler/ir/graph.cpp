@@ -1,5 +1,6 @@
 #include "compiler/ir/graph.h"
 
+#include "compiler/ir/state_walker.h"
 #include "compiler/limits.h"
 
 namespace demi::ir {
@@ -63,7 +64,7 @@ Graph::Graph(Method& root, CompLevel compLevel, uint32_t entryBci)
 
 void Graph::checkSize() const {
   if (arena.reservedBytes() > limits.graphBytes) [[unlikely]]
-    throw LimitExceeded{"too much working memory"};
+    throw CompilationTooLarge{"too much working memory"};
 }
 
 bool Graph::pollsOnEntry() const {
@@ -186,7 +187,7 @@ void Graph::replace(Node* node, Node* replacement) {
 
 void Graph::applyReplacements() {
   if (!std::exchange(hasReplacements_, false)) return;
-  const uint32_t visit = newVisit();
+  const StateWalker states(*this);
   std::vector<bool> isSeen(nodeCount_);
   std::vector<Node*> objects;
   const auto updateValues = [&](auto values) {
@@ -198,20 +199,16 @@ void Graph::applyReplacements() {
       objects.push_back(value);
     }
   };
-  const auto updateState = [&](FrameState* state) {
-    for (; state != nullptr && std::exchange(state->visit, visit) != visit; state = state->caller) {
-      updateValues(state->values);
-    }
-  };
+  const auto updateState = [&](const FrameState& state) { updateValues(state.values); };
   for (Block* block : blocks) {
     for (uint32_t i = block->phis.size(); i-- > 0;) {
       updateValues(block->phis[i]->inputs);
       if (block->phis[i]->replacement != nullptr) block->phis.removeAt(i);
     }
-    updateState(block->entryState);
+    states.walk(block->entryState, updateState);
     for (Node* node : block->nodes()) {
       for (Node*& input : node->inputs) input = current(input);
-      updateState(node->state);
+      states.walk(node->state, updateState);
     }
   }
   while (!objects.empty()) {

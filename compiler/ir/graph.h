@@ -107,7 +107,7 @@ class Graph : Pinned {
   uint32_t nodeCount() const { return nodeCount_; }
   uint32_t blockCount() const { return blockCount_; }
 
-  // Throws LimitExceeded if the arena has grown too large. Making a node does this.
+  // Throws CompilationTooLarge if the arena has grown too large. Making a node does this.
   void checkSize() const;
 
   // The node is in no block yet.
@@ -140,15 +140,14 @@ class Graph : Pinned {
   void replace(Node* node, Node* replacement);
   void applyReplacements();
 
-  // For FrameState::visit.
-  uint32_t newVisit() { return ++visits_; }
-
  private:
+  friend class StateWalker;
+
   Node*& constantSlot(Op op, Type type, int64_t bits);
 
   uint32_t nodeCount_ = 0;
   uint32_t blockCount_ = 0;
-  uint32_t visits_ = 0;
+  uint32_t stateWalks_ = 0;
   uint32_t constantCount_ = 0;
   bool hasReplacements_ = false;
   std::span<Node*> constants_;

@@ -21,7 +21,7 @@ struct Lanes {
   uint8_t count;
   Op op = Op::Constant;
   JavaType from = JavaType::Void;  // the input's type, of a Convert
-  Condition condition = Condition::Equal;
+  ConditionCode condition = ConditionCode::Equal;
   const uint8_t* bytes = nullptr;  // of a VectorConstant
 
   constexpr uint32_t size() const { return uint32_t{count} << sizeShiftOf(type); }

@@ -98,11 +98,11 @@ class LoopFinder {
 
   void findBodies() {
     // Each vertex's predecessors, as linked lists in one array.
-    struct Source {
+    struct Predecessor {
       uint32_t vertex;
       uint32_t next;
     };
-    std::vector<Source> sources;
+    std::vector<Predecessor> sources;
     std::vector<uint32_t> firstSource(graph_.size(), kNoVertex);
     const auto addSource = [&](uint32_t target, uint32_t source) {
       const auto index = static_cast<uint32_t>(sources.size());

@@ -28,7 +28,7 @@ class Digraph {
 struct LoopForest {
   static constexpr uint32_t kNone = UINT32_MAX;
 
-  struct Loop {
+  struct LoopExtent {
     uint32_t begin;  // the header's place in the order
     uint32_t end;
     uint32_t parent;
@@ -38,7 +38,7 @@ struct LoopForest {
   LoopForest(const Digraph& graph, uint32_t entry);
 
   std::vector<uint32_t> order;
-  std::vector<Loop> loops;          // outer before inner
+  std::vector<LoopExtent> loops;    // outer before inner
   std::vector<uint32_t> innermost;  // by place in the order: a loop, or kNone
 };
 

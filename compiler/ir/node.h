@@ -54,7 +54,7 @@ struct LeafFunction {
 };
 
 // A Switch has them in ascending order of key.
-struct SwitchCase {
+struct SwitchArm {
   int32_t key;
   uint32_t successor;
 };
@@ -100,7 +100,7 @@ struct FrameState {
   // The locals that the handler of an OutOfMemoryError here would need. Deoptimization throws one when it
   // cannot allocate an eliminated object, so none of these may be such.
   std::span<const uint16_t> neededByHandler;
-  uint32_t visit = 0;  // lets a pass see each state once
+  uint32_t lastWalk = 0;  // the StateWalker that saw it last
 
   std::span<Node*> locals() const { return values.first(localCount); }
   std::span<Node*> stack() const { return values.subspan(localCount); }
@@ -112,7 +112,7 @@ struct Node {
 
   Op op = Op::Constant;
   Type type = Type::Void;
-  Condition condition = Condition::Equal;
+  ConditionCode condition = ConditionCode::Equal;
   bool isAnchor = false;  // of a Refine
   uint32_t id = 0;        // below Graph::nodeCount(), for tables on the side
   Block* block = nullptr;
@@ -137,7 +137,7 @@ struct Node {
     uint32_t* count;
     RuntimeEntry entry;
     LeafFunction function;
-    std::span<SwitchCase> cases;
+    std::span<SwitchArm> cases;
     Lanes lanes;
   };
 

@@ -33,7 +33,7 @@ constexpr Type typeOf(JavaType type) {
 
 // Below and Above compare integers without sign. Of floating-point values they mean "or unordered": they and
 // NotEqual hold when there is a NaN, and the others do not.
-enum class Condition : uint8_t {
+enum class ConditionCode : uint8_t {
   Equal,
   NotEqual,
   Less,
@@ -47,15 +47,15 @@ enum class Condition : uint8_t {
 };
 
 // What holds of two values of `type` exactly when `condition` does not.
-constexpr Condition negated(Condition condition, Type type) {
+constexpr ConditionCode negated(ConditionCode condition, Type type) {
   const int opposite = std::to_underlying(condition) ^ 1;
-  if (!isFloating(type) || condition < Condition::Less) return static_cast<Condition>(opposite);
-  return static_cast<Condition>(condition < Condition::Below ? opposite + 4 : opposite - 4);
+  if (!isFloating(type) || condition < ConditionCode::Less) return static_cast<ConditionCode>(opposite);
+  return static_cast<ConditionCode>(condition < ConditionCode::Below ? opposite + 4 : opposite - 4);
 }
 
 // The same test with its operands exchanged.
-constexpr Condition swapped(Condition condition) {
-  using enum Condition;
+constexpr ConditionCode swapped(ConditionCode condition) {
+  using enum ConditionCode;
   constexpr std::array kSwapped{Equal,        NotEqual, Greater,    LessEqual, Less,
                                 GreaterEqual, Above,    BelowEqual, Below,     AboveEqual};
   return kSwapped[std::to_underlying(condition)];
@@ -91,9 +91,9 @@ enum class Payload : uint8_t {
   Lanes,
 };
 
-#define DEMI_OPERATION_ENUMERATOR(name, ...) name,
-enum class Op : uint8_t { DEMI_OPERATIONS(DEMI_OPERATION_ENUMERATOR) };
-#undef DEMI_OPERATION_ENUMERATOR
+#define DEMI_IR_ENUMERATOR(name, ...) name,
+enum class Op : uint8_t { DEMI_IR_OPERATIONS(DEMI_IR_ENUMERATOR) };
+#undef DEMI_IR_ENUMERATOR
 
 struct OperationInfo {
   std::string_view name;
@@ -101,9 +101,10 @@ struct OperationInfo {
   Effects effects;
 };
 
-#define DEMI_OPERATION_INFO(name, payload, effects) OperationInfo{#name, Payload::payload, effects},
-inline constexpr auto kOperations = std::to_array<OperationInfo>({DEMI_OPERATIONS(DEMI_OPERATION_INFO)});
-#undef DEMI_OPERATION_INFO
+#define DEMI_IR_OPERATION_INFO(name, payload, effects) OperationInfo{#name, Payload::payload, effects},
+inline constexpr auto kOperations =
+    std::to_array<OperationInfo>({DEMI_IR_OPERATIONS(DEMI_IR_OPERATION_INFO)});
+#undef DEMI_IR_OPERATION_INFO
 
 constexpr bool isVector(Op op) { return op >= Op::BeginVectors && op <= Op::Reduce; }
 constexpr const OperationInfo& infoOf(Op op) { return kOperations[std::to_underlying(op)]; }

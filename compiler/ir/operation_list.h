@@ -4,7 +4,7 @@
 //   OPERATION(name, payload, effects)
 // The payload names the member of Node that is set. The effects are those of operation.h.
 // clang-format off
-#define DEMI_OPERATIONS(OPERATION) \
+#define DEMI_IR_OPERATIONS(OPERATION) \
   /* These three lie in no block. The back end makes a constant wherever it is needed. */ \
   OPERATION(Constant,           Bits,     kFloats)  /* of any type; a Reference is null */ \
   OPERATION(ObjectConstant,     Object,   kFloats) \

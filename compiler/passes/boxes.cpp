@@ -31,7 +31,7 @@ class BoxExpander {
     const int64_t count = compilation_.read(*cache_, Array::kLengthOffset, JavaType::Int)->bits;
     Node* distance = add(before, Op::Subtract, value_->type, {value_, graph_.constant(value_->type, low)});
     add(before, Op::Branch, Type::Void, {distance, graph_.constant(value_->type, count)})->condition =
-        Condition::Below;
+        ConditionCode::Below;
     for (const bool isCached : {true, false}) {
       Block& way = *graph_.newBlock();
       way.probability = 0.5F;

@@ -2,6 +2,7 @@
 
 #include "compiler/compilation.h"
 #include "compiler/ir/analysis.h"
+#include "compiler/ir/state_walker.h"
 #include "compiler/passes/passes.h"
 
 namespace demi::ir {
@@ -27,19 +28,17 @@ bool mayExhaustMemory(const Node& node) {
 std::vector<bool> findLiveNodes(Graph& graph) {
   std::vector<bool> isLive(graph.nodeCount());
   std::vector<const Node*> pending;
-  const uint32_t visit = graph.newVisit();
+  const StateWalker states(graph);
   const auto mark = [&](const Node* node) {
     if (node == nullptr || isLive[node->id]) return;
     isLive[node->id] = true;
     pending.push_back(node);
   };
-  const auto markState = [&](FrameState* state) {
-    for (; state != nullptr && std::exchange(state->visit, visit) != visit; state = state->caller) {
-      for (const Node* value : state->values) mark(value);
-    }
+  const auto markState = [&](const FrameState& state) {
+    for (const Node* value : state.values) mark(value);
   };
   for (const Block* block : graph.blocks) {
-    markState(block->entryState);
+    states.walk(block->entryState, markState);
     for (const Node* node : block->nodes()) {
       if (node->isNeeded() || mayExhaustMemory(*node)) mark(node);
     }
@@ -48,7 +47,7 @@ std::vector<bool> findLiveNodes(Graph& graph) {
     const Node* node = pending.back();
     pending.pop_back();
     for (const Node* input : node->inputs) mark(input);
-    markState(node->state);
+    states.walk(node->state, markState);
   }
   return isLive;
 }

@@ -67,9 +67,9 @@ bool areDistinctObjects(Node* a, Node* b) {
   return isOwnObject(unrefined(a)) && isOwnObject(unrefined(b));
 }
 
-Test testOfThreeWay(Condition condition, const Node& comparison) {
+Test testOfThreeWay(ConditionCode condition, const Node& comparison) {
   const Test direct{.condition = condition, .a = comparison.input(0), .b = comparison.input(1)};
-  if (!isFloating(direct.a->type) || condition < Condition::Less) return direct;
+  if (!isFloating(direct.a->type) || condition < ConditionCode::Less) return direct;
   const bool holdsIfUnordered =
       (orderingsWhere(direct) & (comparison.bits < 0 ? kAnyLess : kAnyGreater)) != 0;
   // The opposite of the opposite test is the same but for NaN.
@@ -83,7 +83,7 @@ Orderings orderingsWhere(const Test& test) {
   constexpr auto kByCondition = std::to_array<Orderings>(
       {kSame, kDifferent | kUnordered, kAnyLess, kAnyGreater | kSame, kAnyGreater, kAnyLess | kSame,
        kAnyBelow, kAnyAbove | kSame, kAnyAbove, kAnyBelow | kSame});
-  const bool orUnordered = isFloating(test.a->type) && test.condition >= Condition::Below;
+  const bool orUnordered = isFloating(test.a->type) && test.condition >= ConditionCode::Below;
   return kByCondition[std::to_underlying(test.condition)] | (orUnordered ? kUnordered : 0);
 }
 
@@ -104,12 +104,12 @@ std::optional<bool> outcomeOf(const Test& test, Orderings possible) {
 
 Test canonical(Test test) {
   if (unrefined(test.a)->isConstant() && !test.b->isConstant()) test = test.reversed();
-  if (!test.b->isConstant() || test.condition >= Condition::Below) return test;
+  if (!test.b->isConstant() || test.condition >= ConditionCode::Below) return test;
   const Node& left = *test.a;
   if (left.op == Op::CompareThreeWay && test.b->bits == 0)
     return canonical(testOfThreeWay(test.condition, left));
-  if (left.op == Op::Compare && test.condition < Condition::Less && test.b->range.isWithin(0, 1)) {
-    const bool asksIfTrue = (test.condition == Condition::Equal) == (test.b->bits == 1);
+  if (left.op == Op::Compare && test.condition < ConditionCode::Less && test.b->range.isWithin(0, 1)) {
+    const bool asksIfTrue = (test.condition == ConditionCode::Equal) == (test.b->bits == 1);
     return asksIfTrue ? Test::of(left) : !Test::of(left);
   }
   return test;

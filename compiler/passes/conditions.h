@@ -7,7 +7,7 @@
 namespace demi::ir {
 
 struct Test {
-  Condition condition;
+  ConditionCode condition;
   Node* a;
   Node* b;
 

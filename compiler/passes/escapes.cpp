@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "compiler/ir/facts.h"
+#include "compiler/ir/state_walker.h"
 #include "compiler/limits.h"
 #include "core/model/class.h"
 
@@ -72,7 +73,7 @@ LocalObjects::LocalObjects(Graph& graph) : graph_(graph), indices_(graph.nodeCou
   for (const Block* block : graph.blocks) {
     for (const Node* node : block->nodes()) {
       for (uint32_t i = 0; i < node->inputs.size() && node->op != Op::Refine; ++i) {
-        if (Object* object = find(node->input(i))) noteUse(*node, i, *object);
+        if (LocalObject* object = find(node->input(i))) noteUse(*node, i, *object);
       }
     }
   }
@@ -80,16 +81,16 @@ LocalObjects::LocalObjects(Graph& graph) : graph_(graph), indices_(graph.nodeCou
   limitParts();
   checkLocks();
   checkPhis();
-  for (Object& object : objects_) {
+  for (LocalObject& object : objects_) {
     if (object.family->escapes) continue;
     object.firstPart = std::exchange(partCount_, partCount_ + object.family->parts.size());
     local_.push_back(&object);
   }
 }
 
-LocalObjects::Object* LocalObjects::find(Node* value) {
+LocalObjects::LocalObject* LocalObjects::find(Node* value) {
   const uint32_t id = unrefined(value)->id;
-  Object* object = id < indices_.size() && indices_[id] != 0 ? &objects_[indices_[id] - 1] : nullptr;
+  LocalObject* object = id < indices_.size() && indices_[id] != 0 ? &objects_[indices_[id] - 1] : nullptr;
   return object != nullptr && !object->family->escapes ? object : nullptr;
 }
 
@@ -149,7 +150,7 @@ void LocalObjects::addPart(Family& family, uint32_t offset, JavaType type) {
   if (family.partAt(offset) == family.parts.size()) family.parts.add(graph_.arena, {offset, type});
 }
 
-void LocalObjects::noteUse(const Node& user, uint32_t index, Object& object) {
+void LocalObjects::noteUse(const Node& user, uint32_t index, LocalObject& object) {
   Family& family = *object.family;
   const bool isMonitor = user.op == Op::MonitorEnter || user.op == Op::MonitorExit;
   if (const std::optional offset = index == 0 ? offsetIn(family, user) : std::nullopt) {
@@ -163,23 +164,22 @@ void LocalObjects::noteUse(const Node& user, uint32_t index, Object& object) {
 }
 
 void LocalObjects::checkHandlers() {
-  const uint32_t visit = graph_.newVisit();
-  const auto check = [&](FrameState* state) {
-    for (; state != nullptr && std::exchange(state->visit, visit) != visit; state = state->caller) {
-      for (const uint16_t local : state->neededByHandler) {
-        Node* value = local < state->localCount ? state->values[local] : nullptr;
-        if (const Object* object = value != nullptr ? find(value) : nullptr) object->family->escapes = true;
-      }
+  const StateWalker states(graph_);
+  const auto check = [&](const FrameState& state) {
+    for (const uint16_t local : state.neededByHandler) {
+      Node* value = local < state.localCount ? state.values[local] : nullptr;
+      if (const LocalObject* object = value != nullptr ? find(value) : nullptr)
+        object->family->escapes = true;
     }
   };
   for (const Block* block : graph_.blocks) {
-    check(block->entryState);
-    for (const Node* node : block->nodes()) check(node->state);
+    states.walk(block->entryState, check);
+    for (const Node* node : block->nodes()) states.walk(node->state, check);
   }
 }
 
 // Whether all paths agree on how often it is locked, and none releases it too often or leaves it locked.
-bool LocalObjects::hasBalancedLocks(const Object& object, std::span<const Node* const> monitors) const {
+bool LocalObjects::hasBalancedLocks(const LocalObject& object, std::span<const Node* const> monitors) const {
   constexpr int32_t kUnknown = -1;
   std::vector<int32_t> depthOnEntry(graph_.blocks.size(), kUnknown);
   depthOnEntry[object.block->index] = 0;
@@ -214,15 +214,14 @@ std::vector<std::vector<const Block*>> LocalObjects::findUses() {
   std::vector<Node*> values;
   std::vector<const Block*> lastVisit(graph_.nodeCount());
   for (Block* block : graph_.blocks) {
-    const uint32_t visit = graph_.newVisit();
-    const auto addState = [&](FrameState* state) {
-      for (; state != nullptr && std::exchange(state->visit, visit) != visit; state = state->caller)
-        values.insert(values.end(), state->values.begin(), state->values.end());
+    const StateWalker states(graph_);
+    const auto addState = [&](const FrameState& state) {
+      values.insert(values.end(), state.values.begin(), state.values.end());
     };
-    addState(block->entryState);
+    states.walk(block->entryState, addState);
     for (const Node* node : block->nodes()) {
       values.insert(values.end(), node->inputs.begin(), node->inputs.end());
-      addState(node->state);
+      states.walk(node->state, addState);
     }
     for (const Block* successor : block->successors) {
       for (const Node* phi : successor->phis)
@@ -234,14 +233,14 @@ std::vector<std::vector<const Block*>> LocalObjects::findUses() {
       if (value == nullptr || std::exchange(lastVisit[value->id], block) == block) continue;
       if (value->op == Op::VirtualObject)
         values.insert(values.end(), value->inputs.begin(), value->inputs.end());
-      if (const Object* object = find(value)) uses[object - objects_.data()].push_back(block);
+      if (const LocalObject* object = find(value)) uses[object - objects_.data()].push_back(block);
     }
   }
   return uses;
 }
 
 void LocalObjects::checkPhis() {
-  const auto isMerged = [](const Object& object) {
+  const auto isMerged = [](const LocalObject& object) {
     return object.family->hasPhis && !object.family->escapes;
   };
   if (std::ranges::none_of(objects_, isMerged)) return;
@@ -250,10 +249,10 @@ void LocalObjects::checkPhis() {
   for (size_t i = 0; i < objects_.size(); ++i) {
     if (isMerged(objects_[i])) isLive[i] = findLiveRange(graph_, *objects_[i].block, uses[i]);
   }
-  for (const Object& merge : objects_) {
+  for (const LocalObject& merge : objects_) {
     if (merge.node->op != Op::Phi) continue;
     for (uint32_t way = 0; way < merge.node->inputs.size() && !merge.family->escapes; ++way) {
-      const Object* source = find(merge.node->input(way));
+      const LocalObject* source = find(merge.node->input(way));
       const auto takesSource = [&](const Node* phi) { return unrefined(phi->input(way)) == source->node; };
       merge.family->escapes = isLive[source - objects_.data()][merge.block->index] ||
                               std::ranges::count_if(merge.block->phis, takesSource) > 1;
@@ -269,7 +268,7 @@ void LocalObjects::limitParts() {
   const size_t mostNodes = graph_.limits.nodes / 2;
   const size_t nodesLeft = mostNodes - std::min<size_t>(graph_.nodeCount(), mostNodes);
   size_t room = std::min(kMostReplacedParts, nodesLeft / (merges + 1));
-  for (const Object& object : objects_) {
+  for (const LocalObject& object : objects_) {
     const size_t size = std::max<size_t>(object.family->parts.size(), 1);
     object.family->escapes |= size > room;
     if (!object.family->escapes) room -= size;

@@ -25,7 +25,7 @@ class LocalObjects {
     size_t partAt(uint32_t offset) const;
   };
 
-  struct Object {
+  struct LocalObject {
     Node* node;  // an allocation, a Box or a Phi
     Block* block;
     Family* family;
@@ -34,10 +34,10 @@ class LocalObjects {
 
   explicit LocalObjects(Graph& graph);
 
-  std::span<const Object* const> all() const { return local_; }
+  std::span<const LocalObject* const> all() const { return local_; }
   size_t partCount() const { return partCount_; }
   // nullptr unless `value` is one of them.
-  Object* find(Node* value);
+  LocalObject* find(Node* value);
 
   // The field or element that `node` loads or stores, if the object has it.
   static std::optional<uint32_t> offsetIn(const Family& family, const Node& node);
@@ -45,9 +45,9 @@ class LocalObjects {
  private:
   void add(Node* node);
   void joinFamilies();
-  void noteUse(const Node& user, uint32_t index, Object& object);
+  void noteUse(const Node& user, uint32_t index, LocalObject& object);
   void addPart(Family& family, uint32_t offset, JavaType type);
-  bool hasBalancedLocks(const Object& object, std::span<const Node* const> monitors) const;
+  bool hasBalancedLocks(const LocalObject& object, std::span<const Node* const> monitors) const;
   void checkHandlers();
   void checkLocks();
   std::vector<std::vector<const Block*>> findUses();
@@ -56,8 +56,8 @@ class LocalObjects {
 
   Graph& graph_;
   std::deque<Family> families_;
-  std::vector<Object> objects_;  // all that were considered
-  std::vector<const Object*> local_;
+  std::vector<LocalObject> objects_;  // all that were considered
+  std::vector<const LocalObject*> local_;
   std::vector<uint32_t> indices_;                   // by node id: 0, or one more than the index
   std::vector<std::vector<const Node*>> monitors_;  // by object, in the graph's order
   size_t partCount_ = 0;

@@ -3,6 +3,7 @@
 
 #include "compiler/compilation.h"
 #include "compiler/ir/analysis.h"
+#include "compiler/ir/state_walker.h"
 #include "compiler/passes/conditions.h"
 #include "compiler/passes/passes.h"
 
@@ -18,22 +19,19 @@ bool onlyTestsItsPhi(const Block& block) {
 // By id. The graph has no virtual objects yet.
 std::vector<uint32_t> countUses(Graph& graph) {
   std::vector<uint32_t> uses(graph.nodeCount());
-  const uint32_t visit = graph.newVisit();
+  const StateWalker states(graph);
   const auto count = [&](std::span<Node* const> values) {
     for (const Node* value : values) {
       if (value != nullptr) ++uses[value->id];
     }
   };
-  const auto countState = [&](FrameState* state) {
-    for (; state != nullptr && std::exchange(state->visit, visit) != visit; state = state->caller)
-      count(state->values);
-  };
+  const auto countState = [&](const FrameState& state) { count(state.values); };
   for (const Block* block : graph.blocks) {
-    countState(block->entryState);
+    states.walk(block->entryState, countState);
     for (const Node* phi : block->phis) count(phi->inputs);
     for (const Node* node : block->nodes()) {
       count(node->inputs);
-      countState(node->state);
+      states.walk(node->state, countState);
     }
   }
   return uses;

@@ -58,7 +58,7 @@ class LoadEliminator {
       Memory& memory = atEnd_[block->index] = atStartOf(*block);
       for (Node* node : block->nodes()) visit(node, memory);
     }
-    for (const Place& carried : carried_) complete(carried);
+    for (const KnownPlace& carried : carried_) complete(carried);
     graph_.applyReplacements();
     return hasChanged_;
   }
@@ -66,15 +66,15 @@ class LoadEliminator {
  private:
   static constexpr size_t kMostPlaces = 48;
 
-  struct Place {
+  struct KnownPlace {
     const Node* access;
     Node* value;  // as it was stored, so perhaps wider than the place
   };
-  using Memory = std::vector<Place>;
+  using Memory = std::vector<KnownPlace>;
 
-  static const Place* find(const Memory& memory, const Node& access) {
-    const auto place =
-        std::ranges::find_if(memory, [&](const Place& each) { return isSamePlace(*each.access, access); });
+  static const KnownPlace* find(const Memory& memory, const Node& access) {
+    const auto place = std::ranges::find_if(
+        memory, [&](const KnownPlace& each) { return isSamePlace(*each.access, access); });
     return place != memory.end() ? &*place : nullptr;
   }
 
@@ -88,7 +88,8 @@ class LoadEliminator {
     if (block.isLoopHeader()) {
       if (!memory.empty()) {
         const LoopWrites writes(graph_, *block.loop);
-        std::erase_if(memory, [&](const Place& place) { return writes.mayChange(place.access->access); });
+        std::erase_if(memory,
+                      [&](const KnownPlace& place) { return writes.mayChange(place.access->access); });
       }
       for (const Node* load : findCarriedLoads(graph_, *block.loop)) {
         carried_.push_back({.access = load, .value = graph_.newPhi(&block, load->type)});
@@ -96,18 +97,18 @@ class LoadEliminator {
         remember(memory, carried_.back());
       }
     } else if (paths.size() > 1) {
-      std::erase_if(memory, [&](const Place& place) {
+      std::erase_if(memory, [&](const KnownPlace& place) {
         return std::ranges::any_of(paths,
                                    [&](const Memory* path) { return find(*path, *place.access) == nullptr; });
       });
-      for (Place& place : memory) place.value = merge(block, paths, place);
+      for (KnownPlace& place : memory) place.value = merge(block, paths, place);
     }
     return memory;
   }
 
-  void complete(const Place& carried) {
+  void complete(const KnownPlace& carried) {
     for (Block* predecessor : carried.value->block->predecessors) {
-      const Place* known = find(atEnd_[predecessor->index], *carried.access);
+      const KnownPlace* known = find(atEnd_[predecessor->index], *carried.access);
       Node* value = known != nullptr ? known->value : graph_.copyOf(*carried.access);
       if (known == nullptr) {
         value->replacement = nullptr;
@@ -117,7 +118,7 @@ class LoadEliminator {
     }
   }
 
-  Node* merge(Block& block, std::span<const Memory* const> paths, const Place& place) {
+  Node* merge(Block& block, std::span<const Memory* const> paths, const KnownPlace& place) {
     const auto valueOn = [&](const Memory* path) { return find(*path, *place.access)->value; };
     if (std::ranges::all_of(paths, [&](const Memory* path) { return valueOn(path) == place.value; }))
       return place.value;
@@ -130,14 +131,14 @@ class LoadEliminator {
   void visit(Node* node, Memory& memory) {
     if (clobbersMemory(*node)) memory.clear();
     if (!isPlainAccess(*node)) return;
-    const Place* known = find(memory, *node);
+    const KnownPlace* known = find(memory, *node);
     if (node->op == Op::Store) {
       Node* value = current(node->input(2));
       if (known != nullptr && unrefined(known->value) == unrefined(value)) {
         node->block->remove(node);
         return;
       }
-      std::erase_if(memory, [&](const Place& place) { return mayOverlap(*place.access, *node); });
+      std::erase_if(memory, [&](const KnownPlace& place) { return mayOverlap(*place.access, *node); });
       remember(memory, {.access = node, .value = value});
     } else if (Node* value = known != nullptr ? asLoaded(*node, *known) : nullptr) {
       graph_.replace(node, value);
@@ -147,12 +148,12 @@ class LoadEliminator {
     }
   }
 
-  static void remember(Memory& memory, Place place) {
+  static void remember(Memory& memory, KnownPlace place) {
     if (memory.size() == kMostPlaces) memory.erase(memory.begin());
     memory.push_back(place);
   }
 
-  Node* asLoaded(Node& load, const Place& place) {
+  Node* asLoaded(Node& load, const KnownPlace& place) {
     // This view of the array may have been cast, which then vouches for the element too.
     const bool isOtherView =
         load.access.field == nullptr && current(load.input(0)) != current(place.access->input(0));
@@ -160,8 +161,8 @@ class LoadEliminator {
   }
 
   Graph& graph_;
-  std::vector<Memory> atEnd_;   // by block
-  std::vector<Place> carried_;  // their values are phis that have no inputs yet
+  std::vector<Memory> atEnd_;        // by block
+  std::vector<KnownPlace> carried_;  // their values are phis that have no inputs yet
   bool hasChanged_ = false;
 };
 

@@ -18,9 +18,10 @@ int64_t unitStepOf(const LoopEntry& entry, const Node& value) {
 
 bool tryToBound(LoopEntry& entry, Block& block) {
   Node& branch = *block.last;
-  if (branch.op != Op::Branch || branch.condition > Condition::NotEqual || branch.input(0)->type != Type::Int)
+  if (branch.op != Op::Branch || branch.condition > ConditionCode::NotEqual ||
+      branch.input(0)->type != Type::Int)
     return false;
-  const bool leavesIfTrue = branch.condition == Condition::Equal;
+  const bool leavesIfTrue = branch.condition == ConditionCode::Equal;
   if (entry.loop.contains(*block.successors[leavesIfTrue ? 0 : 1]) || !entry.isOnEveryIteration(block))
     return false;
   Test test = Test::of(branch);
@@ -29,11 +30,11 @@ bool tryToBound(LoopEntry& entry, Block& block) {
   const int64_t step = unitStepOf(entry, counter);
   if (step == 0 || !entry.isInvariant(test.b)) return false;
 
-  const Condition notPast = step > 0 ? Condition::LessEqual : Condition::GreaterEqual;
+  const ConditionCode notPast = step > 0 ? ConditionCode::LessEqual : ConditionCode::GreaterEqual;
   if (!entry.ensure({.condition = notPast, .a = entry.initialValue(counter), .b = test.b},
                     DeoptReason::LoopRange))
     return false;
-  test.condition = step > 0 ? Condition::Less : Condition::Greater;
+  test.condition = step > 0 ? ConditionCode::Less : ConditionCode::Greater;
   (leavesIfTrue ? !test : test).storeIn(branch);
   return true;
 }

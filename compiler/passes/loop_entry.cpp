@@ -9,7 +9,8 @@ namespace demi::ir {
 namespace {
 
 std::optional<CountedLoop> countedBy(const LoopEntry& entry, Test test, Block* body) {
-  if (test.a->type != Type::Int || test.condition < Condition::Less || test.condition >= Condition::Below)
+  if (test.a->type != Type::Int || test.condition < ConditionCode::Less ||
+      test.condition >= ConditionCode::Below)
     return std::nullopt;
   if (entry.isInvariant(unrefined(test.a))) test = test.reversed();
   CountedLoop counted{
@@ -119,8 +120,8 @@ std::optional<CountedLoop> CountedLoop::of(const LoopEntry& entry) {
 }
 
 int64_t CountedLoop::distanceToLast() const {
-  if (condition == Condition::Less) return -1;
-  return condition == Condition::Greater ? 1 : 0;
+  if (condition == ConditionCode::Less) return -1;
+  return condition == ConditionCode::Greater ? 1 : 0;
 }
 
 Node* CountedLoop::first(const LoopEntry& entry) const {
@@ -162,7 +163,7 @@ bool CountedLoop::cannotOverflow() const {
 bool CountedLoop::ensureNoOverflow(LoopEntry& entry) const {
   if (cannotOverflow()) return true;
   Graph& graph = entry.graph;
-  const Condition towards = countsUp() ? Condition::Greater : Condition::Less;
+  const ConditionCode towards = countsUp() ? ConditionCode::Greater : ConditionCode::Less;
   const int64_t extreme = (countsUp() ? INT32_MAX : INT32_MIN) - distanceToLast();
   return entry.ensure({.condition = towards, .a = step, .b = graph.intConstant(0)}, DeoptReason::LoopRange) &&
          entry.ensure({.condition = negated(towards, Type::Long),

@@ -62,16 +62,16 @@ struct CountedLoop {
   Node* step;   // invariant; negative if it counts down, unless wrapping round says otherwise
   Node* limit;  // invariant
   int32_t offset;
-  Condition condition;  // of `phi + offset` and the limit: Less, LessEqual, Greater or GreaterEqual
-  Block* body;          // where control goes while that holds
+  ConditionCode condition;  // of `phi + offset` and the limit: Less, LessEqual, Greater or GreaterEqual
+  Block* body;              // where control goes while that holds
 
-  bool countsUp() const { return condition == Condition::Less || condition == Condition::LessEqual; }
+  bool countsUp() const { return condition == ConditionCode::Less || condition == ConditionCode::LessEqual; }
   // From the limit to the furthest value that passes the test.
   int64_t distanceToLast() const;
   // Of `phi + offset`, as Longs: its first value, and the furthest that passes the test.
   Node* first(const LoopEntry& entry) const;
   Node* last(const LoopEntry& entry) const;
-  Condition strictCondition() const { return countsUp() ? Condition::Less : Condition::Greater; }
+  ConditionCode strictCondition() const { return countsUp() ? ConditionCode::Less : ConditionCode::Greater; }
   // While `phi + offset` is strictly short of this, that many iterations are left. The step is a small
   // constant.
   Node* limitFor(const LoopEntry& entry, int32_t iterations) const;

@@ -36,7 +36,7 @@ void removePollsFrom(LoopEntry& entry, const CountedLoop& counted) {
       counted.countsUp() ? entry.binary(Op::Subtract, last, first) : entry.binary(Op::Subtract, first, last);
   const int64_t stride = counted.step->isConstant() ? std::abs(counted.step->bits) : 1;
   Node* longest = entry.graph.longConstant(kMostNodesBetweenPolls / size * stride);
-  if (!entry.ensure({.condition = Condition::Less, .a = distance, .b = longest}, DeoptReason::LoopLength))
+  if (!entry.ensure({.condition = ConditionCode::Less, .a = distance, .b = longest}, DeoptReason::LoopLength))
     return;
   for (Node* poll : polls) poll->block->remove(poll);
   const int64_t work =

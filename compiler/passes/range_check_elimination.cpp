@@ -102,13 +102,13 @@ class RangeCheckEliminator {
     if (entry_.isInvariant(unrefined(test.a))) test = test.reversed();
     Node* index = test.a;
     Node* bound = unrefined(test.b);
-    if (test.condition < Condition::Less || test.condition > Condition::Below || index->type != Type::Int ||
-        !entry_.isInvariant(bound))
+    if (test.condition < ConditionCode::Less || test.condition > ConditionCode::Below ||
+        index->type != Type::Int || !entry_.isInvariant(bound))
       return false;
     const int64_t slope = slopeOf(index).value_or(0);
     // A signed comparison may well be meant to fail some day, which must not cost the loop its other guesses.
     const bool isSureCheck =
-        test.condition == Condition::Below && !isAheadOfTest_ && entry_.isOnEveryIteration(*guard.block);
+        test.condition == ConditionCode::Below && !isAheadOfTest_ && entry_.isOnEveryIteration(*guard.block);
     const DeoptReason reason = isSureCheck ? DeoptReason::LoopRange : DeoptReason::LoopBranch;
     if (slope == 0 || !entry_.mayGuess(reason)) return false;
     if (!isSteady_) {
@@ -121,22 +121,23 @@ class RangeCheckEliminator {
     if (isAheadOfTest_) {
       // It is also made with the value that fails the test, which is one step further.
       last = entry_.binary(Op::Add, last, entry_.widen(counted_.step));
-      const Condition isInOrder = counted_.countsUp() ? Condition::LessEqual : Condition::GreaterEqual;
+      const ConditionCode isInOrder =
+          counted_.countsUp() ? ConditionCode::LessEqual : ConditionCode::GreaterEqual;
       if (!entry_.ensure({.condition = isInOrder, .a = first, .b = last}, reason)) return false;
     }
     Node* lowest = valueWhen(index, first);
     Node* highest = valueWhen(index, last);
     if ((slope > 0) != counted_.countsUp()) std::swap(lowest, highest);
-    const auto ensure = [&](Node* value, Condition condition, Node* limit) {
-      return (condition == Condition::Less && isAlwaysLess(value, limit)) ||
+    const auto ensure = [&](Node* value, ConditionCode condition, Node* limit) {
+      return (condition == ConditionCode::Less && isAlwaysLess(value, limit)) ||
              entry_.ensure({.condition = condition, .a = value, .b = entry_.widen(limit)}, reason);
     };
-    if (test.condition == Condition::Greater || test.condition == Condition::GreaterEqual)
+    if (test.condition == ConditionCode::Greater || test.condition == ConditionCode::GreaterEqual)
       return ensure(lowest, test.condition, bound) &&
-             ensure(highest, Condition::LessEqual, graph_.intConstant(INT32_MAX));
-    const bool isUnsigned = test.condition == Condition::Below;
-    return ensure(lowest, Condition::GreaterEqual, graph_.intConstant(isUnsigned ? 0 : INT32_MIN)) &&
-           ensure(highest, isUnsigned ? Condition::Less : test.condition, bound);
+             ensure(highest, ConditionCode::LessEqual, graph_.intConstant(INT32_MAX));
+    const bool isUnsigned = test.condition == ConditionCode::Below;
+    return ensure(lowest, ConditionCode::GreaterEqual, graph_.intConstant(isUnsigned ? 0 : INT32_MIN)) &&
+           ensure(highest, isUnsigned ? ConditionCode::Less : test.condition, bound);
   }
 
   // The usual case, of a loop that runs up to the very length.

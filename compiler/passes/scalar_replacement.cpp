@@ -34,7 +34,7 @@ class ScalarReplacer {
   }
 
  private:
-  using Local = LocalObjects::Object;
+  using Local = LocalObjects::LocalObject;
 
   struct PendingPhi {
     Node* phi;

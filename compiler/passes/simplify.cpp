@@ -89,7 +89,7 @@ class Simplifier {
 
   void visitSwitch(Node* node) {
     if (!node->input(0)->isConstant()) return;
-    const auto match = std::ranges::find(node->cases, node->input(0)->bits, &SwitchCase::key);
+    const auto match = std::ranges::find(node->cases, node->input(0)->bits, &SwitchArm::key);
     cuts_.push_back({.node = node,
                      .survivor = node->block->successors[match != node->cases.end() ? match->successor : 0]});
   }

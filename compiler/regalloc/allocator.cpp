@@ -20,7 +20,7 @@ class MoveWriter {
     if (std::ranges::any_of(program.values, isVector)) ++program.wideSpills;
   }
 
-  void write(const Block& block) {
+  void write(const MachineBlock& block) {
     uint32_t begin = moveCount();
     for (Phi& phi : block.phis.in(program_.phis)) {
       storeDefinition(phi.value, phi.place);
@@ -67,13 +67,13 @@ class MoveWriter {
 }  // namespace
 
 bool allocateRegisters(Program& program, RegisterSet allocatable, Reg scratch) {
-  Liveness liveness;
+  ValueLiveness liveness;
   if (!liveness.compute(program)) return false;
   const Lookahead lookahead(program);
   const Assignment assignment = LinearScan(program, allocatable, liveness, lookahead).run();
   const Homes homes(program, liveness, lookahead, assignment);
   MoveWriter writer(program, assignment, homes, scratch);
-  for (const Block& block : program.blocks) writer.write(block);
+  for (const MachineBlock& block : program.blocks) writer.write(block);
   return true;
 }
 

@@ -5,8 +5,8 @@
 namespace demi::lir {
 
 void LinearScan::enterBlock() {
-  const Block& block = program_.blocks[block_];
-  const Lookahead::Loop* loop = lookahead_.loopOf(block_);
+  const MachineBlock& block = program_.blocks[block_];
+  const Lookahead::MachineLoop* loop = lookahead_.loopOf(block_);
   reserved_ = loop != nullptr ? headerRegisters_[loop->header] : RegisterSet{};
   if (block.predecessors.empty()) return;
 
@@ -39,7 +39,7 @@ uint32_t LinearScan::likeliestPredecessor() const {
 }
 
 void LinearScan::inherit(BlockId predecessor) {
-  for (const Binding& binding : exits_[predecessor].in(bindings_)) {
+  for (const RegisterBinding& binding : exits_[predecessor].in(bindings_)) {
     if (liveness_.isLiveIn(block_, binding.value)) bind(binding);
   }
 }
@@ -69,7 +69,7 @@ void LinearScan::reconcile(uint32_t horizon) {
     if (predecessor >= block_) continue;
     const float frequency = program_.blocks[predecessor].frequency;
     total += frequency;
-    for (const Binding& binding : exits_[predecessor].in(bindings_)) {
+    for (const RegisterBinding& binding : exits_[predecessor].in(bindings_)) {
       const Reg reg = registerOf_[binding.value];
       if (reg == Reg::None) continue;
       presence[indexOf(reg)] += frequency;
@@ -85,7 +85,7 @@ void LinearScan::reconcile(uint32_t horizon) {
   }
 }
 
-void LinearScan::enterLoop(const Lookahead::Loop& loop, uint32_t predecessor) {
+void LinearScan::enterLoop(const Lookahead::MachineLoop& loop, uint32_t predecessor) {
   std::vector<Candidate> chosen;
   const uint32_t call = lookahead_.distanceToCall(block_);
   if (call != Lookahead::kNever) {
@@ -113,7 +113,7 @@ void LinearScan::enterLoop(const Lookahead::Loop& loop, uint32_t predecessor) {
 
 // The values that should be in registers at the top of every turn, best first. The others leave theirs now,
 // so that neither their stores nor needless reloads end up in the loop.
-std::vector<LinearScan::Candidate> LinearScan::chooseForLoop(const Lookahead::Loop& loop, Bank bank) {
+std::vector<LinearScan::Candidate> LinearScan::chooseForLoop(const Lookahead::MachineLoop& loop, Bank bank) {
   constexpr float kRarely = 0.02F;
   std::vector<Candidate> candidates;
   const auto consider = [&](ValueId id, Phi* phi) {
@@ -186,12 +186,12 @@ void LinearScan::settle(std::span<const Candidate> chosen, uint32_t predecessor,
 // Adds the moves that turn a predecessor's final state into the one that the merge starts with.
 void LinearScan::connect(BlockId merge, uint32_t predecessor) {
   const BlockId from = program_.predecessorsOf(merge)[predecessor];
-  const Block& source = program_.blocks[from];
+  const MachineBlock& source = program_.blocks[from];
   const Position at = source.instructions.end - 1;
-  for (const Binding& binding : exits_[from].in(bindings_)) bind(binding);
+  for (const RegisterBinding& binding : exits_[from].in(bindings_)) bind(binding);
 
   RegisterSet stayDirty;
-  for (const Binding& wanted : entries_[merge].in(bindings_)) {
+  for (const RegisterBinding& wanted : entries_[merge].in(bindings_)) {
     if (program_.values[wanted.value].block == merge) continue;
     transfer(at, wanted.value, placeOf(wanted.value), wanted.reg, true);
     if (wanted.isDirty && registerOf_[wanted.value] != Reg::None) stayDirty.add(registerOf_[wanted.value]);
@@ -206,7 +206,7 @@ void LinearScan::connect(BlockId merge, uint32_t predecessor) {
   clearBindings();
 }
 
-Range LinearScan::saveBindings() {
+IndexRange LinearScan::saveBindings() {
   const auto begin = static_cast<uint32_t>(bindings_.size());
   for (const Reg reg : occupied_) bindings_.push_back(bindingIn(reg));
   return {begin, static_cast<uint32_t>(bindings_.size())};
@@ -217,7 +217,7 @@ void LinearScan::clearBindings() {
 }
 
 Reg LinearScan::registerAtExit(BlockId block, ValueId value) const {
-  for (const Binding& binding : exits_[block].in(bindings_)) {
+  for (const RegisterBinding& binding : exits_[block].in(bindings_)) {
     if (binding.value == value) return binding.reg;
   }
   return Reg::None;

@@ -36,7 +36,7 @@ class Checker {
       for (BlockId block = 0; block < program_.blocks.size() && fault_.empty(); ++block) {
         if (std::exchange(isStale[block], 0) == 0) continue;
         contents_ = entries_[block];
-        const Range instructions = program_.blocks[block].instructions;
+        const IndexRange instructions = program_.blocks[block].instructions;
         for (at_ = instructions.begin; at_ < instructions.end; ++at_) execute(program_.instructions[at_]);
         for (const BlockId successor : program_.successorsOf(block)) {
           if (!flow(block, successor)) continue;
@@ -69,7 +69,7 @@ class Checker {
       fault_ = fmt::format("instruction {}, value {}: {}", at_, value, complaint);
   }
 
-  void execute(const Instruction& instruction) {
+  void execute(const MachineInstruction& instruction) {
     for (const Move& move : instruction.movesBefore.in(program_.moves)) {
       const ValueId value = valueIn(move.from);
       const bool isWhole = value != kNoValue && isCarriedWhole(program_.values[value].type, move);
@@ -94,7 +94,7 @@ class Checker {
     }
   }
 
-  void checkBefore(const Operand& operand, const Instruction& instruction) {
+  void checkBefore(const Operand& operand, const MachineInstruction& instruction) {
     const Role role = operand.role;
     const Place place = operand.place;
     if (isRead(role)) expect(valueIn(place) == operand.value, "is not where it is read", operand.value);
@@ -110,7 +110,7 @@ class Checker {
 
   // A moving collection: it must be shown only references, each once, and those that it is not shown go
   // stale.
-  void collect(const Instruction& instruction) {
+  void collect(const MachineInstruction& instruction) {
     std::vector<ValueId> before = contents_;
     for (ValueId& value : contents_) {
       if (value != kNoValue && isRoot(program_.values[value].type)) value = kNoValue;

@@ -11,7 +11,7 @@ constexpr uint32_t kBitsPerWord = 64;
 
 }  // namespace
 
-Homes::Homes(Program& program, const Liveness& liveness, const Lookahead& lookahead,
+Homes::Homes(Program& program, const ValueLiveness& liveness, const Lookahead& lookahead,
              const Assignment& assignment)
     : program_(program),
       liveness_(liveness),
@@ -27,7 +27,7 @@ Homes::Homes(Program& program, const Liveness& liveness, const Lookahead& lookah
 }
 
 void Homes::assignBlock(BlockId id) {
-  const Block& block = program_.blocks[id];
+  const MachineBlock& block = program_.blocks[id];
   for (std::vector<uint64_t>& busy : busy_) std::ranges::fill(busy, 0);
   liveRoots_.clear();
   for (const ValueId value : liveness_.liveIn(id)) occupy(value);
@@ -122,17 +122,18 @@ void Homes::vacate(ValueId value) {
 void Homes::recordRoots(Position at) {
   const auto begin = static_cast<uint32_t>(program_.roots.size());
   const auto inRegisters = assignment_.roots[at];
-  for (const Binding& binding : inRegisters) {
+  for (const RegisterBinding& binding : inRegisters) {
     program_.roots.push_back({binding.reg, program_.values[binding.value].type});
   }
   for (const ValueId value : liveRoots_) {
-    const auto isNotStoredYet = [&](const Binding& binding) {
+    const auto isNotStoredYet = [&](const RegisterBinding& binding) {
       return binding.value == value && binding.isDirty;
     };
     if (!isStoredAtDefinition(value) && std::ranges::any_of(inRegisters, isNotStoredYet)) continue;
     program_.roots.push_back({homes_[value], program_.values[value].type});
   }
-  if (program_.roots.size() > program_.limits.roots) throw ir::LimitExceeded{"too many live references"};
+  if (program_.roots.size() > program_.limits.roots)
+    throw ir::CompilationTooLarge{"too many live references"};
   program_.instructions[at].roots = {begin, static_cast<uint32_t>(program_.roots.size())};
 }
 

@@ -11,7 +11,8 @@ namespace demi::lir {
 // through the definitions, dominators first, and give each a word that is free at that point.
 class Homes {
  public:
-  Homes(Program& program, const Liveness& liveness, const Lookahead& lookahead, const Assignment& assignment);
+  Homes(Program& program, const ValueLiveness& liveness, const Lookahead& lookahead,
+        const Assignment& assignment);
 
   // `place` itself, unless it is a home.
   Place resolve(Place place) const { return place.is(Place::Kind::Home) ? homes_[place.index()] : place; }
@@ -31,7 +32,7 @@ class Homes {
   void recordRoots(Position at);
 
   Program& program_;
-  const Liveness& liveness_;
+  const ValueLiveness& liveness_;
   const Lookahead& lookahead_;
   const Assignment& assignment_;
   std::vector<Place> homes_;

@@ -6,7 +6,7 @@
 
 namespace demi::lir {
 
-LinearScan::LinearScan(Program& program, RegisterSet allocatable, const Liveness& liveness,
+LinearScan::LinearScan(Program& program, RegisterSet allocatable, const ValueLiveness& liveness,
                        const Lookahead& lookahead)
     : program_(program),
       allocatable_(allocatable),
@@ -22,7 +22,7 @@ LinearScan::LinearScan(Program& program, RegisterSet allocatable, const Liveness
 
 Assignment LinearScan::run() {
   for (block_ = 0; block_ < program_.blocks.size(); ++block_) {
-    const Range instructions = program_.blocks[block_].instructions;
+    const IndexRange instructions = program_.blocks[block_].instructions;
     position_ = instructions.begin;
     enterBlock();
     for (; position_ < instructions.end; ++position_) allocate(program_.instructions[position_]);
@@ -38,7 +38,7 @@ Assignment LinearScan::run() {
   return std::move(result_);
 }
 
-void LinearScan::allocate(Instruction& instruction) {
+void LinearScan::allocate(MachineInstruction& instruction) {
   const std::span<Operand> operands = instruction.operands.in(program_.operands);
   RegisterSet inputs = loadInputs(instruction);
   for (const Operand& operand : operands) {
@@ -66,7 +66,7 @@ void LinearScan::allocate(Instruction& instruction) {
 }
 
 // Returns the registers that the instruction reads.
-RegisterSet LinearScan::loadInputs(const Instruction& instruction) {
+RegisterSet LinearScan::loadInputs(const MachineInstruction& instruction) {
   const std::span<Operand> operands = instruction.operands.in(program_.operands);
   RegisterSet inputs;
   for (const Operand& operand : operands) {
@@ -107,7 +107,7 @@ bool LinearScan::isWorthLoading(const Operand& operand, RegisterSet available) c
 // Moves what must survive an instruction out of the registers that it destroys.
 void LinearScan::vacate(RegisterSet destroyed, RegisterSet inputs) {
   for (const Reg reg : occupied_& destroyed) {
-    const Binding binding = bindingIn(reg);
+    const RegisterBinding binding = bindingIn(reg);
     const RegisterSet free = bankFor(binding.value) - occupied_ - destroyed - inputs;
     if (free.empty() || program_.values[binding.value].isConstant) {
       evict(reg);
@@ -121,7 +121,7 @@ void LinearScan::vacate(RegisterSet destroyed, RegisterSet inputs) {
 }
 
 // Returns the registers of the temporaries and outputs.
-RegisterSet LinearScan::placeResults(const Instruction& instruction, RegisterSet inputs) {
+RegisterSet LinearScan::placeResults(const MachineInstruction& instruction, RegisterSet inputs) {
   const std::span<Operand> operands = instruction.operands.in(program_.operands);
   const RegisterSet dying = inputs - occupied_;
   RegisterSet results;
@@ -189,12 +189,12 @@ Reg LinearScan::pickVictim(RegisterSet allowed) const {
 }
 
 void LinearScan::evict(Reg reg) {
-  const Binding binding = bindingIn(reg);
+  const RegisterBinding binding = bindingIn(reg);
   if (binding.isDirty) store(position_, binding, program_.blocks[block_].frequency, false);
   release(binding.value);
 }
 
-void LinearScan::bind(const Binding& binding) {
+void LinearScan::bind(const RegisterBinding& binding) {
   holder_[indexOf(binding.reg)] = binding.value;
   registerOf_[binding.value] = binding.reg;
   occupied_.add(binding.reg);
@@ -218,7 +218,7 @@ void LinearScan::transfer(Position at, ValueId value, Place from, Place to, bool
   result_.transfers.add(at, {{from, to, program_.values[value].type}, isParallel});
 }
 
-void LinearScan::store(Position at, const Binding& binding, float frequency, bool isParallel) {
+void LinearScan::store(Position at, const RegisterBinding& binding, float frequency, bool isParallel) {
   result_.storeFrequency[binding.value] += frequency;
   transfer(at, binding.value, binding.reg, Place::home(binding.value), isParallel);
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "compiler/regalloc/liveness.h"
 #include "compiler/regalloc/lookahead.h"
+#include "compiler/regalloc/value_liveness.h"
 
 namespace demi::lir {
 
 // A value in a register. It is dirty unless its home has it too.
-struct Binding {
+struct RegisterBinding {
   ValueId value;
   Reg reg;
   bool isDirty;
@@ -14,15 +14,15 @@ struct Binding {
 
 // A move whose places may still be homes. Those that precede one instruction happen in order, except that the
 // parallel ones happen at once, and last.
-struct Transfer {
+struct PendingMove {
   Move move;
   bool isParallel;
 };
 
 // What the scan decides, besides the places of operands and phis.
 struct Assignment {
-  Buckets<Transfer> transfers;  // by the position that they precede
-  Buckets<Binding> roots;       // by the position of a safepoint: the references in registers
+  Buckets<PendingMove> transfers;  // by the position that they precede
+  Buckets<RegisterBinding> roots;  // by the position of a safepoint: the references in registers
   // By value: how often it would be stored, if that were done each time that it loses its register while
   // dirty.
   std::vector<float> storeFrequency;
@@ -31,7 +31,8 @@ struct Assignment {
 // Gives registers to values in one pass over the blocks.
 class LinearScan {
  public:
-  LinearScan(Program& program, RegisterSet allocatable, const Liveness& liveness, const Lookahead& lookahead);
+  LinearScan(Program& program, RegisterSet allocatable, const ValueLiveness& liveness,
+             const Lookahead& lookahead);
 
   Assignment run();
 
@@ -43,23 +44,23 @@ class LinearScan {
   };
 
   // linear_scan.cpp: instructions.
-  void allocate(Instruction& instruction);
-  RegisterSet loadInputs(const Instruction& instruction);
+  void allocate(MachineInstruction& instruction);
+  RegisterSet loadInputs(const MachineInstruction& instruction);
   bool isWorthLoading(const Operand& operand, RegisterSet available) const;
   void vacate(RegisterSet destroyed, RegisterSet inputs);
-  RegisterSet placeResults(const Instruction& instruction, RegisterSet inputs);
+  RegisterSet placeResults(const MachineInstruction& instruction, RegisterSet inputs);
 
   Reg take(ValueId value, RegisterSet allowed, Reg hint = Reg::None);
   Reg pickFree(ValueId value, RegisterSet free, Reg hint) const;
   Reg preferredRegister(ValueId value) const;
   Reg pickVictim(RegisterSet allowed) const;
   void evict(Reg reg);
-  void bind(const Binding& binding);
+  void bind(const RegisterBinding& binding);
   void release(ValueId value);
   void transfer(Position at, ValueId value, Place from, Place to, bool isParallel);
-  void store(Position at, const Binding& binding, float frequency, bool isParallel);
+  void store(Position at, const RegisterBinding& binding, float frequency, bool isParallel);
 
-  Binding bindingIn(Reg reg) const { return {holder_[indexOf(reg)], reg, dirty_.contains(reg)}; }
+  RegisterBinding bindingIn(Reg reg) const { return {holder_[indexOf(reg)], reg, dirty_.contains(reg)}; }
   Place placeOf(ValueId value) const {
     return registerOf_[value] != Reg::None ? Place(registerOf_[value]) : Place::home(value);
   }
@@ -73,17 +74,17 @@ class LinearScan {
   uint32_t likeliestPredecessor() const;
   void enterMerge(uint32_t predecessor);
   void reconcile(uint32_t horizon);
-  void enterLoop(const Lookahead::Loop& loop, uint32_t predecessor);
-  std::vector<Candidate> chooseForLoop(const Lookahead::Loop& loop, Bank bank);
+  void enterLoop(const Lookahead::MachineLoop& loop, uint32_t predecessor);
+  std::vector<Candidate> chooseForLoop(const Lookahead::MachineLoop& loop, Bank bank);
   void settle(std::span<const Candidate> chosen, uint32_t predecessor, RegisterSet destroyed);
   void connect(BlockId merge, uint32_t predecessor);
-  Range saveBindings();
+  IndexRange saveBindings();
   void clearBindings();
   Reg registerAtExit(BlockId block, ValueId value) const;
 
   Program& program_;
   const RegisterSet allocatable_;
-  const Liveness& liveness_;
+  const ValueLiveness& liveness_;
   const Lookahead& lookahead_;
   Assignment result_;
 
@@ -96,9 +97,9 @@ class LinearScan {
   std::vector<Reg> registerOf_;    // by value
   std::vector<Reg> lastRegister_;  // by value: where it has been, or should go
 
-  std::vector<Binding> bindings_;
-  std::vector<Range> entries_;  // by merge, in bindings_
-  std::vector<Range> exits_;    // by block, in bindings_
+  std::vector<RegisterBinding> bindings_;
+  std::vector<IndexRange> entries_;  // by merge, in bindings_
+  std::vector<IndexRange> exits_;    // by block, in bindings_
   std::vector<RegisterSet> headerRegisters_;
 };
 

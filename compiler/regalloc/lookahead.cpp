@@ -37,7 +37,7 @@ void Lookahead::findUses() {
   phiInputs.group(program_.blocks.size());
 
   for (BlockId id = 0; id < program_.blocks.size(); ++id) {
-    const Block& block = program_.blocks[id];
+    const MachineBlock& block = program_.blocks[id];
     for (Position at = block.instructions.begin; at < block.instructions.end; ++at) {
       frequencyAt_[at] = block.frequency;
       if (program_.instructions[at].destroys == RegisterSet::all()) calls_.push_back(at);
@@ -56,7 +56,7 @@ void Lookahead::findUses() {
 void Lookahead::findLoops() {
   // Reserved, because loops point to one another.
   loops_.reserve(program_.blocks.size());
-  const Loop* current = nullptr;
+  const MachineLoop* current = nullptr;
   for (BlockId id = 0; id < program_.blocks.size(); ++id) {
     while (current != nullptr && current->last < id) current = current->parent;
     BlockId end = 0;
@@ -65,10 +65,11 @@ void Lookahead::findLoops() {
         end = std::max(end, predecessor + 1);
     }
     if (end > id) {
-      for (const Loop* outer = current; outer != nullptr && outer->last < end - 1; outer = outer->parent) {
+      for (const MachineLoop* outer = current; outer != nullptr && outer->last < end - 1;
+           outer = outer->parent) {
         loops_[outer - loops_.data()].last = end - 1;
       }
-      current = &loops_.emplace_back(Loop{.header = id, .last = end - 1, .parent = current});
+      current = &loops_.emplace_back(MachineLoop{.header = id, .last = end - 1, .parent = current});
     }
     loopOf_[id] = current;
   }
@@ -79,7 +80,7 @@ uint32_t Lookahead::distance(ValueId value, BlockId block, Position at) const {
   const auto all = uses_[value];
   const auto ahead = startingAt(all, at);
   uint32_t exits = 0;
-  for (const Loop* loop = loopOf_[block]; loop != nullptr && exits < kMostExits;
+  for (const MachineLoop* loop = loopOf_[block]; loop != nullptr && exits < kMostExits;
        loop = loop->parent, ++exits) {
     const Position end = endOf(*loop);
     if (!ahead.empty() && ahead.front() < end) break;
@@ -106,12 +107,14 @@ uint32_t Lookahead::distanceToCall(BlockId block) const {
   return kNever;
 }
 
-float Lookahead::usesPerTurn(ValueId value, const Loop& loop) const { return perTurn(uses_[value], loop); }
+float Lookahead::usesPerTurn(ValueId value, const MachineLoop& loop) const {
+  return perTurn(uses_[value], loop);
+}
 
-float Lookahead::callsPerTurn(const Loop& loop) const { return perTurn(calls_, loop); }
+float Lookahead::callsPerTurn(const MachineLoop& loop) const { return perTurn(calls_, loop); }
 
-float Lookahead::perTurn(std::span<const Position> events, const Loop& loop) const {
-  const Block& header = program_.blocks[loop.header];
+float Lookahead::perTurn(std::span<const Position> events, const MachineLoop& loop) const {
+  const MachineBlock& header = program_.blocks[loop.header];
   const Position end = endOf(loop);
   float frequency = 0;
   for (const Position at : startingAt(events, header.instructions.begin)) {

@@ -13,25 +13,25 @@ class Lookahead {
   static constexpr uint32_t kLoopExit = 1U << 22;
   static constexpr uint32_t kNever = UINT32_MAX;
 
-  struct Loop {
+  struct MachineLoop {
     BlockId header;
     BlockId last;
-    const Loop* parent;
+    const MachineLoop* parent;
   };
 
   explicit Lookahead(const Program& program);
 
   // The innermost loop around a block, or nullptr. A loop's cold blocks are not in it.
-  const Loop* loopOf(BlockId block) const { return loopOf_[block]; }
-  Position endOf(const Loop& loop) const { return program_.blocks[loop.last].instructions.end; }
+  const MachineLoop* loopOf(BlockId block) const { return loopOf_[block]; }
+  Position endOf(const MachineLoop& loop) const { return program_.blocks[loop.last].instructions.end; }
 
   // How many instructions from `at`, in `block`, until the value is wanted.
   uint32_t distance(ValueId value, BlockId block, Position at) const;
   // How many instructions from the start of `block` until a call has become likely, within its loop.
   uint32_t distanceToCall(BlockId block) const;
   // How often the value is wanted, and how many calls are made, in one turn of the loop.
-  float usesPerTurn(ValueId value, const Loop& loop) const;
-  float callsPerTurn(const Loop& loop) const;
+  float usesPerTurn(ValueId value, const MachineLoop& loop) const;
+  float callsPerTurn(const MachineLoop& loop) const;
 
   // The register in which a call wants the value, if any.
   Reg argumentRegister(ValueId value) const { return argumentRegister_[value]; }
@@ -41,7 +41,7 @@ class Lookahead {
  private:
   void findUses();
   void findLoops();
-  float perTurn(std::span<const Position> events, const Loop& loop) const;
+  float perTurn(std::span<const Position> events, const MachineLoop& loop) const;
 
   const Program& program_;
   Buckets<Position> uses_;
@@ -49,8 +49,8 @@ class Lookahead {
   std::vector<float> frequencyAt_;
   std::vector<Reg> argumentRegister_;
   std::vector<ValueId> phiOf_;
-  std::vector<Loop> loops_;
-  std::vector<const Loop*> loopOf_;
+  std::vector<MachineLoop> loops_;
+  std::vector<const MachineLoop*> loopOf_;
 };
 
 }  // namespace demi::lir

@@ -15,7 +15,7 @@ using BlockId = uint32_t;
 using Position = uint32_t;
 
 // A stretch of one of the program's tables.
-struct Range {
+struct IndexRange {
   uint32_t begin = 0;
   uint32_t end = 0;
 
@@ -59,14 +59,14 @@ struct Operand {
   Place place;
 };
 
-struct Instruction {
-  Range operands;
+struct MachineInstruction {
+  IndexRange operands;
   RegisterSet destroys;
   bool needsOopMap = false;
 
   // Filled in by the allocator.
-  Range movesBefore;
-  Range roots;
+  IndexRange movesBefore;
+  IndexRange roots;
 };
 
 struct Phi {
@@ -78,11 +78,11 @@ struct Phi {
 // A block ends with an instruction that defines nothing. One with several predecessors or with phis is a
 // merge, and is the only successor of each of them. A call may be followed by an edge to its handler, if it
 // destroys every register and only the block's last instruction, without operands, comes after it.
-struct Block {
-  Range instructions;
-  Range phis;
-  Range predecessors;  // in Program::edges, as are the successors
-  Range successors;
+struct MachineBlock {
+  IndexRange instructions;
+  IndexRange phis;
+  IndexRange predecessors;  // in Program::edges, as are the successors
+  IndexRange successors;
   float frequency = 1;
   bool isCold = false;
 
@@ -101,8 +101,8 @@ struct Program {
   ir::Limits limits;
   std::vector<Value> values;
   std::vector<Operand> operands;
-  std::vector<Instruction> instructions;
-  std::vector<Block> blocks;
+  std::vector<MachineInstruction> instructions;
+  std::vector<MachineBlock> blocks;
   std::vector<Phi> phis;
   std::vector<ValueId> phiInputs;
   std::vector<BlockId> edges;

@@ -33,9 +33,10 @@ std::optional<JavaType> exactType(const Node& a, const Node& b, Width width) {
 
 bool isAbsoluteValue(const Node& select) {
   const Node* value = select.input(0);
-  const bool testsNegative = select.condition == Condition::Less || select.condition == Condition::LessEqual;
+  const bool testsNegative =
+      select.condition == ConditionCode::Less || select.condition == ConditionCode::LessEqual;
   const Node* ifNegative = select.input(testsNegative ? 2 : 3);
-  return select.condition >= Condition::Less && select.condition < Condition::Below &&
+  return select.condition >= ConditionCode::Less && select.condition < ConditionCode::Below &&
          select.input(1)->isConstant(0) && select.input(testsNegative ? 3 : 2) == value &&
          ifNegative->op == Op::Negate && ifNegative->input(0) == value;
 }
@@ -246,7 +247,7 @@ Node* LaneBuilder::choose(Node& value, Width width) {
 }
 
 Node* LaneBuilder::blend(Test test, Node* ifTrue, Node* ifFalse, Width width) {
-  using enum Condition;
+  using enum ConditionCode;
   const bool isOfFloats = isFloating(test.a->type);
   if (!isOfFloats && test.condition >= Below) return nullptr;
   const bool isOpposite =

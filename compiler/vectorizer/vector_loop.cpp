@@ -47,12 +47,13 @@ std::optional<Op> combiningOperationOf(const Node& node) {
 }  // namespace
 
 std::optional<Op> extremumOf(const Node& select) {
-  if (!isInteger(select.type) || select.condition < Condition::Less || select.condition >= Condition::Below)
+  if (!isInteger(select.type) || select.condition < ConditionCode::Less ||
+      select.condition >= ConditionCode::Below)
     return std::nullopt;
   const Test test = select.input(0) == select.input(2) ? Test::of(select) : Test::of(select).reversed();
   if (test.a != select.input(2) || test.b != select.input(3)) return std::nullopt;
-  return test.condition == Condition::Less || test.condition == Condition::LessEqual ? Op::Minimum
-                                                                                     : Op::Maximum;
+  return test.condition == ConditionCode::Less || test.condition == ConditionCode::LessEqual ? Op::Minimum
+                                                                                             : Op::Maximum;
 }
 
 SplitIndex::SplitIndex(Node* index) : variable(index) {

@@ -92,7 +92,7 @@ class Vectorizer {
           continue;
         Node* ifSame = ahead.select(collisionOf(*earlier, later, count, ahead, starts), never, limit);
         if (ifSame == limit) continue;
-        limit = ahead.select({.condition = Condition::Equal, .a = earlier->input(0), .b = later.input(0)},
+        limit = ahead.select({.condition = ConditionCode::Equal, .a = earlier->input(0), .b = later.input(0)},
                              ifSame, limit);
         if (limit == never || ++checks > kMostOverlapChecks) return nullptr;
       }
@@ -113,13 +113,13 @@ class Vectorizer {
                         a.constant - b.constant);
     };
     if (earlier.access.type != later.access.type)
-      return {.condition = Condition::Equal, .a = zero, .b = zero};
+      return {.condition = ConditionCode::Equal, .a = zero, .b = zero};
     // What is loaded just once must lie behind the stores.
     if (loop_.staysInPlace(earlier))
-      return {.condition = Condition::GreaterEqual, .a = lead(earlier, later), .b = zero};
+      return {.condition = ConditionCode::GreaterEqual, .a = lead(earlier, later), .b = zero};
     if (loop_.staysInPlace(later))
-      return {.condition = Condition::GreaterEqual, .a = lead(later, earlier), .b = zero};
-    return {.condition = Condition::Below,
+      return {.condition = ConditionCode::GreaterEqual, .a = lead(later, earlier), .b = zero};
+    return {.condition = ConditionCode::Below,
             .a = ahead.plus(lead(later, earlier), -1),
             .b = graph_.intConstant(count - 1)};
   }
@@ -143,7 +143,7 @@ class Vectorizer {
     address->access = access.access;
     if (loop_.direction < 0) address->access.offset += 1 << access.access.shift;
     Node* mask = graph_.longConstant((count << access.access.shift) - 1);
-    return {.condition = Condition::Equal,
+    return {.condition = ConditionCode::Equal,
             .a = at.binary(Op::And, at.add(Op::Reinterpret, Type::Long, {address}), mask),
             .b = graph_.longConstant(0)};
   }
@@ -158,7 +158,7 @@ class Vectorizer {
     Node* left = counted_.countsUp() ? at.binary(Op::Subtract, shortOf.b, shortOf.a)
                                      : at.binary(Op::Subtract, shortOf.a, shortOf.b);
     const Test isFar{
-        .condition = Condition::Above, .a = left, .b = graph_.constant(Type::Int, std::abs(reach))};
+        .condition = ConditionCode::Above, .a = left, .b = graph_.constant(Type::Int, std::abs(reach))};
     Node* limit =
         graph_.newNode(Op::Select, Type::Int, {isFar.a, isFar.b, at.plus(shortOf.a, reach), shortOf.b});
     limit->condition = isFar.condition;

@@ -16,5 +16,6 @@ inline int64_t clockNanos(clockid_t clock) {
 
 inline int64_t monotonicNanos() { return clockNanos(CLOCK_MONOTONIC); }
 inline int64_t wallClockNanos() { return clockNanos(CLOCK_REALTIME); }
+inline int64_t wallClockMillis() { return wallClockNanos() / kNanosPerMilli; }
 
 }  // namespace demi

@@ -187,34 +187,34 @@ void CodeBuilder::invoke(Bytecode bytecode, std::string_view owner, std::string_
   emit(bytecode, pool_.member(tag, owner, name, descriptor));
 }
 
-CodeBuilder::Label CodeBuilder::newLabel() {
+CodeBuilder::BytecodeLabel CodeBuilder::newLabel() {
   labels_.emplace_back();
-  return static_cast<Label>(labels_.size() - 1);
+  return static_cast<BytecodeLabel>(labels_.size() - 1);
 }
 
-void CodeBuilder::bind(Label label) { labels_[std::to_underlying(label)] = position(); }
+void CodeBuilder::bind(BytecodeLabel label) { labels_[std::to_underlying(label)] = position(); }
 
-std::optional<uint32_t> CodeBuilder::positionOf(Label label) const {
+std::optional<uint32_t> CodeBuilder::positionOf(BytecodeLabel label) const {
   return labels_[std::to_underlying(label)];
 }
 
-uint32_t CodeBuilder::boundPosition(Label label) const {
+uint32_t CodeBuilder::boundPosition(BytecodeLabel label) const {
   const std::optional bci = positionOf(label);
   if (!bci) DEMI_UNREACHABLE("a label was never bound");
   return *bci;
 }
 
-void CodeBuilder::addOffset(uint32_t instruction, Label target, bool isWide) {
+void CodeBuilder::addOffset(uint32_t instruction, BytecodeLabel target, bool isWide) {
   jumps_.push_back({.instruction = instruction, .operand = position(), .target = target, .isWide = isWide});
   isWide ? code_.u4(0) : code_.u2(0);
 }
 
-void CodeBuilder::branch(Bytecode bytecode, Label target) {
+void CodeBuilder::branch(Bytecode bytecode, BytecodeLabel target) {
   emit(bytecode);
   addOffset(position() - 1, target, infoOf(bytecode).format == OperandFormat::WideBranch);
 }
 
-uint32_t CodeBuilder::beginSwitch(Bytecode bytecode, Label otherwise) {
+uint32_t CodeBuilder::beginSwitch(Bytecode bytecode, BytecodeLabel otherwise) {
   const uint32_t start = position();
   emit(bytecode);
   while (position() % 4 != 0) code_.u1(0);
@@ -222,13 +222,13 @@ uint32_t CodeBuilder::beginSwitch(Bytecode bytecode, Label otherwise) {
   return start;
 }
 
-void CodeBuilder::tableSwitch(int32_t low, std::span<const Label> targets, Label otherwise) {
+void CodeBuilder::tableSwitch(int32_t low, std::span<const BytecodeLabel> targets, BytecodeLabel otherwise) {
   const uint32_t start = beginSwitch(Bytecode::Tableswitch, otherwise);
   code_.u4(low).u4(low + targets.size() - 1);
-  for (const Label target : targets) addOffset(start, target, true);
+  for (const BytecodeLabel target : targets) addOffset(start, target, true);
 }
 
-void CodeBuilder::lookupSwitch(std::span<const Case> cases, Label otherwise) {
+void CodeBuilder::lookupSwitch(std::span<const Case> cases, BytecodeLabel otherwise) {
   const uint32_t start = beginSwitch(Bytecode::Lookupswitch, otherwise);
   code_.u4(cases.size());
   for (const Case& entry : cases) {
@@ -237,7 +237,8 @@ void CodeBuilder::lookupSwitch(std::span<const Case> cases, Label otherwise) {
   }
 }
 
-void CodeBuilder::addHandler(Label start, Label end, Label handler, std::string_view className) {
+void CodeBuilder::addHandler(BytecodeLabel start, BytecodeLabel end, BytecodeLabel handler,
+                             std::string_view className) {
   const uint16_t catchType = className.empty() ? 0 : pool_.classRef(className);
   handlers_.push_back({.start = start, .end = end, .handler = handler, .catchType = catchType});
 }

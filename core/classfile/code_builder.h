@@ -34,10 +34,10 @@ class AttributesBuilder {
 // class must either go unverified or have a version below 51.
 class CodeBuilder {
  public:
-  enum class Label : uint32_t {};
+  enum class BytecodeLabel : uint32_t {};
   struct Case {
     int32_t key;
-    Label target;
+    BytecodeLabel target;
   };
 
   explicit CodeBuilder(ConstantPoolBuilder& pool) : pool_(pool), attributes_(pool) {}
@@ -69,17 +69,17 @@ class CodeBuilder {
   // For encodings that nothing above chooses.
   ByteWriter& raw() { return code_; }
 
-  Label newLabel();
-  void bind(Label label);
+  BytecodeLabel newLabel();
+  void bind(BytecodeLabel label);
   // Empty until the label is bound.
-  std::optional<uint32_t> positionOf(Label label) const;
-  uint32_t boundPosition(Label label) const;
-  void branch(Bytecode bytecode, Label target);
-  void tableSwitch(int32_t low, std::span<const Label> targets, Label otherwise);
+  std::optional<uint32_t> positionOf(BytecodeLabel label) const;
+  uint32_t boundPosition(BytecodeLabel label) const;
+  void branch(Bytecode bytecode, BytecodeLabel target);
+  void tableSwitch(int32_t low, std::span<const BytecodeLabel> targets, BytecodeLabel otherwise);
   // `cases` are in ascending order of key.
-  void lookupSwitch(std::span<const Case> cases, Label otherwise);
+  void lookupSwitch(std::span<const Case> cases, BytecodeLabel otherwise);
   // An empty `className` catches everything.
-  void addHandler(Label start, Label end, Label handler, std::string_view className);
+  void addHandler(BytecodeLabel start, BytecodeLabel end, BytecodeLabel handler, std::string_view className);
 
   // These replace the figures that would be worked out.
   void setMaxStack(uint16_t slots) { maxStack_ = slots; }
@@ -94,19 +94,19 @@ class CodeBuilder {
   struct Jump {
     uint32_t instruction;
     uint32_t operand;
-    Label target;
+    BytecodeLabel target;
     bool isWide;
   };
   struct Handler {
-    Label start;
-    Label end;
-    Label handler;
+    BytecodeLabel start;
+    BytecodeLabel end;
+    BytecodeLabel handler;
     uint16_t catchType;
   };
 
   void accessLocal(Bytecode first, Bytecode firstShort, JavaType type, uint32_t local);
-  uint32_t beginSwitch(Bytecode bytecode, Label otherwise);
-  void addOffset(uint32_t instruction, Label target, bool isWide);
+  uint32_t beginSwitch(Bytecode bytecode, BytecodeLabel otherwise);
+  void addOffset(uint32_t instruction, BytecodeLabel target, bool isWide);
   void resolveJumps();
 
   ConstantPoolBuilder& pool_;

@@ -18,7 +18,8 @@ ControlFlow::ControlFlow(const Code& code) : code_(code) {
 }
 
 uint32_t ControlFlow::blockAt(uint32_t bci) const {
-  return static_cast<uint32_t>(std::ranges::upper_bound(blocks_, bci, {}, &Block::end) - blocks_.begin());
+  return static_cast<uint32_t>(std::ranges::upper_bound(blocks_, bci, {}, &BytecodeBlock::end) -
+                               blocks_.begin());
 }
 
 void ControlFlow::findBlocks() {

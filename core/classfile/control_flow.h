@@ -14,7 +14,7 @@ namespace demi {
 // handlers and to at most one other catcher.
 class ControlFlow {
  public:
-  struct Block {
+  struct BytecodeBlock {
     uint32_t start = 0;
     uint32_t end = 0;
     uint32_t last = 0;  // the bci of its last instruction
@@ -24,7 +24,7 @@ class ControlFlow {
 
   const Code& code() const { return code_; }
   // In the order of their bcis, unreachable ones included. A block's number is its place here.
-  std::span<const Block> blocks() const { return blocks_; }
+  std::span<const BytecodeBlock> blocks() const { return blocks_; }
   // The block that contains `bci`.
   uint32_t blockAt(uint32_t bci) const;
 
@@ -49,7 +49,7 @@ class ControlFlow {
   void finishNode() { firstEdge_.push_back(static_cast<uint32_t>(edges_.size())); }
 
   const Code& code_;
-  std::vector<Block> blocks_;
+  std::vector<BytecodeBlock> blocks_;
   std::vector<uint32_t> edges_;
   std::vector<uint32_t> firstEdge_{0};             // by node
   std::vector<std::optional<uint32_t>> catchers_;  // by block; empty without handlers

@@ -186,7 +186,7 @@ class FileAssembler {
     if (current_) classes_.push_back(current_->finish());
     AccessFlags access{static_cast<uint16_t>(kind | in_.accessFlags())};
     access.bits |= access.isInterface() ? AccessFlags::kAbstract : AccessFlags::kSuper;
-    const Position position = in_.peek().position;
+    const SourcePosition position = in_.peek().position;
     const std::string name = in_.className();
     if (!names_.insert(name).second) failAt(position, fmt::format("the class {} is defined twice", name));
     current_.emplace(in_, access.bits, name, sourceName_).apply(std::exchange(pending_, {}));

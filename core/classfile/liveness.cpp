@@ -13,7 +13,7 @@ Liveness::Liveness(const ControlFlow& flow, std::optional<JavaType> only, Window
 }
 
 void Liveness::findUses(std::optional<JavaType> only, Window window) {
-  for (const ControlFlow::Block& block : flow_.blocks()) {
+  for (const ControlFlow::BytecodeBlock& block : flow_.blocks()) {
     firstUse_.push_back(static_cast<uint32_t>(uses_.size()));
     for (uint32_t bci = block.start; bci < block.end;) {
       const Instruction instruction(flow_.code().bytecode, bci);
@@ -84,7 +84,7 @@ void Liveness::stepBack(const Use& use, std::span<uint64_t> live, LocalSet caugh
 }
 
 void Liveness::forEachInstruction(uint32_t block, FunctionRef<void(uint32_t, LocalSet)> visit) const {
-  const ControlFlow::Block& range = flow_.blocks()[block];
+  const ControlFlow::BytecodeBlock& range = flow_.blocks()[block];
   std::vector<uint32_t> bcis;
   for (uint32_t bci = range.start; bci < range.end; bci = Instruction(flow_.code().bytecode, bci).next()) {
     bcis.push_back(bci);

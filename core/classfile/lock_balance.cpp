@@ -74,7 +74,7 @@ class LockBalance {
   void runBlock(uint32_t block) {
     now_ = atStart_[block].value_or(HeldLocks{});
     areHandlersUpToDate_ = false;
-    const ControlFlow::Block& range = flow_.blocks()[block];
+    const ControlFlow::BytecodeBlock& range = flow_.blocks()[block];
     for (uint32_t bci = range.start; bci < range.end && isBalanced();) {
       const Instruction instruction(code_.bytecode, bci);
       stepsLeft_ -= 1 + std::ssize(now_.notes);

@@ -34,7 +34,7 @@ Candidates::~Candidates() {
   for (const Region& region : regions_) heap_.regions.setInterest(region.index, Interest::None);
 }
 
-bool Candidates::isNews(Field field, RegionIndex target) {
+bool Candidates::isNews(IncomingField field, RegionIndex target) {
   // An offset has 35 bits, and a region's index 17.
   const uint64_t key = (uint64_t{target} << 40) | (uint64_t{field.offset} << 1) | field.wasEmptied;
   auto* recent = reinterpret_cast<uint64_t*>(recent_.begin());
@@ -47,12 +47,12 @@ void Candidates::remember(Ref* field) {
   const RegionIndex source = RegionTable::indexAt(offset);
   if (target == source || target >= isCandidate_.size() || !isCandidate_[target]) return;
 
-  const Field entry{.offset = offset, .wasEmptied = wasEmptied(source) ? 1U : 0U};
+  const IncomingField entry{.offset = offset, .wasEmptied = wasEmptied(source) ? 1U : 0U};
   if (!isNews(entry, target)) return;
   incoming_[target].push_back(entry);
   if (++incomingCount_ <= mostIncoming_ && incoming_[target].size() <= kMostIncomingFields) return;
   incomingCount_ -= incoming_[target].size();
-  incoming_[target] = std::vector<Field>();
+  incoming_[target] = std::vector<IncomingField>();
   isCandidate_[target] = false;
   heap_.regions.setInterest(target, Interest::None);
 }
@@ -68,7 +68,7 @@ void Candidates::takeBest(std::vector<Ref*>& fields) {
   isCandidate_[index] = false;
   wasEmptied_[index] = true;
   incomingCount_ -= incoming_[index].size();
-  for (const Field field : std::exchange(incoming_[index], {})) {
+  for (const IncomingField field : std::exchange(incoming_[index], {})) {
     if (wasEmptied(RegionTable::indexAt(field.offset)) != (field.wasEmptied != 0)) continue;
     fields.push_back(reinterpret_cast<Ref*>(heap_.access.base + field.offset));
   }

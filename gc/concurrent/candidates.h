@@ -32,18 +32,18 @@ class Candidates : Pinned {
 
  private:
   // A region is emptied at most once in a cycle, so one bit tells whether a field's memory has been reused.
-  struct Field {
+  struct IncomingField {
     uint64_t offset : 63;
     uint64_t wasEmptied : 1;
   };
 
   // False if it is among the recent ones, which it is from now on.
-  bool isNews(Field field, RegionIndex target);
+  bool isNews(IncomingField field, RegionIndex target);
   bool wasEmptied(RegionIndex index) const { return index < wasEmptied_.size() && wasEmptied_[index]; }
 
   Generations& heap_;
-  std::vector<Region> regions_;               // the best is last
-  std::vector<std::vector<Field>> incoming_;  // by region
+  std::vector<Region> regions_;                       // the best is last
+  std::vector<std::vector<IncomingField>> incoming_;  // by region
   const size_t mostIncoming_;
   size_t incomingCount_ = 0;
   std::vector<bool> wasEmptied_;   // by region

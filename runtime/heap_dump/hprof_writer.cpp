@@ -20,7 +20,7 @@ HprofWriter::HprofWriter(int descriptor, int gzipLevel)
     fail(ENOMEM);
   }
   putText("JAVA PROFILE 1.0.2");
-  put(uint8_t{0}, uint32_t{sizeof(Id)}, static_cast<uint64_t>(wallClockNanos() / kNanosPerMilli));
+  put(uint8_t{0}, uint32_t{sizeof(Id)}, static_cast<uint64_t>(wallClockMillis()));
 }
 
 HprofWriter::~HprofWriter() { finish(); }

@@ -104,7 +104,7 @@ int32_t lookUpOffset(const uint32_t* pc, int32_t key, int32_t otherwise) {
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): threading needs one function
 Slot dispatch(JavaThread& thread, Start start) noexcept {
 #define DEMI_HANDLER_ADDRESS(name) &&name,
-  static constexpr const void* kHandlers[] = {DEMI_OPERATIONS(DEMI_HANDLER_ADDRESS)};  // NOLINT(modernize-avoid-c-arrays)
+  static constexpr const void* kHandlers[] = {DEMI_INTERPRETER_OPERATIONS(DEMI_HANDLER_ADDRESS)};  // NOLINT(modernize-avoid-c-arrays)
 #undef DEMI_HANDLER_ADDRESS
 
   const HeapAccess& heap = thread.heap;

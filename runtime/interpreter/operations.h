@@ -14,7 +14,7 @@
 // Operations do not tell types apart where slots need not: Load serves iload, fload and aload. A number after
 // a name is the length of the instruction, unless it follows a field or an array.
 // clang-format off
-#define DEMI_OPERATIONS(OP) \
+#define DEMI_INTERPRETER_OPERATIONS(OP) \
   OP(Slow) OP(Skip1) OP(Skip2) \
   OP(PushInt1) OP(PushInt2) OP(PushInt3) OP(PushLong) OP(PushFloat) OP(PushDouble) OP(PushWord) OP(PushWide) \
   OP(PushObject) OP(PushMirror) \
@@ -45,7 +45,7 @@
 namespace demi {
 
 #define DEMI_OPERATION_ENUMERATOR(name) name,
-enum class Operation : uint8_t { DEMI_OPERATIONS(DEMI_OPERATION_ENUMERATOR) };
+enum class Operation : uint8_t { DEMI_INTERPRETER_OPERATIONS(DEMI_OPERATION_ENUMERATOR) };
 #undef DEMI_OPERATION_ENUMERATOR
 
 inline constexpr uint32_t kOperandShift = 8;

@@ -105,7 +105,7 @@ void Concatenation::addValue(std::string_view descriptor) {
 JavaType Concatenation::prepareValue(std::string_view descriptor) {
   const JavaType type = typeOfDescriptor(descriptor);
   if (descriptor == kStringDescriptor) {
-    const CodeBuilder::Label present = code_.newLabel();
+    const CodeBuilder::BytecodeLabel present = code_.newLabel();
     code_.emit(Bytecode::Dup);
     code_.branch(Bytecode::Ifnonnull, present);
     code_.emit(Bytecode::Pop);
@@ -146,7 +146,7 @@ void Concatenation::measure() {
 // only to report a size that has overflowed.
 void Concatenation::allocate(uint32_t buffer) {
   const uint32_t measured = buffer + 1;
-  const CodeBuilder::Label fits = code_.newLabel();
+  const CodeBuilder::BytecodeLabel fits = code_.newLabel();
   code_.store(JavaType::Long, measured);
   code_.load(JavaType::Long, measured);
   code_.emit(Bytecode::L2i);

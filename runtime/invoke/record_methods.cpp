@@ -19,8 +19,8 @@ class RecordMethodWriter {
   GeneratedCode& code() { return code_; }
 
   void writeEquals() {
-    const CodeBuilder::Label same = code_.newLabel();
-    const CodeBuilder::Label different = code_.newLabel();
+    const CodeBuilder::BytecodeLabel same = code_.newLabel();
+    const CodeBuilder::BytecodeLabel different = code_.newLabel();
     code_.load(JavaType::Reference, 0);
     code_.load(JavaType::Reference, 1);
     code_.branch(Bytecode::IfAcmpeq, same);
@@ -69,7 +69,7 @@ class RecordMethodWriter {
     code_.emit(Bytecode::Getfield, generated_.constantFor(component, record_));
   }
 
-  void compare(Field& component, CodeBuilder::Label different) {
+  void compare(Field& component, CodeBuilder::BytecodeLabel different) {
     const JavaType type = component.type;
     get(0, component);
     get(1, component);
@@ -86,8 +86,8 @@ class RecordMethodWriter {
     }
   }
 
-  void compareUnlessSame(Field& component, CodeBuilder::Label different) {
-    const CodeBuilder::Label equal = code_.newLabel();
+  void compareUnlessSame(Field& component, CodeBuilder::BytecodeLabel different) {
+    const CodeBuilder::BytecodeLabel equal = code_.newLabel();
     code_.branch(Bytecode::IfAcmpeq, equal);
     get(0, component);
     code_.branch(Bytecode::Ifnull, different);
@@ -100,7 +100,7 @@ class RecordMethodWriter {
 
   void addHash(Field& component) {
     const JavaType type = component.type;
-    const CodeBuilder::Label done = code_.newLabel();
+    const CodeBuilder::BytecodeLabel done = code_.newLabel();
     get(0, component);
     if (type == JavaType::Reference) {
       code_.branch(Bytecode::Ifnull, done);

@@ -42,7 +42,7 @@ std::string decoration(LogDecorator decorator, LogTag tag, LogLevel level, int64
     case LogDecorator::UtcTime: return isoTimeNow(TimeZone::Utc);
     case LogDecorator::Uptime:
       return fmt::format("{:.3f}s", static_cast<double>(uptimeNanos) / kNanosPerSecond);
-    case LogDecorator::TimeMillis: return fmt::format("{}ms", wallClockNanos() / kNanosPerMilli);
+    case LogDecorator::TimeMillis: return fmt::format("{}ms", wallClockMillis());
     case LogDecorator::UptimeMillis: return fmt::format("{}ms", uptimeNanos / kNanosPerMilli);
     case LogDecorator::TimeNanos: return fmt::format("{}ns", monotonicNanos());
     case LogDecorator::UptimeNanos: return fmt::format("{}ns", uptimeNanos);

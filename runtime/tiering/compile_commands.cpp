@@ -37,14 +37,14 @@ CompileCommands::CompileCommands(std::string_view lines) {
   }
 }
 
-CompileCommands::Command CompileCommands::parse(std::string_view line) {
+CompileCommands::Rule CompileCommands::parse(std::string_view line) {
   const auto refuse = [line](std::string_view problem) {
     throw std::invalid_argument(fmt::format("Bad CompileCommand '{}': {}", line, problem));
   };
   const std::string_view name = line.substr(0, line.find_first_of(", "));
   const auto* known = std::ranges::find(kCommandNames, name);
   if (known == kCommandNames.end()) refuse("the commands are exclude, compileonly, dontinline and print");
-  Command command{.kind = static_cast<Kind>(known - kCommandNames.begin())};
+  Rule command{.kind = static_cast<Kind>(known - kCommandNames.begin())};
   if (command.kind == Kind::Quiet) return command;
 
   std::string pattern = toModifiedUtf8(line.substr(std::min(line.size(), name.size() + 1)));
@@ -79,11 +79,11 @@ bool CompileCommands::mayCompile(const Method& method) const {
 }
 
 bool CompileCommands::has(Kind kind) const {
-  return std::ranges::find(commands_, kind, &Command::kind) != commands_.end();
+  return std::ranges::find(commands_, kind, &Rule::kind) != commands_.end();
 }
 
 bool CompileCommands::matches(Kind kind, const Method& method) const {
-  return std::ranges::any_of(commands_, [&](const Command& command) {
+  return std::ranges::any_of(commands_, [&](const Rule& command) {
     return command.kind == kind && matchesWildcards(command.methodName, method.name()) &&
            method.descriptor().starts_with(command.descriptor) &&
            matchesWildcards(command.className, withDots(method.holder->name));

@@ -26,18 +26,18 @@ class CompileCommands {
  private:
   enum class Kind : uint8_t { Exclude, CompileOnly, DontInline, Print, Quiet };
 
-  struct Command {
+  struct Rule {
     Kind kind;
     std::string className;  // with dots
     std::string methodName;
     std::string descriptor;
   };
 
-  static Command parse(std::string_view line);
+  static Rule parse(std::string_view line);
   bool has(Kind kind) const;
   bool matches(Kind kind, const Method& method) const;
 
-  std::vector<Command> commands_;
+  std::vector<Rule> commands_;
 };
 
 }  // namespace demi

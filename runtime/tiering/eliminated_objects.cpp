@@ -106,7 +106,7 @@ bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outerm
     size_t locks = 0;
     for (const Description& description : descriptions) locks += description.lockDepth;
     thread.stack.growLockStack(locks);
-    for (const Place& place : places) *place.slot = Slot::of(objects[place.object].ref());
+    for (const WaitingSlot& place : places) *place.slot = Slot::of(objects[place.object].ref());
     for (size_t i = 0; i < objects.size(); ++i)
       lockUnsharedObject(thread, objects[i].ref(), descriptions[i].lockDepth);
   });
@@ -115,7 +115,7 @@ bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outerm
   return isMade || unwindWithout(thread, places, outermost, error);
 }
 
-bool EliminatedObjects::unwindWithout(JavaThread& thread, std::span<const Place> missing,
+bool EliminatedObjects::unwindWithout(JavaThread& thread, std::span<const WaitingSlot> missing,
                                       const InterpreterFrame& outermost, const Handle& error) {
   while (!missing.empty()) {
     InterpreterFrame& frame = *missing.back().frame;

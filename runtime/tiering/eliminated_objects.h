@@ -33,7 +33,7 @@ class EliminatedObjects {
   bool materialize(JavaThread& thread, InterpreterFrame& outermost) noexcept;
 
  private:
-  struct Place {
+  struct WaitingSlot {
     InterpreterFrame* frame;
     Slot* slot;
     size_t object;
@@ -58,11 +58,11 @@ class EliminatedObjects {
   // What valueOf gives without allocating, or null.
   static Handle findCachedBox(JavaThread& thread, const Part& number, const Handle& cache);
   static Handle make(JavaThread& thread, const Description& description, const std::vector<Handle>& earlier);
-  static bool unwindWithout(JavaThread& thread, std::span<const Place> missing,
+  static bool unwindWithout(JavaThread& thread, std::span<const WaitingSlot> missing,
                             const InterpreterFrame& outermost, const Handle& error);
 
   std::vector<Description> descriptions_;
-  std::vector<Place> places_;
+  std::vector<WaitingSlot> places_;
 };
 
 }  // namespace demi

@@ -27,7 +27,7 @@ class Snippet : Pinned {
 
   explicit Snippet(FunctionRef<void(Assembler&)> body, const Cpu& cpu = Cpu(Flags{})) {
     constexpr uint32_t kFrame = 32;
-    const Target& target = hostTarget();
+    const TargetMachine& target = hostTarget();
     for (std::unique_ptr<Assembler> as = cpu.newAssembler(); as != nullptr;) {
       as->enterFrame(kFrame);
       as->storeWord(target.onStack(0), target.thread);
@@ -164,7 +164,7 @@ void checkBinary(Op op, Reg to, Source right, const std::vector<T>& rights) {
 }
 
 TEST_CASE_TEMPLATE("binary operations", T, int32_t, int64_t, float, double) {
-  const Target& target = hostTarget();
+  const TargetMachine& target = hostTarget();
   for (auto op = Op::Add; op <= Op::RotateRight; op = Op(std::to_underlying(op) + 1)) {
     if (op == Op::MultiplyHigh ? !std::is_same_v<T, int64_t> : !std::is_integral_v<T> && op > Op::Divide)
       continue;
@@ -189,15 +189,15 @@ TEST_CASE_TEMPLATE("binary operations", T, int32_t, int64_t, float, double) {
 }
 
 template <class T>
-bool holds(Condition condition, T a, T b) {
-  using enum Condition;
+bool holds(ConditionCode condition, T a, T b) {
+  using enum ConditionCode;
   if (condition >= Below) {
     if constexpr (std::is_integral_v<T>) {
       a ^= std::numeric_limits<T>::min();
       b ^= std::numeric_limits<T>::min();
     }
     if (std::isnan(a) || std::isnan(b)) return true;
-    condition = Condition(std::to_underlying(condition) - 4);
+    condition = ConditionCode(std::to_underlying(condition) - 4);
   }
   const std::array answers{a == b, a != b, a<b, a >= b, a> b, a <= b};
   return answers[std::to_underlying(condition)];
@@ -211,7 +211,7 @@ void checkComparison(const Comparison& comparison, const std::vector<T>& rights)
   for (const Cpu& cpu : testedCpus()) {
     Snippet code(
         [&](Assembler& as) {
-          const Label taken = as.newLabel();
+          const CodeLabel taken = as.newLabel();
           loadInput<T>(as, comparison.left.reg, 1);
           if (comparison.right.isRegister()) loadInput<T>(as, comparison.right.reg, 2);
           as.setIf(comparison, answers);
@@ -236,11 +236,11 @@ void checkComparison(const Comparison& comparison, const std::vector<T>& rights)
 TEST_CASE_TEMPLATE("comparisons", T, int32_t, int64_t, float, double) {
   const Reg left = testRegister<T>(0);
   const Reg right = testRegister<T>(1);
-  for (int code = 0; code <= std::to_underlying(Condition::BelowEqual); ++code) {
+  for (int code = 0; code <= std::to_underlying(ConditionCode::BelowEqual); ++code) {
     for (const bool isMask : {false, true}) {
-      if (isMask && (!std::is_integral_v<T> || Condition(code) > Condition::NotEqual)) continue;
+      if (isMask && (!std::is_integral_v<T> || ConditionCode(code) > ConditionCode::NotEqual)) continue;
       const auto with = [&](Source other) {
-        return Comparison{Condition(code), kMachineType<T>, left, other, isMask};
+        return Comparison{ConditionCode(code), kMachineType<T>, left, other, isMask};
       };
       checkComparison<T>(with(right), edgeCases<T>());
       checkComparison<T>(with(Snippet::word(2)), edgeCases<T>());
@@ -397,11 +397,11 @@ TEST_CASE("branches and jump tables reach near and far") {
   for (const int32_t filler : {1, 30, 50, 10'000, 300'000}) {
     Snippet code([&](Assembler& as) {
       const std::array targets{as.newLabel(), as.newLabel()};
-      const Label done = as.newLabel();
+      const CodeLabel done = as.newLabel();
       as.loadInt(key, Snippet::word(1));
       as.loadConstant(MachineType::Int64, sum, 0);
-      as.branch({Condition::NotEqual, MachineType::Int32, key, 2, true}, done);
-      as.branchOnInts(Condition::Greater, key, 2, done);
+      as.branch({ConditionCode::NotEqual, MachineType::Int32, key, 2, true}, done);
+      as.branchOnInts(ConditionCode::Greater, key, 2, done);
       as.jumpThroughTable(key, targets);
       as.alignLoop();
       as.bind(targets[0]);

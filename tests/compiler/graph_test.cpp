@@ -6,7 +6,7 @@
 
 #include "compiler/ir/analysis.h"
 #include "compiler/ir/facts.h"
-#include "compiler/ir/verifier.h"
+#include "compiler/ir/graph_verifier.h"
 #include "compiler/passes/conditions.h"
 #include "compiler/passes/ranges.h"
 #include "core/model/arithmetic.h"
@@ -121,7 +121,7 @@ TEST_CASE("ranges hold of every result, and decide no comparison wrongly") {
     const std::array truths{a == b, a != b,  (a < b), a >= b,  (a > b),
                             a <= b, (x < y), x >= y,  (x > y), x <= y};
     for (size_t i = 0; i < truths.size(); ++i) {
-      const Test test{.condition = static_cast<Condition>(i), .a = left, .b = right};
+      const Test test{.condition = static_cast<ConditionCode>(i), .a = left, .b = right};
       const std::optional outcome = outcomeOf(test, possibleOrderings(test));
       REQUIRE(outcome != !truths[i]);
       REQUIRE(outcomeOf(test.reversed(), possibleOrderings(test.reversed())) == outcome);
@@ -137,8 +137,8 @@ TEST_CASE("a negated comparison of floating-point values has the other outcome, 
     return bare.graph.constant(Type::Double, std::bit_cast<int64_t>(value));
   };
   for (const double value : {0.0, 1.0, 2.0, std::nan("")}) {
-    for (int i = 0; i <= std::to_underlying(Condition::BelowEqual); ++i) {
-      const Test test{.condition = static_cast<Condition>(i), .a = constant(value), .b = constant(1)};
+    for (int i = 0; i <= std::to_underlying(ConditionCode::BelowEqual); ++i) {
+      const Test test{.condition = static_cast<ConditionCode>(i), .a = constant(value), .b = constant(1)};
       CHECK(outcomeOf(!test, possibleOrderings(test)) == (outcomeOf(test, possibleOrderings(test)) == false));
     }
   }

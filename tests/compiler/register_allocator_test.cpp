@@ -83,17 +83,18 @@ class ProgramBuilder {
   }
 
   std::span<const Move> movesIn(BlockId block) const {
-    const Range range = program.blocks[block].instructions;
+    const IndexRange range = program.blocks[block].instructions;
     const auto& instructions = program.instructions;
-    return Range{instructions[range.begin].movesBefore.begin, instructions[range.end - 1].movesBefore.end}.in(
-        program.moves);
+    return IndexRange{instructions[range.begin].movesBefore.begin,
+                      instructions[range.end - 1].movesBefore.end}
+        .in(program.moves);
   }
   size_t stores() const {
     return std::ranges::count_if(program.moves, [](const Move& move) { return move.to.isOnStack(); });
   }
 
  private:
-  Range addEdges(const std::vector<BlockId>& blocks) {
+  IndexRange addEdges(const std::vector<BlockId>& blocks) {
     program.edges.insert(program.edges.end(), blocks.begin(), blocks.end());
     return {uint32_t(program.edges.size() - blocks.size()), uint32_t(program.edges.size())};
   }

@@ -254,7 +254,7 @@ TEST_CASE("the writer shares constants, and sizes a frame by its deepest path") 
   }
 
   CodeBuilder code(pool);
-  const CodeBuilder::Label deep = code.newLabel();
+  const CodeBuilder::BytecodeLabel deep = code.newLabel();
   code.pushInt(1 << 20);
   code.pushInt(-129);
   code.branch(Bytecode::Ifeq, deep);

@@ -5,12 +5,32 @@ from harness.process import ROOT
 
 
 class TypeNameCheck(LauncherTest):
-    def test_only_a_shared_linker_name_is_a_clash(self) -> None:
-        self.write("core/a.h", "namespace demi {\nenum class Later : int;\nstruct Twin {\n};\n"
-                   "struct Mine {};\n}  // namespace demi\n")
-        self.write("gc/b.h", "namespace demi::gc {\nstruct Twin {};\n}  // namespace demi::gc\n")
-        self.write("gc/b.cpp", "namespace demi {\nstruct Twin::Nested {};\n}  // namespace demi\n")
-        self.write("runtime/c.cpp", "namespace demi {\nnamespace {\nstruct Mine {};\n}  // namespace\n"
-                   "class Twin final : Base {};\nenum class Later : int {};\n}  // namespace demi\n")
+    def clashes(self, files: dict[str, str]) -> list[str]:
+        for path, text in files.items():
+            self.write(path, text)
         result = self.run_command(sys.executable, str(ROOT / "tools" / "check_type_names.py"), ".")
-        self.assertEqual((result.status, result.stdout), (1, "demi::Twin is defined in core/a.h and runtime/c.cpp\n"))
+        found = [line for line in result.stdout.splitlines() if " is defined in " in line]
+        self.assertEqual(result.status, 1 if found else 0, result.stderr)
+        return found
+
+    def test_a_namespace_does_not_make_a_name_new(self) -> None:
+        self.assertEqual(self.clashes({"core/a.h": "namespace demi {\nstruct Twin {\n};\n}\n",
+                                       "gc/b.h": "namespace demi::gc {\nusing Twin = int;\n}\n",
+                                       "runtime/c.cpp": "namespace {\nclass Twin final : Base {};\n}\n"}),
+                         ["Twin is defined in core/a.h and gc/b.h and runtime/c.cpp"])
+
+    def test_a_nested_type_may_not_reuse_a_name_that_stands_alone(self) -> None:
+        self.assertEqual(self.clashes({"core/a.h": "class Outer {\n  enum class Label : int {};\n};\n",
+                                       "gc/b.h": "struct Label {};\n"}),
+                         ["Label is defined in core/a.h and gc/b.h"])
+
+    def test_macros_and_headers_have_names_too(self) -> None:
+        self.assertEqual(self.clashes({"core/a.h": "#define ROWS(ROW) ROW(1)\n", "gc/a.h": "#define ROWS 2\n"}),
+                         ["ROWS is defined in core/a.h and gc/a.h", "a.h is defined in core/a.h and gc/a.h"])
+
+    def test_what_names_no_second_thing_is_no_clash(self) -> None:
+        self.assertEqual(self.clashes({
+            "core/a.h": "struct A {\n  enum class Kind {};\n};\nenum class Later : int;\nstruct Vm {};\n",
+            "gc/b.h": "struct B {\n  enum class Kind {};\n};\nenum class Later : int {};\nstruct Vm;\n",
+            "gc/b.cpp": "struct A::Inner {};\nusing Later = gc::Later;\n",
+            "include/demi/demi.hpp": "class Vm {};\n"}), [])

@@ -10,7 +10,7 @@ namespace {
 using arm::CondCode;
 
 // After an unordered comparison, the codes that Below and Above get are the ones that hold.
-constexpr CondCode codeOf(Condition condition, bool isFloating) {
+constexpr CondCode codeOf(ConditionCode condition, bool isFloating) {
   using enum CondCode;
   constexpr std::array kOfIntegers{kEQ, kNE, kLT, kGE, kGT, kLE, kLO, kHS, kHI, kLS};
   constexpr std::array kOfFloats{kEQ, kNE, kMI, kGE, kGT, kLS, kLT, kPL, kHI, kLE};
@@ -42,7 +42,7 @@ void A64Assembler::handleError(asmjit::Error error, const char* message, asmjit:
   }
 }
 
-void A64Assembler::bind(Label label) {
+void A64Assembler::bind(CodeLabel label) {
   lastAccess_.reset();
   AsmjitAssembler::bind(label);
 }
@@ -115,7 +115,7 @@ void A64Assembler::loadOop(Reg to, uint32_t index) {
   as.ldr(w(to), arm::ptr(x(kAddressScratch), x(to)));
 }
 
-void A64Assembler::loadLabel(Reg to, Label label) { as.adr(x(to), of(label)); }
+void A64Assembler::loadLabel(Reg to, CodeLabel label) { as.adr(x(to), of(label)); }
 
 // Sets the flags, and returns the code that holds if the comparison does.
 CondCode A64Assembler::compare(const Comparison& comparison) {
@@ -142,17 +142,18 @@ void A64Assembler::select(const Comparison& comparison, MachineType type, Reg to
 }
 
 void A64Assembler::compareThreeWay(MachineType type, Reg to, Reg left, Reg right, int32_t ifUnordered) {
-  const Condition less = lir::isFloating(type) && ifUnordered < 0 ? Condition::Below : Condition::Less;
+  const ConditionCode less =
+      lir::isFloating(type) && ifUnordered < 0 ? ConditionCode::Below : ConditionCode::Less;
   const CondCode isLess = compare({less, type, left, right});
   as.cset(w(to), CondCode::kNE);
   as.cneg(w(to), w(to), isLess);
 }
 
-void A64Assembler::jump(Label target) { as.b(of(target)); }
+void A64Assembler::jump(CodeLabel target) { as.b(of(target)); }
 
 void A64Assembler::jump(Reg target) { as.br(x(target)); }
 
-void A64Assembler::branch(const Comparison& comparison, Label target) {
+void A64Assembler::branch(const Comparison& comparison, CodeLabel target) {
   if (reach_ != Reach::Far) return branchNearby(comparison, of(target));
   const asmjit::Label skip = as.newLabel();
   branchNearby(!comparison, skip);
@@ -165,7 +166,7 @@ void A64Assembler::branchNearby(const Comparison& comparison, asmjit::Label targ
 }
 
 bool A64Assembler::tryBranchWithoutFlags(const Comparison& comparison, asmjit::Label target) {
-  using enum Condition;
+  using enum ConditionCode;
   const auto& [condition, type, left, right, isMask] = comparison;
   if (lir::isFloating(type) || !right.isImmediate()) return false;
   const uint64_t bits = lir::is64Bit(type) ? right.bits : static_cast<uint32_t>(right.bits);
@@ -184,7 +185,7 @@ bool A64Assembler::tryBranchWithoutFlags(const Comparison& comparison, asmjit::L
   return true;
 }
 
-void A64Assembler::jumpThroughTable(Reg index, std::span<const Label> targets) {
+void A64Assembler::jumpThroughTable(Reg index, std::span<const CodeLabel> targets) {
   if (reach_ != Reach::Far) {
     as.adr(x(kScratch), jumpTable(targets));
     as.ldrsw(x(index), arm::ptr(x(kScratch), x(index), arm::lsl(2)));
@@ -197,7 +198,7 @@ void A64Assembler::jumpThroughTable(Reg index, std::span<const Label> targets) {
   as.add(x(kScratch), x(kScratch), x(index), arm::lsl(2));
   as.br(x(kScratch));
   as.bind(branches);
-  for (const Label target : targets) jump(target);
+  for (const CodeLabel target : targets) jump(target);
 }
 
 void A64Assembler::call(Source target) { as.blr(x(inRegister(MachineType::Int64, target, kAddressScratch))); }

@@ -28,25 +28,25 @@ class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::
  public:
   A64Assembler(bool hasAtomics, Reach reach) : hasAtomics_(hasAtomics), reach_(reach) {}
 
-  void bind(Label label) override;
+  void bind(CodeLabel label) override;
   void alignLoop() override;
   void finish() override;
   std::unique_ptr<Assembler> secondPass(bool shortest) override;
   void move(MachineType type, Reg to, Reg from) override;
   void loadConstant(MachineType type, Reg to, int64_t bits) override;
   void loadOop(Reg to, uint32_t index) override;
-  void loadLabel(Reg to, Label label) override;
+  void loadLabel(Reg to, CodeLabel label) override;
   void loadAddress(Reg to, Address address) override;
   void load(JavaType type, Reg to, Address from, MemoryOrder order) override;
   void store(JavaType type, Address to, Source from, MemoryOrder order) override;
   void copy(MachineType type, Address to, Address from) override;
   void increment(Address counter) override;
-  void branchIfByteIsZero(Address address, Label target) override;
+  void branchIfByteIsZero(Address address, CodeLabel target) override;
   void fence(MemoryOrder order) override;
   void compareAndExchange(JavaType type, Reg result, Address address, Reg expected, Reg value) override;
   void exchange(JavaType type, Reg result, Address address, Reg value) override;
   void fetchAndAdd(JavaType type, Reg result, Address address, Reg value) override;
-  void compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order, Label failed) override;
+  void compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order, CodeLabel failed) override;
   void binary(Op op, MachineType type, Reg to, Reg left, Source right) override;
   void unary(Op op, MachineType type, Reg to, Reg from) override;
   void multiplyAdd(Op op, MachineType type, Reg to, Reg left, Reg right, Reg addend) override;
@@ -63,10 +63,10 @@ class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::
   void lanewise(const Lanes& lanes, Reg to, const VectorOperands& operands, Reg spare) override;
   void upperHalf(uint32_t size, Reg to, Reg from) override;
   void endVectors() override {}
-  void jump(Label target) override;
+  void jump(CodeLabel target) override;
   void jump(Reg target) override;
-  void branch(const Comparison& comparison, Label target) override;
-  void jumpThroughTable(Reg index, std::span<const Label> targets) override;
+  void branch(const Comparison& comparison, CodeLabel target) override;
+  void jumpThroughTable(Reg index, std::span<const CodeLabel> targets) override;
   void call(Source target) override;
   void callStub(const void* stub) override;
   void jumpToStub(const void* stub) override;
@@ -77,7 +77,7 @@ class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::
 
  private:
   // A plain load or store, which the next one may join to make a pair.
-  struct Access {
+  struct PairableAccess {
     uint32_t end;
     bool isLoad;
     arm::Reg reg;
@@ -103,7 +103,7 @@ class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::
   void addOffset(Reg to, Reg base, int64_t offset, Reg spare);
   arm::Mem mem(Address address, uint32_t sizeShift);
   arm::Mem bareMem(Address address);
-  bool tryPair(const Access& access);
+  bool tryPair(const PairableAccess& access);
   void widen(JavaType type, Reg reg);
   void exclusiveLoop(JavaType type, Reg result, const arm::Mem& place, FunctionRef<Reg()> newValue);
 
@@ -124,7 +124,7 @@ class A64Assembler final : public AsmjitAssembler<arm::Assembler, asmjit::Arch::
   const bool hasAtomics_;
   const Reach reach_;
   bool isOutOfReach_ = false;
-  std::optional<Access> lastAccess_;
+  std::optional<PairableAccess> lastAccess_;
   std::vector<Veneer> veneers_;
 };
 

@@ -83,12 +83,12 @@ arm::Mem A64Assembler::bareMem(Address address) {
 }
 
 // Replaces the last instruction by one that also does `access`, if that is its neighbour in memory.
-bool A64Assembler::tryPair(const Access& access) {
+bool A64Assembler::tryPair(const PairableAccess& access) {
   const auto size = static_cast<int32_t>(access.reg.size());
   const Address& address = access.address;
   const bool isCandidate = address.index == Reg::None && address.offset % size == 0 &&
                            address.offset >= -64 * size && address.offset <= 64 * size;
-  const std::optional<Access> last =
+  const std::optional<PairableAccess> last =
       std::exchange(lastAccess_, isCandidate ? std::optional(access) : std::nullopt);
   if (!isCandidate || !last || last->end != offset() || last->isLoad != access.isLoad ||
       last->reg.signature() != access.reg.signature() || last->address.base != address.base ||
@@ -98,8 +98,8 @@ bool A64Assembler::tryPair(const Access& access) {
   const bool changedBase = last->reg.isGp() && last->reg.id() == lir::numberOf(address.base);
   if (access.isLoad && (changedBase || last->reg == access.reg)) return false;
 
-  const Access& low = last->address.offset < address.offset ? *last : access;
-  const Access& high = last->address.offset < address.offset ? access : *last;
+  const PairableAccess& low = last->address.offset < address.offset ? *last : access;
+  const PairableAccess& high = last->address.offset < address.offset ? access : *last;
   const Id load = access.reg.isGp() ? Id::kIdLdp : Id::kIdLdp_v;
   const Id store = access.reg.isGp() ? Id::kIdStp : Id::kIdStp_v;
   as.setOffset(offset() - sizeof(uint32_t));
@@ -157,9 +157,9 @@ void A64Assembler::increment(Address counter) {
   as.str(w(kValueScratch), place);
 }
 
-void A64Assembler::branchIfByteIsZero(Address address, Label target) {
+void A64Assembler::branchIfByteIsZero(Address address, CodeLabel target) {
   load(JavaType::Boolean, kValueScratch, address, MemoryOrder::Plain);
-  branchOnInts(Condition::Equal, kValueScratch, 0, target);
+  branchOnInts(ConditionCode::Equal, kValueScratch, 0, target);
 }
 
 void A64Assembler::fence(MemoryOrder order) {
@@ -232,9 +232,12 @@ void A64Assembler::fetchAndAdd(JavaType type, Reg result, Address address, Reg v
   widen(type, result);
 }
 
-void A64Assembler::compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order, Label failed) {
+void A64Assembler::compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order,
+                                  CodeLabel failed) {
   const arm::Mem place = bareMem(address);
-  const auto failUnlessExpected = [&] { branchOnInts(Condition::NotEqual, kValueScratch, expected, failed); };
+  const auto failUnlessExpected = [&] {
+    branchOnInts(ConditionCode::NotEqual, kValueScratch, expected, failed);
+  };
   if (hasAtomics_) {
     move(MachineType::Int32, kValueScratch, expected);
     as.emit(order == MemoryOrder::Release ? Id::kIdCasl : Id::kIdCasal, w(kValueScratch), w(value), place);

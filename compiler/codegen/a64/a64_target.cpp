@@ -30,7 +30,7 @@ constexpr std::array kFloatingArguments{floatingRegister(0), floatingRegister(1)
                                         floatingRegister(3), floatingRegister(4), floatingRegister(5),
                                         floatingRegister(6), floatingRegister(7)};
 
-constexpr Target kTarget{
+constexpr TargetMachine kTarget{
     .allocatable = RegisterSet::range(generalRegister(0), generalRegister(14)) |
                    RegisterSet::range(generalRegister(19), generalRegister(26)) |
                    RegisterSet::range(floatingRegister(0), floatingRegister(30)),
@@ -59,6 +59,6 @@ constexpr Target kTarget{
 }  // namespace
 }  // namespace a64
 
-const Target& hostTarget() { return a64::kTarget; }
+const TargetMachine& hostTarget() { return a64::kTarget; }
 
 }  // namespace demi::codegen

@@ -26,9 +26,9 @@ arm::Vec inMemory(Reg reg, uint32_t size) {
 }
 
 Id comparingInstruction(const Lanes& lanes) {
-  if (!isFloating(lanes.type)) return lanes.condition == Condition::Equal ? Id::kIdCmeq_v : Id::kIdCmgt_v;
-  if (lanes.condition == Condition::Equal) return Id::kIdFcmeq_v;
-  return lanes.condition == Condition::Greater ? Id::kIdFcmgt_v : Id::kIdFcmge_v;
+  if (!isFloating(lanes.type)) return lanes.condition == ConditionCode::Equal ? Id::kIdCmeq_v : Id::kIdCmgt_v;
+  if (lanes.condition == ConditionCode::Equal) return Id::kIdFcmeq_v;
+  return lanes.condition == ConditionCode::Greater ? Id::kIdFcmgt_v : Id::kIdFcmge_v;
 }
 
 Id lanewiseInstruction(const Lanes& lanes) {

@@ -11,7 +11,7 @@ constexpr uint32_t kLoopAlignment = 16;
 
 constexpr bool isFloatingRegister(Reg reg) { return lir::bankOf(reg) == lir::Bank::Floating; }
 
-constexpr x86::CondCode codeOf(Condition condition) {
+constexpr x86::CondCode codeOf(ConditionCode condition) {
   using enum x86::CondCode;
   constexpr std::array kCodes{kE, kNE, kL, kGE, kG, kLE, kB, kAE, kA, kBE};
   return kCodes[std::to_underlying(condition)];
@@ -133,7 +133,7 @@ void X64Assembler::loadOop(Reg to, uint32_t index) {
   relocations.push_back({.offset = offset() - 4, .target = Relocation::Target::Oop, .value = index});
 }
 
-void X64Assembler::loadLabel(Reg to, Label label) { as.lea(gp64(to), x86::ptr(of(label))); }
+void X64Assembler::loadLabel(Reg to, CodeLabel label) { as.lea(gp64(to), x86::ptr(of(label))); }
 
 void X64Assembler::loadAddress(Reg to, Address address) { as.lea(gp64(to), mem(address, 3)); }
 
@@ -179,7 +179,7 @@ void X64Assembler::copy(MachineType type, Address to, Address from) {
 
 void X64Assembler::increment(Address counter) { as.inc(mem(counter, 2)); }
 
-void X64Assembler::branchIfByteIsZero(Address address, Label target) {
+void X64Assembler::branchIfByteIsZero(Address address, CodeLabel target) {
   as.cmp(mem(address, 0), 0);
   emitJump(Id::kIdJe, target);
 }
@@ -216,7 +216,7 @@ void X64Assembler::fetchAndAdd(JavaType type, Reg result, Address address, Reg v
 }
 
 void X64Assembler::compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder /*order*/,
-                                  Label failed) {
+                                  CodeLabel failed) {
   move(MachineType::Int32, kRax, expected);
   as.lock().cmpxchg(mem(address, 2), gp(value, 2));
   emitJump(Id::kIdJne, failed);
@@ -241,7 +241,7 @@ x86::CondCode X64Assembler::compare(const Comparison& comparison) {
 
 // An unordered result reads as "below and equal", so a test that must tell it from "less" is turned round.
 x86::CondCode X64Assembler::compareFloating(const Comparison& comparison) {
-  using enum Condition;
+  using enum ConditionCode;
   const auto& [condition, type, left, right, isMask] = comparison;
   const bool isDouble = lir::is64Bit(type);
   if (condition == Equal || condition == NotEqual) {
@@ -253,7 +253,7 @@ x86::CondCode X64Assembler::compareFloating(const Comparison& comparison) {
     return condition == Equal ? x86::CondCode::kNZ : x86::CondCode::kZ;
   }
   const Id instruction = isDouble ? Id::kIdUcomisd : Id::kIdUcomiss;
-  Condition tested = condition;
+  ConditionCode tested = condition;
   if (condition == Less || condition == LessEqual || condition == Above || condition == AboveEqual) {
     const Reg first = right.isRegister() ? right.reg : kFloatingScratch;
     if (right.isImmediate()) loadConstant(type, first, right.bits);
@@ -284,7 +284,7 @@ void X64Assembler::select(const Comparison& comparison, MachineType type, Reg to
 
 void X64Assembler::compareThreeWay(MachineType type, Reg to, Reg left, Reg right, int32_t ifUnordered) {
   const bool isFloating = lir::isFloating(type);
-  const Condition greater = isFloating && ifUnordered > 0 ? Condition::Above : Condition::Greater;
+  const ConditionCode greater = isFloating && ifUnordered > 0 ? ConditionCode::Above : ConditionCode::Greater;
   const x86::CondCode code = compare({greater, type, left, right});
   as.set(code, gp(to, 0));
   as.set(x86::reverseCond(code), gp(kScratch, 0));
@@ -292,24 +292,24 @@ void X64Assembler::compareThreeWay(MachineType type, Reg to, Reg left, Reg right
   narrow(JavaType::Byte, to, to);
 }
 
-void X64Assembler::emitJump(asmjit::InstId instruction, Label target) {
+void X64Assembler::emitJump(asmjit::InstId instruction, CodeLabel target) {
   if (jumps_.size() < isShortJump_.size() && isShortJump_[jumps_.size()]) as.short_();
   as.emit(instruction, of(target));
   jumps_.push_back({.end = offset(), .target = target});
 }
 
-void X64Assembler::jump(Label target) { emitJump(Id::kIdJmp, target); }
+void X64Assembler::jump(CodeLabel target) { emitJump(Id::kIdJmp, target); }
 
 void X64Assembler::jump(Reg target) { as.jmp(gp64(target)); }
 
-void X64Assembler::branch(const Comparison& comparison, Label target) {
-  if (!lir::isFloating(comparison.type) || comparison.condition > Condition::NotEqual) {
+void X64Assembler::branch(const Comparison& comparison, CodeLabel target) {
+  if (!lir::isFloating(comparison.type) || comparison.condition > ConditionCode::NotEqual) {
     emitJump(x86::Inst::jccFromCond(compare(comparison)), target);
     return;
   }
   as.emit(lir::is64Bit(comparison.type) ? Id::kIdUcomisd : Id::kIdUcomiss, xmm(comparison.left.reg),
           operand(comparison.type, comparison.right));
-  if (comparison.condition == Condition::NotEqual) {
+  if (comparison.condition == ConditionCode::NotEqual) {
     emitJump(Id::kIdJne, target);
     emitJump(Id::kIdJp, target);
     return;
@@ -320,7 +320,7 @@ void X64Assembler::branch(const Comparison& comparison, Label target) {
   as.bind(unordered);
 }
 
-void X64Assembler::jumpThroughTable(Reg index, std::span<const Label> targets) {
+void X64Assembler::jumpThroughTable(Reg index, std::span<const CodeLabel> targets) {
   as.lea(gp64(kScratch), x86::ptr(jumpTable(targets)));
   as.movsxd(gp64(index), mem({.base = kScratch, .index = index, .shift = 2}, 2));
   as.add(gp64(index), gp64(kScratch));

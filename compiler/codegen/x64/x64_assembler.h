@@ -24,18 +24,18 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
   void move(MachineType type, Reg to, Reg from) override;
   void loadConstant(MachineType type, Reg to, int64_t bits) override;
   void loadOop(Reg to, uint32_t index) override;
-  void loadLabel(Reg to, Label label) override;
+  void loadLabel(Reg to, CodeLabel label) override;
   void loadAddress(Reg to, Address address) override;
   void load(JavaType type, Reg to, Address from, MemoryOrder order) override;
   void store(JavaType type, Address to, Source from, MemoryOrder order) override;
   void copy(MachineType type, Address to, Address from) override;
   void increment(Address counter) override;
-  void branchIfByteIsZero(Address address, Label target) override;
+  void branchIfByteIsZero(Address address, CodeLabel target) override;
   void fence(MemoryOrder order) override;
   void compareAndExchange(JavaType type, Reg result, Address address, Reg expected, Reg value) override;
   void exchange(JavaType type, Reg result, Address address, Reg value) override;
   void fetchAndAdd(JavaType type, Reg result, Address address, Reg value) override;
-  void compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order, Label failed) override;
+  void compareAndSwap(Address address, Reg expected, Reg value, MemoryOrder order, CodeLabel failed) override;
   void binary(Op op, MachineType type, Reg to, Reg left, Source right) override;
   void unary(Op op, MachineType type, Reg to, Reg from) override;
   void multiplyAdd(Op op, MachineType type, Reg to, Reg left, Reg right, Reg addend) override;
@@ -52,10 +52,10 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
   void lanewise(const Lanes& lanes, Reg to, const VectorOperands& operands, Reg spare) override;
   void upperHalf(uint32_t size, Reg to, Reg from) override;
   void endVectors() override;
-  void jump(Label target) override;
+  void jump(CodeLabel target) override;
   void jump(Reg target) override;
-  void branch(const Comparison& comparison, Label target) override;
-  void jumpThroughTable(Reg index, std::span<const Label> targets) override;
+  void branch(const Comparison& comparison, CodeLabel target) override;
+  void jumpThroughTable(Reg index, std::span<const CodeLabel> targets) override;
   void call(Source target) override;
   void callStub(const void* stub) override;
   void jumpToStub(const void* stub) override;
@@ -67,7 +67,7 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
  private:
   struct Jump {
     uint32_t end;
-    Label target;
+    CodeLabel target;
   };
   // A conversion to an integer, whose result needs correcting if it is the smallest one.
   struct Saturation {
@@ -93,7 +93,7 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
   asmjit::Operand operand(MachineType type, const Source& source);
   Id floatingMove(bool isDouble) const;
 
-  void emitJump(asmjit::InstId instruction, Label target);
+  void emitJump(asmjit::InstId instruction, CodeLabel target);
   void emitStubReference(uint8_t opcode, const void* stub);
   void extend(JavaType type, Reg to, const asmjit::Operand& from);
   x86::CondCode compare(const Comparison& comparison);

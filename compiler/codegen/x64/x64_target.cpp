@@ -25,7 +25,7 @@ constexpr std::array kFloatingArguments{floatingRegister(0), floatingRegister(1)
                                         floatingRegister(3), floatingRegister(4), floatingRegister(5),
                                         floatingRegister(6), floatingRegister(7)};
 
-constexpr Target kTarget{
+constexpr TargetMachine kTarget{
     .allocatable = (RegisterSet::range(kRax, kThread) - RegisterSet{kRsp, kScratch, kHeapBase, kThread}) |
                    RegisterSet::range(floatingRegister(0), floatingRegister(14)),
     .preservedByC = RegisterSet{kRbx, kRbp} | RegisterSet::range(generalRegister(12), generalRegister(15)),
@@ -52,6 +52,6 @@ constexpr Target kTarget{
 }  // namespace
 }  // namespace x64
 
-const Target& hostTarget() { return x64::kTarget; }
+const TargetMachine& hostTarget() { return x64::kTarget; }
 
 }  // namespace demi::codegen

@@ -157,7 +157,7 @@ void X64Assembler::integerLanes(const Lanes& lanes, const VectorRegisters& r) {
   } else if (lanes.op == Op::Abs) {
     as.emit(lanewiseForms(Op::Abs)[type], r.to, r.a);
   } else if (lanes.op == Op::Compare) {
-    as.emit((lanes.condition == Condition::Equal ? kEqualLanes : kGreaterLanes)[type], r.to, r.a, r.b);
+    as.emit((lanes.condition == ConditionCode::Equal ? kEqualLanes : kGreaterLanes)[type], r.to, r.a, r.b);
   } else if (ir::isUnsigned(type) && (lanes.op == Op::Minimum || lanes.op == Op::Maximum)) {
     as.emit((lanes.op == Op::Minimum ? kUnsignedMinimum : kUnsignedMaximum)[type], r.to, r.a, r.b);
   } else {
@@ -230,8 +230,9 @@ void X64Assembler::floatingLanes(const Lanes& lanes, const VectorRegisters& r) {
       break;
     case Op::Compare: {
       const auto greater =
-          lanes.condition == Condition::Greater ? x86::VCmpImm::kGT_OQ : x86::VCmpImm::kGE_OQ;
-      as.emit(compare, r.to, r.a, r.b, lanes.condition == Condition::Equal ? x86::VCmpImm::kEQ_OQ : greater);
+          lanes.condition == ConditionCode::Greater ? x86::VCmpImm::kGT_OQ : x86::VCmpImm::kGE_OQ;
+      as.emit(compare, r.to, r.a, r.b,
+              lanes.condition == ConditionCode::Equal ? x86::VCmpImm::kEQ_OQ : greater);
       break;
     }
     case Op::Minimum:

@@ -29,7 +29,7 @@ bool hasWideForm(Bytecode bytecode) {
 
 }  // namespace
 
-CodeBuilder::Label InstructionAssembler::scanLabel() {
+CodeBuilder::BytecodeLabel InstructionAssembler::scanLabel() {
   const Token token = in_.word("a label");
   const auto [entry, isNew] = labels_.try_emplace(token.text);
   if (isNew) entry->second = {.label = code_.newLabel(), .firstMention = token.position};
@@ -39,7 +39,7 @@ CodeBuilder::Label InstructionAssembler::scanLabel() {
 bool InstructionAssembler::acceptLabelDefinition() {
   if (!in_.peek(1).is(":")) return false;
   const Token name = in_.peek();
-  const Label label = scanLabel();
+  const BytecodeLabel label = scanLabel();
   in_.expect(":");
   if (code_.positionOf(label))
     failAt(name.position, fmt::format("the label '{}' is defined twice", name.text));
@@ -96,7 +96,7 @@ void InstructionAssembler::scanOperands(Bytecode bytecode, bool isWide) {
       break;
     }
     case Branch: {
-      const Position position = in_.peek().position;
+      const SourcePosition position = in_.peek().position;
       shortBranches_.push_back({.bci = code_.position(), .target = scanLabel(), .position = position});
       code_.branch(bytecode, shortBranches_.back().target);
       break;
@@ -170,17 +170,17 @@ void InstructionAssembler::scanInvoke(Bytecode bytecode) {
   code_.raw().u2(index).u1(in_.integer<uint8_t>()).u1(0);
 }
 
-CodeBuilder::Label InstructionAssembler::scanDefault() {
+CodeBuilder::BytecodeLabel InstructionAssembler::scanDefault() {
   in_.expect(":");
   return scanLabel();
 }
 
 void InstructionAssembler::scanTableSwitch() {
-  const Position position = in_.lineStart();
+  const SourcePosition position = in_.lineStart();
   const int64_t low = in_.integer<int32_t>();
   const std::optional<int64_t> high =
       in_.atEndOfLine() ? std::nullopt : std::optional(in_.integer<int32_t>());
-  std::vector<Label> targets;
+  std::vector<BytecodeLabel> targets;
   for (in_.nextLineBefore("default"); !in_.accept("default"); in_.nextLineBefore("default")) {
     targets.push_back(scanLabel());
   }
@@ -193,7 +193,7 @@ void InstructionAssembler::scanTableSwitch() {
 }
 
 void InstructionAssembler::scanLookupSwitch() {
-  std::map<int32_t, Label> targets;
+  std::map<int32_t, BytecodeLabel> targets;
   for (in_.nextLineBefore("default"); !in_.accept("default"); in_.nextLineBefore("default")) {
     const auto key = in_.integer<int32_t>();
     in_.expect(":");

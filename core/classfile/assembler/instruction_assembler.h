@@ -10,7 +10,7 @@ namespace demi::assembler {
 // The instructions and labels of one method.
 class InstructionAssembler {
  public:
-  using Label = CodeBuilder::Label;
+  using BytecodeLabel = CodeBuilder::BytecodeLabel;
 
   InstructionAssembler(Scanner& in, ConstantPoolBuilder& pool, CodeBuilder& code)
       : in_(in), pool_(pool), code_(code) {}
@@ -18,20 +18,20 @@ class InstructionAssembler {
   // Takes "NAME:" if that comes next.
   bool acceptLabelDefinition();
   void scanInstruction();
-  Label scanLabel();
+  BytecodeLabel scanLabel();
 
   // Call it when the method ends, before any label's position is asked for.
   void checkLabels() const;
 
  private:
   struct NamedLabel {
-    Label label;
-    Position firstMention;
+    BytecodeLabel label;
+    SourcePosition firstMention;
   };
   struct ShortBranch {
     uint32_t bci;
-    Label target;
-    Position position;
+    BytecodeLabel target;
+    SourcePosition position;
   };
 
   void scanOperands(Bytecode bytecode, bool isWide);
@@ -41,7 +41,7 @@ class InstructionAssembler {
   void scanArrayType();
   void scanTableSwitch();
   void scanLookupSwitch();
-  Label scanDefault();
+  BytecodeLabel scanDefault();
 
   Scanner& in_;
   ConstantPoolBuilder& pool_;

@@ -49,7 +49,7 @@ class MethodAssembler {
   }
 
  private:
-  using Label = CodeBuilder::Label;
+  using BytecodeLabel = CodeBuilder::BytecodeLabel;
 
   struct Line {
     uint32_t bci;
@@ -59,18 +59,18 @@ class MethodAssembler {
     uint16_t local;
     uint16_t name;
     uint16_t type;
-    std::optional<Label> start;
-    std::optional<Label> end;
+    std::optional<BytecodeLabel> start;
+    std::optional<BytecodeLabel> end;
   };
   struct MapType {
     uint8_t tag;
     std::optional<uint16_t> classIndex;
-    std::optional<Label> allocation;
+    std::optional<BytecodeLabel> allocation;
   };
   struct StackMap {
-    Position position;
+    SourcePosition position;
     uint32_t bci;
-    std::optional<Label> label;
+    std::optional<BytecodeLabel> label;
     std::vector<MapType> locals;
     std::vector<MapType> stack;
   };
@@ -111,15 +111,15 @@ class MethodAssembler {
     }
   }
 
-  Label labelAfter(std::string_view word) {
+  BytecodeLabel labelAfter(std::string_view word) {
     in_.expect(word);
     return instructions_.scanLabel();
   }
 
   void scanCatch() {
     const std::string caught = in_.accept("all") ? "" : in_.className();
-    const Label start = labelAfter("from");
-    const Label end = labelAfter("to");
+    const BytecodeLabel start = labelAfter("from");
+    const BytecodeLabel end = labelAfter("to");
     code_.addHandler(start, end, labelAfter("using"), caught);
   }
 
@@ -176,7 +176,7 @@ class MethodAssembler {
     }
   }
 
-  uint32_t positionOr(std::optional<Label> label, uint32_t otherwise) const {
+  uint32_t positionOr(std::optional<BytecodeLabel> label, uint32_t otherwise) const {
     return label ? code_.boundPosition(*label) : otherwise;
   }
 

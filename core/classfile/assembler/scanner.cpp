@@ -77,7 +77,7 @@ std::optional<char16_t> takeEscape(std::u16string_view& text) {
   return parseWhole<uint16_t>(toUtf8(digits), isUnicode ? 16 : 8);
 }
 
-std::string decodeToken(std::string_view raw, Position position) {
+std::string decodeToken(std::string_view raw, SourcePosition position) {
   if (isAscii(raw) && !raw.contains('\\')) return std::string(raw);
   const std::u16string units = toUtf16(raw);
   if (toUtf8(units) != raw) failAt(position, "this is not UTF-8; save the file as UTF-8");
@@ -92,7 +92,7 @@ std::string decodeToken(std::string_view raw, Position position) {
   return toModifiedUtf8(decoded);
 }
 
-size_t tokenLength(std::string_view text, Position position) {
+size_t tokenLength(std::string_view text, SourcePosition position) {
   if (isPunctuation(text[0])) return 1;
   if (text[0] != '"' && text[0] != '\'') {
     return std::ranges::find_if(text, [](char c) { return isBlank(c) || isPunctuation(c); }) - text.begin();
@@ -113,7 +113,7 @@ void splitOwner(const Token& token, std::string_view path, MemberName& member) {
 
 }  // namespace
 
-void failAt(Position position, std::string_view message) {
+void failAt(SourcePosition position, std::string_view message) {
   throw AssemblyError(position.line, position.column, toUtf8(message));
 }
 
@@ -131,8 +131,8 @@ Scanner::Scanner(std::string_view source) : rest_(source), tokens_{{.kind = Toke
 void Scanner::scanLine(std::string_view line) {
   tokens_.clear();
   next_ = 0;
-  Position position{.line = ++line_};
-  Position end = position;
+  SourcePosition position{.line = ++line_};
+  SourcePosition end = position;
   // A semicolon within a word, as in a descriptor, starts no comment.
   while (!line.empty() && line[0] != ';') {
     const std::string_view raw = line.substr(0, isBlank(line[0]) ? 1 : tokenLength(line, position));

@@ -12,7 +12,7 @@
 
 namespace demi::assembler {
 
-struct Position {
+struct SourcePosition {
   uint32_t line = 1;
   uint32_t column = 1;
 };
@@ -22,7 +22,7 @@ struct Token {
 
   Kind kind;
   std::string text;  // modified UTF-8, with escapes replaced
-  Position position;
+  SourcePosition position;
 
   bool is(std::string_view word) const { return kind == Kind::Word && text == word; }
 };
@@ -36,7 +36,7 @@ std::optional<T> parseWhole(std::string_view text, Base... base) {
   return error == std::errc() && end == last ? std::optional(value) : std::nullopt;
 }
 
-[[noreturn]] void failAt(Position position, std::string_view message);
+[[noreturn]] void failAt(SourcePosition position, std::string_view message);
 // "expected WHAT, found TOKEN"
 [[noreturn]] void failExpecting(std::string_view what, const Token& found);
 
@@ -53,7 +53,7 @@ class Scanner {
 
   bool atEndOfLine() const { return peek().kind == Token::Kind::EndOfLine; }
   const Token& peek(size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
-  Position lineStart() const { return tokens_.front().position; }
+  SourcePosition lineStart() const { return tokens_.front().position; }
   bool accept(std::string_view word);
   void expect(std::string_view word);
   // Whether the line is ".end BLOCK", which is then taken.

@@ -33,8 +33,8 @@ void MethodContext::inlineSubroutines() {
   if (!code.originalBci.empty()) hold(code.bytecode.size() * kWorkingBytesPerBci);
 }
 
-Frame MethodContext::entryFrame() {
-  Frame frame;
+TypeFrame MethodContext::entryFrame() {
+  TypeFrame frame;
   frame.isThisUninitialized = isConstructor() && file.superIndex != 0;
   if (!method.access.isStatic()) {
     frame.locals.push_back(frame.isThisUninitialized ? kUninitializedThis : types.thisType());

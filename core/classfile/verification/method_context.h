@@ -15,7 +15,7 @@ struct BasicFrame {
   Types stack;
   bool isThisUninitialized = false;  // in a constructor that has yet to call another
 };
-using Frame = BasicFrame<std::vector<ValueType>>;
+using TypeFrame = BasicFrame<std::vector<ValueType>>;
 // A frame that is kept for the start of an instruction, in its method's arena.
 using KeptFrame = BasicFrame<std::span<ValueType>>;
 
@@ -45,7 +45,7 @@ class MethodContext : Pinned {
   Instruction originalInstruction() const { return {original.bytecode, originalBci()}; }
 
   void inlineSubroutines();
-  Frame entryFrame();
+  TypeFrame entryFrame();
   // What a handler finds on the stack.
   ValueType caughtType(const ExceptionHandler& handler);
 

@@ -318,7 +318,7 @@ void TypeFlow::checkProtected(uint16_t index, ValueType receiver) {
 void TypeFlow::invoke(const Instruction& instruction) {
   const uint16_t index = instruction.constantIndex();
   const auto [name, descriptor] = context_.pool.member(index);
-  const TypeSystem::Signature& signature = types_.signatureOf(descriptor);
+  const TypeSystem::MethodTypes& signature = types_.signatureOf(descriptor);
   for (size_t left = signature.parameters.size(); left > 0; --left) pop(signature.parameters[left - 1]);
 
   const Bytecode bytecode = instruction.bytecode();

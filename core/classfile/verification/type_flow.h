@@ -23,7 +23,7 @@ class TypeFlow : Pinned {
   void resumeFrom(const KeptFrame& kept);
 
   MethodContext& context() const { return context_; }
-  const Frame& frame() const { return frame_; }
+  const TypeFrame& frame() const { return frame_; }
 
  private:
   void flowToHandlers();
@@ -55,7 +55,7 @@ class TypeFlow : Pinned {
 
   MethodContext& context_;
   TypeSystem& types_;
-  Frame frame_;
+  TypeFrame frame_;
   std::vector<ValueType> caughtTypes_;  // by handler
   std::vector<uint8_t> startsTryRange_;
   // For each stretch of the code, the handlers that cover some of it.

@@ -78,9 +78,9 @@ ValueType TypeSystem::fieldTypeAt(uint16_t index) {
   return typeOfText(file_.pool.secondIndex(file_.pool.secondIndex(index)), false);
 }
 
-const TypeSystem::Signature& TypeSystem::signatureOf(std::string_view descriptor) {
+const TypeSystem::MethodTypes& TypeSystem::signatureOf(std::string_view descriptor) {
   const auto [entry, isNew] = signatures_.try_emplace(descriptor.data());
-  Signature& signature = entry->second;
+  MethodTypes& signature = entry->second;
   if (isNew) {
     const MethodDescriptor method(descriptor);
     for (const std::string_view parameter : method) signature.parameters.push_back(typeOf(parameter));

@@ -15,7 +15,7 @@ enum class Technique : uint8_t { StackMaps, Inference };
 // once, and the loader is asked each question once.
 class TypeSystem {
  public:
-  struct Signature {
+  struct MethodTypes {
     std::vector<ValueType> parameters;  // one each, whatever their size
     std::optional<ValueType> result;
   };
@@ -28,7 +28,7 @@ class TypeSystem {
   // Of a Field or Dynamic constant.
   ValueType fieldTypeAt(uint16_t index);
   // `descriptor` lies in the class file.
-  const Signature& signatureOf(std::string_view descriptor);
+  const MethodTypes& signatureOf(std::string_view descriptor);
 
   bool isAssignable(ValueType from, ValueType to);
   // The least that can be said of a value that has either type. It loads no class.
@@ -64,7 +64,7 @@ class TypeSystem {
   // By the index of a Utf8 constant, read as a class's name and as a descriptor. Top until then.
   std::vector<ValueType> classTypes_;
   std::vector<ValueType> descriptorTypes_;
-  std::unordered_map<const char*, Signature> signatures_;
+  std::unordered_map<const char*, MethodTypes> signatures_;
   // By the index of a member constant: for each question a bit for "asked", and above it the answer.
   std::vector<uint8_t> answers_;
 

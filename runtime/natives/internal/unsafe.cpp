@@ -94,7 +94,7 @@ void parkThread(JavaThread& thread, Ref /*unsafe*/, bool isAbsolute, int64_t tim
   if (thread.permit.tryTakePermit() || thread.isInterrupted(false) || time < 0) return;
   int64_t deadline = time == 0 ? kNoDeadline : deadlineAfter(time);
   if (isAbsolute) {
-    const int64_t millis = time - (wallClockNanos() / kNanosPerMilli);
+    const int64_t millis = time - wallClockMillis();
     if (millis <= 0) return;
     deadline = deadlineAfterMillis(millis);
   }

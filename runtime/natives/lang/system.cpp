@@ -23,7 +23,7 @@ void setIn(JavaThread& thread, const Handle& stream) { setStandardStream(thread,
 void setOut(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "out", stream); }
 void setErr(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "err", stream); }
 
-int64_t currentTimeMillis(JavaThread& /*thread*/) { return wallClockNanos() / kNanosPerMilli; }
+int64_t currentTimeMillis(JavaThread& /*thread*/) { return wallClockMillis(); }
 int64_t nanoTime(JavaThread& /*thread*/) { return monotonicNanos(); }
 
 int32_t identityHashCode(JavaThread& thread, Ref object) {

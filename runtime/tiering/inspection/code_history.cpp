@@ -58,7 +58,7 @@ void CodeHistory::end(const CompileId& id, Outcome outcome, std::string_view rea
 
 bool CodeHistory::isFull() const {
   constexpr size_t kMostBytes = 64 * kMB;
-  constexpr size_t kBytesOfSample = 2 * sizeof(Occupancy);
+  constexpr size_t kBytesOfSample = 2 * sizeof(OccupancySample);
   return recordedBytes_ + (occupancy_.size() * kBytesOfSample) > kMostBytes;
 }
 
@@ -92,7 +92,7 @@ void CodeHistory::deoptimize(const CompileId& id, const std::string& method, uin
 
 // One sample to a millisecond, which is the last in it.
 void CodeHistory::sampleOccupancy() {
-  Occupancy sample{.at = log_.uptimeNanos()};
+  OccupancySample sample{.at = log_.uptimeNanos()};
   for (const CodeCache::HeapUsage& heap : cache_.heaps()) sample.usedByHeap.push_back(heap.used);
   if (!occupancy_.empty() && occupancy_.back().at / kNanosPerMilli == sample.at / kNanosPerMilli)
     occupancy_.pop_back();

@@ -59,7 +59,7 @@ class CodeHistory {
   void writeReport(std::span<const PauseRecord> pauses);
 
  private:
-  struct Occupancy {
+  struct OccupancySample {
     int64_t at;
     std::vector<size_t> usedByHeap;
   };
@@ -71,7 +71,7 @@ class CodeHistory {
   std::string path_;
   bool isPage_;
   std::vector<Record> records_;  // by number
-  std::vector<Occupancy> occupancy_;
+  std::vector<OccupancySample> occupancy_;
   size_t recordedBytes_ = 0;  // roughly, without the occupancy
 };
 

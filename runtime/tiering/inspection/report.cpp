@@ -26,7 +26,7 @@ double reportedMillis(Nanos nanos) {
 
 // What is in the cache at the end.
 struct CacheContents {
-  struct Block {
+  struct HeapBlock {
     size_t start;
     size_t size;
     uint32_t compilation;  // 0 for a stub
@@ -35,7 +35,7 @@ struct CacheContents {
 
   explicit CacheContents(const CodeCache& cache) {
     cache.forEachBlob([&](const CodeBlob& blob) {
-      Block& block = blocks.emplace_back();
+      HeapBlock& block = blocks.emplace_back();
       block.start = static_cast<size_t>(blob.entry() - cache.start()) - blob.section(Section::Header).size();
       block.size = alignUp(blob.size(), CodeBlob::kAlignment);
       if (!blob.isNMethod()) {
@@ -49,7 +49,7 @@ struct CacheContents {
   }
 
   void write(JsonWriter& json) const {
-    json.key("blocks").objects(blocks, [&](const Block& block) {
+    json.key("blocks").objects(blocks, [&](const HeapBlock& block) {
       json.member("start", block.start);
       json.member("size", block.size);
       if (block.stubs == nullptr) return json.member("compilation", block.compilation);
@@ -63,7 +63,7 @@ struct CacheContents {
     streams.write(json.key("streams"));
   }
 
-  std::vector<Block> blocks;
+  std::vector<HeapBlock> blocks;
   StreamFigures streams;
 };
 
@@ -123,7 +123,7 @@ void CodeHistory::writeHeaps(JsonWriter& json) const {
     json.member("used", heap.used);
     json.member("maxUsed", heap.maxUsed);
   });
-  json.key("occupancy").objects(occupancy_, [&](const Occupancy& sample) {
+  json.key("occupancy").objects(occupancy_, [&](const OccupancySample& sample) {
     json.member("atMs", reportedMillis(sample.at));
     json.key("used").array(sample.usedByHeap, [&](size_t bytes) { json.value(bytes); });
   });

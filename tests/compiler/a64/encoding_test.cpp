@@ -18,10 +18,10 @@ constexpr Reg f1 = lir::floatingRegister(1);
 constexpr Reg f2 = lir::floatingRegister(2);
 constexpr Address kAtR1{.base = r1};
 
-std::string listing(FunctionRef<void(Assembler&, Label)> body, bool hasAtomics = true,
+std::string listing(FunctionRef<void(Assembler&, CodeLabel)> body, bool hasAtomics = true,
                     Reach reach = Reach::Near) {
   A64Assembler as(hasAtomics, reach);
-  const Label start = as.newLabel();
+  const CodeLabel start = as.newLabel();
   as.bind(start);
   body(as, start);
   const uint32_t size = as.offset();
@@ -29,8 +29,8 @@ std::string listing(FunctionRef<void(Assembler&, Label)> body, bool hasAtomics =
   return disassemble(std::span<const uint8_t>(as.takeCode().bytes).first(size));
 }
 
-#define EMITS(expected, code, ...)                                                                       \
-  CHECK(listing([](Assembler& as, [[maybe_unused]] Label start) { code; } __VA_OPT__(, ) __VA_ARGS__) == \
+#define EMITS(expected, code, ...)                                                                           \
+  CHECK(listing([](Assembler& as, [[maybe_unused]] CodeLabel start) { code; } __VA_OPT__(, ) __VA_ARGS__) == \
         (expected))
 
 Source modified(Reg reg, Op modifier, int64_t amount) {
@@ -201,7 +201,7 @@ TEST_CASE("AArch64 arithmetic") {
 }
 
 TEST_CASE("AArch64 comparisons and control") {
-  using enum Condition;
+  using enum ConditionCode;
   EMITS("cmp w1, #0x5; cset w0, cc; cmn x1, #0x5; csel x0, x2, x3, lt; tst w1, #0xf0; cset w0, eq; "
         "tst x1, x2; cset w0, ne",
         as.setIf({Below, Int32, r1, 5}, r0); as.select({Less, Int64, r1, -5}, Int64, r0, r2, r3);

@@ -1,4 +1,4 @@
-#include "compiler/frontend/activation.h"
+#include "compiler/frontend/parser_frame.h"
 
 #include <algorithm>
 
@@ -8,10 +8,10 @@
 
 namespace demi::ir {
 
-Activation::Activation(Emitter& emitter, Method& running, Activation* inlinedInto,
-                       std::optional<uint32_t> osrBci)
-    : emit(emitter),
-      compilation(emitter.compilation),
+ParserFrame::ParserFrame(GraphBuilder& builder, Method& running, ParserFrame* inlinedInto,
+                         std::optional<uint32_t> osrBci)
+    : emit(builder),
+      compilation(builder.compilation),
       method(running),
       holder(*running.holder),
       code(running.body().code),
@@ -37,35 +37,35 @@ Activation::Activation(Emitter& emitter, Method& running, Activation* inlinedInt
   }
 }
 
-void Activation::beginBlock(uint32_t start) {
+void ParserFrame::beginBlock(uint32_t start) {
   isCovered_ = !code.handlers.empty() && outline.flow().catcherOf(outline.flow().blockAt(start));
   beginInstruction(start);
 }
 
-void Activation::beginInstruction(uint32_t at) {
+void ParserFrame::beginInstruction(uint32_t at) {
   bci_ = at;
   operandsBefore_ = operands_;
   stateBefore_ = nullptr;
 }
 
-void Activation::setLocal(uint32_t index, Node* value) {
+void ParserFrame::setLocal(uint32_t index, Node* value) {
   slots_[index] = value;
   if (slotsOf(value->type) == 2) slots_[index + 1] = nullptr;
 }
 
-void Activation::push(Node* value) {
+void ParserFrame::push(Node* value) {
   if (value == nullptr) return;
   pushSlot(value);
   if (slotsOf(value->type) == 2) pushSlot(nullptr);
 }
 
-Node* Activation::pop(Type type) {
+Node* ParserFrame::pop(Type type) {
   operands_ -= slotsOf(type);
   Node* value = slots_[localCount_ + operands_];
   return type == Type::Reference ? emit.known(value) : value;
 }
 
-std::span<Node*> Activation::valuesAt(uint32_t target) {
+std::span<Node*> ParserFrame::valuesAt(uint32_t target) {
   const LocalSet live = outline.liveBefore(target);
   const std::span values = scratch_.first(localCount_ + operands_);
   for (uint32_t i = 0; i < values.size(); ++i) {
@@ -74,12 +74,12 @@ std::span<Node*> Activation::valuesAt(uint32_t target) {
   return values;
 }
 
-void Activation::setValues(std::span<Node* const> values) {
+void ParserFrame::setValues(std::span<Node* const> values) {
   std::ranges::copy(values, slots_.begin());
   operands_ = static_cast<uint32_t>(values.size()) - localCount_;
 }
 
-FrameState* Activation::makeState(uint32_t at, Resume resume, uint32_t operands) {
+FrameState* ParserFrame::makeState(uint32_t at, Resume resume, uint32_t operands) {
   const LocalSet live = outline.liveBefore(at);
   const auto isKept = [&](uint32_t local) { return local >= code.maxLocals || live.contains(local); };
   uint32_t locals = localCount_;
@@ -101,7 +101,7 @@ FrameState* Activation::makeState(uint32_t at, Resume resume, uint32_t operands)
   return emit.graph.arena.make<FrameState>(callerState_, &method, at, resume, locals, values, needed);
 }
 
-std::span<const uint16_t> Activation::localsNeededByHandlerAt(uint32_t at) {
+std::span<const uint16_t> ParserFrame::localsNeededByHandlerAt(uint32_t at) {
   if (code.handlers.empty() || !compilation.isOptimizing() || at == code.bytecode.size()) return {};
   const uint32_t block = outline.flow().blockAt(at);
   if (std::exchange(neededInBlock_, block) == block) return neededByHandler_;
@@ -120,30 +120,30 @@ std::span<const uint16_t> Activation::localsNeededByHandlerAt(uint32_t at) {
   return neededByHandler_ = entry->second;
 }
 
-FrameState* Activation::stateBefore() {
+FrameState* ParserFrame::stateBefore() {
   if (stateBefore_ == nullptr) stateBefore_ = makeState(bci_, Resume::Reexecute, operandsBefore_);
   return stateBefore_;
 }
 
-FrameState* Activation::stateAfter() { return makeState(bci_, Resume::After, operands_); }
+FrameState* ParserFrame::stateAfter() { return makeState(bci_, Resume::After, operands_); }
 
-FrameState* Activation::stateAt(uint32_t target) { return makeState(target, Resume::Reexecute, operands_); }
+FrameState* ParserFrame::stateAt(uint32_t target) { return makeState(target, Resume::Reexecute, operands_); }
 
-Node* Activation::guess(const Test& test, DeoptReason reason) {
+Node* ParserFrame::guess(const Test& test, DeoptReason reason) {
   return emit.guard(test, {.reason = reason, .action = DeoptAction::Invalidate},
                     [&] { return stateBefore(); });
 }
 
-Node* Activation::insist(const Test& test, DeoptReason reason) {
+Node* ParserFrame::insist(const Test& test, DeoptReason reason) {
   return emit.guard(test, {.reason = reason, .action = DeoptAction::Interpret},
                     [&] { return stateBefore(); });
 }
 
 // The interpreter throws for a check that has never failed before. One that has gets code that throws.
-Node* Activation::check(const Test& test, DeoptReason reason, Node* culprit, Node* number) {
+Node* ParserFrame::check(const Test& test, DeoptReason reason, Node* culprit, Node* number) {
   if (mayGuess(reason)) return guess(test, reason);
   if (!Compilation::hasTrapped(method, bci_, reason)) return insist(test, reason);
-  const Fork outcome = emit.fork(test, 1 - Emitter::kRare);
+  const Fork outcome = emit.fork(test, 1 - GraphBuilder::kRare);
   if (emit.enter(outcome.ifFalse)) {
     throwException(emit.callRuntime(
         RuntimeEntry::NewException, Type::Reference,
@@ -155,7 +155,7 @@ Node* Activation::check(const Test& test, DeoptReason reason, Node* culprit, Nod
   return nullptr;
 }
 
-Node* Activation::nonNull(Node* object) {
+Node* ParserFrame::nonNull(Node* object) {
   object = emit.known(object);
   if (object->facts.isNonNull) return object;
   Node* proof = check(!emit.isNull(object), DeoptReason::NullCheck);
@@ -163,7 +163,7 @@ Node* Activation::nonNull(Node* object) {
   return object->facts.isNonNull ? object : emit.refine(object, {.isNonNull = true}, proof);
 }
 
-void Activation::awaitInterpreter() {
+void ParserFrame::awaitInterpreter() {
   // If that has happened before, it failed there too, and always will.
   const bool isHopeless = Compilation::hasTrapped(method, bci_, DeoptReason::Unresolved);
   emit.deoptimize({.reason = DeoptReason::Unresolved,
@@ -171,14 +171,14 @@ void Activation::awaitInterpreter() {
                   stateBefore());
 }
 
-Node* Activation::resolveAtRunTime() {
+Node* ParserFrame::resolveAtRunTime() {
   if (mayGuess(DeoptReason::Unresolved)) awaitInterpreter();
   if (emit.isDead()) return emit.graph.longConstant(0);
   Node* cell = emit.graph.pointer(&compilation.host.cellAt(method, bci_));
   Node* value =
       emit.load(rawAccess(JavaType::Long, offsetof(ResolutionCell, value), MemoryOrder::Acquire), cell);
-  Label done;
-  const Fork filled = emit.fork(emit.isNonZero(value), 1 - Emitter::kRare);
+  JoinPoint done;
+  const Fork filled = emit.fork(emit.isNonZero(value), 1 - GraphBuilder::kRare);
   emit.enter(filled.ifTrue);
   emit.jump(done, {value});
   emit.enter(filled.ifFalse);
@@ -186,18 +186,18 @@ Node* Activation::resolveAtRunTime() {
   return emit.bindValue(done, Type::Long);
 }
 
-void Activation::pollIfDue(int64_t work) {
+void ParserFrame::pollIfDue(int64_t work) {
   Node* node = emit.graph.newNode(Op::PollIfDue, Type::Void);
   node->bits = work;
   node->state = stateBefore();
   emit.add(node);
 }
 
-bool Activation::needsLandingPad() const {
+bool ParserFrame::needsLandingPad() const {
   return isCovered_ || method.access.isSynchronized() || (caller != nullptr && caller->needsLandingPad());
 }
 
-void Activation::throwException(Node* exception) {
+void ParserFrame::throwException(Node* exception) {
   if (!isCovered_) {
     emit.jump(unwinding, {exception});
     return;
@@ -209,12 +209,12 @@ void Activation::throwException(Node* exception) {
 }
 
 // A static method runs only once its class is initialized, or in the thread that is initializing it.
-bool Activation::isInitialized(const Class& type) const {
+bool ParserFrame::isInitialized(const Class& type) const {
   return type.isInitialized() || (&type == &holder && method.isStatic()) ||
          (caller != nullptr && caller->isInitialized(type));
 }
 
-const TypeProfile* Activation::profileType(Node* object) {
+const TypeProfile* ParserFrame::profileType(Node* object) {
   if (profileToFill != nullptr) {
     Node* node = emit.graph.newNode(Op::ProfileType, Type::Void, {object});
     node->types = &profileToFill->typesAt(bci_);

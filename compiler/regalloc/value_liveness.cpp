@@ -1,4 +1,4 @@
-#include "compiler/regalloc/liveness.h"
+#include "compiler/regalloc/value_liveness.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ Buckets<BlockId> findReaders(const Program& program) {
     }
   };
   for (BlockId id = 0; id < program.blocks.size(); ++id) {
-    const Block& block = program.blocks[id];
+    const MachineBlock& block = program.blocks[id];
     for (Position at = block.instructions.begin; at < block.instructions.end; ++at) {
       for (const Operand& operand : program.operandsAt(at)) {
         if (isRead(operand.role)) read(operand.value, id);
@@ -34,7 +34,7 @@ Buckets<BlockId> findReaders(const Program& program) {
 
 }  // namespace
 
-bool Liveness::compute(Program& program) {
+bool ValueLiveness::compute(Program& program) {
   if (!findLiveIn(program)) return false;
   pressure_.resize(program.blocks.size());
   isUsedPhi_.resize(program.values.size());
@@ -49,11 +49,11 @@ bool Liveness::compute(Program& program) {
   return true;
 }
 
-bool Liveness::isLiveIn(BlockId block, ValueId value) const {
+bool ValueLiveness::isLiveIn(BlockId block, ValueId value) const {
   return std::ranges::binary_search(liveIn_[block], value);
 }
 
-bool Liveness::findLiveIn(const Program& program) {
+bool ValueLiveness::findLiveIn(const Program& program) {
   const Buckets<BlockId> readers = findReaders(program);
   std::vector<ValueId> lastVisitor(program.blocks.size(), kNoValue);
   std::vector<BlockId> work;
@@ -76,7 +76,7 @@ bool Liveness::findLiveIn(const Program& program) {
   return true;
 }
 
-void Liveness::findLastUses(Program& program, BlockId block) {
+void ValueLiveness::findLastUses(Program& program, BlockId block) {
   std::array<uint32_t, 2> alive{};
   std::array<uint32_t, 2>& most = pressure_[block];
   // Returns whether the value was dead. A block's own constants come and go, so they add no pressure.
@@ -97,7 +97,7 @@ void Liveness::findLastUses(Program& program, BlockId block) {
     }
   }
 
-  const Range instructions = program.blocks[block].instructions;
+  const IndexRange instructions = program.blocks[block].instructions;
   for (Position at = instructions.end; at-- > instructions.begin;) {
     const std::span<Operand> operands = program.operandsAt(at);
     // Late readers come first, so that a value that is read both early and late dies late.

@@ -5,8 +5,8 @@
 
 namespace demi::ir {
 
-// A place that control has yet to get to, and the values that it brings along.
-struct Label {
+// A block that several paths jump to, and the values that they bring: phis, where the paths differ.
+struct JoinPoint {
   Block* block = nullptr;
   std::span<Node*> values;
 };
@@ -19,13 +19,13 @@ struct Fork {
 
 // Appends nodes to the graph, folding and numbering them on the way.
 //
-// Once control cannot get here, as after a guard that always fails, the emitter is dead: it still returns
+// Once control cannot get here, as after a guard that always fails, the builder is dead: it still returns
 // nodes, so that its callers need not check, but they never enter the graph.
-class Emitter : Pinned {
+class GraphBuilder : Pinned {
  public:
   static constexpr float kRare = 1e-4F;
 
-  explicit Emitter(Compilation& owner);
+  explicit GraphBuilder(Compilation& owner);
 
   Compilation& compilation;
   Graph& graph;
@@ -49,9 +49,11 @@ class Emitter : Pinned {
   Node* compare(const Test& test);
   Node* select(const Test& test, Node* ifTrue, Node* ifFalse);
   Node* intConstant(int32_t value) { return graph.intConstant(value); }
-  Test isNull(Node* object) { return {.condition = Condition::Equal, .a = known(object), .b = graph.null()}; }
+  Test isNull(Node* object) {
+    return {.condition = ConditionCode::Equal, .a = known(object), .b = graph.null()};
+  }
   Test isNonZero(Node* value) {
-    return {.condition = Condition::NotEqual, .a = value, .b = graph.constant(value->type, 0)};
+    return {.condition = ConditionCode::NotEqual, .a = value, .b = graph.constant(value->type, 0)};
   }
 
   Node* access(Op op, const Access& access, std::initializer_list<Node*> inputs, ReferenceFacts facts = {});
@@ -87,24 +89,24 @@ class Emitter : Pinned {
   Node* guard(Test test, Trap trap, FunctionRef<FrameState*()> state);
   void deoptimize(Trap trap, FrameState* state);
 
-  // All of these end the block, and leave the emitter dead until it enters another.
+  // All of these end the block, and leave the builder dead until it enters another.
   void end(Node* last);
   Fork fork(Test test, float probability);
   Block* newSuccessorOf(Block* block, float probability);
-  void jump(Label& label, std::span<Node* const> values);
-  void jump(Label& label, std::initializer_list<Node*> values = {}) {
-    jump(label, std::span(values.begin(), values.size()));
+  void jump(JoinPoint& join, std::span<Node* const> values);
+  void jump(JoinPoint& join, std::initializer_list<Node*> values = {}) {
+    jump(join, std::span(values.begin(), values.size()));
   }
   // To a loop's header, whose values are phis where they may change.
-  void jumpBack(const Label& header, std::span<Node* const> values);
+  void jumpBack(const JoinPoint& header, std::span<Node* const> values);
 
   // These return whether control can get there.
   bool enter(Block* block);
-  bool bind(Label& label);
-  // The label's one value.
-  Node* bindValue(Label& label, Type type);
+  bool bind(JoinPoint& join);
+  // The one value that the paths bring.
+  Node* bindValue(JoinPoint& join, Type type);
   // Enters a new block, at which the values for which `mayChange` holds become phis.
-  Label beginLoop(std::span<Node* const> values, FunctionRef<bool(uint32_t)> mayChange, Block* dominator);
+  JoinPoint beginLoop(std::span<Node* const> values, FunctionRef<bool(uint32_t)> mayChange, Block* dominator);
 
   // Counts the slots of frame states and merges, which is where a huge method's cost can hide.
   void charge(size_t slots);

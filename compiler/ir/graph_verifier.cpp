@@ -1,4 +1,4 @@
-#include "compiler/ir/verifier.h"
+#include "compiler/ir/graph_verifier.h"
 
 #include <fmt/core.h>
 
@@ -61,7 +61,7 @@ class GraphVerifier {
       case Op::Call: return count == 2;
       case Op::Switch:
         return std::ranges::all_of(block_->last->cases,
-                                   [&](SwitchCase each) { return each.successor < count; });
+                                   [&](SwitchArm each) { return each.successor < count; });
       default: return block_->last->has(kEnds) && count == 0;
     }
   }

@@ -1,4 +1,4 @@
-#include "compiler/codegen/frame.h"
+#include "compiler/codegen/frame_layout.h"
 
 #include "compiler/codegen/calling_convention.h"
 #include "compiler/codegen/lowered_method.h"
@@ -11,7 +11,7 @@ constexpr uint32_t kWordsOfVector = ir::kLargestVector / kWordSize;
 
 }  // namespace
 
-Frame::Frame(const LoweredMethod& method)
+FrameLayout::FrameLayout(const LoweredMethod& method)
     : firstArea_(method.outgoingWords),
       firstSpill_(firstArea_ + method.areaWords),
       firstWideSpill_(firstSpill_ + method.program.spillWords) {
@@ -20,7 +20,7 @@ Frame::Frame(const LoweredMethod& method)
   size_ = exists_ ? alignUp((words + 1) * kWordSize, kStackAlignment) : hostTarget().pushedByCall;
 }
 
-uint32_t Frame::wordOf(Place place) const {
+uint32_t FrameLayout::wordOf(Place place) const {
   DEMI_ASSERT(place.isOnStack());
   if (place.is(Place::Kind::Outgoing)) return place.index();
   if (place.is(Place::Kind::WideSpill)) return firstWideSpill_ + (place.index() * kWordsOfVector);

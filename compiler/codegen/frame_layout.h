@@ -9,12 +9,12 @@ struct LoweredMethod;
 
 // A frame, from its stack pointer up: outgoing arguments, areas, spill words, spilled vectors, padding and
 // the return address.
-class Frame {
+class FrameLayout {
  public:
   // The runtime leaves room for a few of these below the stack's limit, so that not all code need check.
   static constexpr uint32_t kMaxSize = 16 * kKB;
 
-  explicit Frame(const LoweredMethod& method);
+  explicit FrameLayout(const LoweredMethod& method);
 
   // Code that calls nothing and spills nothing does without.
   bool exists() const { return exists_; }

@@ -5,7 +5,7 @@
 
 #include "compiler/codegen/assembler.h"
 #include "compiler/codegen/cpu.h"
-#include "compiler/codegen/frame.h"
+#include "compiler/codegen/frame_layout.h"
 #include "compiler/codegen/lowered_method.h"
 #include "compiler/codegen/target.h"
 
@@ -30,9 +30,9 @@ class OopTable {
 };
 
 // What emitting a method draws on.
-struct EmitterContext {
+struct CodeEmitterContext {
   const LoweredMethod& method;
-  const Frame& frame;
+  const FrameLayout& frame;
   const BlockLayout& layout;
   const Cpu& cpu;
   const Stubs& stubs;
@@ -46,22 +46,22 @@ struct EmitterContext {
 struct EmittedSite {
   uint32_t pc = 0;
   lir::Position position = 0;
-  std::optional<Label> landingPad;
+  std::optional<CodeLabel> landingPad;
   uint32_t trap = 0;
 };
 
 // Runs the instructions' closures, and offers them what is written once for every CPU.
-class Emitter {
+class CodeEmitter {
  public:
-  Emitter(const EmitterContext& context, Assembler& assembler) : context_(context), as_(assembler) {}
+  CodeEmitter(const CodeEmitterContext& context, Assembler& assembler) : context_(context), as_(assembler) {}
 
   // Returns the size of the code without its slow paths and data.
   uint32_t emitMethod();
   std::span<const EmittedSite> sites() const { return sites_; }
 
   Assembler& as() const { return as_; }
-  const Target& target() const { return target_; }
-  const Frame& frame() const { return context_.frame; }
+  const TargetMachine& target() const { return target_; }
+  const FrameLayout& frame() const { return context_.frame; }
   const Stubs& stubs() const { return context_.stubs; }
   const HeapAccess& heap() const { return context_.heap; }
 
@@ -78,7 +78,7 @@ class Emitter {
   void decode(Reg to, Reg reference) { as_.loadAddress(to, target_.inObject(reference, 0)); }
   void encode(Reg address);
 
-  Label successor(uint32_t index) const;
+  CodeLabel successor(uint32_t index) const;
 
   // Finishes a block that has one way on.
   void jumpToSuccessor();
@@ -88,11 +88,13 @@ class Emitter {
 
   // The label of code that is emitted after all blocks, as part of the current instruction.
   template <class Closure>
-  Label defer(const Closure& closure) {
-    return deferred_.emplace_back(Deferred{as_.newLabel(), position_, Action(context_.arena, closure)}).label;
+  CodeLabel defer(const Closure& closure) {
+    return deferred_.emplace_back(Deferred{as_.newLabel(), position_, EmitAction(context_.arena, closure)})
+        .label;
   }
   // A slow path that calls `entry`, puts the reference that it returns in `result`, and goes to `done`.
-  Label deferRuntimeCall(RuntimeEntry entry, std::initializer_list<Source> arguments, Reg result, Label done);
+  CodeLabel deferRuntimeCall(RuntimeEntry entry, std::initializer_list<Source> arguments, Reg result,
+                             CodeLabel done);
   // The arguments are in the outgoing words.
   void callRuntime(RuntimeEntry entry, MachineType type, Reg result);
   // For the call that has just been emitted.
@@ -100,32 +102,32 @@ class Emitter {
 
  private:
   struct Deferred {
-    Label label;
+    CodeLabel label;
     lir::Position position;
-    Action action;
+    EmitAction action;
   };
 
   Place placeOf(Reg standIn) const {
     return context_.method.program.operandsAt(position_)[operandOf(standIn)].place;
   }
   Address addressOf(Place place) const { return stackWord(frame().wordOf(place)); }
-  void emitInstructions(lir::Range instructions);
+  void emitInstructions(lir::IndexRange instructions);
   // Jumps, unless that comes next anyway.
-  void continueAt(Label label);
+  void continueAt(CodeLabel label);
   void emitMove(const lir::Move& move);
   void emitConstantMove(const lir::Move& move);
   void emitVectorMove(Place from, Place to);
   void forEachDecoded(FunctionRef<void(Reg)> convert);
 
-  const EmitterContext& context_;
+  const CodeEmitterContext& context_;
   Assembler& as_;
-  const Target& target_ = hostTarget();
-  std::vector<Label> labels_;  // by block
+  const TargetMachine& target_ = hostTarget();
+  std::vector<CodeLabel> labels_;  // by block
   std::vector<Deferred> deferred_;
   std::vector<EmittedSite> sites_;
   lir::BlockId block_ = 0;
   lir::Position position_ = 0;
-  std::optional<Label> nextBlock_;
+  std::optional<CodeLabel> nextBlock_;
 };
 
 }  // namespace demi::codegen

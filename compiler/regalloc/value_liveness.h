@@ -9,7 +9,7 @@ namespace demi::lir {
 
 // Which values are alive where. It follows each value back from its uses to its definition, so the work is
 // proportional to the answer, and irreducible loops need no care.
-class Liveness {
+class ValueLiveness {
  public:
   // Also sets Operand::isLast. Returns false if the program is beyond the limit.
   bool compute(Program& program);

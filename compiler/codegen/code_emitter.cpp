@@ -1,4 +1,4 @@
-#include "compiler/codegen/emitter.h"
+#include "compiler/codegen/code_emitter.h"
 
 #include "compiler/codegen/block_layout.h"
 #include "compiler/codegen/stubs.h"
@@ -12,7 +12,7 @@ uint32_t OopTable::indexOf(const Ref* object) {
   return found->second;
 }
 
-uint32_t Emitter::emitMethod() {
+uint32_t CodeEmitter::emitMethod() {
   const BlockLayout& layout = context_.layout;
   labels_.resize(layout.destination.size());
   for (const lir::BlockId block : layout.order) labels_[block] = as_.newLabel();
@@ -35,7 +35,7 @@ uint32_t Emitter::emitMethod() {
   return size;
 }
 
-void Emitter::emitInstructions(lir::Range instructions) {
+void CodeEmitter::emitInstructions(lir::IndexRange instructions) {
   const lir::Program& program = context_.method.program;
   for (lir::Position at = instructions.begin; at < instructions.end; ++at) {
     position_ = at;
@@ -46,7 +46,7 @@ void Emitter::emitInstructions(lir::Range instructions) {
 }
 
 // Scratch may be holding a value from a cycle of moves.
-void Emitter::emitMove(const lir::Move& move) {
+void CodeEmitter::emitMove(const lir::Move& move) {
   const auto& [from, to, type] = move;
   if (from.is(Place::Kind::Constant)) {
     emitConstantMove(move);
@@ -66,7 +66,7 @@ void Emitter::emitMove(const lir::Move& move) {
 }
 
 // A constant is part of no cycle, and its move comes before any is broken, so scratch is free.
-void Emitter::emitConstantMove(const lir::Move& move) {
+void CodeEmitter::emitConstantMove(const lir::Move& move) {
   const auto& [bits, object] = context_.method.constants[move.from.index()];
   const Reg reg = move.to.isRegister() ? move.to.reg() : target_.scratch;
   if (object != nullptr) {
@@ -79,7 +79,7 @@ void Emitter::emitConstantMove(const lir::Move& move) {
   }
 }
 
-void Emitter::emitVectorMove(Place from, Place to) {
+void CodeEmitter::emitVectorMove(Place from, Place to) {
   const uint32_t size = context_.cpu.vectorSize();
   if (from.isRegister() && to.isRegister()) {
     as_.moveVector(to.reg(), from.reg());
@@ -93,14 +93,14 @@ void Emitter::emitVectorMove(Place from, Place to) {
   }
 }
 
-Address Emitter::operator()(const Address& address) const {
+Address CodeEmitter::operator()(const Address& address) const {
   Address real = address;
   real.base = (*this)(address.base);
   real.index = (*this)(address.index);
   return real;
 }
 
-Source Emitter::operator()(const Source& source) const {
+Source CodeEmitter::operator()(const Source& source) const {
   if (source.isMemory()) return (*this)(source.address);
   if (!isStandIn(source.reg)) return source;
   const Place place = placeOf(source.reg);
@@ -110,37 +110,37 @@ Source Emitter::operator()(const Source& source) const {
   return real;
 }
 
-Comparison Emitter::operator()(const Comparison& comparison) const {
+Comparison CodeEmitter::operator()(const Comparison& comparison) const {
   Comparison real = comparison;
   real.left = (*this)(comparison.left);
   real.right = (*this)(comparison.right);
   return real;
 }
 
-Address Emitter::inTable(const void* table, Reg index, uint8_t shift) const {
+Address CodeEmitter::inTable(const void* table, Reg index, uint8_t shift) const {
   const ptrdiff_t distance = static_cast<const std::byte*>(table) - heap().base;
   DEMI_CHECK(std::in_range<int32_t>(distance));
   return {.base = target_.heapBase, .offset = static_cast<int32_t>(distance), .index = index, .shift = shift};
 }
 
-void Emitter::encode(Reg address) {
+void CodeEmitter::encode(Reg address) {
   as_.binary(Op::Subtract, MachineType::Int64, address, address, target_.heapBase);
   as_.binary(Op::ShiftRightUnsigned, MachineType::Int64, address, address, kObjectAlignmentShift);
 }
 
-Label Emitter::successor(uint32_t index) const {
+CodeLabel CodeEmitter::successor(uint32_t index) const {
   return labels_[context_.layout.destination[context_.method.program.successorsOf(block_)[index]]];
 }
 
-void Emitter::continueAt(Label label) {
+void CodeEmitter::continueAt(CodeLabel label) {
   if (label != nextBlock_) as_.jump(label);
 }
 
 // A bare return is hardly longer than a jump to it.
-void Emitter::jumpToSuccessor() {
+void CodeEmitter::jumpToSuccessor() {
   const LoweredMethod& method = context_.method;
   const lir::BlockId next = context_.layout.destination[method.program.successorsOf(block_)[0]];
-  const lir::Range instructions = method.program.blocks[next].instructions;
+  const lir::IndexRange instructions = method.program.blocks[next].instructions;
   if (labels_[next] != nextBlock_ && method.blocks[next]->last->op == Op::Return &&
       instructions.size() == 1) {
     emitInstructions(instructions);
@@ -149,9 +149,9 @@ void Emitter::jumpToSuccessor() {
   }
 }
 
-void Emitter::decide(const ir::Node& decision, const Comparison& comparison) {
+void CodeEmitter::decide(const ir::Node& decision, const Comparison& comparison) {
   if (decision.op == Op::Guard) {
-    as_.branch(!comparison, defer([request = decision.trap](Emitter& e) { e.trap(request); }));
+    as_.branch(!comparison, defer([request = decision.trap](CodeEmitter& e) { e.trap(request); }));
     return;
   }
   // If neither comes next, the likelier one gets the first chance.
@@ -162,14 +162,14 @@ void Emitter::decide(const ir::Node& decision, const Comparison& comparison) {
   continueAt(successor(isInverted ? 0 : 1));
 }
 
-void Emitter::trap(Trap request) {
+void CodeEmitter::trap(Trap request) {
   as_.callStub(stubs().uncommonTrap);
   recordSite({.trap = request.pack()});
 }
 
-Label Emitter::deferRuntimeCall(RuntimeEntry entry, std::initializer_list<Source> arguments, Reg result,
-                                Label done) {
-  return defer([=, kept = context_.arena.copy(std::span(arguments))](Emitter& e) {
+CodeLabel CodeEmitter::deferRuntimeCall(RuntimeEntry entry, std::initializer_list<Source> arguments,
+                                        Reg result, CodeLabel done) {
+  return defer([=, kept = context_.arena.copy(std::span(arguments))](CodeEmitter& e) {
     for (uint32_t i = 0; i < kept.size(); ++i) e.as().storeWord(e.stackWord(i), kept[i]);
     e.callRuntime(entry, MachineType::Reference, result);
     e.as().jump(done);
@@ -177,7 +177,7 @@ Label Emitter::deferRuntimeCall(RuntimeEntry entry, std::initializer_list<Source
 }
 
 // The collector knows only references, so an object's address turns back into one for the length of the call.
-void Emitter::callRuntime(RuntimeEntry entry, MachineType type, Reg result) {
+void CodeEmitter::callRuntime(RuntimeEntry entry, MachineType type, Reg result) {
   forEachDecoded([&](Reg reg) { encode(reg); });
   as_.callStub(stubs().runtimeCalls[std::to_underlying(entry)]);
   recordSite({});
@@ -185,7 +185,7 @@ void Emitter::callRuntime(RuntimeEntry entry, MachineType type, Reg result) {
   forEachDecoded([&](Reg reg) { decode(reg, reg); });
 }
 
-void Emitter::forEachDecoded(FunctionRef<void(Reg)> convert) {
+void CodeEmitter::forEachDecoded(FunctionRef<void(Reg)> convert) {
   const lir::Program& program = context_.method.program;
   for (const auto& [place, type] : program.instructions[position_].roots.in(program.roots)) {
     if (type != MachineType::Decoded) continue;
@@ -196,7 +196,7 @@ void Emitter::forEachDecoded(FunctionRef<void(Reg)> convert) {
   }
 }
 
-void Emitter::recordSite(EmittedSite site) {
+void CodeEmitter::recordSite(EmittedSite site) {
   site.pc = as_.offset();
   site.position = position_;
   sites_.push_back(site);

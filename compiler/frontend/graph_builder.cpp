@@ -1,4 +1,4 @@
-#include "compiler/frontend/emitter.h"
+#include "compiler/frontend/graph_builder.h"
 
 #include <algorithm>
 
@@ -10,16 +10,16 @@
 
 namespace demi::ir {
 
-Emitter::Emitter(Compilation& owner)
+GraphBuilder::GraphBuilder(Compilation& owner)
     : compilation(owner), graph(owner.graph), block_(graph.entry()), values_(graph) {}
 
-void Emitter::charge(size_t slots) {
+void GraphBuilder::charge(size_t slots) {
   slots_ += slots;
-  if (slots_ > graph.limits.stateSlots) throw LimitExceeded{"too many live values"};
-  if (graph.nodeCount() > graph.limits.nodes) throw LimitExceeded{"too many nodes"};
+  if (slots_ > graph.limits.stateSlots) throw CompilationTooLarge{"too many live values"};
+  if (graph.nodeCount() > graph.limits.nodes) throw CompilationTooLarge{"too many nodes"};
 }
 
-Node* Emitter::add(Node* node) {
+Node* GraphBuilder::add(Node* node) {
   if (isDead()) return node;
   Node* value = fold(compilation, node);
   if (value == node) value = values_.findOrAdd(node, *block_);
@@ -27,38 +27,38 @@ Node* Emitter::add(Node* node) {
   return value;
 }
 
-Node* Emitter::addWithBits(Op op, Type type, int64_t bits, std::initializer_list<Node*> inputs) {
+Node* GraphBuilder::addWithBits(Op op, Type type, int64_t bits, std::initializer_list<Node*> inputs) {
   Node* node = graph.newNode(op, type, inputs);
   node->bits = bits;
   return add(node);
 }
 
-Node* Emitter::addWithState(Op op, FrameState* state, std::initializer_list<Node*> inputs) {
+Node* GraphBuilder::addWithState(Op op, FrameState* state, std::initializer_list<Node*> inputs) {
   Node* node = graph.newNode(op, Type::Void, inputs);
   node->state = state;
   return add(node);
 }
 
-Node* Emitter::narrow(Node* value, JavaType type) {
+Node* GraphBuilder::narrow(Node* value, JavaType type) {
   if (type == JavaType::Boolean) return binary(Op::And, value, intConstant(1));
   return sizeShiftOf(type) < 2 ? addWithBits(Op::Narrow, Type::Int, std::to_underlying(type), {value})
                                : value;
 }
 
-Node* Emitter::compare(const Test& test) {
+Node* GraphBuilder::compare(const Test& test) {
   Node* node = graph.newNode(Op::Compare, Type::Int, {test.a, test.b});
   node->condition = test.condition;
   return add(node);
 }
 
-Node* Emitter::select(const Test& test, Node* ifTrue, Node* ifFalse) {
+Node* GraphBuilder::select(const Test& test, Node* ifTrue, Node* ifFalse) {
   Node* node = graph.newNode(Op::Select, ifTrue->type, {test.a, test.b, ifTrue, ifFalse});
   node->condition = test.condition;
   return add(node);
 }
 
-Node* Emitter::access(Op op, const Access& access, std::initializer_list<Node*> inputs,
-                      ReferenceFacts facts) {
+Node* GraphBuilder::access(Op op, const Access& access, std::initializer_list<Node*> inputs,
+                           ReferenceFacts facts) {
   const Type type = op == Op::Store ? Type::Void : typeOf(access.type);
   Node* node = graph.newNode(op, op == Op::AddressOf ? Type::Address : type, inputs);
   node->access = access;
@@ -66,27 +66,27 @@ Node* Emitter::access(Op op, const Access& access, std::initializer_list<Node*> 
   return add(node);
 }
 
-Node* Emitter::load(const Access& access, Node* base, ReferenceFacts facts) {
+Node* GraphBuilder::load(const Access& access, Node* base, ReferenceFacts facts) {
   return this->access(Op::Load, access, {base, intConstant(0)}, facts);
 }
 
-void Emitter::store(const Access& access, Node* base, Node* value) {
+void GraphBuilder::store(const Access& access, Node* base, Node* value) {
   this->access(Op::Store, access, {base, intConstant(0), value});
 }
 
-void Emitter::fence(MemoryOrder order) { access(Op::Fence, rawAccess(JavaType::Void, 0, order), {}); }
+void GraphBuilder::fence(MemoryOrder order) { access(Op::Fence, rawAccess(JavaType::Void, 0, order), {}); }
 
-void Emitter::count(uint32_t& counter) {
+void GraphBuilder::count(uint32_t& counter) {
   Node* node = graph.newNode(Op::ProfileCount, Type::Void);
   node->count = &counter;
   add(node);
 }
 
-Node* Emitter::lengthOf(Node* array) {
+Node* GraphBuilder::lengthOf(Node* array) {
   return load(immutableAccess(JavaType::Int, Array::kLengthOffset), array);
 }
 
-Test Emitter::isInstanceOf(Node* object, Node* type) {
+Test GraphBuilder::isInstanceOf(Node* object, Node* type) {
   if (!type->isConstant() || type->bits == 0)
     return isNonZero(add(Op::IsSubtype, Type::Int, {classOf(object), type}));
   Class& target = *std::bit_cast<Class*>(type->bits);
@@ -96,12 +96,12 @@ Test Emitter::isInstanceOf(Node* object, Node* type) {
   return isNonZero(add(Op::IsSubtype, Type::Int, {classOf(object), type}));
 }
 
-Test Emitter::hasClass(Node* object, Class& type) {
-  return {.condition = Condition::Equal, .a = classIdOf(object), .b = compilation.idOf(type)};
+Test GraphBuilder::hasClass(Node* object, Class& type) {
+  return {.condition = ConditionCode::Equal, .a = classIdOf(object), .b = compilation.idOf(type)};
 }
 
-Node* Emitter::callRuntime(RuntimeEntry entry, Type type, std::initializer_list<Node*> arguments,
-                           FrameState* state, ReferenceFacts facts) {
+Node* GraphBuilder::callRuntime(RuntimeEntry entry, Type type, std::initializer_list<Node*> arguments,
+                                FrameState* state, ReferenceFacts facts) {
   Node* node = graph.newNode(Op::CallRuntime, type, arguments);
   node->entry = entry;
   node->state = state;
@@ -109,13 +109,13 @@ Node* Emitter::callRuntime(RuntimeEntry entry, Type type, std::initializer_list<
   return add(node);
 }
 
-Node* Emitter::callFunction(Op op, LeafFunction function, Type type, std::span<Node* const> arguments) {
+Node* GraphBuilder::callFunction(Op op, LeafFunction function, Type type, std::span<Node* const> arguments) {
   Node* node = graph.newNode(op, type, arguments);
   node->function = function;
   return add(node);
 }
 
-Node* Emitter::storeAsSlots(std::span<Node* const> values) {
+Node* GraphBuilder::storeAsSlots(std::span<Node* const> values) {
   constexpr auto kStoredAs = std::to_array({JavaType::Void, JavaType::Int, JavaType::Long, JavaType::Float,
                                             JavaType::Double, JavaType::Reference});
   int64_t size = 1;
@@ -132,7 +132,7 @@ Node* Emitter::storeAsSlots(std::span<Node* const> values) {
 }
 
 // The search is bounded, so a test that is settled by an earlier one renews what that had proved.
-Node* Emitter::findKnown(Node* value) const {
+Node* GraphBuilder::findKnown(Node* value) const {
   constexpr int kLongestSearch = 16;
   const uint32_t id = unrefined(value)->id;
   if (isDead() || id >= refinements_.size()) return value;
@@ -145,12 +145,12 @@ Node* Emitter::findKnown(Node* value) const {
   return value;
 }
 
-Node* Emitter::known(Node* value) const {
+Node* GraphBuilder::known(Node* value) const {
   Node* found = findKnown(value);
   return found != nullptr ? found : value;
 }
 
-Node* Emitter::refine(Node* value, ReferenceFacts facts, Node* proof) {
+Node* GraphBuilder::refine(Node* value, ReferenceFacts facts, Node* proof) {
   Node* found = findKnown(value);
   if (found != nullptr) value = found;
   // It will stand in for refinements that the search has missed, so it must stay below their checks too.
@@ -168,18 +168,18 @@ Node* Emitter::refine(Node* value, ReferenceFacts facts, Node* proof) {
   return refined;
 }
 
-void Emitter::noteInstanceTest(Node* result, Node* object, Class& type) {
+void GraphBuilder::noteInstanceTest(Node* result, Node* object, Class& type) {
   constexpr size_t kRemembered = 8;
   if (instanceTests_.size() == kRemembered) instanceTests_.erase(instanceTests_.begin());
   instanceTests_.push_back({.result = result, .object = object, .type = &type});
 }
 
-void Emitter::learn(const Test& test, Node* guard) {
+void GraphBuilder::learn(const Test& test, Node* guard) {
   values_.learn(test, *block_, guard);
   learnOfTypes(test, guard);
 }
 
-void Emitter::learnOfTypes(const Test& test, Node* guard) {
+void GraphBuilder::learnOfTypes(const Test& test, Node* guard) {
   if (!test.b->isConstant()) return;
   const auto learnInstance = [&](Node* object, Class* type, bool isExact) {
     if (type == nullptr) return;
@@ -187,10 +187,10 @@ void Emitter::learnOfTypes(const Test& test, Node* guard) {
            guard);
   };
   const Node& subject = *test.a;
-  if (test.condition == Condition::Equal && subject.op == Op::ClassIdOf) {
+  if (test.condition == ConditionCode::Equal && subject.op == Op::ClassIdOf) {
     learnInstance(subject.input(0), compilation.host.classWithId(static_cast<ClassId>(test.b->bits)), true);
   }
-  if (test.condition != Condition::NotEqual || test.b->bits != 0) return;
+  if (test.condition != ConditionCode::NotEqual || test.b->bits != 0) return;
   if (subject.type == Type::Reference) {
     refine(test.a, {.isNonNull = true}, guard);
   } else if (subject.op == Op::IsSubtype) {
@@ -204,7 +204,7 @@ void Emitter::learnOfTypes(const Test& test, Node* guard) {
   }
 }
 
-Node* Emitter::guard(Test test, Trap trap, FunctionRef<FrameState*()> state) {
+Node* GraphBuilder::guard(Test test, Trap trap, FunctionRef<FrameState*()> state) {
   test = canonical(test);
   const ValueTable::Verdict verdict =
       isDead() ? ValueTable::Verdict{.outcome = true} : values_.decide(test, *block_);
@@ -223,19 +223,19 @@ Node* Emitter::guard(Test test, Trap trap, FunctionRef<FrameState*()> state) {
   return node;
 }
 
-void Emitter::deoptimize(Trap trap, FrameState* state) {
+void GraphBuilder::deoptimize(Trap trap, FrameState* state) {
   Node* node = graph.newNode(Op::Deoptimize, Type::Void);
   node->trap = trap;
   node->state = state;
   end(node);
 }
 
-void Emitter::end(Node* last) {
+void GraphBuilder::end(Node* last) {
   if (!isDead()) std::exchange(block_, nullptr)->append(last);
   charge(0);
 }
 
-Block* Emitter::newSuccessorOf(Block* block, float probability) {
+Block* GraphBuilder::newSuccessorOf(Block* block, float probability) {
   Block* successor = graph.newBlock();
   successor->probability = std::clamp(probability, kRare, 1 - kRare);
   successor->setDominator(block);
@@ -243,7 +243,7 @@ Block* Emitter::newSuccessorOf(Block* block, float probability) {
   return successor;
 }
 
-Fork Emitter::fork(Test test, float probability) {
+Fork GraphBuilder::fork(Test test, float probability) {
   if (isDead()) return {};
   test = canonical(test);
   Block* origin = block_;
@@ -264,33 +264,33 @@ Fork Emitter::fork(Test test, float probability) {
 }
 
 // Where the paths into a merge disagree on a slot's type, verified code makes no use of it.
-Node* Emitter::orZero(Node* value, Type type) {
+Node* GraphBuilder::orZero(Node* value, Type type) {
   return value != nullptr && value->type == type ? value : graph.constant(type, 0);
 }
 
-void Emitter::jump(Label& label, std::span<Node* const> values) {
+void GraphBuilder::jump(JoinPoint& join, std::span<Node* const> values) {
   if (isDead()) return;
   charge(values.size());
-  if (label.block == nullptr) {
-    label = {.block = graph.newBlock(), .values = graph.arena.copy(values)};
+  if (join.block == nullptr) {
+    join = {.block = graph.newBlock(), .values = graph.arena.copy(values)};
   } else {
     for (size_t i = 0; i < values.size(); ++i) {
-      Node*& merged = label.values[i];
+      Node*& merged = join.values[i];
       if (merged == nullptr || merged == values[i]) continue;
-      if (merged->op != Op::Phi || merged->block != label.block) {
-        Node* phi = graph.newPhi(label.block, merged->type);
-        while (phi->inputs.size() < label.block->predecessors.size()) phi->inputs.add(graph.arena, merged);
+      if (merged->op != Op::Phi || merged->block != join.block) {
+        Node* phi = graph.newPhi(join.block, merged->type);
+        while (phi->inputs.size() < join.block->predecessors.size()) phi->inputs.add(graph.arena, merged);
         charge(phi->inputs.size());
         merged = phi;
       }
       merged->inputs.add(graph.arena, orZero(values[i], merged->type));
     }
   }
-  graph.addEdge(block_, label.block);
+  graph.addEdge(block_, join.block);
   end(graph.newNode(Op::Jump, Type::Void));
 }
 
-void Emitter::jumpBack(const Label& header, std::span<Node* const> values) {
+void GraphBuilder::jumpBack(const JoinPoint& header, std::span<Node* const> values) {
   if (isDead()) return;
   charge(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
@@ -303,14 +303,14 @@ void Emitter::jumpBack(const Label& header, std::span<Node* const> values) {
   end(graph.newNode(Op::Jump, Type::Void));
 }
 
-bool Emitter::enter(Block* block) {
+bool GraphBuilder::enter(Block* block) {
   DEMI_ASSERT(isDead());
   block_ = block;
   return !isDead();
 }
 
-bool Emitter::bind(Label& label) {
-  Block* block = std::exchange(label.block, nullptr);
+bool GraphBuilder::bind(JoinPoint& join) {
+  Block* block = std::exchange(join.block, nullptr);
   if (block == nullptr) return enter(nullptr);
   Block* dominator = block->predecessors[0];
   if (block->predecessors.size() == 1) {
@@ -325,15 +325,15 @@ bool Emitter::bind(Label& label) {
   return enter(block);
 }
 
-Node* Emitter::bindValue(Label& label, Type type) {
-  const bool isReached = bind(label);
+Node* GraphBuilder::bindValue(JoinPoint& join, Type type) {
+  const bool isReached = bind(join);
   if (type == Type::Void) return nullptr;
-  return isReached ? label.values[0] : graph.constant(type, 0);
+  return isReached ? join.values[0] : graph.constant(type, 0);
 }
 
-Label Emitter::beginLoop(std::span<Node* const> values, FunctionRef<bool(uint32_t)> mayChange,
-                         Block* dominator) {
-  const Label header{.block = graph.newBlock(), .values = graph.arena.copy(values)};
+JoinPoint GraphBuilder::beginLoop(std::span<Node* const> values, FunctionRef<bool(uint32_t)> mayChange,
+                                  Block* dominator) {
+  const JoinPoint header{.block = graph.newBlock(), .values = graph.arena.copy(values)};
   for (uint32_t i = 0; i < values.size(); ++i) {
     if (values[i] != nullptr && mayChange(i)) header.values[i] = graph.newPhi(header.block, values[i]->type);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/frontend/emitter.h"
+#include "compiler/frontend/graph_builder.h"
 #include "compiler/frontend/outline.h"
 #include "core/classfile/instruction.h"
 #include "core/model/class.h"
@@ -16,16 +16,17 @@ namespace demi::ir {
 //
 // An instruction pops its operands, makes its checks, and only then pushes. So the operands are still in
 // their slots whenever a check needs the state before it.
-class Activation : Pinned {
+class ParserFrame : Pinned {
  public:
-  Activation(Emitter& emitter, Method& running, Activation* inlinedInto, std::optional<uint32_t> osrBci);
+  ParserFrame(GraphBuilder& builder, Method& running, ParserFrame* inlinedInto,
+              std::optional<uint32_t> osrBci);
 
-  Emitter& emit;
+  GraphBuilder& emit;
   Compilation& compilation;
   Method& method;
   Class& holder;
   const Code& code;
-  Activation* const caller;
+  ParserFrame* const caller;
   const uint32_t depth;  // 1 for the root
   Outline outline;
   // What level 3 fills in, and what level 4 goes by. At most one is set.
@@ -36,10 +37,10 @@ class Activation : Pinned {
   bool hasWrittenFinalField = false;
 
   // Exceptions from the current block that a handler may cover: the locals, and then the exception.
-  Label thrown;
+  JoinPoint thrown;
   uint32_t thrownBci = 0;
   // Exceptions on their way out of the method.
-  Label unwinding;
+  JoinPoint unwinding;
 
   uint32_t bci() const { return bci_; }
   Instruction instruction() const { return {code.bytecode, bci_}; }
