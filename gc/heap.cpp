@@ -2,8 +2,6 @@
 // out. A young pause (evacuation.cpp) copies what is live in eden and the survivor regions, and a full
 // collection (full_collection.cpp) marks and compacts everything. The Collector chooses between them and
 // sizes the generations. This file is allocation, and the way into a pause.
-//
-// One mutex guards the regions. Nobody reaches a safepoint while holding it, so a pause can always take it.
 
 #include "gc/heap.h"
 
@@ -29,6 +27,7 @@ class Heap::Implementation : Pinned {
   }
 
   Object* allocate(Thread& thread, size_t size, Birthplace generation) {
+    notePossibleSafepoint();
     DEMI_ASSERT(size >= Object::kHeaderSize && size % kObjectAlignment == 0);
     if (flags.CollectEvery != 0) stress(thread);
     if (collector.wantsRemark()) pause(thread, [this] { collector.remarkIfWanted(); });
@@ -38,7 +37,7 @@ class Heap::Implementation : Pinned {
     uint64_t failedAt = 0;
     std::vector<RegionIndex> destinations;
     {
-      const Lock lock(mutex);
+      const NoSafepointLock lock(mutex);
       memory = tryAllocate(request);
       failedAt = collector.pauses().count();
       if (heap.eden.allowance() < kRegionSize) destinations = collector.takeDestinations();
@@ -68,9 +67,10 @@ class Heap::Implementation : Pinned {
   }
 
   void pause(Thread& thread, FunctionRef<void()> work) {
+    notePossibleSafepoint();
     if (flags.UseEpsilonGC) return;
     host.stopTheWorld(thread, [&] {
-      const Lock lock(mutex);
+      const NoSafepointLock lock(mutex);
       collector.inPause([&] {
         const uint64_t before = collector.pauses().count();
         work();
@@ -86,7 +86,7 @@ class Heap::Implementation : Pinned {
   const HeapLimits limits;
   Generations heap{limits.maxBytes, selectsConcurrentCollector(flags)};
   Collector collector;
-  Mutex mutex;
+  NoSafepointMutex mutex;  // guards the regions
 
  private:
   struct Request {
@@ -179,11 +179,20 @@ const HeapAccess& Heap::access() const { return self_->heap.access; }
 
 void Heap::setReferenceLayout(const ReferenceLayout& layout) { self_->heap.referenceLayout = layout; }
 
-ClassId Heap::allocateClassId() { return self_->heap.classes.allocate(); }
+ClassId Heap::allocateClassId() {
+  const NoSafepointScope noSafepoint;
+  return self_->heap.classes.allocate();
+}
 
-void Heap::bindClass(Class& type) { self_->heap.classes.bind(type); }
+void Heap::bindClass(Class& type) {
+  const NoSafepointScope noSafepoint;
+  self_->heap.classes.bind(type);
+}
 
-void Heap::releaseClassId(ClassId id) { self_->heap.classes.release(id); }
+void Heap::releaseClassId(ClassId id) {
+  const NoSafepointScope noSafepoint;
+  self_->heap.classes.release(id);
+}
 
 Object* Heap::allocate(Thread& thread, size_t size) {
   return self_->allocate(thread, size, Implementation::Birthplace::Young);
@@ -194,7 +203,7 @@ Object* Heap::allocateOld(Thread& thread, size_t size) {
 }
 
 void Heap::retireBuffer(Thread& thread) {
-  const Lock lock(self_->mutex);
+  const NoSafepointLock lock(self_->mutex);
   self_->retireBuffer(thread);
 }
 
@@ -212,6 +221,7 @@ void Heap::collectYoung(Thread& thread) {
 }
 
 void Heap::collectIfMetadataGrew(Thread& thread) {
+  notePossibleSafepoint();
   Collector& collector = self_->collector;
   if (!collector.wantsPauseForMetadata()) return;
   self_->pause(thread, [&] {
@@ -247,12 +257,12 @@ size_t Heap::committedBytes() const { return self_->collector.committedBytes(); 
 size_t Heap::maxBytes() const { return self_->limits.maxBytes; }
 
 void Heap::keepPauseHistory() {
-  const Lock lock(self_->mutex);
+  const NoSafepointLock lock(self_->mutex);
   self_->collector.pauses().keepHistory();
 }
 
 std::vector<PauseRecord> Heap::pauseHistory() const {
-  const Lock lock(self_->mutex);
+  const NoSafepointLock lock(self_->mutex);
   return self_->collector.pauses().history();
 }
 

@@ -26,7 +26,7 @@ struct ReferenceLayout {
 };
 
 // One VM's objects, their allocation and their collection. Any thread may call it; one that passes itself
-// must be running, and may reach a safepoint.
+// must be running. The functions that allocate objects or collect are possible safepoints.
 class Heap : Pinned {
  public:
   // Throws std::invalid_argument for sizes that contradict each other, and NoAddressSpace.
@@ -39,7 +39,7 @@ class Heap : Pinned {
   // Before the first Reference is allocated.
   void setReferenceLayout(const ReferenceLayout& layout);
 
-  // ClassId::None when all are taken. These three never reach a safepoint, and may be called in a pause.
+  // ClassId::None when all are taken. These three may be called in a pause.
   ClassId allocateClassId();
   // Enters `type` in the class table under its id.
   void bindClass(Class& type);
@@ -51,7 +51,7 @@ class Heap : Pinned {
   Object* allocate(Thread& thread, size_t size);
   // The same in the old generation, where no young pause moves it.
   Object* allocateOld(Thread& thread, size_t size);
-  // For a thread that is about to detach. Never reaches a safepoint.
+  // For a thread that is about to detach.
   void retireBuffer(Thread& thread);
 
   // System.gc(): a full collection, unless -XX:+DisableExplicitGC.

@@ -3,9 +3,9 @@
 #include <array>
 #include <string>
 
+#include "core/model/bare.h"
 #include "core/model/field.h"
 #include "core/model/method.h"
-#include "core/model/object.h"
 #include "core/model/published.h"
 #include "core/model/resolved_constants.h"
 
@@ -166,5 +166,6 @@ inline size_t sizeOf(Object* object, const Class& type) {
   if (type.isArray()) return Array::sizeFor(static_cast<Array*>(object)->length, type.elementShift);
   return type.kind == ClassKind::Mirror ? object->vmPointer<Class>()->mirrorSize : type.instanceSize;
 }
+inline size_t sizeOf(BarePtr<Object> object, const Class& type) { return sizeOf(object.unchecked(), type); }
 
 }  // namespace demi

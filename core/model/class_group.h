@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "core/base/arena.h"
-#include "core/base/mutex.h"
 #include "core/model/published.h"
 #include "core/model/root_table.h"
+#include "core/model/safepoint_checks.h"
 
 namespace demi {
 
@@ -31,8 +31,8 @@ struct ClassGroup : Pinned {
 
   const MemoryMeter* meter = nullptr;  // that of MaxMetaspaceSize
 
-  // Guards `arena` and `classes`. Nothing that can reach a safepoint runs under it.
-  Mutex mutex;
+  // Guards `arena` and `classes`.
+  NoSafepointMutex mutex;
   Arena arena;  // what is made as its classes run
   std::vector<Class*> classes;
 

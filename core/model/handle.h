@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <type_traits>
 
 #include "core/base/check.h"
@@ -29,41 +28,37 @@ class Handle {
   explicit operator bool() const { return ref_ != Ref::Null; }
   bool operator==(const Handle& other) const { return ref_ == other.ref_; }
 
-  // These, and the spans below, are stale after the next safepoint.
-  Ref ref() const { return ref_; }
-  Object* object() const {
-    DEMI_ASSERT(ref_ != Ref::Null);
-    return thread_->heap.decode(ref_);
-  }
+  BareRef ref() const { return ref_; }
+  BarePtr<Object> object() const { return BarePtr(address()); }
 
-  Class& type() const { return thread_->heap.classOf(object()); }
+  Class& type() const { return thread_->heap.classOf(address()); }
 
-  // T is a primitive type, a pointer or Handle.
+  // T is a primitive type, a pointer, Handle or BareRef.
   template <class T>
   T get(size_t offset) const {
     if constexpr (std::is_same_v<T, Handle>) {
-      return Handle(*thread_, get<Ref>(offset));
+      return Handle(*thread_, load<Ref>(offset));
+    } else if constexpr (std::is_same_v<T, BareRef>) {
+      return load<Ref>(offset);
     } else {
-      T value;
-      __atomic_load(object()->at<T>(offset), &value, __ATOMIC_ACQUIRE);
-      return value;
+      return load<T>(offset);
     }
   }
   template <class T>
   void set(size_t offset, T value) const {
-    static_assert(!std::is_same_v<T, Ref>, "references are stored from handles");
-    __atomic_store(object()->at<T>(offset), &value, __ATOMIC_RELEASE);
+    static_assert(!std::is_convertible_v<T, Ref>, "references are stored from handles");
+    __atomic_store(address()->at<T>(offset), &value, __ATOMIC_RELEASE);
   }
   void set(size_t offset, const Handle& value) const {
-    thread_->heap.store(object()->at<Ref>(offset), value.ref_);
+    thread_->heap.store(address()->at<Ref>(offset), value.ref_);
   }
 
   // Arrays. Nothing here checks an index or an element's type.
-  int32_t length() const { return static_cast<Array*>(object())->length; }
+  int32_t length() const { return static_cast<Array*>(address())->length; }
   template <class T>
-  std::span<T> elements() const {
+  BareSpan<T> elements() const {
     static_assert(std::is_arithmetic_v<T>);
-    return {static_cast<Array*>(object())->data<T>(), static_cast<size_t>(length())};
+    return {BarePtr(static_cast<Array*>(address())->data<T>()), static_cast<size_t>(length())};
   }
   Handle element(size_t index) const { return get<Handle>(Array::kDataOffset + (index * sizeof(Ref))); }
   void setElement(size_t index, const Handle& value) const {
@@ -76,6 +71,16 @@ class Handle {
   }
 
  private:
+  Object* address() const {
+    DEMI_ASSERT(ref_ != Ref::Null);
+    return thread_->heap.decode(ref_);
+  }
+  template <class T>
+  T load(size_t offset) const {
+    T value;
+    __atomic_load(address()->at<T>(offset), &value, __ATOMIC_ACQUIRE);
+    return value;
+  }
   void attach(Thread* thread, Ref ref);
   void detach();
 

@@ -28,6 +28,7 @@ void HeapAccess::dirtyRange(const void* start, size_t size) const {
 }
 
 void HeapAccess::dirtyCard(size_t card) const {
+  const NoSafepointScope noSafepoint;
   const size_t offset = card << CardBarrier::kCardShift;
   // Whoever then finds the card dirty may overwrite its fields, so they are logged first.
   if (isMarking()) snapshot->log->logCard(offset);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/object.h"
+#include "core/model/bare.h"
 
 namespace demi {
 
@@ -34,8 +34,7 @@ struct CardBarrier {
   }
 };
 
-// Where a collector that marks while Java runs hears of references that it might otherwise miss. Neither call
-// reaches a safepoint.
+// Where a collector that marks while Java runs hears of references that it might otherwise miss.
 class SnapshotLog {
  public:
   virtual void logCard(size_t offset) = 0;
@@ -66,6 +65,11 @@ struct HeapAccess {
   CardBarrier barrier;
   SnapshotBarrier* snapshot = nullptr;  // if the collector has one
 
+  BarePtr<Object> object(Ref ref) const { return BarePtr(decode(ref)); }
+  BarePtr<Array> array(Ref ref) const { return BarePtr(decodeArray(ref)); }
+  BareRef refTo(BarePtr<Object> object) const { return encode(object.unchecked()); }
+
+  // The same three on raw pointers: for the collector, the interpreter's loop, and within a NoSafepointScope.
   Object* decode(Ref ref) const {
     return reinterpret_cast<Object*>(base + (static_cast<size_t>(ref) << kObjectAlignmentShift));
   }
@@ -102,6 +106,7 @@ struct HeapAccess {
 
   // Returns `ref`, which was only weakly held, and may be null.
   Ref keepAlive(Ref ref) const {
+    const NoSafepointScope noSafepoint;
     if (isMarking()) [[unlikely]]
       snapshot->log->logReference(ref);
     return ref;

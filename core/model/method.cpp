@@ -60,7 +60,7 @@ const DynamicLink* MethodBody::dynamicLinkAt(uint32_t bci) const {
 
 MethodBody& Method::decode() {
   ClassGroup& group = *holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   if (MethodBody* body = decoded.get()) return *body;
 
   auto* body = group.arena.make<MethodBody>();
@@ -81,7 +81,7 @@ Bytes Method::lineTable() {
   if (const Bytes* table = known.get()) return *table;
   const std::vector encoded = body().code.encodeLineTable(holder->pool);
   ClassGroup& group = *holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   return *known.setOnce(group.arena.make<Bytes>(group.arena.copy(encoded)));
 }
 

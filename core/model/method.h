@@ -107,13 +107,13 @@ struct Method {
   bool isClassInitializer() const { return name() == "<clinit>"; }
   bool hasBytecode() const { return !access.hasAny(AccessFlags::kNative | AccessFlags::kAbstract); }
 
-  // Decodes on first use. Needs a linked holder; reaches no safepoint, so the compiler may call it.
+  // Decodes on first use. Needs a linked holder. A compiler thread may call it too.
   MethodBody& body() {
     MethodBody* body = decoded.get();
     return body != nullptr ? *body : decode();
   }
 
-  // Made when a line is first asked for, which for most methods is never. Reaches no safepoint.
+  // Made when a line is first asked for, which for most methods is never.
   Bytes lineTable();
   // -1 if unknown, and -2 for a native method.
   int32_t lineNumber(uint32_t bci);

@@ -5,8 +5,8 @@
 
 namespace demi {
 
-// A reference: an offset from the heap's base in units of 8 bytes. It is stale after any safepoint,
-// unless the collector knows where it is kept. C++ code keeps one in a Handle.
+// A reference as it is stored in a field, a frame or a root, where the collector updates it: an offset from
+// the heap's base in units of 8 bytes. C++ code keeps one in a Handle or, between safepoints, in a BareRef.
 enum class Ref : uint32_t { Null = 0 };
 
 inline constexpr uint32_t kObjectAlignmentShift = 3;

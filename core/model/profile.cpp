@@ -51,7 +51,7 @@ MethodProfile& MethodProfile::of(Method& method) {
   MethodBody& body = method.body();
   if (MethodProfile* profile = body.profile.get()) return *profile;
   ClassGroup& group = *method.holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   return *body.profile.setOnce(group.arena.make<MethodProfile>(method));
 }
 
@@ -76,7 +76,7 @@ void MethodProfile::addCounters() {
   }
 
   ClassGroup& group = *method_->holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   sites_.setOnce(group.arena.make<Sites>(group.arena.copy(entries), group.arena.makeArray<uint32_t>(size)));
 }
 
@@ -99,7 +99,7 @@ uint32_t& MethodProfile::handlerCount(uint32_t bci) { return wordsAt(kHandlerKey
 void MethodProfile::recordTrap(uint32_t bci, DeoptReason reason) {
   if (hasTrapped(bci, reason)) return;
   ClassGroup& group = *method_->holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   traps_.set(group.arena.make<TrapRecord>(bci, reason, traps_.get()));
 }
 

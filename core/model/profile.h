@@ -40,7 +40,7 @@ struct TypeProfile {
 // group's arena, and is shared by all the method's compilations.
 class MethodProfile {
  public:
-  // Made at first use. Reaches no safepoint.
+  // Made at first use.
   static MethodProfile& of(Method& method);
 
   // Whether the three below may be called. The first compilation at level 3 adds the counters.

@@ -29,6 +29,7 @@ class HostLog final : public LogOutputs {
     if (callback_ == nullptr) {
       LogOutputs::write(text);
     } else {
+      const HostCodeScope hostCode;
       callback_(data_, DEMI_STREAM_LOG, text.data(), text.size());
     }
   }

@@ -16,8 +16,8 @@ struct demi_field final : demi::HeldMember {
 namespace demi {
 namespace {
 
-// The object that has the field. Nothing may reach a safepoint after this.
-Ref ownerOfField(demi_vm& vm, JavaThread& thread, const demi_field* held, demi_ref object) {
+// The object that has the field.
+BareRef ownerOfField(demi_vm& vm, JavaThread& thread, const demi_field* held, demi_ref object) {
   if (&required(held, "field").vm != &vm) refuse("The field is not one of this VM's");
   const Field& field = held->field;
   if (field.access.isStatic()) {
@@ -28,7 +28,7 @@ Ref ownerOfField(demi_vm& vm, JavaThread& thread, const demi_field* held, demi_r
     refuse(
         fmt::format("{}.{} is not static, and the object is null", field.holder->javaName(), field.name()));
   const DeclaredType holder{.type = DEMI_REF, .referenceType = field.holder};
-  return holder.accept(vm, thread, {.type = DEMI_REF, .as = {.ref = object}}, "The object").as<Ref>();
+  return holder.accept(vm, thread, {.type = DEMI_REF, .as = {.ref = object}}, "The object").as<BareRef>();
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ demi_error* demi_get_field(demi_vm* vm, const demi_field* field, demi_ref object
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(value, "value");
-    const Ref owner = ownerOfField(*vm, thread, field, object);
+    const BareRef owner = ownerOfField(*vm, thread, field, object);
     const Field& found = field->field;
     *value = field->type.give(
         *vm, loadValue(thread.heap, owner, found.offset, found.type, found.access.isVolatile()));
@@ -64,7 +64,7 @@ demi_error* demi_get_field(demi_vm* vm, const demi_field* field, demi_ref object
 demi_error* demi_set_field(demi_vm* vm, const demi_field* field, demi_ref object, demi_value value) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
-    const Ref owner = ownerOfField(*vm, thread, field, object);
+    const BareRef owner = ownerOfField(*vm, thread, field, object);
     const Field& found = field->field;
     if (found.access.isFinal()) refuse(fmt::format("{}.{} is final", found.holder->javaName(), found.name()));
     storeValue(thread.heap, owner, found.offset, found.type, found.access.isVolatile(),

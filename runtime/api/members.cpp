@@ -54,6 +54,7 @@ DeclaredType DeclaredType::of(JavaThread& thread, const Class& user, std::string
 
 bool DeclaredType::tryAcceptOther(const demi_vm& vm, const JavaThread& thread, const demi_value& value,
                                   Slot& slot) const noexcept {
+  const NoSafepointScope noSafepoint;
   switch (type) {
     case DEMI_BOOLEAN: slot = Slot::of(value.as.b != 0); return true;
     case DEMI_BYTE: slot = Slot::of(value.as.b); return true;
@@ -62,7 +63,7 @@ bool DeclaredType::tryAcceptOther(const demi_vm& vm, const JavaThread& thread, c
     case DEMI_REF: break;
     default: return true;
   }
-  const std::optional<Ref> object = vm.references->find(value.as.ref);
+  const std::optional<BareRef> object = vm.references->find(value.as.ref);
   if (!object) return false;
   slot = Slot::of(*object);
   return *object == Ref::Null || thread.heap.classOf(*object).isSubtypeOf(*referenceType);
@@ -79,7 +80,7 @@ Slot DeclaredType::accept(const demi_vm& vm, const JavaThread& thread, const dem
 }
 
 int64_t DeclaredType::referenceId(demi_vm& vm, Slot slot) {
-  return static_cast<int64_t>(vm.references->add(slot.as<Ref>()).id);
+  return static_cast<int64_t>(vm.references->add(slot.as<BareRef>()).id);
 }
 
 HostSignature HostSignature::of(JavaThread& thread, const Method& method, bool withReceiver) {

@@ -23,7 +23,7 @@ struct DeclaredType {
   static DeclaredType of(JavaThread& thread, const Class& user, std::string_view descriptor);
 
   bool isWide() const { return type == DEMI_LONG || type == DEMI_DOUBLE; }
-  // Sets `slot` to the value, zero-extended; false if that does not fit. Reaches no safepoint.
+  // Sets `slot` to the value, zero-extended; false if that does not fit.
   bool tryAccept(const demi_vm& vm, const JavaThread& thread, const demi_value& value,
                  Slot& slot) const noexcept {
     if (value.type != type) [[unlikely]]

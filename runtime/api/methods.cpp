@@ -48,14 +48,17 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
 
   std::array<Slot, kMaxArgumentSlots> slots;
   size_t next = 0;
-  if (made) slots[next++] = toSlot(made);
-  for (size_t position = 1; const DeclaredType& parameter : target.signature.parameters) {
-    slots[next] = parameter.accept(target.vm, thread, *arguments++, "Argument", position++);
-    next += parameter.isWide() ? 2 : 1;
-  }
-  if (!method->isStatic() && !made) {
-    if (slots[0].as<Ref>() == Ref::Null) refuse("The receiver is null");
-    method = &thread.heap.classOf(slots[0].as<Ref>()).select(*method);
+  {
+    const NoSafepointScope noSafepoint;
+    if (made) slots[next++] = toSlot(made);
+    for (size_t position = 1; const DeclaredType& parameter : target.signature.parameters) {
+      slots[next] = parameter.accept(target.vm, thread, *arguments++, "Argument", position++);
+      next += parameter.isWide() ? 2 : 1;
+    }
+    if (!method->isStatic() && !made) {
+      if (slots[0].as<BareRef>() == Ref::Null) refuse("The receiver is null");
+      method = &thread.heap.classOf(slots[0].as<BareRef>()).select(*method);
+    }
   }
   const Slot result = callWithSlots(thread, *method, std::span(slots).first(next));
   return made ? toSlot(made) : result;
@@ -76,13 +79,14 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
 // Fills in the words, and returns the method to call with them, or nullptr.
 [[gnu::always_inline]] inline Method* prepareQuickCall(JavaThread& thread, const demi_method& target,
                                                        const demi_value* arguments, Slot* words) noexcept {
+  const NoSafepointScope noSafepoint;
   const uint16_t* place = target.plan.places().data();
   for (const DeclaredType& parameter : target.signature.parameters) {
     if (!parameter.tryAccept(target.vm, thread, *arguments++, words[*place++])) return nullptr;
   }
   Method& method = target.method;
   if (method.isStatic()) return method.holder->isInitialized() ? &method : nullptr;
-  const auto receiver = words[0].as<Ref>();
+  const auto receiver = words[0].as<BareRef>();
   return receiver != Ref::Null ? &thread.heap.classOf(receiver).select(method) : nullptr;
 }
 

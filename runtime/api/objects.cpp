@@ -21,9 +21,10 @@ Handle arrayOf(demi_vm& vm, JavaThread& thread, demi_ref reference) {
   return array;
 }
 
-// Elements of an array, checked. It is stale after a safepoint.
+// Elements of an array, checked.
 struct ArrayRange {
-  ArrayRange(const Handle& array, demi_type element, size_t start, size_t count, const void* values)
+  ArrayRange(const Handle& array, demi_type element, size_t start, size_t count, const void* values,
+             const NoSafepointScope& /*open*/)
       : type(array.type()) {
     if (publicTypeOf(type.elementType) != element)
       refuse(fmt::format("The array is {}, whose elements are of another type", sourceTypeOf(type.name)));
@@ -106,7 +107,9 @@ demi_error* demi_read_array(demi_vm* vm, demi_ref array, demi_type element, size
                             void* values) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
-    const ArrayRange range(arrayOf(*vm, thread, array), element, start, count, values);
+    const Handle checked = arrayOf(*vm, thread, array);
+    const NoSafepointScope noSafepoint;
+    const ArrayRange range(checked, element, start, count, values, noSafepoint);
     if (element == DEMI_REF) {
       std::ranges::transform(std::span(range.references(), count), static_cast<demi_ref*>(values),
                              [&](Ref object) { return vm->references->add(object); });
@@ -120,7 +123,9 @@ demi_error* demi_write_array(demi_vm* vm, demi_ref array, demi_type element, siz
                              const void* values) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
-    const ArrayRange range(arrayOf(*vm, thread, array), element, start, count, values);
+    const Handle checked = arrayOf(*vm, thread, array);
+    const NoSafepointScope noSafepoint;
+    const ArrayRange range(checked, element, start, count, values, noSafepoint);
     if (element != DEMI_REF) {
       std::copy_n(static_cast<const uint8_t*>(values), range.bytes.size(), range.bytes.begin());
       return;

@@ -36,7 +36,7 @@ void ReferenceTable::addBlock() {
   ++blockCount_;
 }
 
-demi_ref ReferenceTable::add(Ref object) {
+demi_ref ReferenceTable::add(BareRef object) {
   if (object == Ref::Null) return {};
   const Lock lock(mutex_);
   if (unused_.empty()) {
@@ -51,18 +51,19 @@ demi_ref ReferenceTable::add(Ref object) {
   return {entry.id.get()};
 }
 
-std::optional<Ref> ReferenceTable::find(demi_ref reference) const noexcept {
+std::optional<BareRef> ReferenceTable::find(demi_ref reference) const noexcept {
   if (reference.id == 0) return Ref::Null;
   const Entry* entry = isTagged(reference) ? entryFor(reference.id) : nullptr;
   if (entry == nullptr || entry->id.get() != reference.id) return std::nullopt;
+  const NoSafepointScope noSafepoint;
   Ref object{};
   __atomic_load(entry->root.get(), &object, __ATOMIC_ACQUIRE);
   // Another thread may have released it meanwhile.
-  return entry->id.get() == reference.id ? std::optional(object) : std::nullopt;
+  return entry->id.get() == reference.id ? std::optional<BareRef>(object) : std::nullopt;
 }
 
-Ref ReferenceTable::get(demi_ref reference) const {
-  if (const std::optional<Ref> object = find(reference)) return *object;
+BareRef ReferenceTable::get(demi_ref reference) const {
+  if (const std::optional<BareRef> object = find(reference)) return *object;
   refuse(isTagged(reference) ? "The reference has been released" : "The reference is not one of this VM's");
 }
 

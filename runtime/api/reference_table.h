@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/model/bare.h"
 #include "core/model/published.h"
 #include "core/model/root_table.h"
 
@@ -20,9 +21,9 @@ class ReferenceTable : Pinned {
 
   // These three are for a running thread. The last two take no lock. For an id that is not valid, `find`
   // gives nothing and `get` throws ApiError.
-  demi_ref add(Ref object);
-  std::optional<Ref> find(demi_ref reference) const noexcept;
-  Ref get(demi_ref reference) const;
+  demi_ref add(BareRef object);
+  std::optional<BareRef> find(demi_ref reference) const noexcept;
+  BareRef get(demi_ref reference) const;
 
   // These two are for any thread. After close, which comes before the roots are destroyed, no id is valid.
   void release(demi_ref reference);

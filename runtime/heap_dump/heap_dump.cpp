@@ -274,6 +274,7 @@ class HeapDumper {
     for (const Field* field : others) out_.put(texts_[field->name()], hprofTypeOf(field->type).code);
   }
 
+  NoSafepointScope noSafepoint_;
   JavaThread& thread_;
   HprofWriter& out_;
   HeapHost& host_;

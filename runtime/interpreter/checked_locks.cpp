@@ -16,7 +16,7 @@ bool holdsCheckedLocks(const JavaThread& thread, InterpreterFrame& frame) {
          thread.stack.checkedLocks.back().frame == placeOnStack(thread, frame);
 }
 
-bool tryExitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+bool tryExitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, BareRef object) {
   std::vector<CheckedLock>& locks = thread.stack.checkedLocks;
   const uint32_t place = placeOnStack(thread, frame);
   for (auto lock = locks.rbegin(); lock != locks.rend() && lock->frame == place; ++lock) {
@@ -29,7 +29,7 @@ bool tryExitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref obje
 
 }  // namespace
 
-void enterCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+void enterCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, BareRef object) {
   if (thread.stack.checkedLocks.size() >= thread.stack.mostLocks()) throwStackOverflow(thread);
   thread.stack.checkedLocks.push_back({.object = object, .frame = placeOnStack(thread, frame)});
   try {
@@ -40,7 +40,7 @@ void enterCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object
   }
 }
 
-void exitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+void exitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, BareRef object) {
   if (!tryExitCheckedMonitor(thread, frame, object)) throwNew(thread, errors::kIllegalMonitorState);
 }
 

@@ -11,8 +11,8 @@ namespace demi {
 class JavaThread;
 
 // These two throw as enterMonitor and exitMonitor do.
-void enterCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object);
-void exitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, Ref object);
+void enterCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, BareRef object);
+void exitCheckedMonitor(JavaThread& thread, InterpreterFrame& frame, BareRef object);
 
 // At a return: unlocks a synchronized method. False if the instruction must throw instead.
 bool unlockForCheckedReturn(JavaThread& thread, InterpreterFrame& frame) noexcept;

@@ -122,7 +122,7 @@ const FrameMap* newestMapOf(const MethodBody& body) {
 void keepIfRoom(const InterpreterFrame& frame, const FrameMap& map) {
   const size_t room = std::min((8 * frame.body->code.bytecode.size()) + 512, 16 * kKB);
   ClassGroup& group = *frame.method->holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   const FrameMap* newest = newestMapOf(*frame.body);
   const size_t keptBytes = sizeof(FrameMap) + map.locals.size_bytes() + map.operands.size_bytes() +
                            (newest != nullptr ? newest->keptBytes : 0);

@@ -51,7 +51,7 @@ void bindNative(JavaThread& thread, Method& method) {
   std::vector<std::pair<size_t, Handle>> references;
   size_t slot = 0;
   for (const JavaType type : method.body().argumentTypes) {
-    if (type == JavaType::Reference) references.emplace_back(slot, Handle(thread, slots[slot].as<Ref>()));
+    if (type == JavaType::Reference) references.emplace_back(slot, Handle(thread, slots[slot].as<BareRef>()));
     slot += slotsOf(type);
   }
   if (!isBound(method.body())) bindNative(thread, method);
@@ -69,11 +69,11 @@ void bindNative(JavaThread& thread, Method& method) {
   const bool isReady = completes(thread, [&] {
     std::vector<std::pair<size_t, Handle>> references;
     size_t slot = 0;
-    if (!method.isStatic()) references.emplace_back(slot++, Handle(thread, arguments[0].as<Ref>()));
+    if (!method.isStatic()) references.emplace_back(slot++, Handle(thread, arguments[0].as<BareRef>()));
     for (const std::string_view parameter : MethodDescriptor(method.descriptor())) {
       const JavaType type = typeOfDescriptor(parameter);
       if (type == JavaType::Reference)
-        references.emplace_back(slot, Handle(thread, arguments[slot].as<Ref>()));
+        references.emplace_back(slot, Handle(thread, arguments[slot].as<BareRef>()));
       slot += slotsOf(type);
     }
     requireRoomToRun(thread, *method.holder);
@@ -120,6 +120,7 @@ void setPendingStackOverflow(JavaThread& thread) noexcept {
 }
 
 Slot interpret(JavaThread& thread, Method& method, Slot* arguments) noexcept {
+  notePossibleSafepoint();
   if (isOutOfStack(thread, arguments)) {
     setPendingStackOverflow(thread);
     return {};
@@ -133,7 +134,7 @@ Slot interpret(JavaThread& thread, Method& method, Slot* arguments) noexcept {
 Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) noexcept {
   if (method.access.isAbstract()) {
     completes(thread,
-              [&] { throwAbstractMethod(thread, method, thread.heap.classOf(arguments[0].as<Ref>())); });
+              [&] { throwAbstractMethod(thread, method, thread.heap.classOf(arguments[0].as<BareRef>())); });
     return {};
   }
   const MethodBody* body = method.decoded.get();
@@ -159,6 +160,7 @@ Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexc
 }
 
 InterpreterFrame& pushFrame(JavaThread& thread, Method& method, uint32_t bci, bool isEntry) {
+  const NoSafepointScope noSafepoint;
   InterpreterFrame& frame = pushFrameAt(thread, method, freeSlots(thread), isEntry);
   if (!isEntry) frame.resultSlots = resultSlotsOfCall(*frame.caller);
   placeFrame(frame, bci);
@@ -166,6 +168,7 @@ InterpreterFrame& pushFrame(JavaThread& thread, Method& method, uint32_t bci, bo
 }
 
 void placeFrame(InterpreterFrame& frame, uint32_t bci) {
+  const NoSafepointScope noSafepoint;
   frame.pc = quickenedCode(*frame.method) + bci;
   frame.sp = frame.operands();
   frame.isReplaced = false;
@@ -176,6 +179,9 @@ void advancePastCall(InterpreterFrame& frame) {
   frame.pc += Instruction(frame.body->code.bytecode, frame.bci()).length();
 }
 
-Slot resumeInterpreter(JavaThread& thread) noexcept { return dispatch(thread, Start::AtPc); }
+Slot resumeInterpreter(JavaThread& thread) noexcept {
+  notePossibleSafepoint();
+  return dispatch(thread, Start::AtPc);
+}
 
 }  // namespace demi

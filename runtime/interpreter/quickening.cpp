@@ -231,7 +231,7 @@ uint32_t* quickenedCode(Method& method) {
   MethodBody& body = method.body();
   if (uint32_t* words = body.quickened.get()) return words;
   ClassGroup& group = *method.holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   if (uint32_t* words = body.quickened.get()) return words;
   uint32_t* words = group.arena.makeArray<uint32_t>(body.code.bytecode.size()).data();
   Translator(method, body, words).run();
@@ -263,7 +263,7 @@ void quickenField(Method& method, uint32_t* pc, const Field& field, bool isWrite
 void quickenWithPointer(Method& method, uint32_t* pc, Operation operation, int32_t operand,
                         const void* pointer) {
   // The pointer is written once, and only while nobody can be reading it.
-  const Lock lock(method.holder->group->mutex);
+  const NoSafepointLock lock(method.holder->group->mutex);
   if (operationOf(current(pc)) != Slow) return;
   storeUnaligned(pc + 1, pointer);
   publish(pc, encodeOperation(operation, operand));

@@ -5,7 +5,7 @@
 
 namespace demi {
 
-// A method's quickened code, made on first use. Reaches no safepoint.
+// A method's quickened code, made on first use.
 uint32_t* quickenedCode(Method& method);
 
 // Each of these rewrites a Slow instruction of `method`, if there is a faster operation for it.

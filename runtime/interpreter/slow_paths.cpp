@@ -30,11 +30,11 @@ namespace {
 // InvokeVirtual's operand has the argument count below the index.
 constexpr int32_t kMaxQuickVtableIndex = kMaxOperand >> 8;
 
-Method* methodOfMemberName(const HeapAccess& heap, Ref member) {
-  return heap.decode(member)->vmPointer<Method>();
+Method* methodOfMemberName(const HeapAccess& heap, BareRef member) {
+  return heap.object(member)->vmPointer<Method>();
 }
 
-void enterMonitorIn(JavaThread& thread, InterpreterFrame& frame, Ref object) {
+void enterMonitorIn(JavaThread& thread, InterpreterFrame& frame, BareRef object) {
   if (frame.body->hasUnbalancedLocks) return enterCheckedMonitor(thread, frame, object);
   enterMonitor(thread, object);
 }
@@ -63,8 +63,8 @@ class SlowInstruction {
 
  private:
   uint16_t index() const { return instruction_.constantIndex(); }
-  Ref reference(size_t operand) const { return operands_[operand].as<Ref>(); }
-  Ref nonNull(size_t operand) const {
+  BareRef reference(size_t operand) const { return operands_[operand].as<BareRef>(); }
+  BareRef nonNull(size_t operand) const {
     if (reference(operand) == Ref::Null) throwNullPointer(thread_);
     return reference(operand);
   }
@@ -102,13 +102,13 @@ class SlowInstruction {
     failArrayAccess();
   }
 
-  void unlock(Ref object) const {
+  void unlock(BareRef object) const {
     if (frame_.body->hasUnbalancedLocks) return exitCheckedMonitor(thread_, frame_, object);
     exitMonitor(thread_, object);
   }
 
   [[noreturn]] void failArrayAccess() const {
-    const int32_t length = thread_.heap.decodeArray(nonNull(0))->length;
+    const int32_t length = thread_.heap.array(nonNull(0))->length;
     const auto element = operands_[1].as<int32_t>();
     if (element < 0 || element >= length) throwArrayIndex(thread_, element, length);
     throwArrayStore(thread_, thread_.heap.classOf(reference(2)));
@@ -137,7 +137,7 @@ class SlowInstruction {
     // Other threads must go on waiting for an initializer that is still running.
     if (!isStatic || field.holder->isInitialized()) quickenField(method_, frame_.pc, field, isWrite);
 
-    const Ref object = isStatic ? field.holder->mirror : nonNull(0);
+    const BareRef object = isStatic ? BareRef(field.holder->mirror) : nonNull(0);
     if (!isWrite) return loadValue(thread_.heap, object, field.offset, field.type, field.access.isVolatile());
     storeValue(thread_.heap, object, field.offset, field.type, field.access.isVolatile(),
                operands_[isStatic ? 0 : 1]);
@@ -300,25 +300,27 @@ void pollAfterCall(JavaThread& thread, InterpreterFrame& frame) noexcept {
 }
 
 Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argumentSlots, Slot*& sp) {
+  const NoSafepointScope noSafepoint;
   using enum DynamicLink::Kind;
   const HeapAccess& heap = thread.heap;
   if (link.kind == Direct) {
     if (link.appendix != nullptr) *sp++ = Slot::of(*link.appendix);
     return link.target;
   }
-  if (link.kind == LinkToStatic) return methodOfMemberName(heap, (--sp)->as<Ref>());
+  if (link.kind == LinkToStatic) return methodOfMemberName(heap, (--sp)->as<BareRef>());
 
-  const Ref receiver = (sp - argumentSlots)->as<Ref>();
+  const BareRef receiver = (sp - argumentSlots)->as<BareRef>();
   if (receiver == Ref::Null) return nullptr;
   if (link.kind == InvokeBasic) {
     const WellKnown& known = thread.vm.wellKnown();
-    const Ref form =
-        loadValue(heap, receiver, known[KnownField::MethodHandleForm], JavaType::Reference, false).as<Ref>();
+    const BareRef form =
+        loadValue(heap, receiver, known[KnownField::MethodHandleForm], JavaType::Reference, false)
+            .as<BareRef>();
     return methodOfMemberName(
-        heap,
-        loadValue(heap, form, known[KnownField::LambdaFormVmentry], JavaType::Reference, false).as<Ref>());
+        heap, loadValue(heap, form, known[KnownField::LambdaFormVmentry], JavaType::Reference, false)
+                  .as<BareRef>());
   }
-  Method* method = methodOfMemberName(heap, sp[-1].as<Ref>());
+  Method* method = methodOfMemberName(heap, sp[-1].as<BareRef>());
   Class& type = heap.classOf(receiver);
   if (link.kind != LinkToSpecial && !type.isSubtypeOf(*method->holder)) return nullptr;
   --sp;
@@ -327,7 +329,7 @@ Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argum
 
 void lockMethod(JavaThread& thread, InterpreterFrame& frame) {
   const Method& method = *frame.method;
-  frame.lockedObject() = method.isStatic() ? method.holder->mirror : frame.locals[0].as<Ref>();
+  frame.lockedObject() = method.isStatic() ? method.holder->mirror : frame.locals[0].reference();
   try {
     enterMonitorIn(thread, frame, frame.lockedObject());
   } catch (...) {

@@ -23,7 +23,7 @@ PendingCall executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept;
 PendingCall callOut(JavaThread& thread, InterpreterFrame& frame, PendingCall call) noexcept;
 
 // The method that a linked site calls, with the top operands adjusted for it. nullptr, with nothing changed,
-// if the call must throw. Reaches no safepoint.
+// if the call must throw.
 Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argumentSlots, Slot*& sp);
 
 // Moves the frame on from the call whose result has been pushed, and polls. Without this, nothing would while

@@ -18,6 +18,7 @@ LinkedCall linkSite(JavaThread& thread, Class& from, const Instruction& instruct
 }  // namespace
 
 const Ref* resolveObject(JavaThread& thread, Class& from, uint16_t index) {
+  notePossibleSafepoint();
   if (from.pool.tag(index) == ConstantTag::String) return resolveString(thread, from, index);
   return resolveToObject(thread, from, index, [&] {
     // A dynamic constant may be its own bootstrap argument.
@@ -27,6 +28,7 @@ const Ref* resolveObject(JavaThread& thread, Class& from, uint16_t index) {
 }
 
 const DynamicLink& linkDynamicSite(JavaThread& thread, Method& caller, uint32_t bci) {
+  notePossibleSafepoint();
   MethodBody& body = caller.body();
   if (const DynamicLink* link = body.dynamicLinkAt(bci)) return *link;
   const Instruction instruction(body.code.bytecode, bci);

@@ -159,10 +159,12 @@ ReferenceKind kindOfMemberName(const Handle& member) {
 }
 
 void initMemberName(JavaThread& thread, const Handle& member, Method& method) {
+  const NoSafepointScope noSafepoint;
   fillMethod(thread, member, method, *method.holder, true);
 }
 
 void initMemberName(JavaThread& thread, const Handle& member, Field& field) {
+  const NoSafepointScope noSafepoint;
   fillField(thread, member, field, false);
 }
 

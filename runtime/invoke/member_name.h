@@ -31,7 +31,7 @@ inline Method& methodOfMemberName(const Handle& member) {
 Field* fieldOfMemberName(const Handle& member);
 ReferenceKind kindOfMemberName(const Handle& member);
 
-// These leave the name and the type to expandMemberName, and reach no safepoint.
+// These leave the name and the type to expandMemberName.
 void initMemberName(JavaThread& thread, const Handle& member, Method& method);
 void initMemberName(JavaThread& thread, const Handle& member, Field& field);
 void expandMemberName(JavaThread& thread, const Handle& member);

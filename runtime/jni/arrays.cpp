@@ -18,9 +18,8 @@ Handle checkedArray(JavaThread& thread, const Handle& object, std::optional<Java
   return object;
 }
 
-// Stale after the next safepoint.
-std::span<uint8_t> bytesOfRegion(JavaThread& thread, const Handle& array, JavaType element, jsize start,
-                                 jsize count) {
+BareSpan<uint8_t> bytesOfRegion(JavaThread& thread, const Handle& array, JavaType element, jsize start,
+                                jsize count) {
   const int32_t length = checkedArray(thread, array, element).length();
   if (count < 0) throwNew(thread, errors::kArrayIndex, "Length {} is negative", count);
   if (start < 0 || start > length - count) {
@@ -32,7 +31,7 @@ std::span<uint8_t> bytesOfRegion(JavaThread& thread, const Handle& array, JavaTy
                                                                                         << shift};
 }
 
-std::span<uint8_t> bytesOfArray(JavaThread& thread, const Handle& array, JavaType element) {
+BareSpan<uint8_t> bytesOfArray(JavaThread& thread, const Handle& array, JavaType element) {
   return bytesOfRegion(thread, array, element, 0, checkedArray(thread, array).length());
 }
 
@@ -43,13 +42,12 @@ struct PrimitiveArrayFunctions {
   }
 
   static void getRegion(JniEnvironment& env, const Handle& array, jsize start, jsize count, void* buffer) {
-    std::ranges::copy(bytesOfRegion(env.thread, array, kType, start, count), static_cast<uint8_t*>(buffer));
+    bytesOfRegion(env.thread, array, kType, start, count).copyTo(static_cast<uint8_t*>(buffer));
   }
 
   static void setRegion(JniEnvironment& env, const Handle& array, jsize start, jsize count,
                         const void* buffer) {
-    const std::span region = bytesOfRegion(env.thread, array, kType, start, count);
-    std::copy_n(static_cast<const uint8_t*>(buffer), region.size(), region.data());
+    bytesOfRegion(env.thread, array, kType, start, count).copyFrom(static_cast<const uint8_t*>(buffer));
   }
 
   static T* getElements(JniEnvironment& env, const Handle& array, jboolean* isCopy) {
@@ -103,8 +101,9 @@ void* beginCriticalArray(JNIEnv* raw, jarray reference, jboolean* isCopy) {
   JniEnvironment& env = JniEnvironment::of(raw);
   void* elements = nullptr;
   env.beginCritical();
-  if (!env.enter(
-          [&] { elements = checkedArray(env.thread, env.handle(reference)).elements<uint8_t>().data(); })) {
+  if (!env.enter([&] {
+        elements = checkedArray(env.thread, env.handle(reference)).elements<uint8_t>().data().unchecked();
+      })) {
     env.endCritical();
   }
   if (isCopy != nullptr) *isCopy = JNI_FALSE;

@@ -23,7 +23,7 @@ using JniValues = std::array<jvalue, kMaxArgumentSlots>;
 
 template <class Member>
 [[noreturn, gnu::cold]] void throwWrongTarget(JavaThread& thread, const Member& member, bool wantsStatic,
-                                              Ref object) {
+                                              BareRef object) {
   if (member.access.isStatic() != wantsStatic) {
     throwNew(thread, errors::kIncompatibleClassChange, "Expected {}static member {}.{}",
              wantsStatic ? "" : "non-", member.holder->javaName(), member.name());
@@ -34,8 +34,8 @@ template <class Member>
 
 // The object that has the member, after checking for what the member's own use would crash on.
 template <class Member>
-Ref checkedTarget(JniEnvironment& env, const Member& member, bool wantsStatic, jobject target) {
-  const Ref object = wantsStatic ? member.holder->mirror : env.resolve(target);
+BareRef checkedTarget(JniEnvironment& env, const Member& member, bool wantsStatic, jobject target) {
+  const BareRef object = wantsStatic ? BareRef(member.holder->mirror) : env.resolve(target);
   if (member.access.isStatic() != wantsStatic ||
       (!wantsStatic &&
        (object == Ref::Null || !env.thread.heap.classOf(object).isSubtypeOf(*member.holder)))) {
@@ -45,7 +45,7 @@ Ref checkedTarget(JniEnvironment& env, const Member& member, bool wantsStatic, j
 }
 
 Slot callMethod(JniEnvironment& env, CallKind kind, jobject target, Method& method, const jvalue* arguments) {
-  const Ref receiver = checkedTarget(env, method, kind == CallKind::Static, target);
+  const BareRef receiver = checkedTarget(env, method, kind == CallKind::Static, target);
   std::array<Slot, kMaxArgumentSlots> slots;
   size_t next = 0;
   if (kind != CallKind::Static) slots[next++] = Slot::of(receiver);
@@ -143,7 +143,7 @@ jvalue accessField(JNIEnv* raw, bool isStatic, jobject target, jfieldID id, cons
   jvalue result{.j = 0};
   env.enter([&] {
     const Field& field = fieldOfId(env.thread, id);
-    const Ref object = checkedTarget(env, field, isStatic, target);
+    const BareRef object = checkedTarget(env, field, isStatic, target);
     const bool isVolatile = field.access.isVolatile();
     if (written != nullptr) {
       storeValue(env.thread.heap, object, field.offset, field.type, isVolatile,

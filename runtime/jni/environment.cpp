@@ -56,7 +56,7 @@ Slot JniEnvironment::finishCall(JavaType type, jvalue result) {
   const Handle exception = takeException();
   // The result of a call that throws may be anything.
   const Slot value = exception ? Slot{} : toSlot(type, result);
-  const Handle object = type == JavaType::Reference ? Handle(thread, value.as<Ref>()) : Handle();
+  const Handle object = type == JavaType::Reference ? Handle(thread, value.as<BareRef>()) : Handle();
   while (!frames_.back().belongsToCall) dropFrame();
   dropFrame();
   // Foreign code may have cleared the error that told it of the VM's end, but cannot undo that.
@@ -78,15 +78,15 @@ jobjectRefType JniEnvironment::kindOf(jobject reference) {
   return reference != nullptr && tagOf(reference) == JNIInvalidRefType ? JNILocalRefType : tagOf(reference);
 }
 
-Ref JniEnvironment::resolve(jobject reference) const {
+BareRef JniEnvironment::resolve(jobject reference) const {
   DEMI_ASSERT(!thread.isBlocked());
   if (reference == nullptr) return Ref::Null;
   if (tagOf(reference) == JNILocalRefType) return rootOf<Local>(reference)->object.ref();
-  const Ref object = *rootOf<Ref>(reference);
-  return tagOf(reference) == JNIWeakGlobalRefType ? thread.heap.keepAlive(object) : object;
+  const BareRef object = *rootOf<Ref>(reference);
+  return tagOf(reference) == JNIWeakGlobalRefType ? BareRef(thread.heap.keepAlive(object)) : object;
 }
 
-jobject JniEnvironment::newLocal(Ref object) {
+jobject JniEnvironment::newLocal(BareRef object) {
   if (object == Ref::Null) return nullptr;
   Local*& deleted = deletedAt(frames_.size());
   if (deleted == nullptr)
@@ -96,7 +96,7 @@ jobject JniEnvironment::newLocal(Ref object) {
   return tagRoot(local, JNILocalRefType);
 }
 
-jobject JniEnvironment::newGlobal(Ref object, bool isWeak) const {
+jobject JniEnvironment::newGlobal(BareRef object, bool isWeak) const {
   if (object == Ref::Null) return nullptr;
   return isWeak ? tagRoot(thread.vm.weakRoots().add(object), JNIWeakGlobalRefType)
                 : tagRoot(thread.vm.globalRoots().add(object), JNIGlobalRefType);
@@ -146,7 +146,7 @@ void JniEnvironment::endCritical() {
 }
 
 jvalue JniEnvironment::toValue(JavaType type, Slot slot) {
-  if (type == JavaType::Reference) return {.l = newLocal(slot.as<Ref>())};
+  if (type == JavaType::Reference) return {.l = newLocal(slot.as<BareRef>())};
   return {.j = isWide(type) ? slot.as<int64_t>() : slot.as<int32_t>()};
 }
 

@@ -48,10 +48,10 @@ class JniEnvironment : public JNIEnv, Pinned {
   // and throws the exception that it left pending.
   Slot finishCall(JavaType type, jvalue result);
 
-  Ref resolve(jobject reference) const;
+  BareRef resolve(jobject reference) const;
   Handle handle(jobject reference) const { return {thread, resolve(reference)}; }
-  jobject newLocal(Ref object);
-  jobject newGlobal(Ref object, bool isWeak) const;
+  jobject newLocal(BareRef object);
+  jobject newGlobal(BareRef object, bool isWeak) const;
   // Does nothing to a reference of another kind.
   void deleteReference(jobject reference, jobjectRefType kind);
   static jobjectRefType kindOf(jobject reference);
@@ -81,7 +81,8 @@ class JniEnvironment : public JNIEnv, Pinned {
   friend class NativeCallScope;
 
   struct Local {
-    Local(JavaThread& owner, Ref referent, size_t openFrames) : object(owner, referent), depth(openFrames) {}
+    Local(JavaThread& owner, BareRef referent, size_t openFrames)
+        : object(owner, referent), depth(openFrames) {}
 
     Handle object;
     size_t depth;  // how many frames were open when it was made

@@ -37,8 +37,10 @@ std::u16string stringRegion(JniEnvironment& env, const Handle& string, jsize sta
   if (start < 0 || count < 0 || start > stringLength(env, string) - count) {
     throwNew(env.thread, "java/lang/StringIndexOutOfBoundsException");
   }
-  const uint8_t* bytes = bytesOfString(env.thread, string).elements<uint8_t>().data();
-  if (coderOf(env.thread, string) == 0) return {bytes + start, bytes + start + count};
+  const bool isLatin1 = coderOf(env.thread, string) == 0;
+  const NoSafepointScope noSafepoint;
+  const uint8_t* bytes = bytesOfString(env.thread, string).elements<uint8_t>().data().raw(noSafepoint);
+  if (isLatin1) return {bytes + start, bytes + start + count};
   return {reinterpret_cast<const char16_t*>(bytes) + start, static_cast<size_t>(count)};
 }
 

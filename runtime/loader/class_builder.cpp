@@ -151,12 +151,13 @@ Handle tryNewMirror(JavaThread& thread, Class& type) {
   const Class& mirrorType = known[KnownClass::Class];
   const Handle module = type.isArray() ? moduleOf(thread, *type.component) : moduleOf(thread, type);
   layOutStatics(type, mirrorType.instanceSize);
-  Object* object = thread.vm.heap().allocateOld(thread, type.mirrorSize);
-  if (object == nullptr) return {};
+  const BarePtr object(thread.vm.heap().allocateOld(thread, type.mirrorSize));
+  if (!object) return {};
+  const NoSafepointScope noSafepoint;
   object->classWord = Object::newClassWord(mirrorType.id);
   *object->at<Class*>(Object::kVmPointerOffset) = &type;
 
-  const Handle mirror(thread, thread.heap.encode(object));
+  const Handle mirror(thread, thread.heap.refTo(object));
   mirror.set(known[KnownField::ClassClassLoader], javaLoaderOf(thread, *type.loader));
   mirror.set(known[KnownField::ClassModule], module);
   if (type.isArray()) mirror.set(known[KnownField::ClassComponentType], mirrorOf(thread, *type.component));

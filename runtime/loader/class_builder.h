@@ -23,7 +23,7 @@ Class& buildClass(Construction& construction, const ClassOutline& outline);
 Class& buildArrayClass(Construction& construction, Class& component, const Class& parent);
 Class& buildPrimitiveClass(Construction& construction, JavaType type);
 
-// Null if the heap is full. Once it has the memory it reaches no safepoint, and cannot fail.
+// Null if the heap is full. Once it has the memory, it cannot fail.
 Handle tryNewMirror(JavaThread& thread, Class& type);
 
 }  // namespace demi

@@ -226,15 +226,21 @@ Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& de
   LoaderState& state = LoaderState::of(loader);
   const bool isTrusted = definition.isGenerated || loader.isBoot() || state.isReflective ||
                          (state.isPermanent && definition.source.starts_with("jrt:"));
-  // The JDK's own loaders define its other modules from a buffer over the image.
-  const auto file = [&] {
-    return definition.fileInHeap.array ? definition.fileInHeap.bytes() : definition.file;
+  const auto file = [&](const NoSafepointScope& open) -> Bytes {
+    return definition.fileInHeap.array ? definition.fileInHeap.bytes().raw(open) : definition.file;
   };
-  const bool isInImage = liesWithin(file(), bootImage(thread.vm).bytes());
-  const size_t size = isInImage ? 0 : sizeWorthCopying(file());
+  // The JDK's own loaders define its other modules from a buffer over the image.
+  const bool isInImage = liesWithin(definition.file, bootImage(thread.vm).bytes());
+  size_t size = 0;
+  if (!isInImage) {
+    const NoSafepointScope noSafepoint;
+    size = sizeWorthCopying(file(noSafepoint));
+  }
   ParsedClass parsed(thread.vm.classes().metadata);
-  parse(thread, parsed, definition.name, !isTrusted, size,
-        [&](Arena& arena) { return isInImage ? file() : Bytes(arena.copy(file().first(size))); });
+  parse(thread, parsed, definition.name, !isTrusted, size, [&](Arena& arena) {
+    const NoSafepointScope noSafepoint;
+    return isInImage ? definition.file : Bytes(arena.copy(file(noSafepoint).first(size)));
+  });
   const DefinedClass defined = define(thread, state, parsed, definition, isTrusted);
   Class& type = defined.type;
   if (defined.outcome == DefinedClass::Outcome::Duplicate) {
@@ -276,6 +282,7 @@ Class& recordInitiatingLoader(JavaThread& thread, Loader& loader, Class& type) {
 }
 
 Class& arrayClassOf(JavaThread& thread, Class& component) {
+  notePossibleSafepoint();
   if (Class* existing = component.arrayClass.get()) return *existing;
   if (component.isPrimitive() && component.elementType == JavaType::Void)
     throwNew(thread, errors::kIllegalArgument);

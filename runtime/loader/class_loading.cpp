@@ -66,6 +66,7 @@ Class* askJavaLoader(JavaThread& thread, LoaderState& loader, std::string_view n
 Loader& bootLoader(Vm& vm) { return vm.classes().boot(); }
 
 Loader& loaderOf(JavaThread& thread, const Handle& classLoader) {
+  notePossibleSafepoint();
   return thread.vm.classes().stateOf(thread, classLoader);
 }
 
@@ -74,6 +75,7 @@ const JImage& bootImage(Vm& vm) { return vm.classes().image(); }
 Class* findLoadedClass(Loader& loader, std::string_view name) { return LoaderState::of(loader).find(name); }
 
 Class* findClass(JavaThread& thread, Loader& loader, std::string_view name) {
+  notePossibleSafepoint();
   if (name.starts_with('[')) return findArrayClass(thread, loader, name);
   LoaderState& state = LoaderState::of(loader);
   if (Class* loaded = state.find(name)) return loaded;
@@ -105,15 +107,17 @@ Class& loadBootClass(JavaThread& thread, std::string_view name) {
 }
 
 Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descriptor) {
+  notePossibleSafepoint();
   const JavaType type = typeOfDescriptor(descriptor);
   if (type != JavaType::Reference) return thread.vm.wellKnown().primitive(type);
   return loadClass(thread, loader, classNameOf(descriptor));
 }
 
 void forEachClass(Loader& loader, FunctionRef<void(Class&)> visit) {
+  const NoSafepointScope noSafepoint;
   std::vector<Class*> classes;
   {
-    const Lock lock(loader.group->mutex);
+    const NoSafepointLock lock(loader.group->mutex);
     classes = loader.group->classes;
   }
   for (Class* type : classes) visit(*type);

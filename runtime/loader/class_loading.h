@@ -9,6 +9,7 @@
 
 // Loading, linking and initialization (JVMS 5.3 to 5.5). Names are internal: "java/lang/String", "[I".
 // A Class stays valid while its group is live; C++ that has no other proof of that holds its mirror.
+// Whatever may load, link or initialize a class is a possible safepoint, even when that has been done.
 namespace demi {
 
 class JavaThread;
@@ -39,8 +40,7 @@ struct ByteRange {
   size_t offset = 0;
   size_t length = 0;
 
-  // Stale after the next safepoint.
-  Bytes bytes() const { return array.elements<uint8_t>().subspan(offset, length); }
+  BareSpan<uint8_t> bytes() const { return array.elements<uint8_t>().subspan(offset, length); }
 };
 
 struct ClassDefinition {
@@ -64,7 +64,7 @@ void linkClass(JavaThread& thread, Class& type);
 // Returns when the class is initialized, or at once if this thread is initializing it.
 void initializeClass(JavaThread& thread, Class& type);
 
-// Calls visit for each class defined so far in the group of `loader`. It reaches no safepoint.
+// Calls visit for each class defined so far in the group of `loader`. It runs in a NoSafepointScope.
 void forEachClass(Loader& loader, FunctionRef<void(Class&)> visit);
 
 }  // namespace demi

@@ -19,13 +19,13 @@
 namespace demi {
 
 Class* LoaderState::find(std::string_view name) {
-  const Lock lock(mutex);
+  const NoSafepointLock lock(mutex);
   const auto found = dictionary.find(name);
   return found == dictionary.end() ? nullptr : found->second;
 }
 
 void LoaderState::addToDictionary(Class& type) {
-  const Lock lock(mutex);
+  const NoSafepointLock lock(mutex);
   dictionary.emplace(type.name, &type);
   tables.add(kTableEntryBytes);
 }

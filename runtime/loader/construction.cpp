@@ -50,7 +50,7 @@ Handle Construction::commit(Class& type, FunctionRef<void()> keep) {
     if (id_ == ClassId::None) throw NoRoomForClass{"Compressed class space"};
   }
   {
-    const Lock lock(group.mutex);
+    const NoSafepointLock lock(group.mutex);
     group.classes.reserve(std::bit_ceil(group.classes.size() + 1));
   }
   // The first few classes get their mirrors once java.lang.Class is there.
@@ -59,12 +59,13 @@ Handle Construction::commit(Class& type, FunctionRef<void()> keep) {
   if (needsMirror && !mirror) throw NoRoomForClass{kJavaHeapSpace};
 
   // From here on the collector knows the class, and so its mirror may move.
+  const NoSafepointScope noSafepoint;
   isCommitted_ = true;
   type.id = id_;
   type.mirror = mirror.ref();
   heap.bindClass(type);
   keep();
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   group.classes.push_back(&type);
   group.tables.add(kClassEntryBytes);
   return mirror;

@@ -32,7 +32,7 @@ class Construction : Pinned {
   void checkIn() const;
 
   // Gives the class its id and its mirror, which it returns, and adds it to the group. `keep` runs once the
-  // class is there to stay, and neither fails nor reaches a safepoint.
+  // class is there to stay, in a NoSafepointScope, and must not fail.
   Handle commit(Class& type, FunctionRef<void()> keep = [] {});
 
  private:

@@ -28,7 +28,7 @@ ForeignSupport makeForeignSupport() {
 void bindForeignFunction(Method& method, std::unique_ptr<ForeignFunction> function) {
   MethodBody& body = method.body();
   GroupState& group = GroupState::of(*method.holder);
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   body.foreignFunction.set(function.get());
   if (function) group.attachments.emplace_back(std::move(function));
 }

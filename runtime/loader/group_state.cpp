@@ -45,7 +45,7 @@ GroupState::GroupState(ClassRegistry& registry, bool isForGood)
   tables.add(kEmptyGroupBytes);
 }
 
-const Ref* GroupState::addRoot(Ref object) {
+const Ref* GroupState::addRoot(BareRef object) {
   youngRootHolders.add(*this);
   tables.add(kRootBytes);
   return roots.add(object);
@@ -53,7 +53,7 @@ const Ref* GroupState::addRoot(Ref object) {
 
 void GroupState::dependOn(const Class& type) {
   if (type.group == this || type.group->isPermanent) return;
-  const Lock lock(mutex);
+  const NoSafepointLock lock(mutex);
   if (dependencies.contains(type.group)) return;
   addRoot(type.mirror);
   dependencies.insert(type.group);
@@ -69,13 +69,13 @@ void GroupState::rememberError(Site site, const Handle& error) {
 
 Handle GroupState::errorAt(Thread& thread, Site site) {
   if (!hasErrors.get()) return {};
-  const Lock lock(mutex);
+  const NoSafepointLock lock(mutex);
   const auto found = errors.find(site);
   return found == errors.end() || found->second == nullptr ? Handle{} : Handle(thread, *found->second);
 }
 
 void GroupState::markUnloaded() {
-  const Lock lock(mutex);
+  const NoSafepointLock lock(mutex);
   isUnloaded = true;
   for (Arena* each : {&arena, &definitions, &files}) each->detachFromMeter();
   tables.detach();

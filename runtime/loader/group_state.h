@@ -44,7 +44,7 @@ struct GroupState : ClassGroup {
   Handle errorAt(Thread& thread, Site site);
 
   // For these the caller holds it.
-  const Ref* addRoot(Ref object);
+  const Ref* addRoot(BareRef object);
   // The first error remembered for a site is the one that stays.
   void rememberError(Site site, const Handle& error);
 

@@ -103,7 +103,7 @@ void rememberFailure(JavaThread& thread, Class& type, const Handle& error) {
     summary.set(thread.vm.wellKnown()[KnownField::ThrowableBacktrace], Handle());
     summary.set(thread.vm.wellKnown()[KnownField::ThrowableDepth], int32_t{0});
     GroupState& group = GroupState::of(type);
-    const Lock lock(group.mutex);
+    const NoSafepointLock lock(group.mutex);
     group.rememberError({&type, 0}, summary);
   });
   if (!remembered) takePendingException(thread);
@@ -127,6 +127,7 @@ void runInitializer(JavaThread& thread, Class& type) {
 }  // namespace
 
 void initializeClass(JavaThread& thread, Class& type) {
+  notePossibleSafepoint();
   if (type.isInitialized()) return;
   linkClass(thread, type);
   thread.checkNativeStack();

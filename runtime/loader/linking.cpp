@@ -161,6 +161,7 @@ std::optional<std::string_view> constrainLoaders(JavaThread& thread, const Class
 
 // Threads may do this for one class at once, since no step minds being repeated.
 void linkClass(JavaThread& thread, Class& type) {
+  notePossibleSafepoint();
   if (type.isLinked()) return;
   thread.checkNativeStack();
   if (type.super != nullptr) linkClass(thread, *type.super);

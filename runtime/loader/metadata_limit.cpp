@@ -43,6 +43,7 @@ void requireMetadataRoom(JavaThread& thread, FunctionRef<size_t()> bytes) {
 }
 
 void requireRoomToRun(JavaThread& thread, const Class& user) {
+  notePossibleSafepoint();
   if (!lacksRoomToRun(user)) return;
   const Handle kept = mirrorOf(thread, user);
   if (!unloadUntil(thread, [&] { return !lacksRoomToRun(user); })) throwOutOfMemory(thread, kMetaspace);

@@ -5,7 +5,7 @@
 #include "core/model/class_group.h"
 
 // MaxMetaspaceSize. Metadata is counted wherever it is made, and refused here, where a thread can collect and
-// throw. All of these may reach a safepoint.
+// throw. So those that take a thread are possible safepoints.
 namespace demi {
 
 class JavaThread;

@@ -95,7 +95,7 @@ void adoptEarlyClasses(JavaThread& thread, const Handle& javaBase) {
 
 Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view package) {
   LoaderState& state = LoaderState::of(loader);
-  const Lock lock(state.mutex);
+  const NoSafepointLock lock(state.mutex);
   if (state.isBoot() && state.modules.empty()) return {};
   const auto named = state.packages.find(package);
   return named != state.packages.end() ? Handle(thread, *named->second) : unnamedModuleOf(thread, loader);
@@ -105,7 +105,7 @@ bool isBootModule(JavaThread& thread, std::string_view moduleName) {
   if (moduleName == "java.base") return true;
   if (!thread.vm.config().grants.rawMemory && exposesRawMemory(moduleName)) return false;
   LoaderState& boot = thread.vm.classes().boot();
-  const Lock lock(boot.mutex);
+  const NoSafepointLock lock(boot.mutex);
   return boot.modules.contains(moduleName);
 }
 
@@ -118,7 +118,7 @@ void defineModule(JavaThread& thread, const Handle& module, const Handle& packag
   LoaderState& loader = LoaderState::of(loaderOf(thread, classLoader));
   std::string conflict;
   {
-    const Lock lock(loader.mutex);
+    const NoSafepointLock lock(loader.mutex);
     conflict = findModuleConflict(thread, loader, name, packageNames);
     if (conflict.empty()) {
       const Ref* root = loader.addRoot(module.ref());

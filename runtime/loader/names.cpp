@@ -20,7 +20,7 @@ struct StringContents {
     return isUtf16 ? loadUnaligned<char16_t>(&bytes[index * sizeof(char16_t)]) : char16_t{bytes[index]};
   }
 
-  Bytes bytes;
+  BareSpan<uint8_t> bytes;
   bool isUtf16;
 };
 
@@ -40,6 +40,7 @@ std::string requireClassName(JavaThread& thread, const Handle& string, std::stri
 }
 
 std::string abridged(JavaThread& thread, const Handle& string) {
+  const NoSafepointScope noSafepoint;
   constexpr size_t kShownLength = 200;
   const StringContents contents(thread, string);
   if (contents.length() <= kMaxNameLength) return toUtf8(thread, string);

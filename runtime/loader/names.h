@@ -17,7 +17,7 @@ inline constexpr size_t kMaxNameLength = 65535;
 std::optional<std::string> toName(JavaThread& thread, const Handle& string);
 // The same for a class, but it throws the class `error`.
 std::string requireClassName(JavaThread& thread, const Handle& string, std::string_view error);
-// In UTF-8, for a message. Of a very long string, only the beginning. Reaches no safepoint.
+// In UTF-8, for a message. Of a very long string, only the beginning.
 std::string abridged(JavaThread& thread, const Handle& string);
 
 }  // namespace demi

@@ -60,6 +60,7 @@ void checkMethodConstant(JavaThread& thread, const Class& from, Bytecode bytecod
 }  // namespace
 
 Class& resolveClass(JavaThread& thread, Class& from, uint16_t index) {
+  notePossibleSafepoint();
   if (Class* type = from.resolvedClass(index)) return *type;
   const std::string_view name = from.pool.className(index);
   // No loader knows a hidden class by its name.
@@ -80,6 +81,7 @@ Class& resolveForNew(JavaThread& thread, Class& from, uint16_t index) {
 }
 
 Field& resolveField(JavaThread& thread, Method& from, Bytecode bytecode, uint16_t index) {
+  notePossibleSafepoint();
   Class& holder = *from.holder;
   Field* field = holder.resolvedField(index);
   if (field == nullptr) {

@@ -46,7 +46,7 @@ class ModuleRestorer {
     const auto count = static_cast<int32_t>(numbers_.read());
     entries_ = newObjectArray(thread_, thread_.vm.wellKnown()[KnownClass::Object], 1 + count);
     for (int32_t number = 1; number <= count; ++number) entries_.setElement(number, readEntry(number));
-    for (const int32_t number : copies_) readContents(thread_.heap.decode(entry(number)));
+    for (const int32_t number : copies_) readContents(entry(number));
     handOver(entries_.element(1));
   }
 
@@ -56,7 +56,9 @@ class ModuleRestorer {
     bool hasCopies = false;
   };
 
-  Ref entry(uint32_t number) const { return entries_.get<Ref>(Array::kDataOffset + (number * sizeof(Ref))); }
+  BareRef entry(uint32_t number) const {
+    return entries_.get<BareRef>(Array::kDataOffset + (number * sizeof(Ref)));
+  }
 
   std::string_view readText() {
     const std::string_view text = texts_.substr(0, numbers_.read());
@@ -93,14 +95,16 @@ class ModuleRestorer {
     initializeClass(thread_, holder);
     const auto constant = mirrorOf(thread_, holder).get<Handle>(jdkFieldOffset(holder, readText()));
     const uint32_t hash = numbers_.read();
-    uint32_t& word = constant.object()->hashWord;
-    if ((word & Object::kHashMask) == 0) word |= hash;
-    if (hash != 0 && (word & Object::kHashMask) != hash)
+    const BarePtr header = constant.object();
+    if ((header->hashWord & Object::kHashMask) == 0) header->hashWord |= hash;
+    if (hash != 0 && (header->hashWord & Object::kHashMask) != hash)
       throw Unsuitable{fmt::format("a constant of {} has been hashed", holder.javaName())};
     return constant;
   }
 
-  void readContents(Object* object) {
+  void readContents(BareRef copy) {
+    const NoSafepointScope noSafepoint;
+    Object* object = thread_.heap.decode(copy);
     const Class& type = thread_.heap.classOf(object);
     words_.resize((sizeOf(object, type) - Object::kHeaderSize) / sizeof(uint32_t));
     for (uint32_t& word : words_) word = numbers_.read();

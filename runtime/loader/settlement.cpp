@@ -80,7 +80,7 @@ bool Settlement::attempt(FunctionRef<void()> resolve) const {
   const Handle error = takePendingException(thread_);
   const Handle record = bareCopyWithCause(thread_, error);
   {
-    const Lock lock(group.mutex);
+    const NoSafepointLock lock(group.mutex);
     if (hasSucceeded()) return false;
     group.rememberError(site_, record);
   }
@@ -95,7 +95,7 @@ bool Settlement::attempt(FunctionRef<void()> resolve) const {
 void Settlement::succeed(FunctionRef<void()> publish) const {
   GroupState& group = GroupState::of(from_);
   {
-    const Lock lock(group.mutex);
+    const NoSafepointLock lock(group.mutex);
     if (hasSucceeded()) return;
     const auto error = group.errors.find(site_);
     if (error == group.errors.end() || error->second == nullptr) {

@@ -45,8 +45,7 @@ std::string CastMessages::of(JavaThread& thread, const Class& from, const Class&
   // Another class may come to lie where an unloaded one did.
   if (!from.group->isPermanent || !to.group->isPermanent) return describeFailedCast(thread, from, to);
   Entry& entry = entries_[(std::to_underlying(from.id) + std::to_underlying(to.id)) % entries_.size()];
-  // Describing reaches no safepoint.
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   if (entry.from != &from || entry.to != &to) entry = {&from, &to, describeFailedCast(thread, from, to)};
   return entry.message;
 }

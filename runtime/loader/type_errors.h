@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
-#include "core/base/mutex.h"
 #include "core/model/handle.h"
+#include "core/model/safepoint_checks.h"
 
 // The errors of running code whose messages, which are HotSpot's, say where a class or a method comes from.
 namespace demi {
@@ -29,7 +29,7 @@ class CastMessages {
     std::string message;
   };
 
-  Mutex mutex_;
+  NoSafepointMutex mutex_;
   std::array<Entry, 16> entries_;
 };
 

@@ -64,7 +64,12 @@ Handle gatherRoots(JavaThread& thread) {
   return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object], roots);
 }
 
-// Reaches no safepoint.
+// What a SavedModules points to.
+struct SavedData {
+  std::vector<uint8_t> numbers;
+  std::string texts;
+};
+
 class ModuleSaver {
  public:
   explicit ModuleSaver(JavaThread& thread) : thread_(thread) {
@@ -73,7 +78,7 @@ class ModuleSaver {
     });
   }
 
-  SavedModules save(Ref root) {
+  SavedData save(Ref root) {
     const std::optional fingerprint = fingerprintOf(bootImage(thread_.vm));
     if (!fingerprint) throw VmError("The JDK has no ready-made module descriptors");
     // Each copy that is read adds the entries that it refers to.
@@ -89,7 +94,7 @@ class ModuleSaver {
     numbers_.write(entries_.size());
     for (const Ref entry : entries_) writeEntry(entry);
     for (const uint32_t word : contents) numbers_.write(word);
-    return {.numbers = numbers_.bytes(), .texts = texts_};
+    return {.numbers = {numbers_.bytes().begin(), numbers_.bytes().end()}, .texts = texts_};
   }
 
  private:
@@ -158,6 +163,7 @@ class ModuleSaver {
     if (kind == SavedKind::Copy && object.type().isArray()) numbers_.write(object.length());
   }
 
+  NoSafepointScope noSafepoint_;
   JavaThread& thread_;
   std::unordered_map<Ref, const Field*> constants_;
   std::vector<Ref> entries_;
@@ -208,8 +214,8 @@ std::string bootAndSave(const std::string& javaHome) {
   std::string source;
   withBootedVm(configFor(javaHome), [&](JavaThread& thread) {
     const Handle roots = gatherRoots(thread);
-    ModuleSaver saver(thread);
-    const SavedModules saved = saver.save(roots.ref());
+    const SavedData data = ModuleSaver(thread).save(roots.ref());
+    const SavedModules saved{.numbers = data.numbers, .texts = data.texts};
     // Some update of the JDK may not take them back, and it is better to learn that now.
     VmConfig trial = configFor(javaHome);
     trial.savedModules = &saved;

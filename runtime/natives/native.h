@@ -23,8 +23,6 @@ Slot unpackAndCall(JavaThread& thread, [[maybe_unused]] const Slot* arguments,
   if constexpr (std::is_void_v<Result>) {
     function(thread, fromSlot<Parameters>(thread, arguments[kPositions[kIndices]])...);
     return {};
-  } else if constexpr (std::is_same_v<Result, Ref>) {
-    return Slot::of(function(thread, fromSlot<Parameters>(thread, arguments[kPositions[kIndices]])...));
   } else {
     return toSlot(function(thread, fromSlot<Parameters>(thread, arguments[kPositions[kIndices]])...));
   }
@@ -42,8 +40,8 @@ constexpr NativeFunction adapt(Result (* /*signature*/)(JavaThread&, Parameters.
 
 // Makes a NativeFunction of `Result function(JavaThread&, Parameters...)`. The parameters are the receiver,
 // if there is one, and then the method's own, of which the last may be left out: bool, int8_t, char16_t,
-// int16_t, int32_t, int64_t, float, double or const Handle&. A function that reaches no safepoint may take
-// and return a bare Ref instead.
+// int16_t, int32_t, int64_t, float, double or const Handle&. A reference that is not needed after a safepoint
+// may be a BareRef instead, which costs less.
 template <auto function>
 inline constexpr NativeFunction kNative = detail::adapt<function>(function);
 

@@ -41,7 +41,9 @@ ByteRange checkedByteRange(JavaThread& thread, const Handle& array, int32_t offs
 }
 
 std::vector<uint8_t> copyByteRange(JavaThread& thread, const Handle& array, int32_t offset, int32_t length) {
-  const Bytes range = checkedByteRange(thread, array, offset, length).bytes();
+  const ByteRange checked = checkedByteRange(thread, array, offset, length);
+  const NoSafepointScope noSafepoint;
+  const Bytes range = checked.bytes().raw(noSafepoint);
   return {range.begin(), range.end()};
 }
 

@@ -28,18 +28,19 @@ Handle newNestedArray(JavaThread& thread, Class& arrayType, std::span<const int3
 
 }  // namespace
 
-Object* allocateObject(JavaThread& thread, const Class& type, size_t size, Generation generation) {
+BarePtr<Object> allocateObject(JavaThread& thread, const Class& type, size_t size, Generation generation) {
+  notePossibleSafepoint();
   Heap& heap = thread.vm.heap();
-  Object* object =
-      generation == Generation::Old ? heap.allocateOld(thread, size) : thread.buffer.tryAllocate(size);
-  if (object == nullptr && generation == Generation::Young) object = heap.allocate(thread, size);
-  if (object == nullptr) throwOutOfMemory(thread, kJavaHeapSpace);
+  BarePtr object(generation == Generation::Old ? heap.allocateOld(thread, size)
+                                               : thread.buffer.tryAllocate(size));
+  if (!object && generation == Generation::Young) object = BarePtr(heap.allocate(thread, size));
+  if (!object) throwOutOfMemory(thread, kJavaHeapSpace);
   object->classWord = Object::newClassWord(type.id);
   return object;
 }
 
 Handle newInstance(JavaThread& thread, Class& type, Generation generation) {
-  return {thread, thread.heap.encode(allocateObject(thread, type, type.instanceSize, generation))};
+  return {thread, thread.heap.refTo(allocateObject(thread, type, type.instanceSize, generation))};
 }
 
 void registerFinalizer(JavaThread& thread, const Handle& object) {
@@ -50,10 +51,11 @@ void registerFinalizer(JavaThread& thread, const Handle& object) {
 Handle newArray(JavaThread& thread, Class& arrayType, int32_t length, Generation generation) {
   checkLength(thread, length);
   if (length > Array::kMaxLength) throwOutOfMemory(thread, "Requested array size exceeds VM limit");
-  auto* array = static_cast<Array*>(
-      allocateObject(thread, arrayType, Array::sizeFor(length, arrayType.elementShift), generation));
-  array->length = length;
-  return {thread, thread.heap.encode(array)};
+  const BarePtr object =
+      allocateObject(thread, arrayType, Array::sizeFor(length, arrayType.elementShift), generation);
+  const NoSafepointScope noSafepoint;
+  static_cast<Array*>(object.raw(noSafepoint))->length = length;
+  return {thread, thread.heap.refTo(object)};
 }
 
 Handle newPrimitiveArray(JavaThread& thread, JavaType element, int32_t length) {
@@ -73,7 +75,7 @@ Handle newObjectArray(JavaThread& thread, Class& element, std::span<const Handle
 Handle newByteArray(JavaThread& thread, std::span<const uint8_t> bytes) {
   const Handle array = newPrimitiveArray(thread, JavaType::Byte,
                                          static_cast<int32_t>(std::min<size_t>(bytes.size(), INT32_MAX)));
-  std::ranges::copy(bytes, array.elements<uint8_t>().begin());
+  array.elements<uint8_t>().copyFrom(bytes.data());
   return array;
 }
 
@@ -85,10 +87,13 @@ Handle newMultiArray(JavaThread& thread, Class& arrayType, std::span<const int32
 Handle cloneObject(JavaThread& thread, const Handle& original) {
   const Class& type = original.type();
   const size_t size = sizeOf(original.object(), type);
-  Object* copy = allocateObject(thread, type, size, Generation::Young);
-  std::memcpy(copy + 1, original.object() + 1, size - sizeof(Object));
-  if (type.kind != ClassKind::PrimitiveArray) thread.heap.afterBulkStore(copy, size);
-  const Handle clone(thread, thread.heap.encode(copy));
+  const BarePtr copy = allocateObject(thread, type, size, Generation::Young);
+  {
+    const NoSafepointScope noSafepoint;
+    std::memcpy(copy.raw(noSafepoint) + 1, original.object().raw(noSafepoint) + 1, size - sizeof(Object));
+    if (type.kind != ClassKind::PrimitiveArray) thread.heap.afterBulkStore(copy.raw(noSafepoint), size);
+  }
+  const Handle clone(thread, thread.heap.refTo(copy));
   registerFinalizer(thread, clone);
   return clone;
 }

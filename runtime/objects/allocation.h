@@ -5,7 +5,7 @@
 #include "core/classfile/descriptor.h"
 #include "core/model/handle.h"
 
-// All of these may collect, and throw OutOfMemoryError or NegativeArraySizeException.
+// All of these are possible safepoints, and throw OutOfMemoryError or NegativeArraySizeException.
 namespace demi {
 
 class JavaThread;
@@ -13,7 +13,7 @@ class JavaThread;
 enum class Generation : uint8_t { Young, Old };
 
 // Zeroed memory with a header, which the caller makes a whole object before the next safepoint.
-Object* allocateObject(JavaThread& thread, const Class& type, size_t size, Generation generation);
+BarePtr<Object> allocateObject(JavaThread& thread, const Class& type, size_t size, Generation generation);
 
 // Of a concrete class; runs no constructor and initializes no class.
 Handle newInstance(JavaThread& thread, Class& type, Generation generation = Generation::Young);

@@ -93,6 +93,7 @@ Method& Backtrace::Frame::method(const Thread& thread) const {
 }
 
 Backtrace::Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable) {
+  const NoSafepointScope noSafepoint;
   frames_.reserve(kUsualStackDepth);
   ConstructionFilter construction(throwable);
   bool followsHiddenFrame = false;
@@ -152,7 +153,7 @@ Handle Backtrace::toStackTraceElements(JavaThread& thread) const {
 
 Handle Backtrace::toObject(JavaThread& thread) const {
   const Handle words = newPrimitiveArray(thread, JavaType::Long, static_cast<int32_t>(depth()));
-  uint64_t* next = words.elements<uint64_t>().data();
+  BarePtr next = words.elements<uint64_t>().data();
   for (const Frame& frame : frames_) *next++ = frame.bits;
   if (owners_.empty()) return words;
 

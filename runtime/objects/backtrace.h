@@ -16,8 +16,7 @@ class JavaThread;
 class Backtrace {
  public:
   Backtrace() = default;
-  // `target` is `current`, or stopped. Frames that construct a `throwable`, if given, are left out. This
-  // reaches no safepoint.
+  // `target` is `current`, or stopped. Frames that construct a `throwable`, if given, are left out.
   Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable = nullptr);
   // What fillInStackTrace recorded.
   Backtrace(JavaThread& thread, const Handle& throwable);

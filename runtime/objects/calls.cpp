@@ -10,6 +10,7 @@
 namespace demi {
 
 Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arguments) {
+  notePossibleSafepoint();
   DEMI_ASSERT(arguments.size() == method.argumentSlots);
   DEMI_ASSERT(thread.pendingException == Ref::Null);
   const Slot result = thread.vm.executor().call(thread, method, arguments.data());

@@ -32,6 +32,8 @@ template <class T>
 Slot toSlot(const T& value) {
   if constexpr (std::is_same_v<T, Handle>) {
     return Slot::of(value.ref());
+  } else if constexpr (std::is_same_v<T, BareRef>) {
+    return Slot::of(value);
   } else {
     static_assert(std::is_arithmetic_v<T> && (sizeof(T) < 8 || kSlotsOf<T> == 2), "not a Java type");
     return Slot::of(value);
@@ -41,7 +43,7 @@ Slot toSlot(const T& value) {
 template <class T>
 T fromSlot(Thread& thread, Slot slot) {
   if constexpr (std::is_same_v<T, Handle>) {
-    return Handle(thread, slot.as<Ref>());
+    return Handle(thread, slot.as<BareRef>());
   } else if constexpr (!std::is_void_v<T>) {
     return slot.as<T>();
   }

@@ -29,6 +29,7 @@ Handle newBareError(JavaThread& thread, KnownClass type, std::string_view messag
 }
 
 void setPendingError(JavaThread& thread, KnownClass type, std::string_view message) {
+  notePossibleSafepoint();
   const Ref* spare = thread.vm.exceptionCache().spareError;
   Handle error;
   if (!std::exchange(thread.isMakingError, true)) {
@@ -39,7 +40,7 @@ void setPendingError(JavaThread& thread, KnownClass type, std::string_view messa
     });
     thread.isMakingError = false;
   }
-  thread.pendingException = error ? error.ref() : *spare;
+  thread.pendingException = error ? error.ref() : BareRef(*spare);
 }
 
 // No Java frame exists before the errors have been prepared, so this may pass straight up to the host.
@@ -71,6 +72,7 @@ Handle newThrowable(JavaThread& thread, std::string_view className, std::optiona
 }
 
 void throwObject(JavaThread& thread, const Handle& throwable) {
+  notePossibleSafepoint();
   thread.pendingException = requireNonNull(thread, throwable).ref();
   throw PendingException{};
 }

@@ -10,14 +10,16 @@ namespace demi {
 namespace {
 
 template <class T>
-Slot loadAs(Object* object, size_t offset, bool isVolatile) {
+Slot loadAs(BarePtr<Object> object, size_t offset, bool isVolatile) {
+  const NoSafepointScope noSafepoint;
   const T* field = object->at<T>(offset);
   return Slot::of(isVolatile ? __atomic_load_n(field, __ATOMIC_SEQ_CST)
                              : __atomic_load_n(field, __ATOMIC_ACQUIRE));
 }
 
 template <class T>
-void storeAs(Object* object, size_t offset, bool isVolatile, T value) {
+void storeAs(BarePtr<Object> object, size_t offset, bool isVolatile, T value) {
+  const NoSafepointScope noSafepoint;
   if (isVolatile) {
     __atomic_store_n(object->at<T>(offset), value, __ATOMIC_SEQ_CST);
   } else {
@@ -40,8 +42,8 @@ Handle javaLoaderOf(JavaThread& thread, const Loader& loader) {
   return loader.isBoot() ? Handle{} : Handle(thread, *loader.object);
 }
 
-Slot loadValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile) {
-  Object* base = heap.decode(object);
+Slot loadValue(const HeapAccess& heap, BareRef object, size_t offset, JavaType type, bool isVolatile) {
+  const BarePtr base = heap.object(object);
   switch (type) {
     case JavaType::Boolean:
     case JavaType::Byte: return loadAs<int8_t>(base, offset, isVolatile);
@@ -51,14 +53,15 @@ Slot loadValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type,
     case JavaType::Double: return loadAs<uint64_t>(base, offset, isVolatile);
     // It may be a referent.
     case JavaType::Reference:
-      return Slot::of(heap.keepAlive(loadAs<uint32_t>(base, offset, isVolatile).as<Ref>()));
+      return Slot::of(heap.keepAlive(loadAs<uint32_t>(base, offset, isVolatile).as<BareRef>()));
     default: return loadAs<uint32_t>(base, offset, isVolatile);
   }
 }
 
-void storeValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile,
+void storeValue(const HeapAccess& heap, BareRef object, size_t offset, JavaType type, bool isVolatile,
                 Slot value) {
-  Object* base = heap.decode(object);
+  const NoSafepointScope noSafepoint;
+  const BarePtr base = heap.object(object);
   switch (type) {
     case JavaType::Boolean: storeAs<uint8_t>(base, offset, isVolatile, value.bits & 1); break;
     case JavaType::Byte: storeAs(base, offset, isVolatile, value.as<uint8_t>()); break;
@@ -68,7 +71,7 @@ void storeValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type
     case JavaType::Double: storeAs(base, offset, isVolatile, value.bits); break;
     case JavaType::Reference:
       (heap.*(isVolatile ? &HeapAccess::storeVolatile : &HeapAccess::store))(base->at<Ref>(offset),
-                                                                             value.as<Ref>());
+                                                                             value.as<BareRef>());
       break;
     default: storeAs(base, offset, isVolatile, value.as<uint32_t>()); break;
   }

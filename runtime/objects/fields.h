@@ -33,8 +33,8 @@ inline Class& classOfMirror(const Handle& mirror) { return *mirror.get<Class*>(O
 Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
 
 // A field or array element of any type. Storing narrows as putfield does.
-Slot loadValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile);
-void storeValue(const HeapAccess& heap, Ref object, size_t offset, JavaType type, bool isVolatile,
+Slot loadValue(const HeapAccess& heap, BareRef object, size_t offset, JavaType type, bool isVolatile);
+void storeValue(const HeapAccess& heap, BareRef object, size_t offset, JavaType type, bool isVolatile,
                 Slot value);
 
 // Through valueOf, so small values are shared. `type` is primitive and not void.

@@ -9,6 +9,7 @@ namespace demi {
 
 void walkSegments(const ExecutionStack& stack, FunctionRef<bool(InterpreterFrame&)> visitInterpreted,
                   FunctionRef<bool(const CompiledExit&)> visitCompiled) {
+  const NoSafepointScope noSafepoint;
   InterpreterFrame* frame = stack.topFrame;
   const CompiledExit* exit = &stack.exit;
   for (const CompiledActivation* activation = stack.topActivation;; activation = activation->outer) {

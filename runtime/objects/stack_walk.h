@@ -17,7 +17,7 @@ struct JavaFrame {
   uint32_t bci;  // 0 in a native method
 };
 
-// Returns whether to go on. It reaches no safepoint.
+// Returns whether to go on. Like the visitors of walkSegments, it runs in a NoSafepointScope.
 using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
 
 // From the newest frame, which inside a native is that native's own. `thread` is the caller, or stopped.

@@ -13,7 +13,7 @@ constexpr uint32_t kStringHashMask = INT32_MAX;
 
 }  // namespace
 
-Ref StringTable::findOrAdd(size_t hash, FunctionRef<bool(Ref)> matches, Ref candidate) {
+BareRef StringTable::findOrAdd(size_t hash, FunctionRef<bool(BareRef)> matches, BareRef candidate) {
   const uint32_t key = std::max(static_cast<uint32_t>(hash) & kStringHashMask, 1U);
   const Lock lock(mutex_);
   const size_t mask = entries_.size() - 1;

@@ -18,7 +18,7 @@ class StringTable : Pinned {
 
   // The string with this hash for which `matches` holds. If there is none, `candidate` is entered and
   // returned, unless it is null.
-  Ref findOrAdd(size_t hash, FunctionRef<bool(Ref)> matches, Ref candidate);
+  BareRef findOrAdd(size_t hash, FunctionRef<bool(BareRef)> matches, BareRef candidate);
 
   // Whether entering one more string would take memory, and, more slowly, how much.
   bool isAboutToGrow();
@@ -34,7 +34,7 @@ class StringTable : Pinned {
   struct Entry {
     uint32_t hash : 31;  // 0 if it has never been used
     uint32_t mayBeYoung : 1;
-    Ref string;
+    Ref string;  // a weak root
   };
 
   bool isFull() const { return usedCount_ >= entries_.size() / 4 * 3; }

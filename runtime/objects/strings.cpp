@@ -41,8 +41,7 @@ Encoded encode(std::string_view utf8, std::string& storage) {
   return isAscii(utf8) ? Encoded{.bytes = utf8, .coder = Coder::Latin1} : encode(toUtf16(utf8), storage);
 }
 
-// Stale after a safepoint.
-Encoded contentsOf(JavaThread& thread, Ref string) {
+Encoded contentsOf(JavaThread& thread, Ref string, const NoSafepointScope& /*open*/) {
   const WellKnown& known = thread.vm.wellKnown();
   Object* object = thread.heap.decode(string);
   Array* value = thread.heap.decodeArray(*object->at<Ref>(known[KnownField::StringValue]));
@@ -63,7 +62,7 @@ Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
   const WellKnown& known = thread.vm.wellKnown();
   const Handle value = newArray(thread, known.primitiveArray(JavaType::Byte),
                                 static_cast<int32_t>(text.bytes.size()), generation);
-  std::ranges::copy(text.bytes, value.elements<char>().begin());
+  value.elements<char>().copyFrom(text.bytes.data());
   const Handle string = newInstance(thread, known[KnownClass::String], generation);
   string.set(known[KnownField::StringCoder], text.coder);
   string.set(known[KnownField::StringValue], value);
@@ -78,8 +77,9 @@ uint32_t hashOfLatin1(std::string_view text) {
 }
 
 Handle findOrAdd(JavaThread& thread, Encoded text, const Handle& candidate) {
-  const auto matches = [&](Ref string) { return contentsOf(thread, string) == text; };
-  const Ref string =
+  const NoSafepointScope noSafepoint;
+  const auto matches = [&](BareRef string) { return contentsOf(thread, string, noSafepoint) == text; };
+  const BareRef string =
       thread.vm.strings().findOrAdd(std::hash<std::string_view>{}(text.bytes), matches, candidate.ref());
   return {thread, thread.heap.keepAlive(string)};
 }
@@ -102,6 +102,7 @@ Handle newStringFromUtf8(JavaThread& thread, std::string_view bytes) {
 }
 
 Handle internString(JavaThread& thread, std::string_view utf8) {
+  notePossibleSafepoint();
   std::string storage;
   const Encoded text = encode(utf8, storage);
   if (const Handle found = findOrAdd(thread, text, {})) return found;
@@ -114,32 +115,41 @@ Handle internString(JavaThread& thread, std::string_view utf8) {
 }
 
 Handle internString(JavaThread& thread, const Handle& string) {
+  notePossibleSafepoint();
+  const auto lookUp = [&](const Handle& candidate) {
+    const NoSafepointScope noSafepoint;
+    return findOrAdd(thread, contentsOf(thread, string.ref(), noSafepoint), candidate);
+  };
   StringTable& table = thread.vm.strings();
   if (table.isAboutToGrow()) {
-    if (const Handle found = findOrAdd(thread, contentsOf(thread, string.ref()), {})) return found;
+    if (const Handle found = lookUp({})) return found;
     thread.vm.classSource().requireMetadata(thread, [&] { return table.bytesToGrow(); });
   }
-  return findOrAdd(thread, contentsOf(thread, string.ref()), string);
+  return lookUp(string);
 }
 
 std::u16string toUtf16(JavaThread& thread, const Handle& string) {
-  return unitsOf(contentsOf(thread, string.ref()));
+  const NoSafepointScope noSafepoint;
+  return unitsOf(contentsOf(thread, string.ref(), noSafepoint));
 }
 
 std::string toUtf8(JavaThread& thread, const Handle& string) {
-  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  const NoSafepointScope noSafepoint;
+  const auto [bytes, coder] = contentsOf(thread, string.ref(), noSafepoint);
   return coder == Coder::Latin1 && isAscii(bytes) ? std::string(bytes) : toUtf8(toUtf16(thread, string));
 }
 
 std::string toShortUtf8(JavaThread& thread, const Handle& string, size_t mostCharacters) {
-  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  const NoSafepointScope noSafepoint;
+  const auto [bytes, coder] = contentsOf(thread, string.ref(), noSafepoint);
   const size_t mostBytes = mostCharacters * (coder == Coder::Utf16 ? sizeof(char16_t) : 1);
   if (bytes.size() <= mostBytes) return toUtf8(thread, string);
   return toUtf8(unitsOf({.bytes = bytes.substr(0, mostBytes), .coder = coder})) + "...";
 }
 
 std::optional<std::string> toSystemName(JavaThread& thread, const Handle& string) {
-  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  const NoSafepointScope noSafepoint;
+  const auto [bytes, coder] = contentsOf(thread, string.ref(), noSafepoint);
   if (bytes.size() / (coder == Coder::Utf16 ? sizeof(char16_t) : 1) > PATH_MAX) return std::nullopt;
   std::string name = toUtf8(thread, string);
   if (name.contains('\0')) return std::nullopt;
@@ -147,7 +157,8 @@ std::optional<std::string> toSystemName(JavaThread& thread, const Handle& string
 }
 
 std::string toModifiedUtf8(JavaThread& thread, const Handle& string) {
-  const auto [bytes, coder] = contentsOf(thread, string.ref());
+  const NoSafepointScope noSafepoint;
+  const auto [bytes, coder] = contentsOf(thread, string.ref(), noSafepoint);
   const bool isPlain = coder == Coder::Latin1 && isAscii(bytes) && !bytes.contains('\0');
   return isPlain ? std::string(bytes) : toModifiedUtf8(toUtf16(thread, string));
 }

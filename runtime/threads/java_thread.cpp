@@ -70,12 +70,14 @@ void JavaThread::checkNativeStack() {
 bool JavaThread::isTerminating() const { return vm.isTerminating(); }
 
 void JavaThread::setStatus(ThreadStatus status) {
+  const NoSafepointScope noSafepoint;
   if (threadObject == Ref::Null) return;
   auto* field = heap.decode(threadObject)->at<ThreadStatus>(vm.wellKnown()[KnownField::ThreadStatus]);
   __atomic_store(field, &status, __ATOMIC_RELEASE);
 }
 
 bool JavaThread::isInterrupted(bool clear) {
+  const NoSafepointScope noSafepoint;
   if (threadObject == Ref::Null) return false;
   auto* flag = heap.decode(threadObject)->at<bool>(vm.wellKnown()[KnownField::ThreadInterrupted]);
   return clear ? __atomic_exchange_n(flag, false, __ATOMIC_SEQ_CST) : __atomic_load_n(flag, __ATOMIC_SEQ_CST);
@@ -100,6 +102,7 @@ uint32_t JavaThread::nextIdentityHash() {
 }
 
 BlockingLock::BlockingLock(JavaThread& thread, Mutex& mutex) : mutex_(mutex) {
+  notePossibleSafepoint();
   if (mutex.tryLock()) return;
   const BlockingScope blocking(thread);
   mutex.lock();

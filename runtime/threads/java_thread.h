@@ -53,6 +53,7 @@ class JavaThread : public Thread {
 
   // Stops here if a pause is wanted, and throws PendingException if the VM is terminating.
   void poll() {
+    notePossibleSafepoint();
     if (isPollArmed()) [[unlikely]]
       answerPoll();
   }
@@ -96,10 +97,12 @@ class JavaThread : public Thread {
   void placeStackLimit();
   void followHostDownStack();
   void enterBlocked() {
+    notePossibleSafepoint();
     if (setBlockedAndPoll(true)) [[unlikely]]
       reportBlocked();
   }
   void leaveBlocked() {
+    notePossibleSafepoint();
     if (setBlockedAndPoll(false)) [[unlikely]]
       awaitPauseEnd();
   }

@@ -11,12 +11,12 @@ namespace {
 
 // Both of these need the table's mutex, without which the mark is neither set nor cleared. False if the lock
 // is free.
-bool markContended(Object* object) {
+bool markContended(BarePtr<Object> object) {
   return swapLockBits(object, Object::kLocked, Object::kContended) ||
          (__atomic_load_n(&object->classWord, __ATOMIC_RELAXED) & Object::kLockMask) == Object::kContended;
 }
 
-void clearLockBits(Object* object) {
+void clearLockBits(BarePtr<Object> object) {
   __atomic_and_fetch(&object->classWord, ~Object::kLockMask, __ATOMIC_SEQ_CST);
 }
 
@@ -31,7 +31,7 @@ bool isQueued(const std::list<JavaThread*>& queue, const JavaThread& thread) {
 
 }  // namespace
 
-bool swapLockBits(Object* object, uint32_t from, uint32_t to) {
+bool swapLockBits(BarePtr<Object> object, uint32_t from, uint32_t to) {
   // The rest of the word changes only in a pause.
   const uint32_t rest = __atomic_load_n(&object->classWord, __ATOMIC_RELAXED) & ~Object::kLockMask;
   uint32_t expected = rest | from;
@@ -39,14 +39,15 @@ bool swapLockBits(Object* object, uint32_t from, uint32_t to) {
                                      __ATOMIC_RELAXED);
 }
 
-MonitorTable::Monitors::iterator MonitorTable::find(JavaThread& thread, Ref object) {
+MonitorTable::Monitors::iterator MonitorTable::find(JavaThread& thread, BareRef object) {
   const auto [first, last] = monitors_.equal_range(identityHash(thread, object));
   const auto found =
       std::find_if(first, last, [&](const auto& entry) { return entry.second.object == object; });
   return found != last ? found : monitors_.end();
 }
 
-MonitorTable::Monitors::iterator MonitorTable::join(JavaThread& thread, Ref object, Queue Monitor::* queue) {
+MonitorTable::Monitors::iterator MonitorTable::join(JavaThread& thread, BareRef object,
+                                                    Queue Monitor::* queue) {
   auto entry = find(thread, object);
   if (entry != monitors_.end() && isQueued(entry->second.*queue, thread)) return entry;
   // This comes first, so that running out of memory leaves no empty monitor behind.
@@ -62,16 +63,16 @@ void MonitorTable::settle(JavaThread& thread, Monitors::iterator entry) {
   if (entry == monitors_.end()) return;
   const Monitor& monitor = entry->second;
   if (!monitor.entrants.empty()) {
-    if (!markContended(thread.heap.decode(monitor.object))) monitor.entrants.front()->event.unpark();
+    if (!markContended(thread.heap.object(monitor.object))) monitor.entrants.front()->event.unpark();
   } else if (monitor.waiters.empty()) {
     monitors_.erase(entry);
   }
 }
 
 // If the lock is held, this leaves the thread among its entrants.
-bool MonitorTable::tryAcquire(JavaThread& thread, Ref object) {
+bool MonitorTable::tryAcquire(JavaThread& thread, BareRef object) {
   const Lock lock(mutex_);
-  Object* header = thread.heap.decode(object);
+  const BarePtr header = thread.heap.object(object);
   while (!swapLockBits(header, Object::kUnlocked, Object::kLocked)) {
     if (!markContended(header)) continue;
     join(thread, object, &Monitor::entrants);
@@ -83,7 +84,7 @@ bool MonitorTable::tryAcquire(JavaThread& thread, Ref object) {
   return true;
 }
 
-void MonitorTable::giveUp(JavaThread& thread, Ref object) {
+void MonitorTable::giveUp(JavaThread& thread, BareRef object) {
   const Lock lock(mutex_);
   const auto entry = find(thread, object);
   std::erase(entry->second.entrants, &thread);
@@ -102,9 +103,9 @@ void MonitorTable::acquire(JavaThread& thread, const Handle& object) {
   } while (!tryAcquire(thread, object.ref()));
 }
 
-void MonitorTable::release(JavaThread& thread, Ref object) {
+void MonitorTable::release(JavaThread& thread, BareRef object) {
   const Lock lock(mutex_);
-  clearLockBits(thread.heap.decode(object));
+  clearLockBits(thread.heap.object(object));
   settle(thread, find(thread, object));
 }
 
@@ -116,7 +117,7 @@ bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadli
     const Lock lock(mutex_);
     const auto entry = join(thread, object.ref(), &Monitor::waiters);
     monitor = &entry->second;
-    clearLockBits(thread.heap.decode(object.ref()));
+    clearLockBits(thread.heap.object(object.ref()));
     settle(thread, entry);
   }
   bool isNotified = false;
@@ -134,9 +135,9 @@ bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadli
   return isNotified;
 }
 
-void MonitorTable::notify(JavaThread& thread, Ref object, bool all) {
+void MonitorTable::notify(JavaThread& thread, BareRef object, bool all) {
   // A waiter would have given it a hash.
-  if ((__atomic_load_n(&thread.heap.decode(object)->hashWord, __ATOMIC_RELAXED) & Object::kHashMask) == 0)
+  if ((__atomic_load_n(&thread.heap.object(object)->hashWord, __ATOMIC_RELAXED) & Object::kHashMask) == 0)
     return;
   const Lock lock(mutex_);
   const auto entry = find(thread, object);
@@ -149,7 +150,7 @@ void MonitorTable::notify(JavaThread& thread, Ref object, bool all) {
   settle(thread, entry);
 }
 
-Ref MonitorTable::awaitedBy(const JavaThread& thread) const {
+BareRef MonitorTable::awaitedBy(const JavaThread& thread) const {
   for (const auto& [hash, monitor] : monitors_) {
     if (isQueued(monitor.entrants, thread) || isQueued(monitor.waiters, thread)) return monitor.object;
   }

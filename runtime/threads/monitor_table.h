@@ -22,40 +22,40 @@ class MonitorTable : Pinned {
   // For a lock that the thread does not hold. Throws, without the lock, if the VM terminates.
   void acquire(JavaThread& thread, const Handle& object);
   // The rest are for a lock that it holds.
-  void release(JavaThread& thread, Ref object);
+  void release(JavaThread& thread, BareRef object);
   // Releases the lock until notified, interrupted or `deadline`, and takes it again. True if it was notified.
   bool wait(JavaThread& thread, const Handle& object, int64_t deadline);
-  void notify(JavaThread& thread, Ref object, bool all);
+  void notify(JavaThread& thread, BareRef object, bool all);
 
   // These two run in a pause. The first finds the lock that a thread is queued on, or null.
-  Ref awaitedBy(const JavaThread& thread) const;
+  BareRef awaitedBy(const JavaThread& thread) const;
   void visitRoots(RootVisitor visit);
 
  private:
   // A thread moves between lists without allocating, so nothing can fail once it has given up its lock.
   using Queue = std::list<JavaThread*>;
   struct Monitor {
-    Ref object;
+    Ref object;  // a root
     Queue entrants;
     Queue waiters;
   };
   using Monitors = std::unordered_multimap<int32_t, Monitor>;
 
   // The table's end if nobody sleeps on the object.
-  Monitors::iterator find(JavaThread& thread, Ref object);
+  Monitors::iterator find(JavaThread& thread, BareRef object);
   // Adds the thread to that queue of the object's monitor, unless it is there already.
-  Monitors::iterator join(JavaThread& thread, Ref object, Queue Monitor::* queue);
-  bool tryAcquire(JavaThread& thread, Ref object);
+  Monitors::iterator join(JavaThread& thread, BareRef object, Queue Monitor::* queue);
+  bool tryAcquire(JavaThread& thread, BareRef object);
   // After any change: sees to it that the first entrant is woken, now or by the owner; or drops an empty
   // monitor.
   void settle(JavaThread& thread, Monitors::iterator entry);
-  void giveUp(JavaThread& thread, Ref object);
+  void giveUp(JavaThread& thread, BareRef object);
 
   Mutex mutex_;
   Monitors monitors_;
 };
 
 // Changes an object's lock bits if they are `from`.
-bool swapLockBits(Object* object, uint32_t from, uint32_t to);
+bool swapLockBits(BarePtr<Object> object, uint32_t from, uint32_t to);
 
 }  // namespace demi

@@ -25,17 +25,18 @@ void spin(int turns) {
   }
 }
 
-LockStack::Entry* newestEntry(JavaThread& thread, Ref object) {
+LockStack::Entry* newestEntry(JavaThread& thread, BareRef object) {
   const std::span held = thread.stack.heldLocks();
-  const auto found = std::ranges::find(held.rbegin(), held.rend(), object, &LockStack::Entry::object);
+  const auto found =
+      std::ranges::find(held.rbegin(), held.rend(), static_cast<Ref>(object), &LockStack::Entry::object);
   return found == held.rend() ? nullptr : &*found;
 }
 
-bool tryLockHeader(const JavaThread& thread, Ref object) {
-  return swapLockBits(thread.heap.decode(object), Object::kUnlocked, Object::kLocked);
+bool tryLockHeader(const JavaThread& thread, BareRef object) {
+  return swapLockBits(thread.heap.object(object), Object::kUnlocked, Object::kLocked);
 }
 
-void pushLock(JavaThread& thread, Ref object, bool isReentry) {
+void pushLock(JavaThread& thread, BareRef object, bool isReentry) {
   *thread.stack.locks.next++ = {.object = object, .isReentry = isReentry ? 1U : 0U};
 }
 
@@ -43,18 +44,7 @@ void pushLock(JavaThread& thread, Ref object, bool isReentry) {
   throwNew(thread, errors::kIllegalMonitorState, "current thread is not owner");
 }
 
-}  // namespace
-
-bool tryEnterMonitor(JavaThread& thread, Ref object) {
-  if (thread.stack.locks.next >= thread.stack.locks.limit) return false;
-  const bool isReentry = thread.stack.locks.next[-1].object == object;
-  if (!isReentry && !tryLockHeader(thread, object)) return false;
-  pushLock(thread, object, isReentry);
-  return true;
-}
-
-void enterMonitor(JavaThread& thread, Ref object) {
-  if (tryEnterMonitor(thread, object)) return;
+void enterMonitorSlowly(JavaThread& thread, BareRef object) {
   if (thread.stack.heldLocks().size() >= thread.stack.mostLocks()) throwStackOverflow(thread);
   // Searching a deep lock stack takes a while, and code may do it thousands of times between two polls.
   if (thread.isTerminating()) throwTermination(thread);
@@ -69,26 +59,43 @@ void enterMonitor(JavaThread& thread, Ref object) {
   pushLock(thread, handle.ref(), false);
 }
 
-void lockUnsharedObject(JavaThread& thread, Ref object, uint32_t times) {
+}  // namespace
+
+bool tryEnterMonitor(JavaThread& thread, BareRef object) {
+  const NoSafepointScope noSafepoint;
+  if (thread.stack.locks.next >= thread.stack.locks.limit) return false;
+  const bool isReentry = thread.stack.locks.next[-1].object == object;
+  if (!isReentry && !tryLockHeader(thread, object)) return false;
+  pushLock(thread, object, isReentry);
+  return true;
+}
+
+void enterMonitor(JavaThread& thread, BareRef object) {
+  if (!tryEnterMonitor(thread, object)) enterMonitorSlowly(thread, object);
+  notePossibleSafepoint();
+}
+
+void lockUnsharedObject(JavaThread& thread, BareRef object, uint32_t times) {
   for (uint32_t i = 0; i < times; ++i) pushLock(thread, object, !tryLockHeader(thread, object));
 }
 
-bool tryExitMonitor(JavaThread& thread, Ref object) {
+bool tryExitMonitor(JavaThread& thread, BareRef object) {
+  const NoSafepointScope noSafepoint;
   LockStack::Entry* entry = newestEntry(thread, object);
   if (entry == nullptr) return false;
   const bool isLast = entry->isReentry == 0;
   thread.stack.locks.next = std::copy(entry + 1, thread.stack.locks.next, entry);
-  if (isLast && !swapLockBits(thread.heap.decode(object), Object::kLocked, Object::kUnlocked)) {
+  if (isLast && !swapLockBits(thread.heap.object(object), Object::kLocked, Object::kUnlocked)) {
     thread.vm.monitors().release(thread, object);
   }
   return true;
 }
 
-void exitMonitor(JavaThread& thread, Ref object) {
+void exitMonitor(JavaThread& thread, BareRef object) {
   if (!tryExitMonitor(thread, object)) throwNotOwner(thread);
 }
 
-void notifyMonitor(JavaThread& thread, Ref object, bool all) {
+void notifyMonitor(JavaThread& thread, BareRef object, bool all) {
   if (!holdsLock(thread, object)) throwNotOwner(thread);
   thread.vm.monitors().notify(thread, object, all);
 }
@@ -112,9 +119,10 @@ void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis) {
   if (!isNotified && thread.isInterrupted(true)) throwNew(thread, errors::kInterrupted);
 }
 
-bool holdsLock(JavaThread& thread, Ref object) { return newestEntry(thread, object) != nullptr; }
+bool holdsLock(JavaThread& thread, BareRef object) { return newestEntry(thread, object) != nullptr; }
 
-int32_t identityHash(JavaThread& thread, Ref object) {
+int32_t identityHash(JavaThread& thread, BareRef object) {
+  const NoSafepointScope noSafepoint;
   uint32_t* word = &thread.heap.decode(object)->hashWord;
   uint32_t seen = __atomic_load_n(word, __ATOMIC_RELAXED);
   if ((seen & Object::kHashMask) == 0) {

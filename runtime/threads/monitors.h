@@ -10,22 +10,21 @@ namespace demi {
 class JavaThread;
 
 // May block. Throws, without the lock, if the thread holds too many or the VM terminates.
-void enterMonitor(JavaThread& thread, Ref object);
-// The common cases of that: false for any other. Reaches no safepoint.
-bool tryEnterMonitor(JavaThread& thread, Ref object);
+void enterMonitor(JavaThread& thread, BareRef object);
+// The common cases of that: false for any other.
+bool tryEnterMonitor(JavaThread& thread, BareRef object);
 // For an object that no other thread has seen, once ExecutionStack::growLockStack has made room. Cannot fail.
-void lockUnsharedObject(JavaThread& thread, Ref object, uint32_t times);
-// False if the thread does not hold the lock. Reaches no safepoint.
-bool tryExitMonitor(JavaThread& thread, Ref object);
+void lockUnsharedObject(JavaThread& thread, BareRef object, uint32_t times);
+// False if the thread does not hold the lock.
+bool tryExitMonitor(JavaThread& thread, BareRef object);
 // These three throw IllegalMonitorStateException if the thread does not hold the lock.
-void exitMonitor(JavaThread& thread, Ref object);
-void notifyMonitor(JavaThread& thread, Ref object, bool all);
+void exitMonitor(JavaThread& thread, BareRef object);
+void notifyMonitor(JavaThread& thread, BareRef object, bool all);
 // 0 is no time limit. Throws InterruptedException.
 void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis);
 
-bool holdsLock(JavaThread& thread, Ref object);
-// Reaches no safepoint.
-int32_t identityHash(JavaThread& thread, Ref object);
+bool holdsLock(JavaThread& thread, BareRef object);
+int32_t identityHash(JavaThread& thread, BareRef object);
 
 class MonitorScope : Pinned {
  public:

@@ -88,9 +88,11 @@ void ThreadRegistry::endPause() {
 }
 
 void ThreadRegistry::stopTheWorld(JavaThread* current, std::string_view reason, FunctionRef<void()> action) {
+  notePossibleSafepoint();
   const int64_t wanted = monotonicNanos();
   if (!beginPause(current)) {
     action();
+    notePossibleSafepoint();
     return;
   }
   const int64_t reached = monotonicNanos();
@@ -102,12 +104,14 @@ void ThreadRegistry::stopTheWorld(JavaThread* current, std::string_view reason, 
   }
   const int64_t done = monotonicNanos();
   endPause();
+  notePossibleSafepoint();
   vm_.log().info(LogTag::Safepoint,
                  "Safepoint \"{}\", Reaching safepoint: {} ns, At safepoint: {} ns, Total: {} ns", reason,
                  reached - wanted, done - reached, done - wanted);
 }
 
 void ThreadRegistry::withoutPauses(FunctionRef<void()> action) {
+  notePossibleSafepoint();
   const auto leave = [this] {
     const Lock lock(mutex_);
     admitNextPause();
@@ -118,12 +122,14 @@ void ThreadRegistry::withoutPauses(FunctionRef<void()> action) {
     while (isPauseWanted_) changed_.wait(lock);
   }
   try {
+    const NoSafepointScope noSafepoint;
     action();
   } catch (...) {
     leave();
     throw;
   }
   leave();
+  notePossibleSafepoint();
 }
 
 }  // namespace demi

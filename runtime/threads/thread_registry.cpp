@@ -310,6 +310,7 @@ void ThreadRegistry::wakeServiceThreads() {
 }
 
 void ThreadRegistry::ifAlive(const Handle& threadObject, FunctionRef<void(JavaThread&)> action) {
+  const NoSafepointScope noSafepoint;
   const Lock lock(mutex_);
   if (auto* thread = threadObject.get<JavaThread*>(vm_.wellKnown()[KnownField::ThreadEetop])) action(*thread);
 }

@@ -54,7 +54,7 @@ class ThreadRegistry : Pinned {
   void wakeServiceThreads();
 
   // Runs `action` unless the thread has not started or has ended, and keeps it from ending meanwhile. The
-  // action is short and reaches no safepoint.
+  // action is short, and runs in a NoSafepointScope.
   void ifAlive(const Handle& threadObject, FunctionRef<void(JavaThread&)> action);
   // Wakes a thread from sleep, wait and park. Java has set its flag already.
   void interrupt(const Handle& threadObject);

@@ -8,7 +8,7 @@ class JavaThread;
 struct Class;
 
 // The class of the first method, below the newest `ignored` frames, that is no part of reflection or of a
-// method handle. nullptr if there is none. Reaches no safepoint.
+// method handle. nullptr if there is none.
 const Class* findCallerClass(JavaThread& thread, size_t ignored);
 
 }  // namespace demi

@@ -16,7 +16,8 @@ namespace demi {
 namespace {
 
 template <class T>
-T loadConstantField(Object* object, size_t offset) {
+T loadConstantField(BarePtr<Object> object, size_t offset) {
+  const NoSafepointScope noSafepoint;
   T value;
   __atomic_load(object->at<T>(offset), &value, __ATOMIC_ACQUIRE);
   return value;
@@ -129,7 +130,7 @@ void CompileTask::betweenPauses(FunctionRef<void()> action) {
   });
 }
 
-const Ref* CompileTask::rootFor(Ref object) {
+const Ref* CompileTask::rootFor(BareRef object) {
   if (object == Ref::Null) return nullptr;
   const auto known = std::ranges::find_if(roots_, [object](const Ref* root) { return *root == object; });
   return known != roots_.end() ? *known : roots_.emplace_back(jit_.vm.globalRoots().add(object));
@@ -151,14 +152,17 @@ const Ref* CompileTask::objectAt(const Ref* place) {
 
 const Ref* CompileTask::readReference(const Ref* object, size_t offset) {
   const Ref* root = nullptr;
-  betweenPauses([&] { root = rootFor(loadConstantField<Ref>(heap().decode(*object), offset)); });
+  betweenPauses([&] {
+    const NoSafepointScope noSafepoint;
+    root = rootFor(loadConstantField<Ref>(heap().object(*object), offset));
+  });
   return root;
 }
 
 uint64_t CompileTask::readBits(const Ref* object, size_t offset, uint32_t sizeShift) {
   uint64_t bits = 0;
   betweenPauses([&] {
-    Object* holder = heap().decode(*object);
+    const BarePtr holder = heap().object(*object);
     switch (sizeShift) {
       case 0: bits = loadConstantField<uint8_t>(holder, offset); break;
       case 1: bits = loadConstantField<uint16_t>(holder, offset); break;

@@ -41,7 +41,7 @@ class CompileTask final : public CompilerHost {
 
   // Runs `action` while no pause does, unless the compilation has been abandoned.
   void betweenPauses(FunctionRef<void()> action);
-  const Ref* rootFor(Ref object);
+  const Ref* rootFor(BareRef object);
   void compileAndInstall();
   void endHistoryIfFull();
   void reportDiscarded(std::string_view reason);

@@ -23,6 +23,7 @@ struct Activation : CompiledActivation, Pinned {
                            .outerExit = owner.stack.exit,
                            .interpreterTop = owner.stack.topFrame},
         thread(owner) {
+    notePossibleSafepoint();
     thread.stack.topActivation = this;
   }
   ~Activation() { end(); }

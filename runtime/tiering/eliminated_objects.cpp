@@ -26,7 +26,7 @@ void finishCalleesOf(JavaThread& thread, const InterpreterFrame& frame) {
 bool throwInIncompleteFrame(JavaThread& thread, InterpreterFrame& frame, const Handle& error) {
   const ErrorRoute route(frame.body->code, frame.method->holder->pool, frame.bci());
   for (const auto& [lock, exception] : route.unlockings()) {
-    tryExitMonitor(thread, frame.locals[lock].as<Ref>());
+    tryExitMonitor(thread, frame.locals[lock].as<BareRef>());
     if (exception) frame.locals[*exception] = Slot::of(error.ref());
   }
   if (const std::optional handler = route.handler(); handler && !thread.isTerminating()) {
@@ -55,7 +55,7 @@ void EliminatedObjects::read(JavaThread& thread, const CompiledFrame& frame) {
       if (location.kind == Location::Kind::Object) {
         part.eliminated = location.value;
       } else if (type == JavaType::Reference) {
-        part.reference = Handle(thread, frame.valueAt(location).as<Ref>());
+        part.reference = Handle(thread, frame.valueAt(location).as<BareRef>());
       } else {
         part.primitive = frame.valueAt(location);
       }

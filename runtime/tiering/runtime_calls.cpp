@@ -71,11 +71,10 @@ Handle newFailedCast(JavaThread& thread, const Class& culprit) {
   return newDoesNotImplement(thread, culprit, resolveClass(thread, from, from.pool.memberClassIndex(index)));
 }
 
-Handle newFailedCheck(JavaThread& thread, DeoptReason reason, Ref object, int32_t number) {
+Handle newFailedCheck(JavaThread& thread, DeoptReason reason, BareRef object, int32_t number) {
   switch (reason) {
     case DeoptReason::NullCheck: return newNullPointer(thread);
-    case DeoptReason::RangeCheck:
-      return newArrayIndex(thread, number, thread.heap.decodeArray(object)->length);
+    case DeoptReason::RangeCheck: return newArrayIndex(thread, number, thread.heap.array(object)->length);
     case DeoptReason::ClassCheck: return newFailedCast(thread, thread.heap.classOf(object));
     case DeoptReason::ArrayStoreCheck: return newArrayStore(thread, thread.heap.classOf(object));
     case DeoptReason::DivideByZero: return newDivisionByZero(thread);
@@ -118,7 +117,7 @@ Slot runtimeNewMultiArray(JavaThread& thread, Class* type, int32_t dimensions, c
   return Slot::of(newMultiArray(thread, *type, lengths).ref());
 }
 
-Slot runtimeMonitorEnter(JavaThread& thread, Ref object) {
+Slot runtimeMonitorEnter(JavaThread& thread, BareRef object) {
   try {
     enterMonitor(thread, object);
   } catch (...) {
@@ -130,7 +129,7 @@ Slot runtimeMonitorEnter(JavaThread& thread, Ref object) {
   return {};
 }
 
-Slot runtimeMonitorExit(JavaThread& thread, Ref object) {
+Slot runtimeMonitorExit(JavaThread& thread, BareRef object) {
   exitMonitor(thread, object);
   return {};
 }
@@ -160,7 +159,7 @@ Slot runtimeResolve(JavaThread& thread, SiteCell* cell) {
 }
 
 // Whatever goes wrong in making the exception is thrown in its place.
-Slot runtimeNewException(JavaThread& thread, DeoptReason reason, Ref object, int32_t number) {
+Slot runtimeNewException(JavaThread& thread, DeoptReason reason, BareRef object, int32_t number) {
   try {
     return Slot::of(newFailedCheck(thread, reason, object, number).ref());
   } catch (const PendingException&) {
@@ -168,7 +167,7 @@ Slot runtimeNewException(JavaThread& thread, DeoptReason reason, Ref object, int
   }
 }
 
-Slot runtimeRethrow(JavaThread& thread, Ref exception) { throwObject(thread, Handle(thread, exception)); }
+Slot runtimeRethrow(JavaThread& thread, BareRef exception) { throwObject(thread, Handle(thread, exception)); }
 
 Slot runtimeCallNative(JavaThread& thread, Method* method, Slot* arguments) {
   return zeroExtended(callNative(thread, *method, arguments), method->resultType);
@@ -186,6 +185,8 @@ template <class T>
 T fromArgumentWord(uint64_t word) {
   if constexpr (std::is_pointer_v<T>) {
     return std::bit_cast<T>(word);
+  } else if constexpr (std::is_same_v<T, BareRef>) {
+    return Slot{word}.as<BareRef>();
   } else {
     return static_cast<T>(word);
   }

@@ -12,6 +12,7 @@ StackCursor::StackCursor(JavaThread& thread)
       exit_(thread.stack.exit) {}
 
 void StackCursor::resume(FrameVisitor visit) {
+  const NoSafepointScope noSafepoint;
   for (;; activation_ = activation_->outer) {
     const InterpreterFrame* older = activation_ != nullptr ? activation_->interpreterTop : nullptr;
     while (frame_ != older) {

@@ -9,7 +9,7 @@ namespace {
 template <class T>
 T& makeInArenaOf(const Method& method) {
   ClassGroup& group = *method.holder->group;
-  const Lock lock(group.mutex);
+  const NoSafepointLock lock(group.mutex);
   return *group.arena.make<T>();
 }
 

@@ -26,7 +26,7 @@ bool isScopedAccess(const Method& method) {
 // only means another look later.
 class AccessSearch {
  public:
-  AccessSearch(JavaThread& thread, Ref scope) : thread_(thread), scope_(scope) {}
+  AccessSearch(JavaThread& thread, BareRef scope) : thread_(thread), scope_(scope) {}
 
   bool run() {
     walkSegments(
@@ -45,7 +45,7 @@ class AccessSearch {
   bool passes(const InterpreterFrame& frame) {
     return passes(*frame.method, [&] {
       return std::ranges::any_of(std::span(frame.locals, frame.method->argumentSlots),
-                                 [&](Slot slot) { return slot.as<Ref>() == scope_; });
+                                 [&](Slot slot) { return slot.as<BareRef>() == scope_; });
     });
   }
 
@@ -54,8 +54,9 @@ class AccessSearch {
       size_t inlinedDepth = 0;
       const auto holdsScope = [&] {
         const std::vector values = frame.code().debugInfo().values(frame.site());
-        return std::ranges::any_of(values[values.size() - inlinedDepth].locals,
-                                   [&](Location local) { return frame.valueAt(local).as<Ref>() == scope_; });
+        return std::ranges::any_of(values[values.size() - inlinedDepth].locals, [&](Location local) {
+          return frame.valueAt(local).as<BareRef>() == scope_;
+        });
       };
       const auto passesScope = [&](const JavaFrame& inlined) {
         ++inlinedDepth;
@@ -67,7 +68,7 @@ class AccessSearch {
   }
 
   JavaThread& thread_;
-  Ref scope_;
+  BareRef scope_;
   bool isFound_ = false;
 };
 

@@ -25,15 +25,15 @@ const Field& fieldBehind(JavaThread& thread, const Handle& reflected, bool isSta
 }
 
 template <bool kStatic>
-int64_t offsetOfField(JavaThread& thread, Ref /*unsafe*/, const Handle& reflected) {
+int64_t offsetOfField(JavaThread& thread, BareRef /*unsafe*/, const Handle& reflected) {
   return fieldBehind(thread, reflected, kStatic).offset;
 }
 
-Handle staticFieldBase(JavaThread& thread, Ref /*unsafe*/, const Handle& reflected) {
+Handle staticFieldBase(JavaThread& thread, BareRef /*unsafe*/, const Handle& reflected) {
   return mirrorOf(thread, *fieldBehind(thread, reflected, true).holder);
 }
 
-int64_t offsetOfNamedField(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror, const Handle& name) {
+int64_t offsetOfNamedField(JavaThread& thread, BareRef /*unsafe*/, const Handle& mirror, const Handle& name) {
   const Field* field = classOfMirror(mirror).findField(toModifiedUtf8(thread, name));
   if (field == nullptr) throwNew(thread, errors::kInternal);
   return field->offset;
@@ -46,25 +46,25 @@ const Class& arrayClassArgument(JavaThread& thread, const Handle& mirror) {
   return type;
 }
 
-int32_t arrayBaseOffset(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror) {
+int32_t arrayBaseOffset(JavaThread& thread, BareRef /*unsafe*/, const Handle& mirror) {
   arrayClassArgument(thread, mirror);
   return Array::kDataOffset;
 }
 
-int32_t arrayIndexScale(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror) {
+int32_t arrayIndexScale(JavaThread& thread, BareRef /*unsafe*/, const Handle& mirror) {
   return 1 << arrayClassArgument(thread, mirror).elementShift;
 }
 
-bool shouldBeInitialized(JavaThread& /*thread*/, Ref /*unsafe*/, const Handle& mirror) {
+bool shouldBeInitialized(JavaThread& /*thread*/, BareRef /*unsafe*/, const Handle& mirror) {
   const Class& type = classOfMirror(mirror);
   return !type.isArray() && !type.isPrimitive() && !type.isInitialized();
 }
 
-void ensureClassInitialized(JavaThread& thread, Ref unsafe, const Handle& mirror) {
+void ensureClassInitialized(JavaThread& thread, BareRef unsafe, const Handle& mirror) {
   if (shouldBeInitialized(thread, unsafe, mirror)) initializeClass(thread, classOfMirror(mirror));
 }
 
-Handle allocateInstance(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror) {
+Handle allocateInstance(JavaThread& thread, BareRef /*unsafe*/, const Handle& mirror) {
   constexpr std::string_view kInstantiationException = "java/lang/InstantiationException";
   Class& type = classArgument(thread, mirror);
   if (type.isPrimitive()) throwNew(thread, kInstantiationException);
@@ -75,7 +75,7 @@ Handle allocateInstance(JavaThread& thread, Ref /*unsafe*/, const Handle& mirror
   return newInstance(thread, type);
 }
 
-Handle defineUncheckedClass(JavaThread& thread, Ref /*unsafe*/, const Handle& name, const Handle& array,
+Handle defineUncheckedClass(JavaThread& thread, BareRef /*unsafe*/, const Handle& name, const Handle& array,
                             int32_t offset, int32_t length, const Handle& classLoader, const Handle& domain) {
   const ByteRange file = checkedByteRange(thread, array, offset, length);
   const std::string internalName = internalNameOf(thread, name);
@@ -84,13 +84,13 @@ Handle defineUncheckedClass(JavaThread& thread, Ref /*unsafe*/, const Handle& na
   return mirrorOf(thread, defineClass(thread, loaderOf(thread, classLoader), definition));
 }
 
-void throwUnchecked(JavaThread& thread, Ref /*unsafe*/, const Handle& throwable) {
+void throwUnchecked(JavaThread& thread, BareRef /*unsafe*/, const Handle& throwable) {
   throwObject(thread, requireNonNull(thread, throwable));
 }
 
 // `time` is in milliseconds since the epoch if it is absolute, or else in nanoseconds from now, with 0 for no
 // limit.
-void parkThread(JavaThread& thread, Ref /*unsafe*/, bool isAbsolute, int64_t time) {
+void parkThread(JavaThread& thread, BareRef /*unsafe*/, bool isAbsolute, int64_t time) {
   if (thread.permit.tryTakePermit() || thread.isInterrupted(false) || time < 0) return;
   int64_t deadline = time == 0 ? kNoDeadline : deadlineAfter(time);
   if (isAbsolute) {
@@ -106,13 +106,14 @@ void parkThread(JavaThread& thread, Ref /*unsafe*/, bool isAbsolute, int64_t tim
   thread.poll();
 }
 
-void unparkThread(JavaThread& thread, Ref /*unsafe*/, const Handle& target) {
+void unparkThread(JavaThread& thread, BareRef /*unsafe*/, const Handle& target) {
   if (!target || !isInstanceOf(target, "java/lang/Thread")) return;
   thread.vm.threads().ifAlive(target, [](JavaThread& parked) { parked.permit.unpark(); });
 }
 
-int32_t getLoadAverage(JavaThread& /*thread*/, Ref /*unsafe*/, const Handle& averages, int32_t count) {
-  return getloadavg(averages.elements<double>().data(), count);
+int32_t getLoadAverage(JavaThread& /*thread*/, BareRef /*unsafe*/, const Handle& averages, int32_t count) {
+  const NoSafepointScope noSafepoint;
+  return getloadavg(averages.elements<double>().data().raw(noSafepoint), count);
 }
 
 // Only HotSpot's own tools call getUncompressedObject, and writeback0 is never reached while

@@ -7,53 +7,63 @@ namespace {
 
 // A boolean is any byte, and plain accesses may be unaligned.
 template <class T>
-using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t,
+                                  std::conditional_t<std::is_same_v<T, BareRef>, Ref, T>>;
 
 // A reference that Java is given may be the referent of a weak one, which a collector that is marking must
 // hear of.
 template <class T>
 T keptAlive(const JavaThread& thread, T value) {
-  if constexpr (std::is_same_v<T, Ref>) thread.heap.keepAlive(value);
+  if constexpr (std::is_same_v<T, BareRef>) thread.heap.keepAlive(value);
   return value;
 }
 
 template <class T>
-T getPlain(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset) {
-  return keptAlive(thread,
-                   static_cast<T>(loadUnaligned<Stored<T>>(unsafeAddress<void>(thread, object, offset))));
+T getPlain(JavaThread& thread, BareRef /*unsafe*/, BareRef object, int64_t offset) {
+  const NoSafepointScope noSafepoint;
+  return keptAlive(
+      thread,
+      static_cast<T>(loadUnaligned<Stored<T>>(unsafeAddress<void>(thread, object, offset, noSafepoint))));
 }
 
 template <class T>
-void putPlain(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset, T value) {
-  storeUnaligned(unsafeAddress<void>(thread, object, offset), value);
+void putPlain(JavaThread& thread, BareRef /*unsafe*/, BareRef object, int64_t offset, T value) {
+  const NoSafepointScope noSafepoint;
+  storeUnaligned(unsafeAddress<void>(thread, object, offset, noSafepoint), value);
 }
 
 template <class T>
-T getVolatile(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset) {
+T getVolatile(JavaThread& thread, BareRef /*unsafe*/, BareRef object, int64_t offset) {
+  const NoSafepointScope noSafepoint;
   Stored<T> value;
-  __atomic_load(unsafeAddress<Stored<T>>(thread, object, offset), &value, __ATOMIC_SEQ_CST);
+  __atomic_load(unsafeAddress<Stored<T>>(thread, object, offset, noSafepoint), &value, __ATOMIC_SEQ_CST);
   return keptAlive(thread, static_cast<T>(value));
 }
 
 template <class T>
-void putVolatile(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset, T value) {
-  T* address = unsafeAddress<T>(thread, object, offset);
-  if constexpr (std::is_same_v<T, Ref>) {
+void putVolatile(JavaThread& thread, BareRef /*unsafe*/, BareRef object, int64_t offset, T value) {
+  const NoSafepointScope noSafepoint;
+  auto* address = unsafeAddress<Stored<T>>(thread, object, offset, noSafepoint);
+  if constexpr (std::is_same_v<T, BareRef>) {
     thread.heap.storeVolatile(address, value);
   } else {
-    __atomic_store(address, &value, __ATOMIC_SEQ_CST);
+    Stored<T> stored = value;
+    __atomic_store(address, &stored, __ATOMIC_SEQ_CST);
   }
 }
 
-void putReference(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset, Ref value) {
-  thread.heap.store(unsafeAddress<Ref>(thread, object, offset), value);
+void putReference(JavaThread& thread, BareRef /*unsafe*/, BareRef object, int64_t offset, BareRef value) {
+  const NoSafepointScope noSafepoint;
+  thread.heap.store(unsafeAddress<Ref>(thread, object, offset, noSafepoint), value);
 }
 
 template <class T>
-T compareAndExchange(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
-  T* address = unsafeAddress<T>(thread, object, offset);
-  if constexpr (std::is_same_v<T, Ref>) {
-    return keptAlive(thread, thread.heap.compareAndExchange(address, expected, value));
+T compareAndExchange(JavaThread& thread, BareRef /*unsafe*/, BareRef object, int64_t offset, T expected,
+                     T value) {
+  const NoSafepointScope noSafepoint;
+  auto* address = unsafeAddress<Stored<T>>(thread, object, offset, noSafepoint);
+  if constexpr (std::is_same_v<T, BareRef>) {
+    return keptAlive<T>(thread, thread.heap.compareAndExchange(address, expected, value));
   } else {
     __atomic_compare_exchange(address, &expected, &value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     return expected;
@@ -61,7 +71,7 @@ T compareAndExchange(JavaThread& thread, Ref /*unsafe*/, Ref object, int64_t off
 }
 
 template <class T>
-bool compareAndSet(JavaThread& thread, Ref unsafe, Ref object, int64_t offset, T expected, T value) {
+bool compareAndSet(JavaThread& thread, BareRef unsafe, BareRef object, int64_t offset, T expected, T value) {
   return compareAndExchange(thread, unsafe, object, offset, expected, value) == expected;
 }
 
@@ -82,7 +92,7 @@ void fence(JavaThread& /*thread*/) {
 // clang-format on
 
 constexpr auto kUnsafeAccessMethods = std::to_array<NativeMethod>({
-    DEMI_UNSAFE_ACCESSORS(Reference, "Ljava/lang/Object;", Ref, putReference),
+    DEMI_UNSAFE_ACCESSORS(Reference, "Ljava/lang/Object;", BareRef, putReference),
     DEMI_UNSAFE_ACCESSORS(Int, "I", int32_t, putPlain<int32_t>),
     DEMI_UNSAFE_ACCESSORS(Long, "J", int64_t, putPlain<int64_t>),
     DEMI_UNSAFE_ACCESSORS(Boolean, "Z", bool, putPlain<bool>),
@@ -91,7 +101,7 @@ constexpr auto kUnsafeAccessMethods = std::to_array<NativeMethod>({
     DEMI_UNSAFE_ACCESSORS(Short, "S", int16_t, putPlain<int16_t>),
     DEMI_UNSAFE_ACCESSORS(Float, "F", float, putPlain<float>),
     DEMI_UNSAFE_ACCESSORS(Double, "D", double, putPlain<double>),
-    DEMI_UNSAFE_ATOMICS(Reference, "Ljava/lang/Object;", Ref),
+    DEMI_UNSAFE_ATOMICS(Reference, "Ljava/lang/Object;", BareRef),
     DEMI_UNSAFE_ATOMICS(Int, "I", int32_t),
     DEMI_UNSAFE_ATOMICS(Long, "J", int64_t),
     {"loadFence", "()V", kNative<fence<__ATOMIC_ACQUIRE>>},

@@ -82,7 +82,7 @@ int64_t allocateMemory(JavaThread& thread, const Handle& unsafe, int64_t size) {
   return reallocateMemory(thread, unsafe, 0, size);
 }
 
-void freeNativeMemory(JavaThread& thread, Ref /*unsafe*/, int64_t address) {
+void freeNativeMemory(JavaThread& thread, BareRef /*unsafe*/, int64_t address) {
   thread.vm.local<NativeBlocks>().free(thread, std::bit_cast<void*>(address));
 }
 
@@ -99,10 +99,11 @@ void inSlices(JavaThread& thread, int64_t size, bool isBackward, const Action& a
   }
 }
 
-void setMemory(JavaThread& thread, Ref /*unsafe*/, const Handle& object, int64_t offset, int64_t size,
+void setMemory(JavaThread& thread, BareRef /*unsafe*/, const Handle& object, int64_t offset, int64_t size,
                int8_t value) {
   inSlices(thread, size, false, [&](int64_t start, int64_t count) {
-    std::memset(unsafeAddress<void>(thread, object.ref(), offset + start), value, count);
+    const NoSafepointScope noSafepoint;
+    std::memset(unsafeAddress<void>(thread, object.ref(), offset + start, noSafepoint), value, count);
   });
 }
 
@@ -113,13 +114,14 @@ void swapInPlace(std::byte* start, int64_t size) {
   }
 }
 
-void copySwapMemory(JavaThread& thread, Ref /*unsafe*/, const Handle& source, int64_t sourceOffset,
+void copySwapMemory(JavaThread& thread, BareRef /*unsafe*/, const Handle& source, int64_t sourceOffset,
                     const Handle& destination, int64_t destinationOffset, int64_t size, int64_t elementSize) {
   const bool isBackward =
       source == destination && destinationOffset > sourceOffset && destinationOffset - sourceOffset < size;
   inSlices(thread, size, isBackward, [&](int64_t start, int64_t count) {
-    auto* copy = unsafeAddress<std::byte>(thread, destination.ref(), destinationOffset + start);
-    std::memmove(copy, unsafeAddress<void>(thread, source.ref(), sourceOffset + start), count);
+    const NoSafepointScope noSafepoint;
+    auto* copy = unsafeAddress<std::byte>(thread, destination.ref(), destinationOffset + start, noSafepoint);
+    std::memmove(copy, unsafeAddress<void>(thread, source.ref(), sourceOffset + start, noSafepoint), count);
     switch (elementSize) {
       case 1: break;
       case 2: swapInPlace<uint16_t>(copy, count); break;
@@ -129,12 +131,13 @@ void copySwapMemory(JavaThread& thread, Ref /*unsafe*/, const Handle& source, in
   });
 }
 
-void copyMemory(JavaThread& thread, Ref unsafe, Ref source, int64_t sourceOffset, Ref destination,
+void copyMemory(JavaThread& thread, BareRef unsafe, BareRef source, int64_t sourceOffset, BareRef destination,
                 int64_t destinationOffset, int64_t size) {
   // Most copies are small, and handles would be a good part of their cost.
   if (size <= kBulkSlice) {
-    std::memmove(unsafeAddress<void>(thread, destination, destinationOffset),
-                 unsafeAddress<void>(thread, source, sourceOffset), size);
+    const NoSafepointScope noSafepoint;
+    std::memmove(unsafeAddress<void>(thread, destination, destinationOffset, noSafepoint),
+                 unsafeAddress<void>(thread, source, sourceOffset, noSafepoint), size);
   } else {
     copySwapMemory(thread, unsafe, {thread, source}, sourceOffset, {thread, destination}, destinationOffset,
                    size, 1);

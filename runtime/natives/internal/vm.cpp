@@ -53,12 +53,12 @@ Handle wrapInBuffer(JavaThread& thread, Bytes contents) {
                             newByteArray(thread, contents));
 }
 
-Handle createLongCounter(JavaThread& thread, Ref /*perf*/, Ref /*name*/, int32_t /*variability*/,
+Handle createLongCounter(JavaThread& thread, BareRef /*perf*/, BareRef /*name*/, int32_t /*variability*/,
                          int32_t /*units*/, int64_t value) {
   return wrapInBuffer(thread, std::bit_cast<std::array<uint8_t, sizeof(value)>>(value));
 }
 
-Handle createBytesCounter(JavaThread& thread, Ref /*perf*/, Ref /*name*/, int32_t /*variability*/,
+Handle createBytesCounter(JavaThread& thread, BareRef /*perf*/, BareRef /*name*/, int32_t /*variability*/,
                           int32_t /*units*/, const Handle& value, int32_t maxLength) {
   std::vector<uint8_t> contents = copyByteRange(thread, value, 0, requireNonNull(thread, value).length());
   contents.resize(std::max(maxLength, 0) + size_t{1});

@@ -66,6 +66,7 @@ Handle memberVmInfo(JavaThread& thread, const Handle& member) {
 
 // Compiled code reads a call site's target like any other field, so there is nothing to invalidate.
 void setCallSiteTarget(JavaThread& thread, const Handle& site, const Handle& target) {
+  const NoSafepointScope noSafepoint;
   thread.heap.storeVolatile(site.object()->at<Ref>(jdkFieldOffset(site.type(), "target")), target.ref());
 }
 

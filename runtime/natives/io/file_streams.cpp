@@ -131,7 +131,7 @@ int32_t readIntoArray(JavaThread& thread, const Handle& stream, const Handle& ar
   do {
     count = readStream(thread, stream, buffer.data(), std::min(wanted - total, buffer.size()));
     copyInSlices(thread, count, [&](size_t done, size_t size) {
-      std::memcpy(array.elements<uint8_t>().data() + offset + total + done, buffer.data() + done, size);
+      array.elements<uint8_t>().subspan(offset + total + done, size).copyFrom(buffer.data() + done);
     });
     total += count;
   } while (count == buffer.size() && total < wanted && !file().isStream());
@@ -150,8 +150,9 @@ void writeInPlace(JavaThread& thread, const Handle& stream, const Handle& array,
     thread.poll();
     const StreamDescriptor descriptor(thread, stream);
     const int64_t written = growingCall(thread, static_cast<int64_t>(length), [&] {
+      const NoSafepointScope noSafepoint;
       return TEMP_FAILURE_RETRY(
-          write(descriptor.number(), array.elements<uint8_t>().data() + offset, length));
+          write(descriptor.number(), array.elements<uint8_t>().data().raw(noSafepoint) + offset, length));
     });
     orIoException(thread, {.value = written, .error = written < 0 ? errno : 0});
     offset += written;
@@ -177,7 +178,7 @@ void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& arra
     const std::span<uint8_t> buffer =
         transfer.bytes().first(std::min(wanted - total, transfer.bytes().size()));
     copyInSlices(thread, buffer.size(), [&](size_t done, size_t size) {
-      std::memcpy(buffer.data() + done, array.elements<uint8_t>().data() + offset + total + done, size);
+      array.elements<uint8_t>().subspan(offset + total + done, size).copyTo(buffer.data() + done);
     });
     writeStream(thread, stream, buffer);
   }

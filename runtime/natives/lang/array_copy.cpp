@@ -48,14 +48,10 @@ void copyCheckingElements(JavaThread& thread, const Handle& source, int32_t sour
                           const Handle& destination, int32_t destinationIndex, int32_t length) {
   const Class& from = *source.type().component;
   const Class& to = *destination.type().component;
-  const auto elementOf = [](const Handle& array, int32_t index) {
-    return static_cast<Array*>(array.object())->data<Ref>() + index;
-  };
   for (int32_t i = 0; i < length; ++i) {
     // A check can take far longer than a copy.
     thread.poll();
-    Ref value = Ref::Null;
-    __atomic_load(elementOf(source, sourceIndex + i), &value, __ATOMIC_ACQUIRE);
+    const auto value = source.get<BareRef>(Array::kDataOffset + ((sourceIndex + i) * sizeof(Ref)));
     if (value != Ref::Null && !thread.heap.classOf(value).isSubtypeOf(to)) {
       if (!to.isSubtypeOf(from)) throwCopyMismatch(thread, from.javaName(), to.javaName());
       throwNew(
@@ -64,19 +60,20 @@ void copyCheckingElements(JavaThread& thread, const Handle& source, int32_t sour
           "destination array, {}",
           from.javaName(), to.javaName());
     }
-    thread.heap.store(elementOf(destination, destinationIndex + i), value);
+    const NoSafepointScope noSafepoint;
+    thread.heap.store(thread.heap.array(destination.ref())->data<Ref>() + destinationIndex + i, value);
   }
 }
 
 }  // namespace
 
-void copyArray(JavaThread& thread, Ref source, int32_t sourceIndex, Ref destination, int32_t destinationIndex,
-               int32_t length) {
+void copyArray(JavaThread& thread, BareRef source, int32_t sourceIndex, BareRef destination,
+               int32_t destinationIndex, int32_t length) {
   if (source == Ref::Null || destination == Ref::Null) throwNullPointer(thread);
-  Array* from = thread.heap.decodeArray(source);
-  Array* to = thread.heap.decodeArray(destination);
-  const Class& fromType = thread.heap.classOf(from);
-  const Class& toType = thread.heap.classOf(to);
+  const BarePtr from = thread.heap.array(source);
+  const BarePtr to = thread.heap.array(destination);
+  const Class& fromType = thread.heap.classOf(source);
+  const Class& toType = thread.heap.classOf(destination);
   const bool holdsReferences = fromType.kind == ClassKind::ReferenceArray;
   if (holdsReferences ? toType.kind != ClassKind::ReferenceArray
                       : !fromType.isArray() || &fromType != &toType) {
@@ -89,10 +86,12 @@ void copyArray(JavaThread& thread, Ref source, int32_t sourceIndex, Ref destinat
 
   const auto count = static_cast<size_t>(length);
   if (!holdsReferences) {
+    const NoSafepointScope noSafepoint;
     const uint32_t shift = fromType.elementShift;
     std::memmove(to->data<std::byte>() + (static_cast<size_t>(destinationIndex) << shift),
                  from->data<std::byte>() + (static_cast<size_t>(sourceIndex) << shift), count << shift);
   } else if (fromType.isSubtypeOf(toType)) {
+    const NoSafepointScope noSafepoint;
     thread.heap.copy(to->data<Ref>() + destinationIndex, from->data<Ref>() + sourceIndex, count);
   } else {
     copyCheckingElements(thread, Handle(thread, source), sourceIndex, Handle(thread, destination),

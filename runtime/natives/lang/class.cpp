@@ -15,8 +15,8 @@
 namespace demi {
 namespace {
 
-Class& classBehind(const JavaThread& thread, Ref mirror) {
-  return *thread.heap.decode(mirror)->vmPointer<Class>();
+Class& classBehind(const JavaThread& thread, BareRef mirror) {
+  return *thread.heap.object(mirror)->vmPointer<Class>();
 }
 
 Handle forName(JavaThread& thread, const Handle& name, bool initialize, const Handle& classLoader) {
@@ -31,12 +31,12 @@ Handle forName(JavaThread& thread, const Handle& name, bool initialize, const Ha
   return mirror;
 }
 
-bool isInstance(JavaThread& thread, Ref self, Ref object) {
+bool isInstance(JavaThread& thread, BareRef self, BareRef object) {
   const Class& type = classBehind(thread, self);
   return object != Ref::Null && !type.isPrimitive() && thread.heap.classOf(object).isSubtypeOf(type);
 }
 
-bool isAssignableFrom(JavaThread& thread, Ref self, Ref other) {
+bool isAssignableFrom(JavaThread& thread, BareRef self, BareRef other) {
   if (other == Ref::Null) throwNullPointer(thread);
   const Class& to = classBehind(thread, self);
   const Class& from = classBehind(thread, other);
@@ -44,17 +44,17 @@ bool isAssignableFrom(JavaThread& thread, Ref self, Ref other) {
 }
 
 template <bool (Class::*kTest)() const>
-bool testClass(JavaThread& thread, Ref self) {
+bool testClass(JavaThread& thread, BareRef self) {
   return (classBehind(thread, self).*kTest)();
 }
 
-bool isHiddenClass(JavaThread& thread, Ref self) { return classBehind(thread, self).isHidden; }
+bool isHiddenClass(JavaThread& thread, BareRef self) { return classBehind(thread, self).isHidden; }
 
 Handle initClassName(JavaThread& thread, const Handle& self) {
   return internedNameOf(thread, classOfMirror(self));
 }
 
-Ref getSuperclass(JavaThread& thread, Ref self) {
+BareRef getSuperclass(JavaThread& thread, BareRef self) {
   const Class& type = classBehind(thread, self);
   return type.isInterface() || type.super == nullptr ? Ref::Null : type.super->mirror;
 }

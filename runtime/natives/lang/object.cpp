@@ -11,7 +11,7 @@
 namespace demi {
 namespace {
 
-Ref getClass(JavaThread& thread, Ref object) { return thread.heap.classOf(object).mirror; }
+BareRef getClass(JavaThread& thread, BareRef object) { return thread.heap.classOf(object).mirror; }
 
 Handle cloneIfCloneable(JavaThread& thread, const Handle& object) {
   const Class& type = object.type();
@@ -24,7 +24,7 @@ Handle cloneIfCloneable(JavaThread& thread, const Handle& object) {
 }
 
 template <bool kAll>
-void notifyWaiters(JavaThread& thread, Ref object) {
+void notifyWaiters(JavaThread& thread, BareRef object) {
   notifyMonitor(thread, object, kAll);
 }
 

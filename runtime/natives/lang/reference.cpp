@@ -7,12 +7,12 @@
 namespace demi {
 namespace {
 
-Ref takePendingList(JavaThread& thread) { return thread.vm.heap().takePendingReferences(); }
+BareRef takePendingList(JavaThread& thread) { return thread.vm.heap().takePendingReferences(); }
 bool hasPendingList(JavaThread& thread) { return thread.vm.heap().hasPendingReferences(); }
 void awaitPendingList(JavaThread& thread) { thread.vm.threads().awaitPendingReferences(thread); }
 
-bool refersTo(JavaThread& thread, const Handle& self, Ref object) {
-  return self.get<Ref>(thread.vm.wellKnown()[KnownField::ReferenceReferent]) == object;
+bool refersTo(JavaThread& thread, const Handle& self, BareRef object) {
+  return self.get<BareRef>(thread.vm.wellKnown()[KnownField::ReferenceReferent]) == object;
 }
 
 void clearReferent(JavaThread& thread, const Handle& self) {

@@ -26,7 +26,7 @@ void setErr(JavaThread& thread, const Handle& stream) { setStandardStream(thread
 int64_t currentTimeMillis(JavaThread& /*thread*/) { return wallClockMillis(); }
 int64_t nanoTime(JavaThread& /*thread*/) { return monotonicNanos(); }
 
-int32_t identityHashCode(JavaThread& thread, Ref object) {
+int32_t identityHashCode(JavaThread& thread, BareRef object) {
   return object == Ref::Null ? 0 : identityHash(thread, object);
 }
 

@@ -14,7 +14,7 @@
 namespace demi {
 namespace {
 
-Ref currentThread(JavaThread& thread) { return thread.threadObject; }
+BareRef currentThread(JavaThread& thread) { return thread.threadObject; }
 
 void yieldProcessor(JavaThread& thread) {
   const BlockingScope blocking(thread);
@@ -44,7 +44,7 @@ bool isThreadAlive(JavaThread& thread, const Handle& self) {
   return self.get<int64_t>(thread.vm.wellKnown()[KnownField::ThreadEetop]) != 0;
 }
 
-bool currentThreadHoldsLock(JavaThread& thread, Ref object) {
+bool currentThreadHoldsLock(JavaThread& thread, BareRef object) {
   if (object == Ref::Null) throwNullPointer(thread);
   return holdsLock(thread, object);
 }

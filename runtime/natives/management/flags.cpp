@@ -57,7 +57,7 @@ int32_t findFlags(JavaThread& thread, const Handle& names, const Handle& results
   return count;
 }
 
-void dumpHeapForBean(JavaThread& thread, Ref /*bean*/, const Handle& name, bool collectsFirst) {
+void dumpHeapForBean(JavaThread& thread, BareRef /*bean*/, const Handle& name, bool collectsFirst) {
   if (!thread.vm.config().grants.files) throwNew(thread, errors::kIo, "{}", errorText(kFilesNotGranted));
   const HostPath path = HostPath::ofString(thread, name);
   if (collectsFirst) thread.vm.heap().collect(thread);

@@ -55,7 +55,7 @@ void requireVerbosity(JavaThread& thread, bool isWanted) {
   if (isWanted == isVerbose<kTag>(thread)) return;
   throwNew(thread, errors::kUnsupportedOperation, "Demi's logging is chosen at start-up, with -Xlog");
 }
-void setVerboseGc(JavaThread& thread, Ref /*bean*/, bool isWanted) {
+void setVerboseGc(JavaThread& thread, BareRef /*bean*/, bool isWanted) {
   requireVerbosity<LogTag::Gc>(thread, isWanted);
 }
 
@@ -93,7 +93,7 @@ Handle newMemoryUsage(JavaThread& thread, size_t used, size_t committed, int64_t
 }
 
 // Outside the heap are class metadata and compiled code.
-Handle memoryUsage(JavaThread& thread, Ref /*bean*/, bool ofHeap) {
+Handle memoryUsage(JavaThread& thread, BareRef /*bean*/, bool ofHeap) {
   const Heap& heap = thread.vm.heap();
   if (ofHeap)
     return newMemoryUsage(thread, heap.usedBytes(), heap.committedBytes(),

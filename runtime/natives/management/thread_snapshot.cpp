@@ -70,8 +70,8 @@ bool ThreadSnapshots::add(JavaThread& current, JavaThread& target, size_t maxDep
   return true;
 }
 
-// In the pause, where objects can be told apart by their addresses.
 void ThreadSnapshots::findOwners() {
+  const NoSafepointScope noSafepoint;
   std::unordered_map<Ref, const ThreadSnapshot*> byObject;
   std::unordered_map<Ref, Handle> monitorOwners;
   for (const ThreadSnapshot& thread : threads_) {

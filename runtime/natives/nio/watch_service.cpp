@@ -27,7 +27,7 @@ Handle watchEventOffsets(JavaThread& thread) {
                                             offsetof(inotify_event, cookie), offsetof(inotify_event, len),
                                             offsetof(inotify_event, name)};
   const Handle array = newPrimitiveArray(thread, JavaType::Int, kOffsets.size());
-  std::memcpy(array.elements<int32_t>().data(), kOffsets.data(), sizeof(kOffsets));
+  array.elements<int32_t>().copyFrom(kOffsets.data());
   return array;
 }
 
@@ -64,7 +64,7 @@ void newRequestSockets(JavaThread& thread, const Handle& pair) {
   orUnixException(thread, makeDescriptors(thread, ends, FileKind::Socket, [&] {
                     return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data());
                   }));
-  std::memcpy(pair.elements<int32_t>().data(), ends.data(), sizeof(ends));
+  pair.elements<int32_t>().copyFrom(ends.data());
 }
 
 int32_t awaitEventOrRequest(JavaThread& thread, int32_t watcher, int32_t requests) {

@@ -10,13 +10,14 @@
 namespace demi {
 namespace {
 
-// The references in the result are stale after the next safepoint.
 std::vector<Slot> unpackArguments(JavaThread& thread, const Handle& executable, const Handle& receiver,
                                   const Handle& arguments) {
   const auto types = getField<Handle>(executable, "parameterTypes");
   if (types.length() != (arguments ? arguments.length() : 0)) {
     throwNew(thread, errors::kIllegalArgument, "wrong number of arguments");
   }
+  // The slots hold raw references, and only an argument that is refused may lead to a safepoint.
+  const SafepointStamp stamp;
   std::vector<Slot> slots;
   if (receiver) slots.push_back(toSlot(receiver));
   for (int32_t i = 0; i < types.length(); ++i) {
@@ -29,6 +30,7 @@ std::vector<Slot> unpackArguments(JavaThread& thread, const Handle& executable, 
       slots.push_back(toSlot(argument));
     }
   }
+  stamp.check();
   return slots;
 }
 

@@ -96,7 +96,7 @@ Handle newReflectedArray(JavaThread& thread, const Handle& element, int32_t leng
 
 Handle newReflectedMultiArray(JavaThread& thread, const Handle& element, const Handle& dimensions) {
   requireNonNull(thread, element);
-  const std::span lengths = requireNonNull(thread, dimensions).elements<int32_t>();
+  const BareSpan lengths = requireNonNull(thread, dimensions).elements<int32_t>();
   if (lengths.empty() || lengths.size() > kMaxArrayDimensions) throwNew(thread, errors::kIllegalArgument);
   return newArrayOfDimensions(thread, element, std::vector(lengths.begin(), lengths.end()));
 }

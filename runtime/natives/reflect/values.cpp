@@ -30,7 +30,7 @@ Slot unboxAndWiden(JavaThread& thread, const Handle& object, JavaType to) {
 
 Handle toObject(JavaThread& thread, JavaType type, Slot value) {
   if (type == JavaType::Void) return {};
-  return type == JavaType::Reference ? Handle(thread, value.as<Ref>()) : box(thread, type, value);
+  return type == JavaType::Reference ? Handle(thread, value.as<BareRef>()) : box(thread, type, value);
 }
 
 }  // namespace demi

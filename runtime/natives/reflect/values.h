@@ -9,7 +9,7 @@ namespace demi {
 
 class JavaThread;
 
-// `to` is primitive. These throw IllegalArgumentException, and otherwise reach no safepoint.
+// `to` is primitive. These throw IllegalArgumentException.
 Slot widenValue(JavaThread& thread, Slot value, JavaType from, JavaType to);
 Slot unboxAndWiden(JavaThread& thread, const Handle& object, JavaType to);
 [[noreturn]] void throwArgumentMismatch(JavaThread& thread);

@@ -21,12 +21,16 @@ struct DeflateStream : z_stream {
     // zlib keeps only the end of a long one, and adds what it is given to the checksum that it has. An empty
     // one changes nothing, and shows whether it is too late for any.
     if (dictionary.size() > kWindowSize && !isRaw) {
-      if (const int status = deflateSetDictionary(this, dictionary.data(), 0); status != Z_OK) return status;
+      if (const int status = setDictionary(dictionary.first(0)); status != Z_OK) return status;
       const uint32_t headSize = dictionary.size() - kWindowSize;
       adler = checksumInSlices(thread, adler32, adler, dictionary.first(headSize));
       dictionary.skip(headSize);
     }
-    return deflateSetDictionary(this, dictionary.data(), dictionary.size());
+    return setDictionary(dictionary);
+  }
+  int setDictionary(ZlibBuffer dictionary) {
+    const NoSafepointScope noSafepoint;
+    return deflateSetDictionary(this, dictionary.data(noSafepoint), dictionary.size());
   }
   void reset() { deflateReset(this); }
   void end() { deflateEnd(this); }

@@ -9,7 +9,8 @@ struct InflateStream : z_stream {
   static constexpr size_t kBytes = 40 * kKB;
 
   int useDictionary(JavaThread& /*thread*/, ZlibBuffer dictionary) {
-    return inflateSetDictionary(this, dictionary.data(), dictionary.size());
+    const NoSafepointScope noSafepoint;
+    return inflateSetDictionary(this, dictionary.data(noSafepoint), dictionary.size());
   }
   void reset() { inflateReset(this); }
   void end() { inflateEnd(this); }

@@ -24,9 +24,9 @@ class ZlibBuffer {
       : array_(&array), start_(offset), size_(length) {}
   ZlibBuffer(int64_t address, int32_t length) : start_(address), size_(length) {}
 
-  // Stale after a safepoint.
-  uint8_t* data() const {
-    return array_ != nullptr ? array_->elements<uint8_t>().data() + start_ : pointerAt<uint8_t>(start_);
+  uint8_t* data(const NoSafepointScope& open) const {
+    return array_ != nullptr ? array_->elements<uint8_t>().data().raw(open) + start_
+                             : pointerAt<uint8_t>(start_);
   }
   uint32_t size() const { return size_; }
   ZlibBuffer first(uint32_t count) const {
@@ -49,11 +49,13 @@ class ZlibBuffer {
 inline uLong checksumInSlices(JavaThread& thread, uLong (*update)(uLong, const Bytef*, uInt), uLong sum,
                               ZlibBuffer bytes) {
   constexpr uint32_t kSlice = kMB;
-  for (; bytes.size() > kSlice; thread.poll()) {
-    sum = update(sum, bytes.data(), kSlice);
-    bytes.skip(kSlice);
+  for (;; thread.poll()) {
+    const NoSafepointScope noSafepoint;
+    const uint32_t count = std::min(bytes.size(), kSlice);
+    sum = update(sum, bytes.data(noSafepoint), count);
+    bytes.skip(count);
+    if (bytes.size() == 0) return sum;
   }
-  return update(sum, bytes.data(), bytes.size());
 }
 
 // One of Java's calls to inflate or deflate.
@@ -67,10 +69,11 @@ class ZlibStep {
 
   // Runs `call` on at most this much of each buffer, and returns its status.
   int slice(z_stream& stream, uint32_t inputLimit, uint32_t outputLimit, FunctionRef<int()> call) {
+    const NoSafepointScope noSafepoint;
     const uint32_t offered = stream.avail_in = std::min(input.size(), inputLimit);
     const uint32_t room = stream.avail_out = std::min(output.size(), outputLimit);
-    stream.next_in = input.data();
-    stream.next_out = output.data();
+    stream.next_in = input.data(noSafepoint);
+    stream.next_out = output.data(noSafepoint);
     const int status = call();
     input.skip(offered - stream.avail_in);
     output.skip(room - stream.avail_out);
