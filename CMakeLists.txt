@@ -4,6 +4,7 @@ project(demi VERSION 0.1.0 DESCRIPTION "An embeddable mini-JVM" LANGUAGES CXX)
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Floors.cmake)
+include(cmake/NativeTables.cmake)
 include(cmake/ReportPage.cmake)
 include(cmake/Jdk.cmake)
 
@@ -13,6 +14,7 @@ demi_floor(gc LINKS demi_codecache EXCLUDE ${DEMI_LEFT_OUT_OF_GC})
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
            EXCLUDE "/(launcher/(main|signals|allocator)|module_saver/main|libjvm/.*|shared_library)\\.cpp$")
+demi_list_native_tables(demi_runtime)
 # These run once, or only when somebody looks.
 demi_optimize_for_size(core classfile/assembler)
 demi_optimize_for_size(runtime heap_dump natives/management options tiering/inspection)

@@ -42,17 +42,17 @@ class MethodDescriptor {
  public:
   class Iterator {
    public:
-    explicit Iterator(const char* at) : at_(at) {}
-    std::string_view operator*() const { return {at_, skip(at_)}; }
-    Iterator& operator++() {
+    constexpr explicit Iterator(const char* at) : at_(at) {}
+    constexpr std::string_view operator*() const { return {at_, skip(at_)}; }
+    constexpr Iterator& operator++() {
       at_ = skip(at_);
       return *this;
     }
-    bool operator==(std::default_sentinel_t /*end*/) const { return *at_ == ')'; }
+    constexpr bool operator==(std::default_sentinel_t /*end*/) const { return *at_ == ')'; }
     const char* position() const { return at_; }
 
    private:
-    static const char* skip(const char* at) {
+    static constexpr const char* skip(const char* at) {
       while (*at == '[') ++at;
       if (*at == 'L') {
         while (*at != ';') ++at;
@@ -62,10 +62,10 @@ class MethodDescriptor {
     const char* at_;
   };
 
-  explicit MethodDescriptor(std::string_view text) : text_(text) {}
+  constexpr explicit MethodDescriptor(std::string_view text) : text_(text) {}
 
-  Iterator begin() const { return Iterator(text_.data() + 1); }
-  static std::default_sentinel_t end() { return {}; }
+  constexpr Iterator begin() const { return Iterator(text_.data() + 1); }
+  static constexpr std::default_sentinel_t end() { return {}; }
 
   uint32_t parameterCount() const;
   // Without a receiver.

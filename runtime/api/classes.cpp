@@ -13,6 +13,7 @@
 #include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
@@ -130,7 +131,7 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
     std::vector<Handle> urls;
     for (const std::string_view entry : splitAll(class_path != nullptr ? class_path : "", ':')) {
       if (entry.empty()) continue;
-      thread.vm.local<ReadablePaths>().add(entry);
+      thread.vm.readablePaths().add(entry);
       urls.push_back(urlOfPath(thread, entry));
     }
     // A jar that a URL has opened is otherwise cached for good, by its name. That would keep it open after

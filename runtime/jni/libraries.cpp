@@ -156,7 +156,7 @@ bool isBuiltInFile(JavaThread& thread, const std::string& path) {
 
 // `isLinkedIn` says that findBuiltInLibrary has given the name. Otherwise it is a canonical path.
 bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& nameOrPath, bool isLinkedIn,
-                       bool isJni) {
+                       bool isJni, bool /*throwsIfItFails*/) {
   const std::string name = toUtf8(thread, nameOrPath);
   if (isLinkedIn ? isBuiltInLibrary(name) : isBuiltInFile(thread, name)) {
     setField(record, "handle", kBuiltInHandle);
@@ -176,6 +176,12 @@ bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& n
   }
   setField(record, "handle", library.symbols);
   return true;
+}
+
+// The first updates of 17 have one parameter less.
+bool loadOrThrow(JavaThread& thread, const Handle& record, const Handle& nameOrPath, bool isLinkedIn,
+                 bool isJni) {
+  return loadNativeLibrary(thread, record, nameOrPath, isLinkedIn, isJni, true);
 }
 
 // When the library's class loader has been collected.
@@ -202,21 +208,17 @@ int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle&
   return std::bit_cast<int64_t>(findSymbol(thread, std::bit_cast<void*>(handle), symbol));
 }
 
-constexpr auto kNativeLibrariesMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(NativeLibraries, "jdk/internal/loader/NativeLibraries") = {
     {"findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", kNative<findBuiltInLibrary>},
     {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZZ)Z",
      kNative<loadNativeLibrary>},
-    // The first updates of 17 have one parameter less.
     {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZ)Z",
-     kNative<loadNativeLibrary>},
+     kNative<loadOrThrow>},
     {"unload", "(Ljava/lang/String;ZZJ)V", kNative<unloadNativeLibrary>},
     {"findEntry0", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;)J",
      kNative<findLibraryEntry>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kNativeLibrariesNatives{"jdk/internal/loader/NativeLibraries",
-                                                           kNativeLibrariesMethods};
+};
 
 }  // namespace demi

@@ -1,16 +1,58 @@
 #pragma once
 
-#include <span>
+#include <array>
 #include <string_view>
-#include <tuple>
+#include <type_traits>
 #include <utility>
 
-#include "runtime/loader/native_binder.h"
+#include "runtime/natives/native_class.h"
 #include "runtime/objects/calls.h"
+
+// How Demi implements the JDK's native methods. A file defines plain C++ functions, and then, in the
+// namespace demi, a table that says which method each one is:
+//
+//   DEMI_NATIVES(Runtime, "java/lang/Runtime") = {
+//       {"availableProcessors", "()I", kNative<processorCount>},
+//       {"gc", "()V", kNative<collectGarbage>},
+//   };
+//
+// Nothing else names the table: the build finds it by the macro at the start of a line, in whichever sources
+// it compiles (see cmake/NativeTables.cmake). Several tables may serve one class, and `Name` tells them
+// apart. A descriptor that does not fit its function fails to compile, and a unit test holds each
+// row against the JDK.
+#define DEMI_NATIVES(Name, className) DEMI_NATIVE_CLASS(k##Name##Natives, className)
+// The same for methods that have bytecode, which the VM runs in its own way instead, such as Math.sin.
+#define DEMI_REPLACEMENTS(Name, className) DEMI_NATIVE_CLASS(k##Name##Replacements, className)
+
+#define DEMI_NATIVE_CLASS(table, className)                          \
+  extern const std::initializer_list<NativeMethod> table##Rows;      \
+  extern constinit const NativeClass table{className, &table##Rows}; \
+  constinit const std::initializer_list<NativeMethod> table##Rows
 
 namespace demi {
 
+// The Java type that a C++ type stands for. There is none for any type but these.
+template <class T>
+inline constexpr JavaType kJavaTypeOf = [] {
+  constexpr std::array kIs{std::is_same_v<T, bool>,
+                           std::is_same_v<T, char16_t>,
+                           std::is_same_v<T, float>,
+                           std::is_same_v<T, double>,
+                           std::is_same_v<T, int8_t>,
+                           std::is_same_v<T, int16_t>,
+                           std::is_same_v<T, int32_t>,
+                           std::is_same_v<T, int64_t>,
+                           std::is_same_v<T, Handle> || std::is_same_v<T, BareRef>,
+                           std::is_void_v<T>};
+  size_t index = 0;
+  while (!kIs.at(index)) ++index;
+  return typeOfDescriptor(kTypeLetters[index]);
+}();
+
 namespace detail {
+
+template <class... Types>
+inline constexpr std::array<JavaType, sizeof...(Types)> kJavaTypesOf{kJavaTypeOf<Types>...};
 
 template <auto function, class Result, class... Parameters, size_t... kIndices>
 Slot unpackAndCall(JavaThread& thread, [[maybe_unused]] const Slot* arguments,
@@ -29,63 +71,36 @@ Slot unpackAndCall(JavaThread& thread, [[maybe_unused]] const Slot* arguments,
 }
 
 template <auto function, class Result, class... Parameters>
-constexpr NativeFunction adapt(Result (* /*signature*/)(JavaThread&, Parameters...)) {
-  return [](JavaThread& thread, const Slot* arguments) {
+constexpr NativeCode adapt(Result (* /*signature*/)(JavaThread&, Parameters...)) {
+  const NativeFunction adapter = [](JavaThread& thread, const Slot* arguments) {
     return unpackAndCall<function, Result, std::remove_cvref_t<Parameters>...>(
         thread, arguments, std::index_sequence_for<Parameters...>{});
   };
+  return {adapter, kJavaTypeOf<Result>, kJavaTypesOf<std::remove_cvref_t<Parameters>...>};
+}
+
+inline Slot returnZero(JavaThread& /*thread*/, const Slot* /*arguments*/) { return {}; }
+
+template <auto value>
+auto returnValue(JavaThread& /*thread*/) {
+  return value;
 }
 
 }  // namespace detail
 
-// Makes a NativeFunction of `Result function(JavaThread&, Parameters...)`. The parameters are the receiver,
-// if there is one, and then the method's own, of which the last may be left out: bool, int8_t, char16_t,
-// int16_t, int32_t, int64_t, float, double or const Handle&. A reference that is not needed after a safepoint
-// may be a BareRef instead, which costs less.
+// The code of a row, from `Result function(JavaThread&, Parameters...)`. The parameters are the receiver, if
+// there is one, and then all of the method's own; a function that needs none of them may take only the
+// thread. The types are bool, int8_t, char16_t, int16_t, int32_t, int64_t, float, double and const Handle&. A
+// reference that is not needed after a safepoint may be a BareRef instead, which costs less.
 template <auto function>
-inline constexpr NativeFunction kNative = detail::adapt<function>(function);
+inline constexpr NativeCode kNative = detail::adapt<function>(function);
 
-// For natives that have nothing to do here, such as registerNatives. It returns 0, false or null.
-Slot doNothing(JavaThread& thread, const Slot* arguments);
+// For a void method that has nothing to do here, such as registerNatives.
+inline constexpr NativeCode kDoNothing{detail::returnZero, JavaType::Void, {}};
 
-// For natives that always return `value`.
+// For a method that always returns `value`, whose type must be the method's.
 template <auto value>
-Slot returnConstant(JavaThread& /*thread*/, const Slot* /*arguments*/) {
-  return Slot::of(value);
-}
-
-struct NativeMethod {
-  std::string_view name;
-  std::string_view descriptor;
-  NativeFunction function;
-};
-
-struct NativeClass {
-  std::string_view name;
-  std::span<const NativeMethod> methods;
-};
-
-// What one folder implements. Every table is a constant, so none costs anything until it is searched.
-struct NativeGroup {
-  std::span<const NativeClass* const> classes;
-  // For methods that have bytecode, which the VM runs in its own way.
-  std::span<const NativeClass* const> replacements;
-};
-
-// Each is defined in its folder's group.cpp. A class may have tables in several.
-extern const NativeGroup kLangNatives;
-extern const NativeGroup kInternalNatives;
-extern const NativeGroup kManagementNatives;
-extern const NativeGroup kReflectNatives;
-extern const NativeGroup kInvokeNatives;
-extern const NativeGroup kIoNatives;
-extern const NativeGroup kNioNatives;
-extern const NativeGroup kZipNatives;
-
-// The function for a native method of the boot loader's, or nullptr if there is none.
-NativeFunction findNative(const Method& method);
-// When a class of the JDK is linked: sets MethodBody::nativeFunction of the methods with bytecode that the VM
-// runs in its own way, such as Math.sin.
-void installReplacements(Class& type);
+inline constexpr NativeCode kReturn = kNative<detail::returnValue<value>>;
+inline constexpr NativeCode kReturnNull{detail::returnZero, JavaType::Reference, {}};
 
 }  // namespace demi

@@ -24,7 +24,7 @@ struct AssertionRule {
 
 // What Java code may reach beyond its own VM.
 struct Grants {
-  // Without this it can only read the JDK, and what Vm::local<ReadablePaths> lists: its class paths.
+  // Without this it can only read the JDK, and what ReadablePaths lists: its class paths.
   bool files = true;
   bool mappedFiles = true;
   bool environment = true;

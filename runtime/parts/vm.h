@@ -49,6 +49,12 @@
   /* tiering/ */ \
   PART(class,  Tiering,         ,      tiering) \
   /* natives/ */ \
+  PART(class,  HostResources,   ,      hostResources) \
+  PART(class,  NativeBlocks,    ,      nativeBlocks) \
+  PART(class,  ReadablePaths,   ,      readablePaths) \
+  PART(struct, Fdlibm,          ,      fdlibm) \
+  PART(struct, SignalActions,   ,      signalActions) \
+  PART(struct, ManagementState, ,      managementState) \
   /* jni/ */ \
   PART(struct, JniState,        ,      jni)
 // clang-format on

@@ -2,17 +2,17 @@
 
 #include "core/model/method.h"
 #include "runtime/jni/native_methods.h"
-#include "runtime/natives/native.h"
+#include "runtime/vm/native_tables.h"
 
 namespace demi {
 
 bool VmNativeBinder::bind(JavaThread& thread, Method& method) {
-  const NativeFunction own = findNative(method);
+  const NativeFunction own = kNativeTables.find(method);
   if (own == nullptr) return bindFromJniLibraries(thread, method);
   method.body().nativeFunction.set(reinterpret_cast<const void*>(own));
   return true;
 }
 
-void VmNativeBinder::replaceMethodsOf(Class& type) { installReplacements(type); }
+void VmNativeBinder::replaceMethodsOf(Class& type) { kNativeTables.replaceMethodsOf(type); }
 
 }  // namespace demi

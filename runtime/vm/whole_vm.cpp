@@ -15,6 +15,12 @@
 #include "runtime/loader/boot_class_source.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/type_errors.h"
+#include "runtime/natives/files/readable_paths.h"
+#include "runtime/natives/internal/signal.h"
+#include "runtime/natives/lang/fdlibm.h"
+#include "runtime/natives/management/management_state.h"
+#include "runtime/natives/resources/host_resources.h"
+#include "runtime/natives/resources/native_blocks.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exception_cache.h"
 #include "runtime/objects/exceptions.h"
@@ -56,7 +62,8 @@ struct WholeVm::OwnedParts {
         classes(config.flags),
         strings(classes.metadata),
         heapHost(vm),
-        threads(vm) {}
+        threads(vm),
+        hostResources(vm, static_cast<size_t>(config.flags.MaxJavaDescriptors)) {}
 
   VmConfig config;
   LogSink standardOutput;
@@ -76,6 +83,12 @@ struct WholeVm::OwnedParts {
   std::optional<Heap> heap;
   ThreadRegistry threads;
   std::optional<Tiering> tiering;
+  HostResources hostResources;
+  NativeBlocks nativeBlocks;
+  ReadablePaths readablePaths;
+  Fdlibm fdlibm;
+  SignalActions signalActions;
+  ManagementState managementState;
   VmNativeBinder nativeBinder;
   OutOfMemoryActions outOfMemory;
   JniState jni;
@@ -117,6 +130,12 @@ void WholeVm::makeParts(VmConfig config) {
   parts_.castMessages = &owned.castMessages;
   parts_.nativeBinder = &owned.nativeBinder;
   parts_.linkingState = &owned.linkingState;
+  parts_.hostResources = &owned.hostResources;
+  parts_.nativeBlocks = &owned.nativeBlocks;
+  parts_.readablePaths = &owned.readablePaths;
+  parts_.fdlibm = &owned.fdlibm;
+  parts_.signalActions = &owned.signalActions;
+  parts_.managementState = &owned.managementState;
   parts_.jni = &owned.jni;
 
   // The rest use other parts while they are being made.

@@ -24,7 +24,7 @@ CallResult openDirectoryStream(JavaThread& thread, int descriptor) {
   return systemCall(thread, [&]() -> int64_t {
     DIR* stream = fdopendir(descriptor);
     if (stream == nullptr) return -1;
-    HostResources& resources = HostResources::of(thread);
+    HostResources& resources = thread.vm.hostResources();
     resources.wrap(descriptor, stream,
                    [](void* opened, size_t /*size*/) { closedir(static_cast<DIR*>(opened)); });
     resources.addCharge(descriptor, bytes);

@@ -54,7 +54,7 @@ HostPath HostPath::at(int64_t address, int directory) {
 
 bool HostPath::isReadable(JavaThread& thread) const {
   const bool isInDirectory = directory_ != AT_FDCWD && !text_.starts_with('/');
-  ReadablePaths& readable = thread.vm.local<ReadablePaths>();
+  ReadablePaths& readable = thread.vm.readablePaths();
   const BlockingScope blocking(thread);
   return readable.allows(thread.vm.config(),
                          isInDirectory ? fmt::format("/proc/self/fd/{}/{}", directory_, text_) : text_);
@@ -88,7 +88,7 @@ CallResult HostPath::open(JavaThread& thread, int flags, int mode) const {
     if (result.error == EWOULDBLOCK || (result.error == ENXIO && isNamedPipe(thread))) continue;
     const auto descriptor = static_cast<int>(result.value);
     if (!result.failed() && (flags & O_ACCMODE) == O_RDONLY &&
-        HostResources::of(thread).describe(descriptor).kind == FileKind::Pipe) {
+        thread.vm.hostResources().describe(descriptor).kind == FileKind::Pipe) {
       awaitWriter(thread, descriptor);
     }
     return result;

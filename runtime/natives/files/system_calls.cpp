@@ -44,7 +44,7 @@ int64_t growingCall(JavaThread& thread, int64_t expected, FunctionRef<int64_t()>
 
 CallResult makeDescriptors(JavaThread& thread, std::span<int> made, FileKind kind,
                            FunctionRef<int64_t()> create) {
-  HostResources& resources = HostResources::of(thread);
+  HostResources& resources = thread.vm.hostResources();
   reclaimIfGrown(thread);
   Charge charge(thread, resources.descriptorQuota(), made.size());
   if (!charge.isGranted()) return {.value = -1, .error = kDescriptorLimitReached};
@@ -69,7 +69,7 @@ CallResult makeDescriptor(JavaThread& thread, FileKind kind, FunctionRef<int64_t
 }
 
 CallResult closeFile(JavaThread& thread, int descriptor) {
-  HostResources& resources = HostResources::of(thread);
+  HostResources& resources = thread.vm.hostResources();
   const BlockingScope blocking(thread);
   return {.value = 0, .error = resources.close(descriptor)};
 }
@@ -85,7 +85,7 @@ CallResult sizeOfFile(JavaThread& thread, int descriptor) {
 }
 
 CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking) {
-  if (HostResources::of(thread).setBlocking(descriptor, isBlocking)) return {};
+  if (thread.vm.hostResources().setBlocking(descriptor, isBlocking)) return {};
   // Only native code can have made a selectable channel of a descriptor that is not the VM's.
   return systemCall(thread, [&] {
     const int flags = fcntl(descriptor, F_GETFL);

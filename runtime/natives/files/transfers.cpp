@@ -52,7 +52,7 @@ CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer
   const bool isShared = !file.isOwned && file.isStream() && transfer.position == kAtCurrentPosition;
   const auto attempt = [&] {
     if (!isShared) return transfer.run();
-    return transferShared(file.kind, transfer, HostResources::of(thread).turnAt(transfer.descriptor),
+    return transferShared(file.kind, transfer, thread.vm.hostResources().turnAt(transfer.descriptor),
                           thread.vm.config().ownsProcess);
   };
   const auto size = static_cast<int64_t>(transfer.size());
@@ -77,7 +77,7 @@ size_t largestTransfer(FileKind kind, bool isWrite) {
 // Goes on for as long as one blocking system call would have.
 CallResult transferAll(JavaThread& thread, int descriptor, std::span<iovec> buffers, int64_t position,
                        bool isWrite) {
-  const OpenFile file = HostResources::of(thread).describe(descriptor);
+  const OpenFile file = thread.vm.hostResources().describe(descriptor);
   int64_t total = 0;
   for (dropFirstBytes(buffers, 0); !buffers.empty();) {
     iovec head{};
@@ -126,7 +126,7 @@ CallResult writeSome(JavaThread& thread, int descriptor, void* buffer, size_t si
 
 FileKind kindForWriting(JavaThread& thread, int descriptor) {
   if (refusesWrites(thread, descriptor) || isCapturedOutput(thread, descriptor)) return FileKind::OtherStream;
-  return HostResources::of(thread).describe(descriptor).kind;
+  return thread.vm.hostResources().describe(descriptor).kind;
 }
 
 }  // namespace demi

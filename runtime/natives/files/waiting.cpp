@@ -11,6 +11,7 @@
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
 #include "runtime/natives/resources/host_resources.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {
@@ -23,7 +24,7 @@ constexpr int kWakeCheckMillis = 10;
 class WakeDescriptor : Pinned {
  public:
   explicit WakeDescriptor(JavaThread& thread)
-      : waker_(thread.ioWaker), quota_(HostResources::of(thread).descriptorQuota()) {}
+      : waker_(thread.ioWaker), quota_(thread.vm.hostResources().descriptorQuota()) {}
   ~WakeDescriptor() {
     if (number_ < 0) return;
     waker_.detach();

@@ -45,20 +45,16 @@ Handle getNativeMap(JavaThread& thread, const Handle& path) {
   return newDirectBuffer(thread, image.data(), static_cast<int32_t>(image.size()));
 }
 
-constexpr auto kBootLoaderMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(BootLoader, "jdk/internal/loader/BootLoader") = {
     {"setBootLoaderUnnamedModule0", "(Ljava/lang/Module;)V", kNative<setBootUnnamedModule>},
     {"getSystemPackageLocation", "(Ljava/lang/String;)Ljava/lang/String;", kNative<getSystemPackageLocation>},
     {"getSystemPackageNames", "()[Ljava/lang/String;", kNative<getSystemPackageNames>},
-});
+};
 
-constexpr auto kImageBufferMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(ImageBuffer, "jdk/internal/jimage/NativeImageBuffer") = {
     {"getNativeMap", "(Ljava/lang/String;)Ljava/nio/ByteBuffer;", kNative<getNativeMap>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kBootLoaderNatives{"jdk/internal/loader/BootLoader", kBootLoaderMethods};
-extern constinit const NativeClass kImageBufferNatives{"jdk/internal/jimage/NativeImageBuffer",
-                                                       kImageBufferMethods};
+};
 
 }  // namespace demi

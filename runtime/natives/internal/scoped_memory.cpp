@@ -83,7 +83,7 @@ void forgetEarlierTests(JavaThread& thread) {
 
 // The scope is marked as closing, so any access that starts now fails. Its memory may be freed once each
 // thread has been seen outside an access to it.
-bool closeScope(JavaThread& thread, const Handle& /*self*/, const Handle& scope) {
+bool closeScope(JavaThread& thread, const Handle& /*self*/, const Handle& scope, BareRef /*error*/) {
   ThreadRegistry& threads = thread.vm.threads();
   std::vector<JavaThread*> suspects;
   for (bool isFirstRound = true; isFirstRound || !suspects.empty(); isFirstRound = false) {
@@ -104,16 +104,14 @@ bool closeScope(JavaThread& thread, const Handle& /*self*/, const Handle& scope)
   return true;
 }
 
-constexpr auto kScopedMemoryMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(ScopedMemory, "jdk/internal/misc/ScopedMemoryAccess") = {
+    {"registerNatives", "()V", kDoNothing},
     {"closeScope0",
      "(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/"
      "ScopedMemoryAccess$Scope$ScopedAccessError;)Z",
      kNative<closeScope>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kScopedMemoryNatives{kScopedMemoryAccess, kScopedMemoryMethods};
+};
 
 }  // namespace demi

@@ -5,7 +5,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "core/model/published.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
@@ -20,10 +19,6 @@ constexpr std::string_view kSignalClass = "jdk/internal/misc/Signal";
 
 // Signal.handle0 numbers the actions as demi_signal_action does, and has this besides.
 constexpr int64_t kSignalRefused = -1;
-
-struct SignalActions {
-  std::array<Published<intptr_t>, NSIG> bySignal;
-};
 
 int32_t findSignal(JavaThread& thread, const Handle& name) {
   const std::string wanted = toSystemName(thread, name).value_or("");
@@ -43,7 +38,7 @@ int64_t setSignalAction(JavaThread& thread, int32_t number, int64_t action) {
     if (number == reserved) return kSignalRefused;
   }
   const auto& askHost = thread.vm.config().onSignalAction;
-  Published<intptr_t>& entry = thread.vm.local<SignalActions>().bySignal[number];
+  Published<intptr_t>& entry = thread.vm.signalActions().bySignal[number];
   if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
     if (thread.vm.flags().ReduceSignalUsage) return kSignalRefused;
     // One that is ignored, as under nohup, stays so.
@@ -72,20 +67,18 @@ void startSignalHandler(JavaThread& thread, int number) {
 // Within this VM only: the process is the host's.
 void raiseSignal(JavaThread& thread, int32_t number) { dispatchSignal(thread, number); }
 
-constexpr auto kSignalMethods = std::to_array<NativeMethod>({
-    {"findSignal0", "(Ljava/lang/String;)I", kNative<findSignal>},
-    {"handle0", "(IJ)J", kNative<setSignalAction>},
-    {"raise0", "(I)V", kNative<raiseSignal>},
-});
-
 }  // namespace
 
 bool dispatchSignal(JavaThread& thread, int number) {
-  const intptr_t action = thread.vm.local<SignalActions>().bySignal.at(number).get();
+  const intptr_t action = thread.vm.signalActions().bySignal.at(number).get();
   if (action == DEMI_SIGNAL_JAVA) startSignalHandler(thread, number);
   return action != DEMI_SIGNAL_DEFAULT;
 }
 
-extern constinit const NativeClass kSignalNatives{kSignalClass, kSignalMethods};
+DEMI_NATIVES(Signal, "jdk/internal/misc/Signal") = {
+    {"findSignal0", "(Ljava/lang/String;)I", kNative<findSignal>},
+    {"handle0", "(IJ)J", kNative<setSignalAction>},
+    {"raise0", "(I)V", kNative<raiseSignal>},
+};
 
 }  // namespace demi

@@ -1,8 +1,19 @@
 #pragma once
 
+#include <array>
+#include <csignal>
+#include <cstdint>
+
+#include "core/model/published.h"
+
 namespace demi {
 
 class JavaThread;
+
+// What Java wants done about each signal, as a demi_signal_action.
+struct SignalActions {
+  std::array<Published<intptr_t>, NSIG> bySignal;
+};
 
 // The library catches no signal; it only records what Java wants done about each. A host that does catch one
 // passes it on here, from an attached thread and outside the signal handler. False if Java wants the default

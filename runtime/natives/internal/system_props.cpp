@@ -172,13 +172,11 @@ Handle vmProperties(JavaThread& thread) {
   return newStringArray(thread, pairs);
 }
 
-constexpr auto kSystemPropsMethods = std::to_array<NativeMethod>({
-    {"platformProperties", "()[Ljava/lang/String;", kNative<platformProperties>},
-    {"vmProperties", "()[Ljava/lang/String;", kNative<vmProperties>},
-});
-
 }  // namespace
 
-extern constinit const NativeClass kSystemPropsNatives{kRawProperties, kSystemPropsMethods};
+DEMI_NATIVES(SystemProps, "jdk/internal/util/SystemProps$Raw") = {
+    {"platformProperties", "()[Ljava/lang/String;", kNative<platformProperties>},
+    {"vmProperties", "()[Ljava/lang/String;", kNative<vmProperties>},
+};
 
 }  // namespace demi

@@ -116,10 +116,12 @@ int32_t getLoadAverage(JavaThread& /*thread*/, BareRef /*unsafe*/, const Handle&
   return getloadavg(averages.elements<double>().data().raw(noSafepoint), count);
 }
 
+}  // namespace
+
 // Only HotSpot's own tools call getUncompressedObject, and writeback0 is never reached while
 // UnsafeConstants.DATA_CACHE_LINE_FLUSH_SIZE is 0.
-constexpr auto kUnsafeMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+DEMI_NATIVES(Unsafe, "jdk/internal/misc/Unsafe") = {
+    {"registerNatives", "()V", kDoNothing},
     {"objectFieldOffset0", "(Ljava/lang/reflect/Field;)J", kNative<offsetOfField<false>>},
     {"objectFieldOffset1", "(Ljava/lang/Class;Ljava/lang/String;)J", kNative<offsetOfNamedField>},
     {"staticFieldOffset0", "(Ljava/lang/reflect/Field;)J", kNative<offsetOfField<true>>},
@@ -136,10 +138,6 @@ constexpr auto kUnsafeMethods = std::to_array<NativeMethod>({
     {"park", "(ZJ)V", kNative<parkThread>},
     {"unpark", "(Ljava/lang/Object;)V", kNative<unparkThread>},
     {"getLoadAverage0", "([DI)I", kNative<getLoadAverage>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kUnsafeNatives{kUnsafeClass, kUnsafeMethods};
+};
 
 }  // namespace demi

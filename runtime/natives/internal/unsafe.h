@@ -1,13 +1,9 @@
 #pragma once
 
-#include <string_view>
-
 #include "core/base/bits.h"
 #include "core/model/thread.h"
 
 namespace demi {
-
-inline constexpr std::string_view kUnsafeClass = "jdk/internal/misc/Unsafe";
 
 // With a null object, the offset is the address.
 template <class T>

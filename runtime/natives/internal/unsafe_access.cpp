@@ -80,6 +80,8 @@ void fence(JavaThread& /*thread*/) {
   __atomic_thread_fence(kOrder);
 }
 
+}  // namespace
+
 // clang-format off
 #define DEMI_UNSAFE_ACCESSORS(Name, code, T, plainStore) \
   {"get" #Name, "(Ljava/lang/Object;J)" code, kNative<getPlain<T>>}, \
@@ -91,7 +93,7 @@ void fence(JavaThread& /*thread*/) {
   {"compareAndExchange" #Name, "(Ljava/lang/Object;J" code code ")" code, kNative<compareAndExchange<T>>}
 // clang-format on
 
-constexpr auto kUnsafeAccessMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(UnsafeAccess, "jdk/internal/misc/Unsafe") = {
     DEMI_UNSAFE_ACCESSORS(Reference, "Ljava/lang/Object;", BareRef, putReference),
     DEMI_UNSAFE_ACCESSORS(Int, "I", int32_t, putPlain<int32_t>),
     DEMI_UNSAFE_ACCESSORS(Long, "J", int64_t, putPlain<int64_t>),
@@ -107,13 +109,9 @@ constexpr auto kUnsafeAccessMethods = std::to_array<NativeMethod>({
     {"loadFence", "()V", kNative<fence<__ATOMIC_ACQUIRE>>},
     {"storeFence", "()V", kNative<fence<__ATOMIC_RELEASE>>},
     {"fullFence", "()V", kNative<fence<__ATOMIC_SEQ_CST>>},
-});
+};
 
 #undef DEMI_UNSAFE_ACCESSORS
 #undef DEMI_UNSAFE_ATOMICS
-
-}  // namespace
-
-extern constinit const NativeClass kUnsafeAccessNatives{kUnsafeClass, kUnsafeAccessMethods};
 
 }  // namespace demi

@@ -1,81 +1,18 @@
 // Unsafe's memory outside the heap, and its bulk operations. Java has checked their arguments.
 #include <algorithm>
-#include <cstdlib>
+#include <cstring>
 
-#include "core/base/quota.h"
 #include "runtime/natives/internal/unsafe.h"
 #include "runtime/natives/native.h"
-#include "runtime/natives/resources/charges.h"
+#include "runtime/natives/resources/native_blocks.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
 
-// What Java has allocated and not freed, so that a VM leaves nothing behind in its host.
-class NativeBlocks : Pinned {
- public:
-  ~NativeBlocks() {
-    while (ring_.next != &ring_) std::free(detach(ring_.next + 1));
-  }
-
-  // As realloc: nullptr if there is no memory, and then `address` is still good.
-  void* reallocate(JavaThread& thread, void* address, size_t size) {
-    Quota& quota = thread.vm.nativeMemory();
-    const size_t oldTotal = address != nullptr ? headerOf(address)->total : 0;
-    const size_t total = sizeof(Header) + size;
-    Charge growth(thread, quota, total - std::min(total, oldTotal));
-    if (!growth.isGranted()) return nullptr;
-    Header* old = detach(address);
-    auto* header = static_cast<Header*>(std::realloc(old, total));
-    if (header == nullptr) {
-      if (old != nullptr) attach(old, oldTotal);
-      return nullptr;
-    }
-    attach(header, total);
-    growth.keep();
-    quota.refund(oldTotal - std::min(total, oldTotal));
-    return header + 1;
-  }
-
-  void free(JavaThread& thread, void* address) {
-    if (address == nullptr) return;
-    const size_t total = headerOf(address)->total;
-    std::free(detach(address));
-    thread.vm.nativeMemory().refund(total);
-  }
-
- private:
-  struct alignas(std::max_align_t) Header {
-    Header* previous;
-    Header* next;
-    size_t total;  // with the header
-  };
-
-  static Header* headerOf(void* address) { return static_cast<Header*>(address) - 1; }
-
-  void attach(Header* header, size_t total) {
-    const Lock lock(mutex_);
-    *header = {.previous = &ring_, .next = ring_.next, .total = total};
-    ring_.next->previous = header;
-    ring_.next = header;
-  }
-
-  Header* detach(void* address) {
-    if (address == nullptr) return nullptr;
-    Header* header = headerOf(address);
-    const Lock lock(mutex_);
-    header->previous->next = header->next;
-    header->next->previous = header->previous;
-    return header;
-  }
-
-  Mutex mutex_;
-  Header ring_{.previous = &ring_, .next = &ring_};
-};
-
 int64_t reallocateMemory(JavaThread& thread, const Handle& /*unsafe*/, int64_t address, int64_t size) {
   return std::bit_cast<int64_t>(
-      thread.vm.local<NativeBlocks>().reallocate(thread, std::bit_cast<void*>(address), size));
+      thread.vm.nativeBlocks().reallocate(thread, std::bit_cast<void*>(address), size));
 }
 
 int64_t allocateMemory(JavaThread& thread, const Handle& unsafe, int64_t size) {
@@ -83,7 +20,7 @@ int64_t allocateMemory(JavaThread& thread, const Handle& unsafe, int64_t size) {
 }
 
 void freeNativeMemory(JavaThread& thread, BareRef /*unsafe*/, int64_t address) {
-  thread.vm.local<NativeBlocks>().free(thread, std::bit_cast<void*>(address));
+  thread.vm.nativeBlocks().free(thread, std::bit_cast<void*>(address));
 }
 
 // A multiple of every element's size.
@@ -144,17 +81,15 @@ void copyMemory(JavaThread& thread, BareRef unsafe, BareRef source, int64_t sour
   }
 }
 
-constexpr auto kUnsafeMemoryMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(UnsafeMemory, "jdk/internal/misc/Unsafe") = {
     {"allocateMemory0", "(J)J", kNative<allocateMemory>},
     {"reallocateMemory0", "(JJ)J", kNative<reallocateMemory>},
     {"freeMemory0", "(J)V", kNative<freeNativeMemory>},
     {"setMemory0", "(Ljava/lang/Object;JJB)V", kNative<setMemory>},
     {"copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", kNative<copyMemory>},
     {"copySwapMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJJ)V", kNative<copySwapMemory>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kUnsafeMemoryNatives{kUnsafeClass, kUnsafeMemoryMethods};
+};
 
 }  // namespace demi

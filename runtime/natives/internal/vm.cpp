@@ -76,8 +76,10 @@ int64_t iterationSeed(JavaThread& thread) { return thread.vm.config().iterationS
 Handle sameProperties(JavaThread& /*thread*/, const Handle& properties) { return properties; }
 Handle temporaryDirectory(JavaThread& thread) { return newString(thread, "/tmp"); }
 
-constexpr auto kVmMethods = std::to_array<NativeMethod>({
-    {"initialize", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(Vm, "jdk/internal/misc/VM") = {
+    {"initialize", "()V", kDoNothing},
     {"latestUserDefinedLoader0", "()Ljava/lang/ClassLoader;", kNative<latestUserDefinedLoader>},
     {"getuid", "()J", kNative<processOwner<getuid>>},
     {"geteuid", "()J", kNative<processOwner<geteuid>>},
@@ -85,46 +87,37 @@ constexpr auto kVmMethods = std::to_array<NativeMethod>({
     {"getegid", "()J", kNative<processOwner<getegid>>},
     {"getNanoTimeAdjustment", "(J)J", kNative<getNanoTimeAdjustment>},
     {"getRuntimeArguments", "()[Ljava/lang/String;", kNative<getRuntimeArguments>},
-});
+};
 
 // restoreSavedModules has done the work of the last two before they are called.
-constexpr auto kCdsMethods = std::to_array<NativeMethod>({
-    {"isDumpingClassList0", "()Z", returnConstant<false>},
-    {"isDumpingArchive0", "()Z", returnConstant<false>},
-    {"isSharingEnabled0", "()Z", returnConstant<false>},
+DEMI_NATIVES(Cds, "jdk/internal/misc/CDS") = {
+    {"isDumpingClassList0", "()Z", kReturn<false>},
+    {"isDumpingArchive0", "()Z", kReturn<false>},
+    {"isSharingEnabled0", "()Z", kReturn<false>},
     {"getRandomSeedForDumping", "()J", kNative<iterationSeed>},
-    {"initializeFromArchive", "(Ljava/lang/Class;)V", doNothing},
-    {"defineArchivedModules", "(Ljava/lang/ClassLoader;Ljava/lang/ClassLoader;)V", doNothing},
-});
+    {"initializeFromArchive", "(Ljava/lang/Class;)V", kDoNothing},
+    {"defineArchivedModules", "(Ljava/lang/ClassLoader;Ljava/lang/ClassLoader;)V", kDoNothing},
+};
 
-constexpr auto kPerfMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+DEMI_NATIVES(Perf, "jdk/internal/perf/Perf") = {
+    {"registerNatives", "()V", kDoNothing},
     {"createLong", "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;", kNative<createLongCounter>},
     {"createByteArray", "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;", kNative<createBytesCounter>},
     {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", kNative<attachToCounters>},
-    {"detach", "(Ljava/nio/ByteBuffer;)V", doNothing},
+    {"detach", "(Ljava/nio/ByteBuffer;)V", kDoNothing},
     {"highResCounter", "()J", kNative<highResCounter>},
-    {"highResFrequency", "()J", returnConstant<kNanosPerSecond>},
-});
+    {"highResFrequency", "()J", kReturn<kNanosPerSecond>},
+};
 
-constexpr auto kVmSupportMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(VmSupport, "jdk/internal/vm/VMSupport") = {
     {"initAgentProperties", "(Ljava/util/Properties;)Ljava/util/Properties;", kNative<sameProperties>},
     {"getVMTemporaryDirectory", "()Ljava/lang/String;", kNative<temporaryDirectory>},
-});
+};
 
 // -1 sends the vector API to its implementation in plain Java.
-constexpr auto kVectorSupportMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()I", doNothing},
-    {"getMaxLaneCount", "(Ljava/lang/Class;)I", returnConstant<-1>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kVmNatives{"jdk/internal/misc/VM", kVmMethods};
-extern constinit const NativeClass kCdsNatives{"jdk/internal/misc/CDS", kCdsMethods};
-extern constinit const NativeClass kPerfNatives{"jdk/internal/perf/Perf", kPerfMethods};
-extern constinit const NativeClass kVmSupportNatives{"jdk/internal/vm/VMSupport", kVmSupportMethods};
-extern constinit const NativeClass kVectorSupportNatives{"jdk/internal/vm/vector/VectorSupport",
-                                                         kVectorSupportMethods};
+DEMI_NATIVES(VectorSupport, "jdk/internal/vm/vector/VectorSupport") = {
+    {"registerNatives", "()I", kReturn<0>},
+    {"getMaxLaneCount", "(Ljava/lang/Class;)I", kReturn<-1>},
+};
 
 }  // namespace demi

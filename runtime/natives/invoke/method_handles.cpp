@@ -70,11 +70,17 @@ void setCallSiteTarget(JavaThread& thread, const Handle& site, const Handle& tar
   thread.heap.storeVolatile(site.object()->at<Ref>(jdkFieldOffset(site.type(), "target")), target.ref());
 }
 
-constexpr std::string_view kSetTargetDescriptor =
-    "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V";
+// Only reflection gets here: a call in bytecode is linked to something else.
+template <bool kIsExact>
+Handle refuseReflectiveCall(JavaThread& thread) {
+  throwNew(thread, errors::kUnsupportedOperation, "MethodHandle.{} cannot be invoked reflectively",
+           kIsExact ? "invokeExact" : "invoke");
+}
 
-constexpr auto kMethodHandleSupportMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(MethodHandleSupport, "java/lang/invoke/MethodHandleNatives") = {
+    {"registerNatives", "()V", kDoNothing},
     {"init", "(Ljava/lang/invoke/MemberName;Ljava/lang/Object;)V", kNative<initFromReflection>},
     {"expand", "(Ljava/lang/invoke/MemberName;)V", kNative<expandMemberName>},
     {"resolve", "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;",
@@ -83,30 +89,18 @@ constexpr auto kMethodHandleSupportMethods = std::to_array<NativeMethod>({
     {"staticFieldOffset", "(Ljava/lang/invoke/MemberName;)J", kNative<memberFieldOffset<true>>},
     {"staticFieldBase", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;", kNative<memberFieldBase>},
     {"getMemberVMInfo", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;", kNative<memberVmInfo>},
-    {"setCallSiteTargetNormal", kSetTargetDescriptor, kNative<setCallSiteTarget>},
-    {"setCallSiteTargetVolatile", kSetTargetDescriptor, kNative<setCallSiteTarget>},
-    {"clearCallSiteContext", "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V", doNothing},
+    {"setCallSiteTargetNormal", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V",
+     kNative<setCallSiteTarget>},
+    {"setCallSiteTargetVolatile", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V",
+     kNative<setCallSiteTarget>},
+    {"clearCallSiteContext", "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V", kDoNothing},
     // Lists the VM's constants for an assertion to compare, and may list none.
-    {"getNamedCon", "(I[Ljava/lang/Object;)I", doNothing},
-});
+    {"getNamedCon", "(I[Ljava/lang/Object;)I", kReturn<0>},
+};
 
-// Only reflection gets here: a call in bytecode is linked to something else.
-template <bool kIsExact>
-void refuseReflectiveCall(JavaThread& thread) {
-  throwNew(thread, errors::kUnsupportedOperation, "MethodHandle.{} cannot be invoked reflectively",
-           kIsExact ? "invokeExact" : "invoke");
-}
-
-constexpr auto kMethodHandleMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(MethodHandle, "java/lang/invoke/MethodHandle") = {
     {"invoke", "([Ljava/lang/Object;)Ljava/lang/Object;", kNative<refuseReflectiveCall<false>>},
     {"invokeExact", "([Ljava/lang/Object;)Ljava/lang/Object;", kNative<refuseReflectiveCall<true>>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kMethodHandleSupportNatives{"java/lang/invoke/MethodHandleNatives",
-                                                               kMethodHandleSupportMethods};
-extern constinit const NativeClass kMethodHandleNatives{"java/lang/invoke/MethodHandle",
-                                                        kMethodHandleMethods};
+};
 
 }  // namespace demi

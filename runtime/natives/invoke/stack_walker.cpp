@@ -92,21 +92,15 @@ int32_t fetchStackFrames(JavaThread& thread, const Handle& /*walker*/, int64_t /
   return std::bit_cast<FrameStream*>(anchor)->fill(buffer, start, batchSize);
 }
 
-bool checkStackWalkModes(JavaThread& /*thread*/) { return true; }
-
-constexpr auto kStackWalkerMethods = std::to_array<NativeMethod>({
-    {"callStackWalk", "(JIII[Ljava/lang/Object;)Ljava/lang/Object;", kNative<callStackWalk>},
-    {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", kNative<fetchStackFrames>},
-});
-
-constexpr auto kStackStreamFactoryMethods = std::to_array<NativeMethod>({
-    {"checkStackWalkModes", "()Z", kNative<checkStackWalkModes>},
-});
-
 }  // namespace
 
-extern constinit const NativeClass kStackWalkerNatives{kAbstractWalker, kStackWalkerMethods};
-extern constinit const NativeClass kStackStreamFactoryNatives{"java/lang/StackStreamFactory",
-                                                              kStackStreamFactoryMethods};
+DEMI_NATIVES(StackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") = {
+    {"callStackWalk", "(JIII[Ljava/lang/Object;)Ljava/lang/Object;", kNative<callStackWalk>},
+    {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", kNative<fetchStackFrames>},
+};
+
+DEMI_NATIVES(StackStreamFactory, "java/lang/StackStreamFactory") = {
+    {"checkStackWalkModes", "()Z", kReturn<true>},
+};
 
 }  // namespace demi

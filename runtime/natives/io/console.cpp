@@ -24,15 +24,13 @@ bool setTerminalEcho(JavaThread& thread, bool on) {
   return wasOn;
 }
 
-constexpr auto kConsoleMethods = std::to_array<NativeMethod>({
-    {"encoding", "()Ljava/lang/String;", doNothing},
+}  // namespace
+
+DEMI_NATIVES(Console, "java/io/Console") = {
+    {"encoding", "()Ljava/lang/String;", kReturnNull},
     {"echo", "(Z)Z", kNative<setTerminalEcho>},
     {"ttyStatus", "()I", kNative<terminalBits>},
     {"istty", "()Z", kNative<hasTerminal>},  // earlier updates of 17
-});
-
-}  // namespace
-
-extern constinit const NativeClass kConsoleNatives{"java/io/Console", kConsoleMethods};
+};
 
 }  // namespace demi

@@ -17,6 +17,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
@@ -45,7 +46,7 @@ class StreamDescriptor : public HeldDescriptor {
 void openStream(JavaThread& thread, const Handle& stream, const Handle& name, int flags) {
   CallResult opened = HostPath::ofString(thread, name).open(thread, flags, DEFFILEMODE);
   const auto descriptor = static_cast<int32_t>(opened.value);
-  if (!opened.failed() && HostResources::of(thread).describe(descriptor).kind == FileKind::Folder) {
+  if (!opened.failed() && thread.vm.hostResources().describe(descriptor).kind == FileKind::Folder) {
     closeFile(thread, descriptor);
     opened.error = EISDIR;
   }
@@ -119,7 +120,7 @@ int32_t readIntoArray(JavaThread& thread, const Handle& stream, const Handle& ar
   if (length == 0) return 0;
   const auto wanted = static_cast<size_t>(length);
   const auto file = [&] {
-    return HostResources::of(thread).describe(StreamDescriptor(thread, stream).number());
+    return thread.vm.hostResources().describe(StreamDescriptor(thread, stream).number());
   };
   const bool needsLargeBuffer = wanted > kLargestStreamBuffer && file().kind == FileKind::Stored;
   const TransferBuffer transfer(
@@ -184,6 +185,16 @@ void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& arra
   }
 }
 
+// FileOutputStream also tells whether it appends, which its descriptor knows already.
+void outputOneByte(JavaThread& thread, const Handle& stream, int32_t value, bool /*append*/) {
+  writeOneByte(thread, stream, value);
+}
+
+void outputFromArray(JavaThread& thread, const Handle& stream, const Handle& array, int32_t offset,
+                     int32_t length, bool /*append*/) {
+  writeFromArray(thread, stream, array, offset, length);
+}
+
 int64_t seekStream(JavaThread& thread, const Handle& stream, int64_t offset, int origin) {
   return orIoException(thread,
                        seekOpenFile(thread, StreamDescriptor(thread, stream).number(), offset, origin));
@@ -214,7 +225,7 @@ void setStreamLength(JavaThread& thread, const Handle& stream, int64_t length) {
 
 int32_t availableInStream(JavaThread& thread, const Handle& stream) {
   const StreamDescriptor descriptor(thread, stream);
-  if (int count = 0; HostResources::of(thread).describe(descriptor.number()).isStream() &&
+  if (int count = 0; thread.vm.hostResources().describe(descriptor.number()).isStream() &&
                      ioctl(descriptor.number(), FIONREAD, &count) == 0) {
     return count;
   }
@@ -229,31 +240,31 @@ void syncDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
   }
 }
 
-void closeDescriptorNumber(JavaThread& thread, int32_t descriptor) {
+void closeDescriptorNumber(JavaThread& thread, int32_t descriptor, int64_t /*windowsHandle*/) {
   orIoException(thread, closeFile(thread, descriptor));
 }
-
-int64_t noWindowsHandle(JavaThread& /*thread*/) { return -1; }
 
 bool isAppending(JavaThread& /*thread*/, int32_t descriptor) {
   const int flags = fcntl(descriptor, F_GETFL);
   return flags != -1 && (flags & O_APPEND) != 0;
 }
 
-constexpr auto kFileDescriptorMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
-    {"getHandle", "(I)J", kNative<noWindowsHandle>},
+}  // namespace
+
+DEMI_NATIVES(FileDescriptor, "java/io/FileDescriptor") = {
+    {"initIDs", "()V", kDoNothing},
+    {"getHandle", "(I)J", kReturn<int64_t{-1}>},  // only Windows has handles
     {"getAppend", "(I)Z", kNative<isAppending>},
     {"sync", "()V", kNative<syncDescriptor>},
     {"close0", "()V", kNative<closeFileDescriptor>},
-});
+};
 
-constexpr auto kFileCleanableMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(FileCleanable, "java/io/FileCleanable") = {
     {"cleanupClose0", "(IJ)V", kNative<closeDescriptorNumber>},
-});
+};
 
-constexpr auto kFileInputStreamMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
+DEMI_NATIVES(FileInputStream, "java/io/FileInputStream") = {
+    {"initIDs", "()V", kDoNothing},
     {"open0", "(Ljava/lang/String;)V", kNative<openForReading>},
     {"read0", "()I", kNative<readOneByte>},
     {"readBytes", "([BII)I", kNative<readIntoArray>},
@@ -261,17 +272,17 @@ constexpr auto kFileInputStreamMethods = std::to_array<NativeMethod>({
     {"position0", "()J", kNative<streamPosition>},
     {"skip0", "(J)J", kNative<skipInStream>},
     {"available0", "()I", kNative<availableInStream>},
-});
+};
 
-constexpr auto kFileOutputStreamMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
+DEMI_NATIVES(FileOutputStream, "java/io/FileOutputStream") = {
+    {"initIDs", "()V", kDoNothing},
     {"open0", "(Ljava/lang/String;Z)V", kNative<openForWriting>},
-    {"write", "(IZ)V", kNative<writeOneByte>},
-    {"writeBytes", "([BIIZ)V", kNative<writeFromArray>},
-});
+    {"write", "(IZ)V", kNative<outputOneByte>},
+    {"writeBytes", "([BIIZ)V", kNative<outputFromArray>},
+};
 
-constexpr auto kRandomAccessFileMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
+DEMI_NATIVES(RandomAccessFile, "java/io/RandomAccessFile") = {
+    {"initIDs", "()V", kDoNothing},
     {"open0", "(Ljava/lang/String;I)V", kNative<openForRandomAccess>},
     {"read0", "()I", kNative<readOneByte>},
     {"readBytes", "([BII)I", kNative<readIntoArray>},
@@ -281,17 +292,6 @@ constexpr auto kRandomAccessFileMethods = std::to_array<NativeMethod>({
     {"seek0", "(J)V", kNative<setStreamPosition>},
     {"length", "()J", kNative<streamLength>},
     {"setLength", "(J)V", kNative<setStreamLength>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kFileDescriptorNatives{"java/io/FileDescriptor", kFileDescriptorMethods};
-extern constinit const NativeClass kFileCleanableNatives{"java/io/FileCleanable", kFileCleanableMethods};
-extern constinit const NativeClass kFileInputStreamNatives{"java/io/FileInputStream",
-                                                           kFileInputStreamMethods};
-extern constinit const NativeClass kFileOutputStreamNatives{"java/io/FileOutputStream",
-                                                            kFileOutputStreamMethods};
-extern constinit const NativeClass kRandomAccessFileNatives{"java/io/RandomAccessFile",
-                                                            kRandomAccessFileMethods};
+};
 
 }  // namespace demi

@@ -15,14 +15,11 @@ bool hasStaticInitializer(JavaThread& thread, const Handle& mirror) {
   return type.findMethod("<clinit>", "()V") != nullptr;
 }
 
-constexpr auto kObjectStreamClassMethods = std::to_array<NativeMethod>({
-    {"initNative", "()V", doNothing},
-    {"hasStaticInitializer", "(Ljava/lang/Class;)Z", kNative<hasStaticInitializer>},
-});
-
 }  // namespace
 
-extern constinit const NativeClass kObjectStreamClassNatives{"java/io/ObjectStreamClass",
-                                                             kObjectStreamClassMethods};
+DEMI_NATIVES(ObjectStreamClass, "java/io/ObjectStreamClass") = {
+    {"initNative", "()V", kDoNothing},
+    {"hasStaticInitializer", "(Ljava/lang/Class;)Z", kNative<hasStaticInitializer>},
+};
 
 }  // namespace demi

@@ -39,15 +39,12 @@ int32_t unlockPreferences(JavaThread& thread, int32_t descriptor) {
   return closeFile(thread, descriptor).error;
 }
 
-constexpr auto kFileSystemPreferencesMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(FileSystemPreferences, "java/util/prefs/FileSystemPreferences") = {
     {"chmod", "(Ljava/lang/String;I)I", kNative<changePreferencesMode>},
     {"lockFile0", "(Ljava/lang/String;IZ)[I", kNative<lockPreferences>},
     {"unlockFile0", "(I)I", kNative<unlockPreferences>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kFileSystemPreferencesNatives{"java/util/prefs/FileSystemPreferences",
-                                                                 kFileSystemPreferencesMethods};
+};
 
 }  // namespace demi

@@ -187,8 +187,10 @@ int64_t longestFileName(JavaThread& thread, const Handle& /*self*/, const Handle
   return length.failed() ? NAME_MAX : length.value;
 }
 
-constexpr auto kUnixFileSystemMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(UnixFileSystem, "java/io/UnixFileSystem") = {
+    {"initIDs", "()V", kDoNothing},
     {"canonicalize0", "(Ljava/lang/String;)Ljava/lang/String;", kNative<canonicalPath>},
     {"getBooleanAttributes0", "(Ljava/io/File;)I", kNative<fileAttributeBits>},
     {"checkAccess", "(Ljava/io/File;I)Z", kNative<mayAccessFile>},
@@ -204,10 +206,6 @@ constexpr auto kUnixFileSystemMethods = std::to_array<NativeMethod>({
     {"list", "(Ljava/io/File;)[Ljava/lang/String;", kNative<listDirectory>},
     {"getSpace", "(Ljava/io/File;I)J", kNative<fileSystemSpace>},
     {"getNameMax0", "(Ljava/lang/String;)J", kNative<longestFileName>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kUnixFileSystemNatives{"java/io/UnixFileSystem", kUnixFileSystemMethods};
+};
 
 }  // namespace demi

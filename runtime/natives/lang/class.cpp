@@ -19,7 +19,8 @@ Class& classBehind(const JavaThread& thread, BareRef mirror) {
   return *thread.heap.object(mirror)->vmPointer<Class>();
 }
 
-Handle forName(JavaThread& thread, const Handle& name, bool initialize, const Handle& classLoader) {
+Handle forName(JavaThread& thread, const Handle& name, bool initialize, const Handle& classLoader,
+               BareRef /*caller*/) {
   const std::string given = requireClassName(thread, requireNonNull(thread, name), errors::kClassNotFound);
   if (given.contains('/')) throwNew(thread, errors::kClassNotFound, "{}", given);
   const std::string internal = withSlashes(given);
@@ -89,8 +90,10 @@ Handle getPrimitiveClass(JavaThread& thread, const Handle& name) {
   throwNew(thread, errors::kClassNotFound, "{}", keyword);
 }
 
-constexpr auto kClassMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(ClassIdentity, "java/lang/Class") = {
+    {"registerNatives", "()V", kDoNothing},
     {"forName0", "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;",
      kNative<forName>},
     {"isInstance", "(Ljava/lang/Object;)Z", kNative<isInstance>},
@@ -107,10 +110,6 @@ constexpr auto kClassMethods = std::to_array<NativeMethod>({
     {"getProtectionDomain0", "()Ljava/security/ProtectionDomain;", kNative<protectionDomainOf>},
     {"getPrimitiveClass", "(Ljava/lang/String;)Ljava/lang/Class;", kNative<getPrimitiveClass>},
     {"desiredAssertionStatus0", "(Ljava/lang/Class;)Z", kNative<desiredAssertionStatus>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kClassIdentityNatives{"java/lang/Class", kClassMethods};
+};
 
 }  // namespace demi

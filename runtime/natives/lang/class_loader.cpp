@@ -89,8 +89,10 @@ void defineNamedModule(JavaThread& thread, const Handle& module, bool /*isOpen*/
   defineModule(thread, module, packages);
 }
 
-constexpr auto kClassLoaderMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(ClassLoader, "java/lang/ClassLoader") = {
+    {"registerNatives", "()V", kDoNothing},
     {"defineClass0",
      "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;[BIILjava/security/ProtectionDomain;ZI"
      "Ljava/lang/Object;)Ljava/lang/Class;",
@@ -106,21 +108,16 @@ constexpr auto kClassLoaderMethods = std::to_array<NativeMethod>({
     {"findBootstrapClass", "(Ljava/lang/String;)Ljava/lang/Class;", kNative<findBootstrapClass>},
     {"findLoadedClass0", "(Ljava/lang/String;)Ljava/lang/Class;", kNative<findLoadedByName>},
     {"retrieveDirectives", "()Ljava/lang/AssertionStatusDirectives;", kNative<retrieveAssertionDirectives>},
-});
+};
 
 // Module keeps its own record of reads and exports, which is the one that access checks consult.
-constexpr auto kModuleMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(Module, "java/lang/Module") = {
     {"defineModule0", "(Ljava/lang/Module;ZLjava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V",
      kNative<defineNamedModule>},
-    {"addReads0", "(Ljava/lang/Module;Ljava/lang/Module;)V", doNothing},
-    {"addExports0", "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V", doNothing},
-    {"addExportsToAll0", "(Ljava/lang/Module;Ljava/lang/String;)V", doNothing},
-    {"addExportsToAllUnnamed0", "(Ljava/lang/Module;Ljava/lang/String;)V", doNothing},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kClassLoaderNatives{"java/lang/ClassLoader", kClassLoaderMethods};
-extern constinit const NativeClass kModuleNatives{"java/lang/Module", kModuleMethods};
+    {"addReads0", "(Ljava/lang/Module;Ljava/lang/Module;)V", kDoNothing},
+    {"addExports0", "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V", kDoNothing},
+    {"addExportsToAll0", "(Ljava/lang/Module;Ljava/lang/String;)V", kDoNothing},
+    {"addExportsToAllUnnamed0", "(Ljava/lang/Module;Ljava/lang/String;)V", kDoNothing},
+};
 
 }  // namespace demi

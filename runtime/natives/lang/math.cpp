@@ -20,23 +20,15 @@ double roundUp(JavaThread& /*thread*/, double x) { return __builtin_ceil(x); }
 double fusedDouble(JavaThread& /*thread*/, double a, double b, double c) { return __builtin_fma(a, b, c); }
 float fusedFloat(JavaThread& /*thread*/, float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 
-constexpr auto kMathMethods = std::to_array<NativeMethod>({
-    {"sin", "(D)D", kNative<applyUnary<math::sin>>},
-    {"cos", "(D)D", kNative<applyUnary<math::cos>>},
-    {"tan", "(D)D", kNative<applyUnary<math::tan>>},
-    {"exp", "(D)D", kNative<applyUnary<math::exp>>},
-    {"log", "(D)D", kNative<applyUnary<math::log>>},
-    {"log10", "(D)D", kNative<applyUnary<math::log10>>},
-    {"pow", "(DD)D", kNative<raiseToPower>},
-    {"sqrt", "(D)D", kNative<squareRoot>},
-    {"floor", "(D)D", kNative<roundDown>},
-    {"ceil", "(D)D", kNative<roundUp>},
-    {"fma", "(DDD)D", kNative<fusedDouble>},
-    {"fma", "(FFF)F", kNative<fusedFloat>},
-});
-
 }  // namespace
 
-extern constinit const NativeClass kMathReplacements{"java/lang/Math", kMathMethods};
+DEMI_REPLACEMENTS(Math, "java/lang/Math") = {
+    {"sin", "(D)D", kNative<applyUnary<math::sin>>}, {"cos", "(D)D", kNative<applyUnary<math::cos>>},
+    {"tan", "(D)D", kNative<applyUnary<math::tan>>}, {"exp", "(D)D", kNative<applyUnary<math::exp>>},
+    {"log", "(D)D", kNative<applyUnary<math::log>>}, {"log10", "(D)D", kNative<applyUnary<math::log10>>},
+    {"pow", "(DD)D", kNative<raiseToPower>},         {"sqrt", "(D)D", kNative<squareRoot>},
+    {"floor", "(D)D", kNative<roundDown>},           {"ceil", "(D)D", kNative<roundUp>},
+    {"fma", "(DDD)D", kNative<fusedDouble>},         {"fma", "(FFF)F", kNative<fusedFloat>},
+};
 
 }  // namespace demi

@@ -35,47 +35,42 @@ void waitForNotify(JavaThread& thread, const Handle& object, int64_t millis) {
 
 Handle intern(JavaThread& thread, const Handle& string) { return internString(thread, string); }
 
-// A slot does not know the type of its bits.
-Slot sameBits(JavaThread& /*thread*/, const Slot* arguments) { return arguments[0]; }
+template <class From, class To>
+To sameBits(JavaThread& /*thread*/, From value) {
+  return std::bit_cast<To>(value);
+}
 
-constexpr auto kObjectMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(Object, "java/lang/Object") = {
     {"getClass", "()Ljava/lang/Class;", kNative<getClass>},
     {"hashCode", "()I", kNative<identityHash>},
     {"clone", "()Ljava/lang/Object;", kNative<cloneIfCloneable>},
     {"notify", "()V", kNative<notifyWaiters<false>>},
     {"notifyAll", "()V", kNative<notifyWaiters<true>>},
     {"wait", "(J)V", kNative<waitForNotify>},
-});
+};
 
-constexpr auto kObjectConstructor = std::to_array<NativeMethod>({
+DEMI_REPLACEMENTS(Object, "java/lang/Object") = {
     {"<init>", "()V", kNative<registerFinalizer>},
-});
+};
 
-constexpr auto kStringMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(String, "java/lang/String") = {
     {"intern", "()Ljava/lang/String;", kNative<intern>},
-});
+};
 
-constexpr auto kStringUtf16Methods = std::to_array<NativeMethod>({
-    {"isBigEndian", "()Z", returnConstant<std::endian::native == std::endian::big>},
-});
+DEMI_NATIVES(StringUtf16, "java/lang/StringUTF16") = {
+    {"isBigEndian", "()Z", kReturn<std::endian::native == std::endian::big>},
+};
 
-constexpr auto kFloatMethods = std::to_array<NativeMethod>({
-    {"floatToRawIntBits", "(F)I", sameBits},
-    {"intBitsToFloat", "(I)F", sameBits},
-});
+DEMI_NATIVES(Float, "java/lang/Float") = {
+    {"floatToRawIntBits", "(F)I", kNative<sameBits<float, int32_t>>},
+    {"intBitsToFloat", "(I)F", kNative<sameBits<int32_t, float>>},
+};
 
-constexpr auto kDoubleMethods = std::to_array<NativeMethod>({
-    {"doubleToRawLongBits", "(D)J", sameBits},
-    {"longBitsToDouble", "(J)D", sameBits},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kObjectNatives{"java/lang/Object", kObjectMethods};
-extern constinit const NativeClass kObjectReplacements{"java/lang/Object", kObjectConstructor};
-extern constinit const NativeClass kStringNatives{"java/lang/String", kStringMethods};
-extern constinit const NativeClass kStringUtf16Natives{"java/lang/StringUTF16", kStringUtf16Methods};
-extern constinit const NativeClass kFloatNatives{"java/lang/Float", kFloatMethods};
-extern constinit const NativeClass kDoubleNatives{"java/lang/Double", kDoubleMethods};
+DEMI_NATIVES(Double, "java/lang/Double") = {
+    {"doubleToRawLongBits", "(D)J", kNative<sameBits<double, int64_t>>},
+    {"longBitsToDouble", "(J)D", kNative<sameBits<int64_t, double>>},
+};
 
 }  // namespace demi

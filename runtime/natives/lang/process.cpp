@@ -167,38 +167,31 @@ void describeProcess(JavaThread& thread, const Handle& info, int64_t pid) {
   if (user) setField(info, "user", newStringFromUtf8(thread, user->name));
 }
 
-constexpr auto kEnvironmentMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(Environment, "java/lang/ProcessEnvironment") = {
     {"environ", "()[[B", kNative<listEnvironment>},
-});
+};
 
-constexpr auto kProcessMethods = std::to_array<NativeMethod>({
-    {"init", "()V", doNothing},
+DEMI_NATIVES(Process, "java/lang/ProcessImpl") = {
+    {"init", "()V", kDoNothing},
     {"forkAndExec", "(I[B[B[BI[BI[B[IZ)I", kNative<refuseChildProcess>},
-});
+};
 
-constexpr auto kProcessHandleMethods = std::to_array<NativeMethod>({
-    {"initNative", "()V", doNothing},
+DEMI_NATIVES(ProcessHandle, "java/lang/ProcessHandleImpl") = {
+    {"initNative", "()V", kDoNothing},
     {"getCurrentPid0", "()J", kNative<currentPid>},
     {"isAlive0", "(J)J", kNative<startTimeIfAlive>},
     {"parent0", "(JJ)J", kNative<parentOfProcess>},
     {"getProcessPids0", "(J[J[J[J)I", kNative<listProcesses>},
     {"destroy0", "(JJZ)Z", kNative<destroyProcess>},
     // Any children are the host's, which must be left to collect them.
-    {"waitForProcessExit0", "(JZ)I", returnConstant<kNotAChild>},
-});
+    {"waitForProcessExit0", "(JZ)I", kReturn<kNotAChild>},
+};
 
-constexpr auto kProcessInfoMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
+DEMI_NATIVES(ProcessInfo, "java/lang/ProcessHandleImpl$Info") = {
+    {"initIDs", "()V", kDoNothing},
     {"info0", "(J)V", kNative<describeProcess>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kEnvironmentNatives{"java/lang/ProcessEnvironment", kEnvironmentMethods};
-extern constinit const NativeClass kProcessNatives{"java/lang/ProcessImpl", kProcessMethods};
-extern constinit const NativeClass kProcessHandleNatives{"java/lang/ProcessHandleImpl",
-                                                         kProcessHandleMethods};
-extern constinit const NativeClass kProcessInfoNatives{"java/lang/ProcessHandleImpl$Info",
-                                                       kProcessInfoMethods};
+};
 
 }  // namespace demi

@@ -19,20 +19,18 @@ void clearReferent(JavaThread& thread, const Handle& self) {
   self.set(thread.vm.wellKnown()[KnownField::ReferenceReferent], Handle());
 }
 
-constexpr NativeMethod kRefersTo{"refersTo0", "(Ljava/lang/Object;)Z", kNative<refersTo>};
+}  // namespace
 
-constexpr auto kReferenceMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(Reference, "java/lang/ref/Reference") = {
     {"getAndClearReferencePendingList", "()Ljava/lang/ref/Reference;", kNative<takePendingList>},
     {"hasReferencePendingList", "()Z", kNative<hasPendingList>},
     {"waitForReferencePendingList", "()V", kNative<awaitPendingList>},
     {"clear0", "()V", kNative<clearReferent>},
-    kRefersTo,
-});
+    {"refersTo0", "(Ljava/lang/Object;)Z", kNative<refersTo>},
+};
 
-}  // namespace
-
-extern constinit const NativeClass kReferenceNatives{"java/lang/ref/Reference", kReferenceMethods};
-extern constinit const NativeClass kPhantomReferenceNatives{"java/lang/ref/PhantomReference",
-                                                            {&kRefersTo, 1}};
+DEMI_NATIVES(PhantomReference, "java/lang/ref/PhantomReference") = {
+    {"refersTo0", "(Ljava/lang/Object;)Z", kNative<refersTo>},
+};
 
 }  // namespace demi

@@ -96,16 +96,18 @@ Handle getClassContext(JavaThread& thread, const Handle& self) {
   return newObjectArray(thread, known[KnownClass::Class], classes);
 }
 
-constexpr auto kAccessControllerMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(AccessController, "java/security/AccessController") = {
     {"getProtectionDomain", "(Ljava/lang/Class;)Ljava/security/ProtectionDomain;", kNative<domainOfMirror>},
-    {"ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", doNothing},
+    {"ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", kDoNothing},
     {"getStackAccessControlContext", "()Ljava/security/AccessControlContext;",
      kNative<getStackAccessControlContext>},
     {"getInheritedAccessControlContext", "()Ljava/security/AccessControlContext;",
      kNative<getInheritedAccessControlContext>},
-});
+};
 
-constexpr auto kPrivilegedMethods = std::to_array<NativeMethod>({
+DEMI_REPLACEMENTS(AccessController, "java/security/AccessController") = {
     {"executePrivileged",
      "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)Ljava/lang/"
      "Object;",
@@ -114,17 +116,10 @@ constexpr auto kPrivilegedMethods = std::to_array<NativeMethod>({
      "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)"
      "Ljava/lang/Object;",
      kNative<executePrivileged>},
-});
+};
 
-constexpr auto kSecurityManagerMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(SecurityManager, "java/lang/SecurityManager") = {
     {"getClassContext", "()[Ljava/lang/Class;", kNative<getClassContext>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kAccessControllerNatives{kAccessController, kAccessControllerMethods};
-extern constinit const NativeClass kAccessControllerReplacements{kAccessController, kPrivilegedMethods};
-extern constinit const NativeClass kSecurityManagerNatives{"java/lang/SecurityManager",
-                                                           kSecurityManagerMethods};
+};
 
 }  // namespace demi

@@ -51,8 +51,10 @@ void collectGarbage(JavaThread& thread) { thread.vm.heap().collect(thread); }
 
 void haltVm(JavaThread& thread, int32_t status) { thread.vm.halt(thread, status); }
 
-constexpr auto kSystemMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(System, "java/lang/System") = {
+    {"registerNatives", "()V", kDoNothing},
     {"setIn0", "(Ljava/io/InputStream;)V", kNative<setIn>},
     {"setOut0", "(Ljava/io/PrintStream;)V", kNative<setOut>},
     {"setErr0", "(Ljava/io/PrintStream;)V", kNative<setErr>},
@@ -61,25 +63,19 @@ constexpr auto kSystemMethods = std::to_array<NativeMethod>({
     {"arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", kNative<copyArray>},
     {"identityHashCode", "(Ljava/lang/Object;)I", kNative<identityHashCode>},
     {"mapLibraryName", "(Ljava/lang/String;)Ljava/lang/String;", kNative<mapLibraryName>},
-});
+};
 
-constexpr auto kRuntimeMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(Runtime, "java/lang/Runtime") = {
     {"availableProcessors", "()I", kNative<processorCount>},
     {"freeMemory", "()J", kNative<freeMemory>},
     {"totalMemory", "()J", kNative<totalMemory>},
     {"maxMemory", "()J", kNative<maxMemory>},
     {"gc", "()V", kNative<collectGarbage>},
-});
+};
 
-constexpr auto kShutdownMethods = std::to_array<NativeMethod>({
-    {"beforeHalt", "()V", doNothing},
+DEMI_NATIVES(Shutdown, "java/lang/Shutdown") = {
+    {"beforeHalt", "()V", kDoNothing},
     {"halt0", "(I)V", kNative<haltVm>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kSystemNatives{"java/lang/System", kSystemMethods};
-extern constinit const NativeClass kRuntimeNatives{"java/lang/Runtime", kRuntimeMethods};
-extern constinit const NativeClass kShutdownNatives{"java/lang/Shutdown", kShutdownMethods};
+};
 
 }  // namespace demi

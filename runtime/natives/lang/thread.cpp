@@ -86,28 +86,26 @@ void suspendThread(JavaThread& thread, const Handle& self) {
   throwNew(thread, errors::kUnsupportedOperation, "Demi does not support Thread.suspend");
 }
 
-constexpr auto kThreadMethods = std::to_array<NativeMethod>({
-    {"registerNatives", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(Thread, "java/lang/Thread") = {
+    {"registerNatives", "()V", kDoNothing},
     {"currentThread", "()Ljava/lang/Thread;", kNative<currentThread>},
     {"yield", "()V", kNative<yieldProcessor>},
     {"sleep", "(J)V", kNative<sleepMillis>},
     {"start0", "()V", kNative<startThread>},
     {"isAlive", "()Z", kNative<isThreadAlive>},  // native in the first updates of 17
     {"interrupt0", "()V", kNative<interruptThread>},
-    {"clearInterruptEvent", "()V", doNothing},
+    {"clearInterruptEvent", "()V", kDoNothing},
     {"holdsLock", "(Ljava/lang/Object;)Z", kNative<currentThreadHoldsLock>},
     {"getThreads", "()[Ljava/lang/Thread;", kNative<getThreads>},
     {"dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", kNative<dumpThreads>},
     {"stop0", "(Ljava/lang/Object;)V", kNative<stopThread>},
     {"suspend0", "()V", kNative<suspendThread>},
-    {"resume0", "()V", doNothing},
+    {"resume0", "()V", kDoNothing},
     // The OS thread may be the host's, so its priority and name are left alone.
-    {"setPriority0", "(I)V", doNothing},
-    {"setNativeName", "(Ljava/lang/String;)V", doNothing},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kThreadNatives{"java/lang/Thread", kThreadMethods};
+    {"setPriority0", "(I)V", kDoNothing},
+    {"setNativeName", "(Ljava/lang/String;)V", kDoNothing},
+};
 
 }  // namespace demi

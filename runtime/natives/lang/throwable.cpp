@@ -13,7 +13,7 @@
 namespace demi {
 namespace {
 
-Handle recordStack(JavaThread& thread, const Handle& self) {
+Handle recordStack(JavaThread& thread, const Handle& self, int32_t /*unused*/) {
   fillInStackTrace(thread, self);
   return self;
 }
@@ -41,26 +41,21 @@ Handle explainNullPointer(JavaThread& thread, const Handle& self) {
   return message.empty() ? Handle() : newString(thread, message);
 }
 
-constexpr auto kThrowableMethods = std::to_array<NativeMethod>({
-    {"fillInStackTrace", "(I)Ljava/lang/Throwable;", kNative<recordStack>},
-});
+}  // namespace
 
-constexpr auto kStackTraceElementMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(Throwable, "java/lang/Throwable") = {
+    {"fillInStackTrace", "(I)Ljava/lang/Throwable;", kNative<recordStack>},
+};
+
+DEMI_NATIVES(BacktraceElement, "java/lang/StackTraceElement") = {
     {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V",
      kNative<initStackTraceElements>},
     {"initStackTraceElement", "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V",
      kNative<initStackTraceElement>},
-});
+};
 
-constexpr auto kNullPointerMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(NullPointer, "java/lang/NullPointerException") = {
     {"getExtendedNPEMessage", "()Ljava/lang/String;", kNative<explainNullPointer>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kThrowableNatives{"java/lang/Throwable", kThrowableMethods};
-extern constinit const NativeClass kBacktraceElementNatives{"java/lang/StackTraceElement",
-                                                            kStackTraceElementMethods};
-extern constinit const NativeClass kNullPointerNatives{"java/lang/NullPointerException", kNullPointerMethods};
+};
 
 }  // namespace demi

@@ -44,19 +44,15 @@ Handle getSystemGmtOffsetId(JavaThread& thread) {
       thread, fmt::format("GMT{}{:02}:{:02}", local.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60));
 }
 
-constexpr auto kTimeZoneMethods = std::to_array<NativeMethod>({
-    {"getSystemTimeZoneID", "(Ljava/lang/String;)Ljava/lang/String;", kNative<getSystemTimeZoneId>},
-    {"getSystemGMTOffsetID", "()Ljava/lang/String;", kNative<getSystemGmtOffsetId>},
-});
-
-constexpr auto kAtomicLongMethods = std::to_array<NativeMethod>({
-    {"VMSupportsCS8", "()Z", returnConstant<true>},
-});
-
 }  // namespace
 
-extern constinit const NativeClass kTimeZoneNatives{"java/util/TimeZone", kTimeZoneMethods};
-extern constinit const NativeClass kAtomicLongNatives{"java/util/concurrent/atomic/AtomicLong",
-                                                      kAtomicLongMethods};
+DEMI_NATIVES(TimeZone, "java/util/TimeZone") = {
+    {"getSystemTimeZoneID", "(Ljava/lang/String;)Ljava/lang/String;", kNative<getSystemTimeZoneId>},
+    {"getSystemGMTOffsetID", "()Ljava/lang/String;", kNative<getSystemGmtOffsetId>},
+};
+
+DEMI_NATIVES(AtomicLong, "java/util/concurrent/atomic/AtomicLong") = {
+    {"VMSupportsCS8", "()Z", kReturn<true>},
+};
 
 }  // namespace demi

@@ -66,21 +66,17 @@ void dumpHeapForBean(JavaThread& thread, BareRef /*bean*/, const Handle& name, b
   if (error != 0) throwNew(thread, errors::kIo, "{}", std::strerror(error));
 }
 
-constexpr auto kFlagMethods = std::to_array<NativeMethod>({
-    {"initialize", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(Flag, "com/sun/management/internal/Flag") = {
+    {"initialize", "()V", kDoNothing},
     {"getInternalFlagCount", "()I", kNative<flagCount>},
     {"getAllFlagNames", "()[Ljava/lang/String;", kNative<flagNames>},
     {"getFlags", "([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I", kNative<findFlags>},
-});
+};
 
-constexpr auto kDiagnosticMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(DiagnosticBean, "com/sun/management/internal/HotSpotDiagnostic") = {
     {"dumpHeap0", "(Ljava/lang/String;Z)V", kNative<dumpHeapForBean>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kFlagNatives{kFlagClass, kFlagMethods};
-extern constinit const NativeClass kDiagnosticBeanNatives{"com/sun/management/internal/HotSpotDiagnostic",
-                                                          kDiagnosticMethods};
+};
 
 }  // namespace demi

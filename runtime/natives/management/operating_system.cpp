@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
 #include "core/base/machine.h"
+#include "runtime/natives/management/management_state.h"
 #include "runtime/natives/native.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/os/system_info.h"
@@ -65,36 +65,14 @@ int64_t openDescriptorCount(JavaThread& /*thread*/) {
 
 int64_t processCpuNanos(JavaThread& /*thread*/) { return clockNanos(CLOCK_PROCESS_CPUTIME_ID); }
 
-// The share of time that was busy between one question and the next.
-class LoadMeter {
- public:
-  double update(double busy, double total) {
-    const Lock lock(mutex_);
-    if (total > total_) load_ = (busy - std::exchange(busy_, busy)) / (total - std::exchange(total_, total));
-    return std::max(0.0, std::min(load_, 1.0));
-  }
-
- private:
-  Mutex mutex_;
-  double busy_ = 0;
-  double total_ = 0;
-  double load_ = 0;
-};
-
 constexpr int32_t kAllProcessors = -1;
-
-struct LoadMeters {
-  LoadMeter process;
-  Mutex mutex;
-  std::map<int32_t, LoadMeter> byProcessor;
-};
 
 // As a share of the whole machine. In a container the class library scales it.
 double processCpuLoad(JavaThread& thread) {
   const double available =
       static_cast<double>(monotonicNanos()) * machineProcessors<_SC_NPROCESSORS_ONLN>(thread);
-  return thread.vm.local<LoadMeters>().process.update(static_cast<double>(processCpuNanos(thread)),
-                                                      available);
+  return thread.vm.managementState().processLoad.update(static_cast<double>(processCpuNanos(thread)),
+                                                        available);
 }
 
 struct CpuTicks {
@@ -122,9 +100,9 @@ std::optional<CpuTicks> readCpuTicks(int32_t processor) {
 double processorLoad(JavaThread& thread, int32_t processor) {
   const std::optional<CpuTicks> ticks = readCpuTicks(processor);
   if (!ticks) return -1;
-  auto& meters = thread.vm.local<LoadMeters>();
-  const Lock lock(meters.mutex);
-  return meters.byProcessor[processor].update(ticks->busy, ticks->total);
+  ManagementState& state = thread.vm.managementState();
+  const Lock lock(state.mutex);
+  return state.processorLoads[processor].update(ticks->busy, ticks->total);
 }
 
 double systemCpuLoad(JavaThread& thread) { return processorLoad(thread, kAllProcessors); }
@@ -134,14 +112,16 @@ int64_t machineCpuNanos(JavaThread& /*thread*/) {
   return ticks ? static_cast<int64_t>(ticks->total) * (kNanosPerSecond / sysconf(_SC_CLK_TCK)) : -1;
 }
 
-constexpr auto kCgroupMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(Cgroup, "jdk/internal/platform/CgroupMetrics") = {
     {"isUseContainerSupport", "()Z", kNative<readsCgroupFiles>},
     {"getTotalMemorySize0", "()J", kNative<systemMemory<&sysinfo::totalram>>},
     {"getTotalSwapSize0", "()J", kNative<systemMemory<&sysinfo::totalswap>>},
-});
+};
 
-constexpr auto kOperatingSystemMethods = std::to_array<NativeMethod>({
-    {"initialize0", "()V", doNothing},
+DEMI_NATIVES(OperatingSystemBean, "com/sun/management/internal/OperatingSystemImpl") = {
+    {"initialize0", "()V", kDoNothing},
     {"getTotalMemorySize0", "()J", kNative<memoryWithinCgroup<&sysinfo::totalram>>},
     {"getFreeMemorySize0", "()J", kNative<memoryWithinCgroup<&sysinfo::freeram>>},
     {"getTotalSwapSpaceSize0", "()J", kNative<systemMemory<&sysinfo::totalswap>>},
@@ -156,12 +136,6 @@ constexpr auto kOperatingSystemMethods = std::to_array<NativeMethod>({
     {"getHostTotalCpuTicks0", "()J", kNative<machineCpuNanos>},
     {"getHostOnlineCpuCount0", "()I", kNative<machineProcessors<_SC_NPROCESSORS_ONLN>>},
     {"getHostConfiguredCpuCount0", "()I", kNative<machineProcessors<_SC_NPROCESSORS_CONF>>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kCgroupNatives{"jdk/internal/platform/CgroupMetrics", kCgroupMethods};
-extern constinit const NativeClass kOperatingSystemBeanNatives{
-    "com/sun/management/internal/OperatingSystemImpl", kOperatingSystemMethods};
+};
 
 }  // namespace demi

@@ -119,7 +119,9 @@ int64_t collectionCount(JavaThread& thread) {
 }
 int64_t collectionMillis(JavaThread& thread) { return thread.vm.heap().collectionNanos() / kNanosPerMilli; }
 
-constexpr auto kVmManagementMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(RuntimeBean, "sun/management/VMManagementImpl") = {
     {"getVersion0", "()Ljava/lang/String;", kNative<managementVersion>},
     {"initOptionalSupportFields", "()V", kNative<declareOptionalSupport>},
     {"getProcessId", "()I", kNative<hostProcessId>},
@@ -131,36 +133,26 @@ constexpr auto kVmManagementMethods = std::to_array<NativeMethod>({
     {"getVerboseGC", "()Z", kNative<isVerbose<LogTag::Gc>>},
     {"getTotalClassCount", "()J", kNative<totalClassCount>},
     {"getUnloadedClassCount", "()J", kNative<unloadedClassCount>},
-});
+};
 
-constexpr auto kClassLoadingMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(ClassLoadingBean, "sun/management/ClassLoadingImpl") = {
     {"setVerboseClass", "(Z)V", kNative<requireVerbosity<LogTag::ClassLoad>>},
-});
+};
 
-constexpr NativeMethod kNoMemoryPools{"getMemoryPools0", "()[Ljava/lang/management/MemoryPoolMXBean;",
-                                      kNative<noMemoryPools>};
-
-constexpr auto kMemoryMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(MemoryBean, "sun/management/MemoryImpl") = {
     {"getMemoryUsage0", "(Z)Ljava/lang/management/MemoryUsage;", kNative<memoryUsage>},
     {"getMemoryManagers0", "()[Ljava/lang/management/MemoryManagerMXBean;", kNative<memoryManagers>},
     {"setVerboseGC", "(Z)V", kNative<setVerboseGc>},
-    kNoMemoryPools,
-});
+    {"getMemoryPools0", "()[Ljava/lang/management/MemoryPoolMXBean;", kNative<noMemoryPools>},
+};
 
-constexpr auto kCollectorMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(MemoryManagerBean, "sun/management/MemoryManagerImpl") = {
+    {"getMemoryPools0", "()[Ljava/lang/management/MemoryPoolMXBean;", kNative<noMemoryPools>},
+};
+
+DEMI_NATIVES(CollectorBean, "sun/management/GarbageCollectorImpl") = {
     {"getCollectionCount", "()J", kNative<collectionCount>},
     {"getCollectionTime", "()J", kNative<collectionMillis>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kRuntimeBeanNatives{kVmManagement, kVmManagementMethods};
-extern constinit const NativeClass kClassLoadingBeanNatives{"sun/management/ClassLoadingImpl",
-                                                            kClassLoadingMethods};
-extern constinit const NativeClass kMemoryBeanNatives{"sun/management/MemoryImpl", kMemoryMethods};
-extern constinit const NativeClass kMemoryManagerBeanNatives{"sun/management/MemoryManagerImpl",
-                                                             {&kNoMemoryPools, 1}};
-extern constinit const NativeClass kCollectorBeanNatives{"sun/management/GarbageCollectorImpl",
-                                                         kCollectorMethods};
+};
 
 }  // namespace demi

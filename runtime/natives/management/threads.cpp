@@ -5,6 +5,7 @@
 #include "core/base/clock.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/natives/management/management_state.h"
 #include "runtime/natives/management/thread_snapshot.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
@@ -38,10 +39,10 @@ int64_t startedThreadCount(JavaThread& thread) {
   return static_cast<int64_t>(thread.vm.threads().totalStarted());
 }
 
-template <bool kReset>
 int32_t peakThreadCount(JavaThread& thread) {
-  return static_cast<int32_t>(thread.vm.threads().peakCount(kReset));
+  return static_cast<int32_t>(thread.vm.threads().peakCount(false));
 }
+void resetPeakThreadCount(JavaThread& thread) { thread.vm.threads().peakCount(true); }
 
 // Linux's numbers for the clocks that it keeps of each thread.
 enum class CpuClock : uint8_t { User = 1, Total = 2 };
@@ -73,12 +74,8 @@ void cpuNanosOfEach(JavaThread& thread, const Handle& ids, const Handle& results
   }
 }
 
-// Only a switch for Java to read back: the kernel keeps the time anyway.
-struct CpuTimeSwitch {
-  Published<bool> isOff;
-};
-bool isCpuTimeEnabled(JavaThread& thread) { return !thread.vm.local<CpuTimeSwitch>().isOff.get(); }
-void enableCpuTime(JavaThread& thread, bool isOn) { thread.vm.local<CpuTimeSwitch>().isOff.set(!isOn); }
+bool isCpuTimeEnabled(JavaThread& thread) { return !thread.vm.managementState().isCpuTimeOff.get(); }
+void enableCpuTime(JavaThread& thread, bool isOn) { thread.vm.managementState().isCpuTimeOff.set(!isOn); }
 
 struct LockDetails {
   bool monitors = false;
@@ -166,19 +163,21 @@ Handle deadlockedThreads(JavaThread& thread) {
   return found.empty() ? Handle() : newThreadArray(thread, found);
 }
 
-constexpr auto kThreadCountMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(ThreadCount, "sun/management/VMManagementImpl") = {
     {"getLiveThreadCount", "()I", kNative<liveThreadCount<false>>},
     {"getDaemonThreadCount", "()I", kNative<liveThreadCount<true>>},
-    {"getPeakThreadCount", "()I", kNative<peakThreadCount<false>>},
+    {"getPeakThreadCount", "()I", kNative<peakThreadCount>},
     {"getTotalThreadCount", "()J", kNative<startedThreadCount>},
     {"isThreadCpuTimeEnabled", "()Z", kNative<isCpuTimeEnabled>},
-    {"isThreadContentionMonitoringEnabled", "()Z", returnConstant<false>},
-    {"isThreadAllocatedMemoryEnabled", "()Z", returnConstant<false>},
-});
+    {"isThreadContentionMonitoringEnabled", "()Z", kReturn<false>},
+    {"isThreadAllocatedMemoryEnabled", "()Z", kReturn<false>},
+};
 
-constexpr auto kThreadBeanMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(ThreadBean, "sun/management/ThreadImpl") = {
     {"getThreads", "()[Ljava/lang/Thread;", kNative<allLiveThreads>},
-    {"resetPeakThreadCount0", "()V", kNative<peakThreadCount<true>>},
+    {"resetPeakThreadCount0", "()V", kNative<resetPeakThreadCount>},
     {"setThreadCpuTimeEnabled0", "(Z)V", kNative<enableCpuTime>},
     {"getThreadTotalCpuTime0", "(J)J", kNative<cpuNanosOf<CpuClock::Total>>},
     {"getThreadTotalCpuTime1", "([J[J)V", kNative<cpuNanosOfEach<CpuClock::Total>>},
@@ -188,12 +187,6 @@ constexpr auto kThreadBeanMethods = std::to_array<NativeMethod>({
     {"dumpThreads0", "([JZZI)[Ljava/lang/management/ThreadInfo;", kNative<dumpThreadInfos>},
     {"findMonitorDeadlockedThreads0", "()[Ljava/lang/Thread;", kNative<deadlockedThreads<true>>},
     {"findDeadlockedThreads0", "()[Ljava/lang/Thread;", kNative<deadlockedThreads<false>>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kThreadCountNatives{"sun/management/VMManagementImpl",
-                                                       kThreadCountMethods};
-extern constinit const NativeClass kThreadBeanNatives{"sun/management/ThreadImpl", kThreadBeanMethods};
+};
 
 }  // namespace demi

@@ -1,4 +1,4 @@
-// What file channels and pipes do with their descriptors. An int result is the low half of a long one.
+// What file channels and pipes do with their descriptors.
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -14,6 +14,7 @@
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
@@ -27,40 +28,41 @@ iovec bufferAt(int64_t address, int32_t size) {
   return {.iov_base = pointerAt(address), .iov_len = static_cast<size_t>(size)};
 }
 
-int64_t readChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
+int32_t readChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
                       int64_t position) {
   iovec only = bufferAt(buffer, size);
   return IoStatus::ofRead(thread,
                           readSome(thread, HeldDescriptor(thread, file).number(), {&only, 1}, position));
 }
 
-int64_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
+int32_t readChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
   return readChannelAt(thread, file, buffer, size, kAtCurrentPosition);
 }
 
 int64_t readChannelScattered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
-  return IoStatus::ofRead(thread, readSome(thread, HeldDescriptor(thread, file).number(),
-                                           std::span(pointerAt<iovec>(buffers), count)));
+  return IoStatus::ofRead<int64_t>(thread, readSome(thread, HeldDescriptor(thread, file).number(),
+                                                    std::span(pointerAt<iovec>(buffers), count)));
 }
 
-int64_t writeChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
+int32_t writeChannelAt(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size,
                        int64_t position) {
   iovec only = bufferAt(buffer, size);
   return IoStatus::of(thread, writeSome(thread, HeldDescriptor(thread, file).number(), {&only, 1}, position));
 }
 
-int64_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
+int32_t writeChannel(JavaThread& thread, const Handle& file, int64_t buffer, int32_t size) {
   return writeChannelAt(thread, file, buffer, size, kAtCurrentPosition);
 }
 
 int64_t writeChannelGathered(JavaThread& thread, const Handle& file, int64_t buffers, int32_t count) {
-  return IoStatus::of(thread, writeSome(thread, HeldDescriptor(thread, file).number(),
-                                        std::span(pointerAt<iovec>(buffers), count)));
+  return IoStatus::of<int64_t>(thread, writeSome(thread, HeldDescriptor(thread, file).number(),
+                                                 std::span(pointerAt<iovec>(buffers), count)));
 }
 
-int64_t forceChannel(JavaThread& thread, const Handle& file, bool withMetadata) {
-  return orIoException(
+int32_t forceChannel(JavaThread& thread, const Handle& file, bool withMetadata) {
+  orIoException(
       thread, callOnChannel(thread, file, [&](int fd) { return withMetadata ? fsync(fd) : fdatasync(fd); }));
+  return 0;
 }
 
 // A negative offset only asks for the position.
@@ -70,8 +72,9 @@ int64_t seekChannel(JavaThread& thread, const Handle& file, int64_t offset) {
                                           : seekOpenFile(thread, descriptor.number(), offset, SEEK_SET));
 }
 
-int64_t truncateChannel(JavaThread& thread, const Handle& file, int64_t size) {
-  return orIoException(thread, truncateOpenFile(thread, HeldDescriptor(thread, file).number(), size));
+int32_t truncateChannel(JavaThread& thread, const Handle& file, int64_t size) {
+  return static_cast<int32_t>(
+      orIoException(thread, truncateOpenFile(thread, HeldDescriptor(thread, file).number(), size)));
 }
 
 int64_t channelSize(JavaThread& thread, const Handle& file) {
@@ -87,7 +90,7 @@ CallResult setRegionLock(JavaThread& thread, const Handle& file, int16_t type, i
   const HeldDescriptor descriptor(thread, file);
   const auto lock = [&] { return fcntl(descriptor.number(), F_OFD_SETLK, &region); };
   // A lock on a stream of the host's would outlast the VM.
-  return HostResources::of(thread).describe(descriptor.number()).isOwned ? systemCall(thread, lock)
+  return thread.vm.hostResources().describe(descriptor.number()).isOwned ? systemCall(thread, lock)
                                                                          : changeOpenFile(thread, lock);
 }
 
@@ -116,12 +119,12 @@ void closeChannelNumber(JavaThread& thread, int32_t descriptor) {
 }
 
 // Returns the size that transfers must be aligned to.
-int64_t bypassPageCache(JavaThread& thread, const Handle& file) {
+int32_t bypassPageCache(JavaThread& thread, const Handle& file) {
   struct statvfs status{};
   orIoException(thread, callOnChannel(thread, file, [&](int fd) {
                   return fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_DIRECT) == 0 ? fstatvfs(fd, &status) : -1;
                 }));
-  return static_cast<int64_t>(status.f_frsize);
+  return static_cast<int32_t>(status.f_frsize);
 }
 
 void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {
@@ -140,8 +143,10 @@ int64_t currentIoThread(JavaThread& thread) {
 // Java does this under a lock that keeps the other thread from leaving its channel.
 void wakeIoThread(JavaThread& /*thread*/, int64_t other) { pointerAt<JavaThread>(other)->wakeFromIo(); }
 
-constexpr auto kFileDispatcherImplMethods = std::to_array<NativeMethod>({
-    {"init", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(FileDispatcherImpl, "sun/nio/ch/FileDispatcherImpl") = {
+    {"init", "()V", kDoNothing},
     {"read0", "(Ljava/io/FileDescriptor;JI)I", kNative<readChannel>},
     {"pread0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<readChannelAt>},
     {"readv0", "(Ljava/io/FileDescriptor;JI)J", kNative<readChannelScattered>},
@@ -157,28 +162,21 @@ constexpr auto kFileDispatcherImplMethods = std::to_array<NativeMethod>({
     {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeFileDescriptor>},
     {"closeIntFD", "(I)V", kNative<closeChannelNumber>},
     // It would catch a thread that the signal missed, but a wake-up stays pending until it is seen.
-    {"preClose0", "(Ljava/io/FileDescriptor;)V", doNothing},
-    {"canTransferToFromOverlappedMap0", "()Z", returnConstant<true>},
+    {"preClose0", "(Ljava/io/FileDescriptor;)V", kDoNothing},
+    {"canTransferToFromOverlappedMap0", "()Z", kReturn<true>},
     {"setDirect0", "(Ljava/io/FileDescriptor;)I", kNative<bypassPageCache>},
-});
+};
 
-constexpr auto kFileKeyMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
+DEMI_NATIVES(FileKey, "sun/nio/ch/FileKey") = {
+    {"initIDs", "()V", kDoNothing},
     {"init", "(Ljava/io/FileDescriptor;)V", kNative<identifyFile>},
-});
+};
 
-constexpr auto kNativeThreadMethods = std::to_array<NativeMethod>({
-    {"init", "()V", doNothing},
-    {"supportPendingSignals0", "()Z", returnConstant<true>},
+DEMI_NATIVES(NativeThread, "sun/nio/ch/NativeThread") = {
+    {"init", "()V", kDoNothing},
+    {"supportPendingSignals0", "()Z", kReturn<true>},
     {"current", "()J", kNative<currentIoThread>},
     {"signal", "(J)V", kNative<wakeIoThread>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kFileDispatcherImplNatives{"sun/nio/ch/FileDispatcherImpl",
-                                                              kFileDispatcherImplMethods};
-extern constinit const NativeClass kFileKeyNatives{"sun/nio/ch/FileKey", kFileKeyMethods};
-extern constinit const NativeClass kNativeThreadNatives{"sun/nio/ch/NativeThread", kNativeThreadMethods};
+};
 
 }  // namespace demi

@@ -13,13 +13,15 @@ struct IoStatus {
   static constexpr int32_t kInterrupted = -3;
   static constexpr int32_t kUnsupportedCase = -6;
 
-  // Any other failure is an IOException.
-  static int64_t of(JavaThread& thread, CallResult result) {
+  // Any other failure is an IOException. `Count` is the native's type of result.
+  template <class Count = int32_t>
+  static Count of(JavaThread& thread, CallResult result) {
     if (result.error == EAGAIN) return kUnavailable;
-    return result.error == EINTR ? kInterrupted : orIoException(thread, result);
+    return result.error == EINTR ? kInterrupted : static_cast<Count>(orIoException(thread, result));
   }
-  static int64_t ofRead(JavaThread& thread, CallResult result) {
-    return !result.failed() && result.value == 0 ? kEndOfFile : of(thread, result);
+  template <class Count = int32_t>
+  static Count ofRead(JavaThread& thread, CallResult result) {
+    return !result.failed() && result.value == 0 ? kEndOfFile : of<Count>(thread, result);
   }
 };
 

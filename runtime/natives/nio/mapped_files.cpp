@@ -50,14 +50,14 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
   void* start = pointerAt(orIoException(thread, mapped));
   charge.keep();
   const auto length = static_cast<size_t>(size);
-  HostResources::of(thread).adopt(start, {.release = unmapFile, .size = length, .charge = bytes});
+  thread.vm.hostResources().adopt(start, {.release = unmapFile, .size = length, .charge = bytes});
   noteMappedFile(thread.vm.threads().serial(),
                  {.start = start, .size = length, .protection = protection, .isPrivate = mode == kPrivate});
   return addressOf(start);
 }
 
-int32_t unmapChannel(JavaThread& thread, int64_t address) {
-  HostResources::of(thread).release(address);
+int32_t unmapChannel(JavaThread& thread, int64_t address, int64_t /*size*/) {
+  thread.vm.hostResources().release(address);
   return 0;
 }
 
@@ -90,14 +90,14 @@ int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, cons
     const CallResult result = copyBetweenFiles(thread, from.number(), position + total,
                                                std::min(count - total, kSlice), to.number());
     if (result.failed() && total == 0)
-      return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of(thread, result);
+      return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of<int64_t>(thread, result);
     if (result.value <= 0) break;
     total += result.value;
   }
   return total;
 }
 
-bool arePagesResident(JavaThread& thread, int64_t address, int64_t size) {
+bool arePagesResident(JavaThread& thread, int64_t address, int64_t size, int64_t /*pageCount*/) {
   std::array<unsigned char, 4 * kKB> pages{};
   const auto slice = static_cast<int64_t>(pages.size() * pageSize());
   for (int64_t done = 0; done < size; done += slice) {
@@ -122,26 +122,21 @@ void forcePages(JavaThread& thread, const Handle& /*file*/, int64_t address, int
 // The most that Linux moves in one call.
 constexpr int32_t kLargestTransfer = 0x7ffff000;
 
-constexpr auto kFileChannelImplMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(FileChannelImpl, "sun/nio/ch/FileChannelImpl") = {
     {"initIDs", "()J", kNative<mappingGranularity>},
     {"map0", "(IJJZ)J", kNative<mapChannel>},
     {"unmap0", "(JJ)I", kNative<unmapChannel>},
     {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J", kNative<transferBetweenFiles>},
-    {"maxDirectTransferSize0", "()I", returnConstant<kLargestTransfer>},
-});
+    {"maxDirectTransferSize0", "()I", kReturn<kLargestTransfer>},
+};
 
-constexpr auto kMappedMemoryUtilsMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(MappedMemoryUtils, "java/nio/MappedMemoryUtils") = {
     {"isLoaded0", "(JJJ)Z", kNative<arePagesResident>},
     {"load0", "(JJ)V", kNative<advisePages<MADV_WILLNEED>>},
     {"unload0", "(JJ)V", kNative<advisePages<MADV_DONTNEED>>},
     {"force0", "(Ljava/io/FileDescriptor;JJ)V", kNative<forcePages>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kFileChannelImplNatives{"sun/nio/ch/FileChannelImpl",
-                                                           kFileChannelImplMethods};
-extern constinit const NativeClass kMappedMemoryUtilsNatives{"java/nio/MappedMemoryUtils",
-                                                             kMappedMemoryUtilsMethods};
+};
 
 }  // namespace demi

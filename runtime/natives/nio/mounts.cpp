@@ -11,18 +11,19 @@
 #include "runtime/natives/nio/unix_exception.h"
 #include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
 
-int64_t openMountTable(JavaThread& thread, int64_t path) {
+int64_t openMountTable(JavaThread& thread, int64_t path, int64_t /*mode*/) {
   const int descriptor = orUnixException(thread, HostPath::at(path).open(thread, O_RDONLY, 0));
   FILE* table = fdopen(descriptor, "r");
   if (table == nullptr) {
     closeFile(thread, descriptor);
     throwUnixException(thread, ENOMEM);
   }
-  HostResources::of(thread).wrap(
+  thread.vm.hostResources().wrap(
       descriptor, table, [](void* opened, size_t /*size*/) { std::fclose(static_cast<FILE*>(opened)); });
   return addressOf(table);
 }
@@ -52,23 +53,18 @@ void rewindMountTable(JavaThread& thread, int64_t table) {
   unixCall(thread, [&] { return std::fseek(pointerAt<FILE>(table), 0, SEEK_SET); });
 }
 
-constexpr auto kLinuxNativeDispatcherMethods = std::to_array<NativeMethod>({
-    {"init", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(LinuxNativeDispatcher, "sun/nio/fs/LinuxNativeDispatcher") = {
+    {"init", "()V", kDoNothing},
     {"setmntent0", "(JJ)J", kNative<openMountTable>},
     {"getmntent0", "(JLsun/nio/fs/UnixMountEntry;JI)I", kNative<nextMount>},
     {"endmntent", "(J)V", kNative<closeMountTable>},
-});
+};
 
-constexpr auto kUnixStreamsMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(UnixStreams, "sun/nio/fs/UnixNativeDispatcher") = {
     {"getlinelen", "(J)I", kNative<nextLineLength>},
     {"rewind", "(J)V", kNative<rewindMountTable>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kLinuxNativeDispatcherNatives{"sun/nio/fs/LinuxNativeDispatcher",
-                                                                 kLinuxNativeDispatcherMethods};
-extern constinit const NativeClass kUnixStreamsNatives{"sun/nio/fs/UnixNativeDispatcher",
-                                                       kUnixStreamsMethods};
+};
 
 }  // namespace demi

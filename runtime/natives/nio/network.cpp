@@ -17,7 +17,8 @@ namespace {
 constexpr std::string_view kUnknownHost = "java/net/UnknownHostException";
 constexpr std::array<uint8_t, 4> kLoopbackAddress{127, 0, 0, 1};
 
-void refuseSocket(JavaThread& thread) {
+template <class Result>
+Result refuseSocket(JavaThread& thread) {
   throwNew(thread, "java/net/SocketException", "Demi does not support sockets");
 }
 
@@ -46,68 +47,66 @@ Handle hostOfAddress(JavaThread& thread, const Handle& /*self*/, const Handle& a
   return newString(thread, "localhost");
 }
 
-constexpr auto kOnlyInit = std::to_array<NativeMethod>({{"init", "()V", doNothing}});
+}  // namespace
 
-constexpr auto kInetAddressImplFactoryMethods = std::to_array<NativeMethod>({
-    {"isIPv6Supported", "()Z", doNothing},
-});
+DEMI_NATIVES(InetAddress, "java/net/InetAddress") = {
+    {"init", "()V", kDoNothing},
+};
 
-constexpr auto kInet4AddressImplMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(Inet4Address, "java/net/Inet4Address") = {
+    {"init", "()V", kDoNothing},
+};
+
+DEMI_NATIVES(Inet6Address, "java/net/Inet6Address") = {
+    {"init", "()V", kDoNothing},
+};
+
+DEMI_NATIVES(DatagramPacket, "java/net/DatagramPacket") = {
+    {"init", "()V", kDoNothing},
+};
+
+DEMI_NATIVES(InetAddressImplFactory, "java/net/InetAddressImplFactory") = {
+    {"isIPv6Supported", "()Z", kReturn<false>},
+};
+
+DEMI_NATIVES(Inet4AddressImpl, "java/net/Inet4AddressImpl") = {
     {"getLocalHostName", "()Ljava/lang/String;", kNative<localHostName>},
     {"lookupAllHostAddr", "(Ljava/lang/String;)[Ljava/net/InetAddress;", kNative<addressesOfHost>},
     {"getHostByAddr", "([B)Ljava/lang/String;", kNative<hostOfAddress>},
-    {"isReachable0", "([BI[BI)Z", kNative<refuseSocket>},
-});
+    {"isReachable0", "([BI[BI)Z", kNative<refuseSocket<bool>>},
+};
 
-constexpr auto kNetworkInterfaceMethods = std::to_array<NativeMethod>({
-    {"init", "()V", doNothing},
-    {"getAll", "()[Ljava/net/NetworkInterface;", doNothing},
-    {"getByName0", "(Ljava/lang/String;)Ljava/net/NetworkInterface;", doNothing},
-    {"getByIndex0", "(I)Ljava/net/NetworkInterface;", doNothing},
-    {"getByInetAddress0", "(Ljava/net/InetAddress;)Ljava/net/NetworkInterface;", doNothing},
-    {"boundInetAddress0", "(Ljava/net/InetAddress;)Z", doNothing},
-});
+DEMI_NATIVES(NetworkInterface, "java/net/NetworkInterface") = {
+    {"init", "()V", kDoNothing},
+    {"getAll", "()[Ljava/net/NetworkInterface;", kReturnNull},
+    {"getByName0", "(Ljava/lang/String;)Ljava/net/NetworkInterface;", kReturnNull},
+    {"getByIndex0", "(I)Ljava/net/NetworkInterface;", kReturnNull},
+    {"getByInetAddress0", "(Ljava/net/InetAddress;)Ljava/net/NetworkInterface;", kReturnNull},
+    {"boundInetAddress0", "(Ljava/net/InetAddress;)Z", kReturn<false>},
+};
 
-constexpr auto kDefaultProxySelectorMethods = std::to_array<NativeMethod>({{"init", "()Z", doNothing}});
+DEMI_NATIVES(DefaultProxySelector, "sun/net/spi/DefaultProxySelector") = {
+    {"init", "()Z", kReturn<false>},
+};
 
-constexpr auto kNetMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
-    {"isIPv6Available0", "()Z", doNothing},
-    {"isReusePortAvailable0", "()Z", doNothing},
-    {"shouldShutdownWriteBeforeClose0", "()Z", doNothing},
-    {"isExclusiveBindAvailable", "()I", returnConstant<-1>},
-    {"socket0", "(ZZZZ)I", kNative<refuseSocket>},
-});
+DEMI_NATIVES(LinuxSocketOptions, "jdk/net/LinuxSocketOptions") = {
+    {"keepAliveOptionsSupported0", "()Z", kReturn<false>},
+    {"quickAckSupported0", "()Z", kReturn<false>},
+    {"incomingNapiIdSupported0", "()Z", kReturn<false>},
+};
 
-constexpr auto kLinuxSocketOptionsMethods = std::to_array<NativeMethod>({
-    {"keepAliveOptionsSupported0", "()Z", doNothing},
-    {"quickAckSupported0", "()Z", doNothing},
-    {"incomingNapiIdSupported0", "()Z", doNothing},
-});
+DEMI_NATIVES(Net, "sun/nio/ch/Net") = {
+    {"initIDs", "()V", kDoNothing},
+    {"isIPv6Available0", "()Z", kReturn<false>},
+    {"isReusePortAvailable0", "()Z", kReturn<false>},
+    {"shouldShutdownWriteBeforeClose0", "()Z", kReturn<false>},
+    {"isExclusiveBindAvailable", "()I", kReturn<-1>},
+    {"socket0", "(ZZZZ)I", kNative<refuseSocket<int32_t>>},
+};
 
-constexpr auto kUnixDomainSocketsMethods = std::to_array<NativeMethod>({
-    {"init", "()Z", returnConstant<true>},
-    {"socket0", "()I", kNative<refuseSocket>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kInetAddressNatives{"java/net/InetAddress", kOnlyInit};
-extern constinit const NativeClass kInet4AddressNatives{"java/net/Inet4Address", kOnlyInit};
-extern constinit const NativeClass kInet6AddressNatives{"java/net/Inet6Address", kOnlyInit};
-extern constinit const NativeClass kDatagramPacketNatives{"java/net/DatagramPacket", kOnlyInit};
-extern constinit const NativeClass kInetAddressImplFactoryNatives{"java/net/InetAddressImplFactory",
-                                                                  kInetAddressImplFactoryMethods};
-extern constinit const NativeClass kInet4AddressImplNatives{"java/net/Inet4AddressImpl",
-                                                            kInet4AddressImplMethods};
-extern constinit const NativeClass kNetworkInterfaceNatives{"java/net/NetworkInterface",
-                                                            kNetworkInterfaceMethods};
-extern constinit const NativeClass kDefaultProxySelectorNatives{"sun/net/spi/DefaultProxySelector",
-                                                                kDefaultProxySelectorMethods};
-extern constinit const NativeClass kLinuxSocketOptionsNatives{"jdk/net/LinuxSocketOptions",
-                                                              kLinuxSocketOptionsMethods};
-extern constinit const NativeClass kNetNatives{"sun/nio/ch/Net", kNetMethods};
-extern constinit const NativeClass kUnixDomainSocketsNatives{"sun/nio/ch/UnixDomainSockets",
-                                                             kUnixDomainSocketsMethods};
+DEMI_NATIVES(UnixDomainSockets, "sun/nio/ch/UnixDomainSockets") = {
+    {"init", "()Z", kReturn<true>},
+    {"socket0", "()I", kNative<refuseSocket<int32_t>>},
+};
 
 }  // namespace demi

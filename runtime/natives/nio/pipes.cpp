@@ -34,18 +34,18 @@ int64_t newPipe(JavaThread& thread, bool isBlocking) {
   return int64_t{ends[0]} << 32 | ends[1];
 }
 
-int64_t writeWakeUpByte(JavaThread& thread, int32_t descriptor, int8_t byte) {
+int32_t writeWakeUpByte(JavaThread& thread, int32_t descriptor, int8_t byte) {
   return IoStatus::of(thread, writeSome(thread, descriptor, &byte, 1));
 }
 
 // Of a descriptor that does not block. Returns how much it held.
-int64_t discardInput(JavaThread& thread, int32_t descriptor, size_t limit) {
+int32_t discardInput(JavaThread& thread, int32_t descriptor, size_t limit) {
   std::array<uint64_t, 16> buffer{};
   const CallResult result = readSome(thread, descriptor, buffer.data(), std::min(limit, sizeof(buffer)));
   return result.error == EAGAIN ? 0 : IoStatus::of(thread, result);
 }
 
-int64_t drainOneByte(JavaThread& thread, int32_t descriptor) { return discardInput(thread, descriptor, 1); }
+int32_t drainOneByte(JavaThread& thread, int32_t descriptor) { return discardInput(thread, descriptor, 1); }
 
 bool drainAll(JavaThread& thread, int32_t descriptor) {
   bool any = false;
@@ -75,7 +75,7 @@ int32_t newEventDescriptor(JavaThread& thread) {
   return newDescriptor(thread, [] { return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK); });
 }
 
-int64_t signalEventDescriptor(JavaThread& thread, int32_t descriptor) {
+int32_t signalEventDescriptor(JavaThread& thread, int32_t descriptor) {
   eventfd_t one = 1;
   return IoStatus::of(thread, writeSome(thread, descriptor, &one, sizeof(one)));
 }
@@ -91,7 +91,7 @@ int32_t changeEpoll(JavaThread& thread, int32_t epoll, int32_t operation, int32_
   return systemCall(thread, [&] { return epoll_ctl(epoll, operation, descriptor, &event); }).error;
 }
 
-int64_t awaitEpoll(JavaThread& thread, int32_t epoll, int64_t events, int32_t capacity,
+int32_t awaitEpoll(JavaThread& thread, int32_t epoll, int64_t events, int32_t capacity,
                    int32_t timeoutMillis) {
   CallResult result = awaitEvents(thread, epoll, POLLIN, timeoutMillis);
   if (result.failed() || result.value == 0) return IoStatus::of(thread, result);
@@ -100,21 +100,23 @@ int64_t awaitEpoll(JavaThread& thread, int32_t epoll, int64_t events, int32_t ca
   return !result.failed() && result.value == 0 ? IoStatus::kInterrupted : IoStatus::of(thread, result);
 }
 
-int64_t awaitPollArray(JavaThread& thread, int64_t requests, int32_t count, int32_t timeoutMillis) {
+int32_t awaitPollArray(JavaThread& thread, int64_t requests, int32_t count, int32_t timeoutMillis) {
   return IoStatus::of(thread, awaitAny(thread, std::span(pointerAt<pollfd>(requests), count), timeoutMillis));
 }
 
 // Net.poll, where a blocking pipe parks. Returns the events, or 0 when it was woken.
-int64_t awaitChannel(JavaThread& thread, const Handle& file, int32_t events, int64_t timeoutMillis) {
+int32_t awaitChannel(JavaThread& thread, const Handle& file, int32_t events, int64_t timeoutMillis) {
   const auto timeout = static_cast<int>(std::min<int64_t>(std::max<int64_t>(timeoutMillis, -1), INT_MAX));
   const CallResult result =
       awaitEvents(thread, HeldDescriptor(thread, file).number(), static_cast<int16_t>(events), timeout);
-  return result.error == EINTR ? 0 : orIoException(thread, result);
+  return static_cast<int32_t>(result.error == EINTR ? 0 : orIoException(thread, result));
 }
 
-constexpr auto kIoUtilMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
-    {"iovMax", "()I", returnConstant<IOV_MAX>},
+}  // namespace
+
+DEMI_NATIVES(IoUtil, "sun/nio/ch/IOUtil") = {
+    {"initIDs", "()V", kDoNothing},
+    {"iovMax", "()I", kReturn<IOV_MAX>},
     {"fdLimit", "()I", kNative<descriptorLimit>},
     {"fdVal", "(Ljava/io/FileDescriptor;)I", kNative<descriptorNumber>},
     {"setfdVal", "(Ljava/io/FileDescriptor;I)V", kNative<setDescriptorNumber>},
@@ -123,43 +125,34 @@ constexpr auto kIoUtilMethods = std::to_array<NativeMethod>({
     {"write1", "(IB)I", kNative<writeWakeUpByte>},
     {"drain", "(I)Z", kNative<drainAll>},
     {"drain1", "(I)I", kNative<drainOneByte>},
-});
+};
 
-constexpr auto kEventFdMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(EventFd, "sun/nio/ch/EventFD") = {
     {"eventfd0", "()I", kNative<newEventDescriptor>},
     {"set0", "(I)I", kNative<signalEventDescriptor>},
-});
+};
 
-constexpr auto kEpollMethods = std::to_array<NativeMethod>({
-    {"eventSize", "()I", returnConstant<int32_t{sizeof(epoll_event)}>},
-    {"eventsOffset", "()I", returnConstant<int32_t{offsetof(epoll_event, events)}>},
-    {"dataOffset", "()I", returnConstant<int32_t{offsetof(epoll_event, data)}>},
+DEMI_NATIVES(Epoll, "sun/nio/ch/EPoll") = {
+    {"eventSize", "()I", kReturn<int32_t{sizeof(epoll_event)}>},
+    {"eventsOffset", "()I", kReturn<int32_t{offsetof(epoll_event, events)}>},
+    {"dataOffset", "()I", kReturn<int32_t{offsetof(epoll_event, data)}>},
     {"create", "()I", kNative<newEpoll>},
     {"ctl", "(IIII)I", kNative<changeEpoll>},
     {"wait", "(IJII)I", kNative<awaitEpoll>},
-});
+};
 
-constexpr auto kPollSelectorImplMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(PollSelectorImpl, "sun/nio/ch/PollSelectorImpl") = {
     {"poll", "(JII)I", kNative<awaitPollArray>},
-});
+};
 
-constexpr auto kNetPollMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(NetPoll, "sun/nio/ch/Net") = {
     {"poll", "(Ljava/io/FileDescriptor;IJ)I", kNative<awaitChannel>},
-    {"pollinValue", "()S", returnConstant<POLLIN>},
-    {"polloutValue", "()S", returnConstant<POLLOUT>},
-    {"pollerrValue", "()S", returnConstant<POLLERR>},
-    {"pollhupValue", "()S", returnConstant<POLLHUP>},
-    {"pollnvalValue", "()S", returnConstant<POLLNVAL>},
-    {"pollconnValue", "()S", returnConstant<POLLOUT>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kIoUtilNatives{"sun/nio/ch/IOUtil", kIoUtilMethods};
-extern constinit const NativeClass kEventFdNatives{"sun/nio/ch/EventFD", kEventFdMethods};
-extern constinit const NativeClass kEpollNatives{"sun/nio/ch/EPoll", kEpollMethods};
-extern constinit const NativeClass kPollSelectorImplNatives{"sun/nio/ch/PollSelectorImpl",
-                                                            kPollSelectorImplMethods};
-extern constinit const NativeClass kNetPollNatives{"sun/nio/ch/Net", kNetPollMethods};
+    {"pollinValue", "()S", kReturn<int16_t{POLLIN}>},
+    {"polloutValue", "()S", kReturn<int16_t{POLLOUT}>},
+    {"pollerrValue", "()S", kReturn<int16_t{POLLERR}>},
+    {"pollhupValue", "()S", kReturn<int16_t{POLLHUP}>},
+    {"pollnvalValue", "()S", kReturn<int16_t{POLLNVAL}>},
+    {"pollconnValue", "()S", kReturn<int16_t{POLLOUT}>},
+};
 
 }  // namespace demi

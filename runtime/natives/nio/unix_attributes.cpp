@@ -229,7 +229,9 @@ int32_t listExtended(JavaThread& thread, int32_t descriptor, int64_t list, int32
   return unixCall(thread, [&] { return flistxattr(descriptor, pointerAt<char>(list), size); });
 }
 
-constexpr auto kUnixAttributesMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(UnixAttributes, "sun/nio/fs/UnixNativeDispatcher") = {
     {"stat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<0>>},
     {"lstat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<AT_SYMLINK_NOFOLLOW>>},
     {"fstat", "(ILsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfDescriptor>},
@@ -255,11 +257,6 @@ constexpr auto kUnixAttributesMethods = std::to_array<NativeMethod>({
     {"fsetxattr0", "(IJJI)V", kNative<setExtended>},
     {"fremovexattr0", "(IJ)V", kNative<removeExtended>},
     {"flistxattr", "(IJI)I", kNative<listExtended>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kUnixAttributesNatives{"sun/nio/fs/UnixNativeDispatcher",
-                                                          kUnixAttributesMethods};
+};
 
 }  // namespace demi

@@ -157,7 +157,9 @@ void copyContents(JavaThread& thread, int32_t target, int32_t source, int64_t ca
   }
 }
 
-constexpr auto kUnixFilesMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(UnixFiles, "sun/nio/fs/UnixNativeDispatcher") = {
     {"init", "()I", kNative<unixCapabilities>},
     {"strerror", "(I)[B", kNative<unixErrorText>},
     {"getcwd", "()[B", kNative<workingDirectory>},
@@ -182,15 +184,10 @@ constexpr auto kUnixFilesMethods = std::to_array<NativeMethod>({
     {"fdopendir", "(I)J", kNative<directoryStreamOf>},
     {"closedir", "(J)V", kNative<closeDirectoryStream>},
     {"readdir", "(J)[B", kNative<nextDirectoryEntry>},
-});
+};
 
-constexpr auto kUnixCopyFileMethods = std::to_array<NativeMethod>({
+DEMI_NATIVES(UnixCopyFile, "sun/nio/fs/UnixCopyFile") = {
     {"transfer", "(IIJ)V", kNative<copyContents>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kUnixFilesNatives{"sun/nio/fs/UnixNativeDispatcher", kUnixFilesMethods};
-extern constinit const NativeClass kUnixCopyFileNatives{"sun/nio/fs/UnixCopyFile", kUnixCopyFileMethods};
+};
 
 }  // namespace demi

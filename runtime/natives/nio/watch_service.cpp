@@ -31,8 +31,6 @@ Handle watchEventOffsets(JavaThread& thread) {
   return array;
 }
 
-int32_t watchEventSize(JavaThread& /*thread*/) { return sizeof(inotify_event); }
-
 int32_t newWatcher(JavaThread& thread) {
   return orUnixException(thread, makeDescriptor(thread, FileKind::OtherStream,
                                                 [] { return inotify_init1(IN_CLOEXEC | IN_NONBLOCK); }));
@@ -44,7 +42,7 @@ int32_t addWatch(JavaThread& thread, int32_t watcher, int64_t path, int32_t mask
   if (!charge.isGranted()) throwUnixException(thread, ENOMEM);
   const int32_t watch =
       readPath(thread, path, [&](const char* name) { return inotify_add_watch(watcher, name, mask); });
-  if (HostResources& resources = HostResources::of(thread); resources.noteWatch(watcher, watch)) {
+  if (HostResources& resources = thread.vm.hostResources(); resources.noteWatch(watcher, watch)) {
     resources.addCharge(watcher, kBytesPerWatch);
     charge.keep();
   }
@@ -73,21 +71,10 @@ int32_t awaitEventOrRequest(JavaThread& thread, int32_t watcher, int32_t request
   return result.error == EINTR ? 0 : orUnixException(thread, result);
 }
 
-constexpr auto kLinuxWatchServiceMethods = std::to_array<NativeMethod>({
-    {"eventSize", "()I", kNative<watchEventSize>},
-    {"eventOffsets", "()[I", kNative<watchEventOffsets>},
-    {"inotifyInit", "()I", kNative<newWatcher>},
-    {"inotifyAddWatch", "(IJI)I", kNative<addWatch>},
-    {"inotifyRmWatch", "(II)V", kNative<removeWatch>},
-    {"configureBlocking", "(IZ)V", kNative<setWatcherBlocking>},
-    {"socketpair", "([I)V", kNative<newRequestSockets>},
-    {"poll", "(II)I", kNative<awaitEventOrRequest>},
-});
-
 }  // namespace
 
 void refundEndedWatches(JavaThread& thread, int descriptor, Bytes events) {
-  HostResources& resources = HostResources::of(thread);
+  HostResources& resources = thread.vm.hostResources();
   if (!resources.hasWatches(descriptor)) return;
   while (!events.empty()) {
     const uint8_t* event = events.data();
@@ -98,7 +85,15 @@ void refundEndedWatches(JavaThread& thread, int descriptor, Bytes events) {
   }
 }
 
-extern constinit const NativeClass kLinuxWatchServiceNatives{"sun/nio/fs/LinuxWatchService",
-                                                             kLinuxWatchServiceMethods};
+DEMI_NATIVES(LinuxWatchService, "sun/nio/fs/LinuxWatchService") = {
+    {"eventSize", "()I", kReturn<int32_t{sizeof(inotify_event)}>},
+    {"eventOffsets", "()[I", kNative<watchEventOffsets>},
+    {"inotifyInit", "()I", kNative<newWatcher>},
+    {"inotifyAddWatch", "(IJI)I", kNative<addWatch>},
+    {"inotifyRmWatch", "(II)V", kNative<removeWatch>},
+    {"configureBlocking", "(IZ)V", kNative<setWatcherBlocking>},
+    {"socketpair", "([I)V", kNative<newRequestSockets>},
+    {"poll", "(II)I", kNative<awaitEventOrRequest>},
+};
 
 }  // namespace demi

@@ -73,21 +73,16 @@ Handle constructReflected(JavaThread& thread, const Handle& reflected, const Han
   return object;
 }
 
-constexpr auto kMethodAccessorMethods = std::to_array<NativeMethod>({
-    {"invoke0", "(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;",
-     kNative<invokeReflected>},
-});
-
-constexpr auto kConstructorAccessorMethods = std::to_array<NativeMethod>({
-    {"newInstance0", "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;",
-     kNative<constructReflected>},
-});
-
 }  // namespace
 
-extern constinit const NativeClass kMethodAccessorNatives{"jdk/internal/reflect/NativeMethodAccessorImpl",
-                                                          kMethodAccessorMethods};
-extern constinit const NativeClass kConstructorAccessorNatives{
-    "jdk/internal/reflect/NativeConstructorAccessorImpl", kConstructorAccessorMethods};
+DEMI_NATIVES(MethodAccessor, "jdk/internal/reflect/NativeMethodAccessorImpl") = {
+    {"invoke0", "(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;",
+     kNative<invokeReflected>},
+};
+
+DEMI_NATIVES(ConstructorAccessor, "jdk/internal/reflect/NativeConstructorAccessorImpl") = {
+    {"newInstance0", "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;",
+     kNative<constructReflected>},
+};
 
 }  // namespace demi

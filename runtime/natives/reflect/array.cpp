@@ -60,21 +60,19 @@ void setElement(JavaThread& thread, const Handle& array, int32_t index, const Ha
   }
 }
 
-template <JavaType kType>
-Slot getPrimitive(JavaThread& thread, const Slot* arguments) {
-  const auto array = fromSlot<Handle>(thread, arguments[0]);
+template <class T>
+T getPrimitive(JavaThread& thread, const Handle& array, int32_t index) {
   const JavaType type = primitiveElementType(thread, array);
-  return widenValue(thread, readElement(thread, array, arguments[1].as<int32_t>(), type), type, kType);
+  return fromSlot<T>(thread,
+                     widenValue(thread, readElement(thread, array, index, type), type, kJavaTypeOf<T>));
 }
 
-template <JavaType kType>
-Slot setPrimitive(JavaThread& thread, const Slot* arguments) {
-  const auto array = fromSlot<Handle>(thread, arguments[0]);
+template <class T>
+void setPrimitive(JavaThread& thread, const Handle& array, int32_t index, T value) {
   const JavaType type = primitiveElementType(thread, array);
-  const size_t offset = checkedElementOffset(thread, array, arguments[1].as<int32_t>());
-  const Slot element = widenValue(thread, arguments[2], kType, type);
+  const size_t offset = checkedElementOffset(thread, array, index);
+  const Slot element = widenValue(thread, Slot::of(value), kJavaTypeOf<T>, type);
   storeValue(thread.heap, array.ref(), offset, type, false, element);
-  return {};
 }
 
 Handle newArrayOfDimensions(JavaThread& thread, const Handle& element, std::span<const int32_t> lengths) {
@@ -101,32 +99,30 @@ Handle newReflectedMultiArray(JavaThread& thread, const Handle& element, const H
   return newArrayOfDimensions(thread, element, std::vector(lengths.begin(), lengths.end()));
 }
 
-constexpr auto kArrayMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(Array, "java/lang/reflect/Array") = {
     {"getLength", "(Ljava/lang/Object;)I", kNative<arrayLength>},
     {"newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", kNative<newReflectedArray>},
     {"multiNewArray", "(Ljava/lang/Class;[I)Ljava/lang/Object;", kNative<newReflectedMultiArray>},
     {"get", "(Ljava/lang/Object;I)Ljava/lang/Object;", kNative<getElement>},
-    {"getBoolean", "(Ljava/lang/Object;I)Z", getPrimitive<JavaType::Boolean>},
-    {"getByte", "(Ljava/lang/Object;I)B", getPrimitive<JavaType::Byte>},
-    {"getChar", "(Ljava/lang/Object;I)C", getPrimitive<JavaType::Char>},
-    {"getShort", "(Ljava/lang/Object;I)S", getPrimitive<JavaType::Short>},
-    {"getInt", "(Ljava/lang/Object;I)I", getPrimitive<JavaType::Int>},
-    {"getLong", "(Ljava/lang/Object;I)J", getPrimitive<JavaType::Long>},
-    {"getFloat", "(Ljava/lang/Object;I)F", getPrimitive<JavaType::Float>},
-    {"getDouble", "(Ljava/lang/Object;I)D", getPrimitive<JavaType::Double>},
+    {"getBoolean", "(Ljava/lang/Object;I)Z", kNative<getPrimitive<bool>>},
+    {"getByte", "(Ljava/lang/Object;I)B", kNative<getPrimitive<int8_t>>},
+    {"getChar", "(Ljava/lang/Object;I)C", kNative<getPrimitive<char16_t>>},
+    {"getShort", "(Ljava/lang/Object;I)S", kNative<getPrimitive<int16_t>>},
+    {"getInt", "(Ljava/lang/Object;I)I", kNative<getPrimitive<int32_t>>},
+    {"getLong", "(Ljava/lang/Object;I)J", kNative<getPrimitive<int64_t>>},
+    {"getFloat", "(Ljava/lang/Object;I)F", kNative<getPrimitive<float>>},
+    {"getDouble", "(Ljava/lang/Object;I)D", kNative<getPrimitive<double>>},
     {"set", "(Ljava/lang/Object;ILjava/lang/Object;)V", kNative<setElement>},
-    {"setBoolean", "(Ljava/lang/Object;IZ)V", setPrimitive<JavaType::Boolean>},
-    {"setByte", "(Ljava/lang/Object;IB)V", setPrimitive<JavaType::Byte>},
-    {"setChar", "(Ljava/lang/Object;IC)V", setPrimitive<JavaType::Char>},
-    {"setShort", "(Ljava/lang/Object;IS)V", setPrimitive<JavaType::Short>},
-    {"setInt", "(Ljava/lang/Object;II)V", setPrimitive<JavaType::Int>},
-    {"setLong", "(Ljava/lang/Object;IJ)V", setPrimitive<JavaType::Long>},
-    {"setFloat", "(Ljava/lang/Object;IF)V", setPrimitive<JavaType::Float>},
-    {"setDouble", "(Ljava/lang/Object;ID)V", setPrimitive<JavaType::Double>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kArrayNatives{"java/lang/reflect/Array", kArrayMethods};
+    {"setBoolean", "(Ljava/lang/Object;IZ)V", kNative<setPrimitive<bool>>},
+    {"setByte", "(Ljava/lang/Object;IB)V", kNative<setPrimitive<int8_t>>},
+    {"setChar", "(Ljava/lang/Object;IC)V", kNative<setPrimitive<char16_t>>},
+    {"setShort", "(Ljava/lang/Object;IS)V", kNative<setPrimitive<int16_t>>},
+    {"setInt", "(Ljava/lang/Object;II)V", kNative<setPrimitive<int32_t>>},
+    {"setLong", "(Ljava/lang/Object;IJ)V", kNative<setPrimitive<int64_t>>},
+    {"setFloat", "(Ljava/lang/Object;IF)V", kNative<setPrimitive<float>>},
+    {"setDouble", "(Ljava/lang/Object;ID)V", kNative<setPrimitive<double>>},
+};
 
 }  // namespace demi

@@ -100,7 +100,9 @@ Handle constantPoolOf(JavaThread& thread, const Handle& mirror) {
   return pool;
 }
 
-constexpr auto kClassMemberMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(ClassMember, "java/lang/Class") = {
     {"getDeclaredFields0", "(Z)[Ljava/lang/reflect/Field;", kNative<declaredFields>},
     {"getDeclaredMethods0", "(Z)[Ljava/lang/reflect/Method;", kNative<declaredExecutables<false>>},
     {"getDeclaredConstructors0", "(Z)[Ljava/lang/reflect/Constructor;", kNative<declaredExecutables<true>>},
@@ -110,10 +112,6 @@ constexpr auto kClassMemberMethods = std::to_array<NativeMethod>({
     {"getRawAnnotations", "()[B", kNative<classAnnotations<kAnnotations>>},
     {"getRawTypeAnnotations", "()[B", kNative<classAnnotations<kTypeAnnotations>>},
     {"getConstantPool", "()Ljdk/internal/reflect/ConstantPool;", kNative<constantPoolOf>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kClassMemberNatives{"java/lang/Class", kClassMemberMethods};
+};
 
 }  // namespace demi

@@ -174,7 +174,9 @@ Handle permittedSubclasses(JavaThread& thread, const Handle& mirror) {
   return list ? newClassArray(thread, resolvableClasses(thread, type, *list)) : Handle();
 }
 
-constexpr auto kClassNestingMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(ClassNesting, "java/lang/Class") = {
     {"getModifiers", "()I", kNative<classModifiers>},
     {"getDeclaredClasses0", "()[Ljava/lang/Class;", kNative<declaredClasses>},
     {"getDeclaringClass0", "()Ljava/lang/Class;", kNative<declaringClass>},
@@ -183,10 +185,6 @@ constexpr auto kClassNestingMethods = std::to_array<NativeMethod>({
     {"getNestHost0", "()Ljava/lang/Class;", kNative<nestHost>},
     {"getNestMembers0", "()[Ljava/lang/Class;", kNative<nestMembers>},
     {"getPermittedSubclasses0", "()[Ljava/lang/Class;", kNative<permittedSubclasses>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kClassNestingNatives{"java/lang/Class", kClassNestingMethods};
+};
 
 }  // namespace demi

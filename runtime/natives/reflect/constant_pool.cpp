@@ -19,9 +19,15 @@ class ReflectedConstant {
   ReflectedConstant(JavaThread& thread, Class& holder, uint16_t index)
       : thread_(thread), holder_(holder), pool_(holder.pool), index_(index) {}
 
-  int32_t tag() const { return std::to_underlying(pool_.tag(index_)); }
-  int32_t bits32() const { return static_cast<int32_t>(pool_.bits32(index_)); }
-  int64_t bits64() const { return static_cast<int64_t>(pool_.bits64(index_)); }
+  int8_t tag() const { return static_cast<int8_t>(pool_.tag(index_)); }
+  template <class T>
+  T narrow() const {
+    return std::bit_cast<T>(pool_.bits32(index_));
+  }
+  template <class T>
+  T wide() const {
+    return std::bit_cast<T>(pool_.bits64(index_));
+  }
   int32_t firstIndex() const { return pool_.firstIndex(index_); }
   int32_t secondIndex() const { return pool_.secondIndex(index_); }
   Handle text() const { return newString(thread_, pool_.text(index_)); }
@@ -85,13 +91,11 @@ class ReflectedConstant {
   uint16_t index_;
 };
 
-// The arguments are the receiver, the mirror and the index.
+// Applies the member function `read` to a constant, which must have one of the tags if any are given.
 template <auto read, ConstantTag... kTags>
-Slot readConstant(JavaThread& thread, const Slot* arguments) {
-  const auto mirror = fromSlot<Handle>(thread, arguments[1]);
+auto readConstant(JavaThread& thread, BareRef /*pool*/, const Handle& mirror, int32_t index) {
   Class& holder = classOfMirror(mirror);
-  const uint16_t index = checkedConstant(thread, holder, arguments[2].as<int32_t>(), {kTags...});
-  return toSlot((ReflectedConstant(thread, holder, index).*read)());
+  return (ReflectedConstant(thread, holder, checkedConstant(thread, holder, index, {kTags...})).*read)();
 }
 
 int32_t constantCount(JavaThread& /*thread*/, const Handle& /*pool*/, const Handle& mirror) {
@@ -100,47 +104,43 @@ int32_t constantCount(JavaThread& /*thread*/, const Handle& /*pool*/, const Hand
 
 using Tag = ConstantTag;
 
+template <auto read, Tag... kTags>
+constexpr NativeCode kOn = kNative<readConstant<read, kTags...>>;
 template <auto read>
-constexpr NativeFunction kOnMethod = readConstant<read, Tag::Method, Tag::InterfaceMethod>;
+constexpr NativeCode kOnMethod = kOn<read, Tag::Method, Tag::InterfaceMethod>;
 template <auto read>
-constexpr NativeFunction kOnMember = readConstant<read, Tag::Field, Tag::Method, Tag::InterfaceMethod>;
+constexpr NativeCode kOnMember = kOn<read, Tag::Field, Tag::Method, Tag::InterfaceMethod>;
 
-constexpr auto kConstantPoolMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(ConstantPool, "jdk/internal/reflect/ConstantPool") = {
     {"getSize0", "(Ljava/lang/Object;)I", kNative<constantCount>},
-    {"getTagAt0", "(Ljava/lang/Object;I)B", readConstant<&ReflectedConstant::tag>},
-    {"getIntAt0", "(Ljava/lang/Object;I)I", readConstant<&ReflectedConstant::bits32, Tag::Integer>},
-    {"getFloatAt0", "(Ljava/lang/Object;I)F", readConstant<&ReflectedConstant::bits32, Tag::Float>},
-    {"getLongAt0", "(Ljava/lang/Object;I)J", readConstant<&ReflectedConstant::bits64, Tag::Long>},
-    {"getDoubleAt0", "(Ljava/lang/Object;I)D", readConstant<&ReflectedConstant::bits64, Tag::Double>},
-    {"getUTF8At0", "(Ljava/lang/Object;I)Ljava/lang/String;",
-     readConstant<&ReflectedConstant::text, Tag::Utf8>},
-    {"getStringAt0", "(Ljava/lang/Object;I)Ljava/lang/String;",
-     readConstant<&ReflectedConstant::string, Tag::String>},
+    {"getTagAt0", "(Ljava/lang/Object;I)B", kOn<&ReflectedConstant::tag>},
+    {"getIntAt0", "(Ljava/lang/Object;I)I", kOn<&ReflectedConstant::narrow<int32_t>, Tag::Integer>},
+    {"getFloatAt0", "(Ljava/lang/Object;I)F", kOn<&ReflectedConstant::narrow<float>, Tag::Float>},
+    {"getLongAt0", "(Ljava/lang/Object;I)J", kOn<&ReflectedConstant::wide<int64_t>, Tag::Long>},
+    {"getDoubleAt0", "(Ljava/lang/Object;I)D", kOn<&ReflectedConstant::wide<double>, Tag::Double>},
+    {"getUTF8At0", "(Ljava/lang/Object;I)Ljava/lang/String;", kOn<&ReflectedConstant::text, Tag::Utf8>},
+    {"getStringAt0", "(Ljava/lang/Object;I)Ljava/lang/String;", kOn<&ReflectedConstant::string, Tag::String>},
     {"getClassAt0", "(Ljava/lang/Object;I)Ljava/lang/Class;",
-     readConstant<&ReflectedConstant::type<true>, Tag::Class>},
+     kOn<&ReflectedConstant::type<true>, Tag::Class>},
     {"getClassAtIfLoaded0", "(Ljava/lang/Object;I)Ljava/lang/Class;",
-     readConstant<&ReflectedConstant::type<false>, Tag::Class>},
+     kOn<&ReflectedConstant::type<false>, Tag::Class>},
     {"getMethodAt0", "(Ljava/lang/Object;I)Ljava/lang/reflect/Member;",
      kOnMethod<&ReflectedConstant::method<true>>},
     {"getMethodAtIfLoaded0", "(Ljava/lang/Object;I)Ljava/lang/reflect/Member;",
      kOnMethod<&ReflectedConstant::method<false>>},
     {"getFieldAt0", "(Ljava/lang/Object;I)Ljava/lang/reflect/Field;",
-     readConstant<&ReflectedConstant::field<true>, Tag::Field>},
+     kOn<&ReflectedConstant::field<true>, Tag::Field>},
     {"getFieldAtIfLoaded0", "(Ljava/lang/Object;I)Ljava/lang/reflect/Field;",
-     readConstant<&ReflectedConstant::field<false>, Tag::Field>},
+     kOn<&ReflectedConstant::field<false>, Tag::Field>},
     {"getMemberRefInfoAt0", "(Ljava/lang/Object;I)[Ljava/lang/String;",
      kOnMember<&ReflectedConstant::memberInfo>},
     {"getClassRefIndexAt0", "(Ljava/lang/Object;I)I", kOnMember<&ReflectedConstant::firstIndex>},
     {"getNameAndTypeRefIndexAt0", "(Ljava/lang/Object;I)I",
-     readConstant<&ReflectedConstant::secondIndex, Tag::Field, Tag::Method, Tag::InterfaceMethod,
-                  Tag::InvokeDynamic>},
+     kOn<&ReflectedConstant::secondIndex, Tag::Field, Tag::Method, Tag::InterfaceMethod, Tag::InvokeDynamic>},
     {"getNameAndTypeRefInfoAt0", "(Ljava/lang/Object;I)[Ljava/lang/String;",
-     readConstant<&ReflectedConstant::nameAndTypeInfo, Tag::NameAndType>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kConstantPoolNatives{"jdk/internal/reflect/ConstantPool",
-                                                        kConstantPoolMethods};
+     kOn<&ReflectedConstant::nameAndTypeInfo, Tag::NameAndType>},
+};
 
 }  // namespace demi

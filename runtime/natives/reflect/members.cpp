@@ -80,19 +80,16 @@ Handle typeAnnotationsOfMember(JavaThread& thread, const Handle& object) {
   return annotationBytes(thread, *member.holder, member.attributes, kTypeAnnotations);
 }
 
-constexpr auto kExecutableMethods = std::to_array<NativeMethod>({
-    {"getParameters0", "()[Ljava/lang/reflect/Parameter;", kNative<parametersOf>},
-    {"getTypeAnnotationBytes0", "()[B", kNative<typeAnnotationsOfMember<reflectedMethod>>},
-});
-
-constexpr auto kFieldMethods = std::to_array<NativeMethod>({
-    {"getTypeAnnotationBytes0", "()[B", kNative<typeAnnotationsOfMember<reflectedField>>},
-});
-
 }  // namespace
 
-extern constinit const NativeClass kExecutableNatives{"java/lang/reflect/Executable", kExecutableMethods};
-extern constinit const NativeClass kFieldNatives{"java/lang/reflect/Field", kFieldMethods};
+DEMI_NATIVES(Executable, "java/lang/reflect/Executable") = {
+    {"getParameters0", "()[Ljava/lang/reflect/Parameter;", kNative<parametersOf>},
+    {"getTypeAnnotationBytes0", "()[B", kNative<typeAnnotationsOfMember<reflectedMethod>>},
+};
+
+DEMI_NATIVES(Field, "java/lang/reflect/Field") = {
+    {"getTypeAnnotationBytes0", "()[B", kNative<typeAnnotationsOfMember<reflectedField>>},
+};
 
 Field& reflectedField(const Handle& field) {
   return classOfMirror(getField<Handle>(field, "clazz")).fields[getField<int32_t>(field, "slot")];

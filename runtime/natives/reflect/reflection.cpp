@@ -32,14 +32,12 @@ bool classesAreNestmates(JavaThread& thread, const Handle& first, const Handle& 
                       classOfMirror(requireNonNull(thread, second)));
 }
 
-constexpr auto kReflectionMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(Reflection, "jdk/internal/reflect/Reflection") = {
     {"getCallerClass", "()Ljava/lang/Class;", kNative<callerClass>},
     {"getClassAccessFlags", "(Ljava/lang/Class;)I", kNative<classAccessFlags>},
     {"areNestMates", "(Ljava/lang/Class;Ljava/lang/Class;)Z", kNative<classesAreNestmates>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kReflectionNatives{"jdk/internal/reflect/Reflection", kReflectionMethods};
+};
 
 }  // namespace demi

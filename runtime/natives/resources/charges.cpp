@@ -17,20 +17,6 @@
 namespace demi {
 namespace {
 
-// The least growth that starts a collection: 60 Deflaters, or 256 descriptors.
-constexpr size_t kReclaimStep = 16 * kMB;
-
-// The values of HostResources::heldBytes at which the next collections are due.
-struct ReclaimThresholds {
-  Racy<size_t> young;
-  Racy<size_t> full;
-
-  ReclaimThresholds() {
-    young.set(kReclaimStep);
-    full.set(2 * kReclaimStep);
-  }
-};
-
 // Zero or null if the class has not been loaded.
 template <class T>
 T staticOfBootClass(JavaThread& thread, std::string_view className, std::string_view name) {
@@ -92,18 +78,18 @@ void reclaimDropped(JavaThread& thread) {
 // What is still held after a collection is in use, and raises the thresholds in proportion. So a program that
 // drops nothing pays for only a few collections. A full one must also be worth what the heap makes it cost.
 void reclaimIfGrown(JavaThread& thread) {
-  const HostResources& resources = HostResources::of(thread);
-  auto& due = thread.vm.local<ReclaimThresholds>();
+  HostResources& resources = thread.vm.hostResources();
+  ReclaimThresholds& due = resources.reclaimThresholds();
   if (resources.heldBytes() < due.young.get()) return;
   Heap& heap = thread.vm.heap();
   heap.collectYoung(thread);
   awaitCleaners(thread);
   if (resources.heldBytes() >= std::max(due.full.get(), heap.usedBytes() / 2)) {
     reclaimDropped(thread);
-    due.full.set(2 * std::max(kReclaimStep, resources.heldBytes()));
+    due.full.set(2 * std::max(ReclaimThresholds::kStep, resources.heldBytes()));
   }
   const size_t held = resources.heldBytes();
-  due.young.set(held + std::max(kReclaimStep, held / 2));
+  due.young.set(held + std::max(ReclaimThresholds::kStep, held / 2));
 }
 
 Charge::Charge(JavaThread& thread, Quota& quota, size_t amount)

@@ -31,13 +31,13 @@ int pointAtNothing(int descriptor) {
 }  // namespace
 
 HostResources::User::User(JavaThread& thread, int descriptor) : thread_(thread), descriptor_(descriptor) {
-  HostResources& resources = of(thread);
+  HostResources& resources = thread.vm.hostResources();
   const Lock lock(resources.mutex_);
   resources.users_.push_back(this);
 }
 
 HostResources::User::~User() {
-  HostResources& resources = of(thread_);
+  HostResources& resources = thread_.vm.hostResources();
   Descriptor closed;
   {
     const Lock lock(resources.mutex_);
@@ -51,10 +51,7 @@ HostResources::User::~User() {
   resources.closeAndRefund(descriptor_, closed);
 }
 
-HostResources& HostResources::of(JavaThread& thread) { return thread.vm.local<HostResources>(); }
-
-HostResources::HostResources(Vm& vm)
-    : vm_(vm), descriptorQuota_(static_cast<size_t>(vm.flags().MaxJavaDescriptors)) {}
+HostResources::HostResources(Vm& vm, size_t maxDescriptors) : vm_(vm), descriptorQuota_(maxDescriptors) {}
 
 HostResources::~HostResources() {
   for (const auto& [pointer, resource] : resources_) resource.release(pointer, resource.size);

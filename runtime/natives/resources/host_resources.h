@@ -6,8 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/base/bits.h"
 #include "core/base/mutex.h"
 #include "core/base/quota.h"
+#include "core/model/published.h"
 #include "runtime/os/file_kind.h"
 
 namespace demi {
@@ -23,6 +25,21 @@ struct OpenFile {
   bool isBlocking = true;
 
   bool isStream() const { return kind >= FileKind::Pipe; }
+};
+
+// The values of HostResources::heldBytes at which the next young and full collections are due, so that
+// cleaners give back what a program has dropped. See reclaimIfGrown.
+struct ReclaimThresholds {
+  // The least growth that starts a collection: 60 Deflaters, or 256 descriptors.
+  static constexpr size_t kStep = 16 * kMB;
+
+  ReclaimThresholds() {
+    young.set(kStep);
+    full.set(2 * kStep);
+  }
+
+  Racy<size_t> young;
+  Racy<size_t> full;
 };
 
 // What one VM's Java code has taken from the process: descriptors, mappings and zlib's state. Each thing is
@@ -51,14 +68,13 @@ class HostResources : Pinned {
     int descriptor_;
   };
 
-  static HostResources& of(JavaThread& thread);
-
-  explicit HostResources(Vm& vm);
+  HostResources(Vm& vm, size_t maxDescriptors);
   ~HostResources();
 
   Quota& descriptorQuota() { return descriptorQuota_; }
   // About how much memory it all takes, the kernel's included.
   size_t heldBytes() const;
+  ReclaimThresholds& reclaimThresholds() { return reclaimThresholds_; }
 
   void adopt(int descriptor, FileKind kind, bool isBlocking = true);
   // Returns 0 or an errno value. A descriptor of the host's stays open, unless the process is the VM's.
@@ -103,6 +119,7 @@ class HostResources : Pinned {
   Vm& vm_;
   Quota descriptorQuota_;
   Quota chargedBytes_;
+  ReclaimThresholds reclaimThresholds_;
   Mutex mutex_;
   std::unordered_map<int, Descriptor> descriptors_;
   std::array<FileKind, 3> standardKinds_{};

@@ -21,21 +21,18 @@ struct Checksum {
   }
 };
 
-constexpr auto kCrc32Methods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(Crc32, "java/util/zip/CRC32") = {
     {"update", "(II)I", kNative<Checksum<crc32>::ofByte>},
     {"updateBytes0", "(I[BII)I", kNative<Checksum<crc32>::ofArray>},
     {"updateByteBuffer0", "(IJII)I", kNative<Checksum<crc32>::ofMemory>},
-});
+};
 
-constexpr auto kAdler32Methods = std::to_array<NativeMethod>({
+DEMI_NATIVES(Adler32, "java/util/zip/Adler32") = {
     {"update", "(II)I", kNative<Checksum<adler32>::ofByte>},
     {"updateBytes", "(I[BII)I", kNative<Checksum<adler32>::ofArray>},
     {"updateByteBuffer", "(IJII)I", kNative<Checksum<adler32>::ofMemory>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kCrc32Natives{"java/util/zip/CRC32", kCrc32Methods};
-extern constinit const NativeClass kAdler32Natives{"java/util/zip/Adler32", kAdler32Methods};
+};
 
 }  // namespace demi

@@ -134,7 +134,9 @@ int64_t deflateMemoryToMemory(JavaThread& thread, const Handle& /*self*/, int64_
   return deflateSome(thread, stream, {{input, inputLength}, {output, outputLength}}, flush, change);
 }
 
-constexpr auto kDeflaterMethods = std::to_array<NativeMethod>({
+}  // namespace
+
+DEMI_NATIVES(Deflater, "java/util/zip/Deflater") = {
     {"init", "(IIZ)J", kNative<newDeflater>},
     {"setDictionary", "(J[BII)V", kNative<Deflation::dictionaryInArray>},
     {"setDictionaryBuffer", "(JJI)V", kNative<Deflation::dictionaryInMemory>},
@@ -145,10 +147,6 @@ constexpr auto kDeflaterMethods = std::to_array<NativeMethod>({
     {"getAdler", "(J)I", kNative<Deflation::checksum>},
     {"reset", "(J)V", kNative<Deflation::restart>},
     {"end", "(J)V", kNative<Deflation::destroy>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kDeflaterNatives{"java/util/zip/Deflater", kDeflaterMethods};
+};
 
 }  // namespace demi

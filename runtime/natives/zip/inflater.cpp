@@ -73,8 +73,10 @@ int64_t inflateMemoryToMemory(JavaThread& thread, const Handle& inflater, int64_
   return inflateSome(thread, inflater, stream, {{input, inputLength}, {output, outputLength}});
 }
 
-constexpr auto kInflaterMethods = std::to_array<NativeMethod>({
-    {"initIDs", "()V", doNothing},
+}  // namespace
+
+DEMI_NATIVES(Inflater, "java/util/zip/Inflater") = {
+    {"initIDs", "()V", kDoNothing},
     {"init", "(Z)J", kNative<newInflater>},
     {"setDictionary", "(J[BII)V", kNative<Inflation::dictionaryInArray>},
     {"setDictionaryBuffer", "(JJI)V", kNative<Inflation::dictionaryInMemory>},
@@ -85,10 +87,6 @@ constexpr auto kInflaterMethods = std::to_array<NativeMethod>({
     {"getAdler", "(J)I", kNative<Inflation::checksum>},
     {"reset", "(J)V", kNative<Inflation::restart>},
     {"end", "(J)V", kNative<Inflation::destroy>},
-});
-
-}  // namespace
-
-extern constinit const NativeClass kInflaterNatives{"java/util/zip/Inflater", kInflaterMethods};
+};
 
 }  // namespace demi

@@ -113,9 +113,9 @@ struct ZlibNatives {
       std::unique_ptr<Stream>(static_cast<Stream*>(owned))->end();
     };
     charge.keep();
-    return HostResources::of(thread).adopt(stream.release(), {.release = release, .charge = Stream::kBytes});
+    return thread.vm.hostResources().adopt(stream.release(), {.release = release, .charge = Stream::kBytes});
   }
-  static void destroy(JavaThread& thread, int64_t stream) { HostResources::of(thread).release(stream); }
+  static void destroy(JavaThread& thread, int64_t stream) { thread.vm.hostResources().release(stream); }
   static void restart(JavaThread& /*thread*/, int64_t stream) { pointerAt<Stream>(stream)->reset(); }
   static int32_t checksum(JavaThread& /*thread*/, int64_t stream) {
     return static_cast<int32_t>(pointerAt<Stream>(stream)->adler);

@@ -1,0 +1,32 @@
+#include "runtime/natives/native_class.h"
+
+#include "core/model/class.h"
+#include "core/model/loader.h"
+
+namespace demi {
+
+// A method is looked up once and most names differ in length, so a search costs less than any index would
+// to build.
+NativeFunction NativeTables::find(const Method& method) const {
+  if (!method.holder->loader->isBoot()) return nullptr;
+  for (const NativeClass* table : natives) {
+    if (table->name != method.holder->name) continue;
+    for (const NativeMethod& row : *table->methods) {
+      if (row.name() == method.name() && row.descriptor() == method.descriptor()) return row.function();
+    }
+  }
+  return nullptr;
+}
+
+void NativeTables::replaceMethodsOf(Class& type) const {
+  if (!type.loader->isBoot()) return;
+  for (const NativeClass* table : replacements) {
+    if (table->name != type.name) continue;
+    for (const NativeMethod& row : *table->methods) {
+      if (Method* method = type.findMethod(row.name(), row.descriptor()))
+        method->body().nativeFunction.set(reinterpret_cast<const void*>(row.function()));
+    }
+  }
+}
+
+}  // namespace demi
