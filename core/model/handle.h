@@ -31,6 +31,8 @@ class Handle {
   BareRef ref() const { return ref_; }
   BarePtr<Object> object() const { return BarePtr(address()); }
 
+  // Of a handle that is not null.
+  Thread& thread() const { return *thread_; }
   Class& type() const { return thread_->heap.classOf(address()); }
 
   // T is a primitive type, a pointer, Handle or BareRef.

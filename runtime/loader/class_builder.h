@@ -3,6 +3,7 @@
 #include "core/classfile/class_file.h"
 #include "core/model/class.h"
 #include "core/model/handle.h"
+#include "runtime/jdk/rows.h"
 #include "runtime/jdk/well_known.h"
 
 // Makes the metadata of classes, which nobody can find yet.
@@ -15,6 +16,7 @@ struct ClassOutline {
   const Class& draft;     // with its name, loader, access and direct supertypes
   const ClassFile& file;  // whose bytes and constant pool live as long as the class
   Bytes bytes;
+  std::optional<jdk::ClassRow> row;  // if it is one of the JDK's that the VM knows
   KnownClass known;
 };
 

@@ -3,6 +3,7 @@
 #include "core/base/flags.h"
 #include "core/base/log.h"
 #include "core/classfile/format.h"
+#include "runtime/jdk/fit.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_builder.h"
 #include "runtime/loader/class_registry.h"
@@ -141,6 +142,7 @@ DefinedClass buildAndPublish(Construction& construction, const ClassOutline& out
     construction.group.dependOn(*definition.nestHost);
     type.nestHost.set(definition.nestHost);
   }
+  if (outline.row) vm.jdk().record(*outline.row, type);
   if (outline.known != KnownClass::Count) vm.wellKnown().record(outline.known, type);
   // Code that assumed the class away is gone before anyone can find it.
   vm.dependentCode().extendHierarchy(thread, type, [&] { addToHierarchy(type); });
@@ -169,6 +171,10 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   draft.isHidden = definition.isHidden;
   draft.isTrusted = isTrusted;
 
+  const std::optional row = loader.isBoot() ? jdk::classRowNamed(draft.name) : std::nullopt;
+  if (const auto missing = row ? jdk::findMissingField(*row, file, vm.jdk().version()) : std::nullopt)
+    throwNew(thread, errors::kNoSuchField, "{}", *missing);
+
   Supertypes supertypes;
   {
     const PendingClassScope pending(thread, loader, draft.name);
@@ -187,6 +193,7 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   const ClassOutline outline{.draft = draft,
                              .file = file,
                              .bytes = parsed.bytes,
+                             .row = row,
                              .known = loader.isBoot() ? WellKnown::named(draft.name) : KnownClass::Count};
   vm.classes().noteDefinition();
   const DefinedClass defined = underConstruction(thread, *group, [&](Construction& construction) {

@@ -33,7 +33,7 @@ std::optional<std::string> toName(JavaThread& thread, const Handle& string) {
   return name;
 }
 
-std::string requireClassName(JavaThread& thread, const Handle& string, std::string_view error) {
+std::string requireClassName(JavaThread& thread, const Handle& string, jdk::ErrorRow error) {
   if (std::optional<std::string> name = toName(thread, string)) return std::move(*name);
   throwNew(thread, error, "Class name exceeds maximum length of {}: {}", kMaxNameLength,
            abridged(thread, string));

@@ -6,6 +6,7 @@
 
 #include "core/model/handle.h"
 #include "core/model/slot.h"
+#include "runtime/jdk/rows.h"
 #include "runtime/threads/java_thread.h"
 
 // Calls from C++ into Java, which throw PendingException. Arguments and results are primitives or Handles.
@@ -55,6 +56,53 @@ Result call(JavaThread& thread, Method& method, const Arguments&... arguments) {
   [[maybe_unused]] size_t next = 0;
   ((slots[next] = toSlot(arguments), next += kSlotsOf<Arguments>), ...);
   return fromSlot<Result>(thread, callWithSlots(thread, method, slots));
+}
+
+// The method of a row in runtime/jdk/, whose class is initialized first. Throws NoSuchMethodError.
+Method& jdkMethod(JavaThread& thread, jdk::MethodRow row);
+// What a virtual call of it selects. Throws if `receiver` is null or of another class.
+Method& selectJdkMethod(JavaThread& thread, jdk::MethodRow row, const Handle& receiver);
+
+// Calls through rows, whose descriptors decide the types of the arguments and of the result.
+template <jdk::Signature kSignature, class... Arguments>
+  requires(kSignature.accepts<Arguments...>())
+auto call(JavaThread& thread, jdk::StaticMethod<kSignature> row, const Arguments&... arguments) {
+  return call<jdk::CppType<kSignature.result>>(thread, jdkMethod(thread, row), arguments...);
+}
+
+// A virtual call, so it may run a subclass's method.
+template <jdk::Signature kSignature, class... Arguments>
+  requires(kSignature.accepts<Handle, Arguments...>())
+auto call(JavaThread& thread, jdk::InstanceMethod<kSignature> row, const Handle& receiver,
+          const Arguments&... arguments) {
+  return call<jdk::CppType<kSignature.result>>(thread, selectJdkMethod(thread, row, receiver), receiver,
+                                               arguments...);
+}
+
+// Runs the JDK's own method even if the class of `receiver`, which is not null, overrides it.
+template <jdk::Signature kSignature, class... Arguments>
+  requires(kSignature.accepts<Handle, Arguments...>())
+auto callExactly(JavaThread& thread, jdk::InstanceMethod<kSignature> row, const Handle& receiver,
+                 const Arguments&... arguments) {
+  return call<jdk::CppType<kSignature.result>>(thread, jdkMethod(thread, row), receiver, arguments...);
+}
+
+// Runs a constructor on an object that has been allocated already.
+template <jdk::Signature kSignature, class... Arguments>
+  requires(kSignature.accepts<Handle, Arguments...>())
+void call(JavaThread& thread, jdk::Constructor<kSignature> row, const Handle& object,
+          const Arguments&... arguments) {
+  call(thread, jdkMethod(thread, row), object, arguments...);
+}
+
+// Java's `new`.
+template <jdk::Signature kSignature, class... Arguments>
+  requires(kSignature.accepts<Handle, Arguments...>())
+Handle construct(JavaThread& thread, jdk::Constructor<kSignature> row, const Arguments&... arguments) {
+  Method& constructor = jdkMethod(thread, row);
+  const Handle object = newInstanceFor(thread, constructor);
+  call(thread, constructor, object, arguments...);
+  return object;
 }
 
 template <class Result = void, class... Arguments>

@@ -91,6 +91,18 @@ void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_
   throwObject(thread, newThrowable(thread, className, message));
 }
 
+Handle newThrowable(JavaThread& thread, jdk::ErrorRow error, std::optional<std::string_view> message,
+                    const Handle& cause) {
+  return newThrowable(thread, error.name(), message, cause);
+}
+
+void throwNew(JavaThread& thread, jdk::ErrorRow error) { throwNew(thread, error.name()); }
+
+void throwFormatted(JavaThread& thread, jdk::ErrorRow error, fmt::string_view format,
+                    fmt::format_args arguments) {
+  throwFormatted(thread, error.name(), format, arguments);
+}
+
 void throwNullPointer(JavaThread& thread) { throwObject(thread, newNullPointer(thread)); }
 
 void throwDivisionByZero(JavaThread& thread) { throwObject(thread, newDivisionByZero(thread)); }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/model/handle.h"
+#include "runtime/objects/boot_classes.h"
 
 namespace demi {
 
@@ -14,41 +15,6 @@ class JavaThread;
 
 // Thrown in C++ while a Java exception is in Thread::pendingException. It never crosses a Java frame.
 struct PendingException {};
-
-namespace errors {
-inline constexpr std::string_view kAbstractMethod = "java/lang/AbstractMethodError";
-inline constexpr std::string_view kArithmetic = "java/lang/ArithmeticException";
-inline constexpr std::string_view kArrayIndex = "java/lang/ArrayIndexOutOfBoundsException";
-inline constexpr std::string_view kArrayStore = "java/lang/ArrayStoreException";
-inline constexpr std::string_view kBootstrapMethod = "java/lang/BootstrapMethodError";
-inline constexpr std::string_view kClassCast = "java/lang/ClassCastException";
-inline constexpr std::string_view kClassCircularity = "java/lang/ClassCircularityError";
-inline constexpr std::string_view kClassFormat = "java/lang/ClassFormatError";
-inline constexpr std::string_view kClassNotFound = "java/lang/ClassNotFoundException";
-inline constexpr std::string_view kError = "java/lang/Error";
-inline constexpr std::string_view kFileNotFound = "java/io/FileNotFoundException";
-inline constexpr std::string_view kIllegalAccess = "java/lang/IllegalAccessError";
-inline constexpr std::string_view kIllegalArgument = "java/lang/IllegalArgumentException";
-inline constexpr std::string_view kIllegalMonitorState = "java/lang/IllegalMonitorStateException";
-inline constexpr std::string_view kIllegalState = "java/lang/IllegalStateException";
-inline constexpr std::string_view kIncompatibleClassChange = "java/lang/IncompatibleClassChangeError";
-inline constexpr std::string_view kIndexOutOfBounds = "java/lang/IndexOutOfBoundsException";
-inline constexpr std::string_view kInstantiation = "java/lang/InstantiationError";
-inline constexpr std::string_view kInternal = "java/lang/InternalError";
-inline constexpr std::string_view kInterrupted = "java/lang/InterruptedException";
-inline constexpr std::string_view kIo = "java/io/IOException";
-inline constexpr std::string_view kLinkage = "java/lang/LinkageError";
-inline constexpr std::string_view kNegativeArraySize = "java/lang/NegativeArraySizeException";
-inline constexpr std::string_view kNoClassDefFound = "java/lang/NoClassDefFoundError";
-inline constexpr std::string_view kNoSuchField = "java/lang/NoSuchFieldError";
-inline constexpr std::string_view kNoSuchMethod = "java/lang/NoSuchMethodError";
-inline constexpr std::string_view kNullPointer = "java/lang/NullPointerException";
-inline constexpr std::string_view kOutOfMemory = "java/lang/OutOfMemoryError";
-inline constexpr std::string_view kSecurity = "java/lang/SecurityException";
-inline constexpr std::string_view kUnsatisfiedLink = "java/lang/UnsatisfiedLinkError";
-inline constexpr std::string_view kUnsupportedOperation = "java/lang/UnsupportedOperationException";
-inline constexpr std::string_view kVerify = "java/lang/VerifyError";
-}  // namespace errors
 
 inline constexpr std::string_view kJavaHeapSpace = "Java heap space";
 
@@ -67,6 +33,18 @@ template <class... Arguments>
 [[noreturn]] void throwNew(JavaThread& thread, std::string_view className,
                            fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
   throwFormatted(thread, className, format, fmt::make_format_args(arguments...));
+}
+
+// Runs the constructor that takes a message, or the one that takes nothing.
+Handle newThrowable(JavaThread& thread, jdk::ErrorRow error, std::optional<std::string_view> message,
+                    const Handle& cause = {});
+[[noreturn]] void throwNew(JavaThread& thread, jdk::ErrorRow error);
+[[noreturn]] void throwFormatted(JavaThread& thread, jdk::ErrorRow error, fmt::string_view format,
+                                 fmt::format_args arguments);
+template <class... Arguments>
+[[noreturn]] void throwNew(JavaThread& thread, jdk::ErrorRow error,
+                           fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
+  throwFormatted(thread, error, format, fmt::make_format_args(arguments...));
 }
 
 // What bytecodes throw, in HotSpot's words.

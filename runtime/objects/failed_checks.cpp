@@ -14,13 +14,13 @@ namespace demi {
 namespace {
 
 // An exception as its constructor leaves it, but without the stack trace, which would keep classes loaded.
-const Ref* makePrototype(JavaThread& thread, std::string_view className) {
-  const Handle exception = newThrowable(thread, className, std::nullopt);
+const Ref* makePrototype(JavaThread& thread, jdk::ErrorRow error) {
+  const Handle exception = newThrowable(thread, error, std::nullopt);
   exception.set(thread.vm.wellKnown()[KnownField::ThrowableBacktrace], Handle());
   return thread.vm.globalRoots().add(exception.ref());
 }
 
-std::string_view exceptionClassOf(FailedCheck check) {
+jdk::ErrorRow exceptionClassOf(FailedCheck check) {
   switch (check) {
     case FailedCheck::NullPointer: return errors::kNullPointer;
     case FailedCheck::DivisionByZero: return errors::kArithmetic;

@@ -36,6 +36,12 @@ uint32_t jdkFieldOffset(const Class& type, std::string_view name) {
   DEMI_UNREACHABLE(fmt::format("{} has no field {}", type.name, name).c_str());
 }
 
+Handle mirrorHolding(JavaThread& thread, jdk::FieldRow field) {
+  const Class& holder = loadBootClass(thread, thread.vm.jdk().nameOf(field).holder);
+  DEMI_ASSERT(thread.vm.jdk()[field] != 0);
+  return mirrorOf(thread, holder);
+}
+
 Handle mirrorOf(JavaThread& thread, const Class& type) { return {thread, type.mirror}; }
 
 Handle javaLoaderOf(JavaThread& thread, const Loader& loader) {

@@ -5,12 +5,51 @@
 #include "core/classfile/descriptor.h"
 #include "core/model/handle.h"
 #include "core/model/slot.h"
+#include "runtime/jdk/loaded_jdk.h"
+#include "runtime/objects/boot_classes.h"
+#include "runtime/parts/vm.h"
+#include "runtime/threads/java_thread.h"
 
-// The JDK's fields by name, for natives. Hot paths use WellKnown's offsets instead.
+// Fields: the JDK's by their rows in runtime/jdk/, and any other by its offset and type.
 namespace demi {
 
-class JavaThread;
 struct Loader;
+
+inline LoadedJdk& jdkOf(const Handle& object) { return static_cast<JavaThread&>(object.thread()).vm.jdk(); }
+
+// Where the field lies in `object`, which is not null and has such a field.
+inline uint32_t fieldOffset(const Handle& object, jdk::FieldRow field) {
+  DEMI_ASSERT(object && jdkOf(object).isFieldOf(field, object.type()));
+  return jdkOf(object)[field];
+}
+
+template <JavaType kType>
+jdk::CppType<kType> getField(const Handle& object, jdk::InstanceField<kType> field) {
+  return object.get<jdk::CppType<kType>>(fieldOffset(object, field));
+}
+// For a long that holds a pointer, or a number that stands for an enum: getField<void*>(buffer, ...).
+template <class T>
+T getField(const Handle& object, jdk::InstanceField<jdk::kJavaTypeOf<T>> field) {
+  return object.get<T>(fieldOffset(object, field));
+}
+template <class T>
+void setField(const Handle& object, jdk::InstanceField<jdk::kJavaTypeOf<T>> field, const T& value) {
+  object.set(fieldOffset(object, field), value);
+}
+
+// The mirror that holds a static field. It loads the class, but does not initialize it.
+Handle mirrorHolding(JavaThread& thread, jdk::FieldRow field);
+
+template <JavaType kType>
+jdk::CppType<kType> getStatic(JavaThread& thread, jdk::StaticField<kType> field) {
+  const Handle mirror = mirrorHolding(thread, field);
+  return mirror.get<jdk::CppType<kType>>(thread.vm.jdk()[field]);
+}
+template <class T>
+void setStatic(JavaThread& thread, jdk::StaticField<jdk::kJavaTypeOf<T>> field, const T& value) {
+  const Handle mirror = mirrorHolding(thread, field);
+  mirror.set(thread.vm.jdk()[field], value);
+}
 
 // Searches `type` and its superclasses, but only the JDK's own, so that no user's field can hide the one
 // meant.

@@ -28,6 +28,7 @@
   PART(class,  RootTable,       ,      weakRoots)     /* set to null once nothing else keeps the object alive */ \
   PART(class,  Quota,           ,      nativeMemory)  /* what Java code holds outside the heap, but for metadata and code */ \
   /* jdk/ */ \
+  PART(class,  LoadedJdk,       ,      jdk) \
   PART(class,  WellKnown,       ,      wellKnown) \
   /* threads/ */ \
   PART(class,  ThreadRegistry,  ,      threads) \

@@ -10,6 +10,7 @@
 #include "core/base/quota.h"
 #include "gc/heap.h"
 #include "runtime/invoke/linking_state.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/jni/jni_state.h"
 #include "runtime/loader/boot_class_source.h"
@@ -69,6 +70,7 @@ struct WholeVm::OwnedParts {
   LogSink standardOutput;
   Log log;
   std::optional<Quota> nativeMemory;
+  LoadedJdk jdk{jdk::Version::Jdk17};
   WellKnown wellKnown;
   ClassRegistry classes;
   BootClassSource classSource;
@@ -120,6 +122,7 @@ void WholeVm::makeParts(VmConfig config) {
   parts_.heapHost = &owned.heapHost;
   parts_.globalRoots = &owned.globalRoots;
   parts_.weakRoots = &owned.weakRoots;
+  parts_.jdk = &owned.jdk;
   parts_.wellKnown = &owned.wellKnown;
   parts_.threads = &owned.threads;
   parts_.monitors = &owned.monitors;

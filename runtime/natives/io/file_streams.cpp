@@ -51,8 +51,8 @@ void openStream(JavaThread& thread, const Handle& stream, const Handle& name, in
     opened.error = EISDIR;
   }
   if (opened.failed()) {
-    throwObject(thread, construct(thread, errors::kFileNotFound, "(Ljava/lang/String;Ljava/lang/String;)V",
-                                  name, newStringFromUtf8(thread, errorText(opened.error))));
+    throwObject(thread, construct(thread, jdk::kNewFileNotFound, name,
+                                  newStringFromUtf8(thread, errorText(opened.error))));
   }
   const auto fileDescriptor = getField<Handle>(stream, "fd");
   setField(fileDescriptor, "fd", descriptor);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/jdk/row_types.h"
+
+namespace demi {
+class JImage;
+struct ClassFile;
+}  // namespace demi
+
+// Whether a JDK *fits*, which is to say that it has what the rows for its version name. A misfit is described
+// in words such as "java.lang.Thread has no field 'int priority'".
+namespace demi::jdk {
+
+// Goes through all rows, and describes the first that does not hold. It reads their class files and loads
+// nothing. A class whose whole package is absent counts as part of a module that the JDK was made without.
+std::optional<std::string> findMisfit(const JImage& image, Version version);
+
+// The same for the fields of one class. They are read without any test, so a class that lacks one must not
+// be defined.
+std::optional<std::string> findMissingField(ClassRow row, const ClassFile& file, Version version);
+
+}  // namespace demi::jdk
