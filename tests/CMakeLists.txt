@@ -7,7 +7,7 @@ target_compile_definitions(doctest_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 # One executable per floor, linked against that floor and those below it only.
 foreach(floor core codecache gc compiler runtime)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${floor}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${DEMI_OTHER_CPU}/|${DEMI_LEFT_OUT_OF_GC}")
+  list(FILTER sources EXCLUDE REGEX "/${DEMI_OTHER_CPU}/|${DEMI_LEFT_OUT_OF_GC}|/safepoint_checks_test")
   if(sources)
     add_executable(${floor}_test ${sources})
     demi_group_by_folder(${floor}_test)
@@ -17,6 +17,16 @@ foreach(floor core codecache gc compiler runtime)
     add_test(NAME ${floor} COMMAND ${floor}_test)
   endif()
 endforeach()
+
+# These checks exist only with assertions, so their test compiles the little that it needs of core/ anew.
+set(checked_sources base/check.cpp base/descriptors.cpp base/os_memory.cpp model/execution_stack.cpp model/handle.cpp
+                    model/safepoint_checks.cpp)
+list(TRANSFORM checked_sources PREPEND ${PROJECT_SOURCE_DIR}/core/)
+add_executable(safepoint_checks_test core/safepoint_checks_test.cpp ${checked_sources})
+target_include_directories(safepoint_checks_test PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(safepoint_checks_test PRIVATE doctest_main fmt_headers Threads::Threads)
+target_compile_options(safepoint_checks_test PRIVATE -O0 -UDEMI_ASSERTIONS -DDEMI_ASSERTIONS=1)
+add_test(NAME safepoint_checks COMMAND safepoint_checks_test)
 
 add_test(NAME links COMMAND ${PROJECT_SOURCE_DIR}/tools/check_links.py ${PROJECT_BINARY_DIR} ${CMAKE_NM})
 

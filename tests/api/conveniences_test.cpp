@@ -113,6 +113,17 @@ TEST_CASE("a callback throws an exception that exists, or another VM's in words"
                  "IllegalStateException: java.lang.NumberFormatException"));
 }
 
+TEST_CASE("a log's callback may use another VM, even in the middle of a collection") {
+  const Vm other;
+  std::vector<Object> lines;
+  const Vm vm(Config().option("-Xlog:gc").onOutput([&](demi_stream /*stream*/, std::string_view text) {
+    lines.push_back(other.newObject(std::string(text)));
+  }));
+  vm.collect();
+  REQUIRE_FALSE(lines.empty());
+  CHECK(mentions(lines.back().as<std::string>(), "Pause Full"));
+}
+
 TEST_CASE("a host may hold many references, and each is its own") {
   const Vm vm;
   std::vector<Object> texts;
