@@ -208,6 +208,7 @@ void Heap::retireBuffer(Thread& thread) {
 }
 
 void Heap::collect(Thread& thread) {
+  notePossibleSafepoint();
   if (self_->flags.DisableExplicitGC) return;
   self_->pause(thread, [this] { self_->collector.collectFully(GcCause::Explicit); });
 }

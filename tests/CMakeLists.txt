@@ -19,8 +19,8 @@ foreach(floor core codecache gc compiler runtime)
 endforeach()
 
 # These checks exist only with assertions, so their test compiles the little that it needs of core/ anew.
-set(checked_sources base/check.cpp base/descriptors.cpp base/os_memory.cpp model/execution_stack.cpp model/handle.cpp
-                    model/safepoint_checks.cpp)
+set(checked_sources base/check.cpp base/descriptors.cpp base/format.cpp base/os_memory.cpp model/execution_stack.cpp
+                    model/handle.cpp model/safepoint_checks.cpp)
 list(TRANSFORM checked_sources PREPEND ${PROJECT_SOURCE_DIR}/core/)
 add_executable(safepoint_checks_test core/safepoint_checks_test.cpp ${checked_sources})
 target_include_directories(safepoint_checks_test PRIVATE ${PROJECT_SOURCE_DIR})

@@ -38,8 +38,10 @@ const DynamicLink& linkDynamicSite(JavaThread& thread, Method& caller, uint32_t 
   LinkedCall call;
   if (settlement.attempt([&] { call = linkSite(thread, *caller.holder, instruction); })) {
     GroupState& group = GroupState::of(*caller.holder);
+    // Until the group depends on the target's class, a collection could unload that.
+    const SafepointStamp stamp;
     if (shared != 0) settlement.succeedWithoutValue();
-    // No safepoint has come since the target was last known to be loaded.
+    stamp.check();
     if (call.target != nullptr) group.dependOn(*call.target->holder);
     settlement.succeed([&] {
       body.dynamicLinks.set(group.arena.make<DynamicLink>(

@@ -139,6 +139,7 @@ void constrainOverrides(JavaThread& thread, Class& type) {
 
 std::optional<std::string_view> constrainLoaders(JavaThread& thread, const Class& user, const Class& provider,
                                                  std::string_view descriptor) {
+  notePossibleSafepoint();
   Loader& a = *user.loader;
   Loader& b = *provider.loader;
   if (&a == &b) return std::nullopt;

@@ -61,6 +61,7 @@ bool HostPath::isReadable(JavaThread& thread) const {
 }
 
 int HostPath::refusal(JavaThread& thread, FileUse use) const {
+  notePossibleSafepoint();
   if (fault_ != 0 || thread.vm.config().grants.files) return fault_;
   return use == FileUse::Read && isReadable(thread) ? 0 : kFilesNotGranted;
 }

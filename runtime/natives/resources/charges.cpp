@@ -70,6 +70,7 @@ bool tryTake(JavaThread& thread, Quota& quota, size_t amount) {
 }  // namespace
 
 void reclaimDropped(JavaThread& thread) {
+  notePossibleSafepoint();
   if (!thread.vm.isBooted()) return;
   thread.vm.heap().collectFully(thread);
   awaitCleaners(thread);
@@ -78,6 +79,7 @@ void reclaimDropped(JavaThread& thread) {
 // What is still held after a collection is in use, and raises the thresholds in proportion. So a program that
 // drops nothing pays for only a few collections. A full one must also be worth what the heap makes it cost.
 void reclaimIfGrown(JavaThread& thread) {
+  notePossibleSafepoint();
   HostResources& resources = thread.vm.hostResources();
   ReclaimThresholds& due = resources.reclaimThresholds();
   if (resources.heldBytes() < due.young.get()) return;
@@ -94,6 +96,7 @@ void reclaimIfGrown(JavaThread& thread) {
 
 Charge::Charge(JavaThread& thread, Quota& quota, size_t amount)
     : quota_(quota), amount_(amount), isGranted_(tryTake(thread, quota, amount)) {
+  notePossibleSafepoint();
   if (isGranted_ || amount > quota.limit()) return;
   // Other threads may take what one round frees before this one gets to it.
   for (int round = 0; round < 3 && !isGranted_; ++round) {

@@ -37,6 +37,7 @@ HostResources::User::User(JavaThread& thread, int descriptor) : thread_(thread),
 }
 
 HostResources::User::~User() {
+  notePossibleSafepoint();
   HostResources& resources = thread_.vm.hostResources();
   Descriptor closed;
   {
