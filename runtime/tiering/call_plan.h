@@ -27,7 +27,7 @@ class CallPlan {
 
   // An exception is left pending.
   [[gnu::always_inline]] Slot call(JavaThread& thread, Method& callee, const Slot* words) const noexcept {
-    const Activation activation(thread);
+    const ActivationScope activation(thread);
     const ResultRegisters results = stub_(thread, words, callee, callee.entry.get(), onStack_);
     return returnsFloating_ ? results.floating : results.general;
   }

@@ -6,7 +6,7 @@
 #include "runtime/jdk/traits.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/threads/interpreter_frame.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/tiering/compiled_frame.h"
 
 namespace demi {
 namespace {
@@ -50,7 +50,7 @@ class CallerSearch {
   }
 
   bool passes(const CompiledExit& exit) {
-    for (CompiledFrame frame(Jit::of(thread_), exit); frame; frame.moveToCaller()) {
+    for (CompiledFrame frame(thread_, exit); frame; frame.moveToCaller()) {
       if (const std::optional known = ignored_ == 0 ? frame.knownCallerClass() : std::nullopt) {
         caller_ = *known;
         return false;

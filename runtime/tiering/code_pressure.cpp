@@ -5,8 +5,12 @@
 #include <unordered_set>
 
 #include "core/base/clock.h"
+#include "core/base/flags.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/tiering/compile_log.h"
+#include "runtime/tiering/installed_code.h"
+#include "runtime/tiering/recompilation_policy.h"
+#include "runtime/tiering/tiering_state.h"
 
 namespace demi {
 namespace {
@@ -19,52 +23,50 @@ constexpr size_t kEvictionShare = 16;
 constexpr size_t kMostRetiredBytes = 1 * kMB;
 constexpr int kDecisiveComebacks = 2;
 
-int comebacksOf(Method& method) { return TieringState::of(method).evictions; }
-
 size_t freeBytesOf(const CodeCache::Usage& usage) { return usage.capacity - usage.used; }
 
 }  // namespace
 
 void CodePressure::inPause(FunctionRef<void()> action) const {
-  jit_.vm.threads().stopTheWorld(nullptr, "Code cache", [&] {
+  threads_.stopTheWorld(nullptr, "Code cache", [&] {
     action();
-    if (jit_.flags.VerifyCodeCache || jit_.flags.StressCodeCache) jit_.cache.verify();
-    const Lock lock(jit_.mutex);
-    jit_.events.sweptCache();
+    if (flags_.VerifyCodeCache || flags_.StressCodeCache) cache_.verify();
+    const JitLock lock(mutex_);
+    events_.sweptCache(lock);
   });
 }
 
 void CodePressure::compact() const {
-  jit_.cache.compact();
-  const Lock lock(jit_.mutex);
-  jit_.events.movedCode();
+  cache_.compact();
+  const JitLock lock(mutex_);
+  events_.movedCode(lock);
 }
 
 bool CodePressure::makeRoom(size_t size, const CompileId& newcomer) {
-  CodeCache& cache = jit_.cache;
-  if (size > cache.usage().capacity / 2) return false;
+  if (size > cache_.usage().capacity / 2) return false;
   inPause([&] {
-    cache.reclaim();
+    cache_.reclaim();
     evict(size, newcomer);
-    cache.reclaim();
-    if (const CodeCache::Usage usage = cache.usage();
+    cache_.reclaim();
+    if (const CodeCache::Usage usage = cache_.usage();
         usage.largestFreeBlock < size && freeBytesOf(usage) >= size) {
       compact();
     }
   });
-  return cache.usage().largestFreeBlock >= size;
+  return cache_.usage().largestFreeBlock >= size;
 }
 
 void CodePressure::evict(size_t size, const CompileId& newcomer) const {
-  const Lock lock(jit_.mutex);
-  const CodeCache::Usage usage = jit_.cache.usage();
-  const uint32_t epoch = jit_.cache.epoch();
+  const JitLock lock(mutex_);
+  const CodeCache::Usage usage = cache_.usage();
+  const uint32_t epoch = cache_.epoch();
   // The current epoch may have only just begun.
   const auto isCold = [epoch](const NMethod* code) { return code->lastUse() + 1 < epoch; };
+  const auto comebacksOf = [&](Method& method) -> int { return TieringState::of(lock, method).evictions; };
 
   std::unordered_set<const NMethod*> active;
-  jit_.installed.forEachActive([&](const NMethod& code) { active.insert(&code); });
-  std::vector candidates = jit_.cache.nmethods();
+  installed_.forEachActive([&](const NMethod& code) { active.insert(&code); });
+  std::vector candidates = cache_.nmethods();
   std::erase_if(candidates, [&](const NMethod* code) {
     const bool yields = isCold(code) || (isProfiled(code->level()) && !isProfiled(newcomer.level)) ||
                         comebacksOf(code->method()) + kDecisiveComebacks <= comebacksOf(*newcomer.method);
@@ -80,28 +82,28 @@ void CodePressure::evict(size_t size, const CompileId& newcomer) const {
   for (NMethod* code : candidates) {
     if (free >= goal) break;
     free += code->size();
-    jit_.installed.retire(*code, NMethod::State::NotEntrant, "evicted");
-    CompilePolicy::onEvicted(code->method());
+    installed_.retire(lock, *code, NMethod::State::NotEntrant, "evicted");
+    RecompilationPolicy::onEvicted(lock, code->method());
   }
 }
 
 void CodePressure::afterCompilation() {
-  if (jit_.flags.StressCodeCache) inPause([this] { stress(); });
-  const CodeCache::Usage usage = jit_.cache.usage();
+  if (flags_.StressCodeCache) inPause([this] { stress(); });
+  const CodeCache::Usage usage = cache_.usage();
   if (usage.retired > std::min(kMostRetiredBytes, usage.capacity / kEvictionShare)) {
-    inPause([this] { jit_.cache.reclaim(); });
+    inPause([this] { cache_.reclaim(); });
   }
   if (freeBytesOf(usage) < usage.capacity / kNearlyFullShare &&
       monotonicNanos() - epochStart_.get() >= kEpochNanos) {
-    jit_.vm.threads().withoutPauses([this] { startEpoch(); });
+    threads_.withoutPauses([this] { startEpoch(); });
   }
 }
 
 void CodePressure::startEpoch() {
-  const Lock lock(jit_.mutex);
+  const JitLock lock(mutex_);
   epochStart_.set(monotonicNanos());
-  jit_.cache.advanceEpoch();
-  for (NMethod* code : jit_.cache.nmethods()) jit_.installed.watchForUse(*code);
+  cache_.advanceEpoch();
+  for (NMethod* code : cache_.nmethods()) installed_.watchForUse(lock, *code);
 }
 
 // Every compilation is an epoch. Use then reorders the heaps, and whatever rests for a few of them goes.
@@ -109,15 +111,15 @@ void CodePressure::stress() {
   constexpr uint32_t kRestingEpochs = 8;
   startEpoch();
   {
-    const Lock lock(jit_.mutex);
-    for (NMethod* code : jit_.cache.nmethods()) {
-      if (code->isInUse() && code->lastUse() + kRestingEpochs < jit_.cache.epoch()) {
-        jit_.installed.retire(*code, NMethod::State::NotEntrant, "evicted");
-        CompilePolicy::onEvicted(code->method());
+    const JitLock lock(mutex_);
+    for (NMethod* code : cache_.nmethods()) {
+      if (code->isInUse() && code->lastUse() + kRestingEpochs < cache_.epoch()) {
+        installed_.retire(lock, *code, NMethod::State::NotEntrant, "evicted");
+        RecompilationPolicy::onEvicted(lock, code->method());
       }
     }
   }
-  jit_.cache.reclaim();
+  cache_.reclaim();
   compact();
 }
 

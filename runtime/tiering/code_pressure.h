@@ -8,12 +8,18 @@
 
 namespace demi {
 
+class CodeCache;
+class CompileLog;
+class InstalledCode;
+class JitMutex;
+class ThreadRegistry;
 struct CompileId;
-struct Jit;
+struct Flags;
 
 // Keeps room in the code cache. It runs on compiler threads, which hold no lock.
 //
-// While the cache is nearly full, each epoch begins by pointing all entry cells at the interpreter. The first
+// Use is measured in *epochs*, which are stretches of a tenth of a second or more. While the cache is nearly
+// full, each epoch begins by pointing all entry cells at the interpreter. The first
 // call of a method then notes its use and restores its cell, so the evidence is real and costs one slow call.
 // Code that has not run for a whole epoch is cold, and goes first. If everything is in use, profiled code
 // yields to code that will last, and otherwise the newcomer does. Whoever loses must get twice as hot before
@@ -21,7 +27,14 @@ struct Jit;
 // heat, and lets a method displace those that have had to prove much less.
 class CodePressure {
  public:
-  explicit CodePressure(Jit& jit) : jit_(jit) {}
+  CodePressure(const Flags& flags, JitMutex& mutex, CodeCache& cache, InstalledCode& installed,
+               ThreadRegistry& threads, CompileLog& events)
+      : flags_(flags),
+        mutex_(mutex),
+        cache_(cache),
+        installed_(installed),
+        threads_(threads),
+        events_(events) {}
 
   // Returns whether there is now a free block of `size` bytes for `newcomer`.
   bool makeRoom(size_t size, const CompileId& newcomer);
@@ -34,10 +47,14 @@ class CodePressure {
   void inPause(FunctionRef<void()> action) const;
   void evict(size_t size, const CompileId& newcomer) const;
   void compact() const;
-
   void stress();
 
-  Jit& jit_;
+  const Flags& flags_;
+  JitMutex& mutex_;
+  CodeCache& cache_;
+  InstalledCode& installed_;
+  ThreadRegistry& threads_;
+  CompileLog& events_;
   Racy<int64_t> epochStart_;
 };
 

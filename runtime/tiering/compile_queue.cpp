@@ -7,8 +7,8 @@
 #include "core/base/os_memory.h"
 #include "core/model/class.h"
 #include "core/model/class_group.h"
-#include "runtime/tiering/compile_task.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/parts/vm.h"
+#include "runtime/tiering/compile_driver.h"
 
 namespace demi {
 namespace {
@@ -17,11 +17,11 @@ constexpr size_t kCompilerStackSize = 16 * kMB;
 
 }  // namespace
 
-bool CompileQueue::add(const CompileId& id) {
+bool CompileQueue::add(const JitLock& lock, const CompileId& id) {
   if (isClosed_ || (!thread_ && !startThread())) return false;
   waiting_.push_back(
       {.id = id, .countsWhenQueued = EventCounts::of(id.method->body()), .queuedAt = monotonicNanos()});
-  TieringState::of(*id.method).isQueued = true;
+  TieringState::of(lock, *id.method).isQueued = true;
   added_.notifyOne();
   return true;
 }
@@ -48,21 +48,21 @@ void CompileQueue::run() {
   for (;;) {
     std::optional<CompileTask> task;
     {
-      Lock lock(jit_.mutex);
+      JitLock lock(mutex_);
       while (waiting_.empty() && !isClosed_) added_.wait(lock);
       if (isClosed_) return;
-      running_ = &task.emplace(jit_, takeHottest());
+      running_ = &driver_.begin(lock, takeHottest(lock), task);
     }
-    task->run();
-    const Lock lock(jit_.mutex);
-    TieringState::of(task->method()).isQueued = false;
+    driver_.run(*task);
+    const JitLock lock(mutex_);
+    TieringState::of(lock, task->method()).isQueued = false;
     running_ = nullptr;
     ended_.notifyAll();
   }
 }
 
 // The one whose counters have run fastest while it waited. The oldest wins a tie.
-CompileId CompileQueue::takeHottest() {
+CompileId CompileQueue::takeHottest(const JitLock& /*lock*/) {
   const int64_t now = monotonicNanos();
   const auto hottest = std::ranges::max_element(waiting_, {}, [now](const Waiting& task) {
     const EventCounts since = EventCounts::of(task.id.method->body()) - task.countsWhenQueued;
@@ -73,23 +73,23 @@ CompileId CompileQueue::takeHottest() {
   return id;
 }
 
-void CompileQueue::awaitTaskOf(const Method& method, Lock& lock) {
+void CompileQueue::awaitTaskOf(JitLock& lock, const Method& method) {
   const auto isPending = [&] {
     return (running_ != nullptr && &running_->method() == &method) ||
            std::ranges::any_of(waiting_, [&](const Waiting& task) { return task.id.method == &method; });
   };
   // Termination makes the running task end, which wakes this.
-  while (!isClosed_ && !jit_.vm.isTerminating() && isPending()) ended_.wait(lock);
+  while (!isClosed_ && !vm_.isTerminating() && isPending()) ended_.wait(lock);
 }
 
-void CompileQueue::forget(const DeadGroups& groups) {
+void CompileQueue::forget(const JitLock& lock, const DeadGroups& groups) {
   std::erase_if(waiting_, [](const Waiting& task) { return task.id.method->holder->group->isUnloaded; });
-  if (running_ != nullptr) running_->abandon(groups);
+  if (running_ != nullptr) running_->abandon(lock, groups);
 }
 
-void CompileQueue::close() {
+void CompileQueue::close(const JitLock& lock) {
   isClosed_ = true;
-  if (running_ != nullptr) running_->abandon(nullptr);
+  if (running_ != nullptr) running_->abandon(lock, nullptr);
   added_.notifyOne();
   ended_.notifyAll();
 }
@@ -97,6 +97,33 @@ void CompileQueue::close() {
 void CompileQueue::join() {
   if (thread_) pthread_join(*thread_, nullptr);
   thread_.reset();
+}
+
+CompileQueues::CompileQueues(const Vm& vm, JitMutex& mutex, const CompileDriver& driver)
+    : mutex_(mutex),
+      quick_(vm, mutex, driver, "Demi compiler"),
+      optimizing_(vm, mutex, driver, "Demi optimizer") {}
+
+CompileQueues::~CompileQueues() {
+  close();
+  quick_.join();
+  optimizing_.join();
+}
+
+void CompileQueues::awaitTaskOf(JitLock& lock, const Method& method) {
+  quick_.awaitTaskOf(lock, method);
+  optimizing_.awaitTaskOf(lock, method);
+}
+
+void CompileQueues::forget(const JitLock& lock, const DeadGroups& groups) {
+  quick_.forget(lock, groups);
+  optimizing_.forget(lock, groups);
+}
+
+void CompileQueues::close() {
+  const JitLock lock(mutex_);
+  quick_.close(lock);
+  optimizing_.close(lock);
 }
 
 }  // namespace demi

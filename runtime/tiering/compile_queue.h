@@ -2,38 +2,31 @@
 
 #include <pthread.h>
 
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "codecache/nmethod.h"
-#include "core/base/mutex.h"
-#include "runtime/tiering/tiering_state.h"
+#include "runtime/tiering/compile_task.h"
 
 namespace demi {
 
-class CompileTask;
-struct Jit;
-struct ClassGroup;
-
-// Unloaded groups of classes, which are deleted when the last compilation that might be reading them has
-// ended.
-using DeadGroups = std::shared_ptr<std::vector<std::unique_ptr<ClassGroup>>>;
+class CompileDriver;
 
 // Waiting compilations, and the thread that runs them, which starts with the first. A method has at most one
-// task at a time. All but join() need Jit::mutex.
+// task at a time.
 class CompileQueue : Pinned {
  public:
-  CompileQueue(Jit& jit, const char* threadName) : jit_(jit), threadName_(threadName) {}
+  CompileQueue(const Vm& vm, JitMutex& mutex, const CompileDriver& driver, const char* threadName)
+      : vm_(vm), mutex_(mutex), driver_(driver), threadName_(threadName) {}
 
   // False if the queue has been closed, or its thread cannot be started just now.
-  bool add(const CompileId& id);
-  size_t length() const { return waiting_.size(); }
-  void awaitTaskOf(const Method& method, Lock& lock);
+  bool add(const JitLock& lock, const CompileId& id);
+  size_t length(const JitLock& /*lock*/) const { return waiting_.size(); }
+  void awaitTaskOf(JitLock& lock, const Method& method);
 
   // Drops the tasks of these groups' methods, and abandons the running one, whatever it is.
-  void forget(const DeadGroups& groups);
-  void close();
+  void forget(const JitLock& lock, const DeadGroups& groups);
+  void close(const JitLock& lock);
   void join();
 
  private:
@@ -45,9 +38,11 @@ class CompileQueue : Pinned {
 
   bool startThread();
   void run();
-  CompileId takeHottest();
+  CompileId takeHottest(const JitLock& lock);
 
-  Jit& jit_;
+  const Vm& vm_;
+  JitMutex& mutex_;
+  const CompileDriver& driver_;
   const char* threadName_;
   std::optional<pthread_t> thread_;
   Condition added_;
@@ -55,6 +50,31 @@ class CompileQueue : Pinned {
   std::vector<Waiting> waiting_;
   CompileTask* running_ = nullptr;
   bool isClosed_ = false;
+};
+
+// Level 4 has a queue to itself, so that a long optimizing compilation keeps no method in the interpreter.
+class CompileQueues : Pinned {
+ public:
+  CompileQueues(const Vm& vm, JitMutex& mutex, const CompileDriver& driver);
+  // Closes them, and waits for their threads.
+  ~CompileQueues();
+
+  bool add(const JitLock& lock, const CompileId& id) {
+    return (id.level == CompLevel::FullOptimization ? optimizing_ : quick_).add(lock, id);
+  }
+  // Of the queue that serves this level.
+  size_t length(const JitLock& lock, CompLevel level) const {
+    return (level == CompLevel::FullOptimization ? optimizing_ : quick_).length(lock);
+  }
+  void awaitTaskOf(JitLock& lock, const Method& method);
+  void forget(const JitLock& lock, const DeadGroups& groups);
+  // Nothing is compiled from now on.
+  void close();
+
+ private:
+  JitMutex& mutex_;
+  CompileQueue quick_;
+  CompileQueue optimizing_;
 };
 
 }  // namespace demi

@@ -1,22 +1,53 @@
 #pragma once
 
+#include <memory>
+#include <vector>
+
+#include "codecache/nmethod.h"
 #include "compiler/compiler.h"
-#include "runtime/tiering/compile_queue.h"
-#include "runtime/tiering/inspection/compile_log.h"
+#include "core/model/handle.h"
+#include "runtime/tiering/inspection/inlining_decision.h"
+#include "runtime/tiering/tiering_state.h"
 
 namespace demi {
 
-// One task on a compiler thread, from the request to the installed code, and the compiler's view of the VM
-// meanwhile.
+class CompileCommands;
+class Vm;
+struct ClassGroup;
+
+// Unloaded groups of classes, which are deleted when the last compilation that might be reading them has
+// ended.
+using DeadGroups = std::shared_ptr<std::vector<std::unique_ptr<ClassGroup>>>;
+
+// One compilation that is under way, and the compiler's view of the VM meanwhile. Pauses do not stop a
+// compiler's thread, so it touches objects and nmethods only while it keeps pauses off, or in one of its own.
 class CompileTask final : public CompilerHost {
  public:
-  // These two need Jit::mutex.
-  CompileTask(Jit& jit, const CompileId& id);
-  // It may have seen classes that are now dead, so it ends at the next chance. They stay readable until then.
-  void abandon(const DeadGroups& groups);
+  // Thrown through the compiler, to end a compilation that is no longer wanted.
+  struct Abandoned {};
 
-  void run();
+  CompileTask(Vm& vm, JitMutex& mutex, const Stubs& stubs, const CompileCommands& commands,
+              const CompileId& id, bool maySpeculate, bool recordsInlining)
+      : vm_(vm),
+        mutex_(mutex),
+        stubs_(stubs),
+        commands_(commands),
+        id_(id),
+        maySpeculate_(maySpeculate),
+        recordsInlining_(recordsInlining) {}
+
+  const CompileId& id() const { return id_; }
   Method& method() const { return *id_.method; }
+  CompileRequest request() const;
+  std::vector<InliningDecision> takeInlining() { return std::move(inlining_); }
+
+  // It may have seen classes that are now dead, so it ends at the next chance. They stay readable until then.
+  void abandon(const JitLock& lock, const DeadGroups& groups);
+  bool isAbandoned() const { return isAbandoned_.get(); }
+  // Runs `action` while no pause does, or throws Abandoned.
+  void betweenPauses(FunctionRef<void()> action);
+  // Lets go of the objects that the compiler has seen.
+  void releaseRoots();
 
   const Flags& flags() override;
   Log& log() override;
@@ -36,21 +67,15 @@ class CompileTask final : public CompilerHost {
                     const char* reason) override;
 
  private:
-  // Thrown through the compiler.
-  struct Abandoned {};
-
-  // Runs `action` while no pause does, unless the compilation has been abandoned.
-  void betweenPauses(FunctionRef<void()> action);
   const Ref* rootFor(BareRef object);
-  void compileAndInstall();
-  void endHistoryIfFull();
-  void reportDiscarded(std::string_view reason);
-  // Returns how many bytes were wanted if the cache has no room, and otherwise 0.
-  size_t tryInstall(const CompiledCode& code);
 
-  Jit& jit_;
+  Vm& vm_;
+  JitMutex& mutex_;
+  const Stubs& stubs_;
+  const CompileCommands& commands_;
   CompileId id_;
-  CompileRequest request_;
+  bool maySpeculate_;
+  bool recordsInlining_;
   std::vector<const Ref*> roots_;
   std::vector<InliningDecision> inlining_;
   Published<bool> isAbandoned_;

@@ -2,40 +2,28 @@
 
 #include <algorithm>
 
-#include "runtime/threads/thread_registry.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/parts/vm.h"
+#include "runtime/tiering/tiering.h"
 
 namespace demi {
 
-void RedirectedReturns::save(const void** slot, Entry entry) {
-  const Lock lock(mutex_);
-  saved_[slot] = entry;
+CompiledFrame::CompiledFrame(ReturnAddresses& returns, const CompiledExit& exit)
+    : returns_(returns), exit_(exit) {
+  locate();
 }
 
-RedirectedReturns::Entry RedirectedReturns::find(const void** slot) const {
-  const Lock lock(mutex_);
-  return saved_.at(slot);
-}
-
-void RedirectedReturns::forget(const void** slot) {
-  const Lock lock(mutex_);
-  saved_.erase(slot);
-}
-
-CompiledFrame::CompiledFrame(Jit& jit, const CompiledExit& exit) : jit_(jit), exit_(exit) { locate(); }
+CompiledFrame::CompiledFrame(const JavaThread& thread, const CompiledExit& exit)
+    : CompiledFrame(thread.vm.tiering().returnAddresses(), exit) {}
 
 void CompiledFrame::locate() {
-  pc_ = *exit_.returnAddress;
-  isRedirected_ = pc_ == jit_.stubs.deoptimizeOnReturn;
-  if (isRedirected_) pc_ = jit_.redirectedReturns.find(exit_.returnAddress).pc;
+  isRedirected_ = returns_.isRedirected(exit_.returnAddress);
+  pc_ = isRedirected_ ? returns_.find(exit_.returnAddress).pc : *exit_.returnAddress;
   current_ = static_cast<uint8_t>(std::ranges::find(known_, pc_, &KnownReturn::pc) - known_.begin());
   if (current_ == known_.size()) {
     current_ = replacedNext_++ % known_.size();
-    // A call may be the last instruction, so it is the byte before that is sure to lie in the same blob.
-    known_[current_] = {.pc = pc_, .code = jit_.cache.findNMethod(static_cast<const std::byte*>(pc_) - 1)};
+    known_[current_] = {.pc = pc_, .code = returns_.codeAt(pc_)};
   }
   code_ = known_[current_].code;
-  DEMI_ASSERT(code_ != nullptr || jit_.stubs.isInCallStub(pc_));
 }
 
 void CompiledFrame::moveToCaller() {
@@ -80,43 +68,39 @@ Slot CompiledFrame::valueAt(Location location) const {
 
 void CompiledFrame::redirect() {
   if (isRedirected_ || !mayRedirect()) return;
-  jit_.redirectedReturns.save(exit_.returnAddress, {.pc = pc_});
-  *exit_.returnAddress = jit_.stubs.deoptimizeOnReturn;
+  returns_.redirect(exit_.returnAddress, {.pc = pc_});
   isRedirected_ = true;
 }
 
 void CompiledFrame::keepCallerClass(const Class* type) {
   redirect();
-  jit_.redirectedReturns.save(exit_.returnAddress, {.pc = pc_, .callerClass = type});
+  returns_.redirect(exit_.returnAddress, {.pc = pc_, .callerClass = type});
 }
 
 std::optional<const Class*> CompiledFrame::knownCallerClass() const {
-  return isRedirected_ ? jit_.redirectedReturns.find(exit_.returnAddress).callerClass : std::nullopt;
+  return isRedirected_ ? returns_.find(exit_.returnAddress).callerClass : std::nullopt;
 }
 
 void CompiledFrame::forgetRedirection() {
-  if (std::exchange(isRedirected_, false)) jit_.redirectedReturns.forget(exit_.returnAddress);
+  if (std::exchange(isRedirected_, false)) returns_.forget(exit_.returnAddress);
 }
 
 void CompiledFrame::shiftReturnAddress(ptrdiff_t distance) const {
   const void* moved = static_cast<const std::byte*>(pc_) + distance;
   if (isRedirected_) {
-    jit_.redirectedReturns.save(exit_.returnAddress, {.pc = moved});
+    returns_.redirect(exit_.returnAddress, {.pc = moved});
   } else {
     *exit_.returnAddress = moved;
   }
 }
 
-void forEachCompiledFrame(Jit& jit, const ExecutionStack& stack, FunctionRef<void(CompiledFrame&)> visit) {
+void forEachCompiledFrame(ReturnAddresses& returns, const ExecutionStack& stack,
+                          FunctionRef<void(CompiledFrame&)> visit) {
   const CompiledExit* exit = &stack.exit;
   for (const CompiledActivation* run = stack.topActivation; run != nullptr; run = run->outer) {
-    for (CompiledFrame frame(jit, *exit); frame; frame.moveToCaller()) visit(frame);
+    for (CompiledFrame frame(returns, *exit); frame; frame.moveToCaller()) visit(frame);
     exit = &run->outerExit;
   }
-}
-
-void forEachCompiledFrame(Jit& jit, FunctionRef<void(CompiledFrame&)> visit) {
-  for (JavaThread* thread : jit.vm.threads().all()) forEachCompiledFrame(jit, thread->stack, visit);
 }
 
 }  // namespace demi

@@ -2,10 +2,8 @@
 
 #include <array>
 #include <optional>
-#include <unordered_map>
 
 #include "codecache/nmethod.h"
-#include "core/base/mutex.h"
 #include "core/model/slot.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/threads/java_thread.h"
@@ -13,12 +11,13 @@
 
 namespace demi {
 
-struct Jit;
+class ReturnAddresses;
 struct SavedRegisters;
 
-// Notes on the thread, for as long as it lives, that C++ has entered compiled code.
-struct Activation : CompiledActivation, Pinned {
-  explicit Activation(JavaThread& owner)
+// An *activation* is one call from C++ into compiled code, with the unbroken run of compiled frames that it
+// leads to. This keeps one on the thread's list for as long as it lives.
+struct ActivationScope : CompiledActivation, Pinned {
+  explicit ActivationScope(JavaThread& owner)
       : CompiledActivation{.outer = owner.stack.topActivation,
                            .outerExit = owner.stack.exit,
                            .interpreterTop = owner.stack.topFrame},
@@ -26,15 +25,15 @@ struct Activation : CompiledActivation, Pinned {
     notePossibleSafepoint();
     thread.stack.topActivation = this;
   }
-  ~Activation() { end(); }
+  ~ActivationScope() { end(); }
 
   void end() {
     thread.stack.topActivation = outer;
     thread.stack.exit = outerExit;
   }
 
-  static Activation& newestOf(JavaThread& thread) {
-    return *static_cast<Activation*>(thread.stack.topActivation);
+  static ActivationScope& newestOf(JavaThread& thread) {
+    return *static_cast<ActivationScope*>(thread.stack.topActivation);
   }
 
   JavaThread& thread;
@@ -45,29 +44,12 @@ struct Activation : CompiledActivation, Pinned {
   EliminatedObjects eliminatedObjects;
 };
 
-// The true return addresses of the frames that will be deoptimized when they are returned to, by where they
-// were kept.
-class RedirectedReturns {
- public:
-  struct Entry {
-    const void* pc;
-    std::optional<const Class*> callerClass;  // the answer that findCallerClass has left with the frame
-  };
-
-  void save(const void** slot, Entry entry);
-  Entry find(const void** slot) const;
-  void forget(const void** slot);
-
- private:
-  mutable Mutex mutex_;
-  std::unordered_map<const void**, Entry> saved_;
-};
-
 // Walks one run of compiled frames, from the youngest. The thread is the caller, or stopped, and no safepoint
 // may come while this is in use.
 class CompiledFrame {
  public:
-  CompiledFrame(Jit& jit, const CompiledExit& exit);
+  CompiledFrame(ReturnAddresses& returns, const CompiledExit& exit);
+  CompiledFrame(const JavaThread& thread, const CompiledExit& exit);
 
   // False once the walk has reached the call stub, whose frame only has pc() and sp().
   explicit operator bool() const { return code_ != nullptr; }
@@ -112,7 +94,7 @@ class CompiledFrame {
 
   void locate();
 
-  Jit& jit_;
+  ReturnAddresses& returns_;
   CompiledExit exit_;
   const void* pc_ = nullptr;
   NMethod* code_ = nullptr;
@@ -122,8 +104,7 @@ class CompiledFrame {
   mutable std::array<KnownReturn, 4> known_{};
 };
 
-void forEachCompiledFrame(Jit& jit, const ExecutionStack& stack, FunctionRef<void(CompiledFrame&)> visit);
-// Of every thread, in a pause.
-void forEachCompiledFrame(Jit& jit, FunctionRef<void(CompiledFrame&)> visit);
+void forEachCompiledFrame(ReturnAddresses& returns, const ExecutionStack& stack,
+                          FunctionRef<void(CompiledFrame&)> visit);
 
 }  // namespace demi

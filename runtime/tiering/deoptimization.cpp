@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "core/base/flags.h"
 #include "core/classfile/instruction.h"
 #include "core/model/class.h"
 #include "core/model/profile.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/interpreter/slow_paths.h"
 #include "runtime/objects/exceptions.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/parts/vm.h"
+#include "runtime/tiering/compiled_frame.h"
 #include "runtime/tiering/memory_shortage.h"
+#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -22,8 +25,8 @@ void fillInterpreterFrame(JavaThread& thread, InterpreterFrame& target, const Co
   const auto fill = [&](Slot& slot, Location location) {
     slot = source.valueAt(location);
     if (location.kind == Location::Kind::Object)
-      Activation::newestOf(thread).eliminatedObjects.awaitIn(target, slot,
-                                                             static_cast<size_t>(location.value));
+      ActivationScope::newestOf(thread).eliminatedObjects.awaitIn(target, slot,
+                                                                  static_cast<size_t>(location.value));
   };
   for (Slot* local = target.locals; const Location location : values.locals) fill(*local++, location);
   for (const Location location : values.stack) fill(*target.sp++, location);
@@ -63,13 +66,8 @@ void completeInstruction(InterpreterFrame& target, const CompiledFrame& source) 
   advancePastCall(target);
 }
 
-void unpackFrame(JavaThread& thread, const CompiledFrame& frame, std::string_view cause) {
-  Jit& jit = Jit::of(thread);
-  Activation& activation = Activation::newestOf(thread);
-  if (jit.events.wantsDeoptimizations()) {
-    const Lock lock(jit.mutex);
-    jit.events.deoptimized(frame.code().id(), frame.innermostScope(), cause);
-  }
+void unpackFrame(JavaThread& thread, const CompiledFrame& frame) {
+  ActivationScope& activation = ActivationScope::newestOf(thread);
   activation.eliminatedObjects.read(thread, frame);
   const DebugInfo info = frame.code().debugInfo();
   const Site site = frame.site();
@@ -87,54 +85,56 @@ Continuation dropFrames(CompiledFrame& frame) {
   return {.pc = frame.pc(), .sp = frame.sp()};
 }
 
-Continuation deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) {
+Continuation Deoptimizer::deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) const {
   InterpreterFrame* const top = thread.stack.topFrame;
   try {
-    unpackFrame(thread, frame, cause);
+    if (events_.wantsDeoptimizations()) {
+      const JitLock lock(mutex_);
+      events_.deoptimized(lock, frame.code().id(), frame.innermostScope(), cause);
+    }
+    unpackFrame(thread, frame);
   } catch (const std::bad_alloc&) {
     thread.stack.topFrame = top;
     terminateForLackOfMemory(thread);
     return dropFrames(frame);
   }
   frame.forgetRedirection();
-  if (!frame.code().id().isOsr())
-    return {.pc = Jit::of(thread).stubs.resumeInterpreter, .sp = frame.callerSp()};
+  if (!frame.code().id().isOsr()) return {.pc = stubs_.resumeInterpreter, .sp = frame.callerSp()};
   // Back to the interpreter that entered it, so that the native stack does not grow however often this
   // happens.
-  Activation::newestOf(thread).hasRefilledOsrFrame = true;
+  ActivationScope::newestOf(thread).hasRefilledOsrFrame = true;
   return {.pc = *returnAddressBelow(frame.callerSp()), .sp = frame.callerSp()};
 }
 
-void stressDeoptimization(JavaThread& thread) {
-  Jit& jit = Jit::of(thread);
-  const int64_t period = jit.flags.DeoptimizeEvery;
-  if (period == 0 || jit.runtimeCalls.increment() % period != 0) return;
-  forEachCompiledFrame(jit, thread.stack, [](CompiledFrame& frame) { frame.redirect(); });
+void Deoptimizer::stress(JavaThread& thread) {
+  const int64_t period = flags_.DeoptimizeEvery;
+  if (period == 0 || runtimeCalls_.increment() % period != 0) return;
+  forEachCompiledFrame(returns_, thread.stack, [](CompiledFrame& frame) { frame.redirect(); });
 }
 
-void recordTrap(JavaThread& thread, const CompiledFrame& frame, Trap trap) {
-  Jit& jit = Jit::of(thread);
+void Deoptimizer::recordTrap(const CompiledFrame& frame, Trap trap) const {
   NMethod& code = frame.code();
   const Scope scope = frame.innermostScope();
   MethodProfile::of(*scope.method).recordTrap(scope.bci, trap.reason);
-  const Lock lock(jit.mutex);
-  if (code.isInUse() && jit.policy.onTrap(code.method(), trap))
-    jit.installed.retire(code, NMethod::State::NotEntrant, "uncommon trap");
+  const JitLock lock(mutex_);
+  if (code.isInUse() && recompilation_.onTrap(lock, code.method(), trap))
+    installed_.retire(lock, code, NMethod::State::NotEntrant, "uncommon trap");
 }
 
 Continuation onUncommonTrap(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
+  CompiledFrame frame(thread, thread.stack.exit);
   const Trap trap = Trap::unpack(frame.site().trap);
-  ifMemoryAllows([&] { recordTrap(thread, frame, trap); });
-  return deoptimize(thread, frame, nameOf(trap.reason));
+  const Deoptimizer& deoptimizer = thread.vm.tiering().deoptimizer();
+  ifMemoryAllows([&] { deoptimizer.recordTrap(frame, trap); });
+  return deoptimizer.deoptimize(thread, frame, nameOf(trap.reason));
 }
 
 Continuation onRedirectedReturn(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
-  return deoptimize(thread, frame,
-                    frame.code().state() == NMethod::State::Invalidated ? "invalidated" : "requested");
+  CompiledFrame frame(thread, thread.stack.exit);
+  return thread.vm.tiering().deoptimizer().deoptimize(
+      thread, frame, frame.code().state() == NMethod::State::Invalidated ? "invalidated" : "requested");
 }
 
 Slot onResumeInterpreter(Thread& current) noexcept {
@@ -143,7 +143,7 @@ Slot onResumeInterpreter(Thread& current) noexcept {
   while (!outermost->isEntry) outermost = outermost->caller;
   const Method& method = *outermost->method;
 
-  Activation& activation = Activation::newestOf(thread);
+  ActivationScope& activation = ActivationScope::newestOf(thread);
   if (!activation.eliminatedObjects.materialize(thread, *outermost)) {
     thread.stack.topFrame = outermost->caller;
     return {};

@@ -2,38 +2,46 @@
 
 #include <algorithm>
 
+#include "compiler/codegen/stubs.h"
 #include "core/model/class.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/tiering/compile_log.h"
+#include "runtime/tiering/compiled_frame.h"
 #include "runtime/tiering/memory_shortage.h"
 
 namespace demi {
 
-void InstalledCode::publish(NMethod& code) {
+InstalledCode::InstalledCode(JitMutex& mutex, CodeCache& cache, const Stubs& stubs, ReturnAddresses& returns,
+                             ThreadRegistry& threads, CompileLog& events)
+    : mutex_(mutex), cache_(cache), stubs_(stubs), returns_(returns), threads_(threads), events_(events) {
+  cache.setUsers(*this);
+}
+
+void InstalledCode::publish(const JitLock& lock, NMethod& code) {
   Method& method = code.method();
   const CompileId& id = code.id();
   NMethod* replaced =
-      id.isOsr() ? osrCodeAt(method, static_cast<uint32_t>(id.osrBci)) : method.compiled.get();
+      id.isOsr() ? osrCodeAt(lock, method, static_cast<uint32_t>(id.osrBci)) : method.compiled.get();
   if (id.isOsr()) {
     osrCode_.emplace(&method, &code);
   } else {
     method.entry.set(code.entry());
     method.compiled.set(&code);
   }
-  if (replaced != nullptr) retire(*replaced, NMethod::State::NotEntrant, "not used");
-  jit_.policy.onInstalled(id);
+  if (replaced != nullptr) retire(lock, *replaced, NMethod::State::NotEntrant, "not used");
 }
 
-void InstalledCode::retire(NMethod& code, NMethod::State state, std::string_view reason) {
+void InstalledCode::retire(const JitLock& lock, NMethod& code, NMethod::State state,
+                           std::string_view reason) {
   if (code.isInUse()) {
-    unlink(code);
-    jit_.events.retired(code.id(), reason);
+    unlink(lock, code);
+    events_.retired(lock, code.id(), reason);
   }
-  jit_.cache.retire(code, state);
+  cache_.retire(code, state);
 }
 
-void InstalledCode::unlink(NMethod& code) {
+void InstalledCode::unlink(const JitLock& /*lock*/, NMethod& code) {
   Method& method = code.method();
   if (code.id().isOsr()) {
     const auto [first, last] = osrCode_.equal_range(&method);
@@ -42,33 +50,34 @@ void InstalledCode::unlink(NMethod& code) {
     if (found != last) osrCode_.erase(found);
   } else if (method.compiled.get() == &code) {
     method.compiled.set(nullptr);
-    method.entry.set(jit_.stubs.interpreterEntry);
+    method.entry.set(stubs_.interpreterEntry);
   }
 }
 
-NMethod* InstalledCode::osrCodeAt(const Method& method, uint32_t bci) const {
+NMethod* InstalledCode::osrCodeAt(const JitLock& /*lock*/, const Method& method, uint32_t bci) const {
   const auto [first, last] = osrCode_.equal_range(&method);
   const auto found = std::find_if(
       first, last, [bci](const auto& entry) { return std::cmp_equal(entry.second->id().osrBci, bci); });
   return found != last ? found->second : nullptr;
 }
 
-bool InstalledCode::hasOsrCode(const Method& method, std::optional<CompLevel> level) const {
+bool InstalledCode::hasOsrCode(const JitLock& /*lock*/, const Method& method,
+                               std::optional<CompLevel> level) const {
   const auto [first, last] = osrCode_.equal_range(&method);
   return std::any_of(first, last,
                      [level](const auto& entry) { return !level || entry.second->level() == *level; });
 }
 
-void InstalledCode::watchForUse(NMethod& code) const {
-  if (code.method().compiled.get() == &code) code.method().entry.set(jit_.stubs.interpreterEntry);
+void InstalledCode::watchForUse(const JitLock& /*lock*/, NMethod& code) const {
+  if (code.method().compiled.get() == &code) code.method().entry.set(stubs_.interpreterEntry);
 }
 
 bool InstalledCode::noteCall(Method& method) {
   if (method.compiled.get() == nullptr) return false;
-  const Lock lock(jit_.mutex);
+  const JitLock lock(mutex_);
   NMethod* code = method.compiled.get();
   if (code == nullptr) return false;
-  code->noteUse(jit_.cache.epoch());
+  noteUse(*code);
   method.entry.set(code->entry());
   return true;
 }
@@ -90,44 +99,46 @@ void InstalledCode::extendHierarchy(JavaThread& thread, const Class& type, Funct
 
 void InstalledCode::invalidateDependents(JavaThread& thread, const Class& type, FunctionRef<void()> link) {
   {
-    const Lock lock(jit_.mutex);
+    const JitLock lock(mutex_);
     link();
-    for (NMethod* code : jit_.cache.dependentsBrokenBy(type)) {
+    for (NMethod* code : cache_.dependentsBrokenBy(type)) {
       if (code->state() == NMethod::State::Invalidated) continue;
-      jit_.log.info(LogTag::Deoptimization, "Loading {} invalidates {} at level {}", type.javaName(),
-                    code->id().describe(), std::to_underlying(code->level()));
-      retire(*code, NMethod::State::Invalidated, "dependency broken");
+      events_.invalidated(lock, code->id(), type);
+      retire(lock, *code, NMethod::State::Invalidated, "dependency broken");
       hasUnsweptInvalidations_ = true;
     }
     // Also when another thread's class got there first: this one may break the same assumption.
     if (!hasUnsweptInvalidations_) return;
   }
-  jit_.vm.threads().stopTheWorld(&thread, "Deoptimize", [this] { deoptimizeInvalidatedFrames(); });
+  threads_.stopTheWorld(&thread, "Deoptimize", [this] { deoptimizeInvalidatedFrames(); });
 }
 
 void InstalledCode::deoptimizeInvalidatedFrames() {
-  forEachCompiledFrame(jit_, [](CompiledFrame& frame) {
+  forEachFrame([](CompiledFrame& frame) {
     if (frame.code().state() == NMethod::State::Invalidated) frame.redirect();
   });
-  const Lock lock(jit_.mutex);
+  const JitLock lock(mutex_);
   hasUnsweptInvalidations_ = false;
 }
 
+void InstalledCode::forEachFrame(FunctionRef<void(CompiledFrame&)> visit) const {
+  for (JavaThread* thread : threads_.all()) forEachCompiledFrame(returns_, thread->stack, visit);
+}
+
 void InstalledCode::forEachActive(FunctionRef<void(NMethod&)> visit) {
-  forEachCompiledFrame(jit_, [&](const CompiledFrame& frame) { visit(frame.code()); });
+  forEachFrame([&](const CompiledFrame& frame) { visit(frame.code()); });
 }
 
 void InstalledCode::unlinkUnloaded(NMethod& code) {
-  const Lock lock(jit_.mutex);
-  retire(code, NMethod::State::Invalidated, "unloaded");
+  const JitLock lock(mutex_);
+  retire(lock, code, NMethod::State::Invalidated, "unloaded");
 }
 
 void InstalledCode::redirect(FunctionRef<CodeMove(NMethod&)> moveOf) {
-  forEachCompiledFrame(
-      jit_, [&](const CompiledFrame& frame) { frame.shiftReturnAddress(moveOf(frame.code()).distance); });
-  const Lock lock(jit_.mutex);
+  forEachFrame([&](const CompiledFrame& frame) { frame.shiftReturnAddress(moveOf(frame.code()).distance); });
+  const JitLock lock(mutex_);
   for (auto& [method, code] : osrCode_) code = moveOf(*code).to;
-  for (NMethod* code : jit_.cache.nmethods()) {
+  for (NMethod* code : cache_.nmethods()) {
     if (!code->isInUse() || code->id().isOsr()) continue;
     Method& method = code->method();
     const CodeMove move = moveOf(*code);

@@ -11,15 +11,17 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/failed_checks.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/tiering/compiled_frame.h"
 #include "runtime/tiering/deoptimization.h"
-#include "runtime/tiering/jit.h"
 #include "runtime/tiering/memory_shortage.h"
+#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
 
-CompiledFrame callingFrameOf(JavaThread& thread) { return {Jit::of(thread), thread.stack.exit}; }
+CompiledFrame callingFrameOf(JavaThread& thread) { return {thread, thread.stack.exit}; }
 
 // What an instruction resolved to, and the class that must be initialized before others may use that.
 struct SiteResolution {
@@ -86,8 +88,8 @@ Handle newFailedCheck(JavaThread& thread, DeoptReason reason, BareRef object, in
 // Compiled code leaves this check to the runtime, until it has been seen to fail.
 void noteIfNegative(JavaThread& thread, int32_t length) {
   if (length >= 0) return;
-  recordTrap(thread, callingFrameOf(thread),
-             {.reason = DeoptReason::NegativeArraySize, .action = DeoptAction::Interpret});
+  thread.vm.tiering().deoptimizer().recordTrap(
+      callingFrameOf(thread), {.reason = DeoptReason::NegativeArraySize, .action = DeoptAction::Interpret});
 }
 
 Slot runtimePoll(JavaThread& thread) {
@@ -122,7 +124,7 @@ Slot runtimeMonitorEnter(JavaThread& thread, BareRef object) {
     enterMonitor(thread, object);
   } catch (...) {
     // A monitorenter instruction resumes after itself, and a synchronized method at its first instruction.
-    Activation::newestOf(thread).hasFailedToLockMethod =
+    ActivationScope::newestOf(thread).hasFailedToLockMethod =
         callingFrameOf(thread).innermostScope().resume == Resume::Reexecute;
     throw;
   }
@@ -135,7 +137,7 @@ Slot runtimeMonitorExit(JavaThread& thread, BareRef object) {
 }
 
 Slot runtimeCountEvent(JavaThread& thread, EventCounter* counter) {
-  CompilePolicy& policy = Jit::of(thread).policy;
+  CompilePolicy& policy = thread.vm.tiering().policy();
   const CompiledFrame frame = callingFrameOf(thread);
   const CompileId id = frame.code().id();
   ifMemoryAllows([&] {
@@ -204,7 +206,7 @@ Slot enterRuntime(Thread& current, ArgumentWord<Parameters>... words) noexcept {
   if (!completes(thread, [&] { result = kFunction(thread, fromArgumentWord<Parameters>(words)...); })) {
     leaveExceptionToInterpreter(thread);
   } else if (kEntry != RuntimeEntry::MonitorExit) {
-    stressDeoptimization(thread);
+    thread.vm.tiering().deoptimizer().stress(thread);
   }
   return result;
 }

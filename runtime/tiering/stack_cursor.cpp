@@ -1,7 +1,7 @@
 #include "runtime/tiering/stack_cursor.h"
 
 #include "runtime/threads/interpreter_frame.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/tiering/compiled_frame.h"
 
 namespace demi {
 
@@ -26,7 +26,7 @@ void StackCursor::resume(FrameVisitor visit) {
 
 // The frame's code may have moved since, but what is kept here is only where it lies on the stack.
 bool StackCursor::resumeCompiled(FrameVisitor visit) {
-  for (CompiledFrame frame(Jit::of(thread_), exit_); frame; frame.moveToCaller(), visitedScopes_ = 0) {
+  for (CompiledFrame frame(thread_, exit_); frame; frame.moveToCaller(), visitedScopes_ = 0) {
     exit_ = frame.exit();
     size_t scopes = 0;
     const auto visitIfNew = [&](const JavaFrame& scope) {

@@ -3,34 +3,37 @@
 #include <optional>
 #include <span>
 
-#include "core/base/mutex.h"
 #include "core/model/root_table.h"
-#include "core/model/slot.h"
-#include "core/model/thread.h"
 #include "runtime/interpreter/hot_code_listener.h"
 #include "runtime/loader/dependent_code.h"
 #include "runtime/objects/executor.h"
+#include "runtime/tiering/code_pressure.h"
+#include "runtime/tiering/compile_commands.h"
+#include "runtime/tiering/compile_driver.h"
+#include "runtime/tiering/compile_log.h"
+#include "runtime/tiering/compile_queue.h"
+#include "runtime/tiering/deoptimization.h"
+#include "runtime/tiering/installed_code.h"
+#include "runtime/tiering/policy.h"
+#include "runtime/tiering/recompilation_policy.h"
+#include "runtime/tiering/return_addresses.h"
 
 namespace demi {
 
-class CodeCache;
-class JavaThread;
-class NMethod;
-class Vm;
-struct InterpreterFrame;
-struct Jit;
-struct ClassGroup;
-
-// Everything that the rest of the runtime needs of compiled code.
+// The life of compiled code. The interpreter's counters tell the *policy* that a method is hot. It puts a
+// task in a *queue*, whose thread has the *driver* compile it and *install* the code. That runs until better
+// code replaces it, one of its guesses fails and its frames are *deoptimized*, *pressure* on the cache evicts
+// it, or its classes are unloaded.
+//
+// Tiering owns those parts, hands each the others that it needs, and serves the lower floors' interfaces.
 class Tiering final : public Executor, public DependentCode, public HotCodeListener, Pinned {
  public:
   // The Vm has its flags, log and threads by now, but no heap. Throws VmError.
   explicit Tiering(Vm& vm);
-  ~Tiering();
 
-  CodeCache& codeCache();
-  // Called once the heap exists, before any class is loaded. What a new method's entry cell holds comes from
-  // it.
+  CodeCache& codeCache() { return cache_; }
+  // Stubs are the machine code that all compiled code shares. Called once the heap exists, and before any
+  // class is loaded, since a new method's entry cell points at one.
   void generateStubs();
 
   Slot call(JavaThread& thread, Method& method, const Slot* arguments) noexcept override;
@@ -55,10 +58,29 @@ class Tiering final : public Executor, public DependentCode, public HotCodeListe
   // `mayPrint`, it prints what they ask for too.
   void finish(bool mayPrint);
 
-  Jit& jit() const { return *jit_; }
+  // For the functions that compiled code calls, which are given nothing but a thread.
+  const Stubs& stubs() const { return stubs_; }
+  ReturnAddresses& returnAddresses() { return returns_; }
+  InstalledCode& installedCode() { return installed_; }
+  CompilePolicy& policy() { return policy_; }
+  Deoptimizer& deoptimizer() { return deoptimizer_; }
 
  private:
-  Jit* jit_;
+  Vm& vm_;
+  // Each part uses only those above it.
+  JitMutex mutex_;
+  const CompileCommands commands_;
+  CodeCache cache_;
+  Stubs stubs_{};
+  ReturnAddresses returns_;
+  CompileLog events_;
+  const RecompilationPolicy recompilation_;
+  InstalledCode installed_;
+  Deoptimizer deoptimizer_;
+  CodePressure pressure_;
+  const CompileDriver driver_;
+  CompileQueues queues_;
+  CompilePolicy policy_;
 };
 
 }  // namespace demi

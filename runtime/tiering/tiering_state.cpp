@@ -15,15 +15,15 @@ T& makeInArenaOf(const Method& method) {
 
 }  // namespace
 
-TieringState& TieringState::of(Method& method) {
+TieringState& TieringState::of(const JitLock& /*lock*/, Method& method) {
   MethodBody& body = method.body();
   TieringState* state = body.tiering.get();
   return state != nullptr ? *state : *body.tiering.setOnce(&makeInArenaOf<TieringState>(method));
 }
 
-SiteCell& siteCellAt(Method& method, uint32_t bci) {
+SiteCell& siteCellAt(const JitLock& lock, Method& method, uint32_t bci) {
   // In descending order, since the compiler mostly asks in ascending order.
-  SiteCell** link = &TieringState::of(method).cells;
+  SiteCell** link = &TieringState::of(lock, method).cells;
   while (*link != nullptr && (*link)->bci > bci) link = &(*link)->next;
   if (*link == nullptr || (*link)->bci != bci) {
     auto& cell = makeInArenaOf<SiteCell>(method);

@@ -2,6 +2,7 @@
 
 #include "compiler/runtime_entries.h"
 #include "core/model/method.h"
+#include "runtime/tiering/jit_mutex.h"
 
 namespace demi {
 
@@ -19,14 +20,14 @@ struct EventCounts {
   uint64_t total() const { return uint64_t{invocations} + backEdges; }
 };
 
-// A resolution cell, with the instruction that it is for.
+// Where compiled code finds what an instruction resolved to, if it was compiled before it had ever run.
 struct SiteCell : ResolutionCell {
   Method* method;
   uint32_t bci;
   SiteCell* next;
 };
 
-// What tiering remembers of a method once it is warm. It lies in the group's arena, under Jit::mutex.
+// What tiering remembers of a method once it is warm. It lies in the arena of the method's class.
 struct TieringState {
   enum class Profile : uint8_t { Wanted, Running, Mature };
 
@@ -36,7 +37,7 @@ struct TieringState {
     bool optimizing = false;
   };
 
-  static TieringState& of(Method& method);
+  static TieringState& of(const JitLock& lock, Method& method);
 
   Refusals& refusalsFor(bool isOsr) { return isOsr ? loopRefusals : methodRefusals; }
 
@@ -53,7 +54,7 @@ struct TieringState {
   Refusals loopRefusals;
 };
 
-// The cell of the instruction at `bci`. Needs Jit::mutex.
-SiteCell& siteCellAt(Method& method, uint32_t bci);
+// The cell of the instruction at `bci`.
+SiteCell& siteCellAt(const JitLock& lock, Method& method, uint32_t bci);
 
 }  // namespace demi

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "core/base/log.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/loader/foreign_function.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
+#include "runtime/tiering/compiled_frame.h"
 #include "runtime/tiering/deoptimization.h"
-#include "runtime/tiering/jit.h"
 #include "runtime/tiering/memory_shortage.h"
+#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -16,27 +19,27 @@ uintptr_t nativeStackPointer() { return reinterpret_cast<uintptr_t>(__builtin_fr
 
 Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& registers) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  Jit& jit = Jit::of(thread);
+  Tiering& tiering = thread.vm.tiering();
   const JavaType resultType = method.resultType;
   if (method.decoded.get() == nullptr && !completes(thread, [&] { method.body(); })) return {};
   Slot* arguments = freeSlots(thread);
   readArguments(registers, thread.stack.exit.sp, method.body().argumentTypes, arguments);
-  const Slot result = jit.installed.noteCall(method) ? thread.vm.tiering().call(thread, method, arguments)
-                                                     : interpret(thread, method, arguments);
-  stressDeoptimization(thread);
+  const Slot result = tiering.installedCode().noteCall(method) ? tiering.call(thread, method, arguments)
+                                                               : interpret(thread, method, arguments);
+  tiering.deoptimizer().stress(thread);
   return zeroExtended(result, resultType);
 }
 
 Continuation findExceptionHandler(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
-  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
+  CompiledFrame frame(thread, thread.stack.exit);
   if (thread.isTerminating()) return dropFrames(frame);
   for (; frame; frame.moveToCaller()) {
     if (!frame.isRedirected()) {
       const uint32_t landingPad = frame.site().landingPad;
       if (landingPad != 0) return {.pc = frame.code().entry() + landingPad, .sp = frame.sp()};
     } else if (frame.innermostScope().resume != Resume::Entry) {
-      return deoptimize(thread, frame, "exception");
+      return thread.vm.tiering().deoptimizer().deoptimize(thread, frame, "exception");
     } else {
       frame.forgetRedirection();
     }
@@ -70,8 +73,8 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
     return {};
   }
   const Slot result = [&] {
-    const Activation activation(thread);
-    return jit_->stubs.call(thread, method, method.entry.get(), method.body().argumentTypes, arguments);
+    const ActivationScope activation(thread);
+    return stubs_.call(thread, method, method.entry.get(), method.body().argumentTypes, arguments);
   }();
   // The caller's next poll may lie outside its try block.
   if (thread.owesMappingError() && thread.pendingException == Ref::Null) [[unlikely]]
@@ -81,8 +84,7 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
 
 NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexcept {
   NMethod* code = nullptr;
-  ifMemoryAllows(
-      [&] { code = jit_->policy.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None); });
+  ifMemoryAllows([&] { code = policy_.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None); });
   // That code does not check the stack on entry, and its loops' polls would take the lack for an overflow.
   constexpr size_t kEntryOverhead = 4 * kKB;
   return code != nullptr &&
@@ -94,8 +96,8 @@ NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexc
 std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& frame, NMethod& code) noexcept {
   std::vector<Slot> slots;
   try {
-    if (jit_->log.isEnabled(LogTag::Osr)) {
-      jit_->log.info(LogTag::Osr, "Entering {} of compilation {} at level {}", code.id().describe(),
+    if (vm_.log().isEnabled(LogTag::Osr)) {
+      vm_.log().info(LogTag::Osr, "Entering {} of compilation {} at level {}", code.id().describe(),
                      code.id().number, std::to_underlying(code.level()));
     }
     // The code wants the operands right after the locals.
@@ -110,8 +112,8 @@ std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& fram
   const std::array arguments{Slot::of(slots.empty() ? frame.locals : slots.data()), Slot{}};
 
   frame.isReplaced = true;
-  Activation activation(thread);
-  const Slot result = jit_->stubs.call(thread, *frame.method, code.entry(), kTypes, arguments.data());
+  ActivationScope activation(thread);
+  const Slot result = stubs_.call(thread, *frame.method, code.entry(), kTypes, arguments.data());
   if (!activation.hasRefilledOsrFrame) return result;
   // No compiled frame is left, and a collection must not look for one.
   activation.end();

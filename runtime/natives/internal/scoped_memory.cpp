@@ -8,7 +8,7 @@
 #include "runtime/parts/vm.h"
 #include "runtime/threads/interpreter_frame.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/tiering/jit.h"
+#include "runtime/tiering/compiled_frame.h"
 
 namespace demi {
 namespace {
@@ -50,7 +50,7 @@ class AccessSearch {
   }
 
   bool passes(const CompiledExit& exit) {
-    for (CompiledFrame frame(Jit::of(thread_), exit); frame; frame.moveToCaller()) {
+    for (CompiledFrame frame(thread_, exit); frame; frame.moveToCaller()) {
       size_t inlinedDepth = 0;
       const auto holdsScope = [&] {
         const std::vector values = frame.code().debugInfo().values(frame.site());
@@ -76,7 +76,7 @@ class AccessSearch {
 // call. So only a thread's newest frame can be relying on an earlier test, and deoptimizing it ends that.
 void forgetEarlierTests(JavaThread& thread) {
   if (thread.stack.topActivation == nullptr || thread.stack.exit.registers == nullptr) return;
-  CompiledFrame frame(Jit::of(thread), thread.stack.exit);
+  CompiledFrame frame(thread, thread.stack.exit);
   const auto testsScopes = [](Metadata used) { return used.type().name == kScopedMemoryAccess; };
   if (frame && std::ranges::any_of(frame.code().metadata(), testsScopes)) frame.redirect();
 }

@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
-#include "runtime/tiering/inspection/compile_log.h"
+#include "codecache/nmethod.h"
+#include "runtime/tiering/inspection/inlining_decision.h"
 
 namespace demi {
 
