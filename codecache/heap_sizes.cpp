@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "core/base/flags.h"
+#include "core/base/machine.h"
 #include "core/base/os_memory.h"
 
 namespace demi {

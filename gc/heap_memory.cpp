@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/check.h"
+#include "core/base/machine.h"
 
 namespace demi {
 namespace {

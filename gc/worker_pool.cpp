@@ -1,5 +1,7 @@
 #include "gc/worker_pool.h"
 
+#include <tuple>
+
 namespace demi {
 
 WorkerPool::~WorkerPool() {
@@ -17,7 +19,8 @@ void WorkerPool::run(size_t workers, FunctionRef<void(size_t)> job) {
     workers_ = workers;
   }
   for (size_t helper = 0; helper + 1 < workers; ++helper) {
-    helpers_[helper].start(*this, "Demi GC worker");
+    // The work does not depend on a helper that the system refuses.
+    std::ignore = helpers_[helper].start<&WorkerPool::serve>(*this, {.name = "Demi GC worker"});
     wanted_.notifyOne();
   }
   runJob(0);

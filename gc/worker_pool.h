@@ -5,7 +5,7 @@
 
 #include "core/base/function_ref.h"
 #include "core/base/mutex.h"
-#include "gc/service_thread.h"
+#include "core/base/os_thread.h"
 
 namespace demi {
 
@@ -19,9 +19,9 @@ class WorkerPool : Pinned {
   // job(0) returns is not waited for and never begins, so job(0) must be able to finish all the work alone.
   // If any job throws std::bad_alloc, so does this, once all have ended.
   void run(size_t workers, FunctionRef<void(size_t)> job);
-  void serve();
 
  private:
+  void serve();
   void runJob(size_t worker) noexcept;
 
   Mutex mutex_;
@@ -33,7 +33,7 @@ class WorkerPool : Pinned {
   size_t running_ = 0;
   std::atomic<bool> hasFailed_ = false;
   bool isEnding_ = false;
-  std::deque<ServiceThread> helpers_;
+  std::deque<OsThread> helpers_;
 };
 
 }  // namespace demi

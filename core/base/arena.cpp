@@ -12,6 +12,7 @@
 #include <bit>
 #endif
 
+#include "core/base/machine.h"
 #include "core/base/os_memory.h"
 
 namespace demi {

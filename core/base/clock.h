@@ -18,4 +18,10 @@ inline int64_t monotonicNanos() { return clockNanos(CLOCK_MONOTONIC); }
 inline int64_t wallClockNanos() { return clockNanos(CLOCK_REALTIME); }
 inline int64_t wallClockMillis() { return wallClockNanos() / kNanosPerMilli; }
 
+// A deadline is a time on the clock of monotonicNanos().
+inline constexpr int64_t kNoDeadline = INT64_MAX;
+// The one that lies so far ahead, without overflow. It is never kNoDeadline.
+int64_t deadlineAfter(int64_t nanos);
+int64_t deadlineAfterMillis(int64_t millis);
+
 }  // namespace demi

@@ -1,7 +1,5 @@
 #include "core/base/mutex.h"
 
-#include "core/base/clock.h"
-
 namespace demi {
 
 bool Condition::wait(Lock& lock, int64_t deadline) {

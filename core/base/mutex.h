@@ -3,8 +3,8 @@
 #include <pthread.h>
 
 #include <cstdint>
-#include <limits>
 
+#include "core/base/clock.h"
 #include "core/base/pinned.h"
 
 // Every file reaches these through the model's headers, and <mutex> alone would double its compile time.
@@ -31,11 +31,9 @@ class Lock : Pinned {
   Mutex& mutex_;
 };
 
-inline constexpr int64_t kNoDeadline = std::numeric_limits<int64_t>::max();
-
 class Condition : Pinned {
  public:
-  // `deadline` is on the clock of monotonicNanos(). False once it has passed. May wake for no reason.
+  // False once the deadline has passed. May wake for no reason.
   bool wait(Lock& lock, int64_t deadline = kNoDeadline);
   void notifyOne() { pthread_cond_signal(&condition_); }
   void notifyAll() { pthread_cond_broadcast(&condition_); }

@@ -1,7 +1,6 @@
 #include "core/base/os_memory.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -19,36 +18,10 @@ namespace {
 
 constexpr int kDontNeedLocked = 24;  // MADV_DONTNEED_LOCKED, which the headers of glibc before 2.36 lack
 
-struct MappedPages {
-  size_t all = 0;
-  size_t writable = 0;
-};
-
-rlim_t softLimit(int resource) {
+bool hasLockLimit() {
   rlimit limit{.rlim_cur = RLIM_INFINITY};
-  getrlimit(resource, &limit);
-  return limit.rlim_cur;
-}
-
-size_t spareUnder(int resource, size_t MappedPages::* counted) {
-  const rlim_t limit = softLimit(resource);
-  if (limit == RLIM_INFINITY) return SIZE_MAX;
-  MappedPages pages;
-  if (FILE* figures = openStdioFile("/proc/self/statm", "r")) {
-    // NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers
-    if (std::fscanf(figures, "%zu %*u %*u %*u %*u %zu", &pages.all, &pages.writable) != 2) pages = {};
-    std::fclose(figures);
-  }
-  return limit - std::min<size_t>(limit, pages.*counted * pageSize());
-}
-
-bool leavesMarginUnder(int resource, size_t MappedPages::* counted, size_t bytes) {
-  constexpr size_t kUsualMargin = 16 * kMB;
-  const size_t spare = bytes != 0 ? spareUnder(resource, counted) : SIZE_MAX;
-  if (spare == SIZE_MAX) return true;
-  // A collection's work lists come out of the margin, and a large heap has long ones.
-  const size_t limit = softLimit(resource);
-  return bytes < spare && spare - bytes >= std::clamp(kUsualMargin, limit / 32, limit / 8);
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  return limit.rlim_cur != RLIM_INFINITY;
 }
 
 // After mlockall(MCL_FUTURE), a new mapping must fit in RLIMIT_MEMLOCK. One that has been unlocked may grow.
@@ -65,34 +38,7 @@ void* mapPastLockLimit(size_t size, int flags, int descriptor) {
 
 size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
-size_t stackSizeToAskFor(size_t usable) {
-  // Their room is fixed when the process starts.
-  static const size_t kThreadLocalBytes = [] {
-    const auto addModule = [](dl_phdr_info* module, size_t /*size*/, void* sum) {
-      for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-        if (segment.p_type == PT_TLS) *static_cast<size_t*>(sum) += segment.p_memsz + segment.p_align;
-      }
-      return 0;
-    };
-    size_t sum = 0;
-    dl_iterate_phdr(addModule, &sum);
-    return alignUp(sum, pageSize());
-  }();
-  return usable + kThreadLocalBytes;
-}
-
 size_t physicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * pageSize(); }
-
-size_t spareAddressSpace() { return spareUnder(RLIMIT_AS, &MappedPages::all); }
-
-size_t spareWritableSpace() {
-  return std::min(spareAddressSpace(), spareUnder(RLIMIT_DATA, &MappedPages::writable));
-}
-
-bool leavesMargin(size_t mapped, size_t writable) {
-  return leavesMarginUnder(RLIMIT_AS, &MappedPages::all, mapped) &&
-         leavesMarginUnder(RLIMIT_DATA, &MappedPages::writable, writable);
-}
 
 // The system makes a locked mapping resident as soon as it may be touched, so it is made without any access,
 // and its lock is changed before it gets some.
@@ -107,8 +53,7 @@ std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor) {
   } else if (madvise(mapping, pageSize(), MADV_DONTNEED) != 0) {
     // Only a locked mapping refuses that. It would use up an allowance whole, however little of it is
     // touched.
-    softLimit(RLIMIT_MEMLOCK) == RLIM_INFINITY ? mlock2(mapping, size, MLOCK_ONFAULT)
-                                               : munlock(mapping, size);
+    hasLockLimit() ? munlock(mapping, size) : mlock2(mapping, size, MLOCK_ONFAULT);
   }
   if (protection == PROT_NONE || mprotect(mapping, size, protection) == 0)
     return static_cast<std::byte*>(mapping);

@@ -12,18 +12,6 @@ namespace demi {
 
 size_t pageSize();
 size_t physicalMemory();
-// The size to ask for, so that a new thread has `usable` bytes of stack. The C library takes the thread-local
-// variables of the host and its libraries out of each stack, and those may be megabytes.
-size_t stackSizeToAskFor(size_t usable);
-
-// What RLIMIT_AS still lets the process map, and what RLIMIT_DATA too lets it map privately for writing.
-// SIZE_MAX if there is no such limit.
-size_t spareAddressSpace();
-size_t spareWritableSpace();
-// What Java code can ask much of, such as threads and buffers, must not take the last of either limit:
-// neither the host nor the C library is ready to find none left. Whether there is still a margin after
-// mapping `mapped` more bytes, and making `writable` more writable.
-bool leavesMargin(size_t mapped, size_t writable);
 
 // Like mmap of `size` bytes anywhere, but a host's mlockall(MCL_FUTURE) does not make all of them resident at
 // once. Returns nullptr, with errno set, if the system refuses.

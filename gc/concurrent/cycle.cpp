@@ -23,11 +23,12 @@
 #include "core/base/clock.h"
 #include "core/base/flags.h"
 #include "core/base/log.h"
+#include "core/base/machine.h"
+#include "core/base/os_thread.h"
 #include "gc/concurrent/mixed_pause.h"
 #include "gc/concurrent/snapshot_marker.h"
 #include "gc/heap_host.h"
 #include "gc/object_walk.h"
-#include "gc/service_thread.h"
 
 namespace demi {
 namespace {
@@ -90,7 +91,8 @@ class Cycle final : public ConcurrentCollector {
     oldAtBegin_ = std::min(oldAtBegin_, occupancy.old);
     // Without room for the marker's bitmaps, the heap fills up and is collected in full.
     const size_t bitmapBytes = RegionTable::offsetOf(heap_.regions.limit()) / kHeapBytesPerBitmapByte;
-    return isWanted && leavesMargin(bitmapBytes, bitmapBytes) && thread_.start(*this, "Demi GC marker");
+    return isWanted && leavesMargin(bitmapBytes, bitmapBytes) &&
+           thread_.start<&Cycle::serve>(*this, {.name = "Demi GC marker"});
   }
 
   void begin(const Occupancy& occupancy) override {
@@ -343,7 +345,7 @@ class Cycle final : public ConcurrentCollector {
   std::atomic<bool> isSuspended_ = false;
   std::atomic<bool> isEnding_ = false;
   bool isWorking_ = false;
-  ServiceThread thread_;
+  OsThread thread_;
 };
 
 }  // namespace

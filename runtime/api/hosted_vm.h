@@ -10,9 +10,9 @@
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
 #include "runtime/objects/exceptions.h"
-#include "runtime/threads/floating_point.h"
+#include "runtime/os/floating_point.h"
+#include "runtime/threads/attachments.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/threads/os_thread.h"
 #include "runtime/vm/whole_vm.h"
 
 // A Vm, and what a host holds of it.

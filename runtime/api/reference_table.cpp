@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "runtime/api/errors.h"
-#include "runtime/threads/os_thread.h"
+#include "runtime/threads/attachments.h"
 
 namespace demi {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "core/base/clock.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/java_thread.h"
 
 namespace demi {
 
@@ -18,7 +17,7 @@ Watchdog::~Watchdog() {
 Watchdog::Ticket Watchdog::watch(uint64_t millis) {
   const int64_t deadline = deadlineAfterMillis(static_cast<int64_t>(std::min<uint64_t>(millis, INT64_MAX)));
   const Lock lock(mutex_);
-  if (!thread_.start(*this, "Demi deadlines"))
+  if (!thread_.start<&Watchdog::serve>(*this, {.name = "Demi deadlines"}))
     throw std::runtime_error("Could not start the thread that keeps deadlines");
   // Calls that follow each other under the same limit do not wake it.
   if (deadline < wakesAt_) {

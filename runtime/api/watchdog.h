@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/base/mutex.h"
-#include "gc/service_thread.h"
+#include "core/base/os_thread.h"
 
 namespace demi {
 
@@ -19,16 +19,17 @@ class Watchdog : Pinned {
 
   Ticket watch(uint64_t millis);
   void cancel(Ticket ticket);
-  void serve();
 
  private:
+  void serve();
+
   Vm& vm_;
   Mutex mutex_;
   Condition changed_;
   std::multiset<int64_t> deadlines_;
   int64_t wakesAt_ = kNoDeadline;
   bool isStopping_ = false;
-  ServiceThread thread_;
+  OsThread thread_;
 };
 
 class DeadlineScope : Pinned {

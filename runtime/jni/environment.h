@@ -10,7 +10,7 @@
 #include "core/base/function_ref.h"
 #include "core/classfile/descriptor.h"
 #include "runtime/objects/exceptions.h"
-#include "runtime/threads/floating_point.h"
+#include "runtime/os/floating_point.h"
 #include "runtime/threads/java_thread.h"
 
 // Foreign code runs as a blocked thread, so the collector never waits for it. Each JNI function makes the

@@ -11,7 +11,7 @@
 #include "runtime/jni/functions.h"
 #include "runtime/jni/jni_state.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/os_thread.h"
+#include "runtime/threads/attachments.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace demi {

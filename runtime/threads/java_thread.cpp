@@ -9,8 +9,8 @@
 #include "gc/heap.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/os/native_stack.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/os_thread.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace demi {
@@ -106,15 +106,6 @@ BlockingLock::BlockingLock(JavaThread& thread, Mutex& mutex) : mutex_(mutex) {
   if (mutex.tryLock()) return;
   const BlockingScope blocking(thread);
   mutex.lock();
-}
-
-int64_t deadlineAfter(int64_t nanos) {
-  const int64_t now = monotonicNanos();
-  return now + std::clamp<int64_t>(nanos, 0, kNoDeadline - 1 - now);
-}
-
-int64_t deadlineAfterMillis(int64_t millis) {
-  return deadlineAfter(std::clamp<int64_t>(millis, 0, kNoDeadline / kNanosPerMilli) * kNanosPerMilli);
 }
 
 }  // namespace demi

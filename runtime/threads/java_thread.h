@@ -6,8 +6,8 @@
 #include "core/base/os_memory.h"
 #include "core/model/handle.h"
 #include "core/model/slot.h"
-#include "runtime/threads/io_waker.h"
-#include "runtime/threads/parker.h"
+#include "runtime/os/io_waker.h"
+#include "runtime/os/parker.h"
 
 namespace demi {
 
@@ -188,9 +188,5 @@ class StatusScope : Pinned {
  private:
   JavaThread& thread_;
 };
-
-// The deadline that lies `nanos` ahead, without overflow.
-int64_t deadlineAfter(int64_t nanos);
-int64_t deadlineAfterMillis(int64_t millis);
 
 }  // namespace demi

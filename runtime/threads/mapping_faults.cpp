@@ -9,7 +9,7 @@
 
 #include "core/base/process_locks.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/os_thread.h"
+#include "runtime/threads/attachments.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace demi {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/base/flags.h"
+#include "core/base/machine.h"
 #include "core/base/quota.h"
 #include "gc/heap.h"
 #include "runtime/jdk/well_known.h"
@@ -17,8 +18,8 @@
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/parts/vm.h"
+#include "runtime/threads/attachments.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/threads/os_thread.h"
 #include "runtime/threads/uncaught.h"
 
 namespace demi {

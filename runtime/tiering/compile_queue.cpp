@@ -1,10 +1,8 @@
 #include "runtime/tiering/compile_queue.h"
 
 #include <algorithm>
-#include <csignal>
 
 #include "core/base/clock.h"
-#include "core/base/os_memory.h"
 #include "core/model/class.h"
 #include "core/model/class_group.h"
 #include "runtime/parts/vm.h"
@@ -18,7 +16,8 @@ constexpr size_t kCompilerStackSize = 16 * kMB;
 }  // namespace
 
 bool CompileQueue::add(const JitLock& lock, const CompileId& id) {
-  if (isClosed_ || (!thread_ && !startThread())) return false;
+  const OsThread::Description description{.name = threadName_, .stackSize = kCompilerStackSize};
+  if (isClosed_ || !thread_.start<&CompileQueue::run>(*this, description)) return false;
   waiting_.push_back(
       {.id = id, .countsWhenQueued = EventCounts::of(id.method->body()), .queuedAt = monotonicNanos()});
   TieringState::of(lock, *id.method).isQueued = true;
@@ -26,25 +25,7 @@ bool CompileQueue::add(const JitLock& lock, const CompileId& id) {
   return true;
 }
 
-bool CompileQueue::startThread() {
-  // The host's signals are for the host's threads.
-  sigset_t allSignals;
-  sigfillset(&allSignals);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stackSizeToAskFor(kCompilerStackSize));
-  pthread_attr_setsigmask_np(&attributes, &allSignals);
-  const auto main = [](void* queue) -> void* {
-    static_cast<CompileQueue*>(queue)->run();
-    return nullptr;
-  };
-  if (pthread_t thread{}; pthread_create(&thread, &attributes, main, this) == 0) thread_ = thread;
-  pthread_attr_destroy(&attributes);
-  return thread_.has_value();
-}
-
 void CompileQueue::run() {
-  pthread_setname_np(pthread_self(), threadName_);
   for (;;) {
     std::optional<CompileTask> task;
     {
@@ -94,10 +75,7 @@ void CompileQueue::close(const JitLock& lock) {
   ended_.notifyAll();
 }
 
-void CompileQueue::join() {
-  if (thread_) pthread_join(*thread_, nullptr);
-  thread_.reset();
-}
+void CompileQueue::join() { thread_.join(); }
 
 CompileQueues::CompileQueues(const Vm& vm, JitMutex& mutex, const CompileDriver& driver)
     : mutex_(mutex),

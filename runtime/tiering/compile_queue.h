@@ -1,11 +1,9 @@
 #pragma once
 
-#include <pthread.h>
-
-#include <optional>
 #include <vector>
 
 #include "codecache/nmethod.h"
+#include "core/base/os_thread.h"
 #include "runtime/tiering/compile_task.h"
 
 namespace demi {
@@ -36,7 +34,6 @@ class CompileQueue : Pinned {
     int64_t queuedAt;
   };
 
-  bool startThread();
   void run();
   CompileId takeHottest(const JitLock& lock);
 
@@ -44,7 +41,7 @@ class CompileQueue : Pinned {
   JitMutex& mutex_;
   const CompileDriver& driver_;
   const char* threadName_;
-  std::optional<pthread_t> thread_;
+  OsThread thread_;
   Condition added_;
   Condition ended_;
   std::vector<Waiting> waiting_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/base/os_memory.h"
+#include "core/base/machine.h"
 #include "core/base/quota.h"
 #include "core/model/class.h"
 #include "gc/heap.h"

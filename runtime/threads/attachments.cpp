@@ -1,15 +1,14 @@
-#include "runtime/threads/os_thread.h"
+#include "runtime/threads/attachments.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <new>
 #include <vector>
 
+#include "runtime/os/floating_point.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/floating_point.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace demi {
@@ -32,7 +31,6 @@ std::atomic<uint64_t> lastVmSerial = 0;
 std::atomic<uint64_t> lastInheritedSerial = 0;
 constinit thread_local Attachments* attachments = nullptr;
 constinit thread_local uint8_t endingRounds = 0;
-thread_local uintptr_t knownStackBottom = 0;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 pthread_key_t threadEndKey();
@@ -105,26 +103,6 @@ JavaThread* attachedThread(uint64_t vmSerial) {
   if (found == attachments->all.end()) return nullptr;
   recentAttachment = {.vmSerial = vmSerial, .thread = (*found)->thread};
   return recentAttachment.thread;
-}
-
-uintptr_t stackBottom() {
-  pthread_attr_t attributes;
-  // For the first thread this reads /proc, so it is done once.
-  if (knownStackBottom == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    void* lowest = nullptr;
-    size_t size = 0;
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-    knownStackBottom = reinterpret_cast<uintptr_t>(lowest);
-  }
-  return knownStackBottom;
-}
-
-// Reading there makes the stack grow. The kernel is made to do it, since it gets an error where we would get
-// a signal. This call reads its set of signals, and then refuses the operation.
-void growStackTo(uintptr_t address) {
-  constexpr int kNoOperation = -1;
-  if (gettid() == getpid()) syscall(SYS_rt_sigprocmask, kNoOperation, address, nullptr, sizeof(uint64_t));
 }
 
 }  // namespace demi

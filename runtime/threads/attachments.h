@@ -38,10 +38,4 @@ struct RecentAttachment {
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): it belongs to the OS thread
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local RecentAttachment recentAttachment;
 
-// The lowest address of the calling thread's stack.
-uintptr_t stackBottom();
-// The stack of a process's first thread grows on demand, which a resource limit may later refuse with
-// SIGSEGV. This claims its addresses now, but not its memory.
-void growStackTo(uintptr_t address);
-
 }  // namespace demi

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "core/base/mutex.h"
+#include "core/base/clock.h"
+#include "core/base/pinned.h"
 
 namespace demi {
 
 // One permit that a thread sleeps for. Giving it twice is the same as giving it once.
 class Parker : Pinned {
  public:
-  // Takes the permit, waiting for it until `deadline`, which is on the clock of monotonicNanos().
+  // Takes the permit, waiting for it until the deadline.
   void park(int64_t deadline);
   bool tryTakePermit();
   void unpark();

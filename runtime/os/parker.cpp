@@ -1,12 +1,10 @@
-#include "runtime/threads/parker.h"
+#include "runtime/os/parker.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
-
-#include "core/base/clock.h"
 
 namespace demi {
 namespace {

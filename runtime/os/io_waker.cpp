@@ -1,4 +1,4 @@
-#include "runtime/threads/io_waker.h"
+#include "runtime/os/io_waker.h"
 
 #include <sys/eventfd.h>
 
