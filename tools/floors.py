@@ -15,6 +15,7 @@ FLOORS = [
     "runtime/jdk",
     "runtime/threads",
     "runtime/objects",
+    "runtime/thread_protocol",
     "runtime/loader",
     "runtime/invoke",
     "runtime/interpreter",

@@ -29,10 +29,8 @@ ExecutionStack::ExecutionStack(ExecutionStack&& other) noexcept = default;
 ExecutionStack& ExecutionStack::operator=(ExecutionStack&& other) noexcept = default;
 ExecutionStack::~ExecutionStack() = default;
 
-bool ExecutionStack::placeNativeLimit(uintptr_t top, uintptr_t bottom) {
-  const uintptr_t lowest = bottom + kNativeReserve;
-  nativeLimit = std::max(lowest, top - size_);
-  return nativeLimit != lowest;
+uintptr_t ExecutionStack::nativeLimitFor(uintptr_t top, uintptr_t bottom) const {
+  return std::max(bottom + kNativeReserve, top - std::min(top, size_));
 }
 
 void ExecutionStack::growLockStack(size_t room) {

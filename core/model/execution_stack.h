@@ -93,9 +93,9 @@ class ExecutionStack {
   size_t size() const { return size_; }
   bool hasFrames() const { return topFrame != nullptr || topActivation != nullptr; }
 
-  // Sets `nativeLimit` for calls that begin at `top`, on a native stack that ends at `bottom`. False if that
-  // leaves them less than size().
-  bool placeNativeLimit(uintptr_t top, uintptr_t bottom);
+  // The limit for calls that begin at `top`, on a native stack that ends at `bottom`. They get size() bytes,
+  // if that leaves the reserve.
+  uintptr_t nativeLimitFor(uintptr_t top, uintptr_t bottom) const;
 
   std::span<LockStack::Entry> heldLocks() { return {lockEntries_.data() + 1, locks.next}; }
   // Holding more is a stack overflow. That many entries and CheckedLocks take as much memory as the frames.

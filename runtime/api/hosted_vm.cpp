@@ -5,9 +5,9 @@
 #include "core/base/clock.h"
 #include "runtime/natives/internal/signal.h"
 #include "runtime/objects/fields.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/mapping_faults.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm/boot.h"
 
 demi_vm::demi_vm(const demi_config& config)
     : settings(demi::settingsFor(config)),
@@ -36,7 +36,7 @@ demi::JavaThread* demi_vm::idleThread() const {
 
 demi::JavaThread* demi_vm::attachCaller() {
   if (vm.isTerminating()) return nullptr;
-  demi::JavaThread* thread = demi::attachHostThread(vm, "host", false, false);
+  demi::JavaThread* thread = vm.threadProtocol().attachHostThread();
   if (thread == nullptr && !vm.isTerminating()) {
     throw demi::ApiError(DEMI_ERROR_OUT_OF_MEMORY,
                          "There is too little heap, or too little stack, for this thread to join the VM");

@@ -4,8 +4,8 @@
 #include "gc/heap.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/threads/thread_dump.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/thread_protocol/thread_dump.h"
+#include "runtime/threads/safepoints.h"
 
 namespace demi {
 namespace {
@@ -48,7 +48,7 @@ std::string reportOf(Vm& vm, uint32_t report) {
 demi_error* inspectVm(demi_vm* vm, FunctionRef<void()> action) noexcept try {
   required(vm, "vm").idleThread();
   const demi_vm::Visit visit(*vm);
-  vm->vm.threads().withoutPauses(action);
+  vm->vm.safepoints().withoutPauses(action);
   return nullptr;
 } catch (...) {
   return errorFromCaught();

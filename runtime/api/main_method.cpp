@@ -6,7 +6,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/strings.h"
-#include "runtime/threads/uncaught.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 
 namespace demi {
 namespace {

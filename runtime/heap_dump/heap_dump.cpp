@@ -22,7 +22,7 @@
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 
 namespace demi {
 namespace {
@@ -77,7 +77,7 @@ class HeapDumper {
     });
     out_.beginRecord(HprofWriter::Record::Trace, 3 * sizeof(uint32_t));
     out_.put(kEmptyTrace, uint32_t{0}, uint32_t{0});
-    const auto threads = thread_.vm.threads().all();
+    const auto threads = thread_.vm.safepoints().pausedThreads();
     for (uint32_t i = 0; i < threads.size(); ++i) writeStackTrace(*threads[i], i + 1);
 
     for (uint32_t i = 0; i < threads.size(); ++i) writeThreadRoots(*threads[i], i + 1);
@@ -292,7 +292,7 @@ int dumpHeap(JavaThread& thread, const std::string& path, int gzipLevel) {
   const int descriptor = openDescriptor(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
   if (descriptor < 0) return errno;
   HprofWriter out(descriptor, gzipLevel);
-  thread.vm.threads().stopTheWorld(&thread, "HeapDump", [&] {
+  thread.vm.safepoints().stopTheWorld(&thread, "HeapDump", [&] {
     try {
       HeapDumper(thread, out).run();
     } catch (const std::bad_alloc&) {

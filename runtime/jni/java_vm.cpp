@@ -3,8 +3,9 @@
 #include "runtime/jni/process.h"
 #include "runtime/objects/calls.h"
 #include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/thread_protocol.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm/boot.h"
 
 namespace demi {
 namespace {
@@ -14,12 +15,9 @@ void nameForeignThread(JavaThread& thread, const JavaVMAttachArgs& arguments) {
       arguments.name != nullptr
           ? arguments.name
           : fmt::format("Thread-{}", callStatic<int32_t>(thread, "java/lang/Thread", "nextThreadNum", "()I"));
-  if (const Handle group = JniEnvironment::of(thread).handle(arguments.group)) {
-    requireInstance(thread, group, "java/lang/ThreadGroup");
-    thread.vm.threads().createThreadObject(thread, name, group);
-  } else {
-    nameAttachedThread(thread, name.c_str());
-  }
+  const Handle group = JniEnvironment::of(thread).handle(arguments.group);
+  if (group) requireInstance(thread, group, "java/lang/ThreadGroup");
+  thread.vm.threadProtocol().createThreadObject(thread, name, group);
 }
 
 JavaThread* attachForeignThread(Vm& vm, const JavaVMAttachArgs* arguments, bool isDaemon) try {
@@ -27,13 +25,13 @@ JavaThread* attachForeignThread(Vm& vm, const JavaVMAttachArgs* arguments, bool 
   const bool hasArguments = arguments != nullptr && isInvocationVersion(arguments->version);
   if (vm.isTerminating()) return nullptr;
   JavaThread& thread = vm.threads().attach(isDaemon);
-  vm.threads().noteAttachedByJni(thread);
+  vm.safepoints().exemptFromHold(thread);
   if (completes(thread, [&] { nameForeignThread(thread, hasArguments ? *arguments : JavaVMAttachArgs{}); })) {
     vm.threads().makeIdle(thread, !isDaemon);
     return &thread;
   }
   thread.pendingException = Ref::Null;
-  vm.threads().detach(thread);
+  vm.threadProtocol().detach(thread);
   return nullptr;
 } catch (const std::exception&) {
   // There is no memory for its stack.
@@ -63,7 +61,7 @@ jint detachCurrentThread(JavaVM* javaVm) {
     JniEnvironment& env = JniEnvironment::of(*thread);
     env.enter([&] { thread->pendingException = env.takeException().ref(); });
     const JavaArithmeticScope arithmetic;
-    vm.threads().detachIdle(*thread);
+    vm.threadProtocol().detachIdle(*thread);
     return JNI_OK;
   });
 }

@@ -12,6 +12,7 @@
 #include "runtime/jni/jni_state.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/attachments.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace demi {
@@ -119,7 +120,7 @@ void JniVm::close() {
 void retireVm(std::unique_ptr<JniVm::Owned> owned) {
   Vm& vm = *owned->vm;
   vm.jni().leavesLibrariesOpen = true;
-  if (vm.threads().awaitLastUser() && !vm.threads().hasAttachedThreads()) return;
+  if (vm.safepoints().awaitLastUser() && !vm.threads().hasAttachments()) return;
   const Lock lock(mutexOf(SharedTable::Jni));
   jniProcess().retired.push_back(std::move(owned));
 }
@@ -129,7 +130,7 @@ void freeRetiredVms() {
   const Lock lock(mutexOf(SharedTable::Jni));
   for (auto& owned : jniProcess().retired) {
     ThreadRegistry& threads = owned->vm->threads();
-    if (!isInheritedVm(threads.serial()) && !threads.hasUsers()) unused.push_back(std::move(owned));
+    if (!isInheritedVm(threads.serial()) && !threads.hasThreadsInUse()) unused.push_back(std::move(owned));
   }
   std::erase(jniProcess().retired, nullptr);
 }

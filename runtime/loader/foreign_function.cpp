@@ -17,8 +17,8 @@ Slot finishForeignCall(Thread& thread, ForeignFunction& function, uint64_t retur
 }  // namespace
 
 ForeignSupport makeForeignSupport() {
-  return {.isBlocked = offsetof(JavaThread, isBlocked_),
-          .needsFence = offsetof(JavaThread, needsFence_),
+  return {.isBlocked = offsetof(JavaThread, safepoint.isBlocked),
+          .needsFence = offsetof(JavaThread, safepoint.needsFence),
           .jniGate = offsetof(JavaThread, jniGate),
           .block = [](Thread& thread) { static_cast<JavaThread&>(thread).enterBlocked(); },
           .unblock = [](Thread& thread) { static_cast<JavaThread&>(thread).leaveBlocked(); },

@@ -19,7 +19,7 @@
 #include "runtime/objects/strings.h"
 #include "runtime/options/java_home.h"
 #include "runtime/options/vm_config.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/vm/whole_vm.h"
 
 namespace demi {
@@ -206,7 +206,7 @@ void withBootedVm(VmConfig config, FunctionRef<void(JavaThread&)> use) {
   } catch (const PendingException&) {
     problem = "The class library threw " + takePendingException(thread).type().javaName();
   }
-  vm.threads().detach(thread);
+  vm.threadProtocol().detach(thread);
   if (problem) throw VmError(*problem);
 }
 

@@ -8,13 +8,11 @@
 
 #include "core/model/handle.h"
 #include "runtime/objects/boot_classes.h"
+#include "runtime/threads/pending_exception.h"
 
 namespace demi {
 
 class JavaThread;
-
-// Thrown in C++ while a Java exception is in Thread::pendingException. It never crosses a Java frame.
-struct PendingException {};
 
 inline constexpr std::string_view kJavaHeapSpace = "Java heap space";
 

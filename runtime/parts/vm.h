@@ -31,13 +31,18 @@
   PART(class,  LoadedJdk,       ,      jdk) \
   PART(class,  WellKnown,       ,      wellKnown) \
   /* threads/ */ \
+  PART(class,  Safepoints,      ,      safepoints) \
   PART(class,  ThreadRegistry,  ,      threads) \
+  PART(class,  ThreadHost,      ,      threadHost) \
   PART(class,  MonitorTable,    ,      monitors) \
   /* objects/ */ \
   PART(class,  StringTable,     ,      strings) \
   PART(struct, ExceptionCache,  ,      exceptionCache) \
   PART(class,  ClassSource,     ,      classSource) \
   PART(class,  Executor,        ,      executor) \
+  /* thread_protocol/ */ \
+  PART(class,  ThreadProtocol,  ,      threadProtocol) \
+  PART(class,  ServiceThreads,  ,      serviceThreads) \
   /* loader/ */ \
   PART(class,  ClassRegistry,   ,      classes) \
   PART(class,  CastMessages,    ,      castMessages) \

@@ -9,7 +9,7 @@
 
 #include "runtime/os/floating_point.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {
@@ -42,7 +42,7 @@ void onThreadEnd(void* value) {
     const std::shared_ptr<Attachment> attachment = attachments->all.back();
     const Lock lock(attachment->mutex);
     if (attachment->thread != nullptr && !isInheritedVm(attachment->vmSerial)) {
-      attachment->thread->vm.threads().abandonIdle(*attachment->thread);
+      attachment->thread->vm.threadHost().depart(*attachment->thread);
     }
     forgetAttachment(attachment->vmSerial);
   }

@@ -5,7 +5,7 @@
 
 #include "core/base/mutex.h"
 
-// The little that belongs to the process or to an OS thread, and not to one VM.
+// Which JavaThread an OS thread is in each VM. This belongs to the OS thread, and not to any one VM.
 namespace demi {
 
 class JavaThread;

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "core/base/os_memory.h"
 #include "core/model/handle.h"
 #include "core/model/slot.h"
 #include "runtime/os/io_waker.h"
 #include "runtime/os/parker.h"
+#include "runtime/threads/pending_exception.h"
+#include "runtime/threads/safepoint_state.h"
+#include "runtime/threads/thread_host.h"
 
 namespace demi {
 
 class Vm;
-struct Attachment;
-struct ForeignSupport;
 struct PendingClass;
 struct PrivilegedScope;
 
@@ -29,29 +28,47 @@ enum class ThreadStatus : int32_t {
   Blocked = 0x401,
 };
 
-// One OS thread's part in one VM. While it runs it polls; a pause waits for that, or for a BlockingScope.
+// One OS thread's part in one VM. It is either running, and polls, or blocked: see safepoints.h. A thread of
+// the host's is *idle* between its calls into the VM, which is one way of being blocked.
+//
+// Unless a member says otherwise, only the thread itself uses it.
 class JavaThread : public Thread {
  public:
-  // It gets `stackSize` bytes for compiled frames, and as many for interpreted ones.
-  JavaThread(Vm& owner, size_t stackSize);
+  // With a stack of the size that -Xss asks for. Throws std::bad_alloc.
+  explicit JavaThread(Vm& owner);
   ~JavaThread();
+  // For a thread that the VM starts, whose stack is in the hands of Java code: `requestedBytes` is the hint
+  // that it gave, or 0. Throws std::bad_alloc well before the process runs out of address space.
+  static std::unique_ptr<JavaThread> withStackOf(Vm& vm, int64_t requestedBytes);
 
   Vm& vm;
-  const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
-  const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
-  bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
+  SafepointState safepoint;
 
-  std::shared_ptr<void> jniState;  // destroyed with the thread
-  uintptr_t jniGate = 0;           // see JniGate
-  Published<int> osThreadId;       // 0 until it has an OS thread
-  Racy<uint64_t> blockedCount;     // how often it found a lock taken
-  Racy<uint64_t> waitedCount;      // how often it slept, waited or parked
-
-  Parker permit;  // LockSupport's
-  Parker event;   // for sleeping and for monitors
+  // Any thread may use these.
+  Published<int> osThreadId;    // 0 until it has an OS thread
+  Racy<uint64_t> blockedCount;  // how often it found a lock taken
+  Racy<uint64_t> waitedCount;   // how often it slept, waited or parked
+  Parker permit;                // LockSupport's
+  Parker event;                 // for sleeping and for monitors
   IoWaker ioWaker;
 
-  // Stops here if a pause is wanted, and throws PendingException if the VM is terminating.
+  // What higher floors keep for each thread.
+  bool isCounted = false;                        // towards -XX:MaxJavaThreads
+  bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
+  const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
+  const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
+  std::shared_ptr<void> jniState;                // destroyed with the thread
+  uintptr_t jniGate = 0;                         // see JniGate
+
+  // Any thread may ask these four.
+  ThreadId id() const { return safepoint.id; }
+  bool isBlocked() const { return __atomic_load_n(&safepoint.isBlocked, __ATOMIC_RELAXED); }
+  // Whether the host is somewhere inside a call into the VM on this thread, or the VM started it.
+  bool isInUse() const { return hostCalls_.get() != 0; }
+  // From then on, no Java exception handler may run.
+  bool isTerminating() const;
+
+  // Waits for any pause, answers requests, and throws PendingException if the VM is terminating.
   void poll() {
     notePossibleSafepoint();
     if (isPollArmed()) [[unlikely]]
@@ -63,39 +80,13 @@ class JavaThread : public Thread {
     if (owesMappingError()) [[unlikely]]
       throwMappingError();
   }
-  bool owesMappingError() const { return owesMappingError_.get(); }
+  bool owesMappingError() const { return safepoint.owesMappingError.get(); }
   // Throws StackOverflowError if the native stack is used up. For C++ that recurses as deep as Java asks.
   void checkNativeStack();
-  // From then on, no Java exception handler may run.
-  bool isTerminating() const;
+  // Throws PendingException.
+  [[noreturn]] void throwError(ThreadError error);
 
-  Handle object() { return {*this, threadObject}; }
-  void setStatus(ThreadStatus status);
-  bool isInterrupted(bool clear);
-
-  // From any thread: ends its wait for I/O, or else its next one.
-  void wakeFromIo() { ioWaker.wake(); }
-
-  // Whether the host is somewhere inside a call into the VM on this thread, or the VM started it.
-  bool isInUse() const { return hostCalls_.get() != 0; }
-  bool isBlocked() const { return __atomic_load_n(&isBlocked_, __ATOMIC_RELAXED); }
-
-  uint32_t nextIdentityHash();
-
- private:
-  friend class BlockingScope;
-  friend class HostCallScope;
-  friend class ThreadRegistry;
-  friend ForeignSupport makeForeignSupport();
-
-  // See standstill.cpp for these two.
-  enum class MappingFault : uint8_t { None, Alone, StopsOthers };
-  enum class Hold : uint8_t { None, Wanted, Reached };
-
-  void answerPoll();
-  [[noreturn]] void throwMappingError();
-  void placeStackLimit();
-  void followHostDownStack();
+  // The two halves of a BlockingScope. Each may be repeated.
   void enterBlocked() {
     notePossibleSafepoint();
     if (setBlockedAndPoll(true)) [[unlikely]]
@@ -104,36 +95,61 @@ class JavaThread : public Thread {
   void leaveBlocked() {
     notePossibleSafepoint();
     if (setBlockedAndPoll(false)) [[unlikely]]
-      awaitPauseEnd();
+      reportRunning();
   }
-  // A pause must see the store, or the thread the armed poll. See ThreadRegistry.
-  // Stubs::callForeign does the same in machine code.
+  // The two halves of a HostCallScope.
+  void enterFromHost() {
+    hostCalls_.set(hostCalls_.get() + 1);
+    leaveBlocked();
+    if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < lowestUsualCaller_) [[unlikely]]
+      followHostDownStack();
+  }
+  void returnToHost() {
+    enterBlocked();
+    // The VM may be destroyed from here on.
+    hostCalls_.set(hostCalls_.get() - 1);
+  }
+  // Makes the calling OS thread this one's, and the thread in use. It is still blocked.
+  void adoptOsThread();
+
+  // Its java.lang.Thread, or null while it has none.
+  Handle object() { return {*this, threadObject}; }
+  // Any running thread may call this.
+  void setStatus(ThreadStatus status);
+  bool isInterrupted(bool clear);
+  // From any thread: ends its wait for I/O, or else its next one.
+  void wakeFromIo() { ioWaker.wake(); }
+
+  // Each thread has a sequence of identity hashes of its own, which is the same in every run.
+  void seedIdentityHashes(uint64_t threadNumber) { hashSeed_ = threadNumber << 40; }
+  uint32_t nextIdentityHash();
+
+ private:
+  JavaThread(Vm& owner, size_t stackSize);
+
+  // The thread's half of the handshake, which Stubs::callForeign repeats in machine code. Returns whether the
+  // poll is armed.
   bool setBlockedAndPoll(bool isBlocked) {
-    if (needsFence_) [[unlikely]]
+    if (safepoint.needsFence) [[unlikely]]
       return setBlockedWithFence(isBlocked);
-    __atomic_store_n(&isBlocked_, isBlocked, __ATOMIC_RELEASE);
+    __atomic_store_n(&safepoint.isBlocked, isBlocked, __ATOMIC_RELEASE);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return isPollArmed();
   }
   bool setBlockedWithFence(bool isBlocked);
   void reportBlocked();
-  void awaitPauseEnd();
+  void reportRunning();
+  void answerPoll();
+  [[noreturn]] void throwMappingError();
+  void placeNativeLimit();
+  void followHostDownStack();
 
-  size_t chargedStackBytes_ = 0;  // to Vm::nativeMemory()
+  Published<uint32_t> hostCalls_;
+  uint32_t fences_ = 0;
   // A host that calls from below this address would leave Java code noticeably less stack than its due.
   uintptr_t lowestUsualCaller_ = 0;
+  size_t chargedStackBytes_ = 0;  // to Vm::nativeMemory()
   uint64_t hashSeed_ = 0;
-  Published<uint32_t> hostCalls_;
-  std::shared_ptr<Attachment> attachment_;
-  uint32_t fences_ = 0;
-  bool needsFence_ = true;
-  bool isBlocked_ = true;
-  Racy<bool> owesMappingError_;
-  MappingFault mappingFault_ = MappingFault::None;
-  Hold hold_ = Hold::None;
-  bool isAttachedByJni_ = false;
-  bool isDaemon_ = false;
-  bool isCounted_ = false;  // towards MaxJavaThreads
 };
 
 // While one lives, pauses go on without this thread, which touches no object and no handle. Leaving it waits
@@ -150,17 +166,8 @@ class BlockingScope : Pinned {
 // The reverse: lets a thread that is blocked in the host's code run in the VM for a while.
 class HostCallScope : Pinned {
  public:
-  explicit HostCallScope(JavaThread& thread) : thread_(thread) {
-    thread_.hostCalls_.set(thread_.hostCalls_.get() + 1);
-    thread_.leaveBlocked();
-    if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread_.lowestUsualCaller_) [[unlikely]]
-      thread_.followHostDownStack();
-  }
-  ~HostCallScope() {
-    thread_.enterBlocked();
-    // The VM may be destroyed from here on.
-    thread_.hostCalls_.set(thread_.hostCalls_.get() - 1);
-  }
+  explicit HostCallScope(JavaThread& thread) : thread_(thread) { thread_.enterFromHost(); }
+  ~HostCallScope() { thread_.returnToHost(); }
 
  private:
   JavaThread& thread_;

@@ -10,7 +10,7 @@
 #include "core/base/process_locks.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/attachments.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 
 namespace demi {
 namespace {
@@ -112,7 +112,7 @@ void unmapFile(void* start, size_t size) {
 bool survivesMappingFault(void* address) noexcept {
   const int error = errno;
   JavaThread* thread = callerInOwnerOf(address);
-  if (thread != nullptr) thread->vm.threads().beginMappingFault(*thread);
+  if (thread != nullptr) thread->vm.safepoints().beginMappingFault(*thread);
   const bool survives = thread != nullptr && coverPageAt(address);
   errno = error;
   return survives;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor_table.h"
@@ -40,14 +39,11 @@ void pushLock(JavaThread& thread, BareRef object, bool isReentry) {
   *thread.stack.locks.next++ = {.object = object, .isReentry = isReentry ? 1U : 0U};
 }
 
-[[noreturn]] void throwNotOwner(JavaThread& thread) {
-  throwNew(thread, errors::kIllegalMonitorState, "current thread is not owner");
-}
-
 void enterMonitorSlowly(JavaThread& thread, BareRef object) {
-  if (thread.stack.heldLocks().size() >= thread.stack.mostLocks()) throwStackOverflow(thread);
+  if (thread.stack.heldLocks().size() >= thread.stack.mostLocks())
+    thread.throwError(ThreadError::StackOverflow);
   // Searching a deep lock stack takes a while, and code may do it thousands of times between two polls.
-  if (thread.isTerminating()) throwTermination(thread);
+  if (thread.isTerminating()) thread.throwError(ThreadError::Termination);
   thread.stack.growLockStack(1);
   if (holdsLock(thread, object)) return pushLock(thread, object, true);
   for (int turns = kShortestSpin; turns <= kLongestSpin; turns *= 2) {
@@ -92,17 +88,17 @@ bool tryExitMonitor(JavaThread& thread, BareRef object) {
 }
 
 void exitMonitor(JavaThread& thread, BareRef object) {
-  if (!tryExitMonitor(thread, object)) throwNotOwner(thread);
+  if (!tryExitMonitor(thread, object)) thread.throwError(ThreadError::NotLockOwner);
 }
 
 void notifyMonitor(JavaThread& thread, BareRef object, bool all) {
-  if (!holdsLock(thread, object)) throwNotOwner(thread);
+  if (!holdsLock(thread, object)) thread.throwError(ThreadError::NotLockOwner);
   thread.vm.monitors().notify(thread, object, all);
 }
 
 void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis) {
-  if (!holdsLock(thread, object.ref())) throwNotOwner(thread);
-  if (thread.isInterrupted(true)) throwNew(thread, errors::kInterrupted);
+  if (!holdsLock(thread, object.ref())) thread.throwError(ThreadError::NotLockOwner);
+  if (thread.isInterrupted(true)) thread.throwError(ThreadError::Interrupted);
   bool isNotified = false;
   try {
     // The lock stack keeps its entries meanwhile: no other thread reads them.
@@ -116,7 +112,7 @@ void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis) {
   }
   thread.poll();
   // A notification must not be lost to an interrupt, which can wait.
-  if (!isNotified && thread.isInterrupted(true)) throwNew(thread, errors::kInterrupted);
+  if (!isNotified && thread.isInterrupted(true)) thread.throwError(ThreadError::Interrupted);
 }
 
 bool holdsLock(JavaThread& thread, BareRef object) { return newestEntry(thread, object) != nullptr; }

@@ -6,7 +6,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/flags.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/tiering/compile_log.h"
 #include "runtime/tiering/installed_code.h"
 #include "runtime/tiering/recompilation_policy.h"
@@ -28,7 +28,7 @@ size_t freeBytesOf(const CodeCache::Usage& usage) { return usage.capacity - usag
 }  // namespace
 
 void CodePressure::inPause(FunctionRef<void()> action) const {
-  threads_.stopTheWorld(nullptr, "Code cache", [&] {
+  safepoints_.stopTheWorld(nullptr, "Code cache", [&] {
     action();
     if (flags_.VerifyCodeCache || flags_.StressCodeCache) cache_.verify();
     const JitLock lock(mutex_);
@@ -95,7 +95,7 @@ void CodePressure::afterCompilation() {
   }
   if (freeBytesOf(usage) < usage.capacity / kNearlyFullShare &&
       monotonicNanos() - epochStart_.get() >= kEpochNanos) {
-    threads_.withoutPauses([this] { startEpoch(); });
+    safepoints_.withoutPauses([this] { startEpoch(); });
   }
 }
 

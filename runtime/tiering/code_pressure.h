@@ -12,7 +12,7 @@ class CodeCache;
 class CompileLog;
 class InstalledCode;
 class JitMutex;
-class ThreadRegistry;
+class Safepoints;
 struct CompileId;
 struct Flags;
 
@@ -28,12 +28,12 @@ struct Flags;
 class CodePressure {
  public:
   CodePressure(const Flags& flags, JitMutex& mutex, CodeCache& cache, InstalledCode& installed,
-               ThreadRegistry& threads, CompileLog& events)
+               Safepoints& safepoints, CompileLog& events)
       : flags_(flags),
         mutex_(mutex),
         cache_(cache),
         installed_(installed),
-        threads_(threads),
+        safepoints_(safepoints),
         events_(events) {}
 
   // Returns whether there is now a free block of `size` bytes for `newcomer`.
@@ -53,7 +53,7 @@ class CodePressure {
   JitMutex& mutex_;
   CodeCache& cache_;
   InstalledCode& installed_;
-  ThreadRegistry& threads_;
+  Safepoints& safepoints_;
   CompileLog& events_;
   Racy<int64_t> epochStart_;
 };

@@ -5,7 +5,7 @@
 #include "core/model/class.h"
 #include "core/model/class_group.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/tiering/code_pressure.h"
 #include "runtime/tiering/compile_log.h"
 #include "runtime/tiering/installed_code.h"
@@ -85,7 +85,7 @@ void CompileDriver::postpone(const CompileTask& task, std::string_view reason) c
 
 void CompileDriver::endHistoryIfFull() const {
   if (const JitLock lock(mutex_); !events_.isHistoryFull(lock)) return;
-  vm_.threads().withoutPauses([this] {
+  vm_.safepoints().withoutPauses([this] {
     const JitLock lock(mutex_);
     events_.endHistory(lock);
   });

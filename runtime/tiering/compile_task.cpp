@@ -8,7 +8,7 @@
 #include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/tiering/compile_commands.h"
 
 namespace demi {
@@ -42,13 +42,13 @@ void CompileTask::checkStillWanted() {
 
 void CompileTask::releaseRoots() {
   if (roots_.empty()) return;
-  vm_.threads().withoutPauses([&] {
+  vm_.safepoints().withoutPauses([&] {
     for (const Ref* root : roots_) vm_.globalRoots().remove(root);
   });
 }
 
 void CompileTask::betweenPauses(FunctionRef<void()> action) {
-  vm_.threads().withoutPauses([&] {
+  vm_.safepoints().withoutPauses([&] {
     checkStillWanted();
     action();
   });

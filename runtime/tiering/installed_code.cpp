@@ -5,7 +5,7 @@
 #include "compiler/codegen/stubs.h"
 #include "core/model/class.h"
 #include "runtime/objects/exceptions.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/tiering/compile_log.h"
 #include "runtime/tiering/compiled_frame.h"
 #include "runtime/tiering/memory_shortage.h"
@@ -13,8 +13,13 @@
 namespace demi {
 
 InstalledCode::InstalledCode(JitMutex& mutex, CodeCache& cache, const Stubs& stubs, ReturnAddresses& returns,
-                             ThreadRegistry& threads, CompileLog& events)
-    : mutex_(mutex), cache_(cache), stubs_(stubs), returns_(returns), threads_(threads), events_(events) {
+                             Safepoints& safepoints, CompileLog& events)
+    : mutex_(mutex),
+      cache_(cache),
+      stubs_(stubs),
+      returns_(returns),
+      safepoints_(safepoints),
+      events_(events) {
   cache.setUsers(*this);
 }
 
@@ -110,7 +115,7 @@ void InstalledCode::invalidateDependents(JavaThread& thread, const Class& type, 
     // Also when another thread's class got there first: this one may break the same assumption.
     if (!hasUnsweptInvalidations_) return;
   }
-  threads_.stopTheWorld(&thread, "Deoptimize", [this] { deoptimizeInvalidatedFrames(); });
+  safepoints_.stopTheWorld(&thread, "Deoptimize", [this] { deoptimizeInvalidatedFrames(); });
 }
 
 void InstalledCode::deoptimizeInvalidatedFrames() {
@@ -122,7 +127,7 @@ void InstalledCode::deoptimizeInvalidatedFrames() {
 }
 
 void InstalledCode::forEachFrame(FunctionRef<void(CompiledFrame&)> visit) const {
-  for (JavaThread* thread : threads_.all()) forEachCompiledFrame(returns_, thread->stack, visit);
+  for (JavaThread* thread : safepoints_.pausedThreads()) forEachCompiledFrame(returns_, thread->stack, visit);
 }
 
 void InstalledCode::forEachActive(FunctionRef<void(NMethod&)> visit) {

@@ -12,7 +12,7 @@ class CompileLog;
 class CompiledFrame;
 class JavaThread;
 class ReturnAddresses;
-class ThreadRegistry;
+class Safepoints;
 struct Stubs;
 
 // The ways into compiled code, and all changes to them. A call goes through its method's *entry cell*, which
@@ -21,7 +21,7 @@ struct Stubs;
 class InstalledCode final : public CodeUsers {
  public:
   InstalledCode(JitMutex& mutex, CodeCache& cache, const Stubs& stubs, ReturnAddresses& returns,
-                ThreadRegistry& threads, CompileLog& events);
+                Safepoints& safepoints, CompileLog& events);
 
   void publish(const JitLock& lock, NMethod& code);
   void retire(const JitLock& lock, NMethod& code, NMethod::State state, std::string_view reason);
@@ -54,7 +54,7 @@ class InstalledCode final : public CodeUsers {
   CodeCache& cache_;
   const Stubs& stubs_;
   ReturnAddresses& returns_;
-  ThreadRegistry& threads_;
+  Safepoints& safepoints_;
   CompileLog& events_;
   std::unordered_multimap<const Method*, NMethod*> osrCode_;
   // Invalidated code may still be running until a pause has redirected its frames.

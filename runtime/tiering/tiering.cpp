@@ -7,7 +7,7 @@
 #include "core/model/class_group.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/tiering/compiled_frame.h"
 #include "runtime/tiering/inspection/jit_dump.h"
 #include "runtime/tiering/memory_shortage.h"
@@ -23,9 +23,9 @@ Tiering::Tiering(Vm& vm) try
       returns_(cache_, stubs_),
       events_(vm.flags(), vm.log(), commands_, cache_),
       recompilation_(vm.flags()),
-      installed_(mutex_, cache_, stubs_, returns_, vm.threads(), events_),
+      installed_(mutex_, cache_, stubs_, returns_, vm.safepoints(), events_),
       deoptimizer_(vm.flags(), mutex_, stubs_, returns_, installed_, recompilation_, events_),
-      pressure_(vm.flags(), mutex_, cache_, installed_, vm.threads(), events_),
+      pressure_(vm.flags(), mutex_, cache_, installed_, vm.safepoints(), events_),
       driver_(vm, mutex_, commands_, cache_, stubs_, installed_, pressure_, recompilation_, events_),
       queues_(vm, mutex_, driver_),
       policy_(vm, mutex_, commands_, installed_, queues_) {
@@ -87,7 +87,7 @@ uint32_t Tiering::watchCodeUse() {
 
 void Tiering::finish(bool mayPrint) {
   queues_.close();
-  vm_.threads().withoutPauses([&] {
+  vm_.safepoints().withoutPauses([&] {
     const JitLock lock(mutex_);
     events_.close(lock, mayPrint);
   });

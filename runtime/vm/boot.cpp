@@ -1,6 +1,6 @@
 #include "runtime/vm/boot.h"
 
-#include "core/model/root_table.h"
+#include "core/base/os_memory.h"
 #include "gc/heap.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_definition.h"
@@ -11,14 +11,10 @@
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 
 namespace demi {
 namespace {
-
-struct MainGroup {
-  const Ref* root = nullptr;
-};
 
 Class& initializeBootClass(JavaThread& thread, std::string_view name) {
   Class& type = loadBootClass(thread, name);
@@ -49,15 +45,6 @@ void loadEssentials(JavaThread& thread) {
   prepareErrors(thread);
 }
 
-void createMainThread(JavaThread& thread) {
-  const Handle system = construct(thread, "java/lang/ThreadGroup", "()V");
-  const Handle main = construct(thread, "java/lang/ThreadGroup",
-                                "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", Handle{},
-                                system, newString(thread, "main"));
-  thread.vm.local<MainGroup>().root = thread.vm.globalRoots().add(main.ref());
-  nameAttachedThread(thread, "main");
-}
-
 void describeMachine(JavaThread& thread) {
   const Class& constants = initializeBootClass(thread, "jdk/internal/misc/UnsafeConstants");
   setStatic(thread, constants, "ADDRESS_SIZE0", int32_t{sizeof(void*)});
@@ -72,7 +59,7 @@ void runPhases(JavaThread& thread) {
   describeMachine(thread);
   for (const char* name : {"java/lang/String", "java/lang/System", "java/lang/Class"})
     initializeBootClass(thread, name);
-  createMainThread(thread);
+  thread.vm.threadProtocol().createMainThread(thread);
   for (const char* name : {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) {
     initializeBootClass(thread, name);
   }
@@ -109,27 +96,6 @@ void bootClassLibrary(JavaThread& thread) {
     const Handle error(thread, std::exchange(thread.pendingException, Ref::Null));
     throw VmError(thread.isTerminating() ? "The VM was terminated" : describeThrowable(thread, error));
   }
-}
-
-JavaThread* attachHostThread(Vm& vm, const char* name, bool isDaemon, bool isAwaited) {
-  JavaThread& thread = vm.threads().attach(isDaemon);
-  const bool isNamed = completes(thread, [&] {
-    nameAttachedThread(thread, name);
-    setField(thread.object(), "contextClassLoader",
-             callStatic<Handle>(thread, "java/lang/ClassLoader", "getSystemClassLoader",
-                                "()Ljava/lang/ClassLoader;"));
-  });
-  if (!isNamed) {
-    thread.pendingException = Ref::Null;
-    vm.threads().detach(thread);
-    return nullptr;
-  }
-  vm.threads().makeIdle(thread, isAwaited);
-  return &thread;
-}
-
-void nameAttachedThread(JavaThread& thread, const char* name) {
-  thread.vm.threads().createThreadObject(thread, name, Handle(thread, *thread.vm.local<MainGroup>().root));
 }
 
 }  // namespace demi

@@ -6,18 +6,20 @@
 #include "runtime/objects/stack_walk.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/service_threads.h"
 #include "runtime/threads/monitor_table.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/tiering/tiering.h"
 
 namespace demi {
 
 void VmHeapHost::stopTheWorld(Thread& thread, FunctionRef<void()> pause) {
-  vm_.threads().stopTheWorld(&static_cast<JavaThread&>(thread), "Collect", [&] {
+  vm_.safepoints().stopTheWorld(&static_cast<JavaThread&>(thread), "Collect", [&] {
     isCollecting_ = true;
     pause();
     isCollecting_ = false;
-    for (JavaThread* stopped : vm_.threads().all()) stopped->stack.mappedSlots = std::vector<bool>();
+    for (JavaThread* stopped : vm_.safepoints().pausedThreads())
+      stopped->stack.mappedSlots = std::vector<bool>();
     // Java code can read all of the image through jrt:/ without defining a class.
     if (vm_.flags().LimitNativeMemory) vm_.classes().releaseImagePages();
   });
@@ -26,7 +28,7 @@ void VmHeapHost::stopTheWorld(Thread& thread, FunctionRef<void()> pause) {
 size_t VmHeapHost::unloadableMetadataBytes() { return vm_.classes().unloadableMetadata.used(); }
 
 void VmHeapHost::visitThreads(FunctionRef<void(Thread&)> visit) {
-  for (JavaThread* thread : vm_.threads().all()) visit(*thread);
+  for (JavaThread* thread : vm_.safepoints().pausedThreads()) visit(*thread);
 }
 
 void VmHeapHost::visitStack(ExecutionStack& stack, const RootScanner& scan) {
@@ -69,7 +71,7 @@ CodeCache* VmHeapHost::codeCache() { return &vm_.codeCache(); }
 uint32_t VmHeapHost::watchCode() { return vm_.tiering().watchCodeUse(); }
 
 void VmHeapHost::visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) {
-  for (const JavaThread* thread : vm_.threads().all()) {
+  for (const JavaThread* thread : vm_.safepoints().pausedThreads()) {
     for (const InterpreterFrame* frame = thread->stack.topFrame; frame != nullptr; frame = frame->caller) {
       keep(*frame->method->holder->group);
     }
@@ -78,7 +80,7 @@ void VmHeapHost::visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) {
 
 void VmHeapHost::unload(std::span<ClassGroup* const> groups) { vm_.classes().unload(vm_, groups); }
 
-void VmHeapHost::referencesBecamePending() { vm_.threads().wakeServiceThreads(); }
+void VmHeapHost::referencesBecamePending() { vm_.serviceThreads().wake(); }
 
 void VmHeapHost::collectionFailed() { vm_.terminate(Vm::Ending::NoMemory); }
 

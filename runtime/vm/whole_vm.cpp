@@ -28,13 +28,18 @@
 #include "runtime/objects/string_table.h"
 #include "runtime/options/flag_reports.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/thread_protocol/service_threads.h"
+#include "runtime/thread_protocol/thread_protocol.h"
+#include "runtime/threads/attachments.h"
 #include "runtime/threads/monitor_table.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/tiering.h"
 #include "runtime/vm/boot.h"
 #include "runtime/vm/out_of_memory.h"
 #include "runtime/vm/vm_heap_host.h"
 #include "runtime/vm/vm_native_binder.h"
+#include "runtime/vm/vm_thread_host.h"
 
 namespace demi {
 namespace {
@@ -63,7 +68,10 @@ struct WholeVm::OwnedParts {
         classes(config.flags),
         strings(classes.metadata),
         heapHost(vm),
-        threads(vm),
+        safepoints(vm, serial),
+        threads(vm, serial),
+        threadProtocol(vm),
+        serviceThreads(vm),
         hostResources(vm, static_cast<size_t>(config.flags.MaxJavaDescriptors)) {}
 
   VmConfig config;
@@ -83,7 +91,12 @@ struct WholeVm::OwnedParts {
   MonitorTable monitors;
   VmHeapHost heapHost;
   std::optional<Heap> heap;
+  const uint64_t serial = newVmSerial();
+  VmThreadHost threadHost;
+  Safepoints safepoints;
   ThreadRegistry threads;
+  ThreadProtocol threadProtocol;
+  ServiceThreads serviceThreads;
   std::optional<Tiering> tiering;
   HostResources hostResources;
   NativeBlocks nativeBlocks;
@@ -124,7 +137,11 @@ void WholeVm::makeParts(VmConfig config) {
   parts_.weakRoots = &owned.weakRoots;
   parts_.jdk = &owned.jdk;
   parts_.wellKnown = &owned.wellKnown;
+  parts_.safepoints = &owned.safepoints;
   parts_.threads = &owned.threads;
+  parts_.threadHost = &owned.threadHost;
+  parts_.threadProtocol = &owned.threadProtocol;
+  parts_.serviceThreads = &owned.serviceThreads;
   parts_.monitors = &owned.monitors;
   parts_.strings = &owned.strings;
   parts_.exceptionCache = &owned.exceptionCache;
@@ -180,7 +197,7 @@ JavaThread& WholeVm::boot() {
     bootClassLibrary(main);
   } catch (...) {
     terminate();
-    threads().detach(main);
+    threadProtocol().detach(main);
     throw;
   }
   log().noteStarted();
@@ -189,13 +206,13 @@ JavaThread& WholeVm::boot() {
 }
 
 bool WholeVm::shutDown() {
-  if (JavaThread* main = threads().current()) threads().detachIdle(*main);
+  if (JavaThread* main = threads().current()) threadProtocol().detachIdle(*main);
   JavaThread& closer = threads().attach(false);
   threads().awaitOtherNonDaemons(closer);
   // Only this class can hold hooks, and most programs never touch it.
   if (!isTerminating() && classes().boot().find("java/lang/Shutdown") != nullptr) {
     completes(closer, [&] {
-      nameAttachedThread(closer, "DestroyJavaVM");
+      threadProtocol().createThreadObject(closer, "DestroyJavaVM");
       callStatic(closer, "java/lang/Shutdown", "shutdown", "()V");
     });
   }
@@ -203,8 +220,8 @@ bool WholeVm::shutDown() {
   if (isFirst && !config().ownsProcess) terminate(Ending::Exit);
   // The host must not end the process under a thread that has begun to.
   if (!isFirst) completes(closer, [&] { awaitEnding(closer); });
-  threads().detach(closer);
-  if (isFirst && config().ownsProcess) threads().holdForExit();
+  threadProtocol().detach(closer);
+  if (isFirst && config().ownsProcess) safepoints().holdForExit();
   return isFirst;
 }
 
@@ -214,7 +231,7 @@ void WholeVm::exitAndUnwind(JavaThread& thread, int status) {
     if (config().onExit) {
       // The host may call exit(), whose handlers may use the VM, or wait for threads that do.
       const BlockingScope blocking(thread);
-      if (config().ownsProcess) threads().holdForExit();
+      if (config().ownsProcess) safepoints().holdForExit();
       config().onExit(status);
     }
     terminate(Ending::Exit);

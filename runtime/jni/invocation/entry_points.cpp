@@ -11,6 +11,7 @@
 #include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
 #include "runtime/options/vm_options.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/threads/thread_registry.h"
 #include "runtime/vm/whole_vm.h"
 
@@ -42,7 +43,7 @@ JniEnvironment& createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks)
     if (isCrash && hooks.onAbort != nullptr) hooks.onAbort();
     if (hooks.onExit == nullptr) return;
     // Such a hook is written to end the process.
-    vm->threads().holdForExit();
+    vm->safepoints().holdForExit();
     hooks.onExit(status);
   };
   options.config.beforeOpeningLibrary = answerAsLibjvm;

@@ -7,7 +7,7 @@
 #include "runtime/objects/stack_walk.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/interpreter_frame.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/tiering/compiled_frame.h"
 
 namespace demi {
@@ -22,8 +22,8 @@ bool isScopedAccess(const Method& method) {
          method.hasJdkAnnotation("Ljdk/internal/misc/ScopedMemoryAccess$Scoped;");
 }
 
-// Looks for an access to one scope on a stopped thread's stack. A number may be mistaken for the scope, which
-// only means another look later.
+// Looks for an access to one scope on the stack of a thread that stands still. A number may be mistaken for
+// the scope, which only means another look later.
 class AccessSearch {
  public:
   AccessSearch(JavaThread& thread, BareRef scope) : thread_(thread), scope_(scope) {}
@@ -84,21 +84,19 @@ void forgetEarlierTests(JavaThread& thread) {
 // The scope is marked as closing, so any access that starts now fails. Its memory may be freed once each
 // thread has been seen outside an access to it.
 bool closeScope(JavaThread& thread, const Handle& /*self*/, const Handle& scope, BareRef /*error*/) {
-  ThreadRegistry& threads = thread.vm.threads();
-  std::vector<JavaThread*> suspects;
-  for (bool isFirstRound = true; isFirstRound || !suspects.empty(); isFirstRound = false) {
+  Safepoints& safepoints = thread.vm.safepoints();
+  std::vector<ThreadId> suspects = safepoints.threadIds();
+  std::erase(suspects, thread.id());
+  for (bool isFirstRound = true; !suspects.empty(); isFirstRound = false) {
     if (!isFirstRound) {
       const BlockingScope blocking(thread);
       sched_yield();
     }
     thread.poll();
-    threads.stopTheWorld(&thread, "CloseScope", [&] {
-      const std::vector<JavaThread*> previous = std::exchange(suspects, {});
-      for (JavaThread* other : threads.all()) {
-        if (other == &thread || (!isFirstRound && std::ranges::count(previous, other) == 0)) continue;
-        if (isFirstRound) forgetEarlierTests(*other);
-        if (AccessSearch(*other, scope.ref()).run()) suspects.push_back(other);
-      }
+    const std::vector<ThreadId> asked = std::exchange(suspects, {});
+    safepoints.request(&thread, asked, [&](JavaThread& other) {
+      if (isFirstRound) forgetEarlierTests(other);
+      if (AccessSearch(other, scope.ref()).run()) suspects.push_back(other.id());
     });
   }
   return true;

@@ -13,7 +13,7 @@
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 
 namespace demi {
 namespace {
@@ -108,7 +108,7 @@ void parkThread(JavaThread& thread, BareRef /*unsafe*/, bool isAbsolute, int64_t
 
 void unparkThread(JavaThread& thread, BareRef /*unsafe*/, const Handle& target) {
   if (!target || !isInstanceOf(target, "java/lang/Thread")) return;
-  thread.vm.threads().ifAlive(target, [](JavaThread& parked) { parked.permit.unpark(); });
+  thread.vm.threadProtocol().ifAlive(target, [](JavaThread& parked) { parked.permit.unpark(); });
 }
 
 int32_t getLoadAverage(JavaThread& /*thread*/, BareRef /*unsafe*/, const Handle& averages, int32_t count) {

@@ -2,14 +2,14 @@
 #include "runtime/jdk/well_known.h"
 #include "runtime/natives/native.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/thread_protocol/service_threads.h"
 
 namespace demi {
 namespace {
 
 BareRef takePendingList(JavaThread& thread) { return thread.vm.heap().takePendingReferences(); }
 bool hasPendingList(JavaThread& thread) { return thread.vm.heap().hasPendingReferences(); }
-void awaitPendingList(JavaThread& thread) { thread.vm.threads().awaitPendingReferences(thread); }
+void awaitPendingList(JavaThread& thread) { thread.vm.serviceThreads().awaitPendingReferences(thread); }
 
 bool refersTo(JavaThread& thread, const Handle& self, BareRef object) {
   return self.get<BareRef>(thread.vm.wellKnown()[KnownField::ReferenceReferent]) == object;

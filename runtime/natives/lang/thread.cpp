@@ -8,8 +8,9 @@
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 
 namespace demi {
 namespace {
@@ -37,8 +38,8 @@ void sleepMillis(JavaThread& thread, int64_t millis) {
   throwNew(thread, errors::kInterrupted, "sleep interrupted");
 }
 
-void startThread(JavaThread& thread, const Handle& self) { thread.vm.threads().start(thread, self); }
-void interruptThread(JavaThread& thread, const Handle& self) { thread.vm.threads().interrupt(self); }
+void startThread(JavaThread& thread, const Handle& self) { thread.vm.threadProtocol().start(thread, self); }
+void interruptThread(JavaThread& thread, const Handle& self) { thread.vm.threadProtocol().interrupt(self); }
 
 bool isThreadAlive(JavaThread& thread, const Handle& self) {
   return self.get<int64_t>(thread.vm.wellKnown()[KnownField::ThreadEetop]) != 0;
@@ -51,20 +52,38 @@ bool currentThreadHoldsLock(JavaThread& thread, BareRef object) {
 
 Handle getThreads(JavaThread& thread) {
   return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Thread],
-                        thread.vm.threads().liveThreadObjects(thread));
+                        thread.vm.threadProtocol().liveThreadObjects(thread));
 }
 
-// A thread that is not alive gets null.
-Handle dumpThreads(JavaThread& thread, const Handle& threads) {
-  std::vector<std::optional<Backtrace>> traces(requireNonNull(thread, threads).length());
-  ThreadRegistry& registry = thread.vm.threads();
-  registry.stopTheWorld(&thread, "ThreadDump", [&] {
-    for (JavaThread* target : registry.all()) {
+// Nothing for a thread that is not alive. One thread alone need not stop the others.
+std::optional<Backtrace> traceOf(JavaThread& thread, const Handle& threadObject) {
+  std::optional<Backtrace> trace;
+  if (const auto id = thread.vm.threadProtocol().idOf(requireNonNull(thread, threadObject)))
+    thread.vm.safepoints().request(&thread, *id,
+                                   [&](JavaThread& target) { trace.emplace(thread, target, SIZE_MAX); });
+  return trace;
+}
+
+// The same for several threads, whose traces are all of one moment.
+std::vector<std::optional<Backtrace>> tracesOf(JavaThread& thread, const Handle& threads) {
+  std::vector<std::optional<Backtrace>> traces(threads.length());
+  if (traces.size() == 1) {
+    traces[0] = traceOf(thread, threads.element(0));
+    return traces;
+  }
+  Safepoints& safepoints = thread.vm.safepoints();
+  safepoints.stopTheWorld(&thread, "ThreadDump", [&] {
+    for (JavaThread* target : safepoints.pausedThreads()) {
       for (size_t i = 0; i < traces.size(); ++i) {
         if (target->threadObject == threads.element(i).ref()) traces[i].emplace(thread, *target, SIZE_MAX);
       }
     }
   });
+  return traces;
+}
+
+Handle dumpThreads(JavaThread& thread, const Handle& threads) {
+  const std::vector traces = tracesOf(thread, requireNonNull(thread, threads));
   const Handle result = newObjectArray(thread, loadBootClass(thread, "[Ljava/lang/StackTraceElement;"),
                                        static_cast<int32_t>(traces.size()));
   for (size_t i = 0; i < traces.size(); ++i) {

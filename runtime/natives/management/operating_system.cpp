@@ -10,6 +10,7 @@
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
 #include "core/base/machine.h"
+#include "core/base/os_memory.h"
 #include "runtime/natives/management/management_state.h"
 #include "runtime/natives/native.h"
 #include "runtime/options/vm_config.h"

@@ -16,7 +16,7 @@
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 
 namespace demi {
 namespace {
@@ -67,7 +67,7 @@ struct MetadataTotals {
 MetadataTotals countMetadata(JavaThread& thread) {
   MetadataTotals totals;
   ClassRegistry& registry = thread.vm.classes();
-  thread.vm.threads().stopTheWorld(&thread, "CountClasses", [&] {
+  thread.vm.safepoints().stopTheWorld(&thread, "CountClasses", [&] {
     totals.classes = static_cast<int64_t>(registry.unloadedCount.get());
     totals.bytes = registry.metadata.used();
     registry.visitGroups([&](const ClassGroup& group) {

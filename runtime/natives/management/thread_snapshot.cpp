@@ -8,8 +8,9 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/monitor_table.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 
 namespace demi {
 namespace {
@@ -40,10 +41,9 @@ ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, size_t maxDep
 
 ThreadSnapshots::ThreadSnapshots(JavaThread& current, FunctionRef<size_t(const Handle&)> depthFor)
     : charge_(current.vm.nativeMemory()) {
-  ThreadRegistry& registry = current.vm.threads();
   bool isComplete = false;
-  registry.stopTheWorld(&current, "ThreadDump", [&] {
-    for (const Handle& object : registry.liveThreadObjects(current)) {
+  current.vm.safepoints().stopTheWorld(&current, "ThreadDump", [&] {
+    for (const Handle& object : current.vm.threadProtocol().liveThreadObjects(current)) {
       auto* target = object.get<JavaThread*>(current.vm.wellKnown()[KnownField::ThreadEetop]);
       if (current.isTerminating() || !add(current, *target, depthFor(object))) return;
     }

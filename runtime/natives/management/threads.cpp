@@ -11,6 +11,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace demi {
@@ -26,13 +27,14 @@ Handle newThreadArray(JavaThread& thread, std::span<const Handle> objects) {
 }
 
 Handle allLiveThreads(JavaThread& thread) {
-  return newThreadArray(thread, thread.vm.threads().liveThreadObjects(thread));
+  return newThreadArray(thread, thread.vm.threadProtocol().liveThreadObjects(thread));
 }
 
 template <bool kOnlyDaemons>
 int32_t liveThreadCount(JavaThread& thread) {
   const auto counts = [](const Handle& object) { return !kOnlyDaemons || getField<bool>(object, "daemon"); };
-  return static_cast<int32_t>(std::ranges::count_if(thread.vm.threads().liveThreadObjects(thread), counts));
+  return static_cast<int32_t>(
+      std::ranges::count_if(thread.vm.threadProtocol().liveThreadObjects(thread), counts));
 }
 
 int64_t startedThreadCount(JavaThread& thread) {
@@ -60,8 +62,8 @@ int64_t cpuNanosOf(JavaThread& thread, int64_t id) {
     read(thread);
     return nanos;
   }
-  for (const Handle& object : thread.vm.threads().liveThreadObjects(thread)) {
-    if (idOfThread(object) == id) thread.vm.threads().ifAlive(object, read);
+  for (const Handle& object : thread.vm.threadProtocol().liveThreadObjects(thread)) {
+    if (idOfThread(object) == id) thread.vm.threadProtocol().ifAlive(object, read);
   }
   return nanos;
 }
@@ -116,7 +118,7 @@ Handle newThreadInfo(JavaThread& thread, const ThreadSnapshot& snapshot, std::sp
 Handle dumpThreadInfos(JavaThread& thread, const Handle& ids, bool monitors, bool synchronizers,
                        int32_t maxDepth) {
   std::unordered_map<int64_t, bool> isWanted;
-  for (const Handle& object : thread.vm.threads().liveThreadObjects(thread))
+  for (const Handle& object : thread.vm.threadProtocol().liveThreadObjects(thread))
     isWanted[idOfThread(object)] = !ids;
   for (int32_t i = 0; ids && i < ids.length(); ++i) {
     thread.poll();

@@ -12,7 +12,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/thread_protocol/thread_protocol.h"
 
 namespace demi {
 namespace {
@@ -38,7 +38,7 @@ bool isCleaningUnderWay(JavaThread& thread) {
   // One of the cleaner's own actions would wait for itself.
   if (thread.object() && getField<Handle>(thread.object(), "target") == task) return false;
   if (getField<Handle>(getField<Handle>(task, "queue"), "head")) return true;
-  return std::ranges::any_of(thread.vm.threads().liveThreadObjects(thread), [&](const Handle& other) {
+  return std::ranges::any_of(thread.vm.threadProtocol().liveThreadObjects(thread), [&](const Handle& other) {
     if (getField<Handle>(other, "target") != task) return false;
     const auto status = getField<ThreadStatus>(other, "threadStatus");
     return status == ThreadStatus::Runnable || status == ThreadStatus::Blocked;

@@ -1,0 +1,209 @@
+#include "runtime/thread_protocol/thread_protocol.h"
+
+#include "core/base/flags.h"
+#include "core/model/root_table.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/service_threads.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/thread_registry.h"
+
+namespace demi {
+namespace {
+
+constexpr int32_t kNormalPriority = 5;
+
+JavaThread* threadOf(const Handle& threadObject) {
+  return getField<JavaThread*>(threadObject, jdk::kThreadEetop);
+}
+
+// Like the class library, the VM ignores what these upcalls throw. False unless the upcall returned.
+bool callQuietly(JavaThread& thread, FunctionRef<void()> upcall) {
+  const bool hasReturned = !thread.isTerminating() && completes(thread, upcall);
+  thread.pendingException = Ref::Null;
+  return hasReturned;
+}
+
+// JNI lets a thread end while it holds locks.
+void releaseLocks(JavaThread& thread) {
+  while (!thread.stack.heldLocks().empty()) tryExitMonitor(thread, thread.stack.heldLocks().back().object);
+}
+
+}  // namespace
+
+void reportUncaught(JavaThread& thread) {
+  const Handle uncaught(thread, std::exchange(thread.pendingException, Ref::Null));
+  if (!uncaught) return;
+  callQuietly(thread,
+              [&] { callExactly(thread, jdk::kThreadDispatchUncaughtException, thread.object(), uncaught); });
+}
+
+void ThreadProtocol::createMainThread(JavaThread& thread) {
+  const Handle system = construct(thread, jdk::kNewSystemThreadGroup);
+  const Handle main =
+      construct(thread, jdk::kNewMainThreadGroup, Handle{}, system, newString(thread, "main"));
+  mainGroup_ = vm_.globalRoots().add(main.ref());
+  createThreadObject(thread, "main");
+}
+
+void ThreadProtocol::createThreadObject(JavaThread& thread, std::string_view name, const Handle& group) {
+  const Handle chosenGroup = group ? group : Handle(thread, *mainGroup_);
+  const Handle object = newInstanceFor(thread, jdkMethod(thread, jdk::kNewThread));
+  // The constructor takes this from the current thread, which is the new one itself.
+  setField(object, jdk::kThreadPriority, kNormalPriority);
+  setField(object, jdk::kThreadEetop, &thread);
+  setThreadObject(thread, object.ref());
+  call(thread, jdk::kNewThread, object, chosenGroup, newString(thread, name));
+  setField(object, jdk::kThreadDaemon, vm_.threads().isDaemon(thread));
+  // The first boot phase adds the main thread.
+  if (vm_.isBooted()) call(thread, jdk::kThreadGroupAdd, chosenGroup, object);
+  thread.setStatus(ThreadStatus::Runnable);
+}
+
+void ThreadProtocol::setThreadObject(JavaThread& thread, BareRef object) {
+  const NoSafepointLock lock(mutex_);
+  thread.threadObject = object;
+}
+
+// To Java it is no daemon, so neither are the threads that it starts.
+JavaThread* ThreadProtocol::attachHostThread() {
+  JavaThread& thread = vm_.threads().attach(false);
+  const bool isNamed = completes(thread, [&] {
+    createThreadObject(thread, "host");
+    const Handle loader = call(thread, jdk::kGetSystemClassLoader);
+    setField(thread.object(), jdk::kThreadContextClassLoader, loader);
+  });
+  if (!isNamed) {
+    thread.pendingException = Ref::Null;
+    detach(thread);
+    return nullptr;
+  }
+  vm_.threads().makeIdle(thread, false);
+  return &thread;
+}
+
+void ThreadProtocol::detach(JavaThread& thread) {
+  if (thread.threadObject != Ref::Null) endThreadObject(thread);
+  vm_.threads().remove(thread);
+}
+
+void ThreadProtocol::detachIdle(JavaThread& thread) {
+  thread.enterFromHost();
+  detach(thread);
+}
+
+void ThreadProtocol::start(JavaThread& current, const Handle& threadObject) {
+  vm_.threads().joinFinished(&current);
+  if (tryStart(threadObject)) return;
+  throwOutOfMemory(
+      current, "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+bool ThreadProtocol::tryStart(const Handle& threadObject) try {
+  const bool isService = ServiceThreads::includes(threadObject);
+  const ThreadRegistry::StartOptions options{.isDaemon = getField(threadObject, jdk::kThreadDaemon),
+                                             .isDormant = isService && !vm_.serviceThreads().areNeeded()};
+  auto made = JavaThread::withStackOf(vm_, getField(threadObject, jdk::kThreadStackSize));
+  made->threadObject = threadObject.ref();
+  // The new thread begins by taking this lock, so it sees all that follows.
+  const NoSafepointLock lock(mutex_);
+  made->isCounted = !isService || serviceThreadsEver_++ >= ServiceThreads::kStartedByJdk;
+  if (made->isCounted && countedThreads_ >= vm_.flags().MaxJavaThreads) return false;
+  JavaThread* thread = vm_.threads().start(std::move(made), options);
+  if (thread == nullptr) return false;
+  if (thread->isCounted) ++countedThreads_;
+  thread->setStatus(options.isDormant ? ThreadStatus::Waiting : ThreadStatus::Runnable);
+  setField(threadObject, jdk::kThreadEetop, thread);
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+void ThreadProtocol::run(JavaThread& thread) {
+  {
+    const NoSafepointLock lock(mutex_);
+    thread.setStatus(ThreadStatus::Runnable);
+  }
+  // Only the undertaker is started without an object.
+  if (thread.threadObject != Ref::Null) {
+    if (thread.pendingException == Ref::Null)
+      completes(thread, [&] { call(thread, jdk::kThreadRun, thread.object()); });
+    endThreadObject(thread);
+    return;
+  }
+  for (;;) {
+    setThreadObject(thread, undertaker_.takeNext());
+    if (thread.threadObject == Ref::Null) return;
+    endThreadObject(thread);
+  }
+}
+
+void ThreadProtocol::depart(JavaThread& thread) {
+  thread.enterFromHost();
+  thread.pendingException = Ref::Null;
+  if (thread.threadObject == Ref::Null || thread.isTerminating()) {
+    detach(thread);
+    return;
+  }
+  releaseLocks(thread);
+  markDead(thread);
+  vm_.threads().joinFinished(&thread);
+  const BareRef object = thread.threadObject;
+  setThreadObject(thread, Ref::Null);
+  undertaker_.handOver(thread, object);
+  vm_.threads().remove(thread);
+}
+
+void ThreadProtocol::endThreadObject(JavaThread& thread) {
+  const Handle object = thread.object();
+  reportUncaught(thread);
+  callQuietly(thread, [&] { callExactly(thread, jdk::kThreadExit, object); });
+  releaseLocks(thread);
+  // Thread.join waits on the object's monitor.
+  const bool hasWokenJoiners = callQuietly(thread, [&] {
+    const MonitorScope joiners(thread, object);
+    markDead(thread);
+    notifyMonitor(thread, object.ref(), true);
+  });
+  if (!hasWokenJoiners) markDead(thread);
+}
+
+void ThreadProtocol::markDead(JavaThread& thread) {
+  thread.setStatus(ThreadStatus::Terminated);
+  const NoSafepointLock lock(mutex_);
+  if (std::exchange(thread.isCounted, false)) --countedThreads_;
+  setField<JavaThread*>(thread.object(), jdk::kThreadEetop, nullptr);
+}
+
+void ThreadProtocol::ifAlive(const Handle& threadObject, FunctionRef<void(JavaThread&)> action) {
+  const NoSafepointLock lock(mutex_);
+  if (JavaThread* thread = threadOf(threadObject)) action(*thread);
+}
+
+std::optional<ThreadId> ThreadProtocol::idOf(const Handle& threadObject) {
+  std::optional<ThreadId> id;
+  ifAlive(threadObject, [&](const JavaThread& thread) { id = thread.id(); });
+  return id;
+}
+
+void ThreadProtocol::interrupt(const Handle& threadObject) {
+  ifAlive(threadObject, [](JavaThread& thread) {
+    thread.event.unpark();
+    thread.permit.unpark();
+  });
+}
+
+std::vector<Handle> ThreadProtocol::liveThreadObjects(JavaThread& current) {
+  std::vector<Handle> objects;
+  const NoSafepointLock lock(mutex_);
+  vm_.threads().forEach([&](const JavaThread& thread) {
+    const Handle object(current, thread.threadObject);
+    if (object && threadOf(object) != nullptr) objects.push_back(object);
+  });
+  return objects;
+}
+
+}  // namespace demi

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "runtime/thread_protocol/undertaker.h"
+
+namespace demi {
+
+// What the JDK's java.lang.Thread expects of a VM: ties each JavaThread to its Thread object, and calls the
+// Java code with which a thread begins and ends.
+//
+// A Thread object is *alive* while its field `eetop` points to its JavaThread.
+class ThreadProtocol : Pinned {
+ public:
+  explicit ThreadProtocol(Vm& vm) : vm_(vm), undertaker_(vm) {}
+
+  // Early in the boot: makes the thread groups "system" and "main", and the calling thread's object.
+  void createMainThread(JavaThread& thread);
+  // Gives an attached thread its Thread object, in `group`, or else in the main group.
+  void createThreadObject(JavaThread& thread, std::string_view name, const Handle& group = {});
+  // Makes the calling thread, which is not attached, an idle daemon of a booted VM. nullptr if the VM has no
+  // room for it or has ended.
+  JavaThread* attachHostThread();
+  // Ends the calling thread, which has attached and is running: reports its pending exception, if any, wakes
+  // its joiners and deletes it.
+  void detach(JavaThread& thread);
+  // The same for one that is idle.
+  void detachIdle(JavaThread& thread);
+
+  // Thread.start0. Throws OutOfMemoryError if the system or -XX:MaxJavaThreads refuses.
+  void start(JavaThread& current, const Handle& threadObject);
+  // ThreadHost's functions of these names.
+  void run(JavaThread& thread);
+  void depart(JavaThread& thread);
+
+  // Runs `action` if the thread is alive, and keeps it so meanwhile. The action is short, and runs in a
+  // NoSafepointScope.
+  void ifAlive(const Handle& threadObject, FunctionRef<void(JavaThread&)> action);
+  // For a request to the thread. Nothing unless it is alive.
+  std::optional<ThreadId> idOf(const Handle& threadObject);
+  // Wakes a thread from sleep, wait and park. Java has set its flag already.
+  void interrupt(const Handle& threadObject);
+  std::vector<Handle> liveThreadObjects(JavaThread& current);
+
+ private:
+  bool tryStart(const Handle& threadObject);
+  void endThreadObject(JavaThread& thread);
+  void markDead(JavaThread& thread);
+  void setThreadObject(JavaThread& thread, BareRef object);
+
+  Vm& vm_;
+  Undertaker undertaker_;
+  const Ref* mainGroup_ = nullptr;  // a global root
+  // Guards each Thread object's `eetop`, each JavaThread's `threadObject` against other threads, and the two
+  // counts. It is taken before that of ThreadRegistry.
+  NoSafepointMutex mutex_;
+  int64_t countedThreads_ = 0;  // towards -XX:MaxJavaThreads
+  size_t serviceThreadsEver_ = 0;
+};
+
+// Hands the thread's pending exception, if it has one, to its uncaught-exception handler. Whatever that
+// throws is dropped.
+void reportUncaught(JavaThread& thread);
+
+}  // namespace demi

@@ -1,0 +1,38 @@
+#include "runtime/vm/vm_thread_host.h"
+
+#include "core/model/method.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/thread_protocol.h"
+
+namespace demi {
+
+void VmThreadHost::throwError(JavaThread& thread, ThreadError error) {
+  switch (error) {
+    case ThreadError::Termination: throwTermination(thread);
+    case ThreadError::StackOverflow: throwStackOverflow(thread);
+    case ThreadError::NotLockOwner:
+      throwNew(thread, errors::kIllegalMonitorState, "current thread is not owner");
+    case ThreadError::Interrupted: throwNew(thread, errors::kInterrupted);
+    case ThreadError::MappingFault:
+      throwNew(thread, errors::kInternal, "a fault occurred in a recent unsafe memory access operation");
+  }
+}
+
+void VmThreadHost::setPendingOutOfMemory(JavaThread& thread) noexcept { setPendingNativeOutOfMemory(thread); }
+
+void VmThreadHost::run(JavaThread& thread) { thread.vm.threadProtocol().run(thread); }
+
+void VmThreadHost::depart(JavaThread& thread) { thread.vm.threadProtocol().depart(thread); }
+
+bool VmThreadHost::isInForeignCode(JavaThread& thread) {
+  bool isForeign = false;
+  walkStack(thread, [&](const JavaFrame& frame) {
+    isForeign = frame.method->access.isNative() && frame.method->body().foreignFunction.get() != nullptr;
+    return false;
+  });
+  return isForeign;
+}
+
+}  // namespace demi
