@@ -5,6 +5,7 @@
 #include <bitset>
 
 #include "core/classfile/descriptor.h"
+#include "core/classfile/specified_classes.h"
 
 namespace demi {
 namespace {
@@ -51,7 +52,7 @@ ConstantTag constantTagOfField(std::string_view descriptor) {
     case JavaType::Float: return ConstantTag::Float;
     case JavaType::Double: return ConstantTag::Double;
     case JavaType::Reference:
-      return descriptor == "Ljava/lang/String;" ? ConstantTag::String : ConstantTag::Invalid;
+      return descriptor == kStringDescriptor ? ConstantTag::String : ConstantTag::Invalid;
     default: return ConstantTag::Integer;
   }
 }

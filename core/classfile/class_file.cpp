@@ -4,6 +4,7 @@
 #include "core/base/arena.h"
 #include "core/classfile/format.h"
 #include "core/classfile/format_checks.h"
+#include "core/classfile/specified_classes.h"
 
 namespace demi {
 namespace {
@@ -60,7 +61,7 @@ class OutlineParser {
   }
 
   [[noreturn]] void refuseVersion(const char* format) const {
-    throwBadClassFile("java/lang/UnsupportedClassVersionError", format,
+    throwBadClassFile(BadClassFile::Kind::Version, format,
                       fmt::make_format_args(name_, file_.majorVersion, file_.minorVersion));
   }
 

@@ -34,16 +34,21 @@ struct ClassFile {
   std::string_view name() const { return pool.className(thisIndex); }
 };
 
-// Why a class file was refused, and the LinkageError that tells Java so.
+// Why a class file was refused, and which LinkageError tells Java so.
 class BadClassFile : public std::runtime_error {
  public:
-  // `errorClass` is a literal such as "java/lang/ClassFormatError".
-  BadClassFile(std::string_view errorClass, const std::string& message)
-      : std::runtime_error(message), errorClass_(errorClass) {}
-  std::string_view errorClass() const { return errorClass_; }
+  enum class Kind : uint8_t {
+    Format,        // ClassFormatError
+    Version,       // UnsupportedClassVersionError
+    NotAClass,     // NoClassDefFoundError
+    Verification,  // VerifyError
+  };
+
+  BadClassFile(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  Kind kind() const { return kind_; }
 
  private:
-  std::string_view errorClass_;
+  Kind kind_;
 };
 
 enum class FormatChecks : uint8_t {

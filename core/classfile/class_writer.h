@@ -3,6 +3,7 @@
 #include "core/base/pinned.h"
 #include "core/classfile/access_flags.h"
 #include "core/classfile/code_builder.h"
+#include "core/classfile/specified_classes.h"
 
 namespace demi {
 
@@ -16,7 +17,7 @@ namespace demi {
 //   const std::vector<uint8_t> file = writer.finish();
 class ClassWriter : Pinned {
  public:
-  ClassWriter(uint16_t access, std::string_view name, std::string_view superName = "java/lang/Object");
+  ClassWriter(uint16_t access, std::string_view name, std::string_view superName = kObjectClassName);
 
   // The default is 61.0.
   void setVersion(uint16_t major, uint16_t minor = 0);

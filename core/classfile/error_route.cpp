@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "core/classfile/instruction.h"
+#include "core/classfile/specified_classes.h"
 
 namespace demi {
 namespace {
 
 // No loader can give these names another meaning.
-constexpr auto kOutOfMemoryTypes =
-    std::to_array<std::string_view>({"java/lang/Throwable", "java/lang/Error",
-                                     "java/lang/VirtualMachineError", "java/lang/OutOfMemoryError"});
+constexpr auto kOutOfMemoryTypes = std::to_array<std::string_view>(
+    {kThrowableClassName, kErrorClassName, kVirtualMachineErrorClassName, kOutOfMemoryErrorClassName});
 
 std::optional<uint32_t> outOfMemoryHandlerAt(const Code& code, const ConstantPool& pool, uint32_t bci) {
   for (const ExceptionHandler& handler : code.handlers) {

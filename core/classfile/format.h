@@ -14,7 +14,6 @@ inline constexpr uint32_t kMaxArgumentSlots = 255;
 inline constexpr uint32_t kMaxDimensions = 255;
 // The flags that a class can have. The format has the VM ignore all other bits.
 inline constexpr uint16_t kClassFlagMask = 0x7631;
-inline constexpr std::string_view kObjectClassName = "java/lang/Object";
 
 // The major version of the class files of a Java release.
 constexpr uint16_t versionOfJava(uint16_t release) { return release + 44; }
@@ -29,13 +28,13 @@ constexpr bool takesTwoEntries(ConstantTag tag) {
   return tag == ConstantTag::Long || tag == ConstantTag::Double;
 }
 
-[[noreturn]] void throwBadClassFile(std::string_view errorClass, fmt::string_view format,
+[[noreturn]] void throwBadClassFile(BadClassFile::Kind kind, fmt::string_view format,
                                     fmt::format_args arguments);
 
 template <class... Arguments>
 [[noreturn]] void throwFormatError(fmt::format_string<const Arguments&...> format,
                                    const Arguments&... arguments) {
-  throwBadClassFile("java/lang/ClassFormatError", format, fmt::make_format_args(arguments...));
+  throwBadClassFile(BadClassFile::Kind::Format, format, fmt::make_format_args(arguments...));
 }
 
 [[noreturn]] void throwTruncatedClassFile();

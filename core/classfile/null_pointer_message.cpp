@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "core/classfile/specified_classes.h"
 #include "core/classfile/stack_effect.h"
 
 namespace demi {
@@ -111,8 +112,10 @@ class OperandSources {
   size_t steps_ = 0;
 };
 
+constexpr size_t kLangPrefixSize = packageOf(kObjectClassName).size() + 1;
+
 std::string shortClassName(std::string_view name) {
-  return withDots(name == "java/lang/Object" || name == "java/lang/String" ? name.substr(10) : name);
+  return withDots(name == kObjectClassName || name == kStringClassName ? name.substr(kLangPrefixSize) : name);
 }
 
 std::string describeCallee(const ConstantPool& pool, uint16_t index) {
@@ -122,8 +125,9 @@ std::string describeCallee(const ConstantPool& pool, uint16_t index) {
     if (!parameters.empty()) parameters += ", ";
     const std::string type = sourceTypeOf(parameter);
     // A prefix is enough here, so StringBuilder is shortened too.
-    const bool isShortened = type.starts_with("java.lang.Object") || type.starts_with("java.lang.String");
-    parameters += type.substr(isShortened ? 10 : 0);
+    const bool isShortened =
+        type.starts_with(withDots(kObjectClassName)) || type.starts_with(withDots(kStringClassName));
+    parameters += type.substr(isShortened ? kLangPrefixSize : 0);
   }
   return fmt::format("{}.{}({})", shortClassName(pool.className(pool.memberClassIndex(index))), name,
                      parameters);

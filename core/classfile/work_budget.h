@@ -9,7 +9,8 @@ class ClassHierarchy;
 // A VerifyError from code that does not know which method it is working on.
 class LimitExceeded : public BadClassFile {
  public:
-  explicit LimitExceeded(const std::string& message) : BadClassFile("java/lang/VerifyError", message) {}
+  explicit LimitExceeded(const std::string& message)
+      : BadClassFile(BadClassFile::Kind::Verification, message) {}
 };
 
 // Bounds an analysis whose worst case is far from linear, in steps of about one slot compared or copied. It

@@ -18,29 +18,23 @@
 namespace demi {
 namespace {
 
-Handle applicationLoader(JavaThread& thread) {
-  return callStatic<Handle>(thread, "java/lang/ClassLoader", "getSystemClassLoader",
-                            "()Ljava/lang/ClassLoader;");
-}
+Handle applicationLoader(JavaThread& thread) { return call(thread, jdk::kGetSystemClassLoader); }
 
 Loader& chosenLoader(demi_vm& vm, JavaThread& thread, demi_ref loader) {
-  return loaderOf(thread, loader.id == 0 ? applicationLoader(thread)
-                                         : vm.instanceOf(thread, loader, "java/lang/ClassLoader"));
+  return loaderOf(
+      thread, loader.id == 0 ? applicationLoader(thread) : vm.instanceOf(thread, loader, jdk::kClassLoader));
 }
 
 Handle urlOfPath(JavaThread& thread, std::string_view path) {
-  const Handle file =
-      construct(thread, "java/io/File", "(Ljava/lang/String;)V", newStringFromUtf8(thread, path));
-  return callVirtual<Handle>(thread, callVirtual<Handle>(thread, file, "toURI", "()Ljava/net/URI;"), "toURL",
-                             "()Ljava/net/URL;");
+  const Handle file = construct(thread, jdk::kNewFile, newStringFromUtf8(thread, path));
+  return call(thread, jdk::kUriToUrl, call(thread, jdk::kFileToUri, file));
 }
 
 // Through Java, so that the loader knows the class's package and gives it its protection domain.
 Handle defineThroughLoader(JavaThread& thread, const Handle& loader, Bytes file) {
   if (file.size() > Array::kMaxLength) refuse("The class file is larger than a Java array");
-  return callVirtual<Handle>(thread, loader, "defineClass", "(Ljava/lang/String;[BII)Ljava/lang/Class;",
-                             Handle{}, newByteArray(thread, file), int32_t{0},
-                             static_cast<int32_t>(file.size()));
+  return call(thread, jdk::kClassLoaderDefineClass, loader, Handle{}, newByteArray(thread, file), int32_t{0},
+              static_cast<int32_t>(file.size()));
 }
 
 // No loader could find these classes by itself, so each must come after its supertypes among them.
@@ -136,12 +130,9 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
     }
     // A jar that a URL has opened is otherwise cached for good, by its name. That would keep it open after
     // its plugin has gone, and serve its resources to the next version.
-    callStatic(thread, "java/net/URLConnection", "setDefaultUseCaches", "(Ljava/lang/String;Z)V",
-               newString(thread, "jar"), false);
-    const Handle array = newObjectArray(thread, loadBootClass(thread, "java/net/URL"), urls);
-    *loader = vm->referenceTo(construct(thread, "java/net/URLClassLoader",
-                                        "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", array,
-                                        applicationLoader(thread)));
+    call(thread, jdk::kUrlConnectionSetDefaultUseCaches, newString(thread, "jar"), false);
+    const Handle array = newObjectArray(thread, loadBootClass(thread, jdk::kUrl), urls);
+    *loader = vm->referenceTo(construct(thread, jdk::kNewUrlClassLoader, array, applicationLoader(thread)));
   });
 }
 
@@ -149,7 +140,7 @@ demi_error* demi_class_of(demi_vm* vm, demi_ref object, demi_ref* type) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(type, "type");
-    *type = vm->references->add(vm->instanceOf(thread, object, "java/lang/Object").type().mirror);
+    *type = vm->references->add(vm->instanceOf(thread, object, jdk::kObject).type().mirror);
   });
 }
 

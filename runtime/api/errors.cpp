@@ -2,9 +2,10 @@
 
 #include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 
 namespace demi {
@@ -20,29 +21,27 @@ demi_error* noMemoryError() {
 
 demi_error_kind kindOfThrowable(const Handle& throwable) {
   if (isInstanceOf(throwable, errors::kOutOfMemory)) return DEMI_ERROR_OUT_OF_MEMORY;
-  return isInstanceOf(throwable, "java/lang/StackOverflowError") ? DEMI_ERROR_STACK_OVERFLOW
-                                                                 : DEMI_ERROR_EXCEPTION;
+  return isInstanceOf(throwable, errors::kStackOverflow) ? DEMI_ERROR_STACK_OVERFLOW : DEMI_ERROR_EXCEPTION;
 }
 
 // An error's texts are outside the heap, and the guest chooses their length.
 constexpr size_t kLongestErrorText = 1'000'000;
 
 std::string textOf(JavaThread& thread, const Handle& object) {
-  const auto text = callVirtual<Handle>(thread, object, "toString", "()Ljava/lang/String;");
+  const auto text = call(thread, jdk::kObjectToString, object);
   return toShortUtf8(thread, requireNonNull(thread, text), kLongestErrorText);
 }
 
 // The throwable's own methods may fail, not least for the same lack of heap or stack. Then the VM's words
 // stay.
 void describe(JavaThread& thread, const Handle& throwable, demi_error& error) {
-  const auto detail = throwable.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableMessage]);
+  const auto detail = getField(throwable, jdk::kThrowableMessage);
   error.message =
       throwable.type().javaName() + (detail ? ": " + toShortUtf8(thread, detail, kLongestErrorText) : "");
   completes(thread, [&] {
     error.message = textOf(thread, throwable);
-    const Handle text = construct(thread, "java/io/StringWriter", "()V");
-    callVirtual(thread, throwable, "printStackTrace", "(Ljava/io/PrintWriter;)V",
-                construct(thread, "java/io/PrintWriter", "(Ljava/io/Writer;)V", text));
+    const Handle text = construct(thread, jdk::kNewStringWriter);
+    call(thread, jdk::kThrowablePrintStackTraceTo, throwable, construct(thread, jdk::kNewPrintWriter, text));
     error.stackTrace = textOf(thread, text);
   });
   thread.pendingException = Ref::Null;
@@ -50,9 +49,8 @@ void describe(JavaThread& thread, const Handle& throwable, demi_error& error) {
 
 Handle newNamedThrowable(JavaThread& thread, Loader& loader, const demi_error& error) {
   Class& type = loadClass(thread, loader, withSlashes(toModifiedUtf8(std::string_view(error.className))));
-  Method* constructor = type.findMethod("<init>", "(Ljava/lang/String;)V");
-  if (constructor == nullptr || !type.isConcrete() ||
-      !type.isSubtypeOf(thread.vm.wellKnown()[KnownClass::Throwable])) {
+  Method* constructor = type.findMethod("<init>", jdk::kWithMessage);
+  if (constructor == nullptr || !type.isConcrete() || !type.isSubtypeOf(thread.vm.jdk()[jdk::kThrowable])) {
     throwNew(thread, errors::kIllegalArgument, "{} is not a Throwable that can be made from a String",
              error.className);
   }
@@ -158,6 +156,6 @@ demi_error* demi_error_new(const char* class_name, const char* message) try {
 
 demi_error* demi_error_from_exception(demi_vm* vm, demi_ref throwable) {
   return demi::enterVm(vm, [&](demi::JavaThread& thread) {
-    demi::throwObject(thread, vm->instanceOf(thread, throwable, "java/lang/Throwable"));
+    demi::throwObject(thread, vm->instanceOf(thread, throwable, demi::jdk::kThrowable));
   });
 }

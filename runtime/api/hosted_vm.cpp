@@ -45,15 +45,15 @@ demi::JavaThread* demi_vm::attachCaller() {
 }
 
 demi::Handle demi_vm::instanceOf(demi::JavaThread& thread, demi_ref reference,
-                                 std::string_view className) const {
+                                 demi::jdk::ClassRow type) const {
   demi::Handle object = handleOf(thread, reference);
-  if (demi::isInstanceOf(object, className)) return object;
+  if (demi::isInstanceOf(object, type)) return object;
   demi::refuse(fmt::format("The object is {}, not {}", object ? object.type().javaName() : "null",
-                           demi::withDots(className)));
+                           demi::withDots(type.name())));
 }
 
 demi::Class& demi_vm::classOf(demi::JavaThread& thread, demi_ref mirror) const {
-  return demi::classOfMirror(instanceOf(thread, mirror, "java/lang/Class"));
+  return demi::classOfMirror(instanceOf(thread, mirror, demi::jdk::kClass));
 }
 
 demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,

@@ -9,6 +9,7 @@
 #include "runtime/api/members.h"
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
+#include "runtime/jdk/rows.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/os/floating_point.h"
 #include "runtime/threads/attachments.h"
@@ -42,7 +43,7 @@ struct demi_vm : demi::Pinned {
     return {thread, references->get(reference)};
   }
   // Refuses null, and an object that is no instance of the boot loader's class `className`.
-  demi::Handle instanceOf(demi::JavaThread& thread, demi_ref reference, std::string_view className) const;
+  demi::Handle instanceOf(demi::JavaThread& thread, demi_ref reference, demi::jdk::ClassRow type) const;
   demi::Class& classOf(demi::JavaThread& thread, demi_ref mirror) const;
   demi_ref referenceTo(const demi::Handle& object) const { return references->add(object.ref()); }
 

@@ -1,6 +1,7 @@
 // Running a program as `java` does, which differs from a call in what becomes of an exception.
 #include "runtime/api/hosted_vm.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/allocation.h"
@@ -13,7 +14,7 @@ namespace {
 
 Method& mainMethodOf(JavaThread& thread, Class& type) {
   linkClass(thread, type);
-  Method* main = lookUpMethod(type, "main", "([Ljava/lang/String;)V");
+  Method* main = lookUpMethod(type, jdk::kMainMethod.name, jdk::kMainMethod.descriptor);
   if (main == nullptr || !main->isStatic() || !main->access.isPublic()) {
     refuse(type.javaName() + " has no public static void main(String[])");
   }
@@ -23,8 +24,7 @@ Method& mainMethodOf(JavaThread& thread, Class& type) {
 Handle newMainArguments(JavaThread& thread, const char* const* arguments, size_t count) {
   if (count > Array::kMaxLength) refuse("There are too many arguments");
   if (count != 0) required(arguments, "arguments");
-  const Handle array =
-      newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], static_cast<int32_t>(count));
+  const Handle array = newObjectArray(thread, thread.vm.jdk()[jdk::kString], static_cast<int32_t>(count));
   for (size_t i = 0; i < count; ++i)
     array.setElement(i, newStringFromUtf8(thread, &required(arguments[i], "An argument")));
   return array;

@@ -16,7 +16,7 @@ int32_t javaLength(size_t length) {
 }
 
 Handle arrayOf(demi_vm& vm, JavaThread& thread, demi_ref reference) {
-  Handle array = vm.instanceOf(thread, reference, "java/lang/Object");
+  Handle array = vm.instanceOf(thread, reference, jdk::kObject);
   if (!array.type().isArray()) refuse(fmt::format("The object is {}, not an array", array.type().javaName()));
   return array;
 }
@@ -77,7 +77,7 @@ demi_error* demi_get_string(demi_vm* vm, demi_ref string, char** text, size_t* s
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(text, "text");
-    const std::string utf8 = toUtf8(thread, vm->instanceOf(thread, string, "java/lang/String"));
+    const std::string utf8 = toUtf8(thread, vm->instanceOf(thread, string, jdk::kString));
     *text = exportText(utf8);
     if (size != nullptr) *size = utf8.size();
   });
@@ -156,8 +156,8 @@ demi_error* demi_get_buffer(demi_vm* vm, demi_ref buffer, void** memory, size_t*
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(memory, "memory");
-    const Handle direct = vm->instanceOf(thread, buffer, "java/nio/DirectByteBuffer");
-    required(size, "size") = getField<int32_t>(direct, "capacity");
-    *memory = getField<void*>(direct, "address");
+    const Handle direct = vm->instanceOf(thread, buffer, jdk::kDirectByteBuffer);
+    required(size, "size") = getField(direct, jdk::kBufferCapacity);
+    *memory = getField<void*>(direct, jdk::kBufferAddress);
   });
 }

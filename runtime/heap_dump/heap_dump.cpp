@@ -18,7 +18,8 @@
 #include "gc/heap_host.h"
 #include "gc/roots.h"
 #include "runtime/heap_dump/hprof_writer.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/layouts.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/parts/vm.h"
@@ -261,8 +262,8 @@ class HeapDumper {
     constexpr uint16_t kConstantCount = 0;
     begin(HprofItem::ClassDump);
     out_.put(reach(type.mirror), kEmptyTrace, reach(type.super != nullptr ? type.super->mirror : Ref::Null));
-    for (const uint32_t offset : {thread_.vm.wellKnown()[KnownField::ClassClassLoader], kMirrorSignersOffset,
-                                  kMirrorProtectionDomainOffset}) {
+    for (const uint32_t offset : {thread_.vm.jdk()[jdk::kClassLoaderField], jdk::kMirrorSignersOffset,
+                                  jdk::kMirrorProtectionDomainOffset}) {
       putValue(JavaType::Reference, mirror, offset);
     }
     out_.put(kUnused, kUnused, valueBytesOf(type), kConstantCount, static_cast<uint16_t>(statics.size()));

@@ -57,7 +57,7 @@ void unlockForCheckedUnwinding(JavaThread& thread, InterpreterFrame& frame) noex
     // search the lock stack for each in vain.
     if (!thread.isTerminating()) tryExitMonitor(thread, thread.stack.checkedLocks.back().object);
   }
-  if (isInOrder || isInstanceOf(Handle(thread, thread.pendingException), "java/lang/ThreadDeath")) return;
+  if (isInOrder || isInstanceOf(Handle(thread, thread.pendingException), jdk::kThreadDeath)) return;
   completes(thread, [&] {
     takePendingException(thread);
     throwNew(thread, errors::kIllegalMonitorState);

@@ -14,7 +14,6 @@
 #include "runtime/interpreter/hot_code_listener.h"
 #include "runtime/interpreter/operations.h"
 #include "runtime/interpreter/slow_paths.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
@@ -324,7 +323,7 @@ New: {
   PUSH(Ref, Slot::of(heap.encode(object)), 3)
 }
 NewPrimitiveArray: {
-  const Class& type = thread.vm.wellKnown().primitiveArray(static_cast<JavaType>(OPERAND));
+  const Class& type = thread.vm.jdk().primitiveArray(static_cast<JavaType>(OPERAND));
   const Ref array = tryNewArray(thread, type, sp[-1]);
   SLOW_IF(array == Ref::Null);
   sp[-1] = Slot::of(array);

@@ -242,7 +242,8 @@ uint32_t* quickenedCode(Method& method) {
 void quickenField(Method& method, uint32_t* pc, const Field& field, bool isWrite) {
   const auto offset = static_cast<int32_t>(field.offset);
   // The collector may need to hear of a referent being read.
-  const bool isReferent = field.holder->kind == ClassKind::Reference && field.name() == "referent";
+  const bool isReferent =
+      field.holder->kind == ClassKind::Reference && jdk::kReferenceReferent.matches(field);
   const bool isPlain = !field.access.isVolatile() && !isReferent && field.offset <= kMaxOperand;
   if (isPlain && !field.access.isStatic()) {
     const Operation operation = fieldOperationOf(field.type, isWrite);

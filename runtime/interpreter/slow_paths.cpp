@@ -12,7 +12,6 @@
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/interpreter/quickening.h"
 #include "runtime/invoke/dynamic_resolution.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/loader/type_errors.h"
@@ -312,13 +311,12 @@ Method* selectLinked(JavaThread& thread, const DynamicLink& link, uint32_t argum
   const BareRef receiver = (sp - argumentSlots)->as<BareRef>();
   if (receiver == Ref::Null) return nullptr;
   if (link.kind == InvokeBasic) {
-    const WellKnown& known = thread.vm.wellKnown();
+    const LoadedJdk& known = thread.vm.jdk();
     const BareRef form =
-        loadValue(heap, receiver, known[KnownField::MethodHandleForm], JavaType::Reference, false)
-            .as<BareRef>();
+        loadValue(heap, receiver, known[jdk::kMethodHandleForm], JavaType::Reference, false).as<BareRef>();
     return methodOfMemberName(
-        heap, loadValue(heap, form, known[KnownField::LambdaFormVmentry], JavaType::Reference, false)
-                  .as<BareRef>());
+        heap,
+        loadValue(heap, form, known[jdk::kLambdaFormVmentry], JavaType::Reference, false).as<BareRef>());
   }
   Method* method = methodOfMemberName(heap, sp[-1].as<BareRef>());
   Class& type = heap.classOf(receiver);

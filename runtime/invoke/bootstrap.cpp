@@ -18,14 +18,12 @@ BootstrapSite::BootstrapSite(Class& holder, uint16_t index)
   for (uint16_t& argument : arguments) argument = reader.u2();
 }
 
-bool BootstrapSite::uses(std::string_view owner, std::string_view methodName,
-                         std::string_view methodDescriptor) const {
+bool BootstrapSite::uses(jdk::MethodRow bootstrap) const {
   const ConstantPool& pool = caller.pool;
   const auto [kind, index] = pool.methodHandle(method);
   if (kind != ReferenceKind::InvokeStatic || pool.tag(index) != ConstantTag::Method) return false;
   const ConstantPool::NameAndType member = pool.member(index);
-  return member.name == methodName && member.descriptor == methodDescriptor &&
-         pool.className(pool.memberClassIndex(index)) == owner;
+  return bootstrap.matches(pool.className(pool.memberClassIndex(index)), member.name, member.descriptor);
 }
 
 Class& resolveType(JavaThread& thread, Class& caller, std::string_view descriptor) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/model/class.h"
+#include "runtime/jdk/rows.h"
 
 namespace demi {
 
@@ -14,7 +15,7 @@ struct BootstrapSite {
   BootstrapSite(Class& holder, uint16_t index);
 
   // Whether the bootstrap method is this static method.
-  bool uses(std::string_view owner, std::string_view methodName, std::string_view methodDescriptor) const;
+  bool uses(jdk::MethodRow bootstrap) const;
   // False if there is no argument at `position`.
   bool hasArgument(size_t position, ConstantTag tag) const {
     return position < arguments.size() && caller.pool.tag(arguments[position]) == tag;

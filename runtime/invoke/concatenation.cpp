@@ -1,25 +1,32 @@
 #include "runtime/invoke/concatenation.h"
 
-#include <fmt/core.h>
-
 #include "core/classfile/modified_utf8.h"
 #include "runtime/invoke/shortcuts.h"
+#include "runtime/jdk/layouts.h"
 
 namespace demi {
 namespace {
 
-constexpr std::string_view kConcatHelper = "java/lang/StringConcatHelper";
-constexpr std::string_view kConcatFactory = "java/lang/invoke/StringConcatFactory";
-constexpr std::string_view kStringDescriptor = "Ljava/lang/String;";
-constexpr int32_t kCoderShift = 32;
 constexpr uint32_t kMaxConcatSlots = 200;
 // One constant can be named any number of times, so the text could be far larger than the class.
 constexpr size_t kMaxConcatConstants = 256;
 constexpr char kArgumentTag = '\1';
 constexpr char kConstantTag = '\2';
 
-std::string helperParameter(JavaType type) {
-  return type == JavaType::Reference ? std::string(kStringDescriptor) : std::string(1, descriptorOf(type));
+// What StringConcatHelper has for one type of piece: `mix` measures it, and `prepend` stores it.
+struct PieceHelpers {
+  jdk::MethodRow mix;
+  jdk::MethodRow prepend;
+};
+
+PieceHelpers helpersFor(JavaType type) {
+  switch (type) {
+    case JavaType::Boolean: return {.mix = jdk::kConcatMixBoolean, .prepend = jdk::kConcatPrependBoolean};
+    case JavaType::Char: return {.mix = jdk::kConcatMixChar, .prepend = jdk::kConcatPrependChar};
+    case JavaType::Int: return {.mix = jdk::kConcatMixInt, .prepend = jdk::kConcatPrependInt};
+    case JavaType::Long: return {.mix = jdk::kConcatMixLong, .prepend = jdk::kConcatPrependLong};
+    default: return {.mix = jdk::kConcatMixString, .prepend = jdk::kConcatPrependString};
+  }
 }
 
 // Texts, and nothing where an argument goes.
@@ -52,15 +59,10 @@ std::optional<Recipe> parseRecipe(const BootstrapSite& site) {
 }
 
 std::optional<Recipe> recipeOf(const BootstrapSite& site) {
-  if (site.uses(kConcatFactory, "makeConcatWithConstants",
-                "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;"
-                "Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;")) {
+  if (site.uses(jdk::kMakeConcatWithConstants)) {
     return parseRecipe(site);
   }
-  if (site.arguments.empty() &&
-      site.uses(kConcatFactory, "makeConcat",
-                "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;)"
-                "Ljava/lang/invoke/CallSite;")) {
+  if (site.arguments.empty() && site.uses(jdk::kMakeConcat)) {
     return Recipe(MethodDescriptor(site.descriptor).parameterCount());
   }
   return std::nullopt;
@@ -90,7 +92,7 @@ void Concatenation::addText(std::string_view text) {
   pieces_.push_back({.text = text});
   for (const char16_t unit : toUtf16(text)) {
     ++lengthAndCoder_;
-    if (unit > UINT8_MAX) lengthAndCoder_ |= int64_t{1} << kCoderShift;
+    if (unit > UINT8_MAX) lengthAndCoder_ |= int64_t{1} << jdk::kConcatCoderShift;
   }
 }
 
@@ -104,7 +106,7 @@ void Concatenation::addValue(std::string_view descriptor) {
 // Leaves something that the helpers can measure: a boolean, char, int, long, or a String that is not null.
 JavaType Concatenation::prepareValue(std::string_view descriptor) {
   const JavaType type = typeOfDescriptor(descriptor);
-  if (descriptor == kStringDescriptor) {
+  if (descriptor == jdk::kString.descriptor()) {
     const CodeBuilder::BytecodeLabel present = code_.newLabel();
     code_.emit(Bytecode::Dup);
     code_.branch(Bytecode::Ifnonnull, present);
@@ -112,9 +114,9 @@ JavaType Concatenation::prepareValue(std::string_view descriptor) {
     code_.pushString("null");
     code_.bind(present);
   } else if (type == JavaType::Reference) {
-    code_.callJdk(kConcatHelper, "stringOf", "(Ljava/lang/Object;)Ljava/lang/String;");
+    code_.callJdk(jdk::kConcatStringOf);
   } else if (isFloating(type)) {
-    code_.callJdk("java/lang/String", "valueOf", fmt::format("({}){}", descriptor, kStringDescriptor));
+    type == JavaType::Float ? code_.callJdk(jdk::kStringOfFloat) : code_.callJdk(jdk::kStringOfDouble);
   } else {
     return type == JavaType::Byte || type == JavaType::Short ? JavaType::Int : type;
   }
@@ -138,7 +140,7 @@ void Concatenation::measure() {
   code_.pushLong(lengthAndCoder_);
   for (const Piece& piece : pieces_) {
     if (!piece.text.empty()) continue;
-    code_.callJdk(kConcatHelper, "mix", fmt::format("(J{})J", helperParameter(push(piece))));
+    code_.callJdk(helpersFor(push(piece)).mix);
   }
 }
 
@@ -151,14 +153,14 @@ void Concatenation::allocate(uint32_t buffer) {
   code_.load(JavaType::Long, measured);
   code_.emit(Bytecode::L2i);
   code_.load(JavaType::Long, measured);
-  code_.pushInt(kCoderShift);
+  code_.pushInt(jdk::kConcatCoderShift);
   code_.emit(Bytecode::Lshr);
   code_.emit(Bytecode::L2i);
   code_.emit(Bytecode::Ishl);
   code_.emit(Bytecode::Dup);
   code_.branch(Bytecode::Ifge, fits);
   code_.load(JavaType::Long, measured);
-  code_.callJdk(kConcatHelper, "newArray", "(J)[B");
+  code_.callJdk(jdk::kConcatNewArray);
   code_.emit(Bytecode::Pop);
   code_.bind(fits);
   code_.newArray("B");
@@ -173,17 +175,17 @@ void Concatenation::returnString() {
   allocate(buffer);
   for (size_t left = pieces_.size(); left > 0; --left) {
     code_.load(JavaType::Reference, buffer);
-    code_.callJdk(kConcatHelper, "prepend",
-                  fmt::format("(J[B{})J", helperParameter(push(pieces_[left - 1]))));
+    code_.callJdk(helpersFor(push(pieces_[left - 1])).prepend);
   }
-  code_.callJdk(kConcatHelper, "newString", "([BJ)Ljava/lang/String;");
+  code_.callJdk(jdk::kConcatNewString);
   code_.returnValue(JavaType::Reference);
 }
 
 std::optional<LinkedCall> linkConcatenation(JavaThread& thread, const BootstrapSite& site) {
   const std::optional<Recipe> recipe = recipeOf(site);
   const MethodDescriptor descriptor(site.descriptor);
-  if (!recipe || descriptor.result() != kStringDescriptor || descriptor.parameterSlots() > kMaxConcatSlots) {
+  if (!recipe || descriptor.result() != jdk::kString.descriptor() ||
+      descriptor.parameterSlots() > kMaxConcatSlots) {
     return std::nullopt;
   }
   resolveSignature(thread, site.caller, site.descriptor);

@@ -1,12 +1,12 @@
 #include "runtime/invoke/generated_class.h"
 
-#include <fmt/core.h>
-
 #include "runtime/invoke/bootstrap.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/boxes.h"
+#include "runtime/jdk/layouts.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/objects/exceptions.h"
+#include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
 
 namespace demi {
@@ -16,6 +16,17 @@ std::string nameAfter(const Class& host, std::string_view suffix) {
   std::string name(host.name);
   if (host.isHidden) name[name.rfind('+')] = '_';
   return name.append(suffix);
+}
+
+jdk::MethodRow numberMethodFor(JavaType type) {
+  switch (type) {
+    case JavaType::Byte: return jdk::kNumberByteValue;
+    case JavaType::Short: return jdk::kNumberShortValue;
+    case JavaType::Int: return jdk::kNumberIntValue;
+    case JavaType::Long: return jdk::kNumberLongValue;
+    case JavaType::Float: return jdk::kNumberFloatValue;
+    default: return jdk::kNumberDoubleValue;
+  }
 }
 
 }  // namespace
@@ -50,7 +61,7 @@ Class& GeneratedClass::define(bool isNestmate) {
   const std::vector<uint8_t> file = writer_.finish();
   Class* nestHost = isNestmate ? &nestHostOf(thread_, host_) : nullptr;
   const std::string source = host_.javaName();
-  const Handle domain = mirrorOf(thread_, host_).get<Handle>(kMirrorProtectionDomainOffset);
+  const Handle domain = mirrorOf(thread_, host_).get<Handle>(jdk::kMirrorProtectionDomainOffset);
   Class& type = defineClass(thread_, *host_.loader,
                             {.file = file,
                              .name = name_,
@@ -74,24 +85,20 @@ void GeneratedCode::loadParameters(std::string_view descriptor) {
   }
 }
 
-void GeneratedCode::callJdk(std::string_view className, std::string_view name, std::string_view descriptor) {
-  Class& holder = loadBootClass(owner_.thread(), className);
-  Method* method = holder.findMethod(name, descriptor);
-  if (method == nullptr) {
-    throwNew(owner_.thread(), errors::kNoSuchMethod, "'{}'", sourceMethodOf(className, name, descriptor));
-  }
-  const Bytecode onInstance = method->isConstructor() ? Bytecode::Invokespecial : Bytecode::Invokevirtual;
-  call(method->isStatic() ? Bytecode::Invokestatic : onInstance, *method, holder);
+void GeneratedCode::callJdk(jdk::MethodRow row) {
+  Method& method = loadJdkMethod(owner_.thread(), row);
+  const Bytecode onInstance = method.isConstructor() ? Bytecode::Invokespecial : Bytecode::Invokevirtual;
+  call(method.isStatic() ? Bytecode::Invokestatic : onInstance, method, *method.holder);
 }
 
-void GeneratedCode::newJdk(std::string_view className) {
-  useClass(Bytecode::New, loadBootClass(owner_.thread(), className));
+void GeneratedCode::newJdk(jdk::ClassRow row) {
+  useClass(Bytecode::New, loadBootClass(owner_.thread(), row));
   emit(Bytecode::Dup);
 }
 
 void GeneratedCode::box(JavaType type) {
   if (type == JavaType::Reference) return;
-  callJdk(boxClassName(type), "valueOf", fmt::format("({})L{};", descriptorOf(type), boxClassName(type)));
+  callJdk(jdk::boxOf(type).valueOf);
 }
 
 void GeneratedCode::widen(JavaType from, JavaType to) {
@@ -109,9 +116,8 @@ void GeneratedCode::unbox(Class& from, JavaType to) {
   const JavaType type = boxed == JavaType::Reference ? to : boxed;
   // Where the static type names no box, any Number will do for a number.
   const bool isAnyNumber = boxed == JavaType::Reference && to != JavaType::Boolean && to != JavaType::Char;
-  const std::string_view className = isAnyNumber ? "java/lang/Number" : boxClassName(type);
-  convert(from, loadBootClass(owner_.thread(), className));
-  callJdk(className, fmt::format("{}Value", keywordOf(type)), fmt::format("(){}", descriptorOf(type)));
+  convert(from, loadBootClass(owner_.thread(), isAnyNumber ? jdk::kNumber : jdk::boxOf(type).type));
+  callJdk(isAnyNumber ? numberMethodFor(type) : jdk::boxOf(type).unbox);
   widen(type, to);
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/classfile/class_writer.h"
 #include "core/model/class.h"
+#include "runtime/jdk/rows.h"
 
 namespace demi {
 
@@ -62,10 +63,10 @@ class GeneratedCode : public CodeBuilder {
   void call(Bytecode bytecode, Method& method, Class& named) {
     emit(bytecode, owner_.constantFor(method, named));
   }
-  // Chooses the instruction that suits this method of a class of the boot loader.
-  void callJdk(std::string_view className, std::string_view name, std::string_view descriptor);
-  // Pushes a new, uninitialized instance of a class of the boot loader twice.
-  void newJdk(std::string_view className);
+  // Chooses the instruction that suits this method of the JDK.
+  void callJdk(jdk::MethodRow row);
+  // Pushes a new, uninitialized instance of a class of the JDK twice.
+  void newJdk(jdk::ClassRow row);
 
   // Does nothing to a reference.
   void box(JavaType type);

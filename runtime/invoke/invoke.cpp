@@ -14,7 +14,6 @@
 #include "runtime/invoke/linkers.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/shortcuts.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/allocation.h"
@@ -27,25 +26,17 @@
 namespace demi {
 namespace {
 
-template <class... Arguments>
-Handle upcall(JavaThread& thread, std::string_view name, std::string_view descriptor,
-              const Arguments&... arguments) {
-  return callStatic<Handle>(thread, "java/lang/invoke/MethodHandleNatives", name, descriptor, arguments...);
-}
-
-Handle newObjects(JavaThread& thread, KnownClass element, size_t length) {
-  return newObjectArray(thread, thread.vm.wellKnown()[element], static_cast<int32_t>(length));
+Handle newObjects(JavaThread& thread, jdk::ClassRow element, size_t length) {
+  return newObjectArray(thread, thread.vm.jdk()[element], static_cast<int32_t>(length));
 }
 
 Handle methodTypeOf(JavaThread& thread, Class& caller, std::string_view descriptor) {
   const Signature signature = resolveSignature(thread, caller, descriptor);
-  const Handle parameters = newObjects(thread, KnownClass::Class, signature.parameters.size());
+  const Handle parameters = newObjects(thread, jdk::kClass, signature.parameters.size());
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     parameters.setElement(i, mirrorOf(thread, *signature.parameters[i]));
   }
-  return upcall(thread, "findMethodHandleType",
-                "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;",
-                mirrorOf(thread, *signature.result), parameters);
+  return call(thread, jdk::kFindMethodHandleType, mirrorOf(thread, *signature.result), parameters);
 }
 
 void checkMethodTag(JavaThread& thread, const Class& caller, uint16_t index, const Class& named) {
@@ -77,11 +68,8 @@ Handle methodHandleAt(JavaThread& thread, Class& caller, uint16_t index) {
     if (!named.isArray()) linkMethodAs(thread, kind, &caller, named, name, descriptor);
     type = methodTypeOf(thread, caller, descriptor);
   }
-  return upcall(thread, "linkMethodHandleConstant",
-                "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
-                "Ljava/lang/invoke/MethodHandle;",
-                mirrorOf(thread, caller), int32_t{std::to_underlying(kind)}, mirrorOf(thread, named),
-                internString(thread, name), type);
+  return call(thread, jdk::kLinkMethodHandleConstant, mirrorOf(thread, caller),
+              int32_t{std::to_underlying(kind)}, mirrorOf(thread, named), internString(thread, name), type);
 }
 
 Handle loadableAt(JavaThread& thread, Class& caller, uint16_t index) {
@@ -98,7 +86,7 @@ Handle loadableAt(JavaThread& thread, Class& caller, uint16_t index) {
 
 Handle staticArgumentsOf(JavaThread& thread, const BootstrapSite& site) {
   if (site.arguments.empty()) return {};
-  const Handle arguments = newObjects(thread, KnownClass::Object, site.arguments.size());
+  const Handle arguments = newObjects(thread, jdk::kObject, site.arguments.size());
   for (size_t i = 0; i < site.arguments.size(); ++i) {
     arguments.setElement(i, loadableAt(thread, site.caller, site.arguments[i]));
   }
@@ -110,11 +98,8 @@ Handle dynamicConstantAt(JavaThread& thread, Class& caller, uint16_t index) {
   const Handle method = loadableAt(thread, caller, site.method);
   const Handle type = mirrorOf(thread, resolveType(thread, caller, site.descriptor));
   const Handle arguments = staticArgumentsOf(thread, site);
-  return upcall(
-      thread, "linkDynamicConstant",
-      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)"
-      "Ljava/lang/Object;",
-      mirrorOf(thread, caller), int32_t{index}, method, internString(thread, site.name), type, arguments);
+  return call(thread, jdk::kLinkDynamicConstant, mirrorOf(thread, caller), int32_t{index}, method,
+              internString(thread, site.name), type, arguments);
 }
 
 LinkedCall callTo(JavaThread& thread, const Handle& invoker, const Handle& appendixBox) {
@@ -144,13 +129,9 @@ LinkedCall linkInvokeDynamic(JavaThread& thread, Class& caller, uint16_t index) 
   const Handle method = loadableAt(thread, caller, site.method);
   const Handle type = methodTypeOf(thread, caller, site.descriptor);
   const Handle arguments = staticArgumentsOf(thread, site);
-  const Handle appendixBox = newObjects(thread, KnownClass::Object, 1);
-  const Handle invoker =
-      upcall(thread, "linkCallSite",
-             "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-             "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;",
-             mirrorOf(thread, caller), int32_t{index}, method, internString(thread, site.name), type,
-             arguments, appendixBox);
+  const Handle appendixBox = newObjects(thread, jdk::kObject, 1);
+  const Handle invoker = call(thread, jdk::kLinkCallSite, mirrorOf(thread, caller), int32_t{index}, method,
+                              internString(thread, site.name), type, arguments, appendixBox);
   return callTo(thread, invoker, appendixBox);
 }
 
@@ -158,13 +139,11 @@ LinkedCall linkPolymorphicCall(JavaThread& thread, Class& caller, uint16_t index
   if (const std::optional<DynamicLink::Kind> kind = linkerKindOf(method)) return {.kind = *kind};
 
   const Handle type = methodTypeOf(thread, caller, caller.pool.member(index).descriptor);
-  const Handle appendixBox = newObjects(thread, KnownClass::Object, 1);
+  const Handle appendixBox = newObjects(thread, jdk::kObject, 1);
   const Handle invoker =
-      upcall(thread, "linkMethod",
-             "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
-             "Ljava/lang/invoke/MemberName;",
-             mirrorOf(thread, caller), int32_t{std::to_underlying(ReferenceKind::InvokeVirtual)},
-             mirrorOf(thread, *method.holder), internString(thread, method.name()), type, appendixBox);
+      call(thread, jdk::kLinkMethod, mirrorOf(thread, caller),
+           int32_t{std::to_underlying(ReferenceKind::InvokeVirtual)}, mirrorOf(thread, *method.holder),
+           internString(thread, method.name()), type, appendixBox);
   return callTo(thread, invoker, appendixBox);
 }
 

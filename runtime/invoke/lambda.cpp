@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "runtime/invoke/member_name.h"
+#include "runtime/jdk/boxes.h"
+#include "runtime/jdk/layouts.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/jdk/traits.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/loader/settlement.h"
@@ -15,7 +17,6 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kMetafactory = "java/lang/invoke/LambdaMetafactory";
 constexpr size_t kFixedArguments = 3;
 // Leaves room for the receivers that the JDK's method handles would add.
 constexpr uint32_t kMaxLambdaSlots = 250;
@@ -111,9 +112,6 @@ class LambdaReader {
   }
 
   bool readOptions() {
-    constexpr uint32_t kSerializable = 1;
-    constexpr uint32_t kMarkers = 2;
-    constexpr uint32_t kBridges = 4;
     constexpr size_t kMaxArguments = 256;  // keeps the searches for duplicates short
     const auto addMarker = [&](uint16_t index) {
       Class* marker = &resolveClass(thread_, caller_, index);
@@ -123,11 +121,13 @@ class LambdaReader {
 
     const std::optional<uint32_t> flags = takeNumber();
     if (!flags || site_.arguments.size() > kMaxArguments) return false;
-    if ((*flags & kMarkers) != 0 && !takeList(ConstantTag::Class, addMarker)) return false;
-    if ((*flags & kBridges) != 0 && !takeList(ConstantTag::MethodType, addBridge)) return false;
-    lambda_.isSerializable = (*flags & kSerializable) != 0;
+    if ((*flags & jdk::lambda_flags::kHasMarkers) != 0 && !takeList(ConstantTag::Class, addMarker))
+      return false;
+    if ((*flags & jdk::lambda_flags::kHasBridges) != 0 && !takeList(ConstantTag::MethodType, addBridge))
+      return false;
+    lambda_.isSerializable = (*flags & jdk::lambda_flags::kIsSerializable) != 0;
     if (lambda_.isSerializable && !lambda_.extendsSerializable(thread_)) {
-      lambda_.interfaces.push_back(&thread_.vm.wellKnown()[KnownClass::Serializable]);
+      lambda_.interfaces.push_back(&thread_.vm.jdk()[jdk::kSerializable]);
     }
     return true;
   }
@@ -142,7 +142,8 @@ class LambdaReader {
              MethodDescriptor(method.descriptor).parameterSlots() <= kMaxLambdaSlots;
     };
     const bool mayClash = lambda_.extendsSerializable(thread_) &&
-                          (name == "writeReplace" || name == "writeObject" || name == "readObject");
+                          (name == jdk::kWriteReplaceMethod.name || name == jdk::kWriteObjectMethod.name ||
+                           name == jdk::kReadObjectMethod.name);
     return !mayClash && !name.empty() && name.find_first_of(".;[/<>") == std::string_view::npos &&
            std::ranges::all_of(lambda_.interfaces, isOpen) &&
            std::ranges::all_of(lambda_.methods, isDeclarable);
@@ -158,7 +159,7 @@ class LambdaReader {
     const JavaType source = javaTypeOf(from);
     if (source == JavaType::Void || javaTypeOf(to) == JavaType::Void) return false;
     if (!to.isPrimitive()) {
-      return from.isPrimitive() ? loadBootClass(thread_, boxClassName(source)).isSubtypeOf(to) : mayCast;
+      return from.isPrimitive() ? loadBootClass(thread_, jdk::boxOf(source).type).isSubtypeOf(to) : mayCast;
     }
     const JavaType value = from.isPrimitive() ? source : boxedTypeOf(from);
     return value == JavaType::Reference ? mayCast : widensTo(value, to.elementType);
@@ -203,21 +204,16 @@ class LambdaReader {
 }  // namespace
 
 bool Lambda::extendsSerializable(JavaThread& thread) const {
-  const Class& serializable = thread.vm.wellKnown()[KnownClass::Serializable];
+  const Class& serializable = thread.vm.jdk()[jdk::kSerializable];
   return std::ranges::any_of(
       interfaces, [&](const Class* type) { return type->isInterface() && type->isSubtypeOf(serializable); });
 }
 
 std::optional<Lambda> describeLambda(JavaThread& thread, const BootstrapSite& site) {
-  if (site.uses(kMetafactory, "metafactory",
-                "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;"
-                "Ljava/lang/invoke/MethodType;Ljava/lang/invoke/MethodHandle;Ljava/lang/invoke/MethodType;)"
-                "Ljava/lang/invoke/CallSite;")) {
+  if (site.uses(jdk::kMetafactory)) {
     return LambdaReader(thread, site).read(false);
   }
-  if (site.uses(kMetafactory, "altMetafactory",
-                "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;"
-                "[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;")) {
+  if (site.uses(jdk::kAltMetafactory)) {
     return LambdaReader(thread, site).read(true);
   }
   return std::nullopt;

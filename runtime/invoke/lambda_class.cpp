@@ -7,7 +7,8 @@
 #include "runtime/invoke/linking_state.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/shortcuts.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/calls.h"
 #include "runtime/parts/vm.h"
@@ -43,8 +44,8 @@ class LambdaClassWriter {
     if (lambda_.isSerializable) {
       addWriteReplace();
     } else if (lambda_.extendsSerializable(thread_)) {
-      addRefusal("writeObject", "(Ljava/io/ObjectOutputStream;)V");
-      addRefusal("readObject", "(Ljava/io/ObjectInputStream;)V");
+      addRefusal(jdk::kWriteObjectMethod);
+      addRefusal(jdk::kReadObjectMethod);
     }
     return generated_.define(true);
   }
@@ -126,7 +127,7 @@ class LambdaClassWriter {
 
   void pushCapturedArray(GeneratedCode& code) {
     code.pushInt(static_cast<int32_t>(captures_.size()));
-    code.useClass(Bytecode::Anewarray, thread_.vm.wellKnown()[KnownClass::Object]);
+    code.useClass(Bytecode::Anewarray, thread_.vm.jdk()[jdk::kObject]);
     for (int32_t position = 0; const Capture& capture : captures_) {
       code.emit(Bytecode::Dup);
       code.pushInt(position++);
@@ -137,9 +138,8 @@ class LambdaClassWriter {
   }
 
   void addWriteReplace() {
-    constexpr std::string_view kSerializedLambda = "java/lang/invoke/SerializedLambda";
     GeneratedCode code(generated_);
-    code.newJdk(kSerializedLambda);
+    code.newJdk(jdk::kSerializedLambda);
     code.loadConstant(generated_.constantFor(site_.caller));
     code.pushString(lambda_.factory.result->name);
     code.pushString(site_.name);
@@ -147,23 +147,21 @@ class LambdaClassWriter {
     pushImplementation(code);
     code.pushString(lambda_.instantiated.descriptor);
     pushCapturedArray(code);
-    code.callJdk(kSerializedLambda, "<init>",
-                 "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ILjava/lang/String;"
-                 "Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V");
+    code.callJdk(jdk::kNewSerializedLambda);
     code.returnValue(JavaType::Reference);
-    writer_.addMethod(kPrivateFinal, "writeReplace", "()Ljava/lang/Object;", code);
+    writer_.addMethod(kPrivateFinal, jdk::kWriteReplaceMethod.name, jdk::kWriteReplaceMethod.descriptor,
+                      code);
   }
 
   // For a lambda whose interface became serializable after the lambda was compiled.
-  void addRefusal(std::string_view name, std::string_view descriptor) {
-    constexpr std::string_view kRefusal = "java/io/NotSerializableException";
+  void addRefusal(jdk::Spelling method) {
     GeneratedCode code(generated_);
-    code.newJdk(kRefusal);
+    code.newJdk(errors::kNotSerializable);
     code.pushString("Non-serializable lambda");
-    code.callJdk(kRefusal, "<init>", "(Ljava/lang/String;)V");
+    code.callJdk(jdk::kNewNotSerializable);
     code.emit(Bytecode::Athrow);
-    const std::array thrown{writer_.pool().classRef(kRefusal)};
-    writer_.addMethod(kPrivateFinal, name, descriptor, code).addIndices("Exceptions", thrown);
+    const std::array thrown{writer_.pool().classRef(errors::kNotSerializable.name())};
+    writer_.addMethod(kPrivateFinal, method.name, method.descriptor, code).addIndices("Exceptions", thrown);
   }
 
   JavaThread& thread_;
@@ -186,8 +184,7 @@ std::optional<LinkedCall> linkLambda(JavaThread& thread, const BootstrapSite& si
   }
   // The site's one instance is its appendix, and so a constant to the compiler. Any identity function will
   // return it, and this one is hot already.
-  Method& identity =
-      jdkMethod(thread, "java/util/Objects", "requireNonNull", "(Ljava/lang/Object;)Ljava/lang/Object;");
+  Method& identity = jdkMethod(thread, jdk::kObjectsRequireNonNull);
   return LinkedCall{.target = &identity, .appendix = newInstance(thread, type)};
 }
 

@@ -10,12 +10,12 @@
 namespace demi {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, DynamicLink::Kind>, 5> kLinkers{{
-    {"invokeBasic", DynamicLink::Kind::InvokeBasic},
-    {"linkToStatic", DynamicLink::Kind::LinkToStatic},
-    {"linkToSpecial", DynamicLink::Kind::LinkToSpecial},
-    {"linkToVirtual", DynamicLink::Kind::LinkToVirtual},
-    {"linkToInterface", DynamicLink::Kind::LinkToInterface},
+constexpr std::array<std::pair<jdk::MethodRow, DynamicLink::Kind>, 5> kLinkers{{
+    {jdk::kInvokeBasic, DynamicLink::Kind::InvokeBasic},
+    {jdk::kLinkToStatic, DynamicLink::Kind::LinkToStatic},
+    {jdk::kLinkToSpecial, DynamicLink::Kind::LinkToSpecial},
+    {jdk::kLinkToVirtual, DynamicLink::Kind::LinkToVirtual},
+    {jdk::kLinkToInterface, DynamicLink::Kind::LinkToInterface},
 }};
 
 Method& generateLinkerStub(JavaThread& thread, const Method& linker, std::string_view descriptor) {
@@ -33,8 +33,8 @@ Method& generateLinkerStub(JavaThread& thread, const Method& linker, std::string
   ClassWriter& writer = generated.writer();
   ByteWriter annotations;
   annotations.u2(2);
-  annotations.u2(writer.pool().utf8("Ljava/lang/invoke/LambdaForm$Compiled;")).u2(0);
-  annotations.u2(writer.pool().utf8("Ljdk/internal/vm/annotation/ForceInline;")).u2(0);
+  annotations.u2(writer.pool().utf8(jdk::kLambdaFormCompiled.descriptor())).u2(0);
+  annotations.u2(writer.pool().utf8(jdk::kForceInline.descriptor())).u2(0);
   writer.addMethod(GeneratedClass::kLinkAccess, linker.name(), own, code)
       .add("RuntimeVisibleAnnotations", annotations.bytes());
   return generated.define().methods.front();
@@ -43,8 +43,8 @@ Method& generateLinkerStub(JavaThread& thread, const Method& linker, std::string
 }  // namespace
 
 std::optional<DynamicLink::Kind> linkerKindOf(const Method& polymorphic) {
-  for (const auto& [name, kind] : kLinkers) {
-    if (polymorphic.name() == name) return kind;
+  for (const auto& [linker, kind] : kLinkers) {
+    if (linker.matches(polymorphic)) return kind;
   }
   return std::nullopt;
 }

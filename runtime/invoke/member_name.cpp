@@ -1,8 +1,8 @@
 #include "runtime/invoke/member_name.h"
 
 #include "runtime/invoke/linkers.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/jdk/traits.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/names.h"
 #include "runtime/loader/resolution.h"
@@ -15,22 +15,15 @@
 namespace demi {
 namespace {
 
-// MemberName.flags, above the modifiers.
-constexpr int32_t kIsMethod = 0x1'0000;
-constexpr int32_t kIsConstructor = 0x2'0000;
-constexpr int32_t kIsField = 0x4'0000;
-constexpr int32_t kIsCallerSensitive = 0x10'0000;
-constexpr int32_t kIsTrustedFinal = 0x20'0000;
-constexpr int32_t kKindShift = 24;
-constexpr int32_t kKindMask = 0xf;
+using namespace jdk::member_flags;
 
-int32_t flagsOf(const Handle& member) { return getField<int32_t>(member, "flags"); }
+int32_t flagsOf(const Handle& member) { return getField(member, jdk::kMemberNameFlags); }
 
 void fill(JavaThread& thread, const Handle& member, void* target, const Class& holder, ReferenceKind kind,
           int32_t flags) {
   member.set(Object::kVmPointerOffset, target);
-  setField(member, "clazz", mirrorOf(thread, holder));
-  setField(member, "flags", flags | (std::to_underlying(kind) << kKindShift));
+  setField(member, jdk::kMemberNameClass, mirrorOf(thread, holder));
+  setField(member, jdk::kMemberNameFlags, flags | (std::to_underlying(kind) << kKindShift));
 }
 
 void fillMethod(JavaThread& thread, const Handle& member, Method& method, Class& named, bool dispatches) {
@@ -58,17 +51,17 @@ void fillField(JavaThread& thread, const Handle& member, Field& field, bool isSe
 // `type` is a Class, a MethodType or a descriptor. Nothing if no class file could hold the result.
 std::optional<std::string> descriptorOfMemberType(JavaThread& thread, const Handle& type) {
   if (type.type().kind == ClassKind::Mirror) return classOfMirror(type).descriptor();
-  if (isInstanceOf(type, "java/lang/String")) return toName(thread, type);
-  if (!isInstanceOf(type, "java/lang/invoke/MethodType")) {
+  if (isInstanceOf(type, jdk::kString)) return toName(thread, type);
+  if (!isInstanceOf(type, jdk::kMethodType)) {
     throwNew(thread, errors::kInternal, "unrecognized type");
   }
   std::string descriptor = "(";
-  const auto parameters = getField<Handle>(type, "ptypes");
+  const auto parameters = getField(type, jdk::kMethodTypeParameters);
   for (int32_t i = 0; i < parameters.length(); ++i) {
     descriptor += classOfMirror(parameters.element(i)).descriptor();
     if (descriptor.size() > kMaxNameLength) return std::nullopt;
   }
-  return descriptor + ')' + classOfMirror(getField<Handle>(type, "rtype")).descriptor();
+  return descriptor + ')' + classOfMirror(getField(type, jdk::kMethodTypeResult)).descriptor();
 }
 
 class MemberResolver {
@@ -173,9 +166,12 @@ void expandMemberName(JavaThread& thread, const Handle& member) {
     throwNew(thread, errors::kInternal, "nothing to expand");
   }
   const auto expand = [&](const auto& target) {
-    if (!getField<Handle>(member, "clazz")) setField(member, "clazz", mirrorOf(thread, *target.holder));
-    if (!getField<Handle>(member, "name")) setField(member, "name", internString(thread, target.name()));
-    if (!getField<Handle>(member, "type")) setField(member, "type", newString(thread, target.descriptor()));
+    if (!getField(member, jdk::kMemberNameClass))
+      setField(member, jdk::kMemberNameClass, mirrorOf(thread, *target.holder));
+    if (!getField(member, jdk::kMemberNameName))
+      setField(member, jdk::kMemberNameName, internString(thread, target.name()));
+    if (!getField(member, jdk::kMemberNameType))
+      setField(member, jdk::kMemberNameType, newString(thread, target.descriptor()));
   };
   const Field* field = fieldOfMemberName(member);
   field != nullptr ? expand(*field) : expand(methodOfMemberName(member));
@@ -183,16 +179,16 @@ void expandMemberName(JavaThread& thread, const Handle& member) {
 
 bool resolveMemberName(JavaThread& thread, const Handle& member, const LookupContext& context) {
   if (member.get<void*>(Object::kVmPointerOffset) != nullptr) return true;
-  const auto mirror = getField<Handle>(member, "clazz");
-  if (!mirror || !getField<Handle>(member, "name") || !getField<Handle>(member, "type")) {
+  const auto mirror = getField(member, jdk::kMemberNameClass);
+  if (!mirror || !getField(member, jdk::kMemberNameName) || !getField(member, jdk::kMemberNameType)) {
     throwNew(thread, errors::kIllegalArgument, "nothing to resolve");
   }
   const bool isField = (flagsOf(member) & kIsField) != 0;
   Class& named = classOfMirror(mirror);
-  const std::optional name = toName(thread, getField<Handle>(member, "name"));
-  const std::optional descriptor = descriptorOfMemberType(thread, getField<Handle>(member, "type"));
+  const std::optional name = toName(thread, getField(member, jdk::kMemberNameName));
+  const std::optional descriptor = descriptorOfMemberType(thread, getField(member, jdk::kMemberNameType));
   if (!named.isPrimitive() && name && descriptor) {
-    Class& searched = named.isArray() ? thread.vm.wellKnown()[KnownClass::Object] : named;
+    Class& searched = named.isArray() ? thread.vm.jdk()[jdk::kObject] : named;
     linkClass(thread, searched);
     MemberResolver resolver(thread, member, context, searched, *name, *descriptor);
     if (isField ? resolver.resolveField() : resolver.resolveMethod()) return true;

@@ -9,6 +9,17 @@
 namespace demi {
 namespace {
 
+// Nothing for a type whose values are their own hash codes.
+std::optional<jdk::MethodRow> hashMethodFor(JavaType type) {
+  switch (type) {
+    case JavaType::Boolean: return jdk::kBooleanHashCode;
+    case JavaType::Long: return jdk::kLongHashCode;
+    case JavaType::Float: return jdk::kFloatHashCode;
+    case JavaType::Double: return jdk::kDoubleHashCode;
+    default: return std::nullopt;
+  }
+}
+
 // Writes equals, hashCode or toString for a record, which is in local 0. Calls on components are written out
 // instead of going through java.util.Objects, so that each gets a type profile of its own.
 class RecordMethodWriter {
@@ -76,7 +87,7 @@ class RecordMethodWriter {
     if (type == JavaType::Reference) {
       compareUnlessSame(component, different);
     } else if (isFloating(type)) {
-      code_.callJdk(boxClassName(type), "compare", fmt::format("({0}{0})I", descriptorOf(type)));
+      type == JavaType::Float ? code_.callJdk(jdk::kFloatCompare) : code_.callJdk(jdk::kDoubleCompare);
       code_.branch(Bytecode::Ifne, different);
     } else if (type == JavaType::Long) {
       code_.emit(Bytecode::Lcmp);
@@ -93,7 +104,7 @@ class RecordMethodWriter {
     code_.branch(Bytecode::Ifnull, different);
     get(0, component);
     get(1, component);
-    code_.callJdk("java/lang/Object", "equals", "(Ljava/lang/Object;)Z");
+    code_.callJdk(jdk::kObjectEquals);
     code_.branch(Bytecode::Ifeq, different);
     code_.bind(equal);
   }
@@ -105,9 +116,9 @@ class RecordMethodWriter {
     if (type == JavaType::Reference) {
       code_.branch(Bytecode::Ifnull, done);
       get(0, component);
-      code_.callJdk("java/lang/Object", "hashCode", "()I");
-    } else if (type == JavaType::Boolean || isWide(type) || isFloating(type)) {
-      code_.callJdk(boxClassName(type), "hashCode", fmt::format("({})I", descriptorOf(type)));
+      code_.callJdk(jdk::kObjectHashCode);
+    } else if (const std::optional hash = hashMethodFor(type)) {
+      code_.callJdk(*hash);
     }
     code_.emit(Bytecode::Iadd);
     code_.bind(done);
@@ -123,19 +134,21 @@ constexpr size_t kFirstGetter = 2;
 // No constructor could take more.
 constexpr size_t kMaxComponents = 255;
 
-bool isOwnRecordMethod(const BootstrapSite& site) {
-  if (!site.uses("java/lang/runtime/ObjectMethods", "bootstrap",
-                 "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/TypeDescriptor;"
-                 "Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/invoke/MethodHandle;)Ljava/lang/Object;") ||
-      site.caller.isHidden || !site.hasArgument(1, ConstantTag::String) ||
-      site.arguments[0] != site.caller.thisIndex) {
-    return false;
+// Which of Object's methods the site stands for, if it is one of the three and in the record itself.
+std::optional<jdk::MethodRow> recordMethodOf(JavaThread& thread, const BootstrapSite& site) {
+  if (!site.uses(jdk::kObjectMethodsBootstrap) || site.caller.isHidden ||
+      !site.hasArgument(1, ConstantTag::String) || site.arguments[0] != site.caller.thisIndex) {
+    return std::nullopt;
   }
-  const auto is = [&](std::string_view name, std::string_view rest) {
-    return site.name == name && site.descriptor == fmt::format("(L{};{}", site.caller.name, rest);
-  };
-  return is("equals", "Ljava/lang/Object;)Z") || is("hashCode", ")I") ||
-         is("toString", ")Ljava/lang/String;");
+  for (const jdk::MethodRow method :
+       std::array<jdk::MethodRow, 3>{jdk::kObjectEquals, jdk::kObjectHashCode, jdk::kObjectToString}) {
+    // The record is the site's first argument.
+    const jdk::MemberName declared = thread.vm.jdk().nameOf(method);
+    if (site.name == declared.name &&
+        site.descriptor == fmt::format("(L{};{}", site.caller.name, declared.descriptor.substr(1)))
+      return method;
+  }
+  return std::nullopt;
 }
 
 // Nothing unless every getter reads a final instance field that the record declares.
@@ -160,8 +173,7 @@ std::optional<std::vector<Field*>> componentsOf(JavaThread& thread, const Bootst
 
 // "Point[x=", ", y=" and "]".
 std::vector<std::string> labelsOf(JavaThread& thread, const BootstrapSite& site) {
-  const auto simpleName =
-      callVirtual<Handle>(thread, mirrorOf(thread, site.caller), "getSimpleName", "()Ljava/lang/String;");
+  const auto simpleName = call(thread, jdk::kClassGetSimpleName, mirrorOf(thread, site.caller));
   std::vector<std::string> labels{toModifiedUtf8(thread, simpleName) + '['};
   for (std::string_view names = site.caller.pool.string(site.arguments[1]); !names.empty();) {
     const std::string_view name = names.substr(0, names.find(';'));
@@ -176,15 +188,16 @@ std::vector<std::string> labelsOf(JavaThread& thread, const BootstrapSite& site)
 }  // namespace
 
 std::optional<LinkedCall> linkRecordMethod(JavaThread& thread, const BootstrapSite& site) {
-  if (!isOwnRecordMethod(site)) return std::nullopt;
+  const std::optional<jdk::MethodRow> method = recordMethodOf(thread, site);
+  if (!method) return std::nullopt;
   const std::optional<std::vector<Field*>> components = componentsOf(thread, site);
   if (!components) return std::nullopt;
 
   GeneratedClass generated(thread, site.caller, "$$Record");
   RecordMethodWriter writer(generated, site.caller, *components);
-  if (site.name == "equals") {
+  if (*method == jdk::kObjectEquals) {
     writer.writeEquals();
-  } else if (site.name == "hashCode") {
+  } else if (*method == jdk::kObjectHashCode) {
     writer.writeHashCode();
   } else {
     const std::vector<std::string> labels = labelsOf(thread, site);

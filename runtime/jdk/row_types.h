@@ -64,6 +64,8 @@ struct FieldRow : MemberRow {
 struct MethodRow : MemberRow {
   using MemberRow::MemberRow;
   bool matches(const Method& method) const;
+  // For a method as a constant pool names it.
+  bool matches(std::string_view className, std::string_view name, std::string_view descriptor) const;
 };
 
 template <JavaType kType>

@@ -2,8 +2,39 @@
 
 #include <string_view>
 
-// Names in the JDK that are no class or member of one, and so have no row.
+// Names in the JDK that have no row, because they are not of one class or one member.
 namespace demi::jdk {
+
+// Modules.
+inline constexpr std::string_view kBaseModule = "java.base";
+
+// These hand raw memory to any code: through Unsafe, through constructors that skip access checks, as foreign
+// addresses, or as vectors whose bounds checks a property turns off. The module system seals all other ways.
+constexpr bool exposesRawMemory(std::string_view module) {
+  return module == "jdk.unsupported" || module == "jdk.incubator.foreign" || module == "jdk.incubator.vector";
+}
+
+// Packages, and the beginnings of the names of the classes in them.
+inline constexpr std::string_view kLangPackage = "java/lang";
+inline constexpr std::string_view kInvokePrefix = "java/lang/invoke/";
+// Only the JDK's own loaders may define a class or a package here.
+inline constexpr std::string_view kReservedPackage = "java";
+inline constexpr std::string_view kReservedPrefix = "java/";
+
+// Methods that any class may declare, and that the JDK gives a meaning to.
+struct Spelling {
+  std::string_view name;
+  std::string_view descriptor;
+};
+inline constexpr Spelling kMainMethod{.name = "main", .descriptor = "([Ljava/lang/String;)V"};
+inline constexpr Spelling kFinalizeMethod{.name = "finalize", .descriptor = "()V"};
+inline constexpr Spelling kWriteReplaceMethod{.name = "writeReplace", .descriptor = "()Ljava/lang/Object;"};
+inline constexpr Spelling kWriteObjectMethod{.name = "writeObject",
+                                             .descriptor = "(Ljava/io/ObjectOutputStream;)V"};
+inline constexpr Spelling kReadObjectMethod{.name = "readObject",
+                                            .descriptor = "(Ljava/io/ObjectInputStream;)V"};
+// With any descriptor.
+inline constexpr std::string_view kFillInStackTraceName = "fillInStackTrace";
 
 // The descriptors of a Throwable's usual constructors.
 inline constexpr std::string_view kWithoutMessage = "()V";

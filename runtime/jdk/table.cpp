@@ -167,4 +167,13 @@ bool FieldRow::matches(const Field& field) const { return matchesMember(*this, f
 
 bool MethodRow::matches(const Method& method) const { return matchesMember(*this, method); }
 
+bool MethodRow::matches(std::string_view className, std::string_view name,
+                        std::string_view descriptor) const {
+  const auto describesIt = [&](const TableEntry& entry) {
+    return entry.name.view() == name && holderOf(entry).name() == className &&
+           entry.descriptor.view() == descriptor;
+  };
+  return findEntry(*this, describesIt) != nullptr;
+}
+
 }  // namespace demi::jdk

@@ -1,17 +1,16 @@
 #include "runtime/jdk/traits.h"
 
+#include "core/classfile/class_file.h"
 #include "core/model/loader.h"
+#include "runtime/jdk/boxes.h"
+#include "runtime/jdk/spellings.h"
 
 namespace demi {
 namespace {
 
-bool isBootClass(const Class& type, std::string_view name) {
-  return type.name == name && type.loader->isBoot();
-}
-
 bool isMethodAccessor(const Class& type) {
   for (const Class* ancestor = type.super; ancestor != nullptr; ancestor = ancestor->super) {
-    if (isBootClass(*ancestor, "jdk/internal/reflect/MethodAccessorImpl")) return true;
+    if (jdk::kMethodAccessor.matches(*ancestor)) return true;
   }
   return false;
 }
@@ -25,7 +24,7 @@ std::optional<Bytes> findAttribute(const Class& type, Attributes attributes, std
 }
 
 bool isRecord(const Class& type) {
-  return type.access.isFinal() && type.super != nullptr && isBootClass(*type.super, "java/lang/Record") &&
+  return type.access.isFinal() && type.super != nullptr && jdk::kRecord.matches(*type.super) &&
          findAttribute(type, type.attributes, "Record", kRecordsVersion);
 }
 
@@ -39,20 +38,37 @@ bool isTrustedFinal(const Field& field) {
 }
 
 bool isCallerSensitive(const Method& method) {
-  return method.hasJdkAnnotation("Ljdk/internal/reflect/CallerSensitive;");
+  return method.hasJdkAnnotation(jdk::kCallerSensitive.descriptor());
 }
 
 bool isHiddenFrame(const Method& method) {
-  return method.holder->isHidden || method.hasJdkAnnotation("Ljdk/internal/vm/annotation/Hidden;");
+  return method.holder->isHidden || method.hasJdkAnnotation(jdk::kHidden.descriptor());
 }
 
 bool isSkippedByCallerChecks(const Method& method) {
   const Class& holder = *method.holder;
-  if (holder.name.starts_with("java/lang/invoke/")) {
-    return method.hasJdkAnnotation("Ljava/lang/invoke/LambdaForm$Compiled;");
+  if (holder.name.starts_with(jdk::kInvokePrefix)) {
+    return method.hasJdkAnnotation(jdk::kLambdaFormCompiled.descriptor());
   }
-  return (isBootClass(holder, "java/lang/reflect/Method") && method.name() == "invoke") ||
-         isMethodAccessor(holder);
+  return jdk::kMethodInvoke.matches(method) || isMethodAccessor(holder);
+}
+
+JavaType boxedTypeOf(const Class& type) {
+  if (!type.loader->isBoot() || !type.access.isFinal()) return JavaType::Reference;
+  for (size_t i = 0; i < jdk::kBoxes.size(); ++i) {
+    if (type.name == jdk::kBoxes[i].type.name())
+      return static_cast<JavaType>(i + std::to_underlying(JavaType::Boolean));
+  }
+  return JavaType::Reference;
+}
+
+jdk::ErrorRow errorFor(const BadClassFile& refusal) {
+  switch (refusal.kind()) {
+    case BadClassFile::Kind::Format: return errors::kClassFormat;
+    case BadClassFile::Kind::Version: return errors::kUnsupportedClassVersion;
+    case BadClassFile::Kind::NotAClass: return errors::kNoClassDefFound;
+    default: return errors::kVerify;
+  }
 }
 
 bool widensTo(JavaType from, JavaType to) {

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "core/model/class.h"
+#include "runtime/jdk/row_types.h"
 
 // Facts about classes and members on which reflection, method handles and stack walks must agree.
 namespace demi {
+
+class BadClassFile;
 
 // The first class file versions in which the attributes for these features have a meaning.
 inline constexpr uint16_t kGenericsVersion = 49;
@@ -25,6 +28,11 @@ bool isCallerSensitive(const Method& method);
 bool isHiddenFrame(const Method& method);
 // The machinery of reflection and method handles, which is nobody's caller.
 bool isSkippedByCallerChecks(const Method& method);
+
+// The primitive type that instances of `type` hold, or Reference if it is not Integer or one of its kin.
+JavaType boxedTypeOf(const Class& type);
+// The LinkageError that tells Java why a class file was refused.
+jdk::ErrorRow errorFor(const BadClassFile& refusal);
 
 // Whether `from` is `to`, or widens to it (JLS 5.1.2). `to` is primitive.
 bool widensTo(JavaType from, JavaType to);

@@ -8,6 +8,7 @@
 #include "core/classfile/descriptor.h"
 #include "core/model/object.h"
 #include "core/model/published.h"
+#include "runtime/jdk/layouts.h"
 
 // What the VM itself knows of JDK 17's classes. Everything else that depends on the version is in the
 // natives.
@@ -60,15 +61,13 @@
 namespace demi {
 
 struct Class;
+using jdk::kMirrorProtectionDomainOffset;
+using jdk::kMirrorSignersOffset;
 
 #define DEMI_KNOWN_ENUMERATOR(name, ...) name,
 enum class KnownClass : uint8_t { DEMI_KNOWN_CLASSES(DEMI_KNOWN_ENUMERATOR) Count };
 enum class KnownField : uint8_t { DEMI_KNOWN_FIELDS(DEMI_KNOWN_ENUMERATOR) Count };
 #undef DEMI_KNOWN_ENUMERATOR
-
-// A mirror's hidden references, after its VM pointer.
-inline constexpr uint32_t kMirrorProtectionDomainOffset = 16;
-inline constexpr uint32_t kMirrorSignersOffset = 20;
 
 // Filled in as the boot loader defines the classes.
 class WellKnown {

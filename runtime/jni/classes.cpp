@@ -11,8 +11,6 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kNativeLibraries = "jdk/internal/loader/NativeLibraries";
-
 // The loader of the current native method, or of the class that is loading a library; else the system's.
 Loader& loaderForForeignCode(JavaThread& thread) {
   const Class* context = nullptr;
@@ -20,13 +18,12 @@ Loader& loaderForForeignCode(JavaThread& thread) {
     context = frame.method->holder;
     return false;
   });
-  if (context != nullptr && context->name == kNativeLibraries) {
-    const auto loading = callStatic<Handle>(thread, kNativeLibraries, "getFromClass", "()Ljava/lang/Class;");
+  if (context != nullptr && jdk::kNativeLibraries.matches(*context)) {
+    const auto loading = call(thread, jdk::kNativeLibrariesGetFromClass);
     context = loading ? &classOfMirror(loading) : nullptr;
   }
   if (context != nullptr) return *context->loader;
-  return loaderOf(thread, callStatic<Handle>(thread, "java/lang/ClassLoader", "getSystemClassLoader",
-                                             "()Ljava/lang/ClassLoader;"));
+  return loaderOf(thread, call(thread, jdk::kGetSystemClassLoader));
 }
 
 Handle findClassByName(JniEnvironment& env, const char* text) {
@@ -41,7 +38,7 @@ Handle findClassByName(JniEnvironment& env, const char* text) {
 
 Handle defineClassFromMemory(JniEnvironment& env, const char* name, const Handle& loader, const jbyte* file,
                              jsize size) {
-  if (loader) requireInstance(env.thread, loader, "java/lang/ClassLoader");
+  if (loader) requireInstance(env.thread, loader, jdk::kClassLoader);
   if (size > 0) required(env.thread, file);
   const ClassDefinition definition{
       .file = {reinterpret_cast<const uint8_t*>(file), static_cast<size_t>(std::max(size, 0))},
@@ -59,7 +56,7 @@ bool isAssignable(JniEnvironment& /*env*/, const Class& from, const Class& to) {
 }
 
 Handle moduleOfClass(JniEnvironment& env, const Class& type) {
-  return getField<Handle>(mirrorOf(env.thread, type), "module");
+  return getField(mirrorOf(env.thread, type), jdk::kClassModule);
 }
 
 // Without the leniency that the signature-polymorphic methods get, and without inherited constructors.
@@ -92,8 +89,7 @@ jfieldID findFieldId(JniEnvironment& env, Class& type, const char* name, const c
 
 template <class Id, auto reflected>
 Id idOfReflected(JniEnvironment& env, const Handle& object) {
-  requireInstance(env.thread, object,
-                  std::is_same_v<Id, jfieldID> ? "java/lang/reflect/Field" : "java/lang/reflect/Executable");
+  requireInstance(env.thread, object, std::is_same_v<Id, jfieldID> ? jdk::kField : jdk::kExecutable);
   auto& member = reflected(object);
   initializeClass(env.thread, *member.holder);
   return reinterpret_cast<Id>(&member);

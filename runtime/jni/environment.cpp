@@ -33,7 +33,7 @@ Handle newEndingError(JavaThread& thread) {
   const std::string message = thread.vm.ending() == Vm::Ending::Exit
                                   ? fmt::format("The VM has exited with status {}", thread.vm.exitStatus())
                                   : "The VM has been terminated";
-  setField(error, "detailMessage", newString(thread, message));
+  setField(error, jdk::kThrowableMessage, newString(thread, message));
   return error;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/class.h"
+#include "runtime/jdk/rows.h"
 #include "runtime/jni/environment.h"
 
 // The JNIEnv function table, and the adapter that lets its entries be written as plain runtime code.
@@ -54,7 +55,7 @@ inline Field& fieldOfId(JavaThread& thread, jfieldID id) {
 }
 
 // Throws NullPointerException or ClassCastException unless it is one of the boot loader's class `className`.
-void requireInstance(JavaThread& thread, const Handle& object, std::string_view className);
+void requireInstance(JavaThread& thread, const Handle& object, jdk::ClassRow type);
 // AllocObject.
 Handle allocateUninitialized(JavaThread& thread, Class& type);
 // Memory that foreign code gives back through a Release function, which frees it.

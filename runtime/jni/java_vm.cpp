@@ -11,12 +11,11 @@ namespace demi {
 namespace {
 
 void nameForeignThread(JavaThread& thread, const JavaVMAttachArgs& arguments) {
-  const std::string name =
-      arguments.name != nullptr
-          ? arguments.name
-          : fmt::format("Thread-{}", callStatic<int32_t>(thread, "java/lang/Thread", "nextThreadNum", "()I"));
+  const std::string name = arguments.name != nullptr
+                               ? arguments.name
+                               : fmt::format("Thread-{}", call(thread, jdk::kThreadNextThreadNum));
   const Handle group = JniEnvironment::of(thread).handle(arguments.group);
-  if (group) requireInstance(thread, group, "java/lang/ThreadGroup");
+  if (group) requireInstance(thread, group, jdk::kThreadGroup);
   thread.vm.threadProtocol().createThreadObject(thread, name, group);
 }
 

@@ -57,7 +57,7 @@ bool isSearchingForLibrary(JavaThread& thread) {
   int depth = 0;
   bool isSearching = false;
   walkStack(thread, [&](const JavaFrame& frame) {
-    isSearching = frame.method->name() == "findFromPaths";
+    isSearching = jdk::kNativeLibrariesFindFromPaths.matches(*frame.method);
     return ++depth < kSearchDepth;
   });
   return isSearching;
@@ -159,7 +159,7 @@ bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& n
                        bool isJni, bool /*throwsIfItFails*/) {
   const std::string name = toUtf8(thread, nameOrPath);
   if (isLinkedIn ? isBuiltInLibrary(name) : isBuiltInFile(thread, name)) {
-    setField(record, "handle", kBuiltInHandle);
+    setField(record, jdk::kNativeLibraryHandle, kBuiltInHandle);
     return true;
   }
   const JniLibrary library = isLinkedIn ? openStaticLibrary(thread, name) : openLibrary(thread, name);
@@ -169,12 +169,12 @@ bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& n
       throwNew(thread, errors::kUnsatisfiedLink, "unsupported JNI version 0x{:08X} required by {}",
                static_cast<uint32_t>(version), name);
     }
-    setField(record, "jniVersion", version);
+    setField(record, jdk::kNativeLibraryJniVersion, version);
   } catch (...) {
     closeLibrary(thread, library);
     throw;
   }
-  setField(record, "handle", library.symbols);
+  setField(record, jdk::kNativeLibraryHandle, library.symbols);
   return true;
 }
 
@@ -200,7 +200,7 @@ void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn
 }
 
 int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle& name) {
-  const auto handle = getField<int64_t>(record, "handle");
+  const auto handle = getField(record, jdk::kNativeLibraryHandle);
   if (handle == kBuiltInHandle) return 0;
   // A symbol has no limit on its length, but the system would see only the part before a NUL.
   const std::string symbol = toUtf8(thread, name);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/base/descriptors.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/jni/functions.h"
 #include "runtime/jni/jni_state.h"
 #include "runtime/jni/process.h"
@@ -62,14 +63,14 @@ jint onMonitor(JniEnvironment& env, const Handle& object) {
 }
 
 jint throwExisting(JniEnvironment& env, const Handle& exception) {
-  requireInstance(env.thread, exception, "java/lang/Throwable");
+  requireInstance(env.thread, exception, jdk::kThrowable);
   env.setException(exception);
   return JNI_OK;
 }
 
 jint throwWithMessage(JniEnvironment& env, Class& type, const char* message) {
   JavaThread& thread = env.thread;
-  const std::string_view descriptor = message == nullptr ? "()V" : "(Ljava/lang/String;)V";
+  const std::string_view descriptor = message == nullptr ? jdk::kWithoutMessage : jdk::kWithMessage;
   Method* constructor = type.findMethod("<init>", descriptor);
   if (constructor == nullptr) {
     throwNew(thread, errors::kNoSuchMethod, "{}: method '{}' not found", type.javaName(),
@@ -90,19 +91,17 @@ void describeException(JniEnvironment& env) {
   const Handle exception = env.takeException();
   if (!exception) return;
   const std::string prefix =
-      fmt::format("Exception in thread \"{}\" ", toUtf8(thread, getField<Handle>(thread.object(), "name")));
+      fmt::format("Exception in thread \"{}\" ", toUtf8(thread, getField(thread.object(), jdk::kThreadName)));
   const bool wasPrinted = completes(thread, [&] {
-    const Class& system = loadBootClass(thread, "java/lang/System");
-    const auto stream = mirrorOf(thread, system).get<Handle>(jdkFieldOffset(system, "err"));
-    callVirtual(thread, requireNonNull(thread, stream), "print", "(Ljava/lang/String;)V",
-                newString(thread, prefix));
-    callVirtual(thread, exception, "printStackTrace", "()V");
+    const Handle stream = getStatic(thread, jdk::kSystemErr);
+    call(thread, jdk::kPrintStreamPrint, stream, newString(thread, prefix));
+    call(thread, jdk::kThrowablePrintStackTrace, exception);
   });
   if (wasPrinted) return;
   // Java can no longer run, or the exception cannot print itself.
   thread.pendingException = Ref::Null;
-  const bool isThrowable = isInstanceOf(exception, "java/lang/Throwable");
-  const Handle message = isThrowable ? getField<Handle>(exception, "detailMessage") : Handle();
+  const bool isThrowable = isInstanceOf(exception, jdk::kThrowable);
+  const Handle message = isThrowable ? getField(exception, jdk::kThrowableMessage) : Handle();
   writeAndFlush(stderr, fmt::format("{}{}{}\n", prefix, exception.type().javaName(),
                                     message ? ": " + toUtf8(thread, message) : ""));
 }
@@ -122,17 +121,16 @@ Handle wrapMemory(JniEnvironment& env, void* address, jlong capacity) {
   return newDirectBuffer(env.thread, address, static_cast<int32_t>(capacity));
 }
 
-bool isDirectBuffer(JavaThread& thread, const Handle& object) {
-  return object && isInstanceOf(object, "java/nio/Buffer") &&
-         object.type().isSubtypeOf(loadBootClass(thread, "sun/nio/ch/DirectBuffer"));
+bool isDirectBuffer(const Handle& object) {
+  return isInstanceOf(object, jdk::kBuffer) && isInstanceOf(object, jdk::kDirectBuffer);
 }
 
-void* directBufferAddress(JniEnvironment& env, const Handle& buffer) {
-  return isDirectBuffer(env.thread, buffer) ? getField<void*>(buffer, "address") : nullptr;
+void* directBufferAddress(JniEnvironment& /*env*/, const Handle& buffer) {
+  return isDirectBuffer(buffer) ? getField<void*>(buffer, jdk::kBufferAddress) : nullptr;
 }
 
-jlong directBufferCapacity(JniEnvironment& env, const Handle& buffer) {
-  return isDirectBuffer(env.thread, buffer) ? getField<int32_t>(buffer, "capacity") : -1;
+jlong directBufferCapacity(JniEnvironment& /*env*/, const Handle& buffer) {
+  return isDirectBuffer(buffer) ? getField(buffer, jdk::kBufferCapacity) : -1;
 }
 
 jint javaVmOfThread(JniEnvironment& env, JavaVM** vm) {
@@ -142,14 +140,14 @@ jint javaVmOfThread(JniEnvironment& env, JavaVM** vm) {
 
 }  // namespace
 
-void requireInstance(JavaThread& thread, const Handle& object, std::string_view className) {
-  if (!isInstanceOf(requireNonNull(thread, object), className))
-    throwClassCast(thread, object.type(), loadBootClass(thread, className));
+void requireInstance(JavaThread& thread, const Handle& object, jdk::ClassRow type) {
+  if (!isInstanceOf(requireNonNull(thread, object), type))
+    throwClassCast(thread, object.type(), loadBootClass(thread, type));
 }
 
 Handle allocateUninitialized(JavaThread& thread, Class& type) {
   if (!type.isConcrete() || type.kind == ClassKind::Mirror) {
-    throwNew(thread, "java/lang/InstantiationException", "{}", type.javaName());
+    throwNew(thread, errors::kInstantiationException, "{}", type.javaName());
   }
   initializeClass(thread, type);
   return newInstance(thread, type);

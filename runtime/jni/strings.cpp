@@ -5,41 +5,39 @@
 #include <cstdlib>
 
 #include "core/classfile/modified_utf8.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/jni/functions.h"
 #include "runtime/loader/type_errors.h"
+#include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
 
 Handle checkedString(JavaThread& thread, const Handle& object) {
-  const Class& string = thread.vm.wellKnown()[KnownClass::String];
+  const Class& string = thread.vm.jdk()[jdk::kString];
   if (&requireNonNull(thread, object).type() != &string) throwClassCast(thread, object.type(), string);
   return object;
 }
 
 // 1 if the string has two bytes for each character, and 0 if it has one.
 int32_t coderOf(JavaThread& thread, const Handle& string) {
-  return checkedString(thread, string).get<int8_t>(thread.vm.wellKnown()[KnownField::StringCoder]);
+  return getField(checkedString(thread, string), jdk::kStringCoder);
 }
 
-Handle bytesOfString(JavaThread& thread, const Handle& string) {
-  return string.get<Handle>(thread.vm.wellKnown()[KnownField::StringValue]);
-}
+Handle bytesOfString(const Handle& string) { return getField(string, jdk::kStringValue); }
 
 jsize stringLength(JniEnvironment& env, const Handle& string) {
   const int32_t coder = coderOf(env.thread, string);
-  return bytesOfString(env.thread, string).length() >> coder;
+  return bytesOfString(string).length() >> coder;
 }
 
 std::u16string stringRegion(JniEnvironment& env, const Handle& string, jsize start, jsize count) {
   if (start < 0 || count < 0 || start > stringLength(env, string) - count) {
-    throwNew(env.thread, "java/lang/StringIndexOutOfBoundsException");
+    throwNew(env.thread, errors::kStringIndex);
   }
   const bool isLatin1 = coderOf(env.thread, string) == 0;
   const NoSafepointScope noSafepoint;
-  const uint8_t* bytes = bytesOfString(env.thread, string).elements<uint8_t>().data().raw(noSafepoint);
+  const uint8_t* bytes = bytesOfString(string).elements<uint8_t>().data().raw(noSafepoint);
   if (isLatin1) return {bytes + start, bytes + start + count};
   return {reinterpret_cast<const char16_t*>(bytes) + start, static_cast<size_t>(count)};
 }

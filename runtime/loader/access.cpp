@@ -40,8 +40,8 @@ NestClaim findNestHost(JavaThread& thread, Class& type) {
     return checkNestClaim(thread, type, resolveClass(thread, type, index));
   } catch (const PendingException&) {
     const Handle error = takePendingException(thread);
-    if (isInstanceOf(error, "java/lang/VirtualMachineError")) throwObject(thread, error);
-    const auto message = getField<Handle>(error, "detailMessage");
+    if (isInstanceOf(error, errors::kVirtualMachine)) throwObject(thread, error);
+    const auto message = getField(error, jdk::kThrowableMessage);
     return {.host = type,
             .error = fmt::format("Nest host resolution of {} with host {} failed: {}{}", type.javaName(),
                                  withDots(type.pool.className(index)), error.type().javaName(),

@@ -4,6 +4,7 @@
 
 #include "core/classfile/bytecodes.h"
 #include "gc/heap.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/construction.h"
@@ -47,7 +48,7 @@ void describeMethod(Method& method, const MemberInfo& info) {
 
 // An empty finalize() turns an inherited one off, and needs no call.
 bool hasFinalizer(const Class& type) {
-  const Method* own = type.findMethod("finalize", "()V");
+  const Method* own = type.findMethod(jdk::kFinalizeMethod.name, jdk::kFinalizeMethod.descriptor);
   if (own == nullptr || own->isStatic()) return type.super != nullptr && type.super->hasFinalizer;
   const auto attribute = own->attributes.find(type.pool, "Code");
   if (!attribute) return true;
@@ -100,7 +101,7 @@ Class& buildClass(Construction& construction, const ClassOutline& outline) {
     method.entry.set(interpreterEntry);
   }
   type.hasFinalizer = hasFinalizer(type);
-  layOutInstance(type, outline.known, arena);
+  layOutInstance(type, outline.row, arena);
   buildDisplay(type, type.super, !type.isInterface());
   addInterfaceTables(construction, type);
   type.resolved = ResolvedConstants(file.pool, arena);
@@ -108,8 +109,8 @@ Class& buildClass(Construction& construction, const ClassOutline& outline) {
 }
 
 Class& buildArrayClass(Construction& construction, Class& component, const Class& parent) {
-  const WellKnown& known = construction.thread.vm.wellKnown();
-  Class& object = known[KnownClass::Object];
+  const LoadedJdk& known = construction.thread.vm.jdk();
+  Class& object = known[jdk::kObject];
   Class draft{};
   draft.kind = component.isPrimitive() ? ClassKind::PrimitiveArray : ClassKind::ReferenceArray;
   draft.elementType = component.isPrimitive() ? component.elementType : JavaType::Reference;
@@ -123,8 +124,7 @@ Class& buildArrayClass(Construction& construction, Class& component, const Class
 
   Arena& arena = construction.arena();
   draft.name = arena.copyText("[" + component.descriptor());
-  draft.directInterfaces =
-      arena.copy(std::array{&known[KnownClass::Cloneable], &known[KnownClass::Serializable]});
+  draft.directInterfaces = arena.copy(std::array{&known[jdk::kCloneable], &known[jdk::kSerializable]});
   Class& type = placeClass(construction, draft, {object.vtable(), object.vtableSize});
   buildDisplay(type, &parent, component.isPrimitive() || component.displayIndex != Class::kNotInDisplay);
   addInterfaceTables(construction, type);
@@ -147,8 +147,8 @@ Class& buildPrimitiveClass(Construction& construction, JavaType type) {
 }
 
 Handle tryNewMirror(JavaThread& thread, Class& type) {
-  const WellKnown& known = thread.vm.wellKnown();
-  const Class& mirrorType = known[KnownClass::Class];
+  const LoadedJdk& known = thread.vm.jdk();
+  const Class& mirrorType = known[jdk::kClass];
   const Handle module = type.isArray() ? moduleOf(thread, *type.component) : moduleOf(thread, type);
   layOutStatics(type, mirrorType.instanceSize);
   const BarePtr object(thread.vm.heap().allocateOld(thread, type.mirrorSize));
@@ -158,9 +158,9 @@ Handle tryNewMirror(JavaThread& thread, Class& type) {
   *object->at<Class*>(Object::kVmPointerOffset) = &type;
 
   const Handle mirror(thread, thread.heap.refTo(object));
-  mirror.set(known[KnownField::ClassClassLoader], javaLoaderOf(thread, *type.loader));
-  mirror.set(known[KnownField::ClassModule], module);
-  if (type.isArray()) mirror.set(known[KnownField::ClassComponentType], mirrorOf(thread, *type.component));
+  setField(mirror, jdk::kClassLoaderField, javaLoaderOf(thread, *type.loader));
+  setField(mirror, jdk::kClassModule, module);
+  if (type.isArray()) setField(mirror, jdk::kClassComponentType, mirrorOf(thread, *type.component));
   return mirror;
 }
 

@@ -4,6 +4,9 @@
 #include "core/base/log.h"
 #include "core/classfile/format.h"
 #include "runtime/jdk/fit.h"
+#include "runtime/jdk/layouts.h"
+#include "runtime/jdk/spellings.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_builder.h"
 #include "runtime/loader/class_registry.h"
@@ -89,7 +92,7 @@ void parse(JavaThread& thread, ParsedClass& parsed, std::string_view name, bool 
                                  parsed.memory);
     parsed.outline.set((parsed.file.fields.size() + parsed.file.methods.size()) * sizeof(MemberInfo));
   } catch (const BadClassFile& error) {
-    throwNew(thread, error.errorClass(), "{}", error.what());
+    throwNew(thread, errorFor(error), "{}", error.what());
   } catch (const BadImage& error) {
     throwNew(thread, errors::kClassFormat, "{}: {}", name, error.what());
   }
@@ -99,7 +102,7 @@ void checkName(JavaThread& thread, const Loader& loader, std::string_view expect
   if (!expected.empty() && expected != actual) {
     throwNew(thread, errors::kNoClassDefFound, "{} (wrong name: {})", expected, actual);
   }
-  if (!loader.group->isPermanent && actual.starts_with("java/")) {
+  if (!loader.group->isPermanent && actual.starts_with(jdk::kReservedPrefix)) {
     throwNew(thread, errors::kSecurity, "Prohibited package name: {}", withDots(packageOf(actual)));
   }
 }
@@ -136,8 +139,9 @@ DefinedClass buildAndPublish(Construction& construction, const ClassOutline& out
     construction.group.files.adopt(file);
     if (ownGroup) classes.addGroup(std::move(ownGroup));
   });
-  if (definition.protectionDomain) mirror.set(kMirrorProtectionDomainOffset, definition.protectionDomain);
-  if (definition.classData) mirror.set(vm.wellKnown()[KnownField::ClassClassData], definition.classData);
+  if (definition.protectionDomain)
+    mirror.set(jdk::kMirrorProtectionDomainOffset, definition.protectionDomain);
+  if (definition.classData) setField(mirror, jdk::kClassData, definition.classData);
   if (definition.nestHost != nullptr) {
     construction.group.dependOn(*definition.nestHost);
     type.nestHost.set(definition.nestHost);
@@ -220,7 +224,7 @@ bool liesWithin(Bytes part, Bytes whole) {
 
 // The supertype whose display an array of `component` extends: T[] extends super(T)[], and Object[] Object.
 Class& arrayParentOf(JavaThread& thread, Class& component) {
-  Class& object = thread.vm.wellKnown()[KnownClass::Object];
+  Class& object = thread.vm.jdk()[jdk::kObject];
   if (component.super == nullptr) return object;
   thread.checkNativeStack();
   return arrayClassOf(thread,
@@ -308,10 +312,8 @@ Class& arrayClassOf(JavaThread& thread, Class& component) {
 
 void defineFirstClasses(JavaThread& thread) {
   Vm& vm = thread.vm;
-  for (const KnownClass known :
-       {KnownClass::Object, KnownClass::Cloneable, KnownClass::Serializable, KnownClass::Class}) {
-    loadBootClass(thread, WellKnown::nameOf(known));
-  }
+  for (const jdk::ClassRow type : {jdk::kObject, jdk::kCloneable, jdk::kSerializable, jdk::kClass})
+    loadBootClass(thread, type);
   // None of those could have a mirror before java.lang.Class was there.
   LoaderState& boot = vm.classes().boot();
   for (Class* type : boot.classes) {
@@ -326,6 +328,7 @@ void defineFirstClasses(JavaThread& thread) {
       construction.commit(primitive);
       return primitive;
     });
+    vm.jdk().recordPrimitive(type);
     vm.wellKnown().recordPrimitive(type);
     if (element != Void) arrayClassOf(thread, type);
   }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_definition.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/modules.h"
@@ -27,8 +27,7 @@ Class* findArrayClass(JavaThread& thread, Loader& loader, std::string_view name)
 
   Class* type = nullptr;
   if (elementType != JavaType::Reference) {
-    if (element.size() == 1 && elementType != JavaType::Void)
-      type = &thread.vm.wellKnown().primitive(elementType);
+    if (element.size() == 1 && elementType != JavaType::Void) type = &thread.vm.jdk().primitive(elementType);
   } else if (element.size() > 2 && element.starts_with('L') && element.ends_with(';') && element[1] != '[') {
     type = findClass(thread, loader, classNameOf(element));
   }
@@ -54,9 +53,7 @@ Class* askJavaLoader(JavaThread& thread, LoaderState& loader, std::string_view n
     lock.emplace(thread, object);
     if (Class* loaded = loader.find(name)) return loaded;
   }
-  const auto mirror =
-      callVirtual<Handle>(thread, object, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;",
-                          newString(thread, withDots(name)));
+  const auto mirror = call(thread, jdk::kClassLoaderLoadClass, object, newString(thread, withDots(name)));
   if (!mirror || classOfMirror(mirror).name != name || classOfMirror(mirror).isPrimitive()) return nullptr;
   return &recordInitiatingLoader(thread, loader, classOfMirror(mirror));
 }
@@ -84,7 +81,7 @@ Class* findClass(JavaThread& thread, Loader& loader, std::string_view name) {
   if (loader.isBoot()) return findInImage(thread, name);
 
   // The JDK's own loaders would only come back to the boot loader for these, by a long way round.
-  if (state.isPermanent && name.starts_with("java/")) {
+  if (state.isPermanent && name.starts_with(jdk::kReservedPrefix)) {
     if (Class* type = findClass(thread, bootLoader(thread.vm), name))
       return &recordInitiatingLoader(thread, loader, *type);
   }
@@ -109,7 +106,7 @@ Class& loadBootClass(JavaThread& thread, std::string_view name) {
 Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descriptor) {
   notePossibleSafepoint();
   const JavaType type = typeOfDescriptor(descriptor);
-  if (type != JavaType::Reference) return thread.vm.wellKnown().primitive(type);
+  if (type != JavaType::Reference) return thread.vm.jdk().primitive(type);
   return loadClass(thread, loader, classNameOf(descriptor));
 }
 

@@ -59,16 +59,15 @@ LoaderState& ClassRegistry::stateOf(JavaThread& thread, const Handle& classLoade
 
   requireMetadataRoom(thread);
   const Class& type = classLoader.type();
-  const std::string_view name = type.loader->isBoot() ? type.name : "";
-  const bool isPermanent = name == "jdk/internal/loader/ClassLoaders$AppClassLoader" ||
-                           name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
+  const bool isPermanent = jdk::kAppClassLoader.matches(type) || jdk::kPlatformClassLoader.matches(type);
   const Lock lock(mutex_);
   if (Loader* loader = existing()) return LoaderState::of(*loader);
   auto* state = new LoaderState(*this, isPermanent);
   state->older = std::exchange(newestGroup_, state);
   state->object = state->addRoot(classLoader.ref());
-  state->isReflective = name == "jdk/internal/reflect/DelegatingClassLoader";
-  state->isParallel = isPermanent || static_cast<bool>(getField<Handle>(classLoader, "parallelLockMap"));
+  state->isReflective = jdk::kDelegatingClassLoader.matches(type);
+  state->isParallel =
+      isPermanent || static_cast<bool>(getField(classLoader, jdk::kClassLoaderParallelLockMap));
   classLoader.set<Loader*>(Object::kVmPointerOffset, state);
   return *state;
 }

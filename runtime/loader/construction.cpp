@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "gc/heap.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_builder.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/metadata_limit.h"
@@ -54,7 +54,7 @@ Handle Construction::commit(Class& type, FunctionRef<void()> keep) {
     group.classes.reserve(std::bit_ceil(group.classes.size() + 1));
   }
   // The first few classes get their mirrors once java.lang.Class is there.
-  const bool needsMirror = thread.vm.wellKnown().find(KnownClass::Class) != nullptr;
+  const bool needsMirror = thread.vm.jdk().find(jdk::kClass) != nullptr;
   const Handle mirror = needsMirror ? tryNewMirror(thread, type) : Handle();
   if (needsMirror && !mirror) throw NoRoomForClass{kJavaHeapSpace};
 

@@ -1,8 +1,10 @@
 #include "runtime/loader/field_layout.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "core/base/arena.h"
+#include "runtime/jdk/layouts.h"
 
 namespace demi {
 namespace {
@@ -63,41 +65,43 @@ void appendRun(std::vector<ReferenceRun>& runs, ReferenceRun run) {
   }
 }
 
-void classify(Class& type, KnownClass known) {
+const Field* findReferent(const Class& reference) {
+  const auto found = std::ranges::find_if(
+      reference.fields, [](const Field& field) { return jdk::kReferenceReferent.matches(field); });
+  return found != reference.fields.end() ? &*found : nullptr;
+}
+
+void classify(Class& type, std::optional<jdk::ClassRow> row) {
   if (type.super != nullptr) {
     type.kind = type.super->kind;
     type.strength = type.super->strength;
   }
-  switch (known) {
-    case KnownClass::Class: type.kind = ClassKind::Mirror; break;
-    case KnownClass::ClassLoader: type.kind = ClassKind::ClassLoader; break;
-    case KnownClass::Reference: type.kind = ClassKind::Reference; break;
-    case KnownClass::SoftReference: type.strength = ReferenceStrength::Soft; break;
-    case KnownClass::WeakReference: type.strength = ReferenceStrength::Weak; break;
-    case KnownClass::FinalReference: type.strength = ReferenceStrength::Final; break;
-    case KnownClass::PhantomReference: type.strength = ReferenceStrength::Phantom; break;
-    default: break;
-  }
+  if (!row) return;
+  if (row == jdk::kClass) type.kind = ClassKind::Mirror;
+  if (row == jdk::kClassLoader) type.kind = ClassKind::ClassLoader;
+  if (row == jdk::kReference) type.kind = ClassKind::Reference;
+  if (row == jdk::kSoftReference) type.strength = ReferenceStrength::Soft;
+  if (row == jdk::kWeakReference) type.strength = ReferenceStrength::Weak;
+  if (row == jdk::kFinalReference) type.strength = ReferenceStrength::Final;
+  if (row == jdk::kPhantomReference) type.strength = ReferenceStrength::Phantom;
 }
 
 }  // namespace
 
-void layOutInstance(Class& type, KnownClass known, Arena& arena) {
-  classify(type, known);
+void layOutInstance(Class& type, std::optional<jdk::ClassRow> row, Arena& arena) {
+  classify(type, row);
   OffsetAllocator offsets(type.super != nullptr ? type.super->fieldsEnd : Object::kHeaderSize);
   std::vector<ReferenceRun> runs;
   if (type.super != nullptr) runs.assign(type.super->references.begin(), type.super->references.end());
 
-  if (known == KnownClass::Class || known == KnownClass::ClassLoader || known == KnownClass::MemberName) {
-    offsets.append(sizeof(void*));
-  }
-  if (known == KnownClass::Class) {
-    static_assert(kMirrorSignersOffset == kMirrorProtectionDomainOffset + sizeof(Ref));
+  if (row && jdk::hasVmPointer(*row)) offsets.append(sizeof(void*));
+  if (row == jdk::kClass) {
+    static_assert(jdk::kMirrorSignersOffset == jdk::kMirrorProtectionDomainOffset + sizeof(Ref));
     runs.push_back({.offset = offsets.append(2 * sizeof(Ref)), .count = 2});
   }
 
   const ReferenceRun own = assignOffsets(type, false, offsets);
-  const Field* referent = known == KnownClass::Reference ? type.findField("referent") : nullptr;
+  const Field* referent = row == jdk::kReference ? findReferent(type) : nullptr;
   for (uint32_t offset = own.offset, left = own.count; left > 0; --left, offset += sizeof(Ref)) {
     if (referent == nullptr || referent->offset != offset) appendRun(runs, {.offset = offset, .count = 1});
   }

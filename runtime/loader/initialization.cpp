@@ -4,7 +4,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/log.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/names.h"
@@ -17,7 +16,6 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kInitializerError = "java/lang/ExceptionInInitializerError";
 // Initializers that wait for each other never wake anyone, and termination must still get through.
 constexpr int64_t kPollIntervalMillis = 20;
 
@@ -92,16 +90,15 @@ void initializeInterfaces(JavaThread& thread, const Class& type, std::unordered_
 // objects.
 void rememberFailure(JavaThread& thread, Class& type, const Handle& error) {
   const bool remembered = completes(thread, [&] {
-    const auto message = error.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableMessage]);
+    const auto message = getField(error, jdk::kThrowableMessage);
     const std::string text = fmt::format("Exception {}{} [in thread \"{}\"]", error.type().javaName(),
                                          message ? ": " + abridged(thread, message) : "",
-                                         abridged(thread, getField<Handle>(thread.object(), "name")));
-    const Handle summary = newThrowable(thread, kInitializerError, text);
-    callVirtual(thread, summary, "setStackTrace", "([Ljava/lang/StackTraceElement;)V",
-                callVirtual<Handle>(thread, error, "getStackTrace", "()[Ljava/lang/StackTraceElement;"));
+                                         abridged(thread, getField(thread.object(), jdk::kThreadName)));
+    const Handle summary = newThrowable(thread, errors::kExceptionInInitializer, text);
+    call(thread, jdk::kThrowableSetStackTrace, summary, call(thread, jdk::kThrowableGetStackTrace, error));
     // The VM's own record of the stack would keep the classes on it loaded.
-    summary.set(thread.vm.wellKnown()[KnownField::ThrowableBacktrace], Handle());
-    summary.set(thread.vm.wellKnown()[KnownField::ThrowableDepth], int32_t{0});
+    setField(summary, jdk::kThrowableBacktrace, Handle());
+    setField(summary, jdk::kThrowableDepth, int32_t{0});
     GroupState& group = GroupState::of(type);
     const NoSafepointLock lock(group.mutex);
     group.rememberError({&type, 0}, summary);
@@ -150,7 +147,7 @@ void initializeClass(JavaThread& thread, Class& type) {
     if (thread.vm.isBooted()) rememberFailure(thread, type, error);
   }
   if (isInstanceOf(error, errors::kError)) throwObject(thread, error);
-  throwObject(thread, construct(thread, kInitializerError, "(Ljava/lang/Throwable;)V", error));
+  throwObject(thread, construct(thread, jdk::kNewExceptionInInitializer, error));
 }
 
 }  // namespace demi

@@ -4,6 +4,7 @@
 #include "core/classfile/format.h"
 #include "core/classfile/subroutines.h"
 #include "core/classfile/verifier.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
@@ -75,7 +76,7 @@ void verify(JavaThread& thread, Class& type) {
     LoadedHierarchy hierarchy(thread, type);
     verifyClass(parseClassFile(type.file, type.name, FormatChecks::Bounds, scratch), hierarchy);
   } catch (const BadClassFile& error) {
-    throwNew(thread, error.errorClass(), "{}", error.what());
+    throwNew(thread, errorFor(error), "{}", error.what());
   }
 }
 

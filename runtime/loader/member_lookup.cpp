@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/model/loader.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/dispatch_tables.h"
@@ -14,8 +15,8 @@ namespace demi {
 namespace {
 
 bool isPolymorphicHolder(const Class& type) {
-  return type.loader->isBoot() &&
-         (type.name == "java/lang/invoke/MethodHandle" || type.name == "java/lang/invoke/VarHandle");
+  return type.name.starts_with(jdk::kInvokePrefix) &&
+         (jdk::kMethodHandle.matches(type) || jdk::kVarHandle.matches(type));
 }
 
 Method* findPolymorphic(const Class& type, std::string_view name) {
@@ -68,7 +69,7 @@ std::string describeRefusal(JavaThread& thread, Class& from, Class& holder, Acce
 
 void checkMethodUse(JavaThread& thread, Class& from, Class& named, Method& method) {
   Class& holder = *method.holder;
-  const bool isArrayClone = named.isArray() && method.name() == "clone";
+  const bool isArrayClone = named.isArray() && jdk::kObjectClone.matches(method);
   if (!isArrayClone && !canAccessMember(thread, from, named, holder, method.access)) {
     throwNew(thread, errors::kIllegalAccess, "class {} tried to access {}{}method '{}' {}", from.javaName(),
              method.access.isAbstract() ? "abstract " : "", visibilityOf(method.access), method.sourceName(),

@@ -1,7 +1,6 @@
 #include "runtime/loader/metadata_limit.h"
 
 #include "gc/heap.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
@@ -17,7 +16,7 @@ bool unloadUntil(JavaThread& thread, FunctionRef<bool()> isEnough) {
   Vm& vm = thread.vm;
   vm.heap().collectIfMetadataGrew(thread);
   // The first classes are needed to report the error at all.
-  if (isEnough() || vm.wellKnown().find(KnownClass::StackOverflowError) == nullptr) return true;
+  if (isEnough() || vm.jdk().find(errors::kStackOverflow) == nullptr) return true;
   for (const bool isLastResort : {false, true}) {
     thread.poll();
     vm.heap().unloadClasses(thread, isLastResort);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/model/loader.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
@@ -19,7 +19,7 @@ namespace {
 
 std::string describeModule(JavaThread& thread, const Handle& module, bool withIdentity) {
   if (!module) return "module java.base";
-  if (const auto name = getField<Handle>(module, "name")) return "module " + abridged(thread, name);
+  if (const auto name = getField(module, jdk::kModuleName)) return "module " + abridged(thread, name);
   return withIdentity ? fmt::format("unnamed module @{:#x}", identityHash(thread, module.ref()))
                       : "unnamed module";
 }
@@ -32,23 +32,21 @@ std::string describePlace(JavaThread& thread, const Class& type) {
 }  // namespace
 
 Handle moduleOf(JavaThread& thread, const Class& type) {
-  if (const Handle mirror = mirrorOf(thread, type))
-    return mirror.get<Handle>(thread.vm.wellKnown()[KnownField::ClassModule]);
+  if (const Handle mirror = mirrorOf(thread, type)) return getField(mirror, jdk::kClassModule);
   return moduleOfPackage(thread, *type.loader, packageOf(type.name));
 }
 
 std::optional<std::string> moduleRefusal(JavaThread& thread, const Class& from, const Class& target) {
   // Every module may use these. Asking would allocate, and `catch (OutOfMemoryError e)` must work in a full
   // heap.
-  if (target.loader->isBoot() && packageOf(target.name) == "java/lang") return std::nullopt;
+  if (target.loader->isBoot() && packageOf(target.name) == jdk::kLangPackage) return std::nullopt;
   const Handle user = moduleOf(thread, from);
   const Handle provider = moduleOf(thread, target);
   if (user == provider || !user || !provider) return std::nullopt;
 
   const std::string package = withDots(packageOf(target.name));
-  const bool reads = callVirtual<bool>(thread, user, "canRead", "(Ljava/lang/Module;)Z", provider);
-  if (reads && callVirtual<bool>(thread, provider, "isExported", "(Ljava/lang/String;Ljava/lang/Module;)Z",
-                                 newString(thread, package), user)) {
+  const bool reads = call(thread, jdk::kModuleCanRead, user, provider);
+  if (reads && call(thread, jdk::kModuleIsExported, provider, newString(thread, package), user)) {
     return std::nullopt;
   }
   const std::string userText = describeModule(thread, user, true);
@@ -62,7 +60,7 @@ std::optional<std::string> moduleRefusal(JavaThread& thread, const Class& from, 
 std::string describeLoader(JavaThread& thread, const Loader& loader) {
   if (loader.isBoot()) return "'bootstrap'";
   const Handle object = javaLoaderOf(thread, loader);
-  const auto name = getField<Handle>(object, "nameAndId");
+  const auto name = getField(object, jdk::kClassLoaderNameAndId);
   return name ? abridged(thread, name) : object.type().javaName();
 }
 
@@ -72,7 +70,8 @@ std::string describeOrigin(JavaThread& thread, const Class& type) {
 
 std::string describeLineage(JavaThread& thread, const Class& type) {
   if (type.loader->group->isPermanent) return describeOrigin(thread, type);
-  const Loader& parent = loaderOf(thread, getField<Handle>(javaLoaderOf(thread, *type.loader), "parent"));
+  const Loader& parent =
+      loaderOf(thread, getField(javaLoaderOf(thread, *type.loader), jdk::kClassLoaderParent));
   return fmt::format("{}, parent loader {}", describeOrigin(thread, type), describeLoader(thread, parent));
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/loader/modules.h"
 
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
@@ -16,23 +16,14 @@
 namespace demi {
 namespace {
 
-// The JDK's modules that hand raw memory to any code: through Unsafe, through constructors that skip access
-// checks, as foreign addresses, or as vectors whose bounds checks a property turns off. All other ways to it
-// are sealed by the module system. Such a module is hidden whole, since it opens its packages, and any one
-// class of it would lend out its access to jdk.internal.misc.
-bool exposesRawMemory(std::string_view moduleName) {
-  return moduleName == "jdk.unsupported" || moduleName == "jdk.incubator.foreign" ||
-         moduleName == "jdk.incubator.vector";
-}
-
 Handle unnamedModuleOf(JavaThread& thread, const Loader& loader) {
-  if (!loader.isBoot()) return getField<Handle>(javaLoaderOf(thread, loader), "unnamedModule");
+  if (!loader.isBoot()) return getField(javaLoaderOf(thread, loader), jdk::kClassLoaderUnnamedModule);
   const Ref* root = thread.vm.classes().bootUnnamedModule.get();
   return root != nullptr ? Handle(thread, *root) : Handle();
 }
 
 std::string nameOfModule(JavaThread& thread, const Handle& module) {
-  return toModifiedUtf8(thread, getField<Handle>(module, "name"));
+  return toModifiedUtf8(thread, getField(module, jdk::kModuleName));
 }
 
 // Why the loader cannot take this module, or "". The caller holds its mutex.
@@ -68,13 +59,13 @@ std::string checkedName(JavaThread& thread, const Handle& string, std::string_vi
 // `charge` takes what the names need now, and as much again for when the loader keeps them.
 std::vector<std::string> checkedPackageNames(JavaThread& thread, const Handle& classLoader,
                                              const Handle& packages, MemoryCharge& charge) {
-  const bool mayDefineJava =
-      !classLoader || isInstanceOf(classLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+  const bool mayDefineJava = !classLoader || isInstanceOf(classLoader, jdk::kPlatformClassLoader);
   std::vector<std::string> names;
   for (int32_t i = 0; i < packages.length(); ++i) {
     thread.poll();
     names.push_back(withSlashes(checkedName(thread, packages.element(i), "Package")));
-    if (!mayDefineJava && (names.back() == "java" || names.back().starts_with("java/"))) {
+    if (!mayDefineJava &&
+        (names.back() == jdk::kReservedPackage || names.back().starts_with(jdk::kReservedPrefix))) {
       throwNew(thread, errors::kIllegalArgument,
                "Class loader (instance of): {} tried to define prohibited package name: {}",
                describeLoader(thread, loaderOf(thread, classLoader)), withDots(names.back()));
@@ -87,8 +78,8 @@ std::vector<std::string> checkedPackageNames(JavaThread& thread, const Handle& c
 
 // Everything that was loaded before java.base was defined belongs to it.
 void adoptEarlyClasses(JavaThread& thread, const Handle& javaBase) {
-  const uint32_t offset = thread.vm.wellKnown()[KnownField::ClassModule];
-  forEachClass(bootLoader(thread.vm), [&](Class& type) { mirrorOf(thread, type).set(offset, javaBase); });
+  forEachClass(bootLoader(thread.vm),
+               [&](Class& type) { setField(mirrorOf(thread, type), jdk::kClassModule, javaBase); });
 }
 
 }  // namespace
@@ -102,16 +93,18 @@ Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view pack
 }
 
 bool isBootModule(JavaThread& thread, std::string_view moduleName) {
-  if (moduleName == "java.base") return true;
-  if (!thread.vm.config().grants.rawMemory && exposesRawMemory(moduleName)) return false;
+  if (moduleName == jdk::kBaseModule) return true;
+  // Such a module is hidden whole, since it opens its packages, and any one class of it would lend out its
+  // access to jdk.internal.misc.
+  if (!thread.vm.config().grants.rawMemory && jdk::exposesRawMemory(moduleName)) return false;
   LoaderState& boot = thread.vm.classes().boot();
   const NoSafepointLock lock(boot.mutex);
   return boot.modules.contains(moduleName);
 }
 
 void defineModule(JavaThread& thread, const Handle& module, const Handle& packages) {
-  const auto classLoader = getField<Handle>(module, "loader");
-  const std::string name = checkedName(thread, getField<Handle>(module, "name"), "Module");
+  const auto classLoader = getField(module, jdk::kModuleLoader);
+  const std::string name = checkedName(thread, getField(module, jdk::kModuleName), "Module");
   requireMetadataRoom(thread, name.size());
   MemoryCharge charge(&thread.vm.classes().metadata);
   const std::vector<std::string> packageNames = checkedPackageNames(thread, classLoader, packages, charge);
@@ -129,7 +122,7 @@ void defineModule(JavaThread& thread, const Handle& module, const Handle& packag
     }
   }
   if (!conflict.empty()) throwNew(thread, errors::kIllegalState, "{}", conflict);
-  if (loader.isBoot() && name == "java.base") adoptEarlyClasses(thread, module);
+  if (loader.isBoot() && name == jdk::kBaseModule) adoptEarlyClasses(thread, module);
 }
 
 void setBootUnnamedModule(JavaThread& thread, const Handle& module) {

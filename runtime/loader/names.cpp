@@ -1,8 +1,9 @@
 #include "runtime/loader/names.h"
 
 #include "core/classfile/modified_utf8.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
@@ -11,9 +12,9 @@ namespace demi {
 namespace {
 
 struct StringContents {
-  StringContents(JavaThread& thread, const Handle& string)
-      : bytes(string.get<Handle>(thread.vm.wellKnown()[KnownField::StringValue]).elements<uint8_t>()),
-        isUtf16(string.get<int8_t>(thread.vm.wellKnown()[KnownField::StringCoder]) != 0) {}
+  explicit StringContents(const Handle& string)
+      : bytes(getField(string, jdk::kStringValue).elements<uint8_t>()),
+        isUtf16(getField<jdk::Coder>(string, jdk::kStringCoder) == jdk::Coder::Utf16) {}
 
   size_t length() const { return isUtf16 ? bytes.size() / sizeof(char16_t) : bytes.size(); }
   char16_t at(size_t index) const {
@@ -27,7 +28,7 @@ struct StringContents {
 }  // namespace
 
 std::optional<std::string> toName(JavaThread& thread, const Handle& string) {
-  if (StringContents(thread, string).length() > kMaxNameLength) return std::nullopt;
+  if (StringContents(string).length() > kMaxNameLength) return std::nullopt;
   std::string name = toModifiedUtf8(thread, string);
   if (name.size() > kMaxNameLength) return std::nullopt;
   return name;
@@ -42,7 +43,7 @@ std::string requireClassName(JavaThread& thread, const Handle& string, jdk::Erro
 std::string abridged(JavaThread& thread, const Handle& string) {
   const NoSafepointScope noSafepoint;
   constexpr size_t kShownLength = 200;
-  const StringContents contents(thread, string);
+  const StringContents contents(string);
   if (contents.length() <= kMaxNameLength) return toUtf8(thread, string);
   std::u16string beginning;
   for (size_t index = 0; index < kShownLength; ++index) beginning += contents.at(index);

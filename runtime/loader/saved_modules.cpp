@@ -6,7 +6,7 @@
 #include "core/base/unsigned5.h"
 #include "core/classfile/byte_reader.h"
 #include "core/classfile/jimage.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/fit.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
 #include "runtime/objects/allocation.h"
@@ -26,6 +26,10 @@ struct Unsuitable {
 
 constexpr std::string_view kOtherJdk = "they were saved from another JDK";
 
+SavedModules savedModulesOf(const VmConfig& config) {
+  return config.savedModules != nullptr ? *config.savedModules : builtInModules();
+}
+
 void checkSettings(const VmConfig& config) {
   if (!config.flags.UseSharedSpaces) throw Unsuitable{"-Xshare:off was given"};
   // Every module option becomes such a property.
@@ -40,11 +44,12 @@ class ModuleRestorer {
   ModuleRestorer(JavaThread& thread, SavedModules saved)
       : thread_(thread), numbers_(saved.numbers), texts_(saved.texts) {}
 
-  void run() {
+  void run(bool isSameJdk) {
     if (numbers_.atEnd()) throw Unsuitable{"this build has none"};
-    if (fingerprintOf(bootImage(thread_.vm)) != numbers_.read()) throw Unsuitable{std::string(kOtherJdk)};
+    if (!isSameJdk) throw Unsuitable{std::string(kOtherJdk)};
+    numbers_.read();  // the fingerprint
     const auto count = static_cast<int32_t>(numbers_.read());
-    entries_ = newObjectArray(thread_, thread_.vm.wellKnown()[KnownClass::Object], 1 + count);
+    entries_ = newObjectArray(thread_, thread_.vm.jdk()[jdk::kObject], 1 + count);
     for (int32_t number = 1; number <= count; ++number) entries_.setElement(number, readEntry(number));
     for (const int32_t number : copies_) readContents(entry(number));
     handOver(entries_.element(1));
@@ -93,7 +98,9 @@ class ModuleRestorer {
   Handle readConstant() {
     Class& holder = *readClass().type;
     initializeClass(thread_, holder);
-    const auto constant = mirrorOf(thread_, holder).get<Handle>(jdkFieldOffset(holder, readText()));
+    const Field* field = holder.findField(readText());
+    if (field == nullptr) throw Unsuitable{std::string(kOtherJdk)};
+    const auto constant = mirrorOf(thread_, holder).get<Handle>(field->offset);
     const uint32_t hash = numbers_.read();
     const BarePtr header = constant.object();
     if ((header->hashWord & Object::kHashMask) == 0) header->hashWord |= hash;
@@ -119,15 +126,12 @@ class ModuleRestorer {
   }
 
   void handOver(const Handle& roots) {
-    for (const ArchiveField& field : kArchiveFields) {
-      if (loadBootClass(thread_, field.holder).isLinked())
+    for (const auto field : kArchiveFields) {
+      if (classOfMirror(mirrorHolding(thread_, field)).isLinked())
         throw Unsuitable{"the class library has begun without them"};
     }
     int32_t next = 0;
-    for (const ArchiveField& field : kArchiveFields) {
-      const Class& holder = loadBootClass(thread_, field.holder);
-      mirrorOf(thread_, holder).set(jdkFieldOffset(holder, field.name), roots.element(next++));
-    }
+    for (const auto field : kArchiveFields) setStatic(thread_, field, roots.element(next++));
     for (; next < roots.length(); next += 2)
       defineModule(thread_, roots.element(next), roots.element(next + 1));
     // Last, because some initializers look in those fields.
@@ -147,23 +151,19 @@ class ModuleRestorer {
 
 }  // namespace
 
-// That class holds the version of every module, and the hashes of most.
-std::optional<uint32_t> fingerprintOf(const JImage& image) {
-  const std::optional descriptors =
-      image.find("java.base", "jdk/internal/module/SystemModules$default.class");
-  if (!descriptors) return std::nullopt;
-  return static_cast<uint32_t>(std::hash<std::string_view>{}(asText(descriptors->stored)) +
-                               image.bytes().size());
-}
-
 [[gnu::weak]] SavedModules builtInModules() { return {}; }
 
-void restoreSavedModules(JavaThread& thread) {
+bool runsOnSavedJdk(Vm& vm) {
+  Unsigned5Reader numbers(savedModulesOf(vm.config()).numbers);
+  return !numbers.atEnd() && jdk::fingerprintOf(bootImage(vm)) == numbers.read();
+}
+
+void restoreSavedModules(JavaThread& thread, bool isSameJdk) {
   Log& log = thread.vm.log();
   try {
     const VmConfig& config = thread.vm.config();
     checkSettings(config);
-    ModuleRestorer(thread, config.savedModules != nullptr ? *config.savedModules : builtInModules()).run();
+    ModuleRestorer(thread, savedModulesOf(config)).run(isSameJdk);
     log.info(LogTag::Cds, "Using the saved modules");
   } catch (const Unsuitable& refusal) {
     log.info(LogTag::Cds, "Not using the saved modules: {}", refusal.reason);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <string_view>
 
 #include "core/base/bits.h"
 #include "core/model/class.h"
+#include "runtime/jdk/rows.h"
 
 // The boot's second phase builds the same few thousand objects every time: the boot layer with its modules,
 // and the built-in class loaders. So the build runs it once (runtime/module_saver), and links the objects in.
@@ -26,7 +26,7 @@
 namespace demi {
 
 class JavaThread;
-class JImage;
+class Vm;
 
 struct SavedModules {
   Bytes numbers;
@@ -40,17 +40,9 @@ enum class SavedKind : uint8_t {
              // and hash
 };
 
-struct ArchiveField {
-  std::string_view holder;
-  std::string_view name;
-};
-inline constexpr std::array kArchiveFields{
-    ArchiveField{.holder = "jdk/internal/loader/ArchivedClassLoaders", .name = "archivedClassLoaders"},
-    ArchiveField{.holder = "jdk/internal/module/ArchivedBootLayer", .name = "archivedBootLayer"},
-};
-
-// Tells one build of the JDK from any other. Nothing if the image has no ready-made module descriptors.
-std::optional<uint32_t> fingerprintOf(const JImage& image);
+// Where the class library looks for the saved objects.
+inline constexpr std::array kArchiveFields{jdk::kArchivedClassLoadersInstance,
+                                           jdk::kArchivedBootLayerInstance};
 
 // Gives `visit` the position of each reference among the words after an object's header.
 template <class Visitor>
@@ -67,7 +59,11 @@ void forEachReferenceWord(const Class& type, size_t wordCount, Visitor visit) {
 // Empty in a program that the build has linked none into.
 SavedModules builtInModules();
 
+// Whether this VM has saved modules, and they were saved from the very JDK that it runs on.
+bool runsOnSavedJdk(Vm& vm);
+
 // Just before the second phase. Leaves all the work to that if the saved modules do not suit this VM.
-void restoreSavedModules(JavaThread& thread);
+// `isSameJdk` is what runsOnSavedJdk has said.
+void restoreSavedModules(JavaThread& thread, bool isSameJdk);
 
 }  // namespace demi

@@ -1,6 +1,5 @@
 #include "runtime/loader/settlement.h"
 
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/metadata_limit.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
@@ -13,25 +12,20 @@ namespace demi {
 namespace {
 
 Handle causeOf(const Handle& throwable) {
-  const auto cause = getField<Handle>(throwable, "cause");
+  const auto cause = getField(throwable, jdk::kThrowableCause);
   return cause == throwable ? Handle() : cause;
 }
 
 // A copy with the same class and message. It leads to no stack, and so keeps no caller's class loaded.
 Handle bareCopyOf(JavaThread& thread, const Handle& throwable, const Handle& cause) {
-  const WellKnown& known = thread.vm.wellKnown();
   // A program would notice its finalizer running once more.
   if (!throwable || throwable.type().hasFinalizer) return throwable;
   const Handle copy = cloneObject(thread, throwable);
-  const Class& base = known[KnownClass::Throwable];
-  const auto constant = [&](std::string_view name) {
-    return mirrorOf(thread, base).get<Handle>(jdkFieldOffset(base, name));
-  };
-  copy.set(known[KnownField::ThrowableBacktrace], Handle());
-  copy.set(known[KnownField::ThrowableDepth], int32_t{0});
-  copy.set(known[KnownField::ThrowableCause], cause);
-  copy.set(jdkFieldOffset(base, "stackTrace"), constant("UNASSIGNED_STACK"));
-  copy.set(jdkFieldOffset(base, "suppressedExceptions"), constant("SUPPRESSED_SENTINEL"));
+  setField(copy, jdk::kThrowableBacktrace, Handle());
+  setField(copy, jdk::kThrowableDepth, int32_t{0});
+  setField(copy, jdk::kThrowableCause, cause);
+  setField(copy, jdk::kThrowableStackTrace, getStatic(thread, jdk::kThrowableUnassignedStack));
+  setField(copy, jdk::kThrowableSuppressedExceptions, getStatic(thread, jdk::kThrowableSuppressedSentinel));
   return copy;
 }
 

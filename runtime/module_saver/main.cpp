@@ -9,7 +9,7 @@
 #include "core/base/unsigned5.h"
 #include "core/classfile/byte_reader.h"
 #include "core/model/loader.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/fit.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/saved_modules.h"
 #include "runtime/objects/allocation.h"
@@ -26,42 +26,41 @@ namespace demi {
 namespace {
 
 // Their static final fields are filled from the saved objects, and so cannot stand for them.
-constexpr auto kAdopters = std::to_array<std::string_view>({"jdk/internal/loader/BuiltinClassLoader",
-                                                            "jdk/internal/loader/ClassLoaders",
-                                                            "jdk/internal/module/ModuleLoaderMap$Mapper"});
+constexpr std::array kAdopters{jdk::kBuiltinClassLoader, jdk::kClassLoaders, jdk::kModuleLoaderMapper};
 
-// The loaders have private methods that drop what belongs to one run.
+// Each of these private methods drops what belongs to one run.
 void resetLoader(JavaThread& thread, const Handle& loader) {
-  for (const Class* type = &loader.type(); type != nullptr; type = type->super) {
-    if (Method* reset = type->findMethod("resetArchivedStates", "()V")) call(thread, *reset, loader);
+  for (const auto reset :
+       {jdk::kAppClassLoaderResetArchivedStates, jdk::kBuiltinClassLoaderResetArchivedStates,
+        jdk::kSecureClassLoaderResetArchivedStates, jdk::kClassLoaderResetArchivedStates}) {
+    if (isInstanceOf(loader, thread.vm.jdk().nameOf(reset).holder)) call(thread, reset, loader);
   }
 }
 
 Handle gatherRoots(JavaThread& thread) {
   std::vector<Handle> roots;
-  for (const ArchiveField& field : kArchiveFields) {
-    const Class& holder = loadBootClass(thread, field.holder);
-    roots.push_back(mirrorOf(thread, holder).get<Handle>(jdkFieldOffset(holder, field.name)));
-    if (!roots.back()) throw VmError(fmt::format("The class library offers no {}", field.name));
+  for (const auto field : kArchiveFields) {
+    roots.push_back(getStatic(thread, field));
+    if (!roots.back())
+      throw VmError(fmt::format("The class library offers no {}", thread.vm.jdk().nameOf(field).name));
   }
   const Handle& loaders = roots[0];
-  for (const char* name : {"platformLoader", "appLoader"})
-    resetLoader(thread, getField<Handle>(loaders, name));
+  for (const auto field : {jdk::kArchivedPlatformLoader, jdk::kArchivedAppLoader})
+    resetLoader(thread, getField(loaders, field));
   // This one's method would fail, for it is not parallel capable.
-  setField(getField<Handle>(loaders, "bootLoader"), "classLoaderValueMap", Handle{});
+  setField(getField(loaders, jdk::kArchivedBootLoader), jdk::kClassLoaderValueMap, Handle{});
 
-  const auto modulesByName = getField<Handle>(getField<Handle>(roots[1], "bootLayer"), "nameToModule");
+  const Handle modulesByName =
+      getField(getField(roots[1], jdk::kArchivedLayer), jdk::kModuleLayerNameToModule);
   const auto toArray = [&](const Handle& collection) {
-    return callVirtual<Handle>(thread, collection, "toArray", "()[Ljava/lang/Object;");
+    return call(thread, jdk::kCollectionToArray, collection);
   };
-  const Handle modules =
-      toArray(callVirtual<Handle>(thread, modulesByName, "values", "()Ljava/util/Collection;"));
+  const Handle modules = toArray(call(thread, jdk::kMapValues, modulesByName));
   for (int32_t i = 0; i < modules.length(); ++i) {
     roots.push_back(modules.element(i));
-    roots.push_back(
-        toArray(callVirtual<Handle>(thread, modules.element(i), "getPackages", "()Ljava/util/Set;")));
+    roots.push_back(toArray(call(thread, jdk::kModuleGetPackages, modules.element(i))));
   }
-  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object], roots);
+  return newObjectArray(thread, thread.vm.jdk()[jdk::kObject], roots);
 }
 
 // What a SavedModules points to.
@@ -74,12 +73,13 @@ class ModuleSaver {
  public:
   explicit ModuleSaver(JavaThread& thread) : thread_(thread) {
     forEachClass(bootLoader(thread.vm), [&](const Class& holder) {
-      if (std::ranges::count(kAdopters, holder.name) == 0) noteConstantsOf(holder);
+      if (std::ranges::none_of(kAdopters, [&](jdk::ClassRow adopter) { return adopter.matches(holder); }))
+        noteConstantsOf(holder);
     });
   }
 
   SavedData save(Ref root) {
-    const std::optional fingerprint = fingerprintOf(bootImage(thread_.vm));
+    const std::optional fingerprint = jdk::fingerprintOf(bootImage(thread_.vm));
     if (!fingerprint) throw VmError("The JDK has no ready-made module descriptors");
     // Each copy that is read adds the entries that it refers to.
     std::vector<uint32_t> contents;
@@ -100,15 +100,14 @@ class ModuleSaver {
  private:
   void noteConstantsOf(const Class& holder) {
     for (const Field& field : holder.fields) {
-      const bool isSetOnce =
-          field.access.isFinal() || field.hasJdkAnnotation("Ljdk/internal/vm/annotation/Stable;");
+      const bool isSetOnce = field.access.isFinal() || field.hasJdkAnnotation(jdk::kStable.descriptor());
       if (isSetOnce && field.access.isStatic() && field.type == JavaType::Reference)
         constants_.emplace(mirrorOf(thread_, holder).get<Ref>(field.offset), &field);
     }
   }
 
   SavedKind kindOf(Ref entry) const {
-    if (&thread_.heap.classOf(entry) == &thread_.vm.wellKnown()[KnownClass::String]) return SavedKind::String;
+    if (&thread_.heap.classOf(entry) == &thread_.vm.jdk()[jdk::kString]) return SavedKind::String;
     return constants_.contains(entry) ? SavedKind::Constant : SavedKind::Copy;
   }
 

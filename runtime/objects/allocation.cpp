@@ -4,7 +4,7 @@
 
 #include "core/model/class.h"
 #include "gc/heap.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/class_source.h"
 #include "runtime/objects/exceptions.h"
@@ -44,8 +44,7 @@ Handle newInstance(JavaThread& thread, Class& type, Generation generation) {
 }
 
 void registerFinalizer(JavaThread& thread, const Handle& object) {
-  if (object.type().hasFinalizer)
-    callStatic(thread, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
+  if (object.type().hasFinalizer) call(thread, jdk::kFinalizerRegister, object);
 }
 
 Handle newArray(JavaThread& thread, Class& arrayType, int32_t length, Generation generation) {
@@ -59,7 +58,7 @@ Handle newArray(JavaThread& thread, Class& arrayType, int32_t length, Generation
 }
 
 Handle newPrimitiveArray(JavaThread& thread, JavaType element, int32_t length) {
-  return newArray(thread, thread.vm.wellKnown().primitiveArray(element), length);
+  return newArray(thread, thread.vm.jdk().primitiveArray(element), length);
 }
 
 Handle newObjectArray(JavaThread& thread, Class& element, int32_t length) {

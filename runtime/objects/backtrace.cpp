@@ -7,10 +7,9 @@
 #include "core/model/class.h"
 #include "core/model/loader.h"
 #include "core/model/root_table.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/jdk/traits.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/objects/allocation.h"
-#include "runtime/objects/class_source.h"
 #include "runtime/objects/exception_cache.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
@@ -32,7 +31,7 @@ class ConstructionFilter {
   bool skips(const Method& method) {
     if (throwable_ == nullptr) return false;
     if (throwable_->isSubtypeOf(*method.holder)) {
-      if (!isInConstructors_ && method.name() == "fillInStackTrace") return true;
+      if (!isInConstructors_ && method.name() == jdk::kFillInStackTraceName) return true;
       isInConstructors_ = true;
       if (method.isConstructor()) return true;
     }
@@ -72,10 +71,10 @@ Handle sharedObjectFor(JavaThread& thread, const Backtrace& trace) {
 
 void describeModule(const Handle& element, const Handle& module) {
   if (!module) return;
-  setField(element, "moduleName", getField<Handle>(module, "name"));
-  const auto descriptor = getField<Handle>(module, "descriptor");
-  if (const Handle version = descriptor ? getField<Handle>(descriptor, "version") : Handle()) {
-    setField(element, "moduleVersion", getField<Handle>(version, "version"));
+  setField(element, jdk::kStackTraceElementModuleName, getField(module, jdk::kModuleName));
+  const auto descriptor = getField(module, jdk::kModuleDescriptorField);
+  if (const Handle version = descriptor ? getField(descriptor, jdk::kModuleDescriptorVersion) : Handle()) {
+    setField(element, jdk::kStackTraceElementModuleVersion, getField(version, jdk::kModuleVersionText));
   }
 }
 
@@ -107,8 +106,8 @@ Backtrace::Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, c
   });
 }
 
-Backtrace::Backtrace(JavaThread& thread, const Handle& throwable) {
-  auto stored = throwable.get<Handle>(thread.vm.wellKnown()[KnownField::ThrowableBacktrace]);
+Backtrace::Backtrace(const Handle& throwable) {
+  auto stored = getField(throwable, jdk::kThrowableBacktrace);
   if (!stored) return;
   if (stored.type().kind == ClassKind::ReferenceArray) {
     for (int32_t i = 1; i < stored.length(); ++i) owners_.push_back(stored.element(i));
@@ -143,8 +142,7 @@ void Backtrace::describe(JavaThread& thread, const Handle& elements) const {
 }
 
 Handle Backtrace::toStackTraceElements(JavaThread& thread) const {
-  Class& type = thread.vm.classSource().bootClass(thread, "java/lang/StackTraceElement");
-  thread.vm.classSource().initialize(thread, type);
+  Class& type = initializeBootClass(thread, jdk::kStackTraceElement);
   const Handle elements = newObjectArray(thread, type, static_cast<int32_t>(depth()));
   for (size_t i = 0; i < depth(); ++i) elements.setElement(i, newInstance(thread, type));
   describe(thread, elements);
@@ -157,8 +155,8 @@ Handle Backtrace::toObject(JavaThread& thread) const {
   for (const Frame& frame : frames_) *next++ = frame.bits;
   if (owners_.empty()) return words;
 
-  const Handle parts = newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object],
-                                      static_cast<int32_t>(owners_.size() + 1));
+  const Handle parts =
+      newObjectArray(thread, thread.vm.jdk()[jdk::kObject], static_cast<int32_t>(owners_.size() + 1));
   parts.setElement(0, words);
   for (size_t i = 0; i < owners_.size(); ++i) parts.setElement(i + 1, owners_[i]);
   return parts;
@@ -184,14 +182,13 @@ void fillInStackTrace(JavaThread& thread, const Handle& throwable) {
   } catch (const PendingException&) {
     takePendingException(thread);
   }
-  const WellKnown& known = thread.vm.wellKnown();
-  throwable.set(known[KnownField::ThrowableBacktrace], stored);
-  throwable.set(known[KnownField::ThrowableDepth], static_cast<int32_t>(stored ? trace.depth() : 0));
+  setField(throwable, jdk::kThrowableBacktrace, stored);
+  setField(throwable, jdk::kThrowableDepth, static_cast<int32_t>(stored ? trace.depth() : 0));
 }
 
 Handle internedNameOf(JavaThread& thread, const Class& type) {
   const Handle mirror = mirrorOf(thread, type);
-  const uint32_t cache = jdkFieldOffset(mirror.type(), "name");
+  const uint32_t cache = fieldOffset(mirror, jdk::kClassName);
   if (!mirror.get<Handle>(cache)) {
     const Handle name = internString(thread, type.javaName());
     mirror.set(cache, name);
@@ -202,17 +199,17 @@ Handle internedNameOf(JavaThread& thread, const Class& type) {
 void describeFrame(JavaThread& thread, const Handle& element, Method& method, uint32_t bci) {
   const Class& holder = *method.holder;
   const Handle mirror = mirrorOf(thread, holder);
-  setField(element, "declaringClassObject", mirror);
-  setField(element, "declaringClass", internedNameOf(thread, holder));
-  setField(element, "methodName", internString(thread, method.name()));
-  setField(element, "lineNumber", method.lineNumber(bci));
+  setField(element, jdk::kStackTraceElementDeclaringClassObject, mirror);
+  setField(element, jdk::kStackTraceElementDeclaringClass, internedNameOf(thread, holder));
+  setField(element, jdk::kStackTraceElementMethodName, internString(thread, method.name()));
+  setField(element, jdk::kStackTraceElementLineNumber, method.lineNumber(bci));
   if (const std::string_view file = holder.sourceFile(); !file.empty()) {
-    setField(element, "fileName", internString(thread, file));
+    setField(element, jdk::kStackTraceElementFileName, internString(thread, file));
   }
   if (const Handle loader = javaLoaderOf(thread, *holder.loader)) {
-    setField(element, "classLoaderName", getField<Handle>(loader, "name"));
+    setField(element, jdk::kStackTraceElementClassLoaderName, getField(loader, jdk::kClassLoaderName));
   }
-  describeModule(element, mirror.get<Handle>(thread.vm.wellKnown()[KnownField::ClassModule]));
+  describeModule(element, getField(mirror, jdk::kClassModule));
 }
 
 }  // namespace demi

@@ -19,7 +19,7 @@ class Backtrace {
   // `target` is `current`, or stopped. Frames that construct a `throwable`, if given, are left out.
   Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable = nullptr);
   // What fillInStackTrace recorded.
-  Backtrace(JavaThread& thread, const Handle& throwable);
+  explicit Backtrace(const Handle& throwable);
 
   size_t depth() const { return frames_.size(); }
   // Nothing if the trace is empty, or if its newest frame was hidden.

@@ -7,6 +7,7 @@
 namespace demi {
 
 Class& loadBootClass(JavaThread& thread, jdk::ClassRow row) {
+  notePossibleSafepoint();
   Class* type = thread.vm.jdk().find(row);
   return type != nullptr ? *type : thread.vm.classSource().bootClass(thread, row.name());
 }

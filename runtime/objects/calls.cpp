@@ -10,18 +10,6 @@
 #include "runtime/parts/vm.h"
 
 namespace demi {
-namespace {
-
-Method& loadJdkMethod(JavaThread& thread, jdk::MethodRow row) {
-  LoadedJdk& known = thread.vm.jdk();
-  if (Method* method = known.find(row)) return *method;
-  const auto [holder, name, descriptor] = known.nameOf(row);
-  loadBootClass(thread, holder);
-  if (Method* method = known.find(row)) return *method;
-  throwNew(thread, errors::kNoSuchMethod, "'{}'", sourceMethodOf(holder.name(), name, descriptor));
-}
-
-}  // namespace
 
 Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arguments) {
   notePossibleSafepoint();
@@ -49,6 +37,16 @@ Method& virtualMethod(JavaThread& thread, const Handle& receiver, std::string_vi
   while (!declarer->isTrusted && declarer->super != nullptr) declarer = declarer->super;
   if (thread.vm.classSource().findMethod(*declarer, name, descriptor) == nullptr) declarer = &type;
   return type.select(thread.vm.classSource().linkedMethod(thread, *declarer, name, descriptor));
+}
+
+Method& loadJdkMethod(JavaThread& thread, jdk::MethodRow row) {
+  notePossibleSafepoint();
+  LoadedJdk& known = thread.vm.jdk();
+  if (Method* method = known.find(row)) return *method;
+  const auto [holder, name, descriptor] = known.nameOf(row);
+  loadBootClass(thread, holder);
+  if (Method* method = known.find(row)) return *method;
+  throwNew(thread, errors::kNoSuchMethod, "'{}'", sourceMethodOf(holder.name(), name, descriptor));
 }
 
 Method& jdkMethod(JavaThread& thread, jdk::MethodRow row) {

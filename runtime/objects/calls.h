@@ -58,7 +58,9 @@ Result call(JavaThread& thread, Method& method, const Arguments&... arguments) {
   return fromSlot<Result>(thread, callWithSlots(thread, method, slots));
 }
 
-// The method of a row in runtime/jdk/, whose class is initialized first. Throws NoSuchMethodError.
+// The method of a row in runtime/jdk/, whose class is loaded first. Throws NoSuchMethodError.
+Method& loadJdkMethod(JavaThread& thread, jdk::MethodRow row);
+// The same, ready to be called: its class is initialized too.
 Method& jdkMethod(JavaThread& thread, jdk::MethodRow row);
 // What a virtual call of it selects. Throws if `receiver` is null or of another class.
 Method& selectJdkMethod(JavaThread& thread, jdk::MethodRow row, const Handle& receiver);

@@ -5,7 +5,7 @@
 
 #include "core/model/class.h"
 #include "core/model/loader.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/calls.h"
@@ -21,14 +21,13 @@ namespace demi {
 namespace {
 
 // Leaves out the constructor, for which there may be neither stack nor heap.
-Handle newBareError(JavaThread& thread, KnownClass type, std::string_view message) {
-  const WellKnown& known = thread.vm.wellKnown();
-  const Handle error = newInstance(thread, known[type]);
-  if (!message.empty()) error.set(known[KnownField::ThrowableMessage], newString(thread, message));
+Handle newBareError(JavaThread& thread, jdk::ErrorRow type, std::string_view message) {
+  const Handle error = newInstance(thread, thread.vm.jdk()[type]);
+  if (!message.empty()) setField(error, jdk::kThrowableMessage, newString(thread, message));
   return error;
 }
 
-void setPendingError(JavaThread& thread, KnownClass type, std::string_view message) {
+void setPendingError(JavaThread& thread, jdk::ErrorRow type, std::string_view message) {
   notePossibleSafepoint();
   const Ref* spare = thread.vm.exceptionCache().spareError;
   Handle error;
@@ -51,23 +50,29 @@ void requireErrors(JavaThread& thread, const char* lack) {
 }  // namespace
 
 void prepareErrors(JavaThread& thread) {
-  for (const KnownClass known : {KnownClass::OutOfMemoryError, KnownClass::StackOverflowError}) {
-    thread.vm.classSource().bootClass(thread, WellKnown::nameOf(known));
-  }
-  const Handle spare = newBareError(thread, KnownClass::OutOfMemoryError, kJavaHeapSpace);
+  loadBootClass(thread, errors::kOutOfMemory);
+  loadBootClass(thread, errors::kStackOverflow);
+  const Handle spare = newBareError(thread, errors::kOutOfMemory, kJavaHeapSpace);
   thread.vm.exceptionCache().spareError = thread.vm.globalRoots().add(spare.ref());
 }
 
-Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
+Handle newThrowable(JavaThread& thread, jdk::ErrorRow error, std::optional<std::string_view> message,
                     const Handle& cause) {
-  if (thread.vm.wellKnown().find(KnownClass::StackOverflowError) == nullptr) {
-    throw VmError(fmt::format("{}: {}", withDots(className), message.value_or("")));
+  if (thread.vm.jdk().find(errors::kStackOverflow) == nullptr) {
+    throw VmError(fmt::format("{}: {}", withDots(error.name()), message.value_or("")));
   }
-  const Handle throwable =
-      message ? construct(thread, className, "(Ljava/lang/String;)V", newString(thread, *message))
-              : construct(thread, className, "()V");
+  Class& type = initializeBootClass(thread, error);
+  Method* constructor = type.findMethod("<init>", message ? jdk::kWithMessage : jdk::kWithoutMessage);
+  // Only in a JDK that has been tampered with. A NoSuchMethodError might lack its constructor too.
+  if (constructor == nullptr) return newBareError(thread, error, message.value_or(""));
+  const Handle throwable = newInstanceFor(thread, *constructor);
+  if (message) {
+    call(thread, *constructor, throwable, newString(thread, *message));
+  } else {
+    call(thread, *constructor, throwable);
+  }
   // Some constructors have closed the way through initCause.
-  if (cause) setField(throwable, "cause", cause);
+  if (cause) setField(throwable, jdk::kThrowableCause, cause);
   return throwable;
 }
 
@@ -77,30 +82,36 @@ void throwObject(JavaThread& thread, const Handle& throwable) {
   throw PendingException{};
 }
 
-void throwNew(JavaThread& thread, std::string_view className) {
-  throwObject(thread, newThrowable(thread, className, std::nullopt));
+void throwNew(JavaThread& thread, jdk::ErrorRow error) {
+  throwObject(thread, newThrowable(thread, error, std::nullopt));
 }
 
-void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_view format,
+void throwFormatted(JavaThread& thread, jdk::ErrorRow error, fmt::string_view format,
                     fmt::format_args arguments) {
   // A message may quote a string of any length, and is put together outside the heap. This leaves room for
   // several of the longest names that a class file can hold.
   constexpr size_t kLongestMessage = 256 * kKB;
   std::string message;
   fmt::vformat_to_n(std::back_inserter(message), kLongestMessage, format, arguments);
-  throwObject(thread, newThrowable(thread, className, message));
+  throwObject(thread, newThrowable(thread, error, message));
 }
 
-Handle newThrowable(JavaThread& thread, jdk::ErrorRow error, std::optional<std::string_view> message,
+Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
                     const Handle& cause) {
-  return newThrowable(thread, error.name(), message, cause);
+  const Handle throwable = message
+                               ? construct(thread, className, jdk::kWithMessage, newString(thread, *message))
+                               : construct(thread, className, jdk::kWithoutMessage);
+  if (cause) setField(throwable, jdk::kThrowableCause, cause);
+  return throwable;
 }
 
-void throwNew(JavaThread& thread, jdk::ErrorRow error) { throwNew(thread, error.name()); }
+void throwNew(JavaThread& thread, std::string_view className) {
+  throwObject(thread, newThrowable(thread, className, std::nullopt));
+}
 
-void throwFormatted(JavaThread& thread, jdk::ErrorRow error, fmt::string_view format,
+void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_view format,
                     fmt::format_args arguments) {
-  throwFormatted(thread, error.name(), format, arguments);
+  throwObject(thread, newThrowable(thread, className, fmt::vformat(format, arguments)));
 }
 
 void throwNullPointer(JavaThread& thread) { throwObject(thread, newNullPointer(thread)); }
@@ -121,24 +132,24 @@ void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Clas
 
 void throwStackOverflow(JavaThread& thread) {
   requireErrors(thread, "Too small stack");
-  setPendingError(thread, KnownClass::StackOverflowError, "");
+  setPendingError(thread, errors::kStackOverflow, "");
   throw PendingException{};
 }
 
 void throwOutOfMemory(JavaThread& thread, std::string_view what) {
   requireErrors(thread, "Too small maximum heap");
   thread.vm.actOnOutOfMemory(thread, what);
-  setPendingError(thread, KnownClass::OutOfMemoryError, what);
+  setPendingError(thread, errors::kOutOfMemory, what);
   throw PendingException{};
 }
 
 // No Java code sees what is pending from here on, so any object will do.
 void throwTermination(JavaThread& thread) {
-  throwObject(thread, mirrorOf(thread, thread.vm.wellKnown()[KnownClass::Object]));
+  throwObject(thread, mirrorOf(thread, thread.vm.jdk()[jdk::kObject]));
 }
 
 void setPendingNativeOutOfMemory(JavaThread& thread) noexcept {
-  setPendingError(thread, KnownClass::OutOfMemoryError, "Out of native memory");
+  setPendingError(thread, errors::kOutOfMemory, "Out of native memory");
 }
 
 Handle takePendingException(JavaThread& thread) {

@@ -2,10 +2,10 @@
 
 #include "core/model/class.h"
 #include "core/model/loader.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
@@ -16,7 +16,7 @@ namespace {
 // An exception as its constructor leaves it, but without the stack trace, which would keep classes loaded.
 const Ref* makePrototype(JavaThread& thread, jdk::ErrorRow error) {
   const Handle exception = newThrowable(thread, error, std::nullopt);
-  exception.set(thread.vm.wellKnown()[KnownField::ThrowableBacktrace], Handle());
+  setField(exception, jdk::kThrowableBacktrace, Handle());
   return thread.vm.globalRoots().add(exception.ref());
 }
 
@@ -39,11 +39,10 @@ Handle newCheckException(JavaThread& thread, FailedCheck check, std::optional<st
   Published<const Ref*>& prototype = thread.vm.exceptionCache().prototypes[std::to_underlying(check)];
   if (prototype.get() == nullptr) prototype.setOnce(makePrototype(thread, exceptionClassOf(check)));
 
-  const WellKnown& known = thread.vm.wellKnown();
   const Handle exception = cloneObject(thread, Handle(thread, *prototype.get()));
   // Being its own cause says that it has none yet.
-  exception.set(known[KnownField::ThrowableCause], exception);
-  if (message) exception.set(known[KnownField::ThrowableMessage], newString(thread, *message));
+  setField(exception, jdk::kThrowableCause, exception);
+  if (message) setField(exception, jdk::kThrowableMessage, newString(thread, *message));
   fillInStackTrace(thread, exception);
   return exception;
 }

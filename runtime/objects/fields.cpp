@@ -4,6 +4,8 @@
 
 #include "core/model/class.h"
 #include "core/model/loader.h"
+#include "runtime/jdk/boxes.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/objects/calls.h"
 
 namespace demi {
@@ -83,30 +85,15 @@ void storeValue(const HeapAccess& heap, BareRef object, size_t offset, JavaType 
   }
 }
 
-std::string_view boxClassName(JavaType type) {
-  static constexpr std::array<std::string_view, 8> kBoxes{
-      "java/lang/Boolean", "java/lang/Character", "java/lang/Float",   "java/lang/Double",
-      "java/lang/Byte",    "java/lang/Short",     "java/lang/Integer", "java/lang/Long"};
-  return kBoxes[std::to_underlying(type) - std::to_underlying(JavaType::Boolean)];
-}
-
 Handle box(JavaThread& thread, JavaType type, Slot value) {
-  const std::string_view name = boxClassName(type);
-  Method& valueOf = jdkMethod(thread, name, "valueOf", fmt::format("({})L{};", descriptorOf(type), name));
+  Method& valueOf = jdkMethod(thread, jdk::boxOf(type).valueOf);
   const std::array<Slot, 2> arguments{value};
   return fromSlot<Handle>(thread, callWithSlots(thread, valueOf, std::span(arguments).first(slotsOf(type))));
 }
 
-JavaType boxedTypeOf(const Class& type) {
-  const Field* value = type.loader->isBoot() && type.access.isFinal() ? type.findField("value") : nullptr;
-  const bool isBox =
-      value != nullptr && value->type != JavaType::Reference && type.name == boxClassName(value->type);
-  return isBox ? value->type : JavaType::Reference;
-}
-
 Slot unbox(JavaThread& thread, const Handle& box) {
-  const Field& value = *box.type().findField("value");
-  return loadValue(thread.heap, box.ref(), value.offset, value.type, false);
+  const JavaType type = boxedTypeOf(box.type());
+  return loadValue(thread.heap, box.ref(), fieldOffset(box, jdk::boxOf(type).value), type, false);
 }
 
 }  // namespace demi

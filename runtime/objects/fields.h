@@ -78,10 +78,6 @@ void storeValue(const HeapAccess& heap, BareRef object, size_t offset, JavaType 
 
 // Through valueOf, so small values are shared. `type` is primitive and not void.
 Handle box(JavaThread& thread, JavaType type, Slot value);
-// The primitive type that `type` boxes, or Reference if it is no box.
-JavaType boxedTypeOf(const Class& type);
 Slot unbox(JavaThread& thread, const Handle& box);
-// "java/lang/Integer" for Int.
-std::string_view boxClassName(JavaType type);
 
 }  // namespace demi

@@ -6,10 +6,11 @@
 #include "core/base/utf8.h"
 #include "core/classfile/modified_utf8.h"
 #include "core/model/class.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/class_source.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
@@ -17,7 +18,7 @@
 namespace demi {
 namespace {
 
-enum class Coder : int8_t { Latin1, Utf16 };
+using jdk::Coder;
 
 // A string's text as java.lang.String keeps it: Latin-1 whenever that can hold it.
 struct Encoded {
@@ -42,11 +43,11 @@ Encoded encode(std::string_view utf8, std::string& storage) {
 }
 
 Encoded contentsOf(JavaThread& thread, Ref string, const NoSafepointScope& /*open*/) {
-  const WellKnown& known = thread.vm.wellKnown();
+  const LoadedJdk& known = thread.vm.jdk();
   Object* object = thread.heap.decode(string);
-  Array* value = thread.heap.decodeArray(*object->at<Ref>(known[KnownField::StringValue]));
+  Array* value = thread.heap.decodeArray(*object->at<Ref>(known[jdk::kStringValue]));
   return {.bytes = {value->data<char>(), static_cast<size_t>(value->length)},
-          .coder = *object->at<Coder>(known[KnownField::StringCoder])};
+          .coder = *object->at<Coder>(known[jdk::kStringCoder])};
 }
 
 std::u16string unitsOf(Encoded text) {
@@ -59,21 +60,21 @@ std::u16string unitsOf(Encoded text) {
 Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
   if (text.bytes.size() > Array::kMaxLength)
     throwOutOfMemory(thread, "Requested array size exceeds VM limit");
-  const WellKnown& known = thread.vm.wellKnown();
+  const LoadedJdk& known = thread.vm.jdk();
   const Handle value = newArray(thread, known.primitiveArray(JavaType::Byte),
                                 static_cast<int32_t>(text.bytes.size()), generation);
   value.elements<char>().copyFrom(text.bytes.data());
-  const Handle string = newInstance(thread, known[KnownClass::String], generation);
-  string.set(known[KnownField::StringCoder], text.coder);
-  string.set(known[KnownField::StringValue], value);
+  const Handle string = newInstance(thread, known[jdk::kString], generation);
+  setField(string, jdk::kStringCoder, text.coder);
+  setField(string, jdk::kStringValue, value);
   return string;
 }
 
 // What String.hashCode gives.
-uint32_t hashOfLatin1(std::string_view text) {
+int32_t hashOfLatin1(std::string_view text) {
   uint32_t hash = 0;
   for (const char letter : text) hash = (31 * hash) + static_cast<uint8_t>(letter);
-  return hash;
+  return static_cast<int32_t>(hash);
 }
 
 Handle findOrAdd(JavaThread& thread, Encoded text, const Handle& candidate) {
@@ -109,8 +110,7 @@ Handle internString(JavaThread& thread, std::string_view utf8) {
   // These are constants and members' names, which last as long as their class.
   const Handle string = allocateString(thread, text, Generation::Old);
   // Many become keys while a program starts, and the interpreter takes thirty times as long to hash one.
-  if (text.coder == Coder::Latin1)
-    string.set(thread.vm.wellKnown()[KnownField::StringHash], hashOfLatin1(text.bytes));
+  if (text.coder == Coder::Latin1) setField(string, jdk::kStringHash, hashOfLatin1(text.bytes));
   return findOrAdd(thread, text, string);
 }
 

@@ -2,8 +2,9 @@
 
 #include "core/base/os_memory.h"
 #include "gc/heap.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/fit.h"
 #include "runtime/loader/class_definition.h"
+#include "runtime/loader/class_registry.h"
 #include "runtime/loader/saved_modules.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
@@ -16,61 +17,56 @@
 namespace demi {
 namespace {
 
-Class& initializeBootClass(JavaThread& thread, std::string_view name) {
-  Class& type = loadBootClass(thread, name);
-  initializeClass(thread, type);
-  return type;
-}
-
-template <class T>
-void setStatic(JavaThread& thread, const Class& type, std::string_view name, T value) {
-  mirrorOf(thread, type).set(jdkFieldOffset(type, name), value);
+// The build has gone through every row on the JDK whose modules it saved, so only another needs this.
+void requireFittingJdk(Vm& vm) {
+  if (const auto misfit = jdk::findMisfit(bootImage(vm), vm.jdk().version()))
+    throw VmError(fmt::format("Demi cannot run on the JDK in {}: {}", vm.flags().JavaHome, *misfit));
+  vm.classes().releaseImagePages();
 }
 
 // All that the VM needs before it can run a bytecode, collect, or report an error.
 void loadEssentials(JavaThread& thread) {
   defineFirstClasses(thread);
-  const WellKnown& known = thread.vm.wellKnown();
-  for (const KnownClass type :
-       {KnownClass::String, KnownClass::Reference, KnownClass::Thread, KnownClass::Module}) {
-    loadBootClass(thread, WellKnown::nameOf(type));
-  }
-  const Class& soft = loadBootClass(thread, WellKnown::nameOf(KnownClass::SoftReference));
-  thread.vm.heap().setReferenceLayout({.referent = known[KnownField::ReferenceReferent],
-                                       .next = known[KnownField::ReferenceNext],
-                                       .discovered = known[KnownField::ReferenceDiscovered],
+  const LoadedJdk& known = thread.vm.jdk();
+  for (const jdk::ClassRow type : {jdk::kString, jdk::kReference, jdk::kThread, jdk::kModule})
+    loadBootClass(thread, type);
+  const Class& soft = loadBootClass(thread, jdk::kSoftReference);
+  thread.vm.heap().setReferenceLayout({.referent = known[jdk::kReferenceReferent],
+                                       .next = known[jdk::kReferenceNext],
+                                       .discovered = known[jdk::kReferenceDiscovered],
                                        .softReference = &soft,
-                                       .softClock = jdkFieldOffset(soft, "clock"),
-                                       .softTimestamp = jdkFieldOffset(soft, "timestamp")});
+                                       .softClock = known[jdk::kSoftReferenceClock],
+                                       .softTimestamp = known[jdk::kSoftReferenceTimestamp]});
   prepareErrors(thread);
 }
 
 void describeMachine(JavaThread& thread) {
-  const Class& constants = initializeBootClass(thread, "jdk/internal/misc/UnsafeConstants");
-  setStatic(thread, constants, "ADDRESS_SIZE0", int32_t{sizeof(void*)});
-  setStatic(thread, constants, "PAGE_SIZE", static_cast<int32_t>(pageSize()));
-  setStatic(thread, constants, "BIG_ENDIAN", false);
-  setStatic(thread, constants, "UNALIGNED_ACCESS", true);
-  setStatic(thread, constants, "DATA_CACHE_LINE_FLUSH_SIZE", int32_t{0});
+  initializeBootClass(thread, jdk::kUnsafeConstants);
+  setStatic(thread, jdk::kUnsafeAddressSize, int32_t{sizeof(void*)});
+  setStatic(thread, jdk::kUnsafePageSize, static_cast<int32_t>(pageSize()));
+  setStatic(thread, jdk::kUnsafeBigEndian, false);
+  setStatic(thread, jdk::kUnsafeUnalignedAccess, true);
+  setStatic(thread, jdk::kUnsafeCacheLineFlushSize, int32_t{0});
 }
 
 void runPhases(JavaThread& thread) {
+  const bool isSavedJdk = runsOnSavedJdk(thread.vm);
+  if (!isSavedJdk) requireFittingJdk(thread.vm);
   loadEssentials(thread);
   describeMachine(thread);
-  for (const char* name : {"java/lang/String", "java/lang/System", "java/lang/Class"})
-    initializeBootClass(thread, name);
+  for (const jdk::ClassRow type : {jdk::kString, jdk::kSystem, jdk::kClass})
+    initializeBootClass(thread, type);
   thread.vm.threadProtocol().createMainThread(thread);
-  for (const char* name : {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) {
-    initializeBootClass(thread, name);
+  for (const jdk::ClassRow type : {jdk::kModule, jdk::kMethod, jdk::kFinalizer}) {
+    initializeBootClass(thread, type);
   }
-  callStatic(thread, "java/lang/System", "initPhase1", "()V");
-  for (const KnownClass error : {KnownClass::OutOfMemoryError, KnownClass::StackOverflowError}) {
-    initializeClass(thread, thread.vm.wellKnown()[error]);
-  }
-  restoreSavedModules(thread);
-  if (callStatic<int32_t>(thread, "java/lang/System", "initPhase2", "(ZZ)I", false, false) != 0)
+  call(thread, jdk::kSystemInitPhase1);
+  for (const jdk::ErrorRow error : {errors::kOutOfMemory, errors::kStackOverflow})
+    initializeBootClass(thread, error);
+  restoreSavedModules(thread, isSavedJdk);
+  if (call(thread, jdk::kSystemInitPhase2, false, false) != 0)
     throw VmError("The module system could not start, and has written why to System.out");
-  callStatic(thread, "java/lang/System", "initPhase3", "()V");
+  call(thread, jdk::kSystemInitPhase3);
 }
 
 // Without running Java code, which may be what is broken.
@@ -79,9 +75,9 @@ std::string describeThrowable(JavaThread& thread, Handle throwable) {
   std::string text;
   for (int depth = 0; throwable && depth < kMostCauses; ++depth) {
     text += (depth == 0 ? "" : "\nCaused by: ") + throwable.type().javaName();
-    if (const auto message = getField<Handle>(throwable, "detailMessage"))
+    if (const auto message = getField(throwable, jdk::kThrowableMessage))
       text += ": " + toUtf8(thread, message);
-    const auto cause = getField<Handle>(throwable, "cause");
+    const auto cause = getField(throwable, jdk::kThrowableCause);
     throwable = cause == throwable ? Handle{} : cause;
   }
   return text;

@@ -210,10 +210,10 @@ bool WholeVm::shutDown() {
   JavaThread& closer = threads().attach(false);
   threads().awaitOtherNonDaemons(closer);
   // Only this class can hold hooks, and most programs never touch it.
-  if (!isTerminating() && classes().boot().find("java/lang/Shutdown") != nullptr) {
+  if (!isTerminating() && jdk().find(jdk::kShutdown) != nullptr) {
     completes(closer, [&] {
       threadProtocol().createThreadObject(closer, "DestroyJavaVM");
-      callStatic(closer, "java/lang/Shutdown", "shutdown", "()V");
+      call(closer, jdk::kShutdownShutdown);
     });
   }
   const bool isFirst = !isTerminating() && printReports(closer);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <utility>
 
 #include "core/classfile/class_file.h"
 
@@ -13,8 +15,9 @@ std::string refusalOf(const Action& action) {
     action();
     return "accepted";
   } catch (const BadClassFile& error) {
-    return std::string(error.errorClass().substr(std::string_view("java/lang/").size())) + ": " +
-           error.what();
+    constexpr std::array kErrors{
+        "ClassFormatError: ", "UnsupportedClassVersionError: ", "NoClassDefFoundError: ", "VerifyError: "};
+    return std::string(kErrors.at(std::to_underlying(error.kind()))) + error.what();
   }
 }
 

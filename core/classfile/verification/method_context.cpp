@@ -1,5 +1,6 @@
 #include "core/classfile/verification/method_context.h"
 
+#include "core/classfile/specified_classes.h"
 #include "core/classfile/subroutines.h"
 
 namespace demi::verification {
@@ -46,7 +47,7 @@ TypeFrame MethodContext::entryFrame() {
 }
 
 ValueType MethodContext::caughtType(const ExceptionHandler& handler) {
-  const ValueType throwable = types.classNamed("java/lang/Throwable");
+  const ValueType throwable = types.classNamed(kThrowableClassName);
   if (handler.catchType == 0) return throwable;
   const ValueType caught = types.classAt(handler.catchType);
   if (!types.isAssignable(caught, throwable)) {
@@ -71,7 +72,7 @@ void MethodContext::fail(std::string_view problem, std::string_view reason) cons
                                     file.name(), method.name.view(), method.descriptor.view(), originalBci(),
                                     opcode < kBytecodes.size() ? kBytecodes[opcode].mnemonic : "<illegal>");
   if (!reason.empty()) message += fmt::format("  Reason:\n    {}\n", reason);
-  throw BadClassFile("java/lang/VerifyError", message);
+  throw BadClassFile(BadClassFile::Kind::Verification, message);
 }
 
 void MethodContext::failUnassignable(std::string_view problem, ValueType from, std::string_view to) const {

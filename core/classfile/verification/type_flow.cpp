@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/classfile/specified_classes.h"
 #include "core/classfile/stack_effect.h"
 #include "core/classfile/subroutines.h"
 
@@ -138,7 +139,7 @@ void TypeFlow::apply(const Instruction& instruction) {
       push(types_.classAt(instruction.constantIndex()));
       break;
     case Arraylength: accessArray(instruction, 0); break;
-    case Athrow: pop(types_.classNamed("java/lang/Throwable")); break;
+    case Athrow: pop(types_.classNamed(kThrowableClassName)); break;
     case Checkcast:
     case Instanceof:
       pop(kObject);
@@ -250,10 +251,10 @@ ValueType TypeFlow::constantType(uint16_t index) {
     case ConstantTag::Float: return kFloat;
     case ConstantTag::Long: return kLong;
     case ConstantTag::Double: return kDouble;
-    case ConstantTag::String: return types_.classNamed("java/lang/String");
-    case ConstantTag::Class: return types_.classNamed("java/lang/Class");
-    case ConstantTag::MethodHandle: return types_.classNamed("java/lang/invoke/MethodHandle");
-    case ConstantTag::MethodType: return types_.classNamed("java/lang/invoke/MethodType");
+    case ConstantTag::String: return types_.classNamed(kStringClassName);
+    case ConstantTag::Class: return types_.classNamed(kClassClassName);
+    case ConstantTag::MethodHandle: return types_.classNamed(kMethodHandleClassName);
+    case ConstantTag::MethodType: return types_.classNamed(kMethodTypeClassName);
     default: return types_.fieldTypeAt(index);
   }
 }

@@ -5,6 +5,7 @@
 
 #include "core/classfile/descriptor.h"
 #include "core/classfile/format.h"
+#include "core/classfile/specified_classes.h"
 
 namespace demi::verification {
 namespace {
@@ -123,7 +124,7 @@ bool TypeSystem::isReferenceAssignable(ValueType from, ValueType to) {
     // Whether an object implements an interface is checked only when it is called.
     return hierarchy_.isInterface(target) || hierarchy_.isSubclass(nameOf(from), target);
   }
-  return target == "java/lang/Cloneable" || target == "java/io/Serializable" ||
+  return target == kCloneableClassName || target == kSerializableClassName ||
          (technique_ == Technique::Inference && hierarchy_.isInterface(target));
 }
 

@@ -19,7 +19,7 @@ Handle recordStack(JavaThread& thread, const Handle& self, int32_t /*unused*/) {
 }
 
 void initStackTraceElements(JavaThread& thread, const Handle& elements, const Handle& throwable) {
-  const Backtrace trace(thread, requireNonNull(thread, throwable));
+  const Backtrace trace(requireNonNull(thread, throwable));
   if (std::cmp_not_equal(requireNonNull(thread, elements).length(), trace.depth())) {
     throwNew(thread, errors::kIndexOutOfBounds);
   }
@@ -33,7 +33,7 @@ void initStackTraceElement(JavaThread& thread, const Handle& element, const Hand
 
 Handle explainNullPointer(JavaThread& thread, const Handle& self) {
   if (!thread.vm.flags().ShowCodeDetailsInExceptionMessages) return {};
-  const std::optional<JavaFrame> origin = Backtrace(thread, self).origin(thread);
+  const std::optional<JavaFrame> origin = Backtrace(self).origin(thread);
   if (!origin || !origin->method->hasBytecode()) return {};
   Method& method = *origin->method;
   const std::string message = nullPointerMessage(method.holder->pool, method.body().code, method.descriptor(),

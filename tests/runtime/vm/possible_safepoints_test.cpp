@@ -7,41 +7,15 @@
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
-#include "runtime/options/java_home.h"
-#include "runtime/options/vm_config.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/thread_registry.h"
-#include "runtime/vm/whole_vm.h"
 #include "tests/core/aborts.h"
+#include "tests/runtime/vm/booted_vm.h"
 
 namespace demi::test {
 namespace {
 
-// Only a child process makes one, since a VM does not survive a fork. It ends without destroying it.
-struct BootedVm {
-  static VmConfig config() {
-    VmConfig config;
-    config.flags.JavaHome = findJavaHome("");
-    config.flags.UseCompiler = false;
-    config.flags.MaxHeapSize = 64 * kMB;
-    return config;
-  }
-
-  WholeVm vm{config()};
-  JavaThread& thread = vm.boot();
-  Handle text = newString(thread, "text");
-  Class& type = text.type();
-  Method& length = *type.findMethod("length", "()I");
-  Mutex mutex;
-};
-
 using Step = void (*)(BootedVm&);
-
-void inBootedVm(FunctionRef<void(BootedVm&)> action) {
-  BootedVm booted;
-  action(booted);
-  _exit(0);
-}
 
 struct PossibleSafepoint {
   std::string_view noter;  // the function that says that it is one
@@ -62,7 +36,9 @@ constexpr auto kPossibleSafepoints = std::to_array<PossibleSafepoint>({
     {"enterBlocked", [](BootedVm& b) { const BlockingScope blocking(b.thread); }},
     {"BlockingLock", [](BootedVm& b) { const BlockingLock lock(b.thread, b.mutex); }},
     {"callWithSlots", [](BootedVm& b) { call<int32_t>(b.thread, b.length, b.text); }},
-    {"findClass", [](BootedVm& b) { loadBootClass(b.thread, "java/lang/String"); }},
+    {"findClass", [](BootedVm& b) { findClass(b.thread, bootLoader(b.vm), "java/lang/String"); }},
+    {"loadBootClass", [](BootedVm& b) { loadBootClass(b.thread, jdk::kString); }},
+    {"loadJdkMethod", [](BootedVm& b) { loadJdkMethod(b.thread, jdk::kSystemInitPhase1); }},
     {"linkClass", [](BootedVm& b) { linkClass(b.thread, b.type); }},
     {"initializeClass", [](BootedVm& b) { initializeClass(b.thread, b.type); }},
     {"arrayClassOf", [](BootedVm& b) { arrayClassOf(b.thread, b.type); }},

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/jdk/rows.h"
+
+// What the VM adds to the JDK's objects, and what the numbers in their fields mean.
+namespace demi::jdk {
+
+// An instance of these begins with a *VM pointer*, a word that Java cannot see, at Object::kVmPointerOffset.
+// It leads to the Class, the Loader, or the Method or Field that the object stands for.
+constexpr bool hasVmPointer(ClassRow row) {
+  return row == kClass || row == kClassLoader || row == kMemberName;
+}
+
+// A *mirror* is the java.lang.Class object of a class. After its VM pointer come two references that Java
+// cannot see either, and after its declared fields the static fields of that class.
+inline constexpr uint32_t kMirrorProtectionDomainOffset = 16;
+inline constexpr uint32_t kMirrorSignersOffset = 20;
+
+// String.coder: whether String.value has one byte or two for each character.
+enum class Coder : int8_t { Latin1, Utf16 };
+// StringConcatHelper keeps a length in the low half of a long, and a Coder in the high half.
+inline constexpr int32_t kConcatCoderShift = 32;
+
+// MemberName.flags has the member's modifiers in its low 16 bits, and these above them.
+namespace member_flags {
+inline constexpr int32_t kIsMethod = 0x1'0000;
+inline constexpr int32_t kIsConstructor = 0x2'0000;
+inline constexpr int32_t kIsField = 0x4'0000;
+inline constexpr int32_t kIsCallerSensitive = 0x10'0000;
+inline constexpr int32_t kIsTrustedFinal = 0x20'0000;
+// Where its ReferenceKind lies.
+inline constexpr int32_t kKindShift = 24;
+inline constexpr int32_t kKindMask = 0xf;
+}  // namespace member_flags
+
+// The flags argument of LambdaMetafactory.altMetafactory.
+namespace lambda_flags {
+inline constexpr uint32_t kIsSerializable = 1;
+inline constexpr uint32_t kHasMarkers = 2;
+inline constexpr uint32_t kHasBridges = 4;
+}  // namespace lambda_flags
+
+}  // namespace demi::jdk

@@ -1,0 +1,63 @@
+"""A JDK that lacks something that the VM names. tests/runtime/jdk/ has the other kinds of misfit."""
+
+import mmap
+import shutil
+from pathlib import Path
+
+from harness.launcher import LauncherTest
+from harness.process import jdk_tool
+
+JDK = Path(jdk_tool("java")).resolve().parent.parent
+LIBRARY = "jdk.internal.loader.NativeLibraries$NativeLibraryImpl"
+LOAD = """
+public class Load {
+  public static void main(String[] args) {
+    try {
+      Class.forName(args[0]);
+    } catch (ClassNotFoundException | NoSuchFieldError e) {
+      System.out.println(e);
+    }
+  }
+}
+"""
+
+
+class JdkFit(LauncherTest):
+    def jdk_without(self, name: str) -> Path:
+        """Copies the JDK, changes the last letter of each constant with that text, and returns the image."""
+        image = self.write("jdk/lib/modules", "")
+        shutil.copy(JDK / "release", self.folder / "jdk")
+        shutil.copy(JDK / "lib/modules", image)
+        constant = bytes([1, 0, len(name)]) + name.encode()
+        with image.open("r+b") as file, mmap.mmap(file.fileno(), 0) as data:
+            while (start := data.find(constant)) >= 0:
+                data[start + len(constant) - 1] = ord("_")
+        return image
+
+    def test_another_jdk_is_checked_before_anything_runs(self) -> None:
+        with self.jdk_without("jniVersion").open("ab") as file:
+            file.write(b"\0")
+        for options in [[], ["-Xshare:off"], ["--limit-modules=java.base"]]:
+            result = self.demi("-XX:JavaHome=jdk", "-verbose:class", *options, "-version")
+            self.assertEqual(result.status, 1)
+            self.assertIn(f"jdk: {LIBRARY} has no field 'int jniVersion'", result.stderr)
+            self.assertNotIn("java.lang.Object", result.stdout)
+
+    # With its size unchanged, the image passes for the one that the build has checked.
+    def test_a_field_that_slips_past_is_a_java_error(self) -> None:
+        self.jdk_without("jniVersion")
+        self.compile("Load", LOAD)
+        result = self.demi("-XX:JavaHome=jdk", "Load", LIBRARY)
+        self.assertEqual(result.stdout, f"java.lang.NoSuchFieldError: {LIBRARY} has no field 'int jniVersion'\n")
+
+    def test_what_slips_past_and_stops_the_boot_is_named(self) -> None:
+        for name, cause in [
+            ("eetop", "java.lang.Thread has no field 'long eetop'"),
+            ("UNALIGNED_ACCESS", "UnsafeConstants has no field 'static boolean UNALIGNED_ACCESS'"),
+            ("initPhase3", "NoSuchMethodError: 'void java.lang.System.initPhase3()'"),
+        ]:
+            with self.subTest(name):
+                self.jdk_without(name)
+                result = self.demi("-XX:JavaHome=jdk", "-version")
+                self.assertEqual(result.status, 1)
+                self.assertIn(cause, result.stderr)
