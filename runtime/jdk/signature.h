@@ -10,8 +10,9 @@
 
 // How Java's types correspond to C++'s, for checks at compile time. All references count as one type.
 namespace demi {
+class BareRef;
 class Handle;
-}
+}  // namespace demi
 
 namespace demi::jdk {
 
@@ -34,7 +35,7 @@ template <> struct CppType<JavaType::Void>      { using Type = void; };
 
 template <class T, JavaType kType = JavaType::Boolean>
 consteval JavaType javaTypeOf() {
-  if constexpr (std::is_same_v<T, Ref>) {
+  if constexpr (std::is_same_v<T, Ref> || std::is_same_v<T, BareRef>) {
     return JavaType::Reference;
   } else if constexpr (std::is_pointer_v<T>) {
     return JavaType::Long;
@@ -53,8 +54,8 @@ consteval JavaType javaTypeOf() {
 template <JavaType kType>
 using CppType = detail::CppType<kType>::Type;
 
-// The reverse. Besides, an enum is its underlying type, a pointer is a long, and a Ref is a reference. It is
-// Void for what Java has no type for, such as size_t.
+// The reverse. Besides, an enum is its underlying type, a pointer is a long, and a Ref or BareRef is a
+// reference. It is Void for what Java has no type for, such as size_t.
 template <class T>
 inline constexpr JavaType kJavaTypeOf = detail::javaTypeOf<T>();
 

@@ -213,9 +213,9 @@ int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle&
 DEMI_NATIVES(NativeLibraries, "jdk/internal/loader/NativeLibraries") = {
     {"findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", kNative<findBuiltInLibrary>},
     {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZZ)Z",
-     kNative<loadNativeLibrary>},
+     kNative<loadNativeLibrary>, jdk::k17 | jdk::kOptional},
     {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZ)Z",
-     kNative<loadOrThrow>},
+     kNative<loadOrThrow>, jdk::k17 | jdk::kOptional},
     {"unload", "(Ljava/lang/String;ZZJ)V", kNative<unloadNativeLibrary>},
     {"findEntry0", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;)J",
      kNative<findLibraryEntry>},

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -11,15 +10,18 @@
 // How Demi implements the JDK's native methods. A file defines plain C++ functions, and then, in the
 // namespace demi, a table that says which method each one is:
 //
-//   DEMI_NATIVES(Runtime, "java/lang/Runtime") = {
-//       {"availableProcessors", "()I", kNative<processorCount>},
-//       {"gc", "()V", kNative<collectGarbage>},
+//   DEMI_NATIVES(Thread, "java/lang/Thread") = {
+//       {"start0", "()V", kNative<startThread>},
+//       {"sleep", "(J)V", kNative<sleepMillis>, jdk::k17},
 //   };
+//
+// A row may end with the versions of the JDK that it is for, written as in runtime/jdk/rows.h; otherwise it
+// is for all. A descriptor that does not fit its function fails to compile, and a unit test holds each row
+// against the JDK.
 //
 // Nothing else names the table: the build finds it by the macro at the start of a line, in whichever sources
 // it compiles (see cmake/NativeTables.cmake). Several tables may serve one class, and `Name` tells them
-// apart. A descriptor that does not fit its function fails to compile, and a unit test holds each
-// row against the JDK.
+// apart.
 #define DEMI_NATIVES(Name, className) DEMI_NATIVE_CLASS(k##Name##Natives, className)
 // The same for methods that have bytecode, which the VM runs in its own way instead, such as Math.sin.
 #define DEMI_REPLACEMENTS(Name, className) DEMI_NATIVE_CLASS(k##Name##Replacements, className)
@@ -31,28 +33,7 @@
 
 namespace demi {
 
-// The Java type that a C++ type stands for. There is none for any type but these.
-template <class T>
-inline constexpr JavaType kJavaTypeOf = [] {
-  constexpr std::array kIs{std::is_same_v<T, bool>,
-                           std::is_same_v<T, char16_t>,
-                           std::is_same_v<T, float>,
-                           std::is_same_v<T, double>,
-                           std::is_same_v<T, int8_t>,
-                           std::is_same_v<T, int16_t>,
-                           std::is_same_v<T, int32_t>,
-                           std::is_same_v<T, int64_t>,
-                           std::is_same_v<T, Handle> || std::is_same_v<T, BareRef>,
-                           std::is_void_v<T>};
-  size_t index = 0;
-  while (!kIs.at(index)) ++index;
-  return typeOfDescriptor(kTypeLetters[index]);
-}();
-
 namespace detail {
-
-template <class... Types>
-inline constexpr std::array<JavaType, sizeof...(Types)> kJavaTypesOf{kJavaTypeOf<Types>...};
 
 template <auto function, class Result, class... Parameters, size_t... kIndices>
 Slot unpackAndCall(JavaThread& thread, [[maybe_unused]] const Slot* arguments,
@@ -76,7 +57,10 @@ constexpr NativeCode adapt(Result (* /*signature*/)(JavaThread&, Parameters...))
     return unpackAndCall<function, Result, std::remove_cvref_t<Parameters>...>(
         thread, arguments, std::index_sequence_for<Parameters...>{});
   };
-  return {adapter, kJavaTypeOf<Result>, kJavaTypesOf<std::remove_cvref_t<Parameters>...>};
+  static_assert(std::is_void_v<Result> || jdk::kJavaTypeOf<Result> != JavaType::Void, "not a Java type");
+  jdk::Signature signature{.result = jdk::kJavaTypeOf<Result>};
+  (signature.add(jdk::kJavaTypeOf<std::remove_cvref_t<Parameters>>), ...);
+  return {adapter, signature};
 }
 
 inline Slot returnZero(JavaThread& /*thread*/, const Slot* /*arguments*/) { return {}; }
@@ -96,11 +80,11 @@ template <auto function>
 inline constexpr NativeCode kNative = detail::adapt<function>(function);
 
 // For a void method that has nothing to do here, such as registerNatives.
-inline constexpr NativeCode kDoNothing{detail::returnZero, JavaType::Void, {}};
+inline constexpr NativeCode kDoNothing{detail::returnZero, {.result = JavaType::Void}};
 
 // For a method that always returns `value`, whose type must be the method's.
 template <auto value>
 inline constexpr NativeCode kReturn = kNative<detail::returnValue<value>>;
-inline constexpr NativeCode kReturnNull{detail::returnZero, JavaType::Reference, {}};
+inline constexpr NativeCode kReturnNull{detail::returnZero, {.result = JavaType::Reference}};
 
 }  // namespace demi

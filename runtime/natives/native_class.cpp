@@ -7,22 +7,25 @@ namespace demi {
 
 // A method is looked up once and most names differ in length, so a search costs less than any index would
 // to build.
-NativeFunction NativeTables::find(const Method& method) const {
+NativeFunction NativeTables::find(const Method& method, jdk::Version version) const {
   if (!method.holder->loader->isBoot()) return nullptr;
   for (const NativeClass* table : natives) {
     if (table->name != method.holder->name) continue;
     for (const NativeMethod& row : *table->methods) {
-      if (row.name() == method.name() && row.descriptor() == method.descriptor()) return row.function();
+      if (row.name() == method.name() && row.descriptor() == method.descriptor() &&
+          row.versions().has(version))
+        return row.function();
     }
   }
   return nullptr;
 }
 
-void NativeTables::replaceMethodsOf(Class& type) const {
+void NativeTables::replaceMethodsOf(Class& type, jdk::Version version) const {
   if (!type.loader->isBoot()) return;
   for (const NativeClass* table : replacements) {
     if (table->name != type.name) continue;
     for (const NativeMethod& row : *table->methods) {
+      if (!row.versions().has(version)) continue;
       if (Method* method = type.findMethod(row.name(), row.descriptor()))
         method->body().nativeFunction.set(reinterpret_cast<const void*>(row.function()));
     }

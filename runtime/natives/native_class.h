@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "core/classfile/descriptor.h"
+#include "runtime/jdk/table.h"
 #include "runtime/loader/native_binder.h"
 
 // The tables that say which C++ function is which method of the JDK. native.h tells how to write one.
@@ -15,22 +15,23 @@ namespace demi {
 // A function, with the Java types of its C++ signature.
 struct NativeCode {
   NativeFunction function;
-  JavaType result;
-  std::span<const JavaType> parameters;  // with the receiver, if it takes one
+  jdk::Signature signature;
 };
 
 // One row of a table. There are hundreds, so it is packed into four words.
 class NativeMethod {
  public:
   // Fails to compile unless `descriptor` fits the code's signature.
-  consteval NativeMethod(std::string_view name, std::string_view descriptor, const NativeCode& code)
+  consteval NativeMethod(std::string_view name, std::string_view descriptor, const NativeCode& code,
+                         jdk::Versions versions = jdk::kAll)
       : function_(code.function),
         name_(name.data()),
         descriptor_(descriptor.data()),
         nameSize_(name.size()),
         descriptorSize_(descriptor.size()),
-        fitsStatic_(fits(descriptor, code, false)),
-        fitsReceiver_(fits(descriptor, code, true)) {
+        versions_(versions),
+        fitsStatic_(fits(descriptor, code.signature, false)),
+        fitsReceiver_(fits(descriptor, code.signature, true)) {
     if (!fitsStatic_ && !fitsReceiver_)
       throw std::invalid_argument("the descriptor does not fit the function");
   }
@@ -38,25 +39,16 @@ class NativeMethod {
   std::string_view name() const { return {name_, nameSize_}; }
   std::string_view descriptor() const { return {descriptor_, descriptorSize_}; }
   NativeFunction function() const { return function_; }
+  jdk::Versions versions() const { return versions_; }
   // Whether the function's signature is right for a method that is, or is not, static. Only the JDK knows
   // which the method is, so a test asks.
   bool fits(bool isStatic) const { return isStatic ? fitsStatic_ : fitsReceiver_; }
 
  private:
-  static consteval bool fits(std::string_view descriptor, const NativeCode& code, bool hasReceiver) {
-    if (typeOfDescriptor(descriptor.at(descriptor.find(')') + 1)) != code.result) return false;
-    std::span rest = code.parameters;
-    if (rest.empty()) return true;
-    const auto take = [&](JavaType type) {
-      if (rest.empty() || rest.front() != type) return false;
-      rest = rest.subspan(1);
-      return true;
-    };
-    if (hasReceiver && !take(JavaType::Reference)) return false;
-    for (const std::string_view parameter : MethodDescriptor(descriptor)) {
-      if (!take(typeOfDescriptor(parameter))) return false;
-    }
-    return rest.empty();
+  // A function takes all of the arguments, or none.
+  static consteval bool fits(std::string_view descriptor, jdk::Signature given, bool hasReceiver) {
+    const jdk::Signature wanted = jdk::signatureOfMethod(descriptor, hasReceiver);
+    return given == wanted || given == jdk::Signature{.result = wanted.result};
   }
 
   NativeFunction function_;
@@ -64,6 +56,7 @@ class NativeMethod {
   const char* descriptor_;
   uint16_t nameSize_;
   uint16_t descriptorSize_;
+  jdk::Versions versions_;
   bool fitsStatic_;
   bool fitsReceiver_;
 };
@@ -81,9 +74,9 @@ struct NativeTables {
   std::span<const NativeClass* const> replacements;  // from DEMI_REPLACEMENTS
 
   // The function for a native method, or nullptr if there is none.
-  NativeFunction find(const Method& method) const;
+  NativeFunction find(const Method& method, jdk::Version version) const;
   // Sets MethodBody::nativeFunction of those methods of `type` that have a replacement.
-  void replaceMethodsOf(Class& type) const;
+  void replaceMethodsOf(Class& type, jdk::Version version) const;
 };
 
 }  // namespace demi

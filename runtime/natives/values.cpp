@@ -1,6 +1,6 @@
 #include "runtime/natives/values.h"
 
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/names.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
@@ -13,7 +13,7 @@ namespace demi {
 
 Handle newStringArray(JavaThread& thread, std::span<const std::string> texts) {
   const Handle array =
-      newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], static_cast<int32_t>(texts.size()));
+      newObjectArray(thread, thread.vm.jdk()[jdk::kString], static_cast<int32_t>(texts.size()));
   for (size_t i = 0; i < texts.size(); ++i) array.setElement(i, newStringFromUtf8(thread, texts[i]));
   return array;
 }

@@ -7,12 +7,12 @@
 namespace demi {
 
 bool VmNativeBinder::bind(JavaThread& thread, Method& method) {
-  const NativeFunction own = kNativeTables.find(method);
+  const NativeFunction own = kNativeTables.find(method, version_);
   if (own == nullptr) return bindFromJniLibraries(thread, method);
   method.body().nativeFunction.set(reinterpret_cast<const void*>(own));
   return true;
 }
 
-void VmNativeBinder::replaceMethodsOf(Class& type) { kNativeTables.replaceMethodsOf(type); }
+void VmNativeBinder::replaceMethodsOf(Class& type) { kNativeTables.replaceMethodsOf(type, version_); }
 
 }  // namespace demi

@@ -104,7 +104,7 @@ struct WholeVm::OwnedParts {
   Fdlibm fdlibm;
   SignalActions signalActions;
   ManagementState managementState;
-  VmNativeBinder nativeBinder;
+  VmNativeBinder nativeBinder{jdk.version()};
   OutOfMemoryActions outOfMemory;
   JniState jni;
 

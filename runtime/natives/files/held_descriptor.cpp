@@ -9,7 +9,7 @@ namespace demi {
 namespace {
 
 int numberIn(JavaThread& thread, const Handle& fileDescriptor) {
-  return getField<int32_t>(requireNonNull(thread, fileDescriptor), "fd");
+  return getField(requireNonNull(thread, fileDescriptor), jdk::kFileDescriptorNumber);
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ HeldDescriptor::HeldDescriptor(JavaThread& thread, const Handle& fileDescriptor)
 
 void closeFileDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
   const int number = numberIn(thread, fileDescriptor);
-  setField<int32_t>(fileDescriptor, "fd", -1);
+  setField(fileDescriptor, jdk::kFileDescriptorNumber, -1);
   orIoException(thread, closeFile(thread, number));
 }
 

@@ -39,11 +39,11 @@ HostPath HostPath::ofString(JavaThread& thread, const Handle& string) {
   if (std::optional<std::string> name = toSystemName(thread, requireNonNull(thread, string)))
     return {std::move(*name), AT_FDCWD};
   // A subclass of File can get a NUL past Java's check.
-  return {"", AT_FDCWD, getField<Handle>(string, "value").length() > PATH_MAX ? ENAMETOOLONG : EINVAL};
+  return {"", AT_FDCWD, getField(string, jdk::kStringValue).length() > PATH_MAX ? ENAMETOOLONG : EINVAL};
 }
 
 HostPath HostPath::ofFile(JavaThread& thread, const Handle& file) {
-  return ofString(thread, getField<Handle>(requireNonNull(thread, file), "path"));
+  return ofString(thread, getField(requireNonNull(thread, file), jdk::kFilePath));
 }
 
 HostPath HostPath::at(int64_t address, int directory) {

@@ -6,7 +6,7 @@ namespace demi {
 
 // A ByteBuffer over memory that the caller keeps alive.
 inline Handle newDirectBuffer(JavaThread& thread, const void* address, int32_t size) {
-  return construct(thread, "java/nio/DirectByteBuffer", "(JI)V", reinterpret_cast<int64_t>(address), size);
+  return construct(thread, jdk::kNewDirectByteBuffer, reinterpret_cast<int64_t>(address), size);
 }
 
 }  // namespace demi

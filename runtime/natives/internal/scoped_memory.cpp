@@ -13,13 +13,11 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kScopedMemoryAccess = "jdk/internal/misc/ScopedMemoryAccess";
-
 // Such a method tests that its scopes are alive, touches their memory, and keeps them in its locals
 // throughout.
 bool isScopedAccess(const Method& method) {
-  return method.holder->name == kScopedMemoryAccess &&
-         method.hasJdkAnnotation("Ljdk/internal/misc/ScopedMemoryAccess$Scoped;");
+  return jdk::kScopedMemoryAccess.matches(*method.holder) &&
+         method.hasJdkAnnotation(jdk::kScoped.descriptor());
 }
 
 // Looks for an access to one scope on the stack of a thread that stands still. A number may be mistaken for
@@ -77,7 +75,7 @@ class AccessSearch {
 void forgetEarlierTests(JavaThread& thread) {
   if (thread.stack.topActivation == nullptr || thread.stack.exit.registers == nullptr) return;
   CompiledFrame frame(thread, thread.stack.exit);
-  const auto testsScopes = [](Metadata used) { return used.type().name == kScopedMemoryAccess; };
+  const auto testsScopes = [](Metadata used) { return jdk::kScopedMemoryAccess.matches(used.type()); };
   if (frame && std::ranges::any_of(frame.code().metadata(), testsScopes)) frame.redirect();
 }
 

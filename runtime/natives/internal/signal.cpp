@@ -15,8 +15,6 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kSignalClass = "jdk/internal/misc/Signal";
-
 // Signal.handle0 numbers the actions as demi_signal_action does, and has this besides.
 constexpr int64_t kSignalRefused = -1;
 
@@ -56,11 +54,10 @@ int64_t setSignalAction(JavaThread& thread, int32_t number, int64_t action) {
 // daemon.
 void startSignalHandler(JavaThread& thread, int number) {
   const Handle current = thread.object();
-  const bool wasDaemon = getField<bool>(current, "daemon");
-  setField(current, "daemon", true);
-  const bool isStarted =
-      completes(thread, [&] { callStatic(thread, kSignalClass, "dispatch", "(I)V", number); });
-  setField(current, "daemon", wasDaemon);
+  const bool wasDaemon = getField(current, jdk::kThreadDaemon);
+  setField(current, jdk::kThreadDaemon, true);
+  const bool isStarted = completes(thread, [&] { call(thread, jdk::kSignalDispatch, number); });
+  setField(current, jdk::kThreadDaemon, wasDaemon);
   if (!isStarted) throw PendingException{};
 }
 

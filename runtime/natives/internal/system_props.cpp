@@ -6,7 +6,7 @@
 #include <climits>
 #include <clocale>
 
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
@@ -20,8 +20,6 @@
 
 namespace demi {
 namespace {
-
-constexpr std::string_view kRawProperties = "jdk/internal/util/SystemProps$Raw";
 
 // The locale that the environment names, or C if that is not installed. The host's own is left as it is.
 class EnvironmentLocale : Pinned {
@@ -57,66 +55,73 @@ constexpr auto kLocaleModifiers = std::to_array<LocaleModifier>({
     {.name = "valencia", .variant = "valencia"},
 });
 
-// The array that Raw reads by position. Its constants, such as _user_dir_NDX, say what goes where.
+// A constant of the class library's that says where a property goes among PlatformProperties.
+using PropertyIndex = jdk::StaticField<JavaType::Int>;
+
+struct LocaleIndices {
+  PropertyIndex language;
+  PropertyIndex country;
+  PropertyIndex script;
+  PropertyIndex variant;
+};
+
+// The array of values that the class library reads by position.
 class PlatformProperties {
  public:
   explicit PlatformProperties(JavaThread& thread)
       : thread_(thread),
-        raw_(loadBootClass(thread, kRawProperties)),
-        values_(newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], constant("FIXED_LENGTH"))) {
-  }
+        values_(newObjectArray(thread, thread.vm.jdk()[jdk::kString],
+                               getStatic(thread, jdk::kPlatformPropertyCount))) {}
 
   const Handle& values() const { return values_; }
 
-  void set(std::string_view name, std::string_view value) const {
-    if (!value.empty())
-      values_.setElement(constant(fmt::format("_{}_NDX", name)), newStringFromUtf8(thread_, value));
+  void set(PropertyIndex index, std::string_view value) const {
+    if (!value.empty()) values_.setElement(getStatic(thread_, index), newStringFromUtf8(thread_, value));
   }
 
   // `name` is language[_COUNTRY][.encoding][@modifier].
-  void setLocale(const std::string& use, std::string_view name) const {
+  void setLocale(LocaleIndices indices, std::string_view name) const {
     if (name == "C" || name == "POSIX") name = "en_US";
     const std::string_view place = name.substr(0, name.find_first_of(".@"));
     const std::string_view language = place.substr(0, place.find('_'));
-    set(use + "_language", language == "C" ? "en" : language);
-    if (language != place) set(use + "_country", place.substr(language.size() + 1));
+    set(indices.language, language == "C" ? "en" : language);
+    if (language != place) set(indices.country, place.substr(language.size() + 1));
     for (const LocaleModifier& modifier : kLocaleModifiers) {
       if (name.substr(name.find('@') + 1) != modifier.name) continue;
-      set(use + "_script", modifier.script);
-      set(use + "_variant", modifier.variant);
+      set(indices.script, modifier.script);
+      set(indices.variant, modifier.variant);
     }
   }
 
  private:
-  int32_t constant(std::string_view name) const {
-    return mirrorOf(thread_, raw_).get<int32_t>(jdkFieldOffset(raw_, name));
-  }
-
   JavaThread& thread_;
-  const Class& raw_;
   Handle values_;
 };
 
 void setLocaleProperties(const PlatformProperties& properties) {
   const EnvironmentLocale locale;
-  properties.setLocale("display", locale.name(LC_MESSAGES));
-  properties.setLocale("format", locale.name(LC_CTYPE));
-  properties.set("file_encoding", locale.encoding());
+  properties.setLocale({jdk::kIndexOfDisplayLanguage, jdk::kIndexOfDisplayCountry, jdk::kIndexOfDisplayScript,
+                        jdk::kIndexOfDisplayVariant},
+                       locale.name(LC_MESSAGES));
+  properties.setLocale({jdk::kIndexOfFormatLanguage, jdk::kIndexOfFormatCountry, jdk::kIndexOfFormatScript,
+                        jdk::kIndexOfFormatVariant},
+                       locale.name(LC_CTYPE));
+  properties.set(jdk::kIndexOfFileEncoding, locale.encoding());
   // File names and arguments are UTF-8 in every locale, as the natives take them.
-  properties.set("sun_jnu_encoding", "UTF-8");
-  if (isatty(STDOUT_FILENO) != 0) properties.set("sun_stdout_encoding", locale.encoding());
-  if (isatty(STDERR_FILENO) != 0) properties.set("sun_stderr_encoding", locale.encoding());
+  properties.set(jdk::kIndexOfSunJnuEncoding, "UTF-8");
+  if (isatty(STDOUT_FILENO) != 0) properties.set(jdk::kIndexOfSunStdoutEncoding, locale.encoding());
+  if (isatty(STDERR_FILENO) != 0) properties.set(jdk::kIndexOfSunStderrEncoding, locale.encoding());
 }
 
 void setUserProperties(JavaThread& thread, const PlatformProperties& properties) {
   const UserAccount user = findUserAccount(getuid()).value_or(UserAccount{.name = "?", .home = "?"});
-  properties.set("user_name", user.name);
-  properties.set("user_home", user.home);
+  properties.set(jdk::kIndexOfUserName, user.name);
+  properties.set(jdk::kIndexOfUserHome, user.home);
   std::array<char, PATH_MAX> directory;
   if (getcwd(directory.data(), directory.size()) == nullptr) {
     throwNew(thread, errors::kError, "Properties init: Could not determine current working directory.");
   }
-  properties.set("user_dir", directory.data());
+  properties.set(jdk::kIndexOfUserDir, directory.data());
 }
 
 Handle platformProperties(JavaThread& thread) {
@@ -124,16 +129,16 @@ Handle platformProperties(JavaThread& thread) {
   utsname system{};
   uname(&system);
   const std::string_view machine = system.machine;
-  properties.set("os_name", system.sysname);
-  properties.set("os_version", system.release);
-  properties.set("os_arch", machine == "x86_64" ? "amd64" : machine);
-  properties.set("file_separator", "/");
-  properties.set("path_separator", ":");
-  properties.set("line_separator", "\n");
-  properties.set("java_io_tmpdir", "/tmp");
-  properties.set("sun_arch_data_model", "64");
-  properties.set("sun_cpu_endian", "little");
-  properties.set("sun_io_unicode_encoding", "UnicodeLittle");
+  properties.set(jdk::kIndexOfOsName, system.sysname);
+  properties.set(jdk::kIndexOfOsVersion, system.release);
+  properties.set(jdk::kIndexOfOsArch, machine == "x86_64" ? "amd64" : machine);
+  properties.set(jdk::kIndexOfFileSeparator, "/");
+  properties.set(jdk::kIndexOfPathSeparator, ":");
+  properties.set(jdk::kIndexOfLineSeparator, "\n");
+  properties.set(jdk::kIndexOfJavaIoTmpdir, "/tmp");
+  properties.set(jdk::kIndexOfSunArchDataModel, "64");
+  properties.set(jdk::kIndexOfSunCpuEndian, "little");
+  properties.set(jdk::kIndexOfSunIoUnicodeEncoding, "UnicodeLittle");
   setLocaleProperties(properties);
   setUserProperties(thread, properties);
   return properties.values();
@@ -166,7 +171,7 @@ Handle vmProperties(JavaThread& thread) {
   add("java.vm.version", DEMI_VERSION);
   add("java.vm.specification.name", "Java Virtual Machine Specification");
   add("java.vm.specification.vendor", "Oracle Corporation");
-  add("java.vm.specification.version", "17");
+  add("java.vm.specification.version", std::to_string(std::to_underlying(thread.vm.jdk().version())));
   add("sun.nio.MaxDirectMemorySize",
       flags.MaxDirectMemorySize == 0 ? "-1" : std::to_string(flags.MaxDirectMemorySize));
   return newStringArray(thread, pairs);

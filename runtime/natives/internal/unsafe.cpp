@@ -65,12 +65,12 @@ void ensureClassInitialized(JavaThread& thread, BareRef unsafe, const Handle& mi
 }
 
 Handle allocateInstance(JavaThread& thread, BareRef /*unsafe*/, const Handle& mirror) {
-  constexpr std::string_view kInstantiationException = "java/lang/InstantiationException";
   Class& type = classArgument(thread, mirror);
-  if (type.isPrimitive()) throwNew(thread, kInstantiationException);
-  if (type.isArray() || !type.isConcrete()) throwNew(thread, kInstantiationException, "{}", type.javaName());
+  if (type.isPrimitive()) throwNew(thread, errors::kInstantiationException);
+  if (type.isArray() || !type.isConcrete())
+    throwNew(thread, errors::kInstantiationException, "{}", type.javaName());
   if (type.kind == ClassKind::Mirror)
-    throwNew(thread, "java/lang/IllegalAccessException", "{}", type.javaName());
+    throwNew(thread, errors::kIllegalAccessException, "{}", type.javaName());
   if (!type.isInitialized()) initializeClass(thread, type);
   return newInstance(thread, type);
 }
@@ -107,7 +107,7 @@ void parkThread(JavaThread& thread, BareRef /*unsafe*/, bool isAbsolute, int64_t
 }
 
 void unparkThread(JavaThread& thread, BareRef /*unsafe*/, const Handle& target) {
-  if (!target || !isInstanceOf(target, "java/lang/Thread")) return;
+  if (!isInstanceOf(target, jdk::kThread)) return;
   thread.vm.threadProtocol().ifAlive(target, [](JavaThread& parked) { parked.permit.unpark(); });
 }
 

@@ -22,8 +22,8 @@ Handle latestUserDefinedLoader(JavaThread& thread) {
   Handle found;
   walkStack(thread, [&](const JavaFrame& frame) {
     const Handle loader = javaLoaderOf(thread, *frame.method->holder->loader);
-    if (loader && !isInstanceOf(loader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
-        !isInstanceOf(loader, "jdk/internal/reflect/DelegatingClassLoader")) {
+    if (loader && !isInstanceOf(loader, jdk::kPlatformClassLoader) &&
+        !isInstanceOf(loader, jdk::kDelegatingClassLoader)) {
       found = loader;
     }
     return !found;
@@ -49,8 +49,7 @@ Handle getRuntimeArguments(JavaThread& thread) { return newStringArray(thread, t
 
 // Demi publishes no counters, so theirs is ordinary memory that only their owner sees.
 Handle wrapInBuffer(JavaThread& thread, Bytes contents) {
-  return callStatic<Handle>(thread, "java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;",
-                            newByteArray(thread, contents));
+  return call(thread, jdk::kByteBufferWrap, newByteArray(thread, contents));
 }
 
 Handle createLongCounter(JavaThread& thread, BareRef /*perf*/, BareRef /*name*/, int32_t /*variability*/,

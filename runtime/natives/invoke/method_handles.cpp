@@ -1,5 +1,5 @@
 #include "runtime/invoke/member_name.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/native.h"
@@ -14,7 +14,7 @@ namespace {
 
 // A signature-polymorphic method leaves `member` empty, which the JDK expects.
 void initFromReflection(JavaThread& thread, const Handle& member, const Handle& reflected) {
-  if (isInstanceOf(reflected, "java/lang/reflect/Field")) {
+  if (isInstanceOf(reflected, jdk::kField)) {
     initMemberName(thread, member, reflectedField(reflected));
   } else if (Method& method = reflectedMethod(reflected); !isSignaturePolymorphic(method)) {
     linkClass(thread, *method.holder);
@@ -61,13 +61,13 @@ Handle memberVmInfo(JavaThread& thread, const Handle& member) {
     index = methodOfMemberName(member).dispatchIndex;
   }
   const std::array info{box(thread, JavaType::Long, Slot::of(index)), target};
-  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object], info);
+  return newObjectArray(thread, thread.vm.jdk()[jdk::kObject], info);
 }
 
 // Compiled code reads a call site's target like any other field, so there is nothing to invalidate.
 void setCallSiteTarget(JavaThread& thread, const Handle& site, const Handle& target) {
   const NoSafepointScope noSafepoint;
-  thread.heap.storeVolatile(site.object()->at<Ref>(jdkFieldOffset(site.type(), "target")), target.ref());
+  thread.heap.storeVolatile(site.object()->at<Ref>(fieldOffset(site, jdk::kCallSiteTarget)), target.ref());
 }
 
 // Only reflection gets here: a call in bytecode is linked to something else.

@@ -1,4 +1,4 @@
-#include "core/model/loader.h"
+#include "core/model/class.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/natives/native.h"
@@ -9,8 +9,6 @@
 
 namespace demi {
 namespace {
-
-constexpr std::string_view kAbstractWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
 
 // The frames below one call of StackWalker, which stay on the stack for as long as Java asks for batches of
 // them. Java holds its address as the walk's anchor.
@@ -37,8 +35,8 @@ class FrameStream : Pinned {
         buffer.setElement(end, mirrorOf(thread_, *frame.method->holder));
       } else {
         const Handle info = buffer.element(end);
-        initMemberName(thread_, getField<Handle>(info, "memberName"), *frame.method);
-        setField(info, "bci", static_cast<int32_t>(frame.bci));
+        initMemberName(thread_, getField(info, jdk::kStackFrameInfoMemberName), *frame.method);
+        setField(info, jdk::kStackFrameInfoBci, static_cast<int32_t>(frame.bci));
       }
       ++end;
     }
@@ -51,8 +49,8 @@ class FrameStream : Pinned {
   static constexpr int64_t kShowHidden = 0x20;
 
   static bool isWalkerClass(const Class& type) {
-    return type.loader->isBoot() && (type.name == "java/lang/StackWalker" || type.name == kAbstractWalker ||
-                                     (type.super != nullptr && type.super->name == kAbstractWalker));
+    return jdk::kStackWalker.matches(type) || jdk::kAbstractStackWalker.matches(type) ||
+           (type.super != nullptr && jdk::kAbstractStackWalker.matches(*type.super));
   }
 
   // The next frames, fewer than that many only where the stack ends.
@@ -80,9 +78,8 @@ Handle callStackWalk(JavaThread& thread, const Handle& walker, int64_t mode, int
                      int32_t batchSize, int32_t start, const Handle& buffer) {
   FrameStream stream(thread, mode);
   const int32_t end = stream.fill(buffer, start, batchSize);
-  Method& consume = jdkMethod(thread, kAbstractWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;");
-  return call<Handle>(thread, consume, walker, std::bit_cast<int64_t>(&stream), skipped, batchSize, start,
-                      end);
+  return callExactly(thread, jdk::kDoStackWalk, walker, std::bit_cast<int64_t>(&stream), skipped, batchSize,
+                     start, end);
 }
 
 int32_t fetchStackFrames(JavaThread& thread, const Handle& /*walker*/, int64_t /*mode*/, int64_t anchor,

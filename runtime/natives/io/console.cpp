@@ -29,8 +29,8 @@ bool setTerminalEcho(JavaThread& thread, bool on) {
 DEMI_NATIVES(Console, "java/io/Console") = {
     {"encoding", "()Ljava/lang/String;", kReturnNull},
     {"echo", "(Z)Z", kNative<setTerminalEcho>},
-    {"ttyStatus", "()I", kNative<terminalBits>},
-    {"istty", "()Z", kNative<hasTerminal>},  // earlier updates of 17
+    {"ttyStatus", "()I", kNative<terminalBits>, jdk::kAll | jdk::kOptional},
+    {"istty", "()Z", kNative<hasTerminal>, jdk::kAll | jdk::kOptional},
 };
 
 }  // namespace demi

@@ -25,19 +25,26 @@ namespace {
 // More would not make a pipe, a device or the host's callback any faster.
 constexpr size_t kLargestStreamBuffer = 256 * kKB;
 
+// The java.io.FileDescriptor of a stream of any of the three classes.
+Handle fileDescriptorOf(const Handle& stream) {
+  if (isInstanceOf(stream, jdk::kFileOutputStream)) return getField(stream, jdk::kFileOutputStreamDescriptor);
+  if (isInstanceOf(stream, jdk::kFileInputStream)) return getField(stream, jdk::kFileInputStreamDescriptor);
+  return getField(stream, jdk::kRandomAccessFileDescriptor);
+}
+
 // The descriptor of a stream that is open.
 class StreamDescriptor : public HeldDescriptor {
  public:
   StreamDescriptor(JavaThread& thread, const Handle& stream)
-      : HeldDescriptor(thread, fileDescriptorOf(thread, stream)) {
+      : HeldDescriptor(thread, requireDescriptor(thread, stream)) {
     if (number() == -1) throwClosed(thread);
   }
 
  private:
   [[noreturn]] static void throwClosed(JavaThread& thread) { throwNew(thread, errors::kIo, "Stream Closed"); }
 
-  static Handle fileDescriptorOf(JavaThread& thread, const Handle& stream) {
-    auto fileDescriptor = getField<Handle>(stream, "fd");
+  static Handle requireDescriptor(JavaThread& thread, const Handle& stream) {
+    Handle fileDescriptor = fileDescriptorOf(stream);
     if (!fileDescriptor) throwClosed(thread);
     return fileDescriptor;
   }
@@ -54,9 +61,9 @@ void openStream(JavaThread& thread, const Handle& stream, const Handle& name, in
     throwObject(thread, construct(thread, jdk::kNewFileNotFound, name,
                                   newStringFromUtf8(thread, errorText(opened.error))));
   }
-  const auto fileDescriptor = getField<Handle>(stream, "fd");
-  setField(fileDescriptor, "fd", descriptor);
-  setField(fileDescriptor, "append", (flags & O_APPEND) != 0);
+  const Handle fileDescriptor = fileDescriptorOf(stream);
+  setField(fileDescriptor, jdk::kFileDescriptorNumber, descriptor);
+  setField(fileDescriptor, jdk::kFileDescriptorAppend, (flags & O_APPEND) != 0);
 }
 
 void openForReading(JavaThread& thread, const Handle& stream, const Handle& name) {
@@ -236,7 +243,7 @@ int32_t availableInStream(JavaThread& thread, const Handle& stream) {
 void syncDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
   const HeldDescriptor descriptor(thread, fileDescriptor);
   if (systemCall(thread, [&] { return fsync(descriptor.number()); }).failed()) {
-    throwNew(thread, "java/io/SyncFailedException", "sync failed");
+    throwObject(thread, construct(thread, jdk::kNewSyncFailedException, newString(thread, "sync failed")));
   }
 }
 

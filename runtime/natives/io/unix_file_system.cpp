@@ -11,7 +11,7 @@
 #include <cstdlib>
 
 #include "core/base/clock.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/natives/addresses.h"
 #include "runtime/natives/files/directory_stream.h"
 #include "runtime/natives/files/host_path.h"
@@ -136,7 +136,7 @@ bool renameFile(JavaThread& thread, const Handle& /*self*/, const Handle& from, 
 }
 
 Handle resizedNames(JavaThread& thread, const Handle& names, int32_t count, int32_t capacity) {
-  const Handle resized = newObjectArray(thread, thread.vm.wellKnown()[KnownClass::String], capacity);
+  const Handle resized = newObjectArray(thread, thread.vm.jdk()[jdk::kString], capacity);
   for (int32_t i = 0; i < count; ++i) resized.setElement(i, names.element(i));
   return resized;
 }

@@ -23,8 +23,10 @@ std::optional<bool> ruleFor(const VmConfig& config, std::string_view pattern) {
   return enabled;
 }
 
-void setDirectives(JavaThread& thread, const Handle& directives, std::string_view namesField,
-                   std::string_view statusField, bool ofPackages) {
+using ReferenceField = jdk::InstanceField<JavaType::Reference>;
+
+void setDirectives(JavaThread& thread, const Handle& directives, ReferenceField namesField,
+                   ReferenceField statusField, bool ofPackages) {
   std::vector<std::string> names;
   std::vector<uint8_t> statuses;
   for (const auto& [pattern, enabled] : thread.vm.config().assertions) {
@@ -57,10 +59,12 @@ bool desiredAssertionStatus(JavaThread& thread, const Handle& mirror) {
 }
 
 Handle retrieveAssertionDirectives(JavaThread& thread) {
-  const Handle directives = construct(thread, "java/lang/AssertionStatusDirectives", "()V");
-  setDirectives(thread, directives, "classes", "classEnabled", false);
-  setDirectives(thread, directives, "packages", "packageEnabled", true);
-  setField(directives, "deflt", ruleFor(thread.vm.config(), "").value_or(false));
+  const Handle directives = construct(thread, jdk::kNewAssertionDirectives);
+  setDirectives(thread, directives, jdk::kAssertionDirectivesClasses, jdk::kAssertionDirectivesClassEnabled,
+                false);
+  setDirectives(thread, directives, jdk::kAssertionDirectivesPackages,
+                jdk::kAssertionDirectivesPackageEnabled, true);
+  setField(directives, jdk::kAssertionDirectivesDefault, ruleFor(thread.vm.config(), "").value_or(false));
   return directives;
 }
 

@@ -1,5 +1,6 @@
 // A Class's identity and its place in the hierarchy. What it declares is in natives/reflect.
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/layouts.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/names.h"
 #include "runtime/natives/lang/assertions.h"
@@ -68,24 +69,24 @@ Handle getInterfaces(JavaThread& thread, const Handle& self) {
 }
 
 Handle getSigners(JavaThread& thread, const Handle& self) {
-  const auto signers = self.get<Handle>(kMirrorSignersOffset);
+  const auto signers = self.get<Handle>(jdk::kMirrorSignersOffset);
   return signers ? cloneObject(thread, signers) : signers;
 }
 
 void setSigners(JavaThread& /*thread*/, const Handle& self, const Handle& signers) {
   const Class& type = classOfMirror(self);
-  if (!type.isArray() && !type.isPrimitive()) self.set(kMirrorSignersOffset, signers);
+  if (!type.isArray() && !type.isPrimitive()) self.set(jdk::kMirrorSignersOffset, signers);
 }
 
 Handle protectionDomainOf(JavaThread& /*thread*/, const Handle& self) {
-  return self.get<Handle>(kMirrorProtectionDomainOffset);
+  return self.get<Handle>(jdk::kMirrorProtectionDomainOffset);
 }
 
 Handle getPrimitiveClass(JavaThread& thread, const Handle& name) {
   const std::string keyword = toModifiedUtf8(thread, requireNonNull(thread, name));
   for (const char descriptor : std::string_view("ZCFDBSIJV")) {
     const JavaType type = typeOfDescriptor(descriptor);
-    if (keywordOf(type) == keyword) return mirrorOf(thread, thread.vm.wellKnown().primitive(type));
+    if (keywordOf(type) == keyword) return mirrorOf(thread, thread.vm.jdk().primitive(type));
   }
   throwNew(thread, errors::kClassNotFound, "{}", keyword);
 }

@@ -37,7 +37,7 @@ Handle defineFromArray(JavaThread& thread, const Handle& classLoader, const Hand
 Handle defineFromBuffer(JavaThread& thread, const Handle& classLoader, const Handle& name,
                         const Handle& directBuffer, int32_t offset, int32_t length, const Handle& domain,
                         const Handle& source) {
-  const Bytes file(getField<const uint8_t*>(directBuffer, "address") + offset, length);
+  const Bytes file(getField<const uint8_t*>(directBuffer, jdk::kBufferAddress) + offset, length);
   return defineFromBytes(thread, classLoader, name, {.file = file}, domain, source);
 }
 

@@ -1,6 +1,6 @@
 // Object, String and the bit patterns of Float and Double.
 #include "core/model/class.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
@@ -17,8 +17,8 @@ Handle cloneIfCloneable(JavaThread& thread, const Handle& object) {
   const Class& type = object.type();
   // A copy of a reference would hold its referent without the collector having heard of it.
   if (type.kind == ClassKind::Reference ||
-      (!type.isArray() && !type.isSubtypeOf(thread.vm.wellKnown()[KnownClass::Cloneable]))) {
-    throwNew(thread, "java/lang/CloneNotSupportedException", "{}", type.javaName());
+      (!type.isArray() && !type.isSubtypeOf(thread.vm.jdk()[jdk::kCloneable]))) {
+    throwNew(thread, errors::kCloneNotSupported, "{}", type.javaName());
   }
   return cloneObject(thread, object);
 }

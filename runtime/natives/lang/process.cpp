@@ -10,7 +10,7 @@
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
 #include "core/base/split.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/objects/allocation.h"
@@ -47,7 +47,7 @@ Handle listEnvironment(JavaThread& thread) {
     parts.push_back(newByteArray(thread, bytes.first(equals)));
     parts.push_back(newByteArray(thread, bytes.subspan(equals + 1)));
   }
-  return newObjectArray(thread, thread.vm.wellKnown().primitiveArray(JavaType::Byte), parts);
+  return newObjectArray(thread, thread.vm.jdk().primitiveArray(JavaType::Byte), parts);
 }
 
 int32_t refuseChildProcess(JavaThread& thread) {
@@ -113,7 +113,7 @@ int32_t listProcesses(JavaThread& thread, int64_t parent, const Handle& pids, co
     const StandardNumbersGuard guard;
     return opendir("/proc");
   }());
-  if (!directory) throwNew(thread, "java/lang/RuntimeException", "Unable to open /proc");
+  if (!directory) throwNew(thread, errors::kRuntime, "Unable to open /proc");
   const int64_t bootMillis = bootTimeMillis();
   int32_t count = 0;
   while (const dirent* entry = readdir(directory.get())) {
@@ -144,17 +144,17 @@ void describeCommand(JavaThread& thread, const Handle& info, const std::string& 
   }();
   std::string command = linkTarget(directory + "/exe");
   if (command.empty() && !words.empty()) command = words.front();
-  if (!command.empty()) setField(info, "command", newStringFromUtf8(thread, command));
+  if (!command.empty()) setField(info, jdk::kProcessInfoCommand, newStringFromUtf8(thread, command));
   if (words.empty()) return;
-  setField(info, "arguments", newStringArray(thread, std::span(words).subspan(1)));
+  setField(info, jdk::kProcessInfoArguments, newStringArray(thread, std::span(words).subspan(1)));
 }
 
 void describeProcess(JavaThread& thread, const Handle& info, int64_t pid) {
   requireEnvironmentGrant(thread);
   const auto status = statusOfProcess(pid);
   if (!status) return;
-  setField(info, "totalTime", status->cpuNanos);
-  setField(info, "startTime", status->startMillis);
+  setField(info, jdk::kProcessInfoTotalTime, status->cpuNanos);
+  setField(info, jdk::kProcessInfoStartTime, status->startMillis);
   const std::string directory = fmt::format("/proc/{}", pid);
   describeCommand(thread, info, directory);
   struct stat attributes{};
@@ -164,7 +164,7 @@ void describeProcess(JavaThread& thread, const Handle& info, int64_t pid) {
     const BlockingScope blocking(thread);
     return findUserAccount(attributes.st_uid);
   }();
-  if (user) setField(info, "user", newStringFromUtf8(thread, user->name));
+  if (user) setField(info, jdk::kProcessInfoUser, newStringFromUtf8(thread, user->name));
 }
 
 }  // namespace

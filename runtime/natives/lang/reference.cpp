@@ -1,6 +1,6 @@
 #include "gc/heap.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/natives/native.h"
+#include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/service_threads.h"
 
@@ -11,12 +11,12 @@ BareRef takePendingList(JavaThread& thread) { return thread.vm.heap().takePendin
 bool hasPendingList(JavaThread& thread) { return thread.vm.heap().hasPendingReferences(); }
 void awaitPendingList(JavaThread& thread) { thread.vm.serviceThreads().awaitPendingReferences(thread); }
 
-bool refersTo(JavaThread& thread, const Handle& self, BareRef object) {
-  return self.get<BareRef>(thread.vm.wellKnown()[KnownField::ReferenceReferent]) == object;
+bool refersTo(JavaThread& /*thread*/, const Handle& self, BareRef object) {
+  return getField<BareRef>(self, jdk::kReferenceReferent) == object;
 }
 
-void clearReferent(JavaThread& thread, const Handle& self) {
-  self.set(thread.vm.wellKnown()[KnownField::ReferenceReferent], Handle());
+void clearReferent(JavaThread& /*thread*/, const Handle& self) {
+  setField(self, jdk::kReferenceReferent, Handle());
 }
 
 }  // namespace

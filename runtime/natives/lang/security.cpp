@@ -1,6 +1,7 @@
 // AccessController and SecurityManager.
+#include "runtime/jdk/layouts.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/traits.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
@@ -29,30 +30,28 @@ struct PrivilegedScope : Pinned {
 
 namespace {
 
-constexpr std::string_view kAccessController = "java/security/AccessController";
-
+// `kRun` is the method of one of the two interfaces for actions.
+template <const auto& kRun>
 Handle executePrivileged(JavaThread& thread, const Handle& action, const Handle& context,
                          const Handle& caller) {
   const PrivilegedScope scope(thread, context, caller);
-  return callVirtual<Handle>(thread, requireNonNull(thread, action), "run", "()Ljava/lang/Object;");
+  return call(thread, kRun, action);
 }
 
 Handle domainOfMirror(JavaThread& /*thread*/, const Handle& mirror) {
-  return mirror ? mirror.get<Handle>(kMirrorProtectionDomainOffset) : Handle();
+  return mirror ? mirror.get<Handle>(jdk::kMirrorProtectionDomainOffset) : Handle();
 }
 
 Handle newAccessControlContext(JavaThread& thread, std::span<const Handle> domains,
                                const PrivilegedScope* scope) {
-  Class& type = loadBootClass(thread, "java/security/AccessControlContext");
-  initializeClass(thread, type);
-  const Handle context = newInstance(thread, type);
+  const Handle context = newInstance(thread, initializeBootClass(thread, jdk::kAccessContext));
   if (!domains.empty()) {
-    setField(context, "context",
-             newObjectArray(thread, loadBootClass(thread, "java/security/ProtectionDomain"), domains));
+    setField(context, jdk::kAccessContextDomains,
+             newObjectArray(thread, loadBootClass(thread, jdk::kProtectionDomain), domains));
   }
-  setField(context, "privilegedContext", scope != nullptr ? scope->context : Handle());
-  setField(context, "isPrivileged", scope != nullptr);
-  setField(context, "isAuthorized", true);
+  setField(context, jdk::kAccessContextPrivilegedContext, scope != nullptr ? scope->context : Handle());
+  setField(context, jdk::kAccessContextIsPrivileged, scope != nullptr);
+  setField(context, jdk::kAccessContextIsAuthorized, true);
   return context;
 }
 
@@ -66,9 +65,10 @@ Handle getStackAccessControlContext(JavaThread& thread) {
     if (domain && (domains.empty() || domains.back() != domain)) domains.push_back(domain);
   };
   walkStack(thread, [&](const JavaFrame& frame) {
-    const Class& holder = *frame.method->holder;
-    add(mirrorOf(thread, holder));
-    return holder.name != kAccessController || frame.method->name() != "executePrivileged";
+    const Method& method = *frame.method;
+    add(mirrorOf(thread, *method.holder));
+    return !jdk::kExecutePrivilegedAction.matches(method) &&
+           !jdk::kExecutePrivilegedExceptionAction.matches(method);
   });
   if (scope != nullptr) add(scope->caller);
   if (domains.empty() && scope != nullptr && !scope->context) return {};
@@ -77,14 +77,13 @@ Handle getStackAccessControlContext(JavaThread& thread) {
 
 Handle getInheritedAccessControlContext(JavaThread& thread) {
   const Handle object = thread.object();
-  return object ? getField<Handle>(object, "inheritedAccessControlContext") : Handle();
+  return object ? getField(object, jdk::kThreadInheritedAccessContext) : Handle();
 }
 
 Handle getClassContext(JavaThread& thread, const Handle& self) {
-  if (!getField<bool>(self, "initialized")) {
+  if (!getField(self, jdk::kSecurityManagerInitialized)) {
     throwNew(thread, errors::kSecurity, "security manager not initialized.");
   }
-  const WellKnown& known = thread.vm.wellKnown();
   std::vector<Handle> classes;
   walkStack(thread, [&](const JavaFrame& frame) {
     Method& method = *frame.method;
@@ -93,7 +92,7 @@ Handle getClassContext(JavaThread& thread, const Handle& self) {
     }
     return true;
   });
-  return newObjectArray(thread, known[KnownClass::Class], classes);
+  return newObjectArray(thread, thread.vm.jdk()[jdk::kClass], classes);
 }
 
 }  // namespace
@@ -111,11 +110,11 @@ DEMI_REPLACEMENTS(AccessController, "java/security/AccessController") = {
     {"executePrivileged",
      "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)Ljava/lang/"
      "Object;",
-     kNative<executePrivileged>},
+     kNative<executePrivileged<jdk::kPrivilegedActionRun>>},
     {"executePrivileged",
      "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)"
      "Ljava/lang/Object;",
-     kNative<executePrivileged>},
+     kNative<executePrivileged<jdk::kPrivilegedExceptionActionRun>>},
 };
 
 DEMI_NATIVES(SecurityManager, "java/lang/SecurityManager") = {

@@ -15,13 +15,9 @@ namespace demi {
 namespace {
 
 // These fields are final, yet they change: compiled code may not take them for constants.
-void setStandardStream(JavaThread& thread, std::string_view name, const Handle& stream) {
-  const Class& system = loadBootClass(thread, "java/lang/System");
-  mirrorOf(thread, system).set(jdkFieldOffset(system, name), stream);
-}
-void setIn(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "in", stream); }
-void setOut(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "out", stream); }
-void setErr(JavaThread& thread, const Handle& stream) { setStandardStream(thread, "err", stream); }
+void setIn(JavaThread& thread, const Handle& stream) { setStatic(thread, jdk::kSystemIn, stream); }
+void setOut(JavaThread& thread, const Handle& stream) { setStatic(thread, jdk::kSystemOut, stream); }
+void setErr(JavaThread& thread, const Handle& stream) { setStatic(thread, jdk::kSystemErr, stream); }
 
 int64_t currentTimeMillis(JavaThread& /*thread*/) { return wallClockMillis(); }
 int64_t nanoTime(JavaThread& /*thread*/) { return monotonicNanos(); }
@@ -32,7 +28,7 @@ int32_t identityHashCode(JavaThread& thread, BareRef object) {
 
 Handle mapLibraryName(JavaThread& thread, const Handle& name) {
   constexpr int32_t kMaxNameLength = 240;
-  if (callVirtual<int32_t>(thread, requireNonNull(thread, name), "length", "()I") > kMaxNameLength)
+  if (call(thread, jdk::kStringLength, name) > kMaxNameLength)
     throwNew(thread, errors::kIllegalArgument, "name too long");
   return newString(thread, u"lib" + toUtf16(thread, name) + u".so");
 }

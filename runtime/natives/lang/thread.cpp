@@ -1,12 +1,13 @@
 #include <sched.h>
 
 #include "core/base/clock.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/monitors.h"
@@ -41,8 +42,8 @@ void sleepMillis(JavaThread& thread, int64_t millis) {
 void startThread(JavaThread& thread, const Handle& self) { thread.vm.threadProtocol().start(thread, self); }
 void interruptThread(JavaThread& thread, const Handle& self) { thread.vm.threadProtocol().interrupt(self); }
 
-bool isThreadAlive(JavaThread& thread, const Handle& self) {
-  return self.get<int64_t>(thread.vm.wellKnown()[KnownField::ThreadEetop]) != 0;
+bool isThreadAlive(JavaThread& /*thread*/, const Handle& self) {
+  return getField(self, jdk::kThreadEetop) != 0;
 }
 
 bool currentThreadHoldsLock(JavaThread& thread, BareRef object) {
@@ -51,7 +52,7 @@ bool currentThreadHoldsLock(JavaThread& thread, BareRef object) {
 }
 
 Handle getThreads(JavaThread& thread) {
-  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Thread],
+  return newObjectArray(thread, thread.vm.jdk()[jdk::kThread],
                         thread.vm.threadProtocol().liveThreadObjects(thread));
 }
 
@@ -84,8 +85,9 @@ std::vector<std::optional<Backtrace>> tracesOf(JavaThread& thread, const Handle&
 
 Handle dumpThreads(JavaThread& thread, const Handle& threads) {
   const std::vector traces = tracesOf(thread, requireNonNull(thread, threads));
-  const Handle result = newObjectArray(thread, loadBootClass(thread, "[Ljava/lang/StackTraceElement;"),
-                                       static_cast<int32_t>(traces.size()));
+  const Handle result =
+      newObjectArray(thread, arrayClassOf(thread, loadBootClass(thread, jdk::kStackTraceElement)),
+                     static_cast<int32_t>(traces.size()));
   for (size_t i = 0; i < traces.size(); ++i) {
     if (const auto& trace = traces[i]) result.setElement(i, trace->toStackTraceElements(thread));
   }
@@ -95,8 +97,7 @@ Handle dumpThreads(JavaThread& thread, const Handle& threads) {
 // Nothing can be thrown into a thread from outside: compiled code expects no exception at a poll.
 void stopThread(JavaThread& thread, const Handle& self, const Handle& throwable) {
   if (self.ref() == thread.threadObject) throwObject(thread, requireNonNull(thread, throwable));
-  if (self.get<ThreadStatus>(thread.vm.wellKnown()[KnownField::ThreadStatus]) == ThreadStatus::Terminated)
-    return;
+  if (getField<ThreadStatus>(self, jdk::kThreadStatus) == ThreadStatus::Terminated) return;
   throwNew(thread, errors::kUnsupportedOperation, "Demi does not support Thread.stop on another thread");
 }
 
@@ -113,7 +114,7 @@ DEMI_NATIVES(Thread, "java/lang/Thread") = {
     {"yield", "()V", kNative<yieldProcessor>},
     {"sleep", "(J)V", kNative<sleepMillis>},
     {"start0", "()V", kNative<startThread>},
-    {"isAlive", "()Z", kNative<isThreadAlive>},  // native in the first updates of 17
+    {"isAlive", "()Z", kNative<isThreadAlive>, jdk::k17 | jdk::kOptional},
     {"interrupt0", "()V", kNative<interruptThread>},
     {"clearInterruptEvent", "()V", kDoNothing},
     {"holdsLock", "(Ljava/lang/Object;)Z", kNative<currentThreadHoldsLock>},

@@ -27,8 +27,8 @@ void initStackTraceElements(JavaThread& thread, const Handle& elements, const Ha
 }
 
 void initStackTraceElement(JavaThread& thread, const Handle& element, const Handle& frame) {
-  Method& method = methodOfMemberName(getField<Handle>(frame, "memberName"));
-  describeFrame(thread, element, method, getField<int32_t>(frame, "bci"));
+  Method& method = methodOfMemberName(getField(frame, jdk::kStackFrameInfoMemberName));
+  describeFrame(thread, element, method, getField(frame, jdk::kStackFrameInfoBci));
 }
 
 Handle explainNullPointer(JavaThread& thread, const Handle& self) {

@@ -18,8 +18,6 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kFlagClass = "com/sun/management/internal/Flag";
-
 int32_t flagCount(JavaThread& /*thread*/) { return static_cast<int32_t>(allFlags().size()); }
 
 Handle flagNames(JavaThread& thread) {
@@ -32,14 +30,11 @@ Handle flagNames(JavaThread& thread) {
 Handle newFlagObject(JavaThread& thread, const FlagInfo& flag) {
   const VmConfig& config = thread.vm.config();
   const std::string value = flag.valueIn(config.flags);
-  std::string_view originName = value == flag.valueIn(Flags()) ? "DEFAULT" : "ERGONOMIC";
-  if (std::ranges::count(config.givenFlags, &flag) != 0) originName = "VM_CREATION";
-  const auto origin = callStatic<Handle>(thread, "com/sun/management/VMOption$Origin", "valueOf",
-                                         "(Ljava/lang/String;)Lcom/sun/management/VMOption$Origin;",
-                                         newString(thread, originName));
-  return construct(thread, kFlagClass,
-                   "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V",
-                   newString(thread, flag.name), newStringFromUtf8(thread, value), false, false, origin);
+  auto origin = value == flag.valueIn(Flags()) ? jdk::kFlagOriginDefault : jdk::kFlagOriginErgonomic;
+  if (std::ranges::count(config.givenFlags, &flag) != 0) origin = jdk::kFlagOriginVmCreation;
+  initializeBootClass(thread, jdk::kFlagOrigin);
+  return construct(thread, jdk::kNewFlag, newString(thread, flag.name), newStringFromUtf8(thread, value),
+                   false, false, getStatic(thread, origin));
 }
 
 // Java asks for one flag by name, or with null for all.
@@ -47,8 +42,7 @@ int32_t findFlags(JavaThread& thread, const Handle& names, const Handle& results
   const Handle wanted = names ? requireNonNull(thread, names.element(0)) : Handle();
   // The name may be of any length, so it is compared where it is.
   const auto isWanted = [&](const FlagInfo& flag) {
-    return !wanted ||
-           callVirtual<bool>(thread, wanted, "equals", "(Ljava/lang/Object;)Z", newString(thread, flag.name));
+    return !wanted || call(thread, jdk::kObjectEquals, wanted, newString(thread, flag.name));
   };
   int32_t count = 0;
   for (const FlagInfo& flag : allFlags()) {

@@ -106,6 +106,10 @@ double processorLoad(JavaThread& thread, int32_t processor) {
   return state.processorLoads[processor].update(ticks->busy, ticks->total);
 }
 
+double singleCpuLoad(JavaThread& thread, BareRef /*bean*/, int32_t processor) {
+  return processorLoad(thread, processor);
+}
+
 double systemCpuLoad(JavaThread& thread) { return processorLoad(thread, kAllProcessors); }
 
 int64_t machineCpuNanos(JavaThread& /*thread*/) {
@@ -117,8 +121,8 @@ int64_t machineCpuNanos(JavaThread& /*thread*/) {
 
 DEMI_NATIVES(Cgroup, "jdk/internal/platform/CgroupMetrics") = {
     {"isUseContainerSupport", "()Z", kNative<readsCgroupFiles>},
-    {"getTotalMemorySize0", "()J", kNative<systemMemory<&sysinfo::totalram>>},
-    {"getTotalSwapSize0", "()J", kNative<systemMemory<&sysinfo::totalswap>>},
+    {"getTotalMemorySize0", "()J", kNative<systemMemory<&sysinfo::totalram>>, jdk::kAll | jdk::kOptional},
+    {"getTotalSwapSize0", "()J", kNative<systemMemory<&sysinfo::totalswap>>, jdk::kAll | jdk::kOptional},
 };
 
 DEMI_NATIVES(OperatingSystemBean, "com/sun/management/internal/OperatingSystemImpl") = {
@@ -133,7 +137,7 @@ DEMI_NATIVES(OperatingSystemBean, "com/sun/management/internal/OperatingSystemIm
     {"getProcessCpuTime0", "()J", kNative<processCpuNanos>},
     {"getProcessCpuLoad0", "()D", kNative<processCpuLoad>},
     {"getCpuLoad0", "()D", kNative<systemCpuLoad>},
-    {"getSingleCpuLoad0", "(I)D", kNative<processorLoad>},
+    {"getSingleCpuLoad0", "(I)D", kNative<singleCpuLoad>},
     {"getHostTotalCpuTicks0", "()J", kNative<machineCpuNanos>},
     {"getHostOnlineCpuCount0", "()I", kNative<machineProcessors<_SC_NPROCESSORS_ONLN>>},
     {"getHostConfiguredCpuCount0", "()I", kNative<machineProcessors<_SC_NPROCESSORS_CONF>>},

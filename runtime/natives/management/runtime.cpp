@@ -21,17 +21,15 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kVmManagement = "sun/management/VMManagementImpl";
 constexpr int64_t kUndefinedSize = -1;
 
 Handle managementVersion(JavaThread& thread) { return newString(thread, "4.0"); }
 
 // The rest stay false, and Java refuses to ask for them.
 void declareOptionalSupport(JavaThread& thread) {
-  const Class& type = loadBootClass(thread, kVmManagement);
-  for (const std::string_view feature : {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport",
-                                         "objectMonitorUsageSupport", "synchronizerUsageSupport"}) {
-    mirrorOf(thread, type).set(jdkFieldOffset(type, feature), true);
+  for (const auto feature : {jdk::kCurrentThreadCpuTimeSupport, jdk::kOtherThreadCpuTimeSupport,
+                             jdk::kObjectMonitorUsageSupport, jdk::kSynchronizerUsageSupport}) {
+    setStatic(thread, feature, true);
   }
 }
 
@@ -88,7 +86,7 @@ Handle newMemoryUsage(JavaThread& thread, size_t used, size_t committed, int64_t
   const auto limit = [&](size_t size) {
     return static_cast<int64_t>(std::min(size, static_cast<size_t>(max)));
   };
-  return construct(thread, "java/lang/management/MemoryUsage", "(JJJJ)V", kUndefinedSize, limit(used),
+  return construct(thread, jdk::kNewMemoryUsage, kUndefinedSize, limit(used),
                    limit(std::max(used, committed)), max);
 }
 
@@ -104,14 +102,12 @@ Handle memoryUsage(JavaThread& thread, BareRef /*bean*/, bool ofHeap) {
 
 // Regions change generation as they are needed, so the heap is not divided into pools.
 Handle noMemoryPools(JavaThread& thread) {
-  return newObjectArray(thread, loadBootClass(thread, "java/lang/management/MemoryPoolMXBean"), 0);
+  return newObjectArray(thread, loadBootClass(thread, jdk::kMemoryPoolBean), 0);
 }
 
 Handle memoryManagers(JavaThread& thread) {
-  const Handle collector = construct(thread, "sun/management/GarbageCollectorImpl", "(Ljava/lang/String;)V",
-                                     newString(thread, "Generational"));
-  return newObjectArray(thread, loadBootClass(thread, "java/lang/management/MemoryManagerMXBean"),
-                        {&collector, 1});
+  const Handle collector = construct(thread, jdk::kNewCollectorBean, newString(thread, "Generational"));
+  return newObjectArray(thread, loadBootClass(thread, jdk::kMemoryManagerBean), {&collector, 1});
 }
 
 int64_t collectionCount(JavaThread& thread) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "runtime/jdk/well_known.h"
 #include "runtime/natives/resources/charges.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
@@ -17,9 +16,9 @@ namespace {
 
 ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, size_t maxDepth) {
   const Handle object(current, target.threadObject);
-  const auto status = object.get<ThreadStatus>(current.vm.wellKnown()[KnownField::ThreadStatus]);
+  const auto status = getField<ThreadStatus>(object, jdk::kThreadStatus);
   const bool isParked = status == ThreadStatus::Parked || status == ThreadStatus::TimedParked;
-  const Handle awaited = isParked ? getField<Handle>(object, "parkBlocker")
+  const Handle awaited = isParked ? getField(object, jdk::kThreadParkBlocker)
                                   : Handle(current, current.vm.monitors().awaitedBy(target));
   // A lock that Object.wait has given up is still on the lock stack.
   std::vector<Handle> monitors;
@@ -44,7 +43,7 @@ ThreadSnapshots::ThreadSnapshots(JavaThread& current, FunctionRef<size_t(const H
   bool isComplete = false;
   current.vm.safepoints().stopTheWorld(&current, "ThreadDump", [&] {
     for (const Handle& object : current.vm.threadProtocol().liveThreadObjects(current)) {
-      auto* target = object.get<JavaThread*>(current.vm.wellKnown()[KnownField::ThreadEetop]);
+      auto* target = getField<JavaThread*>(object, jdk::kThreadEetop);
       if (current.isTerminating() || !add(current, *target, depthFor(object))) return;
     }
     findOwners();
@@ -86,8 +85,8 @@ void ThreadSnapshots::findOwners() {
   for (ThreadSnapshot& waiter : threads_) {
     if (!waiter.isParked) {
       waiter.owner = monitorOwners[waiter.awaited.ref()];
-    } else if (isInstanceOf(waiter.awaited, "java/util/concurrent/locks/AbstractOwnableSynchronizer")) {
-      waiter.owner = getField<Handle>(waiter.awaited, "exclusiveOwnerThread");
+    } else if (isInstanceOf(waiter.awaited, jdk::kOwnableSynchronizer)) {
+      waiter.owner = getField(waiter.awaited, jdk::kSynchronizerOwner);
     }
     waiter.ownerSnapshot = byObject[waiter.owner.ref()];
   }

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "core/base/clock.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/management/management_state.h"
 #include "runtime/natives/management/thread_snapshot.h"
@@ -17,13 +17,12 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kThreadInfo = "java/lang/management/ThreadInfo";
 constexpr int64_t kNotMeasured = -1;
 
-int64_t idOfThread(const Handle& object) { return getField<int64_t>(object, "tid"); }
+int64_t idOfThread(const Handle& object) { return getField(object, jdk::kThreadTid); }
 
 Handle newThreadArray(JavaThread& thread, std::span<const Handle> objects) {
-  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Thread], objects);
+  return newObjectArray(thread, thread.vm.jdk()[jdk::kThread], objects);
 }
 
 Handle allLiveThreads(JavaThread& thread) {
@@ -32,7 +31,9 @@ Handle allLiveThreads(JavaThread& thread) {
 
 template <bool kOnlyDaemons>
 int32_t liveThreadCount(JavaThread& thread) {
-  const auto counts = [](const Handle& object) { return !kOnlyDaemons || getField<bool>(object, "daemon"); };
+  const auto counts = [](const Handle& object) {
+    return !kOnlyDaemons || getField(object, jdk::kThreadDaemon);
+  };
   return static_cast<int32_t>(
       std::ranges::count_if(thread.vm.threadProtocol().liveThreadObjects(thread), counts));
 }
@@ -98,19 +99,17 @@ std::vector<Handle> contendedSynchronizersOf(const ThreadSnapshot& owner,
 
 Handle newThreadInfo(JavaThread& thread, const ThreadSnapshot& snapshot, std::span<const ThreadSnapshot> all,
                      LockDetails details) {
-  Class& object = thread.vm.wellKnown()[KnownClass::Object];
+  Class& object = thread.vm.jdk()[jdk::kObject];
   const std::vector<Handle> none;
   const Handle monitors = newObjectArray(thread, object, details.monitors ? snapshot.monitors : none);
   // The lock stack does not say which frame took a lock.
   const Handle depths = newPrimitiveArray(thread, JavaType::Int, monitors.length());
   std::ranges::fill(depths.elements<int32_t>(), -1);
   return construct(
-      thread, kThreadInfo,
-      "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
-      "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
-      snapshot.object, std::to_underlying(snapshot.status), snapshot.awaited, snapshot.owner,
-      static_cast<int64_t>(snapshot.blockedCount), kNotMeasured, static_cast<int64_t>(snapshot.waitedCount),
-      kNotMeasured, snapshot.trace.toStackTraceElements(thread), monitors, depths,
+      thread, jdk::kNewThreadInfo, snapshot.object, std::to_underlying(snapshot.status), snapshot.awaited,
+      snapshot.owner, static_cast<int64_t>(snapshot.blockedCount), kNotMeasured,
+      static_cast<int64_t>(snapshot.waitedCount), kNotMeasured, snapshot.trace.toStackTraceElements(thread),
+      monitors, depths,
       newObjectArray(thread, object, details.synchronizers ? contendedSynchronizersOf(snapshot, all) : none));
 }
 
@@ -134,7 +133,7 @@ Handle dumpThreadInfos(JavaThread& thread, const Handle& ids, bool monitors, boo
   const std::span all = snapshots.all();
   std::unordered_map<int64_t, size_t> indexes;
   for (size_t i = 0; i < all.size(); ++i) indexes[idOfThread(all[i].object)] = i;
-  const Handle infos = newObjectArray(thread, loadBootClass(thread, kThreadInfo),
+  const Handle infos = newObjectArray(thread, loadBootClass(thread, jdk::kThreadInfo),
                                       ids ? ids.length() : static_cast<int32_t>(all.size()));
   for (int32_t i = 0; i < infos.length(); ++i) {
     thread.poll();

@@ -130,8 +130,8 @@ int32_t bypassPageCache(JavaThread& thread, const Handle& file) {
 void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {
   struct stat status{};
   orIoException(thread, callOnChannel(thread, file, [&](int fd) { return fstat(fd, &status); }));
-  setField(key, "st_dev", static_cast<int64_t>(status.st_dev));
-  setField(key, "st_ino", static_cast<int64_t>(status.st_ino));
+  setField(key, jdk::kFileKeyDevice, static_cast<int64_t>(status.st_dev));
+  setField(key, jdk::kFileKeyInode, static_cast<int64_t>(status.st_ino));
 }
 
 // Java asks as it enters a channel, so a wake-up that is still there was meant for an earlier one.
@@ -174,7 +174,7 @@ DEMI_NATIVES(FileKey, "sun/nio/ch/FileKey") = {
 
 DEMI_NATIVES(NativeThread, "sun/nio/ch/NativeThread") = {
     {"init", "()V", kDoNothing},
-    {"supportPendingSignals0", "()Z", kReturn<true>},
+    {"supportPendingSignals0", "()Z", kReturn<true>, jdk::kAll | jdk::kOptional},
     {"current", "()J", kNative<currentIoThread>},
     {"signal", "(J)V", kNative<wakeIoThread>},
 };

@@ -31,7 +31,7 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
   constexpr int32_t kPrivate = 2;
   if (!thread.vm.config().grants.mappedFiles)
     throwNew(thread, errors::kIo, "This VM lacks the grant DEMI_GRANT_MAPPED_FILES");
-  const HeldDescriptor descriptor(thread, getField<Handle>(channel, "fd"));
+  const HeldDescriptor descriptor(thread, getField(channel, jdk::kFileChannelDescriptor));
   const int protection = mode == kReadOnly ? PROT_READ : PROT_READ | PROT_WRITE;
   const int sharing = isSynchronous ? MAP_SHARED_VALIDATE | MAP_SYNC : MAP_SHARED;
   // Pages of a private mapping become the process's own when they are written. Those of any other stay the

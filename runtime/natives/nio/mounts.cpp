@@ -33,10 +33,10 @@ void closeMountTable(JavaThread& thread, int64_t table) { closeFile(thread, file
 int32_t nextMount(JavaThread& thread, int64_t table, const Handle& entry, int64_t buffer, int32_t size) {
   mntent mount{};
   if (getmntent_r(pointerAt<FILE>(table), &mount, pointerAt<char>(buffer), size) == nullptr) return -1;
-  setField(entry, "name", newBytesOf(thread, mount.mnt_fsname));
-  setField(entry, "dir", newBytesOf(thread, mount.mnt_dir));
-  setField(entry, "fstype", newBytesOf(thread, mount.mnt_type));
-  setField(entry, "opts", newBytesOf(thread, mount.mnt_opts));
+  setField(entry, jdk::kMountName, newBytesOf(thread, mount.mnt_fsname));
+  setField(entry, jdk::kMountFolder, newBytesOf(thread, mount.mnt_dir));
+  setField(entry, jdk::kMountType, newBytesOf(thread, mount.mnt_type));
+  setField(entry, jdk::kMountOptions, newBytesOf(thread, mount.mnt_opts));
   return 0;
 }
 

@@ -14,12 +14,11 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kUnknownHost = "java/net/UnknownHostException";
 constexpr std::array<uint8_t, 4> kLoopbackAddress{127, 0, 0, 1};
 
 template <class Result>
 Result refuseSocket(JavaThread& thread) {
-  throwNew(thread, "java/net/SocketException", "Demi does not support sockets");
+  throwNew(thread, errors::kSocket, "Demi does not support sockets");
 }
 
 std::string machineName() {
@@ -32,17 +31,17 @@ Handle localHostName(JavaThread& thread) { return newStringFromUtf8(thread, mach
 Handle addressesOfHost(JavaThread& thread, const Handle& /*self*/, const Handle& host) {
   const std::string name = toSystemName(thread, requireNonNull(thread, host)).value_or("(not a name)");
   if (strcasecmp(name.c_str(), "localhost") != 0 && strcasecmp(name.c_str(), machineName().c_str()) != 0) {
-    throwNew(thread, kUnknownHost, "{}: Demi does not support name resolution", name);
+    throwNew(thread, errors::kUnknownHost, "{}: Demi does not support name resolution", name);
   }
-  const Handle address = construct(thread, "java/net/Inet4Address", "(Ljava/lang/String;[B)V", host,
-                                   newByteArray(thread, kLoopbackAddress));
-  return newObjectArray(thread, loadBootClass(thread, "java/net/InetAddress"), std::span(&address, 1));
+  const Handle address =
+      construct(thread, jdk::kNewInet4Address, host, newByteArray(thread, kLoopbackAddress));
+  return newObjectArray(thread, loadBootClass(thread, jdk::kInetAddress), std::span(&address, 1));
 }
 
 Handle hostOfAddress(JavaThread& thread, const Handle& /*self*/, const Handle& address) {
   const auto bytes = address.elements<uint8_t>();
   if (!std::equal(bytes.begin(), bytes.end(), kLoopbackAddress.begin(), kLoopbackAddress.end())) {
-    throwNew(thread, kUnknownHost, "Demi does not support name resolution");
+    throwNew(thread, errors::kUnknownHost, "Demi does not support name resolution");
   }
   return newString(thread, "localhost");
 }
@@ -99,7 +98,7 @@ DEMI_NATIVES(Net, "sun/nio/ch/Net") = {
     {"initIDs", "()V", kDoNothing},
     {"isIPv6Available0", "()Z", kReturn<false>},
     {"isReusePortAvailable0", "()Z", kReturn<false>},
-    {"shouldShutdownWriteBeforeClose0", "()Z", kReturn<false>},
+    {"shouldShutdownWriteBeforeClose0", "()Z", kReturn<false>, jdk::kAll | jdk::kOptional},
     {"isExclusiveBindAvailable", "()I", kReturn<-1>},
     {"socket0", "(ZZZZ)I", kNative<refuseSocket<int32_t>>},
 };

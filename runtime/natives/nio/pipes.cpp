@@ -62,7 +62,7 @@ int32_t descriptorNumber(JavaThread& thread, const Handle& file) {
 }
 
 void setDescriptorNumber(JavaThread& /*thread*/, const Handle& file, int32_t number) {
-  setField(file, "fd", number);
+  setField(file, jdk::kFileDescriptorNumber, number);
 }
 
 int32_t descriptorLimit(JavaThread& /*thread*/) {

@@ -13,7 +13,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
-#include "core/model/class.h"
 #include "runtime/natives/addresses.h"
 #include "runtime/natives/files/host_path.h"
 #include "runtime/natives/native.h"
@@ -52,31 +51,24 @@ int queryStatus(int directory, const char* name, int flags, struct statx& status
 
 void storeStatus(const Handle& attributes, const struct statx& status) {
   const statx_timestamp& birth = (status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime : status.stx_mtime;
-  const auto ints = std::to_array<std::pair<std::string_view, int32_t>>({
-      {"st_mode", status.stx_mode},
-      {"st_nlink", status.stx_nlink},
-      {"st_uid", status.stx_uid},
-      {"st_gid", status.stx_gid},
-  });
-  const auto longs = std::to_array<std::pair<std::string_view, int64_t>>({
-      {"st_ino", status.stx_ino},
-      {"st_dev", makedev(status.stx_dev_major, status.stx_dev_minor)},
-      {"st_rdev", makedev(status.stx_rdev_major, status.stx_rdev_minor)},
-      {"st_size", status.stx_size},
-      {"st_atime_sec", status.stx_atime.tv_sec},
-      {"st_atime_nsec", status.stx_atime.tv_nsec},
-      {"st_mtime_sec", status.stx_mtime.tv_sec},
-      {"st_mtime_nsec", status.stx_mtime.tv_nsec},
-      {"st_ctime_sec", status.stx_ctime.tv_sec},
-      {"st_ctime_nsec", status.stx_ctime.tv_nsec},
-      {"st_birthtime_sec", birth.tv_sec},
-  });
-  for (const auto& [name, value] : ints) setField(attributes, name, value);
-  for (const auto& [name, value] : longs) setField(attributes, name, value);
+  setField<int32_t>(attributes, jdk::kStatMode, status.stx_mode);
+  setField<int32_t>(attributes, jdk::kStatNlink, status.stx_nlink);
+  setField<int32_t>(attributes, jdk::kStatUid, status.stx_uid);
+  setField<int32_t>(attributes, jdk::kStatGid, status.stx_gid);
+  setField<int64_t>(attributes, jdk::kStatIno, status.stx_ino);
+  setField<int64_t>(attributes, jdk::kStatDev, makedev(status.stx_dev_major, status.stx_dev_minor));
+  setField<int64_t>(attributes, jdk::kStatRdev, makedev(status.stx_rdev_major, status.stx_rdev_minor));
+  setField<int64_t>(attributes, jdk::kStatSize, status.stx_size);
+  setField<int64_t>(attributes, jdk::kStatAtimeSec, status.stx_atime.tv_sec);
+  setField<int64_t>(attributes, jdk::kStatAtimeNsec, status.stx_atime.tv_nsec);
+  setField<int64_t>(attributes, jdk::kStatMtimeSec, status.stx_mtime.tv_sec);
+  setField<int64_t>(attributes, jdk::kStatMtimeNsec, status.stx_mtime.tv_nsec);
+  setField<int64_t>(attributes, jdk::kStatCtimeSec, status.stx_ctime.tv_sec);
+  setField<int64_t>(attributes, jdk::kStatCtimeNsec, status.stx_ctime.tv_nsec);
+  setField<int64_t>(attributes, jdk::kStatBirthtimeSec, birth.tv_sec);
   // Earlier updates of 17 lack it.
-  if (const Field* field = attributes.type().findField("st_birthtime_nsec")) {
-    attributes.set<int64_t>(field->offset, birth.tv_nsec);
-  }
+  if (jdkOf(attributes)[jdk::kStatBirthtimeNsec] != 0)
+    setField<int64_t>(attributes, jdk::kStatBirthtimeNsec, birth.tv_nsec);
 }
 
 void statusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
@@ -115,10 +107,10 @@ void checkPathAccess(JavaThread& thread, int64_t path, int32_t mode) {
 void statusOfStore(JavaThread& thread, int64_t path, const Handle& attributes) {
   struct statvfs status{};
   readPath(thread, path, [&](const char* name) { return statvfs(name, &status); });
-  setField(attributes, "f_frsize", static_cast<int64_t>(status.f_frsize));
-  setField(attributes, "f_blocks", static_cast<int64_t>(status.f_blocks));
-  setField(attributes, "f_bfree", static_cast<int64_t>(status.f_bfree));
-  setField(attributes, "f_bavail", static_cast<int64_t>(status.f_bavail));
+  setField(attributes, jdk::kStoreBlockSize, static_cast<int64_t>(status.f_frsize));
+  setField(attributes, jdk::kStoreBlocks, static_cast<int64_t>(status.f_blocks));
+  setField(attributes, jdk::kStoreFreeBlocks, static_cast<int64_t>(status.f_bfree));
+  setField(attributes, jdk::kStoreAvailableBlocks, static_cast<int64_t>(status.f_bavail));
 }
 
 template <int kFlags>

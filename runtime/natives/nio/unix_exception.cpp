@@ -7,7 +7,7 @@
 namespace demi {
 
 void throwUnixException(JavaThread& thread, int error) {
-  throwObject(thread, construct(thread, "sun/nio/fs/UnixException", "(I)V", error));
+  throwObject(thread, construct(thread, jdk::kNewUnixException, error));
 }
 
 Handle newBytesOf(JavaThread& thread, std::string_view text) {

@@ -12,7 +12,7 @@ namespace {
 
 std::vector<Slot> unpackArguments(JavaThread& thread, const Handle& executable, const Handle& receiver,
                                   const Handle& arguments) {
-  const auto types = getField<Handle>(executable, "parameterTypes");
+  const Handle types = reflectedParameterTypes(executable);
   if (types.length() != (arguments ? arguments.length() : 0)) {
     throwNew(thread, errors::kIllegalArgument, "wrong number of arguments");
   }
@@ -39,8 +39,7 @@ Slot callReflectively(JavaThread& thread, Method& method, std::span<const Slot> 
     return callWithSlots(thread, method, arguments);
   } catch (const PendingException&) {
     const Handle cause = takePendingException(thread);
-    throwObject(thread, construct(thread, "java/lang/reflect/InvocationTargetException",
-                                  "(Ljava/lang/Throwable;)V", cause));
+    throwObject(thread, construct(thread, jdk::kNewInvocationTargetException, cause));
   }
 }
 
@@ -66,7 +65,7 @@ Handle constructReflected(JavaThread& thread, const Handle& reflected, const Han
   Class& type = *constructor.holder;
   initializeClass(thread, type);
   if (!type.isConcrete() || type.kind == ClassKind::Mirror) {
-    throwNew(thread, "java/lang/InstantiationException", "{}", type.javaName());
+    throwNew(thread, errors::kInstantiationException, "{}", type.javaName());
   }
   const Handle object = newInstance(thread, type);
   callReflectively(thread, constructor, unpackArguments(thread, reflected, object, arguments));

@@ -64,14 +64,14 @@ template <class T>
 T getPrimitive(JavaThread& thread, const Handle& array, int32_t index) {
   const JavaType type = primitiveElementType(thread, array);
   return fromSlot<T>(thread,
-                     widenValue(thread, readElement(thread, array, index, type), type, kJavaTypeOf<T>));
+                     widenValue(thread, readElement(thread, array, index, type), type, jdk::kJavaTypeOf<T>));
 }
 
 template <class T>
 void setPrimitive(JavaThread& thread, const Handle& array, int32_t index, T value) {
   const JavaType type = primitiveElementType(thread, array);
   const size_t offset = checkedElementOffset(thread, array, index);
-  const Slot element = widenValue(thread, Slot::of(value), kJavaTypeOf<T>, type);
+  const Slot element = widenValue(thread, Slot::of(value), jdk::kJavaTypeOf<T>, type);
   storeValue(thread.heap, array.ref(), offset, type, false, element);
 }
 

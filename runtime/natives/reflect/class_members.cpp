@@ -13,8 +13,8 @@
 namespace demi {
 namespace {
 
-Handle arrayOfJdkClass(JavaThread& thread, std::string_view className, std::span<const Handle> elements) {
-  return newObjectArray(thread, loadBootClass(thread, className), elements);
+Handle arrayOfJdkClass(JavaThread& thread, jdk::ClassRow type, std::span<const Handle> elements) {
+  return newObjectArray(thread, loadBootClass(thread, type), elements);
 }
 
 Class& linkedClassOf(JavaThread& thread, const Handle& mirror) {
@@ -28,7 +28,7 @@ Handle declaredFields(JavaThread& thread, const Handle& mirror, bool publicOnly)
   for (Field& field : linkedClassOf(thread, mirror).fields) {
     if (!publicOnly || field.access.isPublic()) fields.push_back(newReflectedField(thread, field));
   }
-  return arrayOfJdkClass(thread, "java/lang/reflect/Field", fields);
+  return arrayOfJdkClass(thread, jdk::kField, fields);
 }
 
 template <bool kConstructors>
@@ -40,11 +40,8 @@ Handle declaredExecutables(JavaThread& thread, const Handle& mirror, bool public
       executables.push_back(newReflectedMethod(thread, method));
     }
   }
-  return arrayOfJdkClass(thread, kConstructors ? "java/lang/reflect/Constructor" : "java/lang/reflect/Method",
-                         executables);
+  return arrayOfJdkClass(thread, kConstructors ? jdk::kConstructor : jdk::kMethod, executables);
 }
-
-constexpr std::string_view kRecordComponent = "java/lang/reflect/RecordComponent";
 
 Handle readRecordComponent(JavaThread& thread, Class& record, AttributeReader& reader) {
   const std::string_view name = record.pool.text(reader.u2());
@@ -56,16 +53,19 @@ Handle readRecordComponent(JavaThread& thread, Class& record, AttributeReader& r
   }
 
   thread.poll();
-  const Handle component = newBlankObject(thread, kRecordComponent);
-  setField(component, "clazz", mirrorOf(thread, record));
-  setField(component, "name", internString(thread, name));
-  setField(component, "type", mirrorOf(thread, loadDescriptor(thread, *record.loader, descriptor)));
+  const Handle component = newBlankObject(thread, jdk::kRecordComponent);
+  setField(component, jdk::kRecordComponentClass, mirrorOf(thread, record));
+  setField(component, jdk::kRecordComponentName, internString(thread, name));
+  setField(component, jdk::kRecordComponentType,
+           mirrorOf(thread, loadDescriptor(thread, *record.loader, descriptor)));
   if (Method* accessor = lookUpMethod(record, name, std::string("()").append(descriptor))) {
-    setField(component, "accessor", newReflectedMethod(thread, *accessor));
+    setField(component, jdk::kRecordComponentAccessor, newReflectedMethod(thread, *accessor));
   }
-  setField(component, "signature", signatureOf(thread, record, attributes));
-  setField(component, "annotations", annotationBytes(thread, record, attributes, kAnnotations));
-  setField(component, "typeAnnotations", annotationBytes(thread, record, attributes, kTypeAnnotations));
+  setField(component, jdk::kRecordComponentSignature, signatureOf(thread, record, attributes));
+  setField(component, jdk::kRecordComponentAnnotations,
+           annotationBytes(thread, record, attributes, kAnnotations));
+  setField(component, jdk::kRecordComponentTypeAnnotations,
+           annotationBytes(thread, record, attributes, kTypeAnnotations));
   return component;
 }
 
@@ -76,7 +76,7 @@ Handle recordComponents(JavaThread& thread, const Handle& mirror) {
   AttributeReader reader(*attribute);
   std::vector<Handle> components(reader.u2());
   for (Handle& component : components) component = readRecordComponent(thread, record, reader);
-  return arrayOfJdkClass(thread, kRecordComponent, components);
+  return arrayOfJdkClass(thread, jdk::kRecordComponent, components);
 }
 
 bool isRecordClass(JavaThread& /*thread*/, const Handle& mirror) { return isRecord(classOfMirror(mirror)); }
@@ -95,8 +95,8 @@ Handle classAnnotations(JavaThread& thread, const Handle& mirror) {
 Handle constantPoolOf(JavaThread& thread, const Handle& mirror) {
   const Class& type = classOfMirror(mirror);
   if (type.isArray() || type.isPrimitive()) return {};
-  const Handle pool = newBlankObject(thread, "jdk/internal/reflect/ConstantPool");
-  setField(pool, "constantPoolOop", mirror);
+  const Handle pool = newBlankObject(thread, jdk::kConstantPool);
+  setField(pool, jdk::kConstantPoolMirror, mirror);
   return pool;
 }
 

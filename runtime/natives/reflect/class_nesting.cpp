@@ -1,6 +1,6 @@
 // What java.lang.Class tells of a class's place among others: inner and enclosing classes, nests and sealing.
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/traits.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/native.h"
@@ -132,7 +132,7 @@ Handle enclosingMethod(JavaThread& thread, const Handle& mirror) {
     parts[1] = newString(thread, name);
     parts[2] = newString(thread, descriptor);
   }
-  return newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Object], parts);
+  return newObjectArray(thread, thread.vm.jdk()[jdk::kObject], parts);
 }
 
 // The classes in a counted list of constants, without those that cannot be resolved.
@@ -146,7 +146,7 @@ std::vector<Class*> resolvableClasses(JavaThread& thread, Class& holder, Bytes l
       if (!type.isArray()) classes.push_back(&type);
     } catch (const PendingException&) {
       const Handle exception = takePendingException(thread);
-      if (isInstanceOf(exception, "java/lang/VirtualMachineError")) throwObject(thread, exception);
+      if (isInstanceOf(exception, errors::kVirtualMachine)) throwObject(thread, exception);
     }
   }
   return classes;

@@ -1,5 +1,5 @@
 // jdk.internal.reflect.ConstantPool, from which annotations are parsed. Its constantPoolOop is the mirror.
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/native.h"
@@ -74,7 +74,7 @@ class ReflectedConstant {
     const auto [name, descriptor] = pool_.member(index_);
     Member* found = lookUp(*named, name, descriptor);
     if (found == nullptr) {
-      throwNew(thread_, "java/lang/RuntimeException", "Unable to look up {} in target class", what);
+      throwNew(thread_, errors::kRuntime, "Unable to look up {} in target class", what);
     }
     return reflect(thread_, *found);
   }
@@ -82,7 +82,7 @@ class ReflectedConstant {
   Handle strings(std::initializer_list<std::string_view> texts) const {
     std::vector<Handle> elements;
     for (const std::string_view text : texts) elements.push_back(newString(thread_, text));
-    return newObjectArray(thread_, thread_.vm.wellKnown()[KnownClass::String], elements);
+    return newObjectArray(thread_, thread_.vm.jdk()[jdk::kString], elements);
   }
 
   JavaThread& thread_;

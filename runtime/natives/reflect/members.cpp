@@ -1,7 +1,7 @@
 #include "runtime/natives/reflect/members.h"
 
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/traits.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/natives/native.h"
@@ -14,6 +14,44 @@
 
 namespace demi {
 namespace {
+
+using ReferenceField = jdk::InstanceField<JavaType::Reference>;
+using IntField = jdk::InstanceField<JavaType::Int>;
+
+// Field, Method and Constructor do not inherit the fields that they have in common, but each declare their
+// own.
+struct MemberRows {
+  jdk::ClassRow type;
+  ReferenceField holder;
+  IntField slot;
+  IntField modifiers;
+  ReferenceField signature;
+  ReferenceField annotations;
+};
+
+struct ExecutableRows : MemberRows {
+  ReferenceField parameterTypes;
+  ReferenceField exceptionTypes;
+  ReferenceField parameterAnnotations;
+};
+
+constexpr MemberRows kFieldRows{jdk::kField,          jdk::kFieldClass,     jdk::kFieldSlot,
+                                jdk::kFieldModifiers, jdk::kFieldSignature, jdk::kFieldAnnotations};
+constexpr ExecutableRows kMethodRows{{jdk::kMethod, jdk::kMethodClass, jdk::kMethodSlot,
+                                      jdk::kMethodModifiers, jdk::kMethodSignature, jdk::kMethodAnnotations},
+                                     jdk::kMethodParameterTypes,
+                                     jdk::kMethodExceptionTypes,
+                                     jdk::kMethodParameterAnnotations};
+constexpr ExecutableRows kConstructorRows{
+    {jdk::kConstructor, jdk::kConstructorClass, jdk::kConstructorSlot, jdk::kConstructorModifiers,
+     jdk::kConstructorSignature, jdk::kConstructorAnnotations},
+    jdk::kConstructorParameterTypes,
+    jdk::kConstructorExceptionTypes,
+    jdk::kConstructorParameterAnnotations};
+
+const ExecutableRows& rowsOfExecutable(const Handle& executable) {
+  return isInstanceOf(executable, jdk::kMethod) ? kMethodRows : kConstructorRows;
+}
 
 Handle mirrorOfDescriptor(JavaThread& thread, const Class& holder, std::string_view descriptor) {
   return mirrorOf(thread, loadDescriptor(thread, *holder.loader, descriptor));
@@ -38,37 +76,36 @@ Handle exceptionTypesOf(JavaThread& thread, const Method& method) {
 }
 
 template <class Member>
-Handle newMember(JavaThread& thread, std::string_view className, const Member& member,
-                 std::span<Member> all) {
+Handle newMember(JavaThread& thread, const MemberRows& rows, const Member& member, std::span<Member> all) {
   const Class& holder = *member.holder;
   // A class may have many thousands.
   thread.poll();
-  const Handle object = newBlankObject(thread, className);
-  setField(object, "clazz", mirrorOf(thread, holder));
-  setField(object, "slot", static_cast<int32_t>(&member - all.data()));
-  setField(object, "modifiers", int32_t{member.access.bits});
-  setField(object, "signature", signatureOf(thread, holder, member.attributes));
-  setField(object, "annotations", annotationBytes(thread, holder, member.attributes, kAnnotations));
+  const Handle object = newBlankObject(thread, rows.type);
+  setField(object, rows.holder, mirrorOf(thread, holder));
+  setField(object, rows.slot, static_cast<int32_t>(&member - all.data()));
+  setField(object, rows.modifiers, int32_t{member.access.bits});
+  setField(object, rows.signature, signatureOf(thread, holder, member.attributes));
+  setField(object, rows.annotations, annotationBytes(thread, holder, member.attributes, kAnnotations));
   return object;
 }
 
 Handle parametersOf(JavaThread& thread, const Handle& executable) {
-  constexpr std::string_view kParameter = "java/lang/reflect/Parameter";
   const Method& method = reflectedMethod(executable);
   const Class& holder = *method.holder;
   const auto attribute = findAttribute(holder, method.attributes, "MethodParameters");
   if (!attribute) return {};
   AttributeReader reader(*attribute);
-  const Handle parameters = newObjectArray(thread, loadBootClass(thread, kParameter), int32_t{reader.u1()});
+  const Handle parameters =
+      newObjectArray(thread, loadBootClass(thread, jdk::kParameter), int32_t{reader.u1()});
   for (int32_t i = 0; i < parameters.length(); ++i) {
-    const Handle parameter = newBlankObject(thread, kParameter);
+    const Handle parameter = newBlankObject(thread, jdk::kParameter);
     if (const uint16_t name = reader.u2(); name != 0) {
       const uint16_t text = checkedConstant(thread, holder, name, {ConstantTag::Utf8});
-      setField(parameter, "name", newString(thread, holder.pool.text(text)));
+      setField(parameter, jdk::kParameterName, newString(thread, holder.pool.text(text)));
     }
-    setField(parameter, "modifiers", int32_t{reader.u2()});
-    setField(parameter, "executable", executable);
-    setField(parameter, "index", i);
+    setField(parameter, jdk::kParameterModifiers, int32_t{reader.u2()});
+    setField(parameter, jdk::kParameterExecutable, executable);
+    setField(parameter, jdk::kParameterIndex, i);
     parameters.setElement(i, parameter);
   }
   return parameters;
@@ -92,49 +129,51 @@ DEMI_NATIVES(Field, "java/lang/reflect/Field") = {
 };
 
 Field& reflectedField(const Handle& field) {
-  return classOfMirror(getField<Handle>(field, "clazz")).fields[getField<int32_t>(field, "slot")];
+  return classOfMirror(getField(field, jdk::kFieldClass)).fields[getField(field, jdk::kFieldSlot)];
 }
 
 Method& reflectedMethod(const Handle& executable) {
-  return classOfMirror(getField<Handle>(executable, "clazz")).methods[getField<int32_t>(executable, "slot")];
+  const ExecutableRows& rows = rowsOfExecutable(executable);
+  return classOfMirror(getField(executable, rows.holder)).methods[getField(executable, rows.slot)];
+}
+
+Handle reflectedParameterTypes(const Handle& executable) {
+  return getField(executable, rowsOfExecutable(executable).parameterTypes);
 }
 
 Handle newReflectedField(JavaThread& thread, Field& field) {
-  const Handle object = newMember(thread, "java/lang/reflect/Field", field, field.holder->fields);
-  setField(object, "name", internString(thread, field.name()));
-  setField(object, "type", mirrorOfDescriptor(thread, *field.holder, field.descriptor()));
-  setField(object, "trustedFinal", isTrustedFinal(field));
+  const Handle object = newMember(thread, kFieldRows, field, field.holder->fields);
+  setField(object, jdk::kFieldName, internString(thread, field.name()));
+  setField(object, jdk::kFieldType, mirrorOfDescriptor(thread, *field.holder, field.descriptor()));
+  setField(object, jdk::kFieldTrustedFinal, isTrustedFinal(field));
   return object;
 }
 
 Handle newReflectedMethod(JavaThread& thread, Method& method) {
   const Class& holder = *method.holder;
-  const Handle object =
-      newMember(thread, method.isConstructor() ? "java/lang/reflect/Constructor" : "java/lang/reflect/Method",
-                method, holder.methods);
-  setField(object, "parameterTypes", parameterTypesOf(thread, method));
+  const ExecutableRows& rows = method.isConstructor() ? kConstructorRows : kMethodRows;
+  const Handle object = newMember(thread, rows, method, holder.methods);
+  setField(object, rows.parameterTypes, parameterTypesOf(thread, method));
   if (!method.isConstructor()) {
     const std::string_view result = MethodDescriptor(method.descriptor()).result();
-    setField(object, "name", internString(thread, method.name()));
-    setField(object, "returnType", mirrorOfDescriptor(thread, holder, result));
-    setField(object, "annotationDefault",
+    setField(object, jdk::kMethodName, internString(thread, method.name()));
+    setField(object, jdk::kMethodReturnType, mirrorOfDescriptor(thread, holder, result));
+    setField(object, jdk::kMethodAnnotationDefault,
              annotationBytes(thread, holder, method.attributes, "AnnotationDefault"));
   }
-  setField(object, "exceptionTypes", exceptionTypesOf(thread, method));
-  setField(object, "parameterAnnotations",
+  setField(object, rows.exceptionTypes, exceptionTypesOf(thread, method));
+  setField(object, rows.parameterAnnotations,
            annotationBytes(thread, holder, method.attributes, "RuntimeVisibleParameterAnnotations"));
   return object;
 }
 
-Handle newBlankObject(JavaThread& thread, std::string_view className) {
-  Class& type = loadBootClass(thread, className);
-  initializeClass(thread, type);
-  return newInstance(thread, type);
+Handle newBlankObject(JavaThread& thread, jdk::ClassRow type) {
+  return newInstance(thread, initializeBootClass(thread, type));
 }
 
 Handle newClassArray(JavaThread& thread, std::span<Class* const> classes) {
   const Handle array =
-      newObjectArray(thread, thread.vm.wellKnown()[KnownClass::Class], static_cast<int32_t>(classes.size()));
+      newObjectArray(thread, thread.vm.jdk()[jdk::kClass], static_cast<int32_t>(classes.size()));
   for (size_t i = 0; i < classes.size(); ++i) array.setElement(i, mirrorOf(thread, *classes[i]));
   return array;
 }

@@ -7,7 +7,7 @@
 #include "core/base/quota.h"
 #include "core/model/class.h"
 #include "gc/heap.h"
-#include "runtime/loader/class_registry.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
@@ -17,11 +17,12 @@
 namespace demi {
 namespace {
 
-// Zero or null if the class has not been loaded.
-template <class T>
-T staticOfBootClass(JavaThread& thread, std::string_view className, std::string_view name) {
-  const Class* type = thread.vm.classes().boot().find(className);
-  return type != nullptr ? mirrorOf(thread, *type).get<T>(jdkFieldOffset(*type, name)) : T{};
+// Like getStatic, but zero or null if the class has not been loaded.
+template <JavaType kType>
+jdk::CppType<kType> staticIfLoaded(JavaThread& thread, jdk::StaticField<kType> field) {
+  const LoadedJdk& loaded = thread.vm.jdk();
+  if (loaded.find(loaded.nameOf(field).holder) == nullptr) return {};
+  return getStatic(thread, field);
 }
 
 // Dead references pass from the heap to the Reference Handler, and from there through a queue to the thread
@@ -29,18 +30,18 @@ T staticOfBootClass(JavaThread& thread, std::string_view className, std::string_
 // interrupted or need a lock that the caller's caller holds.
 bool isCleaningUnderWay(JavaThread& thread) {
   if (thread.vm.heap().hasPendingReferences() ||
-      staticOfBootClass<bool>(thread, "java/lang/ref/Reference", "processPendingActive")) {
+      staticIfLoaded(thread, jdk::kReferenceProcessPendingActive)) {
     return true;
   }
-  const auto cleaner = staticOfBootClass<Handle>(thread, "jdk/internal/ref/CleanerFactory", "commonCleaner");
+  const Handle cleaner = staticIfLoaded(thread, jdk::kCommonCleaner);
   if (!cleaner) return false;
-  const auto task = getField<Handle>(cleaner, "impl");
+  const Handle task = getField(cleaner, jdk::kCleanerTask);
   // One of the cleaner's own actions would wait for itself.
-  if (thread.object() && getField<Handle>(thread.object(), "target") == task) return false;
-  if (getField<Handle>(getField<Handle>(task, "queue"), "head")) return true;
+  if (thread.object() && getField(thread.object(), jdk::kThreadTarget) == task) return false;
+  if (getField(getField(task, jdk::kCleanerImplQueue), jdk::kReferenceQueueHead)) return true;
   return std::ranges::any_of(thread.vm.threadProtocol().liveThreadObjects(thread), [&](const Handle& other) {
-    if (getField<Handle>(other, "target") != task) return false;
-    const auto status = getField<ThreadStatus>(other, "threadStatus");
+    if (getField(other, jdk::kThreadTarget) != task) return false;
+    const auto status = getField<ThreadStatus>(other, jdk::kThreadStatus);
     return status == ThreadStatus::Runnable || status == ThreadStatus::Blocked;
   });
 }

@@ -37,15 +37,14 @@ int inflateInSlices(JavaThread& thread, z_stream& stream, ZlibStep& step) {
 }
 
 int64_t inflateSome(JavaThread& thread, const Handle& inflater, int64_t address, ZlibStep step) {
-  constexpr std::string_view kDataFormat = "java/util/zip/DataFormatException";
   z_stream& stream = *pointerAt<InflateStream>(address);
   const int status = inflateInSlices(thread, stream, step);
   if (status == Z_MEM_ERROR) throwNew(thread, errors::kOutOfMemory);
   if (status == Z_DATA_ERROR || status == Z_STREAM_ERROR) {
-    setField(inflater, "inputConsumed", step.consumed());
-    setField(inflater, "outputConsumed", step.produced());
-    if (stream.msg == nullptr) throwNew(thread, kDataFormat);
-    throwNew(thread, kDataFormat, "{}", stream.msg);
+    setField(inflater, jdk::kInflaterInputConsumed, step.consumed());
+    setField(inflater, jdk::kInflaterOutputConsumed, step.produced());
+    if (stream.msg == nullptr) throwNew(thread, errors::kDataFormat);
+    throwNew(thread, errors::kDataFormat, "{}", stream.msg);
   }
   return step.packed(status, status == Z_NEED_DICT);
 }

@@ -8,7 +8,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitors.h"
-#include "runtime/threads/thread_registry.h"
+#include "runtime/threads/safepoints.h"
 #include "tests/core/aborts.h"
 #include "tests/runtime/vm/booted_vm.h"
 
@@ -44,7 +44,7 @@ constexpr auto kPossibleSafepoints = std::to_array<PossibleSafepoint>({
     {"arrayClassOf", [](BootedVm& b) { arrayClassOf(b.thread, b.type); }},
     {"internString", [](BootedVm& b) { internString(b.thread, b.text); }},
     {"enterMonitor", [](BootedVm& b) { enterMonitor(b.thread, b.text.ref()); }},
-    {"stopTheWorld", [](BootedVm& b) { b.vm.threads().stopTheWorld(&b.thread, "Test", [] {}); }},
+    {"stopTheWorld", [](BootedVm& b) { b.vm.safepoints().stopTheWorld(&b.thread, "Test", [] {}); }},
     {"collectIfMetadataGrew", [](BootedVm& b) { b.vm.heap().collectIfMetadataGrew(b.thread); }},
     {"throwObject", [](BootedVm& b) { completes(b.thread, [&] { throwObject(b.thread, b.text); }); }},
 });
