@@ -6,24 +6,11 @@
 #include "core/base/flags.h"
 #include "core/classfile/instruction.h"
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "core/model/class_group.h"
 #include "core/model/profile.h"
 
 namespace demi::ir {
 namespace {
-
-// Elsewhere, reflection may write to a final field of an instance.
-bool hasTrustedFinals(const Class& type) {
-  if (type.isHidden || (type.super != nullptr && type.super->name == "java/lang/Record")) return true;
-  // A call site's target is declared final, and changes all the same.
-  if (!type.loader->isBoot() || type.name == "java/lang/invoke/CallSite") return false;
-  const bool isBox = type.access.isFinal() && packageOf(type.name) == "java/lang" &&
-                     (type.super->name == "java/lang/Number" || type.name == "java/lang/Boolean" ||
-                      type.name == "java/lang/Character");
-  return isBox || type.name == "java/lang/String" || type.name.starts_with("java/lang/invoke/") ||
-         type.name.starts_with("sun/invoke/") ||
-         (type.name.starts_with("java/util/concurrent/atomic/") && type.name.ends_with("FieldUpdaterImpl"));
-}
 
 bool writesFinalStatic(const Class& type, const Code& code) {
   for (uint32_t bci = 0; bci < code.bytecode.size();) {
@@ -44,6 +31,7 @@ Compilation::Compilation(const CompileRequest& compileRequest, CompilerHost& com
     : request(compileRequest),
       host(compilerHost),
       flags(host.flags()),
+      jdk(host.jdk()),
       graph(*request.method, request.level, request.osrBci.value_or(Graph::kNoOsr)),
       recorder(*request.method, flags.UseZeroRuns ? ZeroRuns::On : ZeroRuns::Off) {
   if (flags.LimitNativeMemory) graph.limits = kFrugalLimits;
@@ -98,6 +86,14 @@ ReferenceFacts Compilation::declaredFacts(Class& user, std::string_view descript
   return element->isInterface() ? ReferenceFacts{} : factsOfInstance(*type);
 }
 
+Access Compilation::accessTo(const Field& field) const {
+  Access access = fieldAccess(field);
+  // The collector clears a referent at any safepoint.
+  access.mayBeReferent = jdk.is(FieldRole::Referent, field);
+  if (access.mayBeReferent && access.order == MemoryOrder::Plain) access.order = MemoryOrder::Opaque;
+  return access;
+}
+
 Node* Compilation::read(const Node& object, size_t offset, JavaType type) {
   if (type == JavaType::Reference) return this->object(host.readReference(object.object, offset));
   const uint64_t bits = host.readBits(object.object, offset, sizeShiftOf(type));
@@ -123,9 +119,9 @@ Node* Compilation::constantField(const Node& object, const Field& field) {
   } else if (!object.facts.type->isSubtypeOf(holder)) {
     return nullptr;  // in code that cannot run
   }
-  const bool isStable = field.hasJdkAnnotation("Ljdk/internal/vm/annotation/Stable;");
-  const bool isFixed = field.access.isFinal() &&
-                       (field.access.isStatic() ? keepsItsFinalStatics(holder) : hasTrustedFinals(holder));
+  const bool isStable = jdk.isStable(field);
+  const bool isFixed =
+      jdk.isFoldableFinal(field) && (!field.access.isStatic() || keepsItsFinalStatics(holder));
   if (!isStable && !isFixed) return nullptr;
 
   Node* value = read(object, field.offset, field.type);
@@ -147,11 +143,10 @@ Node* Compilation::constantElement(const Node& array, int64_t index, const Acces
   return value;
 }
 
-// System.setOut and its like write final fields, and before Java 9 any method of a class might.
+// Before Java 9, any method of a class might write its final statics, and not only its initializer.
 bool Compilation::keepsItsFinalStatics(Class& type) {
   constexpr uint16_t kJava9 = 53;
-  if (type.isTrusted) return type.name != "java/lang/System";
-  if (type.majorVersion >= kJava9) return true;
+  if (type.isTrusted || type.majorVersion >= kJava9) return true;
   const auto [entry, isNew] = keepsFinalStatics_.try_emplace(&type);
   if (isNew) {
     entry->second = std::ranges::none_of(type.methods, [&](const Method& method) {

@@ -6,6 +6,7 @@
 #include "compiler/codegen/cpu.h"
 #include "compiler/compiler.h"
 #include "compiler/ir/graph.h"
+#include "compiler/known_jdk.h"
 #include "compiler/limits.h"
 
 namespace demi::ir {
@@ -19,6 +20,7 @@ class Compilation : Pinned {
   const CompileRequest request;
   CompilerHost& host;
   const Flags& flags;
+  const KnownJdk& jdk;
   const codegen::Cpu cpu{flags};
   Graph graph;
   DebugInfoRecorder recorder;
@@ -40,6 +42,8 @@ class Compilation : Pinned {
 
   // What a descriptor in `user` promises of a value. The verifier promises nothing about interfaces.
   ReferenceFacts declaredFacts(Class& user, std::string_view descriptor);
+
+  Access accessTo(const Field& field) const;
 
   // The present contents of a constant object.
   Node* read(const Node& object, size_t offset, JavaType type);

@@ -13,6 +13,7 @@ namespace demi {
 
 struct Flags;
 struct HeapAccess;
+class KnownJdk;
 struct Loader;
 class Log;
 struct Stubs;
@@ -28,6 +29,7 @@ class CompilerHost : Pinned {
   virtual Log& log() = 0;
   virtual const Stubs& stubs() = 0;
   virtual const HeapAccess& heap() = 0;
+  virtual const KnownJdk& jdk() = 0;
 
   // The object at a place that the collector updates, such as a resolved constant or Class::mirror.
   virtual const Ref* objectAt(const Ref* place) = 0;
@@ -37,15 +39,10 @@ class CompilerHost : Pinned {
 
   // What `name`, which may be an array's, already means to `loader`; nullptr if nothing yet. Never loads.
   virtual Class* findLoadedClass(Loader& loader, std::string_view name) = 0;
-  // Likewise, for the boot loader.
-  virtual Class* findBootClass(std::string_view name) = 0;
   // nullptr if no class has that id now.
   virtual Class* classWithId(ClassId id) = 0;
   // The same one each time. It lives as long as the method.
   virtual ResolutionCell& cellAt(Method& method, uint32_t bci) = 0;
-
-  // Whether Reflection.getCallerClass stops at a frame of this method.
-  virtual bool countsAsCaller(const Method& method) = 0;
 
   // Called every so often. It may throw, to end a compilation that is no longer wanted.
   virtual void checkStillWanted() {}

@@ -197,40 +197,13 @@ IntrinsicResult mismatch(const IntrinsicCall& call) {
                             offsetFromHeap(call[2], call[3]), call[4], call[5]});
 }
 
-constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
-constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
-
-constexpr auto kArrayIntrinsics = std::to_array<Intrinsic>({
-    {"java/lang/System", "arraycopy", "", arrayCopy},
-    {"java/lang/Object", "clone", "", cloneArrayOrInstance},
-    {"java/lang/reflect/Array", "newArray", "", newArray},
-    {"jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", checkIndex},
-    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", mismatch},
-    {"java/lang/StringCoding", "hasNegatives", "", checkingRoutine<hasNegativeBytes>},
-    {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)I", checkingRoutine<encodeChars<UINT8_MAX>>},
-    {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)I", checkingRoutine<encodeChars<INT8_MAX>>},
-    {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I",
-     checkingRoutine<encodeChars<UINT8_MAX>>},
-    {kLatin1, "equals", "([B[B)Z", equalStrings},
-    {kLatin1, "compareTo", "([B[B)I", readingRoutine<compareStrings<Latin1, Latin1>>},
-    {kLatin1, "compareToUTF16", "([B[B)I", readingRoutine<compareStrings<Latin1, Utf16>>},
-    {kLatin1, "indexOf", "([BI[BII)I", checkingRoutine<indexOfString<Latin1, Latin1>>},
-    {kLatin1, "indexOf", "([BII)I", readingRoutine<indexOfByte>},
-    {kLatin1, "inflate", "([BI[CII)V", checkingRoutine<inflateBytes>},
-    {kLatin1, "inflate", "([BI[BII)V", checkingRoutine<inflateBytes>},
-    {kUtf16, "compareTo", "([B[B)I", readingRoutine<compareStrings<Utf16, Utf16>>},
-    {kUtf16, "indexOfCharUnsafe", "([BIII)I", checkingRoutine<indexOfChar>},
-    {kUtf16, "indexOfUnsafe", "([BI[BII)I", checkingRoutine<indexOfString<Utf16, Utf16>>},
-    {kUtf16, "indexOfLatin1Unsafe", "([BI[BII)I", checkingRoutine<indexOfString<Utf16, Latin1>>},
-    {kUtf16, "compress", "([CI[BII)I", checkingRoutine<compressChars>},
-    {kUtf16, "compress", "([BI[BII)I", checkingRoutine<compressChars>},
-    {kUtf16, "getChars", "([BII[CI)V", checkingRoutine<copyChars>},
-    {kUtf16, "getChar", "([BI)C", accessChar<Op::Load>},
-    {kUtf16, "putChar", "([BII)V", accessChar<Op::Store>},
-});
-
 }  // namespace
 
-std::span<const Intrinsic> arrayIntrinsics() { return kArrayIntrinsics; }
+IntrinsicResult buildArrayIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call) {
+  switch (intrinsic) {
+    DEMI_ARRAY_INTRINSICS(DEMI_BUILD_INTRINSIC)
+    default: DEMI_UNREACHABLE("that intrinsic is built elsewhere");
+  }
+}
 
 }  // namespace demi::ir

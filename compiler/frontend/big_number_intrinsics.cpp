@@ -25,14 +25,13 @@ Node* computeInto(const IntrinsicCall& call, Node* result, LeafFunction routine,
 // (x, xLength, y, yLength, the product's array or null)
 IntrinsicResult multiplyToLength(const IntrinsicCall& call) {
   GraphBuilder& emit = call.emit;
-  Class* ints = call.at.compilation.host.findBootClass("[I");
-  if (ints == nullptr) return std::nullopt;
+  Class& ints = call.at.compilation.jdk.arrayClassOf(JavaType::Int);
   JoinPoint hasArray;
   const Fork isGiven = emit.fork(!emit.isNull(call[4]), 0.5F);
   if (emit.enter(isGiven.ifTrue)) emit.jump(hasArray, {call[4]});
   if (emit.enter(isGiven.ifFalse)) {
     Node* length = emit.binary(Op::Add, call[1], call[3]);
-    emit.jump(hasArray, {allocateArray(call.at, call.at.compilation.constantOf(*ints), length)});
+    emit.jump(hasArray, {allocateArray(call.at, call.at.compilation.constantOf(ints), length)});
   }
   Node* product = emit.bindValue(hasArray, Type::Reference);
   return computeInto(call, product, leaf<multiplyMagnitudes>("multiplyMagnitudes"),
@@ -52,17 +51,13 @@ IntrinsicResult montgomeryProduct(const IntrinsicCall& call) {
                      {call[0], call[b], call[b + 1], call[b + 2], call[b + 3], call[b + 4]});
 }
 
-constexpr std::string_view kBigInteger = "java/math/BigInteger";
-
-constexpr auto kBigNumberIntrinsics = std::to_array<Intrinsic>({
-    {kBigInteger, "implMultiplyToLen", "([II[II[I)[I", multiplyToLength},
-    {kBigInteger, "implSquareToLen", "([II[II)[I", squareToLength},
-    {kBigInteger, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", montgomeryProduct},
-    {kBigInteger, "implMontgomerySquare", "([I[IIJ[I)[I", montgomeryProduct},
-});
-
 }  // namespace
 
-std::span<const Intrinsic> bigNumberIntrinsics() { return kBigNumberIntrinsics; }
+IntrinsicResult buildBigNumberIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call) {
+  switch (intrinsic) {
+    DEMI_BIG_NUMBER_INTRINSICS(DEMI_BUILD_INTRINSIC)
+    default: DEMI_UNREACHABLE("that intrinsic is built elsewhere");
+  }
+}
 
 }  // namespace demi::ir

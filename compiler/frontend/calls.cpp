@@ -38,10 +38,11 @@ class CallSite {
     const bool mayBeDynamic =
         bytecode_ == Bytecode::Invokedynamic ||
         (at_.holder.resolvedMethod(index_) == nullptr &&
-         pool.className(pool.memberClassIndex(index_)).starts_with("java/lang/invoke/"));
+         compilation_.jdk.implementsHandles(pool.className(pool.memberClassIndex(index_))));
     if (!mayBeDynamic) return callResolved();
     if (const DynamicLink* link = at_.method.body().dynamicLinkAt(at_.bci())) return callLinked(*link);
-    if (bytecode_ != Bytecode::Invokedynamic && !isSignaturePolymorphic(pool.member(index_).name))
+    if (bytecode_ != Bytecode::Invokedynamic &&
+        !compilation_.jdk.mayBeSignaturePolymorphic(pool.member(index_).name))
       return callUnresolved();
     at_.awaitInterpreter();
     return nullptr;
@@ -52,16 +53,6 @@ class CallSite {
     return bytecode_ != Bytecode::Invokestatic && bytecode_ != Bytecode::Invokedynamic;
   }
   Node*& receiver() { return arguments_.front(); }
-
-  bool isSignaturePolymorphic(std::string_view name) const {
-    return std::ranges::any_of(
-        std::array{"java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle"}, [&](const char* holder) {
-          const Class* type = compilation_.host.findBootClass(holder);
-          return type == nullptr || std::ranges::any_of(type->methods, [&](const Method& method) {
-                   return method.access.isNative() && method.name() == name;
-                 });
-        });
-  }
 
   void popArguments() {
     std::vector<Type> types;
@@ -169,7 +160,7 @@ class CallSite {
       std::erase_if(likely, [&](const LikelyReceiver& each) {
         Method& target = each.type->select(method);
         return each.count < remaining * kWorthwhileShare ||
-               (findIntrinsic(target) == nullptr && !judgeInlining(at_, target).inlines);
+               (!compilation_.jdk.intrinsicOf(target) && !judgeInlining(at_, target).inlines);
       });
     }
 
@@ -242,15 +233,14 @@ class CallSite {
 
   // A handle may be given another form, but only one that does the same. So a constant's form is constant.
   Node* entryOfHandle(Node* handle) {
-    const auto follow = [&](Node* object, std::string_view holder, std::string_view name) {
-      const Field& field = *compilation_.host.findBootClass(holder)->findField(name);
+    const auto follow = [&](Node* object, FieldRole role) {
+      const Field& field = *compilation_.jdk.find(role);
       const Node* plain = unrefined(object);
       Node* value = plain->op == Op::ObjectConstant ? compilation_.read(*plain, field.offset, field.type)
                                                     : emit_.load(fieldAccess(field), object);
       return at_.nonNull(value);
     };
-    return follow(follow(handle, "java/lang/invoke/MethodHandle", "form"), "java/lang/invoke/LambdaForm",
-                  "vmentry");
+    return follow(follow(handle, FieldRole::HandleForm), FieldRole::FormEntry);
   }
 
   Node* callMember(DynamicLink::Kind kind, Node* member) {
@@ -295,10 +285,10 @@ class CallSite {
     const Type siteType = std::exchange(resultType_, ignoresResult ? typeOf(target.resultType) : resultType_);
     if (resultType_ != typeOf(target.resultType)) return callTarget();
 
-    const IntrinsicBuilder intrinsic = findIntrinsic(target);
     IntrinsicResult result;
-    if (intrinsic != nullptr) {
-      result = intrinsic(
+    if (const std::optional intrinsic = compilation_.jdk.intrinsicOf(target)) {
+      result = buildIntrinsic(
+          *intrinsic,
           {.at = at_, .emit = emit_, .method = target, .arguments = arguments_, .callMethod = callTarget});
     }
     const InliningVerdict verdict =

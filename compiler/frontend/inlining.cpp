@@ -78,8 +78,7 @@ InliningVerdict judgeInlining(const ParserFrame& at, Method& callee) {
       size_t{code.maxLocals} + code.maxStack > kMaxFrameSlots / 8)
     return refuse("too big");
   if (!compilation.isOptimizing() && !isTrivial(callee)) return refuse("not trivial");
-  if (callee.hasJdkAnnotation("Ljdk/internal/vm/annotation/DontInline;"))
-    return refuse("forbidden by annotation");
+  if (compilation.jdk.has(MethodTrait::NeverInlined, callee)) return refuse("forbidden by annotation");
   if (!compilation.host.mayInline(callee)) return refuse("disallowed by CompileCommand");
   if (isTrivial(callee)) return accept("trivial");
 
@@ -87,10 +86,10 @@ InliningVerdict judgeInlining(const ParserFrame& at, Method& callee) {
   uint32_t ordinaryDepth = 0;
   uint32_t recursion = 0;
   for (const ParserFrame* outer = &at; outer != nullptr; outer = outer->caller) {
-    if (!outer->holder.name.starts_with("java/lang/invoke/")) ++ordinaryDepth;
+    if (!compilation.jdk.implementsHandles(outer->holder.name)) ++ordinaryDepth;
     if (&outer->method == &callee) ++recursion;
   }
-  if (callee.hasJdkAnnotation("Ljdk/internal/vm/annotation/ForceInline;"))
+  if (compilation.jdk.has(MethodTrait::AlwaysInlined, callee))
     return depth < kDeepestForcedCall ? accept("forced by annotation") : refuse("too deep");
   if (ordinaryDepth > compilation.flags.MaxInlineLevel || depth >= kDeepestForcedCall)
     return refuse("too deep");

@@ -1,7 +1,5 @@
 #include "compiler/frontend/intrinsics.h"
 
-#include "core/model/loader.h"
-
 namespace demi::ir {
 
 Node* IntrinsicCall::inlineIf(const Test& test, FunctionRef<Node*()> inlineForm) const {
@@ -14,20 +12,20 @@ Node* IntrinsicCall::inlineIf(const Test& test, FunctionRef<Node*()> inlineForm)
   return emit.bindValue(done, resultType());
 }
 
-IntrinsicBuilder findIntrinsic(const Method& method) {
-  const Class& holder = *method.holder;
-  if (!holder.loader->isBoot()) return nullptr;
-  const std::string_view name = method.name();
-  for (const std::span table :
-       {numberIntrinsics(), bigNumberIntrinsics(), objectIntrinsics(), arrayIntrinsics()}) {
-    for (const Intrinsic& intrinsic : table) {
-      if (intrinsic.name == name && intrinsic.holder == holder.name &&
-          (intrinsic.descriptor.empty() || intrinsic.descriptor == method.descriptor())) {
-        return intrinsic.build;
-      }
-    }
+IntrinsicResult buildIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call) {
+#define DEMI_INTRINSIC_CASE(name, ...) case Intrinsic::name:
+  // clang-format off
+  switch (intrinsic) {
+    DEMI_NUMBER_INTRINSICS(DEMI_INTRINSIC_CASE) return buildNumberIntrinsic(intrinsic, call);
+    DEMI_BIG_NUMBER_INTRINSICS(DEMI_INTRINSIC_CASE) return buildBigNumberIntrinsic(intrinsic, call);
+    DEMI_OBJECT_INTRINSICS(DEMI_INTRINSIC_CASE) return buildObjectIntrinsic(intrinsic, call);
+    DEMI_ARRAY_INTRINSICS(DEMI_INTRINSIC_CASE) return buildArrayIntrinsic(intrinsic, call);
+    DEMI_UNSAFE_INTRINSICS(DEMI_INTRINSIC_CASE) return buildUnsafeIntrinsic(intrinsic, call);
+    case Intrinsic::Count: break;
   }
-  return holder.name == "jdk/internal/misc/Unsafe" ? findUnsafeIntrinsic(method) : nullptr;
+    // clang-format on
+#undef DEMI_INTRINSIC_CASE
+  DEMI_UNREACHABLE("no such intrinsic");
 }
 
 }  // namespace demi::ir

@@ -2,7 +2,7 @@
 
 #include "compiler/frontend/parser_frame.h"
 
-// Methods of the JDK that the compiler replaces with IR of its own.
+// Builds the IR of the intrinsics that compiler/intrinsic_list.h lists.
 namespace demi::ir {
 
 struct IntrinsicCall {
@@ -21,24 +21,19 @@ struct IntrinsicCall {
 
 // The call's result, which is nullptr for void; or nothing, if the method is to be called after all.
 using IntrinsicResult = std::optional<Node*>;
-using IntrinsicBuilder = IntrinsicResult (*)(const IntrinsicCall& call);
 
-struct Intrinsic {
-  std::string_view holder;
-  std::string_view name;
-  std::string_view descriptor;  // empty for every overload
-  IntrinsicBuilder build;
-};
+IntrinsicResult buildIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call);
 
-// nullptr if there is none.
-IntrinsicBuilder findIntrinsic(const Method& method);
+// One for each family of intrinsics, which has a file to itself.
+IntrinsicResult buildNumberIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call);
+IntrinsicResult buildBigNumberIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call);
+IntrinsicResult buildObjectIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call);
+IntrinsicResult buildArrayIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call);
+IntrinsicResult buildUnsafeIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call);
 
-// The tables, a file each.
-std::span<const Intrinsic> numberIntrinsics();
-std::span<const Intrinsic> bigNumberIntrinsics();
-std::span<const Intrinsic> objectIntrinsics();
-std::span<const Intrinsic> arrayIntrinsics();
-IntrinsicBuilder findUnsafeIntrinsic(const Method& method);
+// Turns a row of intrinsic_list.h into a case of the switch in one of those.
+#define DEMI_BUILD_INTRINSIC(name, ...) \
+  case Intrinsic::name: return __VA_ARGS__(call);
 
 // Object.clone, of what is not known to be an array.
 IntrinsicResult cloneInstance(const IntrinsicCall& call);

@@ -1,7 +1,5 @@
 // Objects, classes, threads and references.
 
-#include <fmt/core.h>
-
 #include "compiler/frontend/intrinsics.h"
 #include "compiler/frontend/parsing.h"
 #include "compiler/ir/facts.h"
@@ -11,8 +9,8 @@
 namespace demi::ir {
 namespace {
 
-ReferenceFacts factsOfBootInstance(Compilation& compilation, std::string_view name) {
-  Class* type = compilation.host.findBootClass(name);
+ReferenceFacts factsOfRole(const Compilation& compilation, ClassRole role) {
+  Class* type = compilation.jdk.find(role);
   return combined({.isNonNull = true}, type != nullptr ? factsOfInstance(*type) : ReferenceFacts{});
 }
 
@@ -36,8 +34,7 @@ IntrinsicResult constructObject(const IntrinsicCall& call) {
 IntrinsicResult getClass(const IntrinsicCall& call) {
   Compilation& compilation = call.at.compilation;
   if (call[0]->facts.isExact) return compilation.mirrorOf(*call[0]->facts.type);
-  return loadMirror(call.emit, call.emit.classOf(call[0]),
-                    factsOfBootInstance(compilation, "java/lang/Class"));
+  return loadMirror(call.emit, call.emit.classOf(call[0]), factsOfRole(compilation, ClassRole::Mirror));
 }
 
 Node* identityHashOf(const IntrinsicCall& call) {
@@ -56,7 +53,7 @@ IntrinsicResult identityHashCode(const IntrinsicCall& call) {
 IntrinsicResult currentThread(const IntrinsicCall& call) {
   return call.emit.load(immutableAccess(JavaType::Reference, offsetof(Thread, threadObject)),
                         call.emit.add(Op::CurrentThread, Type::Long),
-                        factsOfBootInstance(call.at.compilation, "java/lang/Thread"));
+                        factsOfRole(call.at.compilation, ClassRole::Thread));
 }
 
 IntrinsicResult reachabilityFence(const IntrinsicCall& call) {
@@ -65,9 +62,8 @@ IntrinsicResult reachabilityFence(const IntrinsicCall& call) {
 }
 
 IntrinsicResult refersTo(const IntrinsicCall& call) {
-  const Field& referent =
-      *call.at.compilation.host.findBootClass("java/lang/ref/Reference")->findField("referent");
-  Access access = fieldAccess(referent);
+  const Compilation& compilation = call.at.compilation;
+  Access access = compilation.accessTo(*compilation.jdk.find(FieldRole::Referent));
   access.mayBeReferent = false;  // comparing keeps nothing alive
   return call.emit.compare(
       {.condition = ConditionCode::Equal, .a = call.emit.load(access, call[0]), .b = call[1]});
@@ -162,16 +158,14 @@ IntrinsicResult allocateInstance(const IntrinsicCall& call) {
   return isPlain ? IntrinsicResult(allocate(call.at, *type)) : std::nullopt;
 }
 
-// Integer keeps its small boxes in Integer$IntegerCache, and the others likewise.
+// valueOf, which shares the boxes of small values.
 IntrinsicResult box(const IntrinsicCall& call) {
   Compilation& compilation = call.at.compilation;
   Class& type = *call.method.holder;
   if (!compilation.isOptimizing() || !type.isInitialized()) return std::nullopt;
-  const std::string_view simpleName = type.name.substr(packageOf(type.name).size() + 1);
-  Class* keeper = compilation.host.findBootClass(fmt::format("{}${}Cache", type.name, simpleName));
-  const Field* field = keeper != nullptr && keeper->isInitialized() ? keeper->findField("cache") : nullptr;
-  if (field == nullptr) return std::nullopt;
-  Node* cache = compilation.read(*compilation.mirrorOf(*keeper), field->offset, JavaType::Reference);
+  const Field* field = compilation.jdk.cacheOf(type);
+  if (field == nullptr || !field->holder->isInitialized()) return std::nullopt;
+  Node* cache = compilation.read(*compilation.mirrorOf(*field->holder), field->offset, JavaType::Reference);
   Node* node = call.emit.graph.newNode(Op::Box, Type::Reference, {call[0], cache});
   node->state = call.at.stateBefore();
   node->facts = {.type = &type, .isExact = true, .isNonNull = true};
@@ -182,9 +176,10 @@ IntrinsicResult box(const IntrinsicCall& call) {
 // The answer is a constant if the method that asks is inlined into the one that it asks about.
 IntrinsicResult getCallerClass(const IntrinsicCall& call) {
   Compilation& compilation = call.at.compilation;
-  if (!call.at.method.hasJdkAnnotation("Ljdk/internal/reflect/CallerSensitive;")) return std::nullopt;
+  if (!compilation.jdk.has(MethodTrait::CallerSensitive, call.at.method)) return std::nullopt;
   for (const ParserFrame* outer = call.at.caller; outer != nullptr; outer = outer->caller) {
-    if (compilation.host.countsAsCaller(outer->method)) return compilation.mirrorOf(outer->holder);
+    if (!compilation.jdk.has(MethodTrait::SkippedByCallerChecks, outer->method))
+      return compilation.mirrorOf(outer->holder);
   }
   return std::nullopt;
 }
@@ -196,38 +191,6 @@ IntrinsicResult isCompileConstant(const IntrinsicCall& call) {
 // Its counts are for HotSpot's compiler to read.
 IntrinsicResult profileBoolean(const IntrinsicCall& call) { return call[0]; }
 
-constexpr std::string_view kClassName = "java/lang/Class";
-
-constexpr auto kObjectIntrinsics = std::to_array<Intrinsic>({
-    {"java/lang/Object", "<init>", "", constructObject},
-    {"java/lang/Object", "getClass", "", getClass},
-    {"java/lang/Object", "hashCode", "", hashCode},
-    {"java/lang/System", "identityHashCode", "", identityHashCode},
-    {"java/lang/System", "nanoTime", "", readClock<monotonicNanos>},
-    {"java/lang/System", "currentTimeMillis", "", readClock<wallClockMillis>},
-    {"java/lang/reflect/Array", "getLength", "", arrayLength},
-    {"java/lang/Thread", "currentThread", "", currentThread},
-    {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},
-    {"java/lang/ref/Reference", "refersTo0", "", refersTo},
-    {"java/lang/ref/PhantomReference", "refersTo0", "", refersTo},
-    {kClassName, "isInstance", "", isInstanceOfClass},
-    {kClassName, "cast", "", cast},
-    {kClassName, "isAssignableFrom", "", isAssignableFrom},
-    {kClassName, "getSuperclass", "", getSuperclass},
-    {kClassName, "getModifiers", "", getModifiers},
-    {kClassName, "isArray", "", isArrayClass},
-    {kClassName, "isPrimitive", "", isPrimitiveClass},
-    {kClassName, "isInterface", "", isInterfaceClass},
-    {"java/lang/Character", "valueOf", "(C)Ljava/lang/Character;", box},
-    {"java/lang/Short", "valueOf", "(S)Ljava/lang/Short;", box},
-    {"java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", box},
-    {"java/lang/Long", "valueOf", "(J)Ljava/lang/Long;", box},
-    {"jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", getCallerClass},
-    {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocateInstance},
-    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", isCompileConstant},
-    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", profileBoolean},
-});
-
 }  // namespace
 
 IntrinsicResult cloneInstance(const IntrinsicCall& call) {
@@ -235,11 +198,11 @@ IntrinsicResult cloneInstance(const IntrinsicCall& call) {
   Compilation& compilation = call.at.compilation;
   Node* original = call[0];
   Class* type = original->facts.type;
-  const Class* cloneable = compilation.host.findBootClass("java/lang/Cloneable");
+  const Class* cloneable = compilation.jdk.find(ClassRole::Cloneable);
   // MemberName has a field that only the VM knows of.
   if (type == nullptr || cloneable == nullptr || type->kind != ClassKind::Instance || !type->isConcrete() ||
       type->hasFinalizer || !type->isInitialized() || !type->isSubtypeOf(*cloneable) ||
-      type->instanceSize > kLargestCopiedInline || type->name == "java/lang/invoke/MemberName")
+      type->instanceSize > kLargestCopiedInline || type == compilation.jdk.find(ClassRole::MemberName))
     return std::nullopt;
   GraphBuilder& emit = call.emit;
   return call.inlineIf(emit.hasClass(original, *type), [&] {
@@ -247,7 +210,7 @@ IntrinsicResult cloneInstance(const IntrinsicCall& call) {
     for (const Class* holder = type; holder != nullptr; holder = holder->super) {
       for (const Field& field : holder->fields) {
         if (field.access.isStatic()) continue;
-        Access access = fieldAccess(field);
+        Access access = compilation.accessTo(field);
         access.order = MemoryOrder::Plain;
         emit.store(access, copy, emit.load(access, original));
       }
@@ -257,6 +220,11 @@ IntrinsicResult cloneInstance(const IntrinsicCall& call) {
   });
 }
 
-std::span<const Intrinsic> objectIntrinsics() { return kObjectIntrinsics; }
+IntrinsicResult buildObjectIntrinsic(Intrinsic intrinsic, const IntrinsicCall& call) {
+  switch (intrinsic) {
+    DEMI_OBJECT_INTRINSICS(DEMI_BUILD_INTRINSIC)
+    default: DEMI_UNREACHABLE("that intrinsic is built elsewhere");
+  }
+}
 
 }  // namespace demi::ir

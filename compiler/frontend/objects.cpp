@@ -67,8 +67,10 @@ void accessUnresolvedField(ParserFrame& at, FieldUse use, Node* object, Node* va
           : at.nonNull(object);
   Node* offset = emit.load(immutableAccess(JavaType::Int, offsetof(Field, offset)), field);
   Access access = rawAccess(use.type, 0, MemoryOrder::Volatile);
-  access.mayBeReferent = use.type == JavaType::Reference &&
-                         at.holder.pool.member(at.instruction().constantIndex()).name == "referent";
+  access.mayBeReferent =
+      use.type == JavaType::Reference &&
+      at.compilation.jdk.mayBe(FieldRole::Referent,
+                               at.holder.pool.member(at.instruction().constantIndex()).name);
   if (use.isStore) {
     emit.access(Op::Store, access, {base, offset, value});
   } else {
@@ -85,10 +87,10 @@ Node* checkedIndex(ParserFrame& at, Node* array, Node* index) {
 Node* narrowForBytes(GraphBuilder& emit, Node* array, Node* value) {
   const Class* type = array->facts.type;
   if (type != nullptr && type->isArray()) return emit.narrow(value, type->elementType);
-  Class* booleans = value->range.isWithin(0, 1) ? nullptr : emit.compilation.host.findBootClass("[Z");
-  if (booleans == nullptr) return value;
+  if (value->range.isWithin(0, 1)) return value;
+  Class& booleans = emit.compilation.jdk.arrayClassOf(JavaType::Boolean);
   return emit.binary(Op::And, value,
-                     emit.select(emit.hasClass(array, *booleans), emit.intConstant(1), emit.intConstant(-1)));
+                     emit.select(emit.hasClass(array, booleans), emit.intConstant(1), emit.intConstant(-1)));
 }
 
 Node* addAllocation(ParserFrame& at, Node* node, Class& type) {
@@ -152,9 +154,10 @@ void parseField(ParserFrame& at) {
   }
   Node* base = use.isStatic ? at.compilation.mirrorOf(*field->holder) : at.nonNull(object);
   if (use.isStore) {
-    emit.store(fieldAccess(*field), base, value);
+    emit.store(at.compilation.accessTo(*field), base, value);
   } else {
-    at.push(emit.load(fieldAccess(*field), base, at.compilation.declaredFacts(*field->holder, descriptor)));
+    at.push(emit.load(at.compilation.accessTo(*field), base,
+                      at.compilation.declaredFacts(*field->holder, descriptor)));
   }
 }
 
@@ -206,8 +209,7 @@ void parseNewArray(ParserFrame& at) {
   Node* length = at.pop(Type::Int);
   Class* type = nullptr;
   if (instruction.bytecode() == Bytecode::Newarray) {
-    type = at.compilation.host.findBootClass(std::string{'[', descriptorOf(instruction.newArrayType())});
-    if (type == nullptr) at.awaitInterpreter();
+    type = &at.compilation.jdk.arrayClassOf(instruction.newArrayType());
   } else if (const Class* component = at.holder.resolvedClass(instruction.constantIndex())) {
     type = component->arrayClass.get();
   }

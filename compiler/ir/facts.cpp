@@ -77,15 +77,11 @@ void inferFromInputs(Node& phi) {
 
 // Fields at one offset share a class. Load elimination tells them apart by Access::field.
 Access fieldAccess(const Field& field) {
-  // The collector clears a referent at any safepoint.
-  const bool isReferent = field.holder->name == "java/lang/ref/Reference" && field.name() == "referent";
-  const MemoryOrder order = isReferent ? MemoryOrder::Opaque : MemoryOrder::Plain;
   return {.field = &field,
           .offset = static_cast<int32_t>(field.offset),
           .alias = aliasAfter(Alias::FirstField, field.offset),
           .type = field.type,
-          .order = field.access.isVolatile() ? MemoryOrder::Volatile : order,
-          .mayBeReferent = isReferent};
+          .order = field.access.isVolatile() ? MemoryOrder::Volatile : MemoryOrder::Plain};
 }
 
 // The same instructions serve arrays of bytes and of booleans.
@@ -105,7 +101,9 @@ Access rawAccess(JavaType type, size_t offset, MemoryOrder order) {
   return {.offset = static_cast<int32_t>(offset), .alias = Alias::Any, .type = type, .order = order};
 }
 
-const Field& boxedField(const Class& box) { return *box.findField("value"); }
+const Field& boxedField(const Class& box) {
+  return *std::ranges::find_if(box.fields, [](const Field& field) { return !field.access.isStatic(); });
+}
 
 bool isArrayLength(const Node& node) {
   return node.op == Op::Load && node.input(0)->type == Type::Reference &&

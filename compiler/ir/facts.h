@@ -15,13 +15,14 @@ std::optional<bool> isInstance(ReferenceFacts facts, const Class& type);
 // Gives a phi the facts, or the range, that hold of all its inputs.
 void inferFromInputs(Node& phi);
 
-// How the heap and the VM's own structures are accessed.
+// How the heap and the VM's own structures are accessed. The first does not know that the collector may clear
+// a Reference's referent; Compilation::accessTo does.
 Access fieldAccess(const Field& field);
 Access elementAccess(JavaType type);
 Access immutableAccess(JavaType type, size_t offset);
 Access rawAccess(JavaType type, size_t offset = 0, MemoryOrder order = MemoryOrder::Plain);
 bool isArrayLength(const Node& node);
-// Where an Integer, or one of its like, keeps its number.
+// The one instance field of Integer, or of another class of boxes.
 const Field& boxedField(const Class& box);
 
 }  // namespace demi::ir

@@ -3,6 +3,7 @@
 #include "codecache/debug_info.h"
 #include "compiler/ir/lanes.h"
 #include "compiler/ir/list.h"
+#include "compiler/ir/memory_order.h"
 #include "compiler/runtime_entries.h"
 #include "core/model/deopt.h"
 #include "core/model/object.h"
@@ -25,10 +26,6 @@ enum class Alias : uint32_t {
   FirstElement,  // one class for each JavaType of array elements
   FirstField = FirstElement + 16,
 };
-
-// Acquire is for loads and Release for stores. Every atomic update is Volatile. A Fence may have any order
-// from StoreStore on, where Volatile is the full fence.
-enum class MemoryOrder : uint8_t { Plain, Opaque, StoreStore, Acquire, Release, Volatile };
 
 // The memory at base + (index << shift) + offset, where base and index are a node's first two inputs.
 // The base is a Reference that is not null, an Address, or a Long for memory outside the heap. The index is

@@ -1,6 +1,5 @@
 #include "core/model/math_functions.h"
 
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -79,22 +78,6 @@ double math::pow(double base, double exponent) {
   }
   // C says NaN for a signalling base.
   return exponent == 0 ? 1 : __builtin_pow(base, exponent);
-}
-
-const MathFunction* findMathFunction(std::string_view name) {
-  static constexpr auto kFunctions = std::to_array<MathFunction>({
-      {.name = "sin", .unary = math::sin},
-      {.name = "cos", .unary = math::cos},
-      {.name = "tan", .unary = math::tan},
-      {.name = "exp", .unary = math::exp},
-      {.name = "log", .unary = math::log},
-      {.name = "log10", .unary = math::log10},
-      {.name = "pow", .binary = math::pow},
-  });
-  for (const MathFunction& function : kFunctions) {
-    if (function.name == name) return &function;
-  }
-  return nullptr;
 }
 
 }  // namespace demi

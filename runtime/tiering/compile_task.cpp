@@ -4,7 +4,6 @@
 
 #include "core/model/loader.h"
 #include "gc/heap.h"
-#include "runtime/jdk/traits.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/parts/vm.h"
@@ -68,6 +67,8 @@ const Stubs& CompileTask::stubs() { return stubs_; }
 
 const HeapAccess& CompileTask::heap() { return vm_.heap().access(); }
 
+const KnownJdk& CompileTask::jdk() { return jdk_; }
+
 const Ref* CompileTask::objectAt(const Ref* place) {
   const Ref* root = nullptr;
   betweenPauses([&] { root = rootFor(*place); });
@@ -110,8 +111,6 @@ Class* CompileTask::findLoadedClass(Loader& loader, std::string_view name) {
   return type;
 }
 
-Class* CompileTask::findBootClass(std::string_view name) { return findLoadedClass(bootLoader(vm_), name); }
-
 Class* CompileTask::classWithId(ClassId id) {
   Class* type = nullptr;
   betweenPauses([&] { type = __atomic_load_n(heap().classes + std::to_underlying(id), __ATOMIC_ACQUIRE); });
@@ -122,8 +121,6 @@ ResolutionCell& CompileTask::cellAt(Method& method, uint32_t bci) {
   const JitLock lock(mutex_);
   return siteCellAt(lock, method, bci);
 }
-
-bool CompileTask::countsAsCaller(const Method& method) { return !isSkippedByCallerChecks(method); }
 
 bool CompileTask::mayInline(Method& callee) { return commands_.mayInline(callee); }
 

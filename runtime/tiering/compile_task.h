@@ -6,13 +6,14 @@
 #include "codecache/nmethod.h"
 #include "compiler/compiler.h"
 #include "core/model/handle.h"
+#include "runtime/jdk/jdk_for_compiler.h"
+#include "runtime/parts/vm.h"
 #include "runtime/tiering/inspection/inlining_decision.h"
 #include "runtime/tiering/tiering_state.h"
 
 namespace demi {
 
 class CompileCommands;
-class Vm;
 struct ClassGroup;
 
 // Unloaded groups of classes, which are deleted when the last compilation that might be reading them has
@@ -29,6 +30,7 @@ class CompileTask final : public CompilerHost {
   CompileTask(Vm& vm, JitMutex& mutex, const Stubs& stubs, const CompileCommands& commands,
               const CompileId& id, bool maySpeculate, bool recordsInlining)
       : vm_(vm),
+        jdk_(vm.jdk()),
         mutex_(mutex),
         stubs_(stubs),
         commands_(commands),
@@ -53,14 +55,13 @@ class CompileTask final : public CompilerHost {
   Log& log() override;
   const Stubs& stubs() override;
   const HeapAccess& heap() override;
+  const KnownJdk& jdk() override;
   const Ref* objectAt(const Ref* place) override;
   const Ref* readReference(const Ref* object, size_t offset) override;
   uint64_t readBits(const Ref* object, size_t offset, uint32_t sizeShift) override;
   Class* findLoadedClass(Loader& loader, std::string_view name) override;
-  Class* findBootClass(std::string_view name) override;
   Class* classWithId(ClassId id) override;
   ResolutionCell& cellAt(Method& method, uint32_t bci) override;
-  bool countsAsCaller(const Method& method) override;
   void checkStillWanted() override;
   bool mayInline(Method& callee) override;
   void noteInlining(uint32_t depth, uint32_t bci, Method& callee, bool isInlined,
@@ -70,6 +71,7 @@ class CompileTask final : public CompilerHost {
   const Ref* rootFor(BareRef object);
 
   Vm& vm_;
+  const JdkForCompiler jdk_;
   JitMutex& mutex_;
   const Stubs& stubs_;
   const CompileCommands& commands_;
