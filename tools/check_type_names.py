@@ -2,8 +2,10 @@
 """Checks that each name in the VM stands for one thing, whatever its namespace or folder.
 
 The names are those of types, aliases, macros and header files. A type within a class goes by that class's name too,
-so several classes may each have a `Kind`, but none may reuse the name of a type that stands alone. The public headers
-are not checked: their `Class` and `Vm` are the host's views of the VM's own.
+so several classes may each have a `Kind`, but none may reuse the name of a type that stands alone.
+
+There are two exceptions. The public headers are not checked, since their `Class` and `Vm` are the host's views of the
+VM's own. And a macro that a table (a .def file) undefines is that table's parameter, which each user defines anew.
 
 This relies on clang-format, which indents a type unless it is directly in a namespace.
 
@@ -23,6 +25,7 @@ TYPE = re.compile(r"( *)(?:class|struct|union|enum class|enum) (?:alignas\(\w+\)
 # One that only shortens a qualified name, as `using Kind = ValueType::Kind;` does, names nothing new.
 ALIAS = re.compile(r"using (\w+) =(?! [\w:]+::\1;)")
 MACRO = re.compile(r"# *define (\w+)")
+PARAMETER = re.compile(r"#undef (\w+)")
 
 
 class Definition(NamedTuple):
@@ -49,6 +52,8 @@ def main() -> int:
             files[name].add(path.relative_to(root).as_posix())
             if not is_nested:
                 standing_alone.add(name)
+    for table in (table for folder in FOLDERS for table in (root / folder).rglob("*.def")):
+        standing_alone -= set(PARAMETER.findall(table.read_text(encoding="utf-8")))
     clashes = [f"{name} is defined in {' and '.join(sorted(files[name]))}"
                for name in sorted(standing_alone) if len(files[name]) > 1]
     print("\n".join(clashes) or f"Each of {len(standing_alone)} names stands for one thing.")

@@ -85,7 +85,7 @@ class ClassAssembler {
 
   void beginField() {
     const uint16_t access = in_.accessFlags();
-    const MemberName field = scanField(in_, Qualified::No);
+    const ScannedMember field = scanField(in_, Qualified::No);
     AttributesBuilder& attributes = writer_.addField(access, field.name, field.descriptor);
     if (in_.accept("signature"))
       attributes.addIndex("Signature", pool().utf8(in_.wordOrString("a signature")));
@@ -104,7 +104,7 @@ class ClassAssembler {
     in_.expect("method");
     ByteWriter contents;
     if (in_.peek().text.contains('(')) {
-      const MemberName method = scanMethod(in_, Qualified::Yes);
+      const ScannedMember method = scanMethod(in_, Qualified::Yes);
       contents.u2(pool().classRef(method.owner)).u2(pool().nameAndType(method.name, method.descriptor));
     } else {
       contents.u2(pool().classRef(in_.className())).u2(0);

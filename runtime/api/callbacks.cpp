@@ -1,6 +1,6 @@
 // Calls from Java into the host.
 #include "runtime/api/hosted_vm.h"
-#include "runtime/loader/foreign_function.h"
+#include "runtime/loader/foreign_binding.h"
 
 namespace demi {
 namespace {

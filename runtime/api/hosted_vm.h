@@ -5,8 +5,8 @@
 #include <atomic>
 
 #include "runtime/api/config.h"
+#include "runtime/api/declared_members.h"
 #include "runtime/api/errors.h"
-#include "runtime/api/members.h"
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
 #include "runtime/jdk/rows.h"

@@ -4,7 +4,7 @@
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/hot_code_listener.h"
 #include "runtime/interpreter/quickening.h"
-#include "runtime/loader/foreign_function.h"
+#include "runtime/loader/foreign_binding.h"
 #include "runtime/loader/metadata_limit.h"
 #include "runtime/loader/native_binder.h"
 #include "runtime/loader/type_errors.h"

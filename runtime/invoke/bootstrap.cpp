@@ -32,9 +32,9 @@ Class& resolveType(JavaThread& thread, Class& caller, std::string_view descripto
   return type;
 }
 
-Signature resolveSignature(JavaThread& thread, Class& caller, std::string_view descriptor) {
+LoadedSignature resolveSignature(JavaThread& thread, Class& caller, std::string_view descriptor) {
   const MethodDescriptor parsed(descriptor);
-  Signature signature{.descriptor = descriptor};
+  LoadedSignature signature{.descriptor = descriptor};
   for (const std::string_view parameter : parsed) {
     signature.parameters.push_back(&resolveType(thread, caller, parameter));
   }

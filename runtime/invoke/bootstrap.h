@@ -29,7 +29,7 @@ struct BootstrapSite {
 };
 
 // A method descriptor whose classes have been loaded.
-struct Signature {
+struct LoadedSignature {
   std::string_view descriptor;
   std::vector<Class*> parameters;
   Class* result = nullptr;
@@ -37,7 +37,7 @@ struct Signature {
 
 // These load as `caller` would, and check that it may use what they find (JVMS 5.4.3.5).
 Class& resolveType(JavaThread& thread, Class& caller, std::string_view descriptor);
-Signature resolveSignature(JavaThread& thread, Class& caller, std::string_view descriptor);
+LoadedSignature resolveSignature(JavaThread& thread, Class& caller, std::string_view descriptor);
 
 // The type of a variable that holds a `type`.
 inline JavaType javaTypeOf(const Class& type) {

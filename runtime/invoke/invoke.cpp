@@ -31,7 +31,7 @@ Handle newObjects(JavaThread& thread, jdk::ClassRow element, size_t length) {
 }
 
 Handle methodTypeOf(JavaThread& thread, Class& caller, std::string_view descriptor) {
-  const Signature signature = resolveSignature(thread, caller, descriptor);
+  const LoadedSignature signature = resolveSignature(thread, caller, descriptor);
   const Handle parameters = newObjects(thread, jdk::kClass, signature.parameters.size());
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     parameters.setElement(i, mirrorOf(thread, *signature.parameters[i]));

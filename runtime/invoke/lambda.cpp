@@ -40,7 +40,7 @@ class LambdaReader {
     lambda_.instantiated = signatureAt(site_.arguments[2]);
     if ((hasOptions && !readOptions()) || next_ != site_.arguments.size()) return std::nullopt;
     if (!canDeclareClass() || !argumentsFit()) return std::nullopt;
-    if (!std::ranges::all_of(lambda_.methods, [&](const Signature& method) { return fits(method); })) {
+    if (!std::ranges::all_of(lambda_.methods, [&](const LoadedSignature& method) { return fits(method); })) {
       return std::nullopt;
     }
     return std::move(lambda_);
@@ -56,8 +56,8 @@ class LambdaReader {
     return isComplete;
   }
 
-  Signature signatureAt(uint16_t index) {
-    Signature signature;
+  LoadedSignature signatureAt(uint16_t index) {
+    LoadedSignature signature;
     resolveAs(index, [&] {
       signature = resolveSignature(thread_, caller_, pool_.methodType(index));
       return true;
@@ -137,8 +137,8 @@ class LambdaReader {
     const auto isOpen = [](const Class* type) {
       return type->isInterface() && !type->isHidden && !isSealed(*type);
     };
-    const auto isDeclarable = [&](const Signature& method) {
-      return std::ranges::count(lambda_.methods, method.descriptor, &Signature::descriptor) == 1 &&
+    const auto isDeclarable = [&](const LoadedSignature& method) {
+      return std::ranges::count(lambda_.methods, method.descriptor, &LoadedSignature::descriptor) == 1 &&
              MethodDescriptor(method.descriptor).parameterSlots() <= kMaxLambdaSlots;
     };
     const bool mayClash = lambda_.extendsSerializable(thread_) &&
@@ -187,7 +187,7 @@ class LambdaReader {
     return resultFits(*lambda_.instantiated.result);
   }
 
-  bool fits(const Signature& method) const {
+  bool fits(const LoadedSignature& method) const {
     const auto narrows = [](const Class* from, const Class* to) { return isAssignable(*from, *to); };
     return std::ranges::equal(lambda_.instantiated.parameters, method.parameters, narrows) &&
            adapts(*lambda_.instantiated.result, *method.result, false) && resultFits(*method.result);

@@ -9,17 +9,17 @@ namespace demi {
 // What a call of LambdaMetafactory asks for. Its parts fit together, so that the class which is generated
 // from it would pass the verifier.
 struct Lambda {
-  Signature factory;               // from the captured values to the interface
-  std::vector<Class*> interfaces;  // the functional one, then the markers; each once
-  std::vector<Signature> methods;  // the interface's method, then its bridges
-  Signature instantiated;          // their types as the call site knows them
+  LoadedSignature factory;               // from the captured values to the interface
+  std::vector<Class*> interfaces;        // the functional one, then the markers; each once
+  std::vector<LoadedSignature> methods;  // the interface's method, then its bridges
+  LoadedSignature instantiated;          // their types as the call site knows them
   bool isSerializable = false;
 
   // The implementation, which the caller may use.
   ReferenceKind kind{};
   Class* named = nullptr;
   Method* target = nullptr;
-  Signature handleType;  // with its receiver first, and for a constructor the class as the result
+  LoadedSignature handleType;  // with its receiver first, and for a constructor the class as the result
 
   bool extendsSerializable(JavaThread& thread) const;
 };

@@ -40,7 +40,7 @@ class LambdaClassWriter {
       writer_.addField(kPrivateFinal, capture.name, capture.descriptor);
     addConstructor();
     if (!captures_.empty()) addFactory();
-    for (const Signature& method : lambda_.methods) addForwarder(method);
+    for (const LoadedSignature& method : lambda_.methods) addForwarder(method);
     if (lambda_.isSerializable) {
       addWriteReplace();
     } else if (lambda_.extendsSerializable(thread_)) {
@@ -88,7 +88,7 @@ class LambdaClassWriter {
     writer_.addMethod(GeneratedClass::kLinkAccess, GeneratedClass::kLinkName, site_.descriptor, code);
   }
 
-  void addForwarder(const Signature& method) {
+  void addForwarder(const LoadedSignature& method) {
     GeneratedCode code(generated_);
     if (lambda_.kind == ReferenceKind::NewInvokeSpecial) {
       code.useClass(Bytecode::New, *lambda_.named);

@@ -4,7 +4,7 @@
 #include "runtime/jdk/layouts.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"

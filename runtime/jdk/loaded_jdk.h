@@ -44,7 +44,7 @@ class LoadedJdk {
   void recordPrimitive(Class& type);
 
  private:
-  static size_t indexOf(jdk::Row row) { return std::to_underlying(row.id); }
+  static size_t indexOf(jdk::AnyRow row) { return std::to_underlying(row.id); }
 
   std::array<uint32_t, jdk::kRowCount> offsets_{};
   std::array<Published<void*>, jdk::kRowCount> meanings_{};  // each a Class or a Method

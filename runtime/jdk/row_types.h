@@ -17,15 +17,15 @@ enum class RowId : uint16_t;
 enum class RowKind : uint8_t { Class, Error, Field, StaticField, Method, StaticMethod, Constructor };
 enum class Version : uint8_t { Jdk17 = 17, Jdk21 = 21, Jdk25 = 25 };
 
-struct Row {
-  constexpr explicit Row(RowId number) : id(number) {}
-  bool operator==(const Row&) const = default;
+struct AnyRow {
+  constexpr explicit AnyRow(RowId number) : id(number) {}
+  bool operator==(const AnyRow&) const = default;
 
   RowId id;
 };
 
-struct ClassRow : Row {
-  using Row::Row;
+struct ClassRow : AnyRow {
+  using AnyRow::AnyRow;
 
   // "java/lang/String" and "Ljava/lang/String;".
   std::string_view name() const { return classNameOf(descriptor()); }
@@ -49,8 +49,8 @@ struct MemberName {
   std::string_view descriptor;
 };
 
-struct MemberRow : Row {
-  using Row::Row;
+struct MemberRow : AnyRow {
+  using AnyRow::AnyRow;
 
   // For a member that `version` lacks, what it is called in another.
   MemberName nameIn(Version version) const;

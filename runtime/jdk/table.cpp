@@ -12,7 +12,7 @@
 namespace demi::jdk {
 namespace {
 
-struct Line {
+struct TableLine {
   RowId id;
   std::optional<RowKind> kind;  // nothing for ALSO
   std::string_view name;
@@ -21,7 +21,7 @@ struct Line {
 };
 
 // Used only while compiling.
-constexpr auto kLines = std::to_array<Line>({
+constexpr auto kLines = std::to_array<TableLine>({
 #define DEMI_JDK_ROW(space, kind, id, name, descriptor, versions) \
   {RowId::id, RowKind::kind, name, descriptor, versions},
 #define DEMI_JDK_ALSO(id, name, descriptor, versions) {RowId::id, std::nullopt, name, descriptor, versions},
@@ -30,7 +30,7 @@ constexpr auto kLines = std::to_array<Line>({
 
 constexpr size_t kTextSize = [] {
   size_t size = 0;
-  for (const Line& line : kLines) size += line.name.size() + line.descriptor.size();
+  for (const TableLine& line : kLines) size += line.name.size() + line.descriptor.size();
   return size;
 }();
 static_assert(kTextSize <= UINT16_MAX);
@@ -66,7 +66,7 @@ struct PackedTables {
       return added;
     };
     uint16_t holder = 0;
-    for (uint16_t position = 0; const Line& line : kLines) {
+    for (uint16_t position = 0; const TableLine& line : kLines) {
       TableEntry& entry = entries[position];
       entry.id = line.id;
       entry.versions = line.versions;
@@ -111,7 +111,7 @@ struct PackedTables {
 
 constexpr PackedTables kTables;
 
-size_t positionOf(Row row) { return kTables.positions[std::to_underlying(row.id)]; }
+size_t positionOf(AnyRow row) { return kTables.positions[std::to_underlying(row.id)]; }
 
 ClassRow holderOf(const TableEntry& member) { return ClassRow(kTables.entries[member.holder].id); }
 

@@ -6,7 +6,7 @@
 #include "runtime/jni/c_call.h"
 #include "runtime/jni/environment.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/foreign_function.h"
+#include "runtime/loader/foreign_binding.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/strings.h"
 

@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "runtime/launcher/argument_text.h"
-#include "runtime/launcher/environment.h"
+#include "runtime/launcher/process_environment.h"
 
 namespace demi {
 namespace {

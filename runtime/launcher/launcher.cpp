@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/launcher/environment.h"
 #include "runtime/launcher/main_class.h"
+#include "runtime/launcher/process_environment.h"
 #include "runtime/launcher/usage.h"
 
 namespace demi {

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "runtime/launcher/command_line.h"
-#include "runtime/launcher/environment.h"
+#include "runtime/launcher/process_environment.h"
 
 namespace demi {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/loader/access.h"
 
 #include "runtime/loader/module_access.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"

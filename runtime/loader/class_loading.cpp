@@ -6,7 +6,7 @@
 #include "runtime/loader/class_definition.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/modules.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"

@@ -6,7 +6,7 @@
 #include "core/base/log.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"

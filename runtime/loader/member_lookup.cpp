@@ -7,7 +7,7 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/dispatch_tables.h"
 #include "runtime/loader/linking.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/exceptions.h"
 

@@ -7,7 +7,7 @@
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"

@@ -5,7 +5,7 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/metadata_limit.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"

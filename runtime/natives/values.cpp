@@ -1,7 +1,7 @@
 #include "runtime/natives/values.h"
 
 #include "runtime/jdk/loaded_jdk.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"

@@ -4,7 +4,7 @@
 
 #include "core/base/log.h"
 #include "runtime/interpreter/interpreter.h"
-#include "runtime/loader/foreign_function.h"
+#include "runtime/loader/foreign_binding.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
 #include "runtime/tiering/compiled_frame.h"

@@ -1,6 +1,6 @@
 #include "core/classfile/byte_reader.h"
 #include "runtime/launcher/command_line.h"
-#include "runtime/launcher/environment.h"
+#include "runtime/launcher/process_environment.h"
 #include "runtime/options/vm_options.h"
 #include "tests/fuzz/targets.h"
 

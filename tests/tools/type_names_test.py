@@ -33,4 +33,5 @@ class TypeNameCheck(LauncherTest):
             "core/a.h": "struct A {\n  enum class Kind {};\n};\nenum class Later : int;\nstruct Vm {};\n",
             "gc/b.h": "struct B {\n  enum class Kind {};\n};\nenum class Later : int {};\nstruct Vm;\n",
             "gc/b.cpp": "struct A::Inner {};\nusing Later = gc::Later;\n",
+            "gc/rows.def": "ROW(1)\n#undef ROW\n", "gc/c.cpp": "#define ROW(x) x\n", "gc/d.cpp": "#define ROW(x)\n",
             "include/demi/demi.hpp": "class Vm {};\n"}), [])

@@ -148,7 +148,7 @@ void InstructionAssembler::scanConstant(Bytecode bytecode) {
     }
     code_.emit(index > UINT8_MAX ? Bytecode::LdcW : bytecode, index);
   } else if (bytecode <= Bytecode::Putfield) {
-    const MemberName field = scanField(in_, Qualified::Yes);
+    const ScannedMember field = scanField(in_, Qualified::Yes);
     code_.field(bytecode, field.owner, field.name, field.descriptor);
   } else if (infoOf(bytecode).role == BytecodeRole::Invokes) {
     scanInvoke(bytecode);
@@ -159,7 +159,7 @@ void InstructionAssembler::scanConstant(Bytecode bytecode) {
 
 void InstructionAssembler::scanInvoke(Bytecode bytecode) {
   const bool inInterface = bytecode != Bytecode::Invokevirtual && in_.accept("interface");
-  const MemberName method = scanMethod(in_, Qualified::Yes);
+  const ScannedMember method = scanMethod(in_, Qualified::Yes);
   if (bytecode != Bytecode::Invokeinterface || in_.atEndOfLine()) {
     code_.invoke(bytecode, method.owner, method.name, method.descriptor, inInterface);
     return;

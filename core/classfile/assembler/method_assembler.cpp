@@ -28,7 +28,7 @@ class MethodAssembler {
 
   void run() {
     const AccessFlags access{in_.accessFlags()};
-    const MemberName method = scanMethod(in_, Qualified::No);
+    const ScannedMember method = scanMethod(in_, Qualified::No);
     for (in_.nextLineBefore(".end method"); scanLine(); in_.nextLineBefore(".end method")) {
     }
     instructions_.checkLabels();
@@ -126,7 +126,7 @@ class MethodAssembler {
   void scanVariable() {
     Variable variable{.local = in_.integer<uint16_t>()};
     in_.expect("is");
-    const MemberName declared = scanField(in_, Qualified::No);
+    const ScannedMember declared = scanField(in_, Qualified::No);
     variable.name = pool_.utf8(declared.name);
     variable.type = pool_.utf8(declared.descriptor);
     const uint16_t signature = in_.accept("signature") ? pool_.utf8(in_.wordOrString("a signature")) : 0;

@@ -104,7 +104,7 @@ size_t tokenLength(std::string_view text, SourcePosition position) {
 }
 
 // Splits "a/b/C/name", or "a.b.C.name".
-void splitOwner(const Token& token, std::string_view path, MemberName& member) {
+void splitOwner(const Token& token, std::string_view path, ScannedMember& member) {
   const std::string slashed = withSlashes(path);
   member.owner = packageOf(slashed);
   if (!isClassName(member.owner)) failExpecting("a class and a member, as in java/lang/System/out", token);
@@ -258,22 +258,22 @@ uint16_t Scanner::constant(JavaType type, ConstantPoolBuilder& pool) {
   }
 }
 
-MemberName scanField(Scanner& in, Qualified qualified) {
+ScannedMember scanField(Scanner& in, Qualified qualified) {
   const Token token = in.word("a field's name");
-  MemberName field{.name = token.text};
+  ScannedMember field{.name = token.text};
   if (qualified == Qualified::Yes) splitOwner(token, token.text, field);
   if (!isFieldName(field.name)) failExpecting("a field's name", token);
   field.descriptor = in.fieldDescriptor();
   return field;
 }
 
-MemberName scanMethod(Scanner& in, Qualified qualified) {
+ScannedMember scanMethod(Scanner& in, Qualified qualified) {
   Token token = in.word("a method's name and descriptor");
   if (!token.text.contains('(') && in.peek().text.starts_with('('))
     token.text += in.word("a descriptor").text;
   const std::string_view text = token.text;
   const std::string_view path = text.substr(0, text.find('('));
-  MemberName method{.name = std::string(path), .descriptor = withSlashes(text.substr(path.size()))};
+  ScannedMember method{.name = std::string(path), .descriptor = withSlashes(text.substr(path.size()))};
   if (qualified == Qualified::Yes) splitOwner(token, path, method);
   const std::optional slots = parameterSlotsIfValid(method.descriptor);
   if (!isMethodName(method.name) || !slots) {

@@ -89,14 +89,14 @@ class Scanner {
 };
 
 // A field or a method, as "java/lang/String/length()I" or "java/lang/System/out Ljava/io/PrintStream;".
-struct MemberName {
+struct ScannedMember {
   std::string owner;
   std::string name;
   std::string descriptor;
 };
 
 enum class Qualified : bool { No, Yes };
-MemberName scanField(Scanner& in, Qualified qualified);
-MemberName scanMethod(Scanner& in, Qualified qualified);
+ScannedMember scanField(Scanner& in, Qualified qualified);
+ScannedMember scanMethod(Scanner& in, Qualified qualified);
 
 }  // namespace demi::assembler

@@ -2,7 +2,7 @@
 #include "runtime/jdk/layouts.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/natives/lang/assertions.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"

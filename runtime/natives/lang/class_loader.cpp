@@ -3,7 +3,7 @@
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/natives/lang/assertions.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"

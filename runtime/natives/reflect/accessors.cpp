@@ -1,8 +1,8 @@
 // Method.invoke and Constructor.newInstance, until the JDK finds a member hot and generates bytecode for it.
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
+#include "runtime/natives/reflect/conversions.h"
 #include "runtime/natives/reflect/members.h"
-#include "runtime/natives/reflect/values.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"

@@ -1,7 +1,7 @@
 #include "core/model/class.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
-#include "runtime/natives/reflect/values.h"
+#include "runtime/natives/reflect/conversions.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"

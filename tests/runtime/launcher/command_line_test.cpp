@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "runtime/launcher/argument_text.h"
-#include "runtime/launcher/environment.h"
+#include "runtime/launcher/process_environment.h"
 #include "runtime/options/vm_options.h"
 
 namespace demi {

@@ -1,4 +1,4 @@
-#include "runtime/launcher/environment.h"
+#include "runtime/launcher/process_environment.h"
 
 #include <dirent.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "runtime/api/members.h"
+#include "runtime/api/declared_members.h"
 
 #include <algorithm>
 

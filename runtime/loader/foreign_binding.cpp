@@ -1,4 +1,4 @@
-#include "runtime/loader/foreign_function.h"
+#include "runtime/loader/foreign_binding.h"
 
 #include "runtime/loader/group_state.h"
 #include "runtime/objects/exceptions.h"

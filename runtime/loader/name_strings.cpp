@@ -1,4 +1,4 @@
-#include "runtime/loader/names.h"
+#include "runtime/loader/name_strings.h"
 
 #include "core/classfile/modified_utf8.h"
 #include "runtime/jdk/layouts.h"

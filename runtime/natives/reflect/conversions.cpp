@@ -1,4 +1,4 @@
-#include "runtime/natives/reflect/values.h"
+#include "runtime/natives/reflect/conversions.h"
 
 #include "runtime/jdk/traits.h"
 #include "runtime/objects/exceptions.h"
