@@ -72,6 +72,7 @@ template <JavaType kType>
 struct InstanceField : FieldRow {
   using FieldRow::FieldRow;
 };
+using ReferenceField = InstanceField<JavaType::Reference>;
 template <JavaType kType>
 struct StaticField : FieldRow {
   using FieldRow::FieldRow;

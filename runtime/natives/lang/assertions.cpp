@@ -23,10 +23,8 @@ std::optional<bool> ruleFor(const VmConfig& config, std::string_view pattern) {
   return enabled;
 }
 
-using ReferenceField = jdk::InstanceField<JavaType::Reference>;
-
-void setDirectives(JavaThread& thread, const Handle& directives, ReferenceField namesField,
-                   ReferenceField statusField, bool ofPackages) {
+void setDirectives(JavaThread& thread, const Handle& directives, jdk::ReferenceField namesField,
+                   jdk::ReferenceField statusField, bool ofPackages) {
   std::vector<std::string> names;
   std::vector<uint8_t> statuses;
   for (const auto& [pattern, enabled] : thread.vm.config().assertions) {

@@ -15,24 +15,23 @@
 namespace demi {
 namespace {
 
-using ReferenceField = jdk::InstanceField<JavaType::Reference>;
 using IntField = jdk::InstanceField<JavaType::Int>;
 
 // Field, Method and Constructor do not inherit the fields that they have in common, but each declare their
 // own.
 struct MemberRows {
   jdk::ClassRow type;
-  ReferenceField holder;
+  jdk::ReferenceField holder;
   IntField slot;
   IntField modifiers;
-  ReferenceField signature;
-  ReferenceField annotations;
+  jdk::ReferenceField signature;
+  jdk::ReferenceField annotations;
 };
 
 struct ExecutableRows : MemberRows {
-  ReferenceField parameterTypes;
-  ReferenceField exceptionTypes;
-  ReferenceField parameterAnnotations;
+  jdk::ReferenceField parameterTypes;
+  jdk::ReferenceField exceptionTypes;
+  jdk::ReferenceField parameterAnnotations;
 };
 
 constexpr MemberRows kFieldRows{jdk::kField,          jdk::kFieldClass,     jdk::kFieldSlot,
