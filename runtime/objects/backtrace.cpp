@@ -91,12 +91,13 @@ Method& Backtrace::Frame::method(const Thread& thread) const {
   return thread.heap.classes[bitsBetween(0, kMethodShift)]->methods[bitsBetween(kMethodShift, kBciShift)];
 }
 
-Backtrace::Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable) {
+Backtrace::Backtrace(JavaThread& current, const ExecutionStack& stack, size_t maxDepth,
+                     const Class* throwable) {
   const NoSafepointScope noSafepoint;
   frames_.reserve(kUsualStackDepth);
   ConstructionFilter construction(throwable);
   bool followsHiddenFrame = false;
-  walkStack(target, [&](const JavaFrame& frame) {
+  walkStack(current.vm, stack, [&](const JavaFrame& frame) {
     if (depth() == maxDepth) return false;
     if (frame.method->access.isAbstract() || construction.skips(*frame.method)) return true;
     const bool isHidden = isHiddenInTraces(*frame.method) && !current.vm.flags().ShowHiddenFrames;
@@ -174,7 +175,7 @@ size_t maxStackTraceDepth(const JavaThread& thread) {
 
 void fillInStackTrace(JavaThread& thread, const Handle& throwable) {
   if (!thread.vm.flags().StackTraceInThrowable) return;
-  const Backtrace trace(thread, thread, maxStackTraceDepth(thread), &throwable.type());
+  const Backtrace trace(thread, thread.stack, maxStackTraceDepth(thread), &throwable.type());
   Handle stored;
   try {
     const bool isLong = trace.depth() > kUsualStackDepth && trace.depth() == maxStackTraceDepth(thread);

@@ -16,8 +16,9 @@ class JavaThread;
 class Backtrace {
  public:
   Backtrace() = default;
-  // `target` is `current`, or stopped. Frames that construct a `throwable`, if given, are left out.
-  Backtrace(JavaThread& current, JavaThread& target, size_t maxDepth, const Class* throwable = nullptr);
+  // The stack is the caller's, or stands still. Frames that construct a `throwable`, if given, are left out.
+  Backtrace(JavaThread& current, const ExecutionStack& stack, size_t maxDepth,
+            const Class* throwable = nullptr);
   // What fillInStackTrace recorded.
   explicit Backtrace(const Handle& throwable);
 

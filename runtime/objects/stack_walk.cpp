@@ -22,11 +22,13 @@ void walkSegments(const ExecutionStack& stack, FunctionRef<bool(InterpreterFrame
   }
 }
 
-void walkStack(JavaThread& thread, FrameVisitor visit) {
+void walkStack(const Vm& vm, const ExecutionStack& stack, FrameVisitor visit) {
   walkSegments(
-      thread.stack,
+      stack,
       [&](const InterpreterFrame& frame) { return visit({.method = frame.method, .bci = frame.bci()}); },
-      [&](const CompiledExit& exit) { return thread.vm.executor().walkCompiledFrames(exit, visit); });
+      [&](const CompiledExit& exit) { return vm.executor().walkCompiledFrames(exit, visit); });
 }
+
+void walkStack(JavaThread& thread, FrameVisitor visit) { walkStack(thread.vm, thread.stack, visit); }
 
 }  // namespace demi

@@ -8,6 +8,7 @@
 namespace demi {
 
 class JavaThread;
+class Vm;
 struct InterpreterFrame;
 struct Method;
 
@@ -20,7 +21,10 @@ struct JavaFrame {
 // Returns whether to go on. Like the visitors of walkSegments, it runs in a NoSafepointScope.
 using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
 
-// From the newest frame, which inside a native is that native's own. `thread` is the caller, or stopped.
+// From the newest frame, which inside a native is that native's own. The stack is the caller's, or no thread
+// can run it meanwhile.
+void walkStack(const Vm& vm, const ExecutionStack& stack, FrameVisitor visit);
+// The same for the stack that a thread runs.
 void walkStack(JavaThread& thread, FrameVisitor visit);
 
 // The same stack as it is laid out: interpreter frames, and between them runs of compiled ones.

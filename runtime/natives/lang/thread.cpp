@@ -59,9 +59,9 @@ Handle getThreads(JavaThread& thread) {
 // Nothing for a thread that is not alive. One thread alone need not stop the others.
 std::optional<Backtrace> traceOf(JavaThread& thread, const Handle& threadObject) {
   std::optional<Backtrace> trace;
+  const auto record = [&](const JavaThread& target) { trace.emplace(thread, target.stack, SIZE_MAX); };
   if (const auto id = thread.vm.threadProtocol().idOf(requireNonNull(thread, threadObject)))
-    thread.vm.safepoints().request(&thread, *id,
-                                   [&](JavaThread& target) { trace.emplace(thread, target, SIZE_MAX); });
+    thread.vm.safepoints().request(&thread, *id, record);
   return trace;
 }
 
@@ -76,7 +76,8 @@ std::vector<std::optional<Backtrace>> tracesOf(JavaThread& thread, const Handle&
   safepoints.stopTheWorld(&thread, "ThreadDump", [&] {
     for (JavaThread* target : safepoints.pausedThreads()) {
       for (size_t i = 0; i < traces.size(); ++i) {
-        if (target->threadObject == threads.element(i).ref()) traces[i].emplace(thread, *target, SIZE_MAX);
+        if (target->threadObject == threads.element(i).ref())
+          traces[i].emplace(thread, target->stack, SIZE_MAX);
       }
     }
   });

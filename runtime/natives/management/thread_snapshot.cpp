@@ -33,7 +33,7 @@ ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, size_t maxDep
           .awaited = awaited,
           .isParked = isParked,
           .monitors = std::move(monitors),
-          .trace = Backtrace(current, target, maxDepth)};
+          .trace = Backtrace(current, target.stack, maxDepth)};
 }
 
 }  // namespace
