@@ -310,7 +310,7 @@ Class& arrayClassOf(JavaThread& thread, Class& component) {
   });
 }
 
-void defineFirstClasses(JavaThread& thread) {
+void defineBasicTypes(JavaThread& thread) {
   Vm& vm = thread.vm;
   for (const jdk::ClassRow type : {jdk::kObject, jdk::kCloneable, jdk::kSerializable, jdk::kClass})
     loadBootClass(thread, type);

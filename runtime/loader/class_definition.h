@@ -20,6 +20,6 @@ Class& defineBootClass(JavaThread& thread, std::string_view name, const JImage::
 Class& recordInitiatingLoader(JavaThread& thread, Loader& loader, Class& type);
 
 // Loads the classes that all others need: Object, Class, the primitive types and their arrays.
-void defineFirstClasses(JavaThread& thread);
+void defineBasicTypes(JavaThread& thread);
 
 }  // namespace demi

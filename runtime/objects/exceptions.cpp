@@ -148,6 +148,19 @@ void throwTermination(JavaThread& thread) {
   throwObject(thread, mirrorOf(thread, thread.vm.jdk()[jdk::kObject]));
 }
 
+void throwThreadError(JavaThread& thread, ThreadError error) {
+  switch (error) {
+    case ThreadError::Termination: throwTermination(thread);
+    case ThreadError::StackOverflow: throwStackOverflow(thread);
+    case ThreadError::NotLockOwner:
+      throwNew(thread, errors::kIllegalMonitorState, "current thread is not owner");
+    case ThreadError::Interrupted: throwNew(thread, errors::kInterrupted);
+    case ThreadError::MappingFault:
+      throwNew(thread, errors::kInternal, "a fault occurred in a recent unsafe memory access operation");
+  }
+  DEMI_UNREACHABLE("no such error");
+}
+
 void setPendingNativeOutOfMemory(JavaThread& thread) noexcept {
   setPendingError(thread, errors::kOutOfMemory, "Out of native memory");
 }

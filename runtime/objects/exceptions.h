@@ -9,6 +9,7 @@
 #include "core/model/handle.h"
 #include "runtime/objects/boot_classes.h"
 #include "runtime/threads/pending_exception.h"
+#include "runtime/threads/thread_host.h"
 
 namespace demi {
 
@@ -55,6 +56,8 @@ template <class... Arguments>
 [[noreturn]] void throwStackOverflow(JavaThread& thread);
 [[noreturn]] void throwOutOfMemory(JavaThread& thread, std::string_view what);
 [[noreturn]] void throwTermination(JavaThread& thread);
+// For the floor of threads, which cannot make exceptions itself.
+[[noreturn]] void throwThreadError(JavaThread& thread, ThreadError error);
 
 inline Handle requireNonNull(JavaThread& thread, const Handle& object) {
   if (!object) throwNullPointer(thread);

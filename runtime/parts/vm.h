@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "core/base/check.h"
-#include "core/base/function_ref.h"
 #include "core/base/pinned.h"
 #include "core/model/published.h"
 
@@ -112,21 +111,6 @@ class Vm : Pinned {
   // message `what` is thrown. It may reach a safepoint, and does not return if the VM is to end.
   virtual void actOnOutOfMemory(JavaThread& thread, std::string_view what) = 0;
 
-  // This VM's one T, for state that only a few natives share. It is made on first use, by a constructor that
-  // takes nothing or the Vm, and reaches no safepoint, and destroyed after the last thread has ended.
-  template <class T>
-  T& local() {
-    const LocalDeleter destroy = [](void* value) { delete static_cast<T*>(value); };
-    const auto create = [&]() -> void* {
-      if constexpr (requires { T(*this); }) {
-        return new T(*this);
-      } else {
-        return new T();
-      }
-    };
-    return *static_cast<T*>(findLocal(&kLocalKey<T>, create, destroy));
-  }
-
  protected:
   struct PartAddresses {
     DEMI_VM_PARTS(DEMI_PART_ADDRESS)
@@ -138,11 +122,6 @@ class Vm : Pinned {
   // Ends by throwing PendingException.
   virtual void exitAndUnwind(JavaThread& thread, int status) = 0;
   virtual void unwindThreads() = 0;
-
-  using LocalDeleter = void (*)(void*);
-  template <class T>
-  static constexpr char kLocalKey = 0;
-  virtual void* findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) = 0;
 
   PartAddresses parts_;
   Published<bool> booted_;

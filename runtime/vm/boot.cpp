@@ -3,8 +3,9 @@
 #include "core/base/os_memory.h"
 #include "gc/heap.h"
 #include "runtime/jdk/fit.h"
-#include "runtime/loader/class_definition.h"
+#include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/loader/first_classes.h"
 #include "runtime/loader/saved_modules.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
@@ -24,22 +25,6 @@ void requireFittingJdk(Vm& vm) {
   vm.classes().releaseImagePages();
 }
 
-// All that the VM needs before it can run a bytecode, collect, or report an error.
-void loadEssentials(JavaThread& thread) {
-  defineFirstClasses(thread);
-  const LoadedJdk& known = thread.vm.jdk();
-  for (const jdk::ClassRow type : {jdk::kString, jdk::kReference, jdk::kThread, jdk::kModule})
-    loadBootClass(thread, type);
-  const Class& soft = loadBootClass(thread, jdk::kSoftReference);
-  thread.vm.heap().setReferenceLayout({.referent = known[jdk::kReferenceReferent],
-                                       .next = known[jdk::kReferenceNext],
-                                       .discovered = known[jdk::kReferenceDiscovered],
-                                       .softReference = &soft,
-                                       .softClock = known[jdk::kSoftReferenceClock],
-                                       .softTimestamp = known[jdk::kSoftReferenceTimestamp]});
-  prepareErrors(thread);
-}
-
 void describeMachine(JavaThread& thread) {
   initializeBootClass(thread, jdk::kUnsafeConstants);
   setStatic(thread, jdk::kUnsafeAddressSize, int32_t{sizeof(void*)});
@@ -52,7 +37,7 @@ void describeMachine(JavaThread& thread) {
 void runPhases(JavaThread& thread) {
   const bool isSavedJdk = runsOnSavedJdk(thread.vm);
   if (!isSavedJdk) requireFittingJdk(thread.vm);
-  loadEssentials(thread);
+  loadFirstClasses(thread);
   describeMachine(thread);
   for (const jdk::ClassRow type : {jdk::kString, jdk::kSystem, jdk::kClass})
     initializeBootClass(thread, type);

@@ -8,17 +8,7 @@
 
 namespace demi {
 
-void VmThreadHost::throwError(JavaThread& thread, ThreadError error) {
-  switch (error) {
-    case ThreadError::Termination: throwTermination(thread);
-    case ThreadError::StackOverflow: throwStackOverflow(thread);
-    case ThreadError::NotLockOwner:
-      throwNew(thread, errors::kIllegalMonitorState, "current thread is not owner");
-    case ThreadError::Interrupted: throwNew(thread, errors::kInterrupted);
-    case ThreadError::MappingFault:
-      throwNew(thread, errors::kInternal, "a fault occurred in a recent unsafe memory access operation");
-  }
-}
+void VmThreadHost::throwError(JavaThread& thread, ThreadError error) { throwThreadError(thread, error); }
 
 void VmThreadHost::setPendingOutOfMemory(JavaThread& thread) noexcept { setPendingNativeOutOfMemory(thread); }
 

@@ -52,16 +52,25 @@ size_t nativeMemoryLimit(const Flags& flags, const Heap& heap) {
   return (flags.MaxDirectMemorySize != 0 ? flags.MaxDirectMemorySize : heap.maxBytes()) + kAllowance;
 }
 
+// nullptr for a part that has not been made yet.
+template <class Part>
+Part* addressOfPart(Part& part) {
+  return &part;
+}
+template <class Part>
+Part* addressOfPart(Part* part) {
+  return part;
+}
+template <class Part>
+Part* addressOfPart(std::optional<Part>& part) {
+  return part ? &*part : nullptr;
+}
+
 }  // namespace
 
-// Each part may use those above it until it is destroyed.
+// It has a member for each row of DEMI_VM_PARTS, of the same name. Each may use those above it until it is
+// destroyed.
 struct WholeVm::OwnedParts {
-  struct Local {
-    const void* key;
-    std::unique_ptr<void, LocalDeleter> value;
-    std::unique_ptr<Local> older;
-  };
-
   OwnedParts(Vm& vm, VmConfig settings)
       : config(std::move(settings)),
         log(config.log != nullptr ? *config.log : standardOutput),
@@ -75,6 +84,7 @@ struct WholeVm::OwnedParts {
         hostResources(vm, static_cast<size_t>(config.flags.MaxJavaDescriptors)) {}
 
   VmConfig config;
+  const Flags& flags = config.flags;
   LogSink standardOutput;
   Log log;
   std::optional<Quota> nativeMemory;
@@ -98,6 +108,10 @@ struct WholeVm::OwnedParts {
   ThreadProtocol threadProtocol;
   ServiceThreads serviceThreads;
   std::optional<Tiering> tiering;
+  std::optional<Tiering>& executor = tiering;
+  std::optional<Tiering>& dependentCode = tiering;
+  std::optional<Tiering>& hotCodeListener = tiering;
+  CodeCache* codeCache = nullptr;  // which `tiering` owns
   HostResources hostResources;
   NativeBlocks nativeBlocks;
   ReadablePaths readablePaths;
@@ -108,10 +122,7 @@ struct WholeVm::OwnedParts {
   OutOfMemoryActions outOfMemory;
   JniState jni;
 
-  Mutex mutex;
-  std::unique_ptr<Local> locals;
-  Published<const Local*> newestLocal;  // the same, for readers without the lock
-  Published<pid_t> reporter;            // the OS thread that prints the reports
+  Published<pid_t> reporter;  // the OS thread that prints the reports
 };
 
 WholeVm::WholeVm(VmConfig config) {
@@ -126,53 +137,23 @@ WholeVm::WholeVm(VmConfig config) {
   }
 }
 
+// The JIT and the heap use other parts while they are being made, so they come afterwards.
 void WholeVm::makeParts(VmConfig config) {
   owned_ = std::make_unique<OwnedParts>(*this, std::move(config));
-  OwnedParts& owned = *owned_;
-  parts_.config = &owned.config;
-  parts_.flags = &owned.config.flags;
-  parts_.log = &owned.log;
-  parts_.heapHost = &owned.heapHost;
-  parts_.globalRoots = &owned.globalRoots;
-  parts_.weakRoots = &owned.weakRoots;
-  parts_.jdk = &owned.jdk;
-  parts_.wellKnown = &owned.wellKnown;
-  parts_.safepoints = &owned.safepoints;
-  parts_.threads = &owned.threads;
-  parts_.threadHost = &owned.threadHost;
-  parts_.threadProtocol = &owned.threadProtocol;
-  parts_.serviceThreads = &owned.serviceThreads;
-  parts_.monitors = &owned.monitors;
-  parts_.strings = &owned.strings;
-  parts_.exceptionCache = &owned.exceptionCache;
-  parts_.classSource = &owned.classSource;
-  parts_.classes = &owned.classes;
-  parts_.castMessages = &owned.castMessages;
-  parts_.nativeBinder = &owned.nativeBinder;
-  parts_.linkingState = &owned.linkingState;
-  parts_.hostResources = &owned.hostResources;
-  parts_.nativeBlocks = &owned.nativeBlocks;
-  parts_.readablePaths = &owned.readablePaths;
-  parts_.fdlibm = &owned.fdlibm;
-  parts_.signalActions = &owned.signalActions;
-  parts_.managementState = &owned.managementState;
-  parts_.jni = &owned.jni;
+  connectParts();
+  owned_->codeCache = &owned_->tiering.emplace(*this).codeCache();
+  connectParts();
+  const Heap& made = owned_->heap.emplace(flags(), log(), heapHost());
+  owned_->config.flags.MaxHeapSize = made.maxBytes();
+  owned_->nativeMemory.emplace(nativeMemoryLimit(flags(), made));
+  connectParts();
+  tiering().generateStubs();
+}
 
-  // The rest use other parts while they are being made.
-  Tiering& jit = owned.tiering.emplace(*this);
-  parts_.tiering = &jit;
-  parts_.executor = &jit;
-  parts_.dependentCode = &jit;
-  parts_.hotCodeListener = &jit;
-  parts_.codeCache = &jit.codeCache();
-  parts_.heap = &owned.heap.emplace(flags(), log(), owned.heapHost);
-  owned.config.flags.MaxHeapSize = heap().maxBytes();
-  parts_.nativeMemory = &owned.nativeMemory.emplace(nativeMemoryLimit(flags(), heap()));
-  jit.generateStubs();
-
-#define DEMI_CHECK_PART(keyword, Type, qualifier, name) DEMI_ASSERT(parts_.name != nullptr);
-  DEMI_VM_PARTS(DEMI_CHECK_PART)
-#undef DEMI_CHECK_PART
+void WholeVm::connectParts(){
+#define DEMI_CONNECT_PART(keyword, Type, qualifier, name) parts_.name = addressOfPart(owned_->name);
+    DEMI_VM_PARTS(DEMI_CONNECT_PART)
+#undef DEMI_CONNECT_PART
 }
 
 WholeVm::~WholeVm() {
@@ -258,21 +239,6 @@ bool WholeVm::printReports(JavaThread& thread) {
 
 void WholeVm::actOnOutOfMemory(JavaThread& thread, std::string_view what) {
   owned_->outOfMemory.act(thread, what);
-}
-
-void* WholeVm::findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) {
-  const auto find = [&]() -> void* {
-    const OwnedParts::Local* local = owned_->newestLocal.get();
-    while (local != nullptr && local->key != key) local = local->older.get();
-    return local != nullptr ? local->value.get() : nullptr;
-  };
-  if (void* value = find()) return value;
-  const Lock lock(owned_->mutex);
-  if (void* value = find()) return value;
-  owned_->locals = std::make_unique<OwnedParts::Local>(
-      key, std::unique_ptr<void, LocalDeleter>(create(), destroy), std::move(owned_->locals));
-  owned_->newestLocal.set(owned_->locals.get());
-  return owned_->locals->value.get();
 }
 
 }  // namespace demi

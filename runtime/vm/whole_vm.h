@@ -25,7 +25,7 @@ class WholeVm final : public Vm {
   void makeParts(VmConfig config);
   void exitAndUnwind(JavaThread& thread, int status) override;
   void unwindThreads() override;
-  void* findLocal(const void* key, FunctionRef<void*()> create, LocalDeleter destroy) override;
+  void connectParts();
   // False if another thread has done so.
   bool printReports(JavaThread& thread);
   [[noreturn]] void awaitEnding(JavaThread& thread) const;

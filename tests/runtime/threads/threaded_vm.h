@@ -109,9 +109,6 @@ class ThreadedVm final : public Vm, ThreadHost {
   bool shutDown() override { DEMI_UNREACHABLE("not part of this floor"); }
   void actOnOutOfMemory(JavaThread& /*thread*/, std::string_view /*what*/) override {}
   void exitAndUnwind(JavaThread& /*thread*/, int /*status*/) override {}
-  void* findLocal(const void* /*key*/, FunctionRef<void*()> /*create*/, LocalDeleter /*destroy*/) override {
-    return nullptr;
-  }
 
   Quota nativeMemory_;
   std::array<Field, 2> threadFields_{
