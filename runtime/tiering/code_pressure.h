@@ -18,9 +18,11 @@ struct Flags;
 
 // Keeps room in the code cache. It runs on compiler threads, which hold no lock.
 //
-// Use is measured in *epochs*, which are stretches of a tenth of a second or more. While the cache is nearly
-// full, each epoch begins by pointing all entry cells at the interpreter. The first
-// call of a method then notes its use and restores its cell, so the evidence is real and costs one slow call.
+// Time is counted in *epochs*, and each nmethod notes the last in which it ran. While the cache is nearly
+// full, a new one begins every tenth of a second or so, by pointing all methods' entry cells at the
+// interpreter. The first call of a method then notes its use and restores its cell, so the evidence is real
+// and costs one slow call.
+//
 // Code that has not run for a whole epoch is cold, and goes first. If everything is in use, profiled code
 // yields to code that will last, and otherwise the newcomer does. Whoever loses must get twice as hot before
 // it is compiled again, so a working set that does not fit settles down. Coming back nevertheless is proof of

@@ -28,7 +28,7 @@ namespace demi {
 // Tiering owns those parts, hands each the others that it needs, and serves the lower floors' interfaces.
 class Tiering final : public Executor, public DependentCode, public HotCodeListener, Pinned {
  public:
-  // The Vm has its flags, log and threads by now, but no heap. Throws VmError.
+  // The Vm has its flags, log and safepoints by now, but no heap. Throws VmError.
   explicit Tiering(Vm& vm);
 
   CodeCache& codeCache() { return cache_; }
@@ -67,7 +67,7 @@ class Tiering final : public Executor, public DependentCode, public HotCodeListe
 
  private:
   Vm& vm_;
-  // Each part uses only those above it.
+  // Each part uses only those declared before it.
   JitMutex mutex_;
   const CompileCommands commands_;
   CodeCache cache_;
