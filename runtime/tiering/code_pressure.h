@@ -5,13 +5,11 @@
 
 #include "core/base/function_ref.h"
 #include "core/model/published.h"
+#include "runtime/tiering/installed_code.h"
 
 namespace demi {
 
-class CodeCache;
 class CompileLog;
-class InstalledCode;
-class JitMutex;
 class Safepoints;
 struct CompileId;
 struct Flags;

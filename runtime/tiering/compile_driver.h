@@ -3,13 +3,12 @@
 #include <optional>
 
 #include "runtime/tiering/compile_task.h"
+#include "runtime/tiering/installed_code.h"
 
 namespace demi {
 
-class CodeCache;
 class CodePressure;
 class CompileLog;
-class InstalledCode;
 class RecompilationPolicy;
 
 // Takes a compilation from its request to installed code, on a compiler's thread. It has no state of its own,

@@ -5,6 +5,7 @@
 #include "compiler/codegen/stubs.h"
 #include "core/model/deopt.h"
 #include "core/model/published.h"
+#include "runtime/tiering/installed_code.h"
 
 // Deoptimization turns a compiled frame back into the interpreter frames that it stands for. It only ever
 // happens to a thread's youngest frame, on that thread: an older one has its return address redirected, and
@@ -13,9 +14,7 @@ namespace demi {
 
 class CompileLog;
 class CompiledFrame;
-class InstalledCode;
 class JavaThread;
-class JitMutex;
 class RecompilationPolicy;
 class ReturnAddresses;
 struct Flags;

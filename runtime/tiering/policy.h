@@ -3,13 +3,13 @@
 #include <optional>
 
 #include "codecache/nmethod.h"
+#include "runtime/tiering/installed_code.h"
 #include "runtime/tiering/thresholds.h"
 
 namespace demi {
 
 class CompileCommands;
 class CompileQueues;
-class InstalledCode;
 class JavaThread;
 class Vm;
 
