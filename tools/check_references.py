@@ -36,6 +36,8 @@ RAW_FORMS = [
      "this copies a Ref, which is not checked: use a BareRef"),
     (re.compile(r"(?<!::)\b(?:Object|Array)[*&]|\bheap(?:_|\(\))?\.decode(?:Array)?\(|->(?:at|data)<"),
      "a plain pointer into the heap is not checked: use a BarePtr"),
+    (re.compile(r"(?:(?<![\w&])&\*?|\w& \w+ = \*?)[\w.]+\.(?:object\(\)|elements<)"),
+     "a place in an object is not checked once its address is taken: use a BarePtr"),
 ]
 BARE_SOURCE = re.compile(r"(?:\.|->)(?:ref\(\)|elements<|as<BareRef>)|(?<!thread)(?<!thread_)\.object\(\)")
 PASSES_THREAD = re.compile(r"\b(?!Handle\b)\w+(?:<[^()]*>)?\((?:env\.)?thread_?[,)]")

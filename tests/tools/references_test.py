@@ -38,6 +38,8 @@ class ReferenceCheck(LauncherTest):
               Object* object = &*handle.object();  // wrong
               auto* decoded = thread.heap.decode(handle.ref());  // wrong
               auto* field = handle.object()->at<int32_t>(8);  // wrong
+              auto* first = &handle.elements<char>()[0];  // wrong
+              uint32_t& word = handle.object()->hashWord;  // wrong
             }""")
 
     def test_a_scope_allows_them_until_its_block_ends(self) -> None:
