@@ -86,6 +86,7 @@ class CallerSearch {
 }  // namespace
 
 const Class* findCallerClass(JavaThread& thread, size_t ignored) {
+  const NoSafepointScope noSafepoint;
   return CallerSearch(thread, ignored).run();
 }
 

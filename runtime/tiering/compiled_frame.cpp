@@ -33,8 +33,8 @@ void CompiledFrame::moveToCaller() {
 }
 
 bool CompiledFrame::walkScopes(FrameVisitor visit) const {
-  if (code_->level() == CompLevel::None) return visit({.method = &code_->method(), .bci = 0});
-  const DebugInfo info = code_->debugInfo();
+  if (code().level() == CompLevel::None) return visit({.method = &code().method(), .bci = 0});
+  const DebugInfo info = code().debugInfo();
   ScopeId& innermost = known_[current_].scope;
   if (innermost == ScopeId::None) innermost = site().scope;
   for (ScopeId id = innermost; id != ScopeId::None;) {
@@ -51,6 +51,7 @@ const SavedRegisters& CompiledFrame::registers() const {
 }
 
 Slot& CompiledFrame::wordAt(Location location) const {
+  stamp_.check();
   const bool isOnStack = location.kind == Location::Kind::Stack;
   DEMI_ASSERT(isOnStack || (location.kind == Location::Kind::Register && exit_.registers != nullptr));
   return static_cast<Slot*>(isOnStack ? exit_.sp : exit_.registers)[location.value];
@@ -61,12 +62,13 @@ Slot CompiledFrame::valueAt(Location location) const {
     case Location::Kind::Dead:
     case Location::Kind::Object: return {};
     case Location::Kind::Constant: return Slot::of(location.value);
-    case Location::Kind::Oop: return Slot::of(code_->oops()[static_cast<size_t>(location.value)]);
+    case Location::Kind::Oop: return Slot::of(code().oops()[static_cast<size_t>(location.value)]);
     default: return wordAt(location);
   }
 }
 
 void CompiledFrame::redirect() {
+  stamp_.check();
   if (isRedirected_ || !mayRedirect()) return;
   returns_.redirect(exit_.returnAddress, {.pc = pc_});
   isRedirected_ = true;

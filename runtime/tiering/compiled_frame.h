@@ -44,8 +44,8 @@ struct ActivationScope : CompiledActivation, Pinned {
   EliminatedObjects eliminatedObjects;
 };
 
-// Walks one run of compiled frames, from the youngest. The thread is the caller, or stopped, and no safepoint
-// may come while this is in use.
+// Walks one run of compiled frames, from the youngest. The thread is the caller, or stopped. Code moves at
+// safepoints, so this goes stale as a bare reference does.
 class CompiledFrame {
  public:
   CompiledFrame(ReturnAddresses& returns, const CompiledExit& exit);
@@ -58,10 +58,13 @@ class CompiledFrame {
   const CompiledExit& exit() const { return exit_; }
   const void* pc() const { return pc_; }
   std::byte* sp() const { return exit_.sp; }
-  std::byte* callerSp() const { return exit_.sp + code_->frameSize(); }
-  NMethod& code() const { return *code_; }
-  Site site() const { return code_->siteAt(pc_); }
-  Scope innermostScope() const { return code_->debugInfo().scope(site().scope); }
+  std::byte* callerSp() const { return exit_.sp + code().frameSize(); }
+  NMethod& code() const {
+    stamp_.check();
+    return *code_;
+  }
+  Site site() const { return code().siteAt(pc_); }
+  Scope innermostScope() const { return code().debugInfo().scope(site().scope); }
   // Its method and those inlined at the site, innermost first. False if the visitor stopped the walk.
   bool walkScopes(FrameVisitor visit) const;
 
@@ -74,7 +77,7 @@ class CompiledFrame {
   // Whether it will be deoptimized when it is returned to.
   bool isRedirected() const { return isRedirected_; }
   // A native wrapper assumes nothing, and has no bytecode to go on with.
-  bool mayRedirect() const { return code_->level() != CompLevel::None; }
+  bool mayRedirect() const { return code().level() != CompLevel::None; }
   void redirect();
   // The frame has no room for a note. So this redirects it, which sees to it that the note goes when it does.
   void keepCallerClass(const Class* type);
@@ -102,6 +105,7 @@ class CompiledFrame {
   uint8_t current_ = 0;  // in known_
   uint8_t replacedNext_ = 0;
   mutable std::array<KnownReturn, 4> known_{};
+  [[no_unique_address]] SafepointStamp stamp_;
 };
 
 void forEachCompiledFrame(ReturnAddresses& returns, const ExecutionStack& stack,

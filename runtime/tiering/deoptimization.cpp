@@ -86,6 +86,8 @@ Continuation dropFrames(CompiledFrame& frame) {
 }
 
 Continuation Deoptimizer::deoptimize(JavaThread& thread, CompiledFrame& frame, std::string_view cause) const {
+  // Until the values are in their new frames, the collector would find them nowhere.
+  const NoSafepointScope noSafepoint;
   InterpreterFrame* const top = thread.stack.topFrame;
   try {
     if (events_.wantsDeoptimizations()) {

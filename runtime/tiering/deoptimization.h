@@ -9,7 +9,7 @@
 
 // Deoptimization turns a compiled frame back into the interpreter frames that it stands for. It only ever
 // happens to a thread's youngest frame, on that thread: an older one has its return address redirected, and
-// waits its turn. Nothing here reaches a safepoint before the values are in their new frames.
+// waits its turn.
 namespace demi {
 
 class CompileLog;

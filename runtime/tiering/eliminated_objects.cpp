@@ -43,6 +43,7 @@ bool throwInIncompleteFrame(JavaThread& thread, InterpreterFrame& frame, const H
 }  // namespace
 
 void EliminatedObjects::read(JavaThread& thread, const CompiledFrame& frame) {
+  const NoSafepointScope noSafepoint;
   for (const EliminatedObject& object : frame.code().debugInfo().objects(frame.site())) {
     descriptions_.push_back(
         {.type = object.type, .mirror = mirrorOf(thread, *object.type), .length = object.length});

@@ -88,6 +88,7 @@ bool InstalledCode::noteCall(Method& method) {
 }
 
 void InstalledCode::extendHierarchy(JavaThread& thread, const Class& type, FunctionRef<void()> link) {
+  notePossibleSafepoint();
   bool isLinked = false;
   try {
     invalidateDependents(thread, type, [&] {

@@ -7,9 +7,6 @@ namespace demi {
 // Guards every decision about compiled code: the queues, each method's TieringState, the ways into installed
 // code, and the log of all that. It guards the class hierarchy too, so that code is never installed on an
 // assumption that a new class has just broken.
-//
-// Nobody reaches a safepoint or waits for a pause while holding it, so running threads and pauses may both
-// take it.
 class JitMutex {
   friend class JitLock;
   NoSafepointMutex mutex_;

@@ -65,6 +65,7 @@ CompilePolicy::CompilePolicy(const Vm& vm, JitMutex& mutex, const CompileCommand
       hot_(Thresholds::hot(flags_)) {}
 
 void CompilePolicy::onInvocations(JavaThread& thread, Method& method, CompLevel running) {
+  notePossibleSafepoint();
   MethodBody& body = method.body();
   if (!mayCompile(method)) return body.invocations.notifyAt.set(UINT32_MAX);
   if (isTooEarly()) return restartCount(body.invocations, kCallsKeptFromBoot);
@@ -78,6 +79,7 @@ void CompilePolicy::onInvocations(JavaThread& thread, Method& method, CompLevel 
 }
 
 NMethod* CompilePolicy::onBackEdges(JavaThread& thread, Method& method, uint32_t bci, CompLevel running) {
+  notePossibleSafepoint();
   MethodBody& body = method.body();
   if (!mayCompile(method)) {
     body.backEdges.notifyAt.set(UINT32_MAX);
