@@ -6,6 +6,7 @@ void Handle::attach(Thread* thread, Ref ref) {
   ref_ = ref;
   thread_ = ref == Ref::Null ? nullptr : thread;
   if (thread_ == nullptr) return;
+  assertNotBlocking();
   newer_ = nullptr;
   older_ = thread->stack.handles;
   if (older_ != nullptr) older_->newer_ = this;
@@ -14,6 +15,7 @@ void Handle::attach(Thread* thread, Ref ref) {
 
 void Handle::detach() {
   if (thread_ == nullptr) return;
+  assertNotBlocking();
   (newer_ != nullptr ? newer_->older_ : thread_->stack.handles) = older_;
   if (older_ != nullptr) older_->newer_ = newer_;
 }

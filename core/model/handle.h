@@ -28,7 +28,10 @@ class Handle {
   explicit operator bool() const { return ref_ != Ref::Null; }
   bool operator==(const Handle& other) const { return ref_ == other.ref_; }
 
-  BareRef ref() const { return ref_; }
+  BareRef ref() const {
+    if (ref_ != Ref::Null) assertNotBlocking();
+    return ref_;
+  }
   BarePtr<Object> object() const { return BarePtr(address()); }
 
   // Of a handle that is not null.
@@ -75,6 +78,7 @@ class Handle {
  private:
   Object* address() const {
     DEMI_ASSERT(ref_ != Ref::Null);
+    assertNotBlocking();
     return thread_->heap.decode(ref_);
   }
   template <class T>

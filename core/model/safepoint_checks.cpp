@@ -15,6 +15,7 @@ struct SafepointChecks {
   uint64_t periodCount = 0;
   const char* periodBegunBy = "";  // the function that was the last possible safepoint
   const char* scope = nullptr;     // the function that opened the innermost NoSafepointScope
+  bool isBlocking = false;
 };
 
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): it belongs to the OS thread
@@ -40,6 +41,13 @@ void notePossibleSafepoint(const char* function) {
   if (safepointChecks.scope != nullptr) reportSafepointInScope(function);
   safepointChecks.period = ++safepointChecks.periodCount;
   safepointChecks.periodBegunBy = function;
+  safepointChecks.isBlocking = false;
+}
+
+void noteBlocking() { safepointChecks.isBlocking = true; }
+
+void assertNotBlocking() {
+  if (safepointChecks.isBlocking) DEMI_UNREACHABLE("a handle is used in a BlockingScope");
 }
 
 NoSafepointScope::NoSafepointScope(const char* function)

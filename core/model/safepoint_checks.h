@@ -20,6 +20,11 @@ namespace demi {
 // such function. It asserts that no NoSafepointScope is open, and makes every SafepointStamp stale.
 void notePossibleSafepoint(const char* function = __builtin_FUNCTION());
 
+// Says that the thread has blocked, so that objects may move at any moment. That lasts until it next notes a
+// possible safepoint, as it does when it resumes. Handles assert that they are not used meanwhile.
+void noteBlocking();
+void assertNotBlocking();
+
 // While one lives, its thread must not come to a possible safepoint, so raw references and pointers into the
 // heap stay right. A function that relies on its caller for that takes one as a parameter.
 class NoSafepointScope : Pinned {
@@ -58,6 +63,8 @@ class HostCodeScope : Pinned {
 #else
 
 inline void notePossibleSafepoint() {}
+inline void noteBlocking() {}
+inline void assertNotBlocking() {}
 
 class NoSafepointScope : Pinned {
  public:

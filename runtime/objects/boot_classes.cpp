@@ -19,6 +19,7 @@ Class& initializeBootClass(JavaThread& thread, jdk::ClassRow row) {
 }
 
 bool isInstanceOf(const Handle& object, jdk::ClassRow row) {
+  const NoSafepointScope noSafepoint;
   if (!object) return false;
   const Class* type = jdkOf(object).find(row);
   return type != nullptr && object.type().isSubtypeOf(*type);

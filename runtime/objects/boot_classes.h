@@ -13,7 +13,7 @@ Class& loadBootClass(JavaThread& thread, jdk::ClassRow row);
 // Loads and initializes it.
 Class& initializeBootClass(JavaThread& thread, jdk::ClassRow row);
 
-// False for null. It loads nothing, and reaches no safepoint.
+// False for null. It loads nothing.
 bool isInstanceOf(const Handle& object, jdk::ClassRow row);
 
 }  // namespace demi

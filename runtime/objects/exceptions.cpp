@@ -145,7 +145,8 @@ void throwOutOfMemory(JavaThread& thread, std::string_view what) {
 
 // No Java code sees what is pending from here on, so any object will do.
 void throwTermination(JavaThread& thread) {
-  throwObject(thread, mirrorOf(thread, thread.vm.jdk()[jdk::kObject]));
+  thread.pendingException = thread.vm.jdk()[jdk::kObject].mirror;
+  throw PendingException{};
 }
 
 void throwThreadError(JavaThread& thread, ThreadError error) {

@@ -156,7 +156,10 @@ class JavaThread : public Thread {
 // for a pause to end but never throws, so a caller that may have waited long polls next.
 class BlockingScope : Pinned {
  public:
-  explicit BlockingScope(JavaThread& thread) : thread_(thread) { thread_.enterBlocked(); }
+  explicit BlockingScope(JavaThread& thread) : thread_(thread) {
+    thread_.enterBlocked();
+    noteBlocking();
+  }
   ~BlockingScope() { thread_.leaveBlocked(); }
 
  private:

@@ -61,6 +61,7 @@ void Safepoints::add(JavaThread& thread) {
 }
 
 void Safepoints::enrollCaller(JavaThread& thread) {
+  notePossibleSafepoint();
   Lock lock(mutex_);
   waitBlocked(&thread, lock, [] { return true; });
   add(thread);
@@ -267,6 +268,7 @@ size_t Safepoints::request(JavaThread* current, std::span<const ThreadId> target
     }
     std::erase(requests_, &request);
   }
+  notePossibleSafepoint();
   if (request.failure) std::rethrow_exception(request.failure);
   return request.ended;
 }

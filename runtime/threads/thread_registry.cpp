@@ -41,13 +41,13 @@ JavaThread& ThreadRegistry::attach(bool isDaemon) {
     forgetAttachment(serial_);
     throw;
   }
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   return add(made, false);
 }
 
 void ThreadRegistry::makeIdle(JavaThread& thread, bool isAwaited) {
   if (!isAwaited) {
-    const Lock lock(mutex_);
+    const NoSafepointLock lock(mutex_);
     entryOf(thread)->isDaemon = true;
     changed_.notifyAll();
   }
@@ -59,7 +59,7 @@ void ThreadRegistry::remove(JavaThread& thread) {
   thread.jniState.reset();
   vm_.heap().retireBuffer(thread);
   forgetAttachment(serial_);
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   vm_.safepoints().withdraw(thread);
   const auto entry = entryOf(thread);
   if (entry->osThread.isStarted()) {
@@ -78,7 +78,7 @@ JavaThread* ThreadRegistry::start(std::unique_ptr<JavaThread> thread, const Star
   entry.isDaemon = options.isDaemon;
   entry.isDormant = options.isDormant;
   // The new thread takes this lock before it does any work, so it sees all that follows.
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   vm_.safepoints().enrollOther(*entry.thread);
   if (entry.isDormant || entry.startOsThread()) return &add(made, options.isHidden);
   vm_.safepoints().withdraw(*entry.thread);
@@ -86,7 +86,7 @@ JavaThread* ThreadRegistry::start(std::unique_ptr<JavaThread> thread, const Star
 }
 
 void ThreadRegistry::wakeDormant() {
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   for (Entry& entry : entries_) {
     if (entry.isDormant) entry.isDormant = !entry.startOsThread();
   }
@@ -104,7 +104,7 @@ void ThreadRegistry::run(Entry& entry) {
   thread.adoptOsThread();
   thread.leaveBlocked();
   try {
-    const Lock lock(mutex_);
+    const NoSafepointLock lock(mutex_);
     entry.attachment = recordAttachment(serial_, thread);
   } catch (const std::bad_alloc&) {
     vm_.threadHost().setPendingOutOfMemory(thread);
@@ -116,10 +116,11 @@ void ThreadRegistry::run(Entry& entry) {
 // The destructor of a JNI library's key may attach such a thread again, which then waits for any pause. So
 // the joiner must neither be running nor hold the mutex.
 void ThreadRegistry::joinFinished(JavaThread* current) {
+  notePossibleSafepoint();
   for (;;) {
     Entries taken;
     {
-      const Lock lock(mutex_);
+      const NoSafepointLock lock(mutex_);
       if (finished_.empty()) return;
       taken.splice(taken.end(), finished_, std::prev(finished_.end()));
     }
@@ -130,33 +131,32 @@ void ThreadRegistry::joinFinished(JavaThread* current) {
 }
 
 void ThreadRegistry::forEach(FunctionRef<void(JavaThread&)> visit) {
-  const NoSafepointScope noSafepoint;
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   for (const Entry& entry : entries_) visit(*entry.thread);
 }
 
 bool ThreadRegistry::isDaemon(const JavaThread& thread) {
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   return entryOf(thread)->isDaemon;
 }
 
 bool ThreadRegistry::hasThreadsInUse() {
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.thread->isInUse(); });
 }
 
 bool ThreadRegistry::hasAttachments() {
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.attachment != nullptr; });
 }
 
 uint64_t ThreadRegistry::totalStarted() {
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   return totalStarted_;
 }
 
 size_t ThreadRegistry::peakCount(bool reset) {
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   if (reset) peakCount_ = entries_.size();
   return peakCount_;
 }
@@ -166,12 +166,12 @@ void ThreadRegistry::awaitOtherNonDaemons(JavaThread& current) {
     return !entry.isDaemon && entry.thread.get() != &current;
   };
   const BlockingScope blocking(current);
-  Lock lock(mutex_);
+  NoSafepointLock lock(mutex_);
   while (std::ranges::any_of(entries_, isAwaited)) changed_.wait(lock);
 }
 
 void ThreadRegistry::terminateAll() {
-  const Lock lock(mutex_);
+  const NoSafepointLock lock(mutex_);
   vm_.safepoints().armForTermination();
   for (const Entry& entry : entries_) {
     entry.thread->event.unpark();
@@ -186,7 +186,7 @@ void ThreadRegistry::awaitTermination() {
   };
   std::vector<std::shared_ptr<Attachment>> idle;
   {
-    Lock lock(mutex_);
+    NoSafepointLock lock(mutex_);
     // A host's thread says nothing when it becomes idle, since by then it may not touch the VM.
     while (std::ranges::any_of(entries_, isBusy)) changed_.wait(lock, deadlineAfterMillis(1));
     for (const Entry& entry : entries_) {

@@ -86,9 +86,8 @@ class ThreadRegistry : Pinned {
 
   Vm& vm_;
   const uint64_t serial_;
-  // Its holder reaches no safepoint, so a pause may take it. It is taken before that of Safepoints.
-  Mutex mutex_;
-  Condition changed_;  // a thread has ended, or become a daemon
+  NoSafepointMutex mutex_;  // taken before that of Safepoints
+  Condition changed_;       // a thread has ended, or become a daemon
   Entries entries_;
   Entries finished_;  // of which only the OS thread is left, to be joined
   size_t peakCount_ = 0;

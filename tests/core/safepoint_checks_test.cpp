@@ -160,6 +160,18 @@ TEST_CASE_FIXTURE(OneArray, "what is taken anew after each possible safepoint is
   CHECK(std::ranges::equal(elements.raw(noSafepoint), copy));
 }
 
+TEST_CASE_FIXTURE(OneArray, "a thread that is blocking can neither use a handle, nor make or drop one") {
+  constexpr std::string_view kUse = "a handle is used in a BlockingScope";
+  Handle copy = array;
+  noteBlocking();
+  checkAborts(kUse, [&] { array.ref(); });
+  checkAborts(kUse, [&] { array.length(); });
+  checkAborts(kUse, [&] { std::ignore = Handle(array); });
+  checkAborts(kUse, [&] { copy = Handle(); });
+  notePossibleSafepoint();
+  CHECK(copy.length() == 4);
+}
+
 TEST_CASE_FIXTURE(OneArray, "another thread's safepoints do not count") {
   const NoSafepointScope noSafepoint;
   const BareRef ref = array.ref();

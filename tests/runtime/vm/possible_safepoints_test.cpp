@@ -45,6 +45,8 @@ constexpr auto kPossibleSafepoints = std::to_array<PossibleSafepoint>({
     {"internString", [](BootedVm& b) { internString(b.thread, b.text); }},
     {"enterMonitor", [](BootedVm& b) { enterMonitor(b.thread, b.text.ref()); }},
     {"stopTheWorld", [](BootedVm& b) { b.vm.safepoints().stopTheWorld(&b.thread, "Test", [] {}); }},
+    {"request",
+     [](BootedVm& b) { b.vm.safepoints().request(&b.thread, b.thread.id(), [](JavaThread& /*target*/) {}); }},
     {"collectIfMetadataGrew", [](BootedVm& b) { b.vm.heap().collectIfMetadataGrew(b.thread); }},
     {"throwObject", [](BootedVm& b) { completes(b.thread, [&] { throwObject(b.thread, b.text); }); }},
 });
@@ -79,6 +81,16 @@ TEST_CASE("a pointer to elements is stale within a BlockingScope" * doctest::ski
       const BarePtr bytes = newPrimitiveArray(booted.thread, JavaType::Byte, 8).elements<char>().data();
       const BlockingScope blocking(booted.thread);
       *bytes = 1;
+    });
+  });
+}
+
+TEST_CASE("nor can a handle give a new one there" * doctest::skip(!kAssertions)) {
+  checkAborts("a handle is used in a BlockingScope", [] {
+    inBootedVm([](BootedVm& booted) {
+      const Handle array = newPrimitiveArray(booted.thread, JavaType::Byte, 8);
+      const BlockingScope blocking(booted.thread);
+      array.elements<char>();
     });
   });
 }
