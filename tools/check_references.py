@@ -29,11 +29,12 @@ ROOT_COMMENT = re.compile(r"//.*\broots?\b")
 # These name the type, and copy no reference.
 MENTION = re.compile(r"\b(?:sizeof|alignof)\(Ref\)|\b(?:is_same_v|same_as|conditional_t)<[^;(]*?\bRef\b"
                      r"|\b(?:BarePtr|BareSpan|elements|static_cast|rootOf)<Ref>")
-ROOT_NAMES = r"\b(?:mirror|pendingException|threadObject|reference\(\)|lockedObject\(\))"
+# These give a Ref, of which `auto` would make an unchecked copy: the common roots, and the heap's own functions.
+GIVES_REF = (r"(?:std::exchange\()?\S+(?:\.|->)(?:mirror|pendingException|threadObject)[,;]|\*\S*[rR]oot\w*;"
+             r"|\S+(?:\.|->)(?:reference|lockedObject|encode|keepAlive|compareAndExchange|takePendingReferences)\(")
 RAW_FORMS = [
     (re.compile(r"\bRef\b(?! ?(?:::|[*&]))"), "a Ref is not checked: use a BareRef"),
-    (re.compile(rf"\bauto \w+ =\s+(?:std::exchange\(\S+{ROOT_NAMES},|\S+(?:\.|->){ROOT_NAMES};)"),
-     "this copies a Ref, which is not checked: use a BareRef"),
+    (re.compile(rf"\bauto \w+ =\s+(?:{GIVES_REF})"), "this copies a Ref, which is not checked: use a BareRef"),
     (re.compile(r"(?<!::)\b(?:Object|Array)[*&]|\bheap(?:_|\(\))?\.decode(?:Array)?\(|->(?:at|data)<"),
      "a plain pointer into the heap is not checked: use a BarePtr"),
     (re.compile(r"(?:(?<![\w&])&\*?|\w& \w+ = \*?)[\w.]+\.(?:object\(\)|elements<)"),

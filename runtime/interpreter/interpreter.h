@@ -18,8 +18,8 @@ Slot interpret(JavaThread& thread, Method& method, Slot* arguments) noexcept;
 // frame, and takes the references out of `arguments`, which may lie anywhere, before the first safepoint.
 Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexcept;
 
-// For deoptimization, which then fills in the locals and pushes the operands at `sp`. Neither
-// overflows. placeFrame also empties the operand stack and clears isReplaced.
+// For deoptimization, which then fills in the locals and pushes the operands at `sp`. Neither overflows.
+// placeFrame also empties the operand stack and clears isReplaced.
 InterpreterFrame& pushFrame(JavaThread& thread, Method& method, uint32_t bci, bool isEntry);
 void placeFrame(InterpreterFrame& frame, uint32_t bci);
 // Moves a frame on from the call at its pc, whose result has been pushed.

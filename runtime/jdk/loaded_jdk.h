@@ -9,8 +9,8 @@
 namespace demi {
 
 // What the rows of rows.h stand for in one VM. A class and the offsets of its fields are recorded when the
-// boot loader defines it, and a method when it is first asked for. Nothing here loads a class,
-// and any thread may use it.
+// boot loader defines it, and a method when it is first asked for. Nothing here loads a class, and any thread
+// may use it.
 class LoadedJdk {
  public:
   explicit LoadedJdk(jdk::Version version) : version_(version) {}

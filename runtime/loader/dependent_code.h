@@ -16,8 +16,8 @@ class DependentCode {
  public:
   // The address that compiled code calls for a method that has no compiled code of its own.
   virtual const void* interpreterEntry() const = 0;
-  // Runs `link`, which adds `type` to the hierarchy, in a NoSafepointScope. Before it returns, it
-  // invalidates the code that assumed otherwise, on every stack.
+  // Runs `link`, which adds `type` to the hierarchy, in a NoSafepointScope. Before it returns, it invalidates
+  // the code that assumed otherwise, on every stack.
   virtual void extendHierarchy(JavaThread& thread, Class& type, FunctionRef<void()> link) = 0;
   // In a pause. Runs `unlink`, which takes the groups' classes out of the hierarchy, and forgets all about
   // them. It takes over the groups, and deletes them once no compilation can be reading them.

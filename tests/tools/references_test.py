@@ -34,6 +34,8 @@ class ReferenceCheck(LauncherTest):
               const auto fromSlot = slot.as<Ref>();  // wrong
               const auto mirror = type.mirror;  // wrong
               const auto taken = std::exchange(thread.pendingException, Ref::Null);  // wrong
+              const auto fromRoot = *state.root;  // wrong
+              const auto kept = thread.heap.keepAlive(referent);  // wrong
               std::vector<Ref> many;  // wrong
               Object* object = &*handle.object();  // wrong
               auto* decoded = thread.heap.decode(handle.ref());  // wrong
