@@ -5,7 +5,7 @@
 #include <bitset>
 
 #include "core/classfile/descriptor.h"
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 
 namespace demi {
 namespace {

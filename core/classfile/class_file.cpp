@@ -4,7 +4,7 @@
 #include "core/base/arena.h"
 #include "core/classfile/format.h"
 #include "core/classfile/format_checks.h"
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 
 namespace demi {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/base/pinned.h"
 #include "core/classfile/access_flags.h"
 #include "core/classfile/code_builder.h"
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 
 namespace demi {
 

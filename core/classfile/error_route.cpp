@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/classfile/instruction.h"
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 
 namespace demi {
 namespace {

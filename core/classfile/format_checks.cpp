@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "core/classfile/attribute_checks.h"
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 
 namespace demi {
 namespace {

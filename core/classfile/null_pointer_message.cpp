@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 #include "core/classfile/stack_effect.h"
 
 namespace demi {

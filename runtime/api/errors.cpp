@@ -28,14 +28,14 @@ demi_error_kind kindOfThrowable(const Handle& throwable) {
 constexpr size_t kLongestErrorText = 1'000'000;
 
 std::string textOf(JavaThread& thread, const Handle& object) {
-  const auto text = call(thread, jdk::kObjectToString, object);
+  const Handle text = call(thread, jdk::kObjectToString, object);
   return toShortUtf8(thread, requireNonNull(thread, text), kLongestErrorText);
 }
 
 // The throwable's own methods may fail, not least for the same lack of heap or stack. Then the VM's words
 // stay.
 void describe(JavaThread& thread, const Handle& throwable, demi_error& error) {
-  const auto detail = getField(throwable, jdk::kThrowableMessage);
+  const Handle detail = getField(throwable, jdk::kThrowableMessage);
   error.message =
       throwable.type().javaName() + (detail ? ": " + toShortUtf8(thread, detail, kLongestErrorText) : "");
   completes(thread, [&] {

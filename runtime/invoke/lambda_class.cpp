@@ -154,7 +154,7 @@ class LambdaClassWriter {
   }
 
   // For a lambda whose interface became serializable after the lambda was compiled.
-  void addRefusal(jdk::Spelling method) {
+  void addRefusal(jdk::MethodSpelling method) {
     GeneratedCode code(generated_);
     code.newJdk(errors::kNotSerializable);
     code.pushString("Non-serializable lambda");

@@ -56,7 +56,7 @@ std::optional<std::string> descriptorOfMemberType(JavaThread& thread, const Hand
     throwNew(thread, errors::kInternal, "unrecognized type");
   }
   std::string descriptor = "(";
-  const auto parameters = getField(type, jdk::kMethodTypeParameters);
+  const Handle parameters = getField(type, jdk::kMethodTypeParameters);
   for (int32_t i = 0; i < parameters.length(); ++i) {
     descriptor += classOfMirror(parameters.element(i)).descriptor();
     if (descriptor.size() > kMaxNameLength) return std::nullopt;
@@ -179,7 +179,7 @@ void expandMemberName(JavaThread& thread, const Handle& member) {
 
 bool resolveMemberName(JavaThread& thread, const Handle& member, const LookupContext& context) {
   if (member.get<void*>(Object::kVmPointerOffset) != nullptr) return true;
-  const auto mirror = getField(member, jdk::kMemberNameClass);
+  const Handle mirror = getField(member, jdk::kMemberNameClass);
   if (!mirror || !getField(member, jdk::kMemberNameName) || !getField(member, jdk::kMemberNameType)) {
     throwNew(thread, errors::kIllegalArgument, "nothing to resolve");
   }

@@ -143,7 +143,7 @@ std::optional<jdk::MethodRow> recordMethodOf(JavaThread& thread, const Bootstrap
   for (const jdk::MethodRow method :
        std::array<jdk::MethodRow, 3>{jdk::kObjectEquals, jdk::kObjectHashCode, jdk::kObjectToString}) {
     // The record is the site's first argument.
-    const jdk::MemberName declared = thread.vm.jdk().nameOf(method);
+    const jdk::MemberSpelling declared = thread.vm.jdk().nameOf(method);
     if (site.name == declared.name &&
         site.descriptor == fmt::format("(L{};{}", site.caller.name, declared.descriptor.substr(1)))
       return method;
@@ -173,7 +173,7 @@ std::optional<std::vector<Field*>> componentsOf(JavaThread& thread, const Bootst
 
 // "Point[x=", ", y=" and "]".
 std::vector<std::string> labelsOf(JavaThread& thread, const BootstrapSite& site) {
-  const auto simpleName = call(thread, jdk::kClassGetSimpleName, mirrorOf(thread, site.caller));
+  const Handle simpleName = call(thread, jdk::kClassGetSimpleName, mirrorOf(thread, site.caller));
   std::vector<std::string> labels{toModifiedUtf8(thread, simpleName) + '['};
   for (std::string_view names = site.caller.pool.string(site.arguments[1]); !names.empty();) {
     const std::string_view name = names.substr(0, names.find(';'));

@@ -18,8 +18,7 @@ namespace demi::jdk {
 // nothing. A class whose whole package is absent counts as part of a module that the JDK was made without.
 std::optional<std::string> findMisfit(const JImage& image, Version version);
 
-// The same for the fields of one class. They are read without any test, so a class that lacks one must not
-// be defined.
+// The same for the fields of one class.
 std::optional<std::string> findMissingField(ClassRow row, const ClassFile& file, Version version);
 
 // Tells one build of the JDK from any other, so that one which is known to fit need not be checked again.

@@ -16,7 +16,7 @@ class LoadedJdk {
   explicit LoadedJdk(jdk::Version version) : version_(version) {}
 
   jdk::Version version() const { return version_; }
-  jdk::MemberName nameOf(jdk::MemberRow row) const { return row.nameIn(version_); }
+  jdk::MemberSpelling nameOf(jdk::MemberRow row) const { return row.nameIn(version_); }
 
   // nullptr while the class has not been loaded.
   Class* find(jdk::ClassRow row) const { return static_cast<Class*>(meanings_[indexOf(row)].get()); }
@@ -39,7 +39,7 @@ class LoadedJdk {
   Class& primitive(JavaType type) const { return *primitives_[std::to_underlying(type)]; }
   Class& primitiveArray(JavaType element) const;
 
-  // For the boot loader, before any other thread can find the class.
+  // For the boot loader, once the class is ready for other threads and before they can find it by name.
   void record(jdk::ClassRow row, Class& type);
   void recordPrimitive(Class& type);
 

@@ -42,8 +42,8 @@ struct ErrorRow : ClassRow {
 // The row for the boot loader's class of that name, if there is one.
 std::optional<ClassRow> classRowNamed(std::string_view name);
 
-// What a member is called in one version of the JDK.
-struct MemberName {
+// Where a member is declared, and as what, in one version of the JDK.
+struct MemberSpelling {
   ClassRow holder;
   std::string_view name;
   std::string_view descriptor;
@@ -53,7 +53,7 @@ struct MemberRow : AnyRow {
   using AnyRow::AnyRow;
 
   // For a member that `version` lacks, what it is called in another.
-  MemberName nameIn(Version version) const;
+  MemberSpelling nameIn(Version version) const;
 };
 
 // Untyped fields and methods, for lists of them and for asking which is which. A match in any version counts.

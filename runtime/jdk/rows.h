@@ -29,7 +29,9 @@
 //   isInstanceOf jdk::kThreadExit.matches(method)                                  needs no VM, and loads
 //   nothing
 //
-// What the rows stand for in one VM is kept in its LoadedJdk.
+// What the rows stand for in one VM is kept in its LoadedJdk. Names that are of no one class or member are in
+// spellings.h, and layouts in layouts.h. tools/check_jdk_names.py refuses names from the JDK outside this
+// folder.
 namespace demi::jdk {
 
 // Numbers the rows.

@@ -21,18 +21,22 @@ inline constexpr std::string_view kInvokePrefix = "java/lang/invoke/";
 inline constexpr std::string_view kReservedPackage = "java";
 inline constexpr std::string_view kReservedPrefix = "java/";
 
+// HotSpot's Unsafe means to throw this class, which does not exist, and so throws NoClassDefFoundError.
+inline constexpr std::string_view kMissingInvalidClassException = "java/lang/InvalidClassException";
+
 // Methods that any class may declare, and that the JDK gives a meaning to.
-struct Spelling {
+struct MethodSpelling {
   std::string_view name;
   std::string_view descriptor;
 };
-inline constexpr Spelling kMainMethod{.name = "main", .descriptor = "([Ljava/lang/String;)V"};
-inline constexpr Spelling kFinalizeMethod{.name = "finalize", .descriptor = "()V"};
-inline constexpr Spelling kWriteReplaceMethod{.name = "writeReplace", .descriptor = "()Ljava/lang/Object;"};
-inline constexpr Spelling kWriteObjectMethod{.name = "writeObject",
-                                             .descriptor = "(Ljava/io/ObjectOutputStream;)V"};
-inline constexpr Spelling kReadObjectMethod{.name = "readObject",
-                                            .descriptor = "(Ljava/io/ObjectInputStream;)V"};
+inline constexpr MethodSpelling kMainMethod{.name = "main", .descriptor = "([Ljava/lang/String;)V"};
+inline constexpr MethodSpelling kFinalizeMethod{.name = "finalize", .descriptor = "()V"};
+inline constexpr MethodSpelling kWriteReplaceMethod{.name = "writeReplace",
+                                                    .descriptor = "()Ljava/lang/Object;"};
+inline constexpr MethodSpelling kWriteObjectMethod{.name = "writeObject",
+                                                   .descriptor = "(Ljava/io/ObjectOutputStream;)V"};
+inline constexpr MethodSpelling kReadObjectMethod{.name = "readObject",
+                                                  .descriptor = "(Ljava/io/ObjectInputStream;)V"};
 // With any descriptor.
 inline constexpr std::string_view kFillInStackTraceName = "fillInStackTrace";
 

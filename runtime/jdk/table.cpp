@@ -156,7 +156,7 @@ std::string_view ClassRow::descriptor() const { return kTables.entries[positionO
 
 bool ClassRow::matches(const Class& type) const { return type.name == name() && type.loader->isBoot(); }
 
-MemberName MemberRow::nameIn(Version version) const {
+MemberSpelling MemberRow::nameIn(Version version) const {
   const TableEntry* found =
       findEntry(*this, [&](const TableEntry& entry) { return entry.versions.has(version); });
   const TableEntry& entry = found != nullptr ? *found : kTables.entries[positionOf(*this)];

@@ -19,7 +19,7 @@ Loader& loaderForForeignCode(JavaThread& thread) {
     return false;
   });
   if (context != nullptr && jdk::kNativeLibraries.matches(*context)) {
-    const auto loading = call(thread, jdk::kNativeLibrariesGetFromClass);
+    const Handle loading = call(thread, jdk::kNativeLibrariesGetFromClass);
     context = loading ? &classOfMirror(loading) : nullptr;
   }
   if (context != nullptr) return *context->loader;

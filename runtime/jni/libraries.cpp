@@ -200,7 +200,7 @@ void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn
 }
 
 int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle& name) {
-  const auto handle = getField(record, jdk::kNativeLibraryHandle);
+  const int64_t handle = getField(record, jdk::kNativeLibraryHandle);
   if (handle == kBuiltInHandle) return 0;
   // A symbol has no limit on its length, but the system would see only the part before a NUL.
   const std::string symbol = toUtf8(thread, name);

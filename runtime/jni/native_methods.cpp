@@ -64,7 +64,7 @@ std::optional<std::string> mangle(std::string_view name) {
 
 bool bindBySymbol(JavaThread& thread, Method& method, const std::string& symbol) {
   const Handle loader = javaLoaderOf(thread, *method.holder->loader);
-  const auto address = call(thread, jdk::kClassLoaderFindNative, loader, newString(thread, symbol));
+  const int64_t address = call(thread, jdk::kClassLoaderFindNative, loader, newString(thread, symbol));
   if (address != 0) bindJniFunction(method, std::bit_cast<void*>(address));
   return address != 0;
 }

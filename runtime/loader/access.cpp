@@ -41,7 +41,7 @@ NestClaim findNestHost(JavaThread& thread, Class& type) {
   } catch (const PendingException&) {
     const Handle error = takePendingException(thread);
     if (isInstanceOf(error, errors::kVirtualMachine)) throwObject(thread, error);
-    const auto message = getField(error, jdk::kThrowableMessage);
+    const Handle message = getField(error, jdk::kThrowableMessage);
     return {.host = type,
             .error = fmt::format("Nest host resolution of {} with host {} failed: {}{}", type.javaName(),
                                  withDots(type.pool.className(index)), error.type().javaName(),

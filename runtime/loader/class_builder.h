@@ -4,7 +4,6 @@
 #include "core/model/class.h"
 #include "core/model/handle.h"
 #include "runtime/jdk/rows.h"
-#include "runtime/jdk/well_known.h"
 
 // Makes the metadata of classes, which nobody can find yet.
 namespace demi {
@@ -17,7 +16,6 @@ struct ClassOutline {
   const ClassFile& file;  // whose bytes and constant pool live as long as the class
   Bytes bytes;
   std::optional<jdk::ClassRow> row;  // if it is one of the JDK's that the VM knows
-  KnownClass known;
 };
 
 Class& buildClass(Construction& construction, const ClassOutline& outline);

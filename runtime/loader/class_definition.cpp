@@ -107,6 +107,15 @@ void checkName(JavaThread& thread, const Loader& loader, std::string_view expect
   }
 }
 
+// The VM reads the fields that it knows without any test, so a class that lacks one must have no instances.
+void requireKnownFields(JavaThread& thread, jdk::ClassRow row, const ClassFile& file) {
+  const LoadedJdk& known = thread.vm.jdk();
+  // A second definition is refused anyway.
+  if (known.find(row) != nullptr) return;
+  if (const auto missing = jdk::findMissingField(row, file, known.version()))
+    throwNew(thread, errors::kNoSuchField, "{}", *missing);
+}
+
 struct DefinedClass {
   enum class Outcome : uint8_t {
     Defined,
@@ -146,10 +155,9 @@ DefinedClass buildAndPublish(Construction& construction, const ClassOutline& out
     construction.group.dependOn(*definition.nestHost);
     type.nestHost.set(definition.nestHost);
   }
-  if (outline.row) vm.jdk().record(*outline.row, type);
-  if (outline.known != KnownClass::Count) vm.wellKnown().record(outline.known, type);
   // Code that assumed the class away is gone before anyone can find it.
   vm.dependentCode().extendHierarchy(thread, type, [&] { addToHierarchy(type); });
+  if (outline.row) vm.jdk().record(*outline.row, type);
   if (!type.isHidden) {
     loader.addToDictionary(type);
     classes.constraints.record(loader, type);
@@ -176,8 +184,7 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   draft.isTrusted = isTrusted;
 
   const std::optional row = loader.isBoot() ? jdk::classRowNamed(draft.name) : std::nullopt;
-  if (const auto missing = row ? jdk::findMissingField(*row, file, vm.jdk().version()) : std::nullopt)
-    throwNew(thread, errors::kNoSuchField, "{}", *missing);
+  if (row) requireKnownFields(thread, *row, file);
 
   Supertypes supertypes;
   {
@@ -194,11 +201,7 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
     ownGroup = std::make_unique<GroupState>(vm.classes(), false);
     group = ownGroup.get();
   }
-  const ClassOutline outline{.draft = draft,
-                             .file = file,
-                             .bytes = parsed.bytes,
-                             .row = row,
-                             .known = loader.isBoot() ? WellKnown::named(draft.name) : KnownClass::Count};
+  const ClassOutline outline{.draft = draft, .file = file, .bytes = parsed.bytes, .row = row};
   vm.classes().noteDefinition();
   const DefinedClass defined = underConstruction(thread, *group, [&](Construction& construction) {
     return buildAndPublish(construction, outline, parsed.memory, definition, ownGroup);
@@ -329,7 +332,6 @@ void defineBasicTypes(JavaThread& thread) {
       return primitive;
     });
     vm.jdk().recordPrimitive(type);
-    vm.wellKnown().recordPrimitive(type);
     if (element != Void) arrayClassOf(thread, type);
   }
 }

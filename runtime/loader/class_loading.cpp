@@ -53,7 +53,7 @@ Class* askJavaLoader(JavaThread& thread, LoaderState& loader, std::string_view n
     lock.emplace(thread, object);
     if (Class* loaded = loader.find(name)) return loaded;
   }
-  const auto mirror = call(thread, jdk::kClassLoaderLoadClass, object, newString(thread, withDots(name)));
+  const Handle mirror = call(thread, jdk::kClassLoaderLoadClass, object, newString(thread, withDots(name)));
   if (!mirror || classOfMirror(mirror).name != name || classOfMirror(mirror).isPrimitive()) return nullptr;
   return &recordInitiatingLoader(thread, loader, classOfMirror(mirror));
 }
@@ -97,10 +97,6 @@ Class& loadClass(JavaThread& thread, Loader& loader, std::string_view name) {
     if (!isInstanceOf(cause, errors::kClassNotFound)) throwObject(thread, cause);
   }
   throwObject(thread, newThrowable(thread, errors::kNoClassDefFound, name, cause));
-}
-
-Class& loadBootClass(JavaThread& thread, std::string_view name) {
-  return loadClass(thread, bootLoader(thread.vm), name);
 }
 
 Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descriptor) {

@@ -28,7 +28,6 @@ Class* findLoadedClass(Loader& loader, std::string_view name);
 Class* findClass(JavaThread& thread, Loader& loader, std::string_view name);
 // As findClass, but throws NoClassDefFoundError.
 Class& loadClass(JavaThread& thread, Loader& loader, std::string_view name);
-Class& loadBootClass(JavaThread& thread, std::string_view name);
 // For a field descriptor or "V".
 Class& loadDescriptor(JavaThread& thread, Loader& loader, std::string_view descriptor);
 // Throws IllegalArgumentException for void, and past 255 dimensions.

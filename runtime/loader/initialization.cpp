@@ -90,7 +90,7 @@ void initializeInterfaces(JavaThread& thread, const Class& type, std::unordered_
 // objects.
 void rememberFailure(JavaThread& thread, Class& type, const Handle& error) {
   const bool remembered = completes(thread, [&] {
-    const auto message = getField(error, jdk::kThrowableMessage);
+    const Handle message = getField(error, jdk::kThrowableMessage);
     const std::string text = fmt::format("Exception {}{} [in thread \"{}\"]", error.type().javaName(),
                                          message ? ": " + abridged(thread, message) : "",
                                          abridged(thread, getField(thread.object(), jdk::kThreadName)));

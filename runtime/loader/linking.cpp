@@ -4,6 +4,7 @@
 #include "core/classfile/format.h"
 #include "core/classfile/subroutines.h"
 #include "core/classfile/verifier.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
@@ -150,7 +151,7 @@ std::optional<std::string_view> constrainLoaders(JavaThread& thread, const Class
     const std::string_view name = descriptor.substr(start + 1, descriptor.find(';', start) - start - 1);
     start += name.size() + 2;
     // Only the JDK can define these, so there is one of each.
-    if (name.starts_with("java/")) continue;
+    if (name.starts_with(jdk::kReservedPrefix)) continue;
     requireRoomToRun(thread, user);
     const BlockingLock lock(thread, classes.definitionMutex);
     if (!classes.constraints.impose(name, {.loader = &a, .type = LoaderState::of(a).find(name)},

@@ -19,7 +19,7 @@ namespace {
 
 std::string describeModule(JavaThread& thread, const Handle& module, bool withIdentity) {
   if (!module) return "module java.base";
-  if (const auto name = getField(module, jdk::kModuleName)) return "module " + abridged(thread, name);
+  if (const Handle name = getField(module, jdk::kModuleName)) return "module " + abridged(thread, name);
   return withIdentity ? fmt::format("unnamed module @{:#x}", identityHash(thread, module.ref()))
                       : "unnamed module";
 }
@@ -60,7 +60,7 @@ std::optional<std::string> moduleRefusal(JavaThread& thread, const Class& from, 
 std::string describeLoader(JavaThread& thread, const Loader& loader) {
   if (loader.isBoot()) return "'bootstrap'";
   const Handle object = javaLoaderOf(thread, loader);
-  const auto name = getField(object, jdk::kClassLoaderNameAndId);
+  const Handle name = getField(object, jdk::kClassLoaderNameAndId);
   return name ? abridged(thread, name) : object.type().javaName();
 }
 

@@ -103,7 +103,7 @@ bool isBootModule(JavaThread& thread, std::string_view moduleName) {
 }
 
 void defineModule(JavaThread& thread, const Handle& module, const Handle& packages) {
-  const auto classLoader = getField(module, jdk::kModuleLoader);
+  const Handle classLoader = getField(module, jdk::kModuleLoader);
   const std::string name = checkedName(thread, getField(module, jdk::kModuleName), "Module");
   requireMetadataRoom(thread, name.size());
   MemoryCharge charge(&thread.vm.classes().metadata);

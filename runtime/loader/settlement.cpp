@@ -12,7 +12,7 @@ namespace demi {
 namespace {
 
 Handle causeOf(const Handle& throwable) {
-  const auto cause = getField(throwable, jdk::kThrowableCause);
+  const Handle cause = getField(throwable, jdk::kThrowableCause);
   return cause == throwable ? Handle() : cause;
 }
 

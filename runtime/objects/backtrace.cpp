@@ -72,7 +72,7 @@ Handle sharedObjectFor(JavaThread& thread, const Backtrace& trace) {
 void describeModule(const Handle& element, const Handle& module) {
   if (!module) return;
   setField(element, jdk::kStackTraceElementModuleName, getField(module, jdk::kModuleName));
-  const auto descriptor = getField(module, jdk::kModuleDescriptorField);
+  const Handle descriptor = getField(module, jdk::kModuleDescriptorField);
   if (const Handle version = descriptor ? getField(descriptor, jdk::kModuleDescriptorVersion) : Handle()) {
     setField(element, jdk::kStackTraceElementModuleVersion, getField(version, jdk::kModuleVersionText));
   }
@@ -108,7 +108,7 @@ Backtrace::Backtrace(JavaThread& current, const ExecutionStack& stack, size_t ma
 }
 
 Backtrace::Backtrace(const Handle& throwable) {
-  auto stored = getField(throwable, jdk::kThrowableBacktrace);
+  Handle stored = getField(throwable, jdk::kThrowableBacktrace);
   if (!stored) return;
   if (stored.type().kind == ClassKind::ReferenceArray) {
     for (int32_t i = 1; i < stored.length(); ++i) owners_.push_back(stored.element(i));

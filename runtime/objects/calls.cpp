@@ -21,24 +21,6 @@ Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arg
   return result;
 }
 
-Method& jdkMethod(JavaThread& thread, std::string_view className, std::string_view name,
-                  std::string_view descriptor) {
-  ClassSource& classes = thread.vm.classSource();
-  Class& type = classes.bootClass(thread, className);
-  classes.initialize(thread, type);
-  return classes.linkedMethod(thread, type, name, descriptor);
-}
-
-Method& virtualMethod(JavaThread& thread, const Handle& receiver, std::string_view name,
-                      std::string_view descriptor) {
-  Class& type = requireNonNull(thread, receiver).type();
-  // The JDK's declaration is meant, and not a private or static namesake in a subclass.
-  Class* declarer = &type;
-  while (!declarer->isTrusted && declarer->super != nullptr) declarer = declarer->super;
-  if (thread.vm.classSource().findMethod(*declarer, name, descriptor) == nullptr) declarer = &type;
-  return type.select(thread.vm.classSource().linkedMethod(thread, *declarer, name, descriptor));
-}
-
 Method& loadJdkMethod(JavaThread& thread, jdk::MethodRow row) {
   notePossibleSafepoint();
   LoadedJdk& known = thread.vm.jdk();

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <span>
-#include <string_view>
 
 #include "core/model/handle.h"
 #include "core/model/slot.h"
@@ -18,12 +17,7 @@ struct Method;
 // `arguments` are taken before the first safepoint, and one in the result is fresh.
 Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arguments);
 
-// A method of the boot loader's class `className`, which is initialized first. Throws NoSuchMethodError.
-Method& jdkMethod(JavaThread& thread, std::string_view className, std::string_view name,
-                  std::string_view descriptor);
-// What a virtual call on `receiver` selects. Throws NoSuchMethodError.
-Method& virtualMethod(JavaThread& thread, const Handle& receiver, std::string_view name,
-                      std::string_view descriptor);
+// An instance for `constructor` to run on.
 Handle newInstanceFor(JavaThread& thread, Method& constructor);
 
 template <class T>
@@ -102,28 +96,6 @@ template <jdk::Signature kSignature, class... Arguments>
   requires(kSignature.accepts<Handle, Arguments...>())
 Handle construct(JavaThread& thread, jdk::Constructor<kSignature> row, const Arguments&... arguments) {
   Method& constructor = jdkMethod(thread, row);
-  const Handle object = newInstanceFor(thread, constructor);
-  call(thread, constructor, object, arguments...);
-  return object;
-}
-
-template <class Result = void, class... Arguments>
-Result callStatic(JavaThread& thread, std::string_view className, std::string_view name,
-                  std::string_view descriptor, const Arguments&... arguments) {
-  return call<Result>(thread, jdkMethod(thread, className, name, descriptor), arguments...);
-}
-
-template <class Result = void, class... Arguments>
-Result callVirtual(JavaThread& thread, const Handle& receiver, std::string_view name,
-                   std::string_view descriptor, const Arguments&... arguments) {
-  return call<Result>(thread, virtualMethod(thread, receiver, name, descriptor), receiver, arguments...);
-}
-
-// `new className(arguments...)`, for a class of the boot loader.
-template <class... Arguments>
-Handle construct(JavaThread& thread, std::string_view className, std::string_view descriptor,
-                 const Arguments&... arguments) {
-  Method& constructor = jdkMethod(thread, className, "<init>", descriptor);
   const Handle object = newInstanceFor(thread, constructor);
   call(thread, constructor, object, arguments...);
   return object;

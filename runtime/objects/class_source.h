@@ -9,7 +9,6 @@ namespace demi {
 
 class JavaThread;
 struct Class;
-struct Method;
 
 // What making objects needs of the class loader, which is on a higher floor because loading a class makes
 // objects. Each function may run Java code, collect and throw.
@@ -23,11 +22,6 @@ class ClassSource {
   virtual Class& arrayOf(JavaThread& thread, Class& component) = 0;
   // Throws OutOfMemoryError unless that many more bytes of metadata fit, after unloading classes if need be.
   virtual void requireMetadata(JavaThread& thread, FunctionRef<size_t()> bytes) = 0;
-  // A method that `type` declares or inherits. The first throws NoSuchMethodError, the second returns
-  // nullptr.
-  virtual Method& linkedMethod(JavaThread& thread, Class& type, std::string_view name,
-                               std::string_view descriptor) = 0;
-  virtual Method* findMethod(Class& type, std::string_view name, std::string_view descriptor) = 0;
 
  protected:
   ~ClassSource() = default;

@@ -4,12 +4,10 @@
 #include <vector>
 
 #include "core/model/class.h"
-#include "core/model/loader.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/calls.h"
-#include "runtime/objects/class_source.h"
 #include "runtime/objects/exception_cache.h"
 #include "runtime/objects/failed_checks.h"
 #include "runtime/objects/fields.h"
@@ -96,24 +94,6 @@ void throwFormatted(JavaThread& thread, jdk::ErrorRow error, fmt::string_view fo
   throwObject(thread, newThrowable(thread, error, message));
 }
 
-Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
-                    const Handle& cause) {
-  const Handle throwable = message
-                               ? construct(thread, className, jdk::kWithMessage, newString(thread, *message))
-                               : construct(thread, className, jdk::kWithoutMessage);
-  if (cause) setField(throwable, jdk::kThrowableCause, cause);
-  return throwable;
-}
-
-void throwNew(JavaThread& thread, std::string_view className) {
-  throwObject(thread, newThrowable(thread, className, std::nullopt));
-}
-
-void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_view format,
-                    fmt::format_args arguments) {
-  throwObject(thread, newThrowable(thread, className, fmt::vformat(format, arguments)));
-}
-
 void throwNullPointer(JavaThread& thread) { throwObject(thread, newNullPointer(thread)); }
 
 void throwDivisionByZero(JavaThread& thread) { throwObject(thread, newDivisionByZero(thread)); }
@@ -169,18 +149,6 @@ void setPendingNativeOutOfMemory(JavaThread& thread) noexcept {
 Handle takePendingException(JavaThread& thread) {
   if (thread.isTerminating()) throwTermination(thread);
   return {thread, std::exchange(thread.pendingException, Ref::Null)};
-}
-
-bool isInstanceOf(const Handle& object, std::string_view className) {
-  if (!object) return false;
-  const auto isNamed = [&](const Class& type) { return type.name == className && type.loader->isBoot(); };
-  for (const Class* type = &object.type(); type != nullptr; type = type->super) {
-    if (isNamed(*type)) return true;
-  }
-  for (const InterfaceTable* table : object.type().interfaces) {
-    if (isNamed(*table->interface)) return true;
-  }
-  return false;
 }
 
 }  // namespace demi

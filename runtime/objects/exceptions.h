@@ -20,23 +20,11 @@ inline constexpr std::string_view kJavaHeapSpace = "Java heap space";
 // Early in the boot: sets aside what reporting an overflow or a full heap needs.
 void prepareErrors(JavaThread& thread);
 
-// Runs the constructor of the boot loader's class `className` that takes a message, or nothing.
-Handle newThrowable(JavaThread& thread, std::string_view className, std::optional<std::string_view> message,
-                    const Handle& cause = {});
-
-[[noreturn]] void throwObject(JavaThread& thread, const Handle& throwable);
-[[noreturn]] void throwNew(JavaThread& thread, std::string_view className);
-[[noreturn]] void throwFormatted(JavaThread& thread, std::string_view className, fmt::string_view format,
-                                 fmt::format_args arguments);
-template <class... Arguments>
-[[noreturn]] void throwNew(JavaThread& thread, std::string_view className,
-                           fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
-  throwFormatted(thread, className, format, fmt::make_format_args(arguments...));
-}
-
 // Runs the constructor that takes a message, or the one that takes nothing.
 Handle newThrowable(JavaThread& thread, jdk::ErrorRow error, std::optional<std::string_view> message,
                     const Handle& cause = {});
+
+[[noreturn]] void throwObject(JavaThread& thread, const Handle& throwable);
 [[noreturn]] void throwNew(JavaThread& thread, jdk::ErrorRow error);
 [[noreturn]] void throwFormatted(JavaThread& thread, jdk::ErrorRow error, fmt::string_view format,
                                  fmt::format_args arguments);
@@ -67,8 +55,6 @@ inline Handle requireNonNull(JavaThread& thread, const Handle& object) {
 // Inside `catch (const PendingException&)`: clears the pending exception and returns it. Termination cannot
 // be caught, and is thrown again instead.
 Handle takePendingException(JavaThread& thread);
-// Whether `object` is an instance of the boot loader's class `className`. Loads nothing.
-bool isInstanceOf(const Handle& object, std::string_view className);
 
 void setPendingNativeOutOfMemory(JavaThread& thread) noexcept;
 

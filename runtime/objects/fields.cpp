@@ -1,7 +1,5 @@
 #include "runtime/objects/fields.h"
 
-#include <fmt/core.h>
-
 #include "core/model/class.h"
 #include "core/model/loader.h"
 #include "runtime/jdk/boxes.h"
@@ -30,13 +28,6 @@ void storeAs(BarePtr<Object> object, size_t offset, bool isVolatile, T value) {
 }
 
 }  // namespace
-
-uint32_t jdkFieldOffset(const Class& type, std::string_view name) {
-  for (const Class* owner = &type; owner != nullptr; owner = owner->super) {
-    if (const Field* field = owner->isTrusted ? owner->findField(name) : nullptr) return field->offset;
-  }
-  DEMI_UNREACHABLE(fmt::format("{} has no field {}", type.name, name).c_str());
-}
 
 Handle mirrorHolding(JavaThread& thread, jdk::FieldRow field) {
   const Class& holder = loadBootClass(thread, thread.vm.jdk().nameOf(field).holder);

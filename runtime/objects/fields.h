@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "core/classfile/descriptor.h"
 #include "core/model/handle.h"
 #include "core/model/slot.h"
@@ -37,6 +35,12 @@ void setField(const Handle& object, jdk::InstanceField<jdk::kJavaTypeOf<T>> fiel
   object.set(fieldOffset(object, field), value);
 }
 
+// The *mirror* of a class is its java.lang.Class object, which also holds its static fields.
+Handle mirrorOf(JavaThread& thread, const Class& type);
+inline Class& classOfMirror(const Handle& mirror) { return *mirror.get<Class*>(Object::kVmPointerOffset); }
+// The java.lang.ClassLoader object, which is null for the boot loader.
+Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
+
 // The mirror that holds a static field. It loads the class, but does not initialize it.
 Handle mirrorHolding(JavaThread& thread, jdk::FieldRow field);
 
@@ -50,26 +54,6 @@ void setStatic(JavaThread& thread, jdk::StaticField<jdk::kJavaTypeOf<T>> field, 
   const Handle mirror = mirrorHolding(thread, field);
   mirror.set(thread.vm.jdk()[field], value);
 }
-
-// Searches `type` and its superclasses, but only the JDK's own, so that no user's field can hide the one
-// meant.
-uint32_t jdkFieldOffset(const Class& type, std::string_view name);
-
-template <class T>
-T getField(const Handle& object, std::string_view name) {
-  return object.get<T>(jdkFieldOffset(object.type(), name));
-}
-template <class T>
-void setField(const Handle& object, std::string_view name, const T& value) {
-  object.set(jdkFieldOffset(object.type(), name), value);
-}
-
-// The java.lang.Class object, which also holds the static fields: mirrorOf(t, c).get<T>(jdkFieldOffset(c,
-// name)).
-Handle mirrorOf(JavaThread& thread, const Class& type);
-inline Class& classOfMirror(const Handle& mirror) { return *mirror.get<Class*>(Object::kVmPointerOffset); }
-// The java.lang.ClassLoader object, which is null for the boot loader.
-Handle javaLoaderOf(JavaThread& thread, const Loader& loader);
 
 // A field or array element of any type. Storing narrows as putfield does.
 Slot loadValue(const HeapAccess& heap, BareRef object, size_t offset, JavaType type, bool isVolatile);

@@ -28,7 +28,6 @@
   PART(class,  Quota,           ,      nativeMemory)  /* what Java code holds outside the heap, but for metadata and code */ \
   /* jdk/ */ \
   PART(class,  LoadedJdk,       ,      jdk) \
-  PART(class,  WellKnown,       ,      wellKnown) \
   /* threads/ */ \
   PART(class,  Safepoints,      ,      safepoints) \
   PART(class,  ThreadRegistry,  ,      threads) \

@@ -4,7 +4,7 @@
 
 #include "core/model/loader.h"
 #include "gc/heap.h"
-#include "runtime/jdk/well_known.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/safepoints.h"
@@ -103,7 +103,7 @@ Class* CompileTask::findLoadedClass(Loader& loader, std::string_view name) {
     const std::string_view descriptor = name.substr(1);
     const JavaType element = typeOfDescriptor(descriptor);
     const Class* component = element == JavaType::Reference ? findLoadedClass(loader, classNameOf(descriptor))
-                                                            : &vm_.wellKnown().primitive(element);
+                                                            : &vm_.jdk().primitive(element);
     return component != nullptr ? component->arrayClass.get() : nullptr;
   }
   Class* type = nullptr;

@@ -60,9 +60,9 @@ std::string describeThrowable(JavaThread& thread, Handle throwable) {
   std::string text;
   for (int depth = 0; throwable && depth < kMostCauses; ++depth) {
     text += (depth == 0 ? "" : "\nCaused by: ") + throwable.type().javaName();
-    if (const auto message = getField(throwable, jdk::kThrowableMessage))
+    if (const Handle message = getField(throwable, jdk::kThrowableMessage))
       text += ": " + toUtf8(thread, message);
-    const auto cause = getField(throwable, jdk::kThrowableCause);
+    const Handle cause = getField(throwable, jdk::kThrowableCause);
     throwable = cause == throwable ? Handle{} : cause;
   }
   return text;

@@ -11,7 +11,6 @@
 #include "gc/heap.h"
 #include "runtime/invoke/linking_state.h"
 #include "runtime/jdk/loaded_jdk.h"
-#include "runtime/jdk/well_known.h"
 #include "runtime/jni/jni_state.h"
 #include "runtime/loader/boot_class_source.h"
 #include "runtime/loader/class_registry.h"
@@ -89,7 +88,6 @@ struct WholeVm::OwnedParts {
   Log log;
   std::optional<Quota> nativeMemory;
   LoadedJdk jdk{jdk::Version::Jdk17};
-  WellKnown wellKnown;
   ClassRegistry classes;
   BootClassSource classSource;
   CastMessages castMessages;

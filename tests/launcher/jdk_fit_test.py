@@ -37,8 +37,8 @@ class JdkFit(LauncherTest):
     def test_another_jdk_is_checked_before_anything_runs(self) -> None:
         with self.jdk_without("jniVersion").open("ab") as file:
             file.write(b"\0")
-        for options in [[], ["-Xshare:off"], ["--limit-modules=java.base"]]:
-            result = self.demi("-XX:JavaHome=jdk", "-verbose:class", *options, "-version")
+        for options in ["", "-Xshare:off", "--limit-modules=java.base"]:
+            result = self.demi("-XX:JavaHome=jdk", "-verbose:class", *options.split(), "-version")
             self.assertEqual(result.status, 1)
             self.assertIn(f"jdk: {LIBRARY} has no field 'int jniVersion'", result.stderr)
             self.assertNotIn("java.lang.Object", result.stdout)

@@ -1,6 +1,6 @@
 #include "core/classfile/verification/method_context.h"
 
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 #include "core/classfile/subroutines.h"
 
 namespace demi::verification {

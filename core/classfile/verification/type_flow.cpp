@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 #include "core/classfile/stack_effect.h"
 #include "core/classfile/subroutines.h"
 
@@ -304,7 +304,7 @@ void TypeFlow::checkProtected(uint16_t index, ValueType receiver) {
   const ValueType self = types_.thisType();
   if (receiver == self || receiver == kNull || !types_.isProtectedAccess(index)) return;
   // An array's clone is public.
-  if (context_.pool.member(index).name == "clone" &&
+  if (context_.pool.member(index).name == kCloneName &&
       types_.classAt(context_.pool.memberClassIndex(index)) == kObject &&
       std::ranges::all_of(types_.alternativesOf(receiver), &ValueType::isArray)) {
     return;

@@ -5,7 +5,7 @@
 
 #include "core/classfile/descriptor.h"
 #include "core/classfile/format.h"
-#include "core/classfile/specified_classes.h"
+#include "core/classfile/specified_names.h"
 
 namespace demi::verification {
 namespace {

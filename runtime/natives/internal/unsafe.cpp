@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/base/clock.h"
+#include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/reflect/members.h"
@@ -41,8 +42,8 @@ int64_t offsetOfNamedField(JavaThread& thread, BareRef /*unsafe*/, const Handle&
 
 const Class& arrayClassArgument(JavaThread& thread, const Handle& mirror) {
   const Class& type = classOfMirror(mirror);
-  // HotSpot means to throw this class, which does not exist.
-  if (!type.isArray()) throwNew(thread, errors::kNoClassDefFound, "java/lang/InvalidClassException");
+
+  if (!type.isArray()) throwNew(thread, errors::kNoClassDefFound, "{}", jdk::kMissingInvalidClassException);
   return type;
 }
 

@@ -89,11 +89,11 @@ TEST_CASE("a class's row is found by its name") {
 }
 
 TEST_CASE("a member is called what its row for the version says") {
-  const jdk::MemberName old = jdk::kThreadTarget.nameIn(Version::Jdk17);
+  const jdk::MemberSpelling old = jdk::kThreadTarget.nameIn(Version::Jdk17);
   CHECK(old.holder == jdk::kThread);
   CHECK(old.name == "target");
   for (const Version version : {Version::Jdk21, Version::Jdk25}) {
-    const jdk::MemberName moved = jdk::kThreadTarget.nameIn(version);
+    const jdk::MemberSpelling moved = jdk::kThreadTarget.nameIn(version);
     CHECK(moved.holder == jdk::kThreadFieldHolder);
     CHECK(moved.name == "task");
     CHECK(moved.descriptor == "Ljava/lang/Runnable;");

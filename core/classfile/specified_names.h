@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// The classes to which the JVM specification itself gives a meaning, and which are therefore the same in
+// The names to which the JVM specification itself gives a meaning, and which are therefore the same in
 // every JDK. All other names from the JDK are in runtime/jdk/.
 namespace demi {
 
@@ -18,5 +18,6 @@ inline constexpr std::string_view kErrorClassName = "java/lang/Error";
 inline constexpr std::string_view kVirtualMachineErrorClassName = "java/lang/VirtualMachineError";
 inline constexpr std::string_view kOutOfMemoryErrorClassName = "java/lang/OutOfMemoryError";
 inline constexpr std::string_view kStringDescriptor = "Ljava/lang/String;";
+inline constexpr std::string_view kCloneName = "clone";
 
 }  // namespace demi
