@@ -63,7 +63,7 @@ Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
   const LoadedJdk& known = thread.vm.jdk();
   const Handle value = newArray(thread, known.primitiveArray(JavaType::Byte),
                                 static_cast<int32_t>(text.bytes.size()), generation);
-  value.elements<char>().copyFrom(text.bytes.data());
+  value.elements<char>().copyFrom(std::span(text.bytes).data());
   const Handle string = newInstance(thread, known[jdk::kString], generation);
   setField(string, jdk::kStringCoder, text.coder);
   setField(string, jdk::kStringValue, value);
