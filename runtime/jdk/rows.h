@@ -22,12 +22,11 @@
 // A row becomes a two-byte constant, jdk::kThreadPriority or errors::kIo, whose C++ type follows from the
 // descriptor. So a value, an argument or a result of the wrong type does not compile:
 //
-//   int32_t priority = getField(object, jdk::kThreadPriority);        objects/fields.h, as is getStatic
-//   call(thread, jdk::kThreadExit, object);                           objects/calls.h, as is construct
-//   throwNew(thread, errors::kIo, "Stream closed");                   objects/exceptions.h
-//   loadBootClass(thread, jdk::kThread)                               objects/boot_classes.h, as is
-//   isInstanceOf jdk::kThreadExit.matches(method)                                  needs no VM, and loads
-//   nothing
+//   int32_t priority = getField(object, jdk::kThreadPriority);   objects/fields.h, also getStatic
+//   call(thread, jdk::kThreadExit, object);                      objects/calls.h, also construct
+//   throwNew(thread, errors::kIo, "Stream closed");              objects/exceptions.h
+//   loadBootClass(thread, jdk::kThread)                          objects/boot_classes.h, also isInstanceOf
+//   jdk::kThreadExit.matches(method)                             needs no VM, and loads nothing
 //
 // What the rows stand for in one VM is kept in its LoadedJdk. Names that are of no one class or member are in
 // spellings.h, and layouts in layouts.h. tools/check_jdk_names.py refuses names from the JDK outside this
