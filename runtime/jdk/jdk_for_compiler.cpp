@@ -39,7 +39,6 @@ const Field* fieldOf(const LoadedJdk& loaded, jdk::FieldRow row) {
 
 // Reflection could write the final fields of these classes, but no program that works does so.
 bool hasFinalsByConvention(const LoadedJdk& loaded, const Class& type) {
-  if (type.super != nullptr && type.super == loaded.find(jdk::kRecord)) return true;
   // A call site's target is declared final, and changes all the same.
   if (!type.loader->isBoot() || &type == loaded.find(jdk::kCallSite)) return false;
   constexpr std::array kValueClasses{jdk::kString,  jdk::kBoolean, jdk::kCharacter, jdk::kByte,  jdk::kShort,
