@@ -15,6 +15,7 @@ from pathlib import Path
 from floors import TOP_FOLDERS, floor_of, is_above
 
 LAUNCHER = "runtime/launcher/"
+SOURCES = (".h", ".hpp", ".cpp", ".def")
 GENERATED = ["report_page.h"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
@@ -35,7 +36,7 @@ def fault(includer: str, quote: str, included: str) -> str | None:
 
 def faults(root: Path) -> Iterator[str]:
     for folder in [*TOP_FOLDERS, *(f"tests/{top}" for top in TOP_FOLDERS)]:
-        for path in sorted(path for path in (root / folder).rglob("*") if path.suffix in (".h", ".hpp", ".cpp")):
+        for path in sorted(path for path in (root / folder).rglob("*") if path.suffix in SOURCES):
             name = path.relative_to(root).as_posix()
             if floor_of(name) is None:
                 yield f"{name} is on no floor: give its folder a place in tools/floors.py"

@@ -12,6 +12,7 @@ FLOORS = [
     "runtime/os",
     "runtime/options",
     "runtime/parts",
+    "runtime/jdk/tables",
     "runtime/jdk",
     "runtime/threads",
     "runtime/objects",

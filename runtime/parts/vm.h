@@ -77,6 +77,7 @@ class JavaThread;
 #define DEMI_PART_ADDRESS(keyword, Type, qualifier, name) qualifier Type* name = nullptr;
 // NOLINTEND(bugprone-macro-parentheses)
 
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): it overlooks that the class is final
 DEMI_VM_PARTS(DEMI_DECLARE_PART)
 
 // One virtual machine, as every floor sees it: where its parts are, and how far its life has come. A process
