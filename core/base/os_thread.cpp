@@ -60,7 +60,7 @@ bool OsThread::create(void (*main)(void*), void* argument, const Description& de
 void* OsThread::run(void* self) {
   const auto& thread = *static_cast<const OsThread*>(self);
   // Naming another thread would take a descriptor and /proc.
-  pthread_setname_np(pthread_self(), thread.name_);
+  if (thread.name_ != nullptr) pthread_setname_np(pthread_self(), thread.name_);
   thread.main_(thread.argument_);
   return nullptr;
 }

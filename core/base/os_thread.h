@@ -20,7 +20,9 @@ namespace demi {
 class OsThread : Pinned {
  public:
   struct Description {
-    const char* name;  // as debuggers and `top` show it: at most 15 characters, which outlast the thread
+    // As debuggers and `top` show it: at most 15 characters, which outlast the thread. Without one, the
+    // thread has the name of its starter.
+    const char* name = nullptr;
     // What the thread's own frames get. The system's default follows RLIMIT_STACK, which may be tiny, or a
     // large share of RLIMIT_AS.
     size_t stackSize = kMB;

@@ -94,7 +94,7 @@ void ThreadRegistry::wakeDormant() {
 
 bool ThreadRegistry::Entry::startOsThread() {
   const size_t stackSize = thread->stack.size() + ExecutionStack::kNativeReserve;
-  return osThread.start<&Entry::run>(*this, {.name = "Demi Java", .stackSize = stackSize, .runsJava = true});
+  return osThread.start<&Entry::run>(*this, {.stackSize = stackSize, .runsJava = true});
 }
 
 void ThreadRegistry::Entry::run() { thread->vm.threads().run(*this); }
