@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "runtime/loader/resolution.h"
 #include "tests/runtime/loader/unbooted_vm.h"
 
 namespace demi {
