@@ -50,7 +50,9 @@ TEST_CASE("objects move with their contents, hash and lock, and garbage is freed
 TEST_CASE("memory is zero when it is reused") {
   ToyWorld world(ToyWorld::sized(8 * kMB, kMB));
   for (size_t round = 0; round < 200; ++round) {
-    const std::span bytes = world.bytes(size_t{100} << (round % 14)).elements<uint8_t>();
+    const Handle array = world.bytes(size_t{100} << (round % 14));
+    const NoSafepointScope noSafepoint;
+    const std::span bytes = array.elements<uint8_t>().raw(noSafepoint);
     REQUIRE(std::memcmp(bytes.data(), std::vector<uint8_t>(bytes.size()).data(), bytes.size()) == 0);
     std::memset(bytes.data(), 0xff, bytes.size());
   }
@@ -104,14 +106,14 @@ TEST_CASE("large objects never move, and a young pause frees the dead ones") {
   const Handle array = world.array(kMB);
   array.setElement(70'000, world.list(5));
   world.bytes(kMB);
-  const std::pair places{bytes.ref(), array.ref()};
+  const std::pair<Ref, Ref> places{bytes.ref(), array.ref()};
   world.youngPause();
   CHECK(world.heap.usedBytes() < (5 * kMB) + kKB);
   CHECK(world.heap.isYoung(bytes.ref()));
   CHECK_FALSE(world.heap.isYoung(array.ref()));
   world.youngPause();
   world.fullCollection();
-  CHECK(std::pair{bytes.ref(), array.ref()} == places);
+  CHECK(std::pair<Ref, Ref>{bytes.ref(), array.ref()} == places);
   CHECK(ToyWorld::isList(array.element(70'000), 5));
 }
 
@@ -150,12 +152,12 @@ TEST_CASE("references are cleared in the order of their strength") {
 
     // The list is a root, and a reference joins it only once.
     collect();
-    CHECK(world.takePending() == std::vector{finalizer.ref(), weak.ref()});
+    CHECK(world.takePending() == std::vector<Ref>{finalizer.ref(), weak.ref()});
     CHECK_FALSE(world.heap.hasPendingReferences());
 
     finalizer.set(kToyLayout.referent, Handle());
     world.fullCollection();
-    CHECK(world.takePending() == std::vector{phantom.ref()});
+    CHECK(world.takePending() == std::vector<Ref>{phantom.ref()});
     CHECK_FALSE(referentOf(phantom));
     CHECK(*weakRoot == Ref::Null);
   });

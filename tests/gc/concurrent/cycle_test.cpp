@@ -93,7 +93,7 @@ TEST_CASE("a cycle clears references, unloads groups and frees regions, without 
     CHECK(world.groups.size() == 1);
     world.heap.releaseClassId(type.id);
     CHECK(*weakRoot == Ref::Null);
-    CHECK(world.takePending() == std::vector{weak.ref()});
+    CHECK(world.takePending() == std::vector<Ref>{weak.ref()});
 
     // These dirty the cards of the dead instances.
     for (size_t index = 0; index < 10'000; ++index) kept.element(index).set(kLeft, world.list(1));

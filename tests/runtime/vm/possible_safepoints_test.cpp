@@ -102,7 +102,7 @@ TEST_CASE("a callback that must reach no safepoint runs in a scope" * doctest::s
   });
 }
 
-TEST_CASE("code that keeps to the rules passes") {
+TEST_CASE("code that keeps to the rules passes" * doctest::skip(!kAssertions)) {
   const auto steps = [](BootedVm& booted) {
     JavaThread& thread = booted.thread;
     for (const PossibleSafepoint& possible : kPossibleSafepoints) {
