@@ -80,14 +80,9 @@ struct Signature {
 consteval Signature signatureOfMethod(std::string_view descriptor, bool hasReceiver) {
   Signature signature;
   if (hasReceiver) signature.add(JavaType::Reference);
-  const char* at = descriptor.data() + 1;
-  for (; *at != ')'; ++at) {
-    signature.add(typeOfDescriptor(*at));
-    while (*at == '[') ++at;
-    if (*at != 'L') continue;
-    while (*at != ';') ++at;
-  }
-  signature.result = typeOfDescriptor(at[1]);
+  for (const std::string_view parameter : MethodDescriptor(descriptor))
+    signature.add(typeOfDescriptor(parameter));
+  signature.result = typeOfDescriptor(descriptor[descriptor.rfind(')') + 1]);
   return signature;
 }
 

@@ -12,7 +12,7 @@
 //
 //   DEMI_NATIVES(Thread, "java/lang/Thread") = {
 //       {"start0", "()V", kNative<startThread>},
-//       {"sleep", "(J)V", kNative<sleepMillis>, jdk::k17},
+//       {"isAlive", "()Z", kNative<isThreadAlive>, jdk::k17 | jdk::kOptional},
 //   };
 //
 // A row may end with the versions of the JDK that it is for, written as in runtime/jdk/rows.h; otherwise it
@@ -26,6 +26,7 @@
 // The same for methods that have bytecode, which the VM runs in its own way instead, such as Math.sin.
 #define DEMI_REPLACEMENTS(Name, className) DEMI_NATIVE_CLASS(k##Name##Replacements, className)
 
+// Defines the NativeClass, and begins the definition of its rows, which the braces after the macro complete.
 #define DEMI_NATIVE_CLASS(table, className)                          \
   extern const std::initializer_list<NativeMethod> table##Rows;      \
   extern constinit const NativeClass table{className, &table##Rows}; \

@@ -7,7 +7,7 @@ namespace demi {
 
 // The number in a java.io.FileDescriptor, for as long as a native uses it. Another thread may close the file
 // at any time, and the system then gives its number to the next file that anyone opens, the host included.
-// That waits for as long as one of these lives.
+// So the real closing is put off for as long as one of these lives.
 class HeldDescriptor : Pinned {
  public:
   // Throws NullPointerException.

@@ -12,6 +12,7 @@ int32_t terminalBits(JavaThread& /*thread*/) {
   return isatty(STDIN_FILENO) | isatty(STDOUT_FILENO) << 1 | isatty(STDERR_FILENO) << 2;
 }
 
+// What earlier updates ask instead.
 bool hasTerminal(JavaThread& /*thread*/) { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
 
 // Returns whether it was on.

@@ -76,7 +76,7 @@ std::optional<ProcessStatus> statusOfProcess(int64_t pid, int64_t bootMillis = b
   if (nameEnd == std::string::npos) return std::nullopt;
   const std::vector fields = splitAll(std::string_view(line).substr(nameEnd), ' ');
   // Numbered as in proc(5).
-  const auto field = [&](size_t number) { return leadingNumber(fields[number - 2].data()); };
+  const auto field = [&](size_t number) { return leadingNumber(std::string(fields[number - 2]).c_str()); };
   if (fields.size() <= 20) return std::nullopt;
   const int64_t ticksPerSecond = sysconf(_SC_CLK_TCK);
   return ProcessStatus{.parent = field(4),

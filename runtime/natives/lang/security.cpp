@@ -2,7 +2,6 @@
 #include "runtime/jdk/layouts.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/traits.h"
-#include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"

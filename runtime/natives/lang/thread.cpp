@@ -42,6 +42,7 @@ void sleepMillis(JavaThread& thread, int64_t millis) {
 void startThread(JavaThread& thread, const Handle& self) { thread.vm.threadProtocol().start(thread, self); }
 void interruptThread(JavaThread& thread, const Handle& self) { thread.vm.threadProtocol().interrupt(self); }
 
+// Only the first updates of 17 ask the VM.
 bool isThreadAlive(JavaThread& /*thread*/, const Handle& self) {
   return getField(self, jdk::kThreadEetop) != 0;
 }

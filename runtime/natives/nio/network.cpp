@@ -5,7 +5,6 @@
 
 #include <climits>
 
-#include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
