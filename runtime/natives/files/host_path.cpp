@@ -1,6 +1,7 @@
 #include "runtime/natives/files/host_path.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 

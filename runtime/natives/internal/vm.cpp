@@ -11,6 +11,7 @@
 #include "runtime/natives/values.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
