@@ -36,6 +36,7 @@ bool onlyJumps(const LoweredMethod& method, BlockId id) {
          method.program.instructions[instructions.begin].movesBefore.empty();
 }
 
+// For each block, where a jump to it can go instead: past any blocks that do nothing but jump.
 std::vector<BlockId> findDestinations(const LoweredMethod& method) {
   std::vector<BlockId> destination(method.blocks.size());
   std::iota(destination.begin(), destination.end(), 0);
@@ -43,7 +44,7 @@ std::vector<BlockId> findDestinations(const LoweredMethod& method) {
     while (destination[block] != block) block = destination[block] = destination[destination[block]];
     return block;
   };
-  // In an empty loop, the last block to be looked at finds itself, and stays.
+  // Where such blocks form a loop, the last to be looked at becomes its own destination, so the loop is kept.
   for (auto block = static_cast<BlockId>(destination.size()); block-- > 0;) {
     if (onlyJumps(method, block)) destination[block] = follow(method.program.successorsOf(block)[0]);
   }

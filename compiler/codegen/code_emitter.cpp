@@ -65,7 +65,8 @@ void CodeEmitter::emitMove(const lir::Move& move) {
   }
 }
 
-// A constant is part of no cycle, and its move comes before any is broken, so scratch is free.
+// Moves that form a cycle, as in a swap, borrow the scratch register. A constant is in no cycle, and is moved
+// before any cycle is begun, so scratch is free here.
 void CodeEmitter::emitConstantMove(const lir::Move& move) {
   const auto& [bits, object] = context_.method.constants[move.from.index()];
   const Reg reg = move.to.isRegister() ? move.to.reg() : target_.scratch;

@@ -29,7 +29,8 @@ bool suitsDirectWrapper(const Method& method, Convention convention) {
   const std::vector<JavaType> types = declaredTypesOf(method);
   if (convention == Convention::Host)
     return method.resultType != JavaType::Reference && std::ranges::count(types, JavaType::Reference) == 0;
-  // The stub's frame would lie between the function and its arguments.
+  // The function is called through a stub, whose frame would lie between it and any arguments on the stack.
+  // So all must fit in registers.
   ArgumentPlaces places(hostTarget());
   for (int added = method.isStatic() ? 2 : 1; added > 0; --added) places.next(MachineType::Int64);
   for (const JavaType type : types) places.next(machineTypeOf(type));
@@ -63,7 +64,8 @@ class DirectWrapperWriter {
   Address inFunction(size_t offset) const { return Address::of(target_.scratch, offset); }
   Reg resultRegister() const { return target_.resultRegister(machineTypeOf(method_.resultType)); }
 
-  // Into scratch, and into the first word in case the call must be finished.
+  // Loads the method's ForeignFunction into scratch. The frame's first word gets a copy, which the runtime
+  // needs if it has to finish the call.
   void loadFunction(Convention convention) {
     as_.loadPointer(target_.scratch, &method_.body().foreignFunction);
     as_.loadWord(target_.scratch, {.base = target_.scratch});

@@ -72,8 +72,10 @@ void markCard(CodeEmitter& e, Address field) {
 
 }  // namespace
 
-// A block starts a new era unless all ways into it are in the same one. An era goes by the node that began
-// it.
+// To *decode* a reference is to turn it into its object's address, and no such address is kept across a call.
+// An *era* is a stretch of code with no call in it, throughout which a decoded address can be reused. A block
+// continues an era if all the ways into it are in that one, and otherwise begins its own. An era's number is
+// the id of the call that it follows, or else one above all nodes' ids that is unique to its first block.
 void Lowering::findEras() {
   const size_t count = graph_.blocks.size();
   std::vector<const Node*> lastCall(count);

@@ -24,12 +24,14 @@ class EmitAction {
   void (*run_)(const void*, CodeEmitter&);
 };
 
-// Until there are registers, a closure's own operands go by numbers that no register has.
+// A closure is made before registers are allocated. So it names each operand of its instruction by a
+// *stand-in*, a number that no register has, which is replaced by the real register when the closure runs.
 constexpr Reg standInFor(size_t operand) { return static_cast<Reg>(lir::kRegisterCount + operand); }
 constexpr bool isStandIn(Reg reg) { return reg != Reg::None && lir::indexOf(reg) >= lir::kRegisterCount; }
 constexpr size_t operandOf(Reg standIn) { return lir::indexOf(standIn) - lir::kRegisterCount; }
 
-// Whether a frame state's value takes an operand. Debug info describes the others by themselves.
+// Whether a value in a frame state must be kept in a register or on the stack. Any other, such as a constant,
+// is written out in the debug info.
 inline bool needsPlace(const ir::Node* value) { return value != nullptr && !value->has(ir::kFloats); }
 
 struct LoweredMethod {

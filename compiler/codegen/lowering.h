@@ -31,7 +31,8 @@ class Lowering {
   using Role = lir::Role;
   using ValueId = lir::ValueId;
 
-  // A value that stands for a node in the blocks that `block` dominates.
+  // A value that stands for a node in the blocks that `block` dominates. If it is an object's address, it
+  // does so only within `era`, a stretch of code with no call in it.
   struct Cached {
     ValueId value = lir::kNoValue;
     const ir::Block* block = nullptr;
@@ -156,7 +157,8 @@ class Lowering {
   std::vector<Cached> decoded_;         // by node
   std::vector<NearPointer> nearPointers_;
   std::vector<ValueId> madeConstants_;
-  // An era lasts until a call, which no decoded reference may outlive.
+  // An *era* is a stretch of code with no call in it, throughout which an object's address, once decoded from
+  // its reference, can be reused. Each has a number.
   std::vector<uint32_t> eraAtStart_;  // by ir::Block::index
   uint32_t era_ = 0;
 

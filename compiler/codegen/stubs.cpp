@@ -105,7 +105,9 @@ class StubWriter {
                      unwind_);
   }
 
-  // A pause may move the wrapper while the thread is blocked, so all that time must be spent here.
+  // Calls a C function for a native method's compiled wrapper. The thread is *blocked* meanwhile, so pauses
+  // go ahead without it and may move the wrapper's code. Stubs never move, so blocking and resuming happen
+  // here.
   void writeForeignCall() {
     const ForeignSupport& support = upcalls_.foreign;
     const CodeLabel block = as_.newLabel();
@@ -133,7 +135,8 @@ class StubWriter {
     as_.jump(unblocked);
   }
 
-  // The thread's half of the handshake with pauses, where it needs no fence and no pause is wanted.
+  // Marks the thread as blocked or running, and then polls. It goes to `otherwise`, which leaves that to the
+  // runtime, if the thread needs a fence between the two or is wanted for a pause.
   void setBlocked(bool isBlocked, CodeLabel otherwise) {
     const Reg scratch = target_.scratch;
     as_.load(JavaType::Boolean, scratch, target_.inThread(upcalls_.foreign.needsFence), MemoryOrder::Plain);
@@ -232,7 +235,8 @@ class StubWriter {
     as_.call(target_.scratch);
     orderStores();
     unwindIfThrown();
-    // Returning to deoptimizeOnReturn would lose the saved registers.
+    // If the caller was marked for deoptimization meanwhile, that is begun from here. Returning to the stub
+    // deoptimizeOnReturn would lose the saved registers.
     as_.move(MachineType::Float64, target_.floatingResult, target_.generalResult);
     as_.loadLabel(target_.scratch, redirected_);
     as_.branchOnWords(ConditionCode::Equal, target_.onStack(kExitFrame - kWordSize), target_.scratch,

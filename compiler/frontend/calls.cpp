@@ -231,7 +231,9 @@ class CallSite {
     return callMember(link.kind, member);
   }
 
-  // A handle may be given another form, but only one that does the same. So a constant's form is constant.
+  // A method handle's *form* says what the handle does, and its *entry* names the method that does it. A
+  // handle may be given another form, but only an equivalent one, so a constant handle's form counts as
+  // constant.
   Node* entryOfHandle(Node* handle) {
     const auto follow = [&](Node* object, FieldRole role) {
       const Field& field = *compilation_.jdk.find(role);

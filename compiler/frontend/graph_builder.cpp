@@ -131,7 +131,9 @@ Node* GraphBuilder::storeAsSlots(std::span<Node* const> values) {
   return area;
 }
 
-// The search is bounded, so a test that is settled by an earlier one renews what that had proved.
+// A *refinement* is a Refine node: a value together with what a test has proved of it. This finds the newest
+// that holds here. It gives up after a few, so a test that an earlier one settles still makes a new
+// refinement.
 Node* GraphBuilder::findKnown(Node* value) const {
   constexpr int kLongestSearch = 16;
   const uint32_t id = unrefined(value)->id;
@@ -153,7 +155,8 @@ Node* GraphBuilder::known(Node* value) const {
 Node* GraphBuilder::refine(Node* value, ReferenceFacts facts, Node* proof) {
   Node* found = findKnown(value);
   if (found != nullptr) value = found;
-  // It will stand in for refinements that the search has missed, so it must stay below their checks too.
+  // If the search gave up, the new node also stands for the refinements that were missed. It then may not
+  // move at all, or it could rise above their checks.
   const bool mustStay = found == nullptr;
   Node* node = proof != nullptr && !mustStay ? graph.newNode(Op::Refine, value->type, {value, proof})
                                              : graph.newNode(Op::Refine, value->type, {value});

@@ -188,7 +188,7 @@ IntrinsicResult isCompileConstant(const IntrinsicCall& call) {
   return call.emit.intConstant(unrefined(call[0])->has(kFloats) ? 1 : 0);
 }
 
-// Its counts are for HotSpot's compiler to read.
+// Returns its argument. The Java method would also count the outcomes, for HotSpot's compiler to read.
 IntrinsicResult profileBoolean(const IntrinsicCall& call) { return call[0]; }
 
 }  // namespace

@@ -18,8 +18,8 @@ class Outline {
 
   const ControlFlow& flow() const { return flow_; }
   uint32_t size() const { return static_cast<uint32_t>(forest_.order.size()); }
-  // With on-stack replacement, the first block is an empty one before the entry. Enclosing loops go round by
-  // way of it, and so stay apart from the loop that is entered.
+  // On-stack replacement enters the method at the header of a loop, and an empty first block is put before
+  // that header. The loops around that one go back through the empty block, and so are not merged with it.
   bool isOsrEntry(uint32_t place) const { return osrBci_ && place == 0; }
   ControlFlow::BytecodeBlock blockAt(uint32_t place) const;
   // Where control goes from the block at `from` to reach `bci`.

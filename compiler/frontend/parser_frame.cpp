@@ -164,7 +164,8 @@ Node* ParserFrame::nonNull(Node* object) {
 }
 
 void ParserFrame::awaitInterpreter() {
-  // If that has happened before, it failed there too, and always will.
+  // If compiled code has left for the interpreter here before, and the instruction is still unresolved, then
+  // it cannot be resolved, and compiling again would not help.
   const bool isHopeless = Compilation::hasTrapped(method, bci_, DeoptReason::Unresolved);
   emit.deoptimize({.reason = DeoptReason::Unresolved,
                    .action = isHopeless ? DeoptAction::Interpret : DeoptAction::Invalidate},

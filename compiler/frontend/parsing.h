@@ -2,7 +2,7 @@
 
 #include "compiler/frontend/parser_frame.h"
 
-// The parts of the parser, a file each. Those that take only an ParserFrame parse its current instruction.
+// The parts of the parser, a file each. Those that take only a ParserFrame parse its current instruction.
 namespace demi::ir {
 
 // method_parser.cpp: blocks, branches, handlers and returns.

@@ -45,7 +45,8 @@ void unlessNull(GraphBuilder& emit, Node* object, FunctionRef<void(Node*)> check
   emit.bind(done);
 }
 
-// Its uses must stay below the cast even where the facts cannot tell that there was one.
+// Makes a new node even when it can record nothing about the type, so that the object's uses cannot move
+// above the cast.
 Node* castTo(GraphBuilder& emit, Node* object, Class* type) {
   object = emit.known(object);
   const bool factsTell = type != nullptr && !type->isPrimitive() &&

@@ -15,8 +15,8 @@ std::optional<bool> isInstance(ReferenceFacts facts, const Class& type);
 // Gives a phi the facts, or the range, that hold of all its inputs.
 void inferFromInputs(Node& phi);
 
-// How the heap and the VM's own structures are accessed. The first does not know that the collector may clear
-// a Reference's referent; Compilation::accessTo does.
+// How the heap and the VM's own structures are accessed. fieldAccess does not know that the collector may
+// clear a Reference's referent, so for a field that might be that one, use Compilation::accessTo.
 Access fieldAccess(const Field& field);
 Access elementAccess(JavaType type);
 Access immutableAccess(JavaType type, size_t offset);

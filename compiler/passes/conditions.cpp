@@ -72,7 +72,8 @@ Test testOfThreeWay(ConditionCode condition, const Node& comparison) {
   if (!isFloating(direct.a->type) || condition < ConditionCode::Less) return direct;
   const bool holdsIfUnordered =
       (orderingsWhere(direct) & (comparison.bits < 0 ? kAnyLess : kAnyGreater)) != 0;
-  // The opposite of the opposite test is the same but for NaN.
+  // Every ordered comparison with a NaN is false. So one that is to be true then is written with a negation,
+  // as !(a >= b) for a < b.
   const Test opposite{.condition = negated(condition, Type::Int), .a = direct.a, .b = direct.b};
   return holdsIfUnordered ? !opposite : direct;
 }

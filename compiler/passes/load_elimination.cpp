@@ -154,7 +154,8 @@ class LoadEliminator {
   }
 
   Node* asLoaded(Node& load, const KnownPlace& place) {
-    // This view of the array may have been cast, which then vouches for the element too.
+    // The load may reach the same array through another node, such as a cast of it, and so know more of the
+    // element's type than the remembered value does.
     const bool isOtherView =
         load.access.field == nullptr && current(load.input(0)) != current(place.access->input(0));
     return valueAsLoaded(graph_, load, place.value, isOtherView);

@@ -106,7 +106,8 @@ class RangeCheckEliminator {
         index->type != Type::Int || !entry_.isInvariant(bound))
       return false;
     const int64_t slope = slopeOf(index).value_or(0);
-    // A signed comparison may well be meant to fail some day, which must not cost the loop its other guesses.
+    // A signed comparison may well be meant to fail some day. It traps for a reason of its own, so that the
+    // loop's true range checks can still be moved out when it is compiled again.
     const bool isSureCheck =
         test.condition == ConditionCode::Below && !isAheadOfTest_ && entry_.isOnEveryIteration(*guard.block);
     const DeoptReason reason = isSureCheck ? DeoptReason::LoopRange : DeoptReason::LoopBranch;
@@ -119,7 +120,7 @@ class RangeCheckEliminator {
     Node* first = counted_.first(entry_);
     Node* last = counted_.last(entry_);
     if (isAheadOfTest_) {
-      // It is also made with the value that fails the test, which is one step further.
+      // A check that comes before the loop's test also sees the value that ends the loop, one step further.
       last = entry_.binary(Op::Add, last, entry_.widen(counted_.step));
       const ConditionCode isInOrder =
           counted_.countsUp() ? ConditionCode::LessEqual : ConditionCode::GreaterEqual;

@@ -89,7 +89,8 @@ void LinearScan::enterLoop(const Lookahead::MachineLoop& loop, uint32_t predeces
   std::vector<Candidate> chosen;
   const uint32_t call = lookahead_.distanceToCall(block_);
   if (call != Lookahead::kNever) {
-    // Every turn empties the registers, so only a phi that is wanted before then gains by having one.
+    // The loop makes a call on most turns, which destroys all registers. So only a phi that is used before
+    // the call gains by having one.
     clearBindings();
     for (Phi& phi : program_.blocks[block_].phis.in(program_.phis)) {
       if (liveness_.isUsed(phi) && lookahead_.distance(phi.value, block_, position_) <= call) {

@@ -5,7 +5,8 @@
 
 namespace demi::lir {
 
-// A value in a register. It is dirty unless its home has it too.
+// A value's *home* is where it is kept while it has no register. A value in a register is *dirty* unless its
+// home has it too.
 struct RegisterBinding {
   ValueId value;
   Reg reg;

@@ -18,7 +18,8 @@ Slope lookUp(const std::unordered_map<const Node*, int64_t>& slopes, const Node*
   return found != slopes.end() ? Slope(found->second) : std::nullopt;
 }
 
-// How much an integer grows, given how much its inputs do. It wraps round as the value does.
+// An integer's *slope* is how much it grows in each iteration, if that is a constant. This finds a node's
+// from those of its inputs. It wraps round as the value does.
 Slope slopeOf(const Node& node, FunctionRef<Slope(const Node*)> slopeOfInput) {
   if (!isInteger(node.type) || node.inputs.size() != 2) return std::nullopt;
   const Slope a = slopeOfInput(node.input(0));

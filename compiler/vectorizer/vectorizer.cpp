@@ -59,8 +59,8 @@ class Vectorizer {
     bool aligns = false;
   };
 
-  // As many as the widest value allows, which a trial in blocks that belong to no graph shows. 0 if it cannot
-  // be done.
+  // How many iterations one vector does: as many as fit of the loop's widest value. That value is found by
+  // building the vector loop on trial, in blocks that belong to no graph. 0 if the loop cannot be vectorized.
   uint8_t chooseLaneCount() const {
     const uint32_t size = compilation_.cpu.vectorSize();
     const auto fewest = static_cast<uint8_t>(size / sizeof(int64_t));
@@ -77,8 +77,8 @@ class Vectorizer {
     return values;
   }
 
-  // The counter's limit for the new loop, which is out of its reach if arrays overlap. nullptr if they surely
-  // do.
+  // The counter's limit for the vector loop. If accesses to one array turn out to overlap, it is a limit with
+  // which that loop never runs. nullptr if they surely overlap, or would take too many checks.
   Node* limitFor(uint8_t count) const {
     const ScalarBuilder ahead(compilation_, loop_.entry.preheader);
     ScalarBuilder::Values starts = valuesFrom(loop_.entry.preheader);

@@ -29,8 +29,8 @@ void* allocateChunk(size_t size) { return std::malloc(size); }
 void freeChunk(void* chunk) { std::free(chunk); }
 size_t sizeOfChunk(void* chunk) { return malloc_usable_size(chunk); }
 #else
-// Both allocators align to 16 bytes, and a chunk needs only 8. So one from malloc is told by starting that
-// late.
+// mimalloc and malloc both align to 16 bytes, and a chunk needs only 8. So a chunk from malloc starts 8 bytes
+// into its block, and its address tells which of the two it came from.
 constexpr size_t kMallocChunkOffset = 8;
 
 void* mallocBlockOf(void* chunk) {

@@ -51,8 +51,8 @@ std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor) {
     mapping = mapPastLockLimit(size, flags | MAP_NORESERVE, descriptor);
     if (mapping == MAP_FAILED) return nullptr;
   } else if (madvise(mapping, pageSize(), MADV_DONTNEED) != 0) {
-    // Only a locked mapping refuses that. It would use up an allowance whole, however little of it is
-    // touched.
+    // madvise refuses only a mapping that is locked, as new ones are after mlockall. All of it would count
+    // against RLIMIT_MEMLOCK, however little of it is touched.
     hasLockLimit() ? munlock(mapping, size) : mlock2(mapping, size, MLOCK_ONFAULT);
   }
   if (protection == PROT_NONE || mprotect(mapping, size, protection) == 0)

@@ -31,7 +31,9 @@ class Candidates : Pinned {
   void takeBest(std::vector<Ref*>& fields);
 
  private:
-  // A region is emptied at most once in a cycle, so one bit tells whether a field's memory has been reused.
+  // A field that refers into a candidate. Its own region may be emptied and reused before the candidate is.
+  // That happens at most once in a cycle, so the entry is stale exactly if `wasEmptied` no longer agrees with
+  // the region.
   struct IncomingField {
     uint64_t offset : 63;
     uint64_t wasEmptied : 1;

@@ -175,7 +175,8 @@ void placeFrame(InterpreterFrame& frame, uint32_t bci) {
 }
 
 void advancePastCall(InterpreterFrame& frame) {
-  // Not onto a long call's Skip2, since a frame must be at the start of a bytecode whenever it can be seen.
+  // By the call's true length, and not by kCallLength as the dispatch loop does, since a frame must be at the
+  // start of a bytecode whenever it can be seen.
   frame.pc += Instruction(frame.body->code.bytecode, frame.bci()).length();
 }
 

@@ -50,7 +50,8 @@ enum class Operation : uint8_t { DEMI_INTERPRETER_OPERATIONS(DEMI_OPERATION_ENUM
 
 inline constexpr uint32_t kOperandShift = 8;
 inline constexpr uint32_t kMaxOperand = (1U << 23) - 1;
-// Every call resumes this far on. The two longer ones have a Skip2 there.
+// The interpreter resumes this far past the start of any call. invokeinterface and invokedynamic are two
+// bytes longer, and have a Skip2 operation there.
 inline constexpr uint32_t kCallLength = 3;
 
 constexpr uint32_t encodeOperation(Operation operation, int32_t operand = 0) {

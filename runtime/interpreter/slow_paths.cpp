@@ -268,7 +268,7 @@ void logCatch(const JavaThread& thread, const InterpreterFrame& frame, const Exc
 PendingCall executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept {
   PendingCall call;
   completes(thread, [&] {
-    // Some take long, and a method may have thousands in a row.
+    // A slow instruction may take long, and a method may have thousands in a row.
     thread.poll();
     call = SlowInstruction(thread, frame).execute();
   });

@@ -18,7 +18,8 @@ class CallPlan {
   // The index among the words of each argument, the receiver included.
   std::span<const uint16_t> places() const { return places_; }
 
-  // If not, the call is for callWithSlots, which also reports a lack of stack.
+  // Whether the method has compiled code, and the thread has stack for it. If not, use callWithSlots, which
+  // also reports a lack of stack.
   [[gnu::always_inline]] static bool canCall(JavaThread& thread, const Method& callee) noexcept {
     return callee.compiled.get() != nullptr &&
            reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >= thread.stack.nativeLimit &&

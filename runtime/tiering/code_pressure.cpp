@@ -106,7 +106,8 @@ void CodePressure::startEpoch() {
   for (NMethod* code : cache_.nmethods()) installed_.watchForUse(lock, *code);
 }
 
-// Every compilation is an epoch. Use then reorders the heaps, and whatever rests for a few of them goes.
+// For -XX:+StressCodeCache. Each compilation begins an epoch, evicts the code that has not run for several,
+// and compacts the cache.
 void CodePressure::stress() {
   constexpr uint32_t kRestingEpochs = 8;
   startEpoch();

@@ -21,10 +21,10 @@ struct Flags;
 // interpreter. The first call of a method then notes its use and restores its cell, so the evidence is real
 // and costs one slow call.
 //
-// Code that has not run for a whole epoch is cold, and goes first. If everything is in use, profiled code
-// yields to code that will last, and otherwise the newcomer does. Whoever loses must get twice as hot before
-// it is compiled again, so a working set that does not fit settles down. Coming back nevertheless is proof of
-// heat, and lets a method displace those that have had to prove much less.
+// Code that has not run for a whole epoch is *cold*, and is evicted first. If none is, code that profiles
+// makes way for code that does not, and otherwise the new code is dropped. A method whose code is evicted or
+// dropped must get twice as hot before it is compiled again, so a working set that does not fit settles down.
+// One that has come back all the same is very hot, and may displace those that have come back far less often.
 class CodePressure {
  public:
   CodePressure(const Flags& flags, JitMutex& mutex, CodeCache& cache, InstalledCode& installed,

@@ -43,7 +43,8 @@ class CompileTask final : public CompilerHost {
   CompileRequest request() const;
   std::vector<InliningDecision> takeInlining() { return std::move(inlining_); }
 
-  // It may have seen classes that are now dead, so it ends at the next chance. They stay readable until then.
+  // Ends the compilation at the next chance, since it may have seen classes of `groups`, which are being
+  // unloaded. It keeps them readable until then.
   void abandon(const JitLock& lock, const DeadGroups& groups);
   bool isAbandoned() const { return isAbandoned_.get(); }
   // Runs `action` while no pause does, or throws Abandoned.

@@ -79,7 +79,8 @@ class CompiledFrame {
   // A native wrapper assumes nothing, and has no bytecode to go on with.
   bool mayRedirect() const { return code().level() != CompLevel::None; }
   void redirect();
-  // The frame has no room for a note. So this redirects it, which sees to it that the note goes when it does.
+  // Leaves the answer of a search for the caller's class with this frame. The frame has no room for it, so it
+  // is kept with a redirection of the frame's return address, and goes when the frame does.
   void keepCallerClass(const Class* type);
   std::optional<const Class*> knownCallerClass() const;
   // For a frame that is being popped.

@@ -39,7 +39,7 @@ InterpreterFrame& unpackScope(JavaThread& thread, const CompiledFrame& source, S
   const bool isOutermost = scope.caller == ScopeId::None;
   if (!isOutermost) unpackScope(thread, source, scope.caller, values.first(values.size() - 1));
 
-  // The frame that entered code by on-stack replacement has been waiting for this.
+  // Code for on-stack replacement took over an interpreter frame, which is still there, and is filled again.
   const bool isWaiting = isOutermost && source.code().id().isOsr();
   InterpreterFrame& target =
       isWaiting ? *thread.stack.topFrame : pushFrame(thread, *scope.method, scope.bci, isOutermost);

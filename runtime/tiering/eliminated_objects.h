@@ -21,8 +21,9 @@ enum class JavaType : uint8_t;
 // that it reaches there can run, since the compiler eliminates no object that such a handler needs.
 class EliminatedObjects {
  public:
-  // `slot` is null until the object with that index has been made. Callers' slots come first.
+  // Notes which objects the frame lacks, and their contents.
   void read(JavaThread& thread, const CompiledFrame& frame);
+  // `slot` is null until the object with that index has been made. Callers' slots come first.
   void awaitIn(InterpreterFrame& frame, Slot& slot, size_t index) {
     places_.push_back({.frame = &frame, .slot = &slot, .object = index});
   }

@@ -97,7 +97,7 @@ void InstalledCode::extendHierarchy(JavaThread& thread, const Class& type, Funct
     });
   } catch (const std::bad_alloc&) {
     if (!isLinked) throw;
-    // The class can be seen, and code that assumed otherwise could not be stopped.
+    // The class is in the hierarchy now, and code that assumed it was not could not be stopped.
     terminateForLackOfMemory(thread);
     throw PendingException{};
   }
@@ -113,7 +113,8 @@ void InstalledCode::invalidateDependents(JavaThread& thread, const Class& type, 
       retire(lock, *code, NMethod::State::Invalidated, "dependency broken");
       hasUnsweptInvalidations_ = true;
     }
-    // Also when another thread's class got there first: this one may break the same assumption.
+    // The pause is needed too if another thread has just invalidated code and not yet stopped its frames,
+    // since this class may break the same assumption.
     if (!hasUnsweptInvalidations_) return;
   }
   safepoints_.stopTheWorld(&thread, "Deoptimize", [this] { deoptimizeInvalidatedFrames(); });

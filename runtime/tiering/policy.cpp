@@ -16,10 +16,11 @@ namespace {
 
 using enum CompLevel;
 
-// Each this many waiting tasks add another multiple of the thresholds, as HotSpot's load feedback does.
+// A long queue raises the thresholds: they are multiplied by 1 + its length / this figure.
 constexpr size_t kQuickLoadFeedback = 5;
 constexpr size_t kOptimizingLoadFeedback = 3;
-// How many back edges may pass in search of a loop that has code already, before another gets its own.
+// All of a method's loops share one counter. When one loop has compiled code and another is found running,
+// this many back edges may pass in the hope of meeting the first, before the other is compiled too.
 constexpr uint16_t kOsrPatience = 200;
 // The most calls and loop iterations that a method carries over from the boot.
 constexpr uint32_t kCallsKeptFromBoot = 32;
@@ -32,7 +33,8 @@ CompLevel highestLevelFor(const Flags& flags) {
              : FullOptimization;
 }
 
-// A few times on the way to a threshold, so that none is overshot by much.
+// Asks to hear from the counter a few times on its way to the threshold, so that this is not overshot by
+// much.
 void scheduleNotification(EventCounter& counter, double threshold) {
   const auto step = static_cast<uint32_t>(std::clamp(threshold / 4, 1.0, 4096.0));
   counter.notifyAt.set((counter.count.get() / step + 1) * step);
@@ -104,7 +106,8 @@ NMethod* CompilePolicy::onBackEdges(JavaThread& thread, Method& method, uint32_t
   NMethod* code = installed_.osrCodeAt(lock, method, bci);
   if (rankOf(levelOfCode(code)) <= rankOf(running)) return nullptr;
   TieringState::of(lock, method).osrMisses = 0;
-  // A compiled frame gets there by way of the interpreter.
+  // A compiled frame cannot jump to the new code. It is deoptimized, and the interpreter is to enter the code
+  // at its very next back edge.
   if (running != None) notifyAtOnce(body.backEdges);
   installed_.noteUse(*code);
   return code;

@@ -123,7 +123,8 @@ Slot runtimeMonitorEnter(JavaThread& thread, BareRef object) {
   try {
     enterMonitor(thread, object);
   } catch (...) {
-    // A monitorenter instruction resumes after itself, and a synchronized method at its first instruction.
+    // Tells a synchronized method's lock from a monitorenter instruction's: the method would resume by
+    // running its first instruction, and the instruction after itself.
     ActivationScope::newestOf(thread).hasFailedToLockMethod =
         callingFrameOf(thread).innermostScope().resume == Resume::Reexecute;
     throw;

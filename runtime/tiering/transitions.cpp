@@ -76,7 +76,8 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
     const ActivationScope activation(thread);
     return stubs_.call(thread, method, method.entry.get(), method.body().argumentTypes, arguments);
   }();
-  // The caller's next poll may lie outside its try block.
+  // A fault in a mapped file is reported at the thread's next poll. The caller's may lie outside its try
+  // block, so the error is thrown now.
   if (thread.owesMappingError() && thread.pendingException == Ref::Null) [[unlikely]]
     completes(thread, [&] { thread.checkMappedAccesses(); });
   return result;
@@ -85,7 +86,8 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
 NMethod* Tiering::onBackEdges(JavaThread& thread, InterpreterFrame& frame) noexcept {
   NMethod* code = nullptr;
   ifMemoryAllows([&] { code = policy_.onBackEdges(thread, *frame.method, frame.bci(), CompLevel::None); });
-  // That code does not check the stack on entry, and its loops' polls would take the lack for an overflow.
+  // Code that takes over a loop does not check the stack on entry, and its polls would report a lack of it as
+  // an overflow. So the frame stays in the interpreter unless there is room.
   constexpr size_t kEntryOverhead = 4 * kKB;
   return code != nullptr &&
                  nativeStackPointer() > thread.stack.nativeLimit + code->frameSize() + kEntryOverhead

@@ -9,7 +9,8 @@ namespace {
 
 using arm::CondCode;
 
-// After an unordered comparison, the codes that Below and Above get are the ones that hold.
+// For floating-point values, Below and Above mean "less or unordered" and "greater or unordered", so they get
+// the CPU's codes that also hold after a comparison with NaN.
 constexpr CondCode codeOf(ConditionCode condition, bool isFloating) {
   using enum CondCode;
   constexpr std::array kOfIntegers{kEQ, kNE, kLT, kGE, kGT, kLE, kLO, kHS, kHI, kLS};
@@ -62,7 +63,8 @@ void A64Assembler::finish() {
 }
 
 std::unique_ptr<Assembler> A64Assembler::secondPass(bool /*shortest*/) {
-  // The oops lie beyond the code and its metadata, which are left the other half of a literal load's reach.
+  // The method's table of constant objects, its *oops*, lies after its code and debug info. A load that is
+  // relative to the pc reaches 1 MB, and the code may take half of that.
   constexpr uint32_t kLargestWithLiteralOops = 512 * kKB;
   if (reach_ == Reach::Far) return nullptr;
   if (offset() > kLargestWithLiteralOops) return std::make_unique<A64Assembler>(hasAtomics_, Reach::Far);
