@@ -68,7 +68,8 @@ void ThreadProtocol::setThreadObject(JavaThread& thread, BareRef object) {
   thread.threadObject = object;
 }
 
-// To Java it is no daemon, so neither are the threads that it starts.
+// Shutting down does not wait for the thread. But its Thread object says that it is no daemon, since the
+// threads that it starts inherit that.
 JavaThread* ThreadProtocol::attachHostThread() {
   JavaThread& thread = vm_.threads().attach(false);
   const bool isNamed = completes(thread, [&] {
@@ -127,13 +128,13 @@ void ThreadProtocol::run(JavaThread& thread) {
     const NoSafepointLock lock(mutex_);
     thread.setStatus(ThreadStatus::Runnable);
   }
-  // Only the undertaker is started without an object.
   if (thread.threadObject != Ref::Null) {
     if (thread.pendingException == Ref::Null)
       completes(thread, [&] { call(thread, jdk::kThreadRun, thread.object()); });
     endThreadObject(thread);
     return;
   }
+  // A thread without an object was started to end those that the host's threads have left behind.
   for (;;) {
     setThreadObject(thread, undertaker_.takeNext());
     if (thread.threadObject == Ref::Null) return;
@@ -163,12 +164,18 @@ void ThreadProtocol::endThreadObject(JavaThread& thread) {
   callQuietly(thread, [&] { callExactly(thread, jdk::kThreadExit, object); });
   releaseLocks(thread);
   // Thread.join waits on the object's monitor.
-  const bool hasWokenJoiners = callQuietly(thread, [&] {
+  const auto wakeJoiners = [&] {
     const MonitorScope joiners(thread, object);
     markDead(thread);
     notifyMonitor(thread, object.ref(), true);
-  });
-  if (!hasWokenJoiners) markDead(thread);
+  };
+  // Queuing for a lock takes memory, but taking a free one does not. So without any, the thread keeps trying.
+  while (!callQuietly(thread, wakeJoiners)) {
+    // Termination wakes the joiners itself.
+    if (thread.isTerminating()) return markDead(thread);
+    const BlockingScope blocking(thread);
+    thread.event.park(deadlineAfterMillis(1));
+  }
 }
 
 void ThreadProtocol::markDead(JavaThread& thread) {

@@ -9,12 +9,18 @@ namespace {
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): operator new has nowhere else to look
 std::atomic<int64_t> allocationsUntilFailure = -1;
 std::atomic<int64_t> failuresLeft = 0;
+// Every allocation of a thread that has one fails, and is counted there.
+constinit thread_local std::atomic<int>* failuresOfThread = nullptr;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 }  // namespace
 
 // These serve the whole process, the library included.
 void* operator new(size_t size) {
+  if (failuresOfThread != nullptr) {
+    ++*failuresOfThread;
+    throw std::bad_alloc();
+  }
   if (failuresLeft > 0 && allocationsUntilFailure.fetch_sub(1) <= 0) {
     --failuresLeft;
     throw std::bad_alloc();
@@ -88,6 +94,16 @@ TEST_CASE("a failed allocation in a full collection leaves no reference astray")
     if (!starvation.hasFailed) break;
   }
   CHECK(allocations > 20);
+}
+
+TEST_CASE("a thread without the memory to wait for its own lock still dies, and wakes its joiners") {
+  std::atomic<int> failures = 0;
+  const Vm vm(Config().classPath(DEMI_STARVED_CLASSES));
+  const Class guest = vm.findClass("Starved");
+  guest.bind("starve", [&] { failuresOfThread = &failures; });
+  guest.bind("failures", [&] { return failures.load(); });
+  CHECK(guest.callStatic<std::string>("endWhileLocked") == "dead, joined");
+  CHECK(failures > 0);
 }
 
 }  // namespace demi::test

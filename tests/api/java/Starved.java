@@ -1,6 +1,7 @@
 /** Runs code for the first time, compiles it, traps, locks and throws, while the host refuses it memory. */
 public class Starved {
     static native void starve();
+    static native int failures();
 
     static class Shape { int sides() { return 0; } }
     static class Square extends Shape { @Override int sides() { return 4; } }
@@ -80,6 +81,33 @@ public class Starved {
             starve();
             sum += readAcrossCollection();
         }
+    }
+
+    static volatile boolean mayEnd;
+
+    /** An ending thread locks its Thread object to wake its joiners, and queuing for a lock takes memory. */
+    static String endWhileLocked() throws InterruptedException {
+        Thread ending = new Thread(() -> {
+            while (!mayEnd) Thread.yield();
+            starve();
+        });
+        Thread joiner = new Thread(() -> {
+            try {
+                ending.join();
+            } catch (InterruptedException e) {
+                throw new AssertionError(e);
+            }
+        });
+        ending.start();
+        joiner.start();
+        while (joiner.getState() != Thread.State.WAITING) Thread.sleep(1);
+        synchronized (ending) {
+            mayEnd = true;
+            // Fewer failures may all have come before it got to the lock.
+            while (failures() < 20 && ending.getState() == Thread.State.RUNNABLE) Thread.sleep(1);
+        }
+        joiner.join(20_000);
+        return (ending.isAlive() ? "alive, " : "dead, ") + (joiner.isAlive() ? "not joined" : "joined");
     }
 
     static boolean holdsLocks() { return Thread.holdsLock(LOCK) || Thread.holdsLock(Starved.class); }
