@@ -41,6 +41,7 @@ class OsThread : Pinned {
   }
   // From a start until the join.
   bool isStarted() const { return handle_.has_value(); }
+  bool isCaller() const { return isStarted() && pthread_equal(*handle_, pthread_self()) != 0; }
   // Waits for the thread, if there is one. Its owner has told it to end.
   void join();
 

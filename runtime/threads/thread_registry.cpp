@@ -113,15 +113,17 @@ void ThreadRegistry::run(Entry& entry) {
   remove(thread);
 }
 
-// The destructor of a JNI library's key may attach such a thread again, which then waits for any pause. So
-// the joiner must neither be running nor hold the mutex.
+// As such an OS thread ends, the destructor of a JNI library's thread-local variable may attach it again. It
+// then waits for any pause, so the joiner must neither be running nor hold the mutex. It may even come here,
+// and then joins nobody: it cannot join itself, and several such threads could wait for each other.
 void ThreadRegistry::joinFinished(JavaThread* current) {
   notePossibleSafepoint();
+  const auto isCaller = [](const Entry& entry) { return entry.osThread.isCaller(); };
   for (;;) {
     Entries taken;
     {
       const NoSafepointLock lock(mutex_);
-      if (finished_.empty()) return;
+      if (finished_.empty() || std::ranges::any_of(finished_, isCaller)) return;
       taken.splice(taken.end(), finished_, std::prev(finished_.end()));
     }
     std::optional<BlockingScope> blocking;

@@ -44,7 +44,8 @@ class ThreadRegistry : Pinned {
   JavaThread* start(std::unique_ptr<JavaThread> thread, const StartOptions& options);
   // One that the system refuses stays dormant.
   void wakeDormant();
-  // Frees the OS threads that have ended. `current` is the calling thread, which blocks meanwhile, or null.
+  // Waits for the OS threads whose JavaThreads are gone, and frees their stacks. `current` is the calling
+  // thread, which blocks meanwhile, or null.
   void joinFinished(JavaThread* current);
 
   // Oldest first. No thread ends meanwhile, so `visit` is short.

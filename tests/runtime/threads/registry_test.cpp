@@ -43,6 +43,29 @@ TEST_CASE("a dormant thread takes part in pauses, but runs only once it is woken
   });
 }
 
+TEST_CASE("a started thread that attaches again as it ends is left for another to join") {
+  ThreadedVm vm;
+  Signal hasTriedToJoin;
+  Signal hasEnded;
+  // As the destructor of a JNI library's thread-local variable may.
+  const auto comeBack = [&](const void* /*value*/) {
+    JavaThread& again = vm.threads().attach(true);
+    vm.threads().joinFinished(&again);
+    vm.threads().remove(again);
+    hasTriedToJoin = true;
+    linger();
+    hasEnded = true;
+  };
+  vm.startedThreadsRun = [&](JavaThread& thread) {
+    thread_local const std::shared_ptr<void> kUntilEnd(&thread, comeBack);
+  };
+  Actor(vm, [&](JavaThread& /*thread*/) { vm.threads().start(JavaThread::withStackOf(vm, 0), {}); }).join();
+  sleepUntil(hasTriedToJoin);
+  vm.threads().joinFinished(nullptr);
+  CHECK(hasEnded);
+  sleepUntil(hasEnded);
+}
+
 TEST_CASE("an idle thread is blocked between calls, and departs when its OS thread ends") {
   ThreadedVm vm;
   std::jthread([&] {
