@@ -11,7 +11,8 @@ namespace demi {
 // What the JDK's java.lang.Thread expects of a VM: ties each JavaThread to its Thread object, and calls the
 // Java code with which a thread begins and ends.
 //
-// A Thread object is *alive* while its field `eetop` points to its JavaThread.
+// A Thread object is *alive* while its field `eetop` points to its JavaThread. A thread of the host's is
+// *idle* between its calls into the VM.
 class ThreadProtocol : Pinned {
  public:
   explicit ThreadProtocol(Vm& vm) : vm_(vm), undertaker_(vm) {}
@@ -31,8 +32,10 @@ class ThreadProtocol : Pinned {
 
   // Thread.start0. Throws OutOfMemoryError if the system or -XX:MaxJavaThreads refuses.
   void start(JavaThread& current, const Handle& threadObject);
-  // ThreadHost's functions of these names.
+  // The whole life of a thread that the VM has started: calls Thread.run, and then ends the Thread object.
   void run(JavaThread& thread);
+  // Deletes the calling thread, which is idle and whose OS thread is ending. Unlike detach(), it leaves the
+  // Java code to another thread, so that no guest can hold it up.
   void depart(JavaThread& thread);
 
   // Runs `action` if the thread is alive, and keeps it so meanwhile. The action is short, and runs in a

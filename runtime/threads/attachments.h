@@ -15,11 +15,11 @@ struct Attachment : Pinned {
   Attachment(uint64_t serial, JavaThread& attached) : vmSerial(serial), thread(&attached) {}
 
   const uint64_t vmSerial;
-  Mutex mutex;         // held while the OS thread detaches on its way out, and while the VM lets go
-  JavaThread* thread;  // null once it has
+  Mutex mutex;         // held by whichever is undoing it
+  JavaThread* thread;  // null once the VM has done so
 };
 
-// A number that no other VM of this process, or of its ancestors, has had.
+// A VM's *serial*: a number that no other VM of this process, or of its ancestors, has had.
 uint64_t newVmSerial();
 // Whether a VM came with a fork. Its threads and its code did not, so it can be neither used nor destroyed.
 bool isInheritedVm(uint64_t serial);

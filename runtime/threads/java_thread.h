@@ -28,8 +28,9 @@ enum class ThreadStatus : int32_t {
   Blocked = 0x401,
 };
 
-// One OS thread's part in one VM. It is either running, and polls, or blocked: see safepoints.h. A thread of
-// the host's is *idle* between its calls into the VM, which is one way of being blocked.
+// One OS thread's part in one VM. It is either *running*, and often *polls* to see whether another thread
+// wants it to stand still, or *blocked*, and touches no object. A thread of the host's is *idle* between its
+// calls into the VM, which is one way of being blocked.
 //
 // Unless a member says otherwise, only the thread itself uses it.
 class JavaThread : public Thread {
@@ -58,7 +59,7 @@ class JavaThread : public Thread {
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
   const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
   std::shared_ptr<void> jniState;                // destroyed with the thread
-  uintptr_t jniGate = 0;                         // see JniGate
+  uintptr_t jniGate = 0;                         // its JNIEnv, if compiled code may call JNI with that now
 
   // Any thread may ask these four.
   ThreadId id() const { return safepoint.id; }
@@ -74,8 +75,8 @@ class JavaThread : public Thread {
     if (isPollArmed()) [[unlikely]]
       answerPoll();
   }
-  // Throws InternalError if the thread has touched a mapped file in vain: see mapping_faults.h. Until then
-  // its poll stays armed. This is not part of poll(), many of whose callers can cope with termination only.
+  // Throws InternalError if the thread has touched a part of a mapped file that is gone. Until then its poll
+  // stays armed. This is not part of poll(), many of whose callers can cope with termination only.
   void checkMappedAccesses() {
     if (owesMappingError()) [[unlikely]]
       throwMappingError();
@@ -127,8 +128,8 @@ class JavaThread : public Thread {
  private:
   JavaThread(Vm& owner, size_t stackSize);
 
-  // The thread's half of the handshake, which Stubs::callForeign repeats in machine code. Returns whether the
-  // poll is armed.
+  // Stores the new state, and only then reads the poll word: so whoever arms that either sees the state, or
+  // is seen. Returns whether the poll is armed. Stubs::callForeign repeats this in machine code.
   bool setBlockedAndPoll(bool isBlocked) {
     if (safepoint.needsFence) [[unlikely]]
       return setBlockedWithFence(isBlocked);

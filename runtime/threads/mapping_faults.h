@@ -23,7 +23,7 @@ void unmapFile(void* start, size_t size);
 
 // For a handler of SIGBUS. False unless `address` is in such a file, and the calling thread is in that VM.
 bool survivesMappingFault(void* address) noexcept;
-// Undoes what that did to the VM's files.
+// Puts the pages of all that VM's files back where zeros stand in for them.
 void restoreMappedFiles(uint64_t vmSerial);
 
 }  // namespace demi

@@ -11,7 +11,8 @@ namespace demi {
 
 class JavaThread;
 
-// The threads that sleep on locks, found by the objects' identity hashes.
+// The threads that sleep on locks, found by the objects' identity hashes. An *entrant* wants to take a lock,
+// and a *waiter* is in Object.wait.
 //
 // Whether a lock is held is always in its object's header, and by whom on the owner's lock stack. A thread
 // that is about to sleep marks the header as contended, so that the owner's compare-and-swap fails on exit,

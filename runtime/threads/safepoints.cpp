@@ -20,7 +20,8 @@ using Hold = SafepointState::Hold;
 constexpr int64_t kRecheckNanos = 100'000;
 // C code may never return, so it is waited for only so long.
 constexpr int64_t kForeignCodeMillis = 300;
-// Nor need a thread in a critical region of JNI ever stop.
+// A thread with a mapping fault waits only so long for the others to stop, since one that is in a critical
+// region of JNI may never do so.
 constexpr int64_t kStopForFaultMillis = 2000;
 
 // The second step of the handshake, for whoever has armed the thread's poll.
@@ -157,7 +158,7 @@ void Safepoints::waitBlocked(JavaThread* thread, Lock& lock, FunctionRef<bool()>
   } while (!mayGoOn());
 }
 
-// Waits out the present pause, but not the next.
+// Waits out the present pause, but not the next, and then answers the requests to the thread.
 void Safepoints::resume(JavaThread* thread, Lock& lock) {
   ++aheadOfNextPause_;
   waitBlocked(thread, lock, [] { return true; });

@@ -43,11 +43,13 @@ class Safepoints : Pinned {
   // `vmSerial` is that of the VM's mapped files.
   Safepoints(Vm& vm, uint64_t vmSerial) : vm_(vm), vmSerial_(vmSerial) {}
 
-  // These two add a new thread, give it its id, and throw std::bad_alloc. The calling thread waits for any
-  // pause, and is then running. Another is blocked, and its caller is running.
+  // These two add a new thread and give it its id, or throw std::bad_alloc.
+  //
+  // `thread` is the caller's own. It waits for any pause, and is then running.
   void enrollCaller(JavaThread& thread);
+  // `thread` has no OS thread yet, and stays blocked. The caller is running.
   void enrollOther(JavaThread& thread);
-  // For the calling thread, which is running, or one that has never run. Its requests go unanswered.
+  // Removes the calling thread, which is running, or one that has never run. Requests to it go unanswered.
   void withdraw(JavaThread& thread);
   // Of all threads, oldest first.
   std::vector<ThreadId> threadIds();
@@ -72,7 +74,7 @@ class Safepoints : Pinned {
 
   // From the handler of SIGBUS: returns once zeros may stand in for a file's pages.
   void beginMappingFault(JavaThread& thread);
-  // The thread is about to throw the error that it owes for that.
+  // The thread is about to throw the InternalError that tells Java of its fault.
   void settleMappingFault(JavaThread& thread);
 
   // Holds the other threads until the VM is terminated. Those in C code get a moment to return first. The
@@ -83,7 +85,8 @@ class Safepoints : Pinned {
 
   // Once Vm::isTerminating(): arms every poll for good, and ends the hold.
   void armForTermination();
-  // After that: waits until no thread is in use. False if one stays in C code.
+  // After that: waits until the VM's own threads have ended, and the host's have returned from their calls.
+  // False if one stays in C code.
   bool awaitLastUser();
 
   // The slow paths of JavaThread, which calls them on its own thread.

@@ -12,7 +12,7 @@ enum class ThreadError : uint8_t {
   StackOverflow,
   NotLockOwner,
   Interrupted,
-  MappingFault,  // see mapping_faults.h
+  MappingFault,  // it has touched a part of a mapped file that is gone
 };
 
 // What threads need of the floors above them, which can run Java code. All but the last are called on the
@@ -27,8 +27,8 @@ class ThreadHost {
   // The whole life of a thread that ThreadRegistry::start has started, which is running. If an exception is
   // pending already, the thread only reports it.
   virtual void run(JavaThread& thread) = 0;
-  // The OS thread of an idle thread is ending, although the host has not detached it. This ends with
-  // ThreadRegistry::remove, and Java code must not be able to hold it up.
+  // The OS thread of a host's thread is ending between calls, although the host has not detached it. This
+  // ends with ThreadRegistry::remove, and Java code must not be able to hold it up.
   virtual void depart(JavaThread& thread) = 0;
 
   // Whether the newest frame of a thread that stands still is a call of the host's or a JNI library's C code.

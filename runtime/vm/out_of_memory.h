@@ -11,7 +11,8 @@ class JavaThread;
 // What -XX:+ExitOnOutOfMemoryError and its relatives ask for. Only a VM's first error is acted on.
 class OutOfMemoryActions {
  public:
-  // See Vm::actOnOutOfMemory.
+  // Before an OutOfMemoryError with the message `what` is thrown. It may reach a safepoint, and does not
+  // return if the VM is to end.
   void act(JavaThread& thread, std::string_view what);
 
  private:

@@ -26,7 +26,8 @@ class WholeVm final : public Vm {
   void exitAndUnwind(JavaThread& thread, int status) override;
   void unwindThreads() override;
   void connectParts();
-  // False if another thread has done so.
+  // Prints what flags ask for at a VM's end, such as the code cache's report. Only one thread gets to do so,
+  // and that one goes on to end the VM. False for any other.
   bool printReports(JavaThread& thread);
   [[noreturn]] void awaitEnding(JavaThread& thread) const;
 
