@@ -42,7 +42,7 @@ struct demi_vm : demi::Pinned {
   demi::Handle handleOf(demi::JavaThread& thread, demi_ref reference) const {
     return {thread, references->get(reference)};
   }
-  // Refuses null, and an object that is no instance of the boot loader's class `className`.
+  // Refuses null, and an object that is no instance of the JDK's class `type`.
   demi::Handle instanceOf(demi::JavaThread& thread, demi_ref reference, demi::jdk::ClassRow type) const;
   demi::Class& classOf(demi::JavaThread& thread, demi_ref mirror) const;
   demi_ref referenceTo(const demi::Handle& object) const { return references->add(object.ref()); }

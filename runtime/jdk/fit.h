@@ -14,8 +14,9 @@ struct ClassFile;
 // in words such as "java.lang.Thread has no field 'int priority'".
 namespace demi::jdk {
 
-// Goes through all rows, and describes the first that does not hold. It reads their class files and loads
-// nothing. A class whose whole package is absent counts as part of a module that the JDK was made without.
+// Goes through all rows of the tables in rows.h, and describes the first that does not hold. It reads their
+// class files and loads nothing. A class whose whole package is absent counts as part of a module that the
+// JDK was made without.
 std::optional<std::string> findMisfit(const JImage& image, Version version);
 
 // The same for the fields of one class.

@@ -54,7 +54,7 @@ inline Field& fieldOfId(JavaThread& thread, jfieldID id) {
   return required(thread, reinterpret_cast<Field*>(id));
 }
 
-// Throws NullPointerException or ClassCastException unless it is one of the boot loader's class `className`.
+// Throws NullPointerException or ClassCastException unless `object` is an instance of the JDK's class `type`.
 void requireInstance(JavaThread& thread, const Handle& object, jdk::ClassRow type);
 // AllocObject.
 Handle allocateUninitialized(JavaThread& thread, Class& type);

@@ -178,7 +178,7 @@ bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& n
   return true;
 }
 
-// The first updates of 17 have one parameter less.
+// For the first updates of 17, whose `load` lacks the last parameter.
 bool loadOrThrow(JavaThread& thread, const Handle& record, const Handle& nameOrPath, bool isLinkedIn,
                  bool isJni) {
   return loadNativeLibrary(thread, record, nameOrPath, isLinkedIn, isJni, true);

@@ -7,10 +7,12 @@
 
 namespace demi {
 
-// The loader, as the floor below it sees it.
+// Lets the code that makes objects, which is on a lower floor, load and initialize the classes that it needs.
 class BootClassSource final : public ClassSource {
  public:
   Class& bootClass(JavaThread& thread, std::string_view name) override {
+    // In a damaged JDK, the error that reports a missing class may be missing too, and so on without end.
+    thread.checkNativeStack();
     return loadClass(thread, bootLoader(thread.vm), name);
   }
   void initialize(JavaThread& thread, Class& type) override { initializeClass(thread, type); }

@@ -107,10 +107,11 @@ void checkName(JavaThread& thread, const Loader& loader, std::string_view expect
   }
 }
 
-// The VM reads the fields that it knows without any test, so a class that lacks one must have no instances.
+// C++ uses the fields that runtime/jdk/ lists without testing that they exist. So a class of the JDK that
+// lacks one is refused, and never has an instance.
 void requireKnownFields(JavaThread& thread, jdk::ClassRow row, const ClassFile& file) {
   const LoadedJdk& known = thread.vm.jdk();
-  // A second definition is refused anyway.
+  // The class is loaded already, so this definition will fail as a duplicate.
   if (known.find(row) != nullptr) return;
   if (const auto missing = jdk::findMissingField(row, file, known.version()))
     throwNew(thread, errors::kNoSuchField, "{}", *missing);
@@ -155,7 +156,7 @@ DefinedClass buildAndPublish(Construction& construction, const ClassOutline& out
     construction.group.dependOn(*definition.nestHost);
     type.nestHost.set(definition.nestHost);
   }
-  // Code that assumed the class away is gone before anyone can find it.
+  // Compiled code that counts on there being no such subclass is discarded before any thread can find it.
   vm.dependentCode().extendHierarchy(thread, type, [&] { addToHierarchy(type); });
   if (outline.row) vm.jdk().record(*outline.row, type);
   if (!type.isHidden) {

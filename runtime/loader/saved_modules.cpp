@@ -47,7 +47,7 @@ class ModuleRestorer {
   void run(bool isSameJdk) {
     if (numbers_.atEnd()) throw Unsuitable{"this build has none"};
     if (!isSameJdk) throw Unsuitable{std::string(kOtherJdk)};
-    numbers_.read();  // the fingerprint
+    numbers_.read();  // skips the JDK's fingerprint, which runsOnSavedJdk has compared
     const auto count = static_cast<int32_t>(numbers_.read());
     entries_ = newObjectArray(thread_, thread_.vm.jdk()[jdk::kObject], 1 + count);
     for (int32_t number = 1; number <= count; ++number) entries_.setElement(number, readEntry(number));

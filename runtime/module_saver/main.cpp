@@ -25,7 +25,8 @@
 namespace demi {
 namespace {
 
-// Their static final fields are filled from the saved objects, and so cannot stand for them.
+// An object that a static final field holds is saved as the name of that field. These classes fill such
+// fields from the saved objects, so the objects that they hold must be saved in full.
 constexpr std::array kAdopters{jdk::kBuiltinClassLoader, jdk::kClassLoaders, jdk::kModuleLoaderMapper};
 
 // Each of these private methods drops what belongs to one run.

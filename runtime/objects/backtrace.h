@@ -16,7 +16,8 @@ class JavaThread;
 class Backtrace {
  public:
   Backtrace() = default;
-  // The stack is the caller's, or stands still. Frames that construct a `throwable`, if given, are left out.
+  // `stack` is that of `current`, or of a thread that is stopped meanwhile. Frames that construct a
+  // `throwable`, if given, are left out.
   Backtrace(JavaThread& current, const ExecutionStack& stack, size_t maxDepth,
             const Class* throwable = nullptr);
   // What fillInStackTrace recorded.

@@ -47,6 +47,32 @@ TEST_CASE("the flags that exit on OutOfMemoryError finish only the VM") {
   }
 }
 
+TEST_CASE("a JDK that lacks what the VM names is refused, and the host goes on") {
+  const std::filesystem::path home =
+      Vm().findClass("java.lang.System").callStatic<std::string>("getProperty", "java.home");
+  std::string image(std::filesystem::file_size(home / "lib/modules"), '\0');
+  std::ifstream(home / "lib/modules", std::ios::binary)
+      .read(image.data(), static_cast<std::streamsize>(image.size()));
+  // Renames a field in every class file that mentions it.
+  const std::string constant("\1\0\5eetop", 8);
+  for (size_t at = image.find(constant); at != std::string::npos; at = image.find(constant, at))
+    image[at + constant.size() - 1] = '_';
+
+  const FlagsFolder folder;
+  std::filesystem::create_directory(folder.path("lib"));
+  std::filesystem::copy(home / "release", folder.path("release"));
+  std::ofstream file(folder.path("lib/modules"), std::ios::binary);
+  // At its old size the image passes for the build's own, and fails when Thread is loaded. With one more byte
+  // it is another JDK, and is checked first.
+  for (const std::string_view part : {std::string_view(image), std::string_view("\n")}) {
+    file << part << std::flush;
+    const Error error = errorOf([&] { const Vm vm(Config().option("-XX:JavaHome=" + folder.path(""))); });
+    CHECK(error.kind() == DEMI_ERROR_CONFIG);
+    CHECK(mentions(error.what(), "java.lang.Thread has no field 'long eetop'"));
+  }
+  CHECK(Vm().findClass("java.lang.Math").callStatic<int>("abs", -1) == 1);
+}
+
 TEST_CASE("the host's callback gets the log whichever stream a flag asks for") {
   Transcript transcript;
   const Vm vm(

@@ -25,13 +25,16 @@ public class Load {
 class JdkFit(LauncherTest):
     def jdk_without(self, name: str) -> Path:
         """Copies the JDK, changes the last letter of each constant with that text, and returns the image."""
+        constant = bytes([1, 0, len(name)]) + name.encode()
+        return self.jdk_with_replaced(constant, constant[:-1] + b"_")
+
+    def jdk_with_replaced(self, old: bytes, new: bytes) -> Path:
         image = self.write("jdk/lib/modules", "")
         shutil.copy(JDK / "release", self.folder / "jdk")
         shutil.copy(JDK / "lib/modules", image)
-        constant = bytes([1, 0, len(name)]) + name.encode()
         with image.open("r+b") as file, mmap.mmap(file.fileno(), 0) as data:
-            while (start := data.find(constant)) >= 0:
-                data[start + len(constant) - 1] = ord("_")
+            while (start := data.find(old)) >= 0:
+                data[start:start + len(old)] = new
         return image
 
     def test_another_jdk_is_checked_before_anything_runs(self) -> None:
@@ -61,3 +64,11 @@ class JdkFit(LauncherTest):
                 result = self.demi("-XX:JavaHome=jdk", "-version")
                 self.assertEqual(result.status, 1)
                 self.assertIn(cause, result.stderr)
+
+    # NoClassDefFoundError, which would report it, extends the class that is missing.
+    def test_a_missing_error_class_does_not_crash(self) -> None:
+        self.jdk_with_replaced(b"\0LinkageError\0", b"\0LinkageErro_\0")
+        self.compile("Load", LOAD)
+        result = self.demi("-XX:JavaHome=jdk", "Load", "java.lang.VerifyError")
+        self.assertEqual(result.status, 1)
+        self.assertIn("StackOverflowError", result.stderr)
