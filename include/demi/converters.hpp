@@ -13,7 +13,7 @@
 #include <type_traits>
 #include <vector>
 
-// NOLINTBEGIN(modernize-concat-nested-namespaces): this is C++17
+// NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
 inline namespace v1 {
 
@@ -192,4 +192,4 @@ T fromValue(const Link& link, const demi_value& value) {
 }  // namespace detail
 }  // namespace v1
 }  // namespace demi
-// NOLINTEND(modernize-concat-nested-namespaces)
+// NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)

@@ -17,50 +17,52 @@
 // clang-format off
 #define DEMI_VM_PARTS(PART) \
   /* The lower floors, and options/ */ \
-  PART(struct, VmConfig,        const, config) \
-  PART(struct, Flags,           const, flags) \
-  PART(class,  Log,             ,      log) \
-  PART(class,  Heap,            ,      heap) \
-  PART(class,  HeapHost,        ,      heapHost) \
-  PART(class,  CodeCache,       ,      codeCache) \
-  PART(class,  RootTable,       ,      globalRoots)   /* strong, and of no thread or loader */ \
-  PART(class,  RootTable,       ,      weakRoots)     /* set to null once nothing else keeps the object alive */ \
-  PART(class,  Quota,           ,      nativeMemory)  /* what Java code holds outside the heap, but for metadata and code */ \
+  PART(struct, VmConfig,           const, config) \
+  PART(struct, Flags,              const, flags) \
+  PART(class,  Log,                ,      log) \
+  PART(class,  Heap,               ,      heap) \
+  PART(class,  HeapHost,           ,      heapHost) \
+  PART(class,  CodeCache,          ,      codeCache) \
+  PART(class,  RootTable,          ,      globalRoots)   /* strong, and of no thread or loader */ \
+  PART(class,  RootTable,          ,      weakRoots)     /* cleared once nothing else keeps the object */ \
+  PART(class,  Quota,              ,      nativeMemory)  /* what natives hold outside the heap */ \
   /* jdk/ */ \
-  PART(class,  LoadedJdk,       ,      jdk) \
+  PART(class,  LoadedJdk,          ,      jdk) \
   /* threads/ */ \
-  PART(class,  Safepoints,      ,      safepoints) \
-  PART(class,  ThreadRegistry,  ,      threads) \
-  PART(class,  ThreadHost,      ,      threadHost) \
-  PART(class,  MonitorTable,    ,      monitors) \
+  PART(class,  Safepoints,         ,      safepoints) \
+  PART(class,  ThreadRegistry,     ,      threads) \
+  PART(class,  ThreadHost,         ,      threadHost) \
+  PART(class,  MonitorTable,       ,      monitors) \
   /* objects/ */ \
-  PART(class,  StringTable,     ,      strings) \
-  PART(struct, ExceptionCache,  ,      exceptionCache) \
-  PART(class,  ClassSource,     ,      classSource) \
-  PART(class,  Executor,        ,      executor) \
+  PART(class,  StringTable,        ,      strings) \
+  PART(struct, ExceptionCache,     ,      exceptionCache) \
+  PART(class,  ClassSource,        ,      classSource) \
+  PART(class,  Executor,           ,      executor) \
   /* thread_protocol/ */ \
-  PART(class,  ThreadProtocol,  ,      threadProtocol) \
-  PART(class,  ServiceThreads,  ,      serviceThreads) \
+  PART(class,  ThreadProtocol,     ,      threadProtocol) \
+  PART(class,  ServiceThreads,     ,      serviceThreads) \
   /* loader/ */ \
-  PART(class,  ClassRegistry,   ,      classes) \
-  PART(class,  CastMessages,    ,      castMessages) \
-  PART(class,  DependentCode,   ,      dependentCode) \
-  PART(class,  NativeBinder,    ,      nativeBinder) \
+  PART(class,  ClassRegistry,      ,      classes) \
+  PART(class,  CastMessages,       ,      castMessages) \
+  PART(class,  DependentCode,      ,      dependentCode) \
+  PART(class,  NativeBinder,       ,      nativeBinder) \
   /* invoke/ */ \
-  PART(struct, LinkingState,    ,      linkingState) \
+  PART(struct, LinkingState,       ,      linkingState) \
   /* interpreter/ */ \
-  PART(class,  HotCodeListener, ,      hotCodeListener) \
+  PART(class,  HotCodeListener,    ,      hotCodeListener) \
   /* tiering/ */ \
-  PART(class,  Tiering,         ,      tiering) \
+  PART(class,  Tiering,            ,      tiering) \
   /* natives/ */ \
-  PART(class,  HostResources,   ,      hostResources) \
-  PART(class,  NativeBlocks,    ,      nativeBlocks) \
-  PART(class,  ReadablePaths,   ,      readablePaths) \
-  PART(struct, Fdlibm,          ,      fdlibm) \
-  PART(struct, SignalActions,   ,      signalActions) \
-  PART(struct, ManagementState, ,      managementState) \
+  PART(class,  HostResources,      ,      hostResources) \
+  PART(class,  NativeBlocks,       ,      nativeBlocks) \
+  PART(class,  ReadablePaths,      ,      readablePaths) \
+  PART(struct, Fdlibm,             ,      fdlibm) \
+  PART(struct, SignalActions,      ,      signalActions) \
+  PART(struct, ManagementState,    ,      managementState) \
   /* jni/ */ \
-  PART(struct, JniState,        ,      jni)
+  PART(struct, JniState,           ,      jni) \
+  /* vm/ */ \
+  PART(class,  OutOfMemoryActions, ,      outOfMemory)
 // clang-format on
 
 namespace demi {

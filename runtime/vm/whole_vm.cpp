@@ -119,8 +119,6 @@ struct WholeVm::OwnedParts {
   VmNativeBinder nativeBinder{jdk.version()};
   OutOfMemoryActions outOfMemory;
   JniState jni;
-
-  Published<pid_t> reporter;  // the OS thread that prints the reports
 };
 
 WholeVm::WholeVm(VmConfig config) {
@@ -229,14 +227,12 @@ void WholeVm::awaitEnding(JavaThread& thread) const {
 void WholeVm::unwindThreads() { threads().terminateAll(); }
 
 bool WholeVm::printReports(JavaThread& thread) {
-  if (owned_->reporter.setOnce(gettid()) != gettid()) return false;
+  if (reporter_.setOnce(gettid()) != gettid()) return false;
   const BlockingScope blocking(thread);
   tiering().finish(true);
   return true;
 }
 
-void WholeVm::actOnOutOfMemory(JavaThread& thread, std::string_view what) {
-  owned_->outOfMemory.act(thread, what);
-}
+void WholeVm::actOnOutOfMemory(JavaThread& thread, std::string_view what) { outOfMemory().act(thread, what); }
 
 }  // namespace demi

@@ -32,6 +32,7 @@ class WholeVm final : public Vm {
   [[noreturn]] void awaitEnding(JavaThread& thread) const;
 
   std::unique_ptr<OwnedParts> owned_;
+  Published<int> reporter_;  // the OS thread that prints the reports, or 0
 };
 
 }  // namespace demi
