@@ -32,7 +32,8 @@ class BareRef {
   [[no_unique_address]] SafepointStamp stamp_;
 };
 
-// A pointer to an object or into one, and BareSpan's iterator.
+// A pointer to an object or to an element of an array, and BareSpan's iterator. It gives an element only by
+// value, since nothing could check a C++ reference to one.
 template <class T>
 class BarePtr {
  public:
@@ -49,9 +50,21 @@ class BarePtr {
   T* unchecked() const { return checked(); }
 
   explicit operator bool() const { return address_ != nullptr; }
-  T* operator->() const { return checked(); }
-  T& operator*() const { return *checked(); }
-  T& operator[](ptrdiff_t index) const { return checked()[index]; }
+  T* operator->() const
+    requires std::is_class_v<T>
+  {
+    return checked();
+  }
+  value_type operator*() const
+    requires std::is_scalar_v<T>
+  {
+    return *checked();
+  }
+  value_type operator[](ptrdiff_t index) const
+    requires std::is_scalar_v<T>
+  {
+    return checked()[index];
+  }
 
   BarePtr& operator+=(ptrdiff_t count) {
     address_ = checked() + count;
@@ -93,9 +106,16 @@ class BareSpan {
   BarePtr<T> data() const { return start_; }
   BarePtr<T> begin() const { return start_; }
   BarePtr<T> end() const { return start_ + size_; }
-  T& operator[](size_t index) const {
+  T operator[](size_t index) const {
     DEMI_ASSERT(index < size_);
     return start_[index];
+  }
+  void set(size_t index, T value) const {
+    DEMI_ASSERT(index < size_);
+    start_.unchecked()[index] = value;
+  }
+  void fill(T value) const {
+    for (size_t i = 0; i < size_; ++i) set(i, value);
   }
   BareSpan subspan(size_t offset, size_t count) const {
     DEMI_ASSERT(offset <= size_ && count <= size_ - offset);

@@ -1,6 +1,12 @@
 #include "core/model/handle.h"
 
+#include "core/model/class.h"
+
 namespace demi {
+
+bool Handle::hasElementsOfAtLeast(size_t size) const {
+  return type().isArray() && size <= size_t{1} << type().elementShift;
+}
 
 void Handle::attach(Thread* thread, Ref ref) {
   ref_ = ref;

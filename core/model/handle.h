@@ -58,17 +58,16 @@ class Handle {
     thread_->heap.store(address()->at<Ref>(offset), value.ref_);
   }
 
-  // Arrays. Nothing here checks an index or an element's type.
+  // Arrays. Only assertions check the bounds, and nothing checks the class of a value.
   int32_t length() const { return static_cast<Array*>(address())->length; }
   template <class T>
   BareSpan<T> elements() const {
     static_assert(std::is_arithmetic_v<T>);
+    DEMI_ASSERT(hasElementsOfAtLeast(sizeof(T)));
     return {BarePtr(static_cast<Array*>(address())->data<T>()), static_cast<size_t>(length())};
   }
-  Handle element(size_t index) const { return get<Handle>(Array::kDataOffset + (index * sizeof(Ref))); }
-  void setElement(size_t index, const Handle& value) const {
-    set(Array::kDataOffset + (index * sizeof(Ref)), value);
-  }
+  Handle element(size_t index) const { return get<Handle>(offsetOfElement(index)); }
+  void setElement(size_t index, const Handle& value) const { set(offsetOfElement(index), value); }
 
   template <class Visitor>
   static void visitAll(const ExecutionStack& stack, const Visitor& visit) {
@@ -80,6 +79,11 @@ class Handle {
     DEMI_ASSERT(ref_ != Ref::Null);
     assertNotBlocking();
     return thread_->heap.decode(ref_);
+  }
+  bool hasElementsOfAtLeast(size_t size) const;
+  size_t offsetOfElement(size_t index) const {
+    DEMI_ASSERT(hasElementsOfAtLeast(sizeof(Ref)) && index < static_cast<size_t>(length()));
+    return Array::kDataOffset + (index * sizeof(Ref));
   }
   template <class T>
   T load(size_t offset) const {

@@ -21,30 +21,40 @@ struct SafepointChecks {
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): it belongs to the OS thread
 [[gnu::tls_model("initial-exec")]] constinit thread_local SafepointChecks safepointChecks;
 
-// These two are apart, so that the checks themselves take next to no stack.
+// These are apart, so that the checks themselves take next to no stack.
 [[noreturn, gnu::noinline]] void reportSafepointInScope(const char* function) {
   DEMI_UNREACHABLE(fmt::format("{} is a possible safepoint, and {} has a NoSafepointScope open", function,
                                safepointChecks.scope)
                        .c_str());
 }
 
+[[noreturn, gnu::noinline]] void reportWorkWhileBlocking(const char* function) {
+  DEMI_UNREACHABLE(fmt::format("{} is called in a BlockingScope: do it after the scope", function).c_str());
+}
+
 [[noreturn, gnu::noinline]] void reportStaleUse() {
-  DEMI_UNREACHABLE(
-      fmt::format("a bare reference is used after a possible safepoint, the last of which was {}",
-                  safepointChecks.periodBegunBy)
-          .c_str());
+  DEMI_UNREACHABLE(fmt::format("a bare reference is used after a possible safepoint, the last of which was "
+                               "{}: keep the object in a Handle, and ask that again",
+                               safepointChecks.periodBegunBy)
+                       .c_str());
 }
 
 }  // namespace
 
 void notePossibleSafepoint(const char* function) {
+  if (safepointChecks.isBlocking) reportWorkWhileBlocking(function);
+  notePossibleWait(function);
+}
+
+void notePossibleWait(const char* function) {
   if (safepointChecks.scope != nullptr) reportSafepointInScope(function);
   safepointChecks.period = ++safepointChecks.periodCount;
   safepointChecks.periodBegunBy = function;
-  safepointChecks.isBlocking = false;
 }
 
 void noteBlocking() { safepointChecks.isBlocking = true; }
+
+void noteResuming() { safepointChecks.isBlocking = false; }
 
 void assertNotBlocking() {
   if (safepointChecks.isBlocking) DEMI_UNREACHABLE("a handle is used in a BlockingScope");
@@ -62,11 +72,14 @@ void SafepointStamp::check() const {
 }
 
 HostCodeScope::HostCodeScope()
-    : scope_(std::exchange(safepointChecks.scope, nullptr)), period_(safepointChecks.period) {}
+    : scope_(std::exchange(safepointChecks.scope, nullptr)),
+      period_(safepointChecks.period),
+      wasBlocking_(std::exchange(safepointChecks.isBlocking, false)) {}
 
 HostCodeScope::~HostCodeScope() {
   safepointChecks.scope = scope_;
   safepointChecks.period = period_;
+  safepointChecks.isBlocking = wasBlocking_;
 }
 
 }  // namespace demi

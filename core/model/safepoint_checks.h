@@ -17,12 +17,16 @@ namespace demi {
 #if DEMI_ASSERTIONS
 
 // Each function that is a possible safepoint calls this, on its fast path too, unless it always calls another
-// such function. It asserts that no NoSafepointScope is open, and makes every SafepointStamp stale.
+// such function. It asserts that neither a NoSafepointScope nor a BlockingScope is open, and makes every
+// SafepointStamp stale.
 void notePossibleSafepoint(const char* function = __builtin_FUNCTION());
+// The same for a function that only waits for other threads, which a blocked thread may do too.
+void notePossibleWait(const char* function = __builtin_FUNCTION());
 
-// Says that the thread has blocked, so that objects may move at any moment. That lasts until it next notes a
-// possible safepoint, as it does when it resumes. Handles assert that they are not used meanwhile.
+// Between these two the thread is in a BlockingScope, so that objects may move at any moment. Handles assert
+// that they are not used meanwhile.
 void noteBlocking();
+void noteResuming();
 void assertNotBlocking();
 
 // While one lives, its thread must not come to a possible safepoint, so raw references and pointers into the
@@ -58,12 +62,15 @@ class HostCodeScope : Pinned {
  private:
   const char* scope_;
   uint64_t period_;
+  bool wasBlocking_;
 };
 
 #else
 
 inline void notePossibleSafepoint() {}
+inline void notePossibleWait() {}
 inline void noteBlocking() {}
+inline void noteResuming() {}
 inline void assertNotBlocking() {}
 
 class NoSafepointScope : Pinned {

@@ -1,5 +1,8 @@
 #include "runtime/loader/name_strings.h"
 
+#include <array>
+#include <bit>
+
 #include "core/classfile/modified_utf8.h"
 #include "runtime/jdk/layouts.h"
 #include "runtime/objects/exceptions.h"
@@ -18,7 +21,8 @@ struct StringContents {
 
   size_t length() const { return isUtf16 ? bytes.size() / sizeof(char16_t) : bytes.size(); }
   char16_t at(size_t index) const {
-    return isUtf16 ? loadUnaligned<char16_t>(&bytes[index * sizeof(char16_t)]) : char16_t{bytes[index]};
+    if (!isUtf16) return bytes[index];
+    return std::bit_cast<char16_t>(std::array{bytes[2 * index], bytes[(2 * index) + 1]});
   }
 
   BareSpan<uint8_t> bytes;

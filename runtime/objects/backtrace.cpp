@@ -152,8 +152,8 @@ Handle Backtrace::toStackTraceElements(JavaThread& thread) const {
 
 Handle Backtrace::toObject(JavaThread& thread) const {
   const Handle words = newPrimitiveArray(thread, JavaType::Long, static_cast<int32_t>(depth()));
-  BarePtr next = words.elements<uint64_t>().data();
-  for (const Frame& frame : frames_) *next++ = frame.bits;
+  const BareSpan elements = words.elements<uint64_t>();
+  for (size_t i = 0; i < elements.size(); ++i) elements.set(i, frames_[i].bits);
   if (owners_.empty()) return words;
 
   const Handle parts =

@@ -68,6 +68,8 @@ std::unique_ptr<JavaThread> JavaThread::withStackOf(Vm& vm, int64_t requestedByt
 }
 
 void JavaThread::adoptOsThread() {
+  // The host's code may attach from inside another VM's BlockingScope.
+  noteResuming();
   osThreadId.set(gettid());
   placeNativeLimit();
   hostCalls_.set(1);

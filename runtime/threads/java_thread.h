@@ -94,6 +94,7 @@ class JavaThread : public Thread {
       reportBlocked();
   }
   void leaveBlocked() {
+    noteResuming();
     notePossibleSafepoint();
     if (setBlockedAndPoll(false)) [[unlikely]]
       reportRunning();

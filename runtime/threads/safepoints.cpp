@@ -62,7 +62,7 @@ void Safepoints::add(JavaThread& thread) {
 }
 
 void Safepoints::enrollCaller(JavaThread& thread) {
-  notePossibleSafepoint();
+  notePossibleWait();
   Lock lock(mutex_);
   waitBlocked(&thread, lock, [] { return true; });
   add(thread);
@@ -204,11 +204,12 @@ void Safepoints::endPause() {
 }
 
 void Safepoints::stopTheWorld(JavaThread* current, std::string_view reason, FunctionRef<void()> action) {
-  notePossibleSafepoint();
+  if (current != nullptr) notePossibleSafepoint();
+  notePossibleWait();
   const int64_t wanted = monotonicNanos();
   if (!beginPause(current)) {
     action();
-    notePossibleSafepoint();
+    notePossibleWait();
     return;
   }
   const int64_t reached = monotonicNanos();
@@ -220,7 +221,7 @@ void Safepoints::stopTheWorld(JavaThread* current, std::string_view reason, Func
   }
   const int64_t done = monotonicNanos();
   endPause();
-  notePossibleSafepoint();
+  notePossibleWait();
   vm_.log().info(LogTag::Safepoint,
                  "Safepoint \"{}\", Reaching safepoint: {} ns, At safepoint: {} ns, Total: {} ns", reason,
                  reached - wanted, done - reached, done - wanted);
@@ -232,7 +233,7 @@ std::span<JavaThread* const> Safepoints::pausedThreads() const {
 }
 
 void Safepoints::withoutPauses(FunctionRef<void()> action) {
-  notePossibleSafepoint();
+  notePossibleWait();
   const auto leave = [this] {
     const Lock lock(mutex_);
     admitNextPause();
@@ -250,13 +251,14 @@ void Safepoints::withoutPauses(FunctionRef<void()> action) {
     throw;
   }
   leave();
-  notePossibleSafepoint();
+  notePossibleWait();
 }
 
 // Requests.
 
 size_t Safepoints::request(JavaThread* current, std::span<const ThreadId> targets, RequestAction action) {
-  notePossibleSafepoint();
+  if (current != nullptr) notePossibleSafepoint();
+  notePossibleWait();
   Request request{.action = action};
   request.waiting.reserve(targets.size());
   {
@@ -269,7 +271,7 @@ size_t Safepoints::request(JavaThread* current, std::span<const ThreadId> target
     }
     std::erase(requests_, &request);
   }
-  notePossibleSafepoint();
+  notePossibleWait();
   if (request.failure) std::rethrow_exception(request.failure);
   return request.ended;
 }

@@ -117,7 +117,7 @@ void ThreadRegistry::run(Entry& entry) {
 // then waits for any pause, so the joiner must neither be running nor hold the mutex. It may even come here,
 // and then joins nobody: it cannot join itself, and several such threads could wait for each other.
 void ThreadRegistry::joinFinished(JavaThread* current) {
-  notePossibleSafepoint();
+  notePossibleWait();
   const auto isCaller = [](const Entry& entry) { return entry.osThread.isCaller(); };
   for (;;) {
     Entries taken;

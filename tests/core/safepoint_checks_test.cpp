@@ -5,6 +5,7 @@
 #include <numeric>
 #include <thread>
 
+#include "core/model/class.h"
 #include "core/model/handle.h"
 #include "tests/core/aborts.h"
 
@@ -21,6 +22,13 @@ static_assert(!std::is_constructible_v<std::span<const int32_t>, BareSpan<int32_
 static_assert(!std::is_constructible_v<std::span<int32_t>, BarePtr<int32_t>, size_t>);
 static_assert(std::ranges::random_access_range<BareSpan<int32_t>>);
 
+// An element comes by value, so there is no reference to it or address of it to keep.
+static_assert(std::is_same_v<decltype(std::declval<BareSpan<int32_t>>()[0]), int32_t>);
+static_assert(std::is_same_v<decltype(*std::declval<BarePtr<int32_t>>()), int32_t>);
+template <class Pointer>
+constexpr bool kGivesAddress = requires(Pointer pointer) { pointer.operator->(); };
+static_assert(kGivesAddress<BarePtr<Object>> && !kGivesAddress<BarePtr<int32_t>>);
+
 // Nor can a scope that ends with the statement vouch for a raw pointer.
 template <class Bare, class Scope>
 constexpr bool kGivesRaw = requires(Bare bare) { bare.raw(std::declval<Scope>()); };
@@ -31,11 +39,13 @@ static_assert(kGivesRaw<BareSpan<char>, NoSafepointScope&> && !kGivesRaw<BareSpa
 struct OneArray {
   OneArray() {
     thread.heap.array(array.ref())->length = 4;
-    std::ranges::fill(array.elements<int32_t>(), 7);
+    array.elements<int32_t>().fill(7);
   }
 
   std::array<uint64_t, 8> words{};
-  Thread thread{HeapAccess{.base = reinterpret_cast<std::byte*>(words.data())}};
+  Class type{.kind = ClassKind::PrimitiveArray, .elementShift = 2};
+  Class* classes = &type;
+  Thread thread{HeapAccess{.base = reinterpret_cast<std::byte*>(words.data()), .classes = &classes}};
   Handle array{thread, Ref{1}};
 };
 
@@ -131,12 +141,12 @@ TEST_CASE_FIXTURE(OneArray,
   mayAllocate();
 
   std::array<int32_t, 4> buffer{};
-  checkAborts(kStaleUse, [&] { elements[0] = 1; });
+  checkAborts(kStaleUse, [&] { elements.set(0, 1); });
   checkAborts(kStaleUse, [&] { elements.subspan(0, 1); });
   checkAborts(kStaleUse, [&] { elements.copyTo(buffer.data()); });
-  checkAborts(kStaleUse, [&] { std::ranges::fill(elements, 0); });
+  checkAborts(kStaleUse, [&] { elements.fill(0); });
   checkAborts(kStaleUse, [&] { part.copyFrom(buffer.data()); });
-  checkAborts(kStaleUse, [&] { *last = 1; });
+  checkAborts(kStaleUse, [&] { std::ignore = *last; });
   checkAborts(kStaleUse, [&] {
     for ([[maybe_unused]] const int32_t element : array.elements<int32_t>().subspan(0, 1)) mayAllocate();
   });
@@ -145,7 +155,10 @@ TEST_CASE_FIXTURE(OneArray,
 TEST_CASE_FIXTURE(OneArray, "what is taken anew after each possible safepoint is good, and so is null") {
   const BareRef null = Handle().ref();
   BareRef ref = array.ref();
-  for (size_t i = 0; i < 4; ++i) array.elements<int32_t>()[i] = mayAllocate() + static_cast<int32_t>(i);
+  for (int32_t i = 0; i < 4; ++i) {
+    const int32_t value = mayAllocate() + i;
+    array.elements<int32_t>().set(i, value);
+  }
   ref = array.ref();
   CHECK(ref == Ref{1});
   CHECK(null == Ref::Null);
@@ -168,8 +181,17 @@ TEST_CASE_FIXTURE(OneArray, "a thread that is blocking can neither use a handle,
   checkAborts(kUse, [&] { array.length(); });
   checkAborts(kUse, [&] { std::ignore = Handle(array); });
   checkAborts(kUse, [&] { copy = Handle(); });
-  notePossibleSafepoint();
+  checkAborts("mayAllocate is called in a BlockingScope", [] { mayAllocate(); });
+  notePossibleWait();
+  checkAborts(kUse, [&] { array.ref(); });
+  noteResuming();
   CHECK(copy.length() == 4);
+}
+
+TEST_CASE_FIXTURE(OneArray, "elements beyond an array's end are refused") {
+  checkAborts("hasElementsOfAtLeast", [&] { array.elements<int64_t>(); });
+  checkAborts("index < ", [&] { array.elements<int32_t>().set(4, 0); });
+  checkAborts("index < ", [&] { array.element(4); });
 }
 
 TEST_CASE_FIXTURE(OneArray, "another thread's safepoints do not count") {

@@ -30,8 +30,8 @@ Handle lockPreferences(JavaThread& thread, const Handle& name, int32_t mode, boo
     result = systemCall(thread, [&] { return fcntl(descriptor, F_OFD_SETLK, &wholeFile); });
     if (result.failed()) closeFile(thread, descriptor);
   }
-  answer.elements<int32_t>()[0] = result.failed() ? 0 : descriptor;
-  answer.elements<int32_t>()[1] = result.error;
+  answer.elements<int32_t>().set(0, result.failed() ? 0 : descriptor);
+  answer.elements<int32_t>().set(1, result.error);
   return answer;
 }
 

@@ -34,7 +34,7 @@ void setDirectives(JavaThread& thread, const Handle& directives, jdk::ReferenceF
   }
   setField(directives, namesField, newStringArray(thread, names));
   const Handle array = newPrimitiveArray(thread, JavaType::Boolean, static_cast<int32_t>(statuses.size()));
-  for (size_t i = 0; i < statuses.size(); ++i) array.elements<uint8_t>()[i] = statuses[i];
+  for (size_t i = 0; i < statuses.size(); ++i) array.elements<uint8_t>().set(i, statuses[i]);
   setField(directives, statusField, array);
 }
 

@@ -122,7 +122,7 @@ int32_t listProcesses(JavaThread& thread, int64_t parent, const Handle& pids, co
     const auto status = pid > 0 ? statusOfProcess(pid, bootMillis) : std::nullopt;
     if (!status || (parent != 0 && status->parent != parent)) continue;
     const auto record = [&](const Handle& array, int64_t value) {
-      if (array && count < array.length()) array.elements<int64_t>()[count] = value;
+      if (array && count < array.length()) array.elements<int64_t>().set(count, value);
     };
     record(pids, pid);
     record(parents, status->parent);

@@ -73,7 +73,8 @@ template <CpuClock kClock>
 void cpuNanosOfEach(JavaThread& thread, const Handle& ids, const Handle& results) {
   for (int32_t i = 0; i < ids.length(); ++i) {
     thread.poll();
-    results.elements<int64_t>()[i] = cpuNanosOf<kClock>(thread, ids.elements<int64_t>()[i]);
+    const int64_t nanos = cpuNanosOf<kClock>(thread, ids.elements<int64_t>()[i]);
+    results.elements<int64_t>().set(i, nanos);
   }
 }
 
@@ -104,7 +105,7 @@ Handle newThreadInfo(JavaThread& thread, const ThreadSnapshot& snapshot, std::sp
   const Handle monitors = newObjectArray(thread, object, details.monitors ? snapshot.monitors : none);
   // The lock stack does not say which frame took a lock.
   const Handle depths = newPrimitiveArray(thread, JavaType::Int, monitors.length());
-  std::ranges::fill(depths.elements<int32_t>(), -1);
+  depths.elements<int32_t>().fill(-1);
   return construct(
       thread, jdk::kNewThreadInfo, snapshot.object, std::to_underlying(snapshot.status), snapshot.awaited,
       snapshot.owner, static_cast<int64_t>(snapshot.blockedCount), kNotMeasured,

@@ -75,12 +75,24 @@ TEST_CASE("each possible safepoint makes a bare reference stale" * doctest::skip
   }
 }
 
+TEST_CASE("each possible safepoint fails in a BlockingScope" * doctest::skip(!kAssertions)) {
+  for (const PossibleSafepoint& possible : kPossibleSafepoints) {
+    CAPTURE(possible.noter);
+    checkAborts("in a BlockingScope", [&] {
+      inBootedVm([&](BootedVm& booted) {
+        const BlockingScope blocking(booted.thread);
+        possible.step(booted);
+      });
+    });
+  }
+}
+
 TEST_CASE("a pointer to elements is stale within a BlockingScope" * doctest::skip(!kAssertions)) {
   checkAborts(kStaleUse, [] {
     inBootedVm([](BootedVm& booted) {
       const BarePtr bytes = newPrimitiveArray(booted.thread, JavaType::Byte, 8).elements<char>().data();
       const BlockingScope blocking(booted.thread);
-      *bytes = 1;
+      std::ignore = *bytes;
     });
   });
 }
