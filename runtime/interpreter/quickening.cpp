@@ -2,6 +2,7 @@
 
 #include "core/classfile/instruction.h"
 #include "core/model/class_group.h"
+#include "runtime/jdk/rows.h"
 
 namespace demi {
 namespace {

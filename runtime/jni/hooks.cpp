@@ -1,5 +1,7 @@
 #include "runtime/jni/hooks.h"
 
+#include <string>
+
 #include "core/base/descriptors.h"
 
 namespace demi {

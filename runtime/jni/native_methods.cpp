@@ -8,6 +8,7 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/foreign_binding.h"
 #include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 
 namespace demi {

@@ -14,6 +14,7 @@
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
+#include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {

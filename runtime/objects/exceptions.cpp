@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/class.h"
+#include "core/model/root_table.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"

@@ -5,6 +5,7 @@
 #include "core/base/function_ref.h"
 #include "core/base/memory_meter.h"
 #include "core/base/mutex.h"
+#include "core/model/bare.h"
 #include "core/model/object.h"
 
 namespace demi {

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/os_memory.h"
 #include "core/base/process_locks.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/attachments.h"

@@ -11,6 +11,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/flags.h"
+#include "core/base/function_ref.h"
 #include "core/base/log.h"
 #include "core/base/split.h"
 #include "runtime/heap_dump/heap_dump.h"
