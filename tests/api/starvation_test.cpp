@@ -43,6 +43,8 @@ struct Starvation {
 Starvation starveAfter(int64_t allocations, int64_t failures, const char* method = "run") {
   const Vm vm(Config()
                   .classPath(DEMI_STARVED_CLASSES)
+                  // qemu keeps memory for all the address space that hundreds of these have ever reserved.
+                  .option("-Xmx64m")
                   .option("-Xbatch")
                   .option("-XX:CompileThresholdScaling=0.01")
                   .option("-XX:CompileCommand=compileonly,Starved*::*")
