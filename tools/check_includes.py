@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that each floor includes only itself and the floors below it, and the launcher only the public API.
 
-tools/floors.py has the order.
+tools/floors.py has the order. A C++ source in a folder that is on no floor is refused too.
 
 Usage: check_includes.py [ROOT]
 """
@@ -12,10 +12,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from floors import TOP_FOLDERS, floor_of, is_above
+from floors import CPP_SUFFIXES, TOP_FOLDERS, floor_of, is_above
 
 LAUNCHER = "runtime/launcher/"
-SOURCES = (".h", ".hpp", ".cpp", ".def")
+SOURCES = (*CPP_SUFFIXES, ".def")
+# Top folders that are no part of the VM. Of tests/, the folders that mirror a floor are checked.
+OUTSIDE = re.compile(r"tests|bench|examples|build.*|\..*")
 GENERATED = ["report_page.h"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
@@ -35,7 +37,8 @@ def fault(includer: str, quote: str, included: str) -> str | None:
 
 
 def faults(root: Path) -> Iterator[str]:
-    for folder in [*TOP_FOLDERS, *(f"tests/{top}" for top in TOP_FOLDERS)]:
+    folders = sorted(path.name for path in root.iterdir() if path.is_dir() and not OUTSIDE.fullmatch(path.name))
+    for folder in [*folders, *(f"tests/{top}" for top in TOP_FOLDERS)]:
         for path in sorted(path for path in (root / folder).rglob("*") if path.suffix in SOURCES):
             name = path.relative_to(root).as_posix()
             if floor_of(name) is None:

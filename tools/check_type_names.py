@@ -19,12 +19,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from floors import CPP_SUFFIXES
+
 FOLDERS = ["core", "codecache", "gc", "compiler", "runtime"]
-TYPE = re.compile(r"( *)(?:class|struct|union|enum class|enum) (?:alignas\(\w+\) )?"
-                  r"(\w+)(?: final)?(?: \{| :.*\{| :[^;]*$)")
+TYPE = re.compile(r"^( *)(?:typedef )?(?:class|struct|union|enum class|enum) (?:alignas\(\w+\) |\[\[.*?\]\] )*"
+                  r"(\w+)(?: final)?\s+(?::[^;{]*)?\{", re.MULTILINE)
 # One that only shortens a qualified name, as `using Kind = ValueType::Kind;` does, names nothing new.
-ALIAS = re.compile(r"using (\w+) =(?! [\w:]+::\1;)")
-MACRO = re.compile(r"# *define (\w+)")
+ALIAS = re.compile(r"^using (\w+) =(?! [\w:]+::\1;)", re.MULTILINE)
+# The name follows a body in braces, or is in `(*Name)`, or else comes last but for bounds or parameters.
+TYPEDEF = re.compile(r"^typedef (?:[^;{]*\{(?:.*|[\s\S]*?^)\} |[^;(]*\(\*|[^;(]*?)(\w+)[;)(\[]", re.MULTILINE)
+MACRO = re.compile(r"^# *define (\w+)", re.MULTILINE)
 PARAMETER = re.compile(r"#undef (\w+)")
 
 
@@ -36,18 +40,16 @@ class Definition(NamedTuple):
 def definitions_in(path: Path) -> Iterator[Definition]:
     if path.suffix == ".h":
         yield Definition(path.name)
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if found := TYPE.match(line):
-            yield Definition(found[2], is_nested=bool(found[1]))
-        elif found := ALIAS.match(line) or MACRO.match(line):
-            yield Definition(found[1])
+    source = path.read_text(encoding="utf-8")
+    yield from (Definition(name, is_nested=bool(indent)) for indent, name in TYPE.findall(source))
+    yield from (Definition(name) for pattern in (ALIAS, TYPEDEF, MACRO) for name in pattern.findall(source))
 
 
 def main() -> int:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
     files: defaultdict[str, set[str]] = defaultdict(set)
     standing_alone: set[str] = set()
-    for path in (path for folder in FOLDERS for path in (root / folder).rglob("*") if path.suffix in (".h", ".cpp")):
+    for path in (path for folder in FOLDERS for path in (root / folder).rglob("*") if path.suffix in CPP_SUFFIXES):
         for name, is_nested in definitions_in(path):
             files[name].add(path.relative_to(root).as_posix())
             if not is_nested:

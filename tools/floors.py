@@ -43,6 +43,7 @@ FLOORS = [
     "runtime/launcher",
 ]
 TOP_FOLDERS = list(dict.fromkeys(floor.partition("/")[0] for floor in FLOORS))
+CPP_SUFFIXES = (".h", ".hh", ".hpp", ".cc", ".cpp", ".cxx", ".inc")
 
 
 def floor_of(path: str) -> str | None:

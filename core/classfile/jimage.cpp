@@ -10,6 +10,7 @@
 #include "core/classfile/byte_reader.h"
 #include "core/classfile/descriptor.h"
 #include "core/classfile/jimage_compression.h"
+#include "core/classfile/specified_names.h"
 
 namespace demi {
 namespace {
@@ -140,7 +141,7 @@ std::optional<JImage::Resource> JImage::find(std::string_view module, std::strin
 
 std::optional<JImage::Resource> JImage::findClass(std::string_view name) const {
   // Nearly every class is here, and guessing so leaves the pages that list packages untouched.
-  if (const std::optional found = lookUp("java.base", name, ".class")) return found;
+  if (const std::optional found = lookUp(kBaseModule, name, ".class")) return found;
   const std::string_view module = moduleOf(packageOf(name));
   return module.empty() ? std::nullopt : lookUp(module, name, ".class");
 }

@@ -19,5 +19,6 @@ inline constexpr std::string_view kVirtualMachineErrorClassName = "java/lang/Vir
 inline constexpr std::string_view kOutOfMemoryErrorClassName = "java/lang/OutOfMemoryError";
 inline constexpr std::string_view kStringDescriptor = "Ljava/lang/String;";
 inline constexpr std::string_view kCloneName = "clone";
+inline constexpr std::string_view kBaseModule = "java.base";
 
 }  // namespace demi

@@ -8,6 +8,7 @@
 #include "core/classfile/byte_reader.h"
 #include "core/classfile/class_file.h"
 #include "core/classfile/jimage.h"
+#include "core/classfile/specified_names.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/jdk/table.h"
 

@@ -5,11 +5,9 @@
 // Names in the JDK that have no row, because they are not of one class or one member.
 namespace demi::jdk {
 
-// Modules.
-inline constexpr std::string_view kBaseModule = "java.base";
-
-// These hand raw memory to any code: through Unsafe, through constructors that skip access checks, as foreign
-// addresses, or as vectors whose bounds checks a property turns off. The module system seals all other ways.
+// These modules hand raw memory to any code: through Unsafe, through constructors that skip access checks, as
+// foreign addresses, or as vectors whose bounds checks a property turns off. The module system seals all
+// other ways.
 constexpr bool exposesRawMemory(std::string_view module) {
   return module == "jdk.unsupported" || module == "jdk.incubator.foreign" || module == "jdk.incubator.vector";
 }

@@ -1,5 +1,6 @@
 #include "runtime/loader/modules.h"
 
+#include "core/classfile/specified_names.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
@@ -93,7 +94,7 @@ Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view pack
 }
 
 bool isBootModule(JavaThread& thread, std::string_view moduleName) {
-  if (moduleName == jdk::kBaseModule) return true;
+  if (moduleName == kBaseModule) return true;
   // Such a module is hidden whole, since it opens its packages, and any one class of it would lend out its
   // access to jdk.internal.misc.
   if (!thread.vm.config().grants.rawMemory && jdk::exposesRawMemory(moduleName)) return false;
@@ -122,7 +123,7 @@ void defineModule(JavaThread& thread, const Handle& module, const Handle& packag
     }
   }
   if (!conflict.empty()) throwNew(thread, errors::kIllegalState, "{}", conflict);
-  if (loader.isBoot() && name == jdk::kBaseModule) adoptEarlyClasses(thread, module);
+  if (loader.isBoot() && name == kBaseModule) adoptEarlyClasses(thread, module);
 }
 
 void setBootUnnamedModule(JavaThread& thread, const Handle& module) {

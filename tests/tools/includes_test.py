@@ -52,6 +52,18 @@ class IncludeCheck(LauncherTest):
             ],
         )
 
+    def test_no_folder_or_suffix_escapes(self) -> None:
+        for name in ["agents/a.cpp", "gc/a.cc", "gc/a.inc", "bench/a.cpp", "examples/a.cpp", "build-arm/a.cpp"]:
+            self.write(name, '#include "runtime/vm/a.h"\n')
+        self.assertEqual(
+            self.check().stdout.splitlines(),
+            [
+                "agents/a.cpp is on no floor: give its folder a place in tools/floors.py",
+                "gc/a.cc:1: runtime/vm/a.h is above gc/",
+                "gc/a.inc:1: runtime/vm/a.h is above gc/",
+            ],
+        )
+
 
 class LinkCheck(LauncherTest):
     def check(self) -> Result:

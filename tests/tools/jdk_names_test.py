@@ -17,6 +17,10 @@ Method* named = lookUpMethod(type, name, descriptor) ? nullptr : fail("absent");
 DEMI_NATIVES(Object, "java/lang/Object") = {
     {"getClass", "()Ljava/lang/Class;", kNative<getClass>},
 };
+  DEMI_NATIVES(Indented, "java/lang/Object") = {};
+bool other = flag->name == "MaxHeapSize" || name.starts_with("jdk.module.") || "<init>" == method.name();
+auto rawMessage = R"(No "java/lang/Object"
+here)";
 """
 REFUSED = r"""load("java/lang/String");
 load("sun.misc.Unsafe");
@@ -64,6 +68,14 @@ class JdkNamesCheck(LauncherTest):
                 'compiler/a.h:11: "com/sun/management/VMOption" is a name from the JDK',
             ],
         )
+
+    def test_other_spellings_are_refused(self) -> None:
+        lines = ['"java.lang.invoke"', '"sun.reflect."', '"java.lang." + x', 'R"(java/util/BitSet)"',
+                 'R"x(java.util.BitSet)x"', '"org/w3c/dom/Node"', '"org.xml.sax"', 'field.name == "priority"',
+                 '"run" == method->name()', 'method.name().starts_with("lambda$")', 'type.name.ends_with("/Thread")']
+        self.write("gc/a.inc", "".join(f"use({line});\n" for line in ['R"(two\nlines)"', *lines]))
+        self.assertEqual([int(fault.split(":")[1]) for fault in self.check().stdout.splitlines()],
+                         list(range(3, 3 + len(lines))))
 
     def test_an_unused_row_is_refused(self) -> None:
         self.write("runtime/jdk/tables/a.def", TABLE)

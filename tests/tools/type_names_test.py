@@ -24,6 +24,14 @@ class TypeNameCheck(LauncherTest):
                                        "gc/b.h": "struct Label {};\n"}),
                          ["Label is defined in core/a.h and gc/b.h"])
 
+    def test_each_way_to_define_a_type_is_seen(self) -> None:
+        for text in ["struct [[nodiscard]] Twin {};", "class Twin final\n    : public Base {};", "typedef int Twin;",
+                     "typedef void (*Twin)(int size);", "typedef char Twin[4];",
+                     "typedef struct {\n  int size;\n} Twin;"]:
+            with self.subTest(text):
+                self.assertEqual(self.clashes({"core/a.h": "struct Twin {};\n", "gc/b.inc": text + "\n"}),
+                                 ["Twin is defined in core/a.h and gc/b.inc"])
+
     def test_macros_and_headers_have_names_too(self) -> None:
         self.assertEqual(self.clashes({"core/a.h": "#define ROWS(ROW) ROW(1)\n", "gc/a.h": "#define ROWS 2\n"}),
                          ["ROWS is defined in core/a.h and gc/a.h", "a.h is defined in core/a.h and gc/a.h"])
