@@ -1,11 +1,18 @@
 #include "runtime/thread_protocol/thread_protocol.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "core/base/descriptors.h"
 #include "core/base/flags.h"
+#include "core/classfile/byte_reader.h"
+#include "core/model/class.h"
 #include "core/model/root_table.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/service_threads.h"
 #include "runtime/threads/monitors.h"
@@ -32,13 +39,34 @@ void releaseLocks(JavaThread& thread) {
   while (!thread.stack.heldLocks().empty()) tryExitMonitor(thread, thread.stack.heldLocks().back().object);
 }
 
+// In HotSpot's words. It runs no Java code, since the handler may have failed for want of heap or stack.
+void printHandlerFailure(JavaThread& thread, const Handle& thrown) {
+  // The copy counts towards no limit, and Java code chooses the name.
+  constexpr size_t kLongestName = 4096;
+  const Handle name = getField(thread.object(), jdk::kThreadName);
+  const std::string text =
+      fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                  thrown.type().javaName(), name ? toShortUtf8(thread, name, kLongestName) : "");
+  const BlockingScope blocking(thread);
+  if (const auto& onOutput = thread.vm.config().onOutput) {
+    onOutput(STDERR_FILENO, asBytes(text));
+  } else {
+    writeAndFlush(stderr, text);
+  }
+}
+
 }  // namespace
 
 void reportUncaught(JavaThread& thread) {
   const Handle uncaught(thread, std::exchange(thread.pendingException, Ref::Null));
   if (!uncaught) return;
-  callQuietly(thread,
-              [&] { callExactly(thread, jdk::kThreadDispatchUncaughtException, thread.object(), uncaught); });
+  callQuietly(thread, [&] {
+    try {
+      callExactly(thread, jdk::kThreadDispatchUncaughtException, thread.object(), uncaught);
+    } catch (const PendingException&) {
+      printHandlerFailure(thread, takePendingException(thread));
+    }
+  });
 }
 
 void ThreadProtocol::createMainThread(JavaThread& thread) {

@@ -63,8 +63,8 @@ class ThreadProtocol : Pinned {
   size_t serviceThreadsEver_ = 0;
 };
 
-// Hands the thread's pending exception, if it has one, to its uncaught-exception handler. Whatever that
-// throws is dropped.
+// Hands the thread's pending exception, if it has one, to its uncaught-exception handler. If that
+// throws, a line on Java's standard error says so.
 void reportUncaught(JavaThread& thread);
 
 }  // namespace demi

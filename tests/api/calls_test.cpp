@@ -220,6 +220,20 @@ TEST_CASE("a plugin is unloaded, with its callbacks, once the host lets go") {
   CHECK(alive.use_count() == 1);
 }
 
+TEST_CASE(
+    "the host is told of an uncaught-exception handler that throws, but not of one that is terminated") {
+  Transcript transcript;
+  {
+    const Vm vm(guestConfig().onOutput(transcript.sink()));
+    const Class guest = vm.findClass("Guest");
+    guest.callStatic("failInHandler", false);
+    CHECK(errorOf([&] { guest.callStatic("failInHandler", true); }).kind() == DEMI_ERROR_EXIT);
+  }
+  CHECK(transcript[DEMI_STREAM_ERR] ==
+        "\nException: java.lang.AssertionError thrown from the UncaughtExceptionHandler in thread "
+        "\"failing\"\n");
+}
+
 TEST_CASE("the host receives output, logs, figures and reports") {
   Transcript transcript;
   const Vm vm(guestConfig()

@@ -70,6 +70,15 @@ public class Guest {
         thread.start();
         thread.join();
     }
+    static void failInHandler(boolean exits) throws InterruptedException {
+        Thread thread = new Thread(() -> { throw new IllegalStateException(); }, "failing");
+        thread.setUncaughtExceptionHandler((failed, error) -> {
+            if (exits) System.exit(3);
+            throw new AssertionError();
+        });
+        thread.start();
+        thread.join();
+    }
 
     static int churn(int count) {
         int sum = 0;
