@@ -1,12 +1,40 @@
 #include "runtime/jdk/loaded_jdk.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "core/model/class.h"
 #include "runtime/jdk/table.h"
 
 namespace demi {
+namespace {
 
-bool LoadedJdk::isFieldOf(jdk::FieldRow row, const Class& type) const {
-  return (*this)[row] != 0 && type.isSubtypeOf((*this)[nameOf(row).holder]);
+[[noreturn]] void failOnField(const jdk::MemberSpelling& field, std::string_view cause) {
+  DEMI_UNREACHABLE(
+      fmt::format("the row for {}.{} {}", withDots(field.holder.name()), field.name, cause).c_str());
+}
+
+}  // namespace
+
+void LoadedJdk::checkField(jdk::FieldRow row, const Class& type) const {
+  const jdk::MemberSpelling field = nameOf(row);
+  const Class* holder = find(field.holder);
+  const bool isSubtype = holder != nullptr && type.isSubtypeOf(*holder);
+  if (isSubtype && (*this)[row] != 0) return;
+
+  const auto isForThisVersion = [&](const jdk::TableEntry& entry) {
+    return entry.id == row.id && entry.versions.has(version_);
+  };
+  if (std::ranges::none_of(jdk::allEntries(), isForThisVersion))
+    failOnField(field, fmt::format("is not for JDK {}", std::to_underlying(version_)));
+  if (!isSubtype) failOnField(field, "is used on an instance of " + type.javaName());
+  failOnField(field, "names a field that this update of the JDK lacks");
+}
+
+// A null handle leads to no VM, so one version's name for the field has to do.
+void LoadedJdk::failOnNull(jdk::FieldRow row) {
+  failOnField(row.nameIn(jdk::Version::Jdk17), "is used on null");
 }
 
 Method* LoadedJdk::find(jdk::MethodRow row) {

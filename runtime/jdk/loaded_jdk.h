@@ -29,8 +29,10 @@ class LoadedJdk {
   // The field's offset in an instance, or for a static one in its class's mirror. It is 0 while the class has
   // not been loaded, and if this JDK has no such field.
   uint32_t operator[](jdk::FieldRow row) const { return offsets_[indexOf(row)]; }
-  // Whether the field is there in instances of `type`.
-  bool isFieldOf(jdk::FieldRow row, const Class& type) const;
+  // For builds with assertions. The first aborts unless `type` declares or inherits the field, and the second
+  // always does. Both name the field and the cause.
+  void checkField(jdk::FieldRow row, const Class& type) const;
+  [[noreturn]] static void failOnNull(jdk::FieldRow row);
 
   // nullptr while the class has not been loaded, and if this JDK has no such method.
   Method* find(jdk::MethodRow row);

@@ -20,7 +20,8 @@
 // lacks any other row, unless it lacks the whole module (see fit.h).
 //
 // A row becomes a two-byte constant, jdk::kThreadPriority or errors::kIo, whose C++ type follows from the
-// descriptor. So a value, an argument or a result of the wrong type does not compile:
+// descriptor. So a value or an argument of the wrong type does not compile. A result has the row's type, and
+// then converts as any C++ value does: a long narrows silently if it is assigned to an int32_t.
 //
 //   int32_t priority = getField(object, jdk::kThreadPriority);   objects/fields.h, also getStatic
 //   call(thread, jdk::kThreadExit, object);                      objects/calls.h, also construct

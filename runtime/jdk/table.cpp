@@ -67,6 +67,7 @@ struct PackedTables {
     };
     uint16_t holder = 0;
     for (uint16_t position = 0; const TableLine& line : kLines) {
+      if (line.descriptor.contains('.')) faultInTables("a class is named with slashes, not dots");
       TableEntry& entry = entries[position];
       entry.id = line.id;
       entry.versions = line.versions;

@@ -20,6 +20,7 @@
 #include "runtime/options/java_home.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/thread_protocol/thread_protocol.h"
+#include "runtime/vm/boot.h"
 #include "runtime/vm/whole_vm.h"
 
 namespace demi {
@@ -234,6 +235,10 @@ int main(int argc, char** argv) try {
   std::ofstream file(argv[1]);
   try {
     file << demi::bootAndSave(argc > 2 ? argv[2] : "");
+  } catch (const demi::JdkMisfit& error) {
+    // What is being built would not start at all.
+    fmt::print(stderr, "error: {}\n", error.what());
+    return 1;
   } catch (const demi::VmError& error) {
     fmt::print(stderr, "warning: Demi will start without saved modules, and so more slowly. {}\n",
                error.what());

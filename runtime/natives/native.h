@@ -10,26 +10,44 @@
 // How Demi implements the JDK's native methods. A file defines plain C++ functions, and then, in the
 // namespace demi, a table that says which method each one is:
 //
-//   DEMI_NATIVES(Thread, "java/lang/Thread") = {
-//       {"start0", "()V", kNative<startThread>},
-//       {"isAlive", "()Z", kNative<isThreadAlive>, jdk::k17 | jdk::kOptional},
+//   // For `native String greet(String name)`. A static method's function has no `self`.
+//   Handle greet(JavaThread& thread, const Handle& /*self*/, const Handle& name) {
+//     if (!name) throwNullPointer(thread);
+//     return newString(thread, u"Hello, " + toUtf16(thread, name));
+//   }
+//
+//   DEMI_NATIVES(Greeter, "java/lang/Greeter") = {
+//       {"greet", "(Ljava/lang/String;)Ljava/lang/String;", kNative<greet>},
+//       {"initIDs", "()V", kDoNothing, jdk::k17 | jdk::kOptional},
 //   };
 //
-// A row may end with the versions of the JDK that it is for, written as in runtime/jdk/rows.h; otherwise it
-// is for all. A descriptor that does not fit its function fails to compile, and a unit test holds each row
-// against the JDK.
+// Any reference but the receiver may be null. What a function commonly needs is in these headers of runtime/:
 //
-// Nothing else names the table: the build finds it by the macro at the start of a line, in whichever sources
-// it compiles (see cmake/NativeTables.cmake). Several tables may serve one class, and `Name` tells them
-// apart.
+//   objects/strings.h       making and reading strings
+//   objects/allocation.h    making objects and arrays
+//   objects/exceptions.h    throwNew and requireNonNull
+//   jdk/rows.h              the JDK's fields and methods
+//   threads/java_thread.h   BlockingScope, which must surround whatever may wait
+//
+// A row may end with the versions of the JDK that it is for, written as in runtime/jdk/rows.h; otherwise it
+// is for all. A descriptor that does not fit its function fails to compile. A forgotten receiver fails an
+// assertion when the method is bound. tests/runtime/vm/native_tables_test.cpp finds that in any build, and it
+// alone finds a misspelt or repeated row, so run it after changing a table:
+//
+//   cmake --build build --target runtime_test && build/tests/runtime_test -sf='*native_tables_test*'
+//
+// Nothing else names the table: the build finds it by the macro, which must come first on its line, in
+// whichever sources it compiles (see cmake/NativeTables.cmake). Several tables may serve one class, and
+// `Name` tells them apart.
 #define DEMI_NATIVES(Name, className) DEMI_NATIVE_CLASS(k##Name##Natives, className)
 // The same for methods that have bytecode, which the VM runs in its own way instead, such as Math.sin.
 #define DEMI_REPLACEMENTS(Name, className) DEMI_NATIVE_CLASS(k##Name##Replacements, className)
 
 // Defines the NativeClass, and begins the definition of its rows, which the braces after the macro complete.
-#define DEMI_NATIVE_CLASS(table, className)                          \
-  extern const std::initializer_list<NativeMethod> table##Rows;      \
-  extern constinit const NativeClass table{className, &table##Rows}; \
+#define DEMI_NATIVE_CLASS(table, className)                                                             \
+  static_assert(!std::string_view(className).contains('.'), "a class is named with slashes, not dots"); \
+  extern const std::initializer_list<NativeMethod> table##Rows;                                         \
+  extern constinit const NativeClass table{className, &table##Rows};                                    \
   constinit const std::initializer_list<NativeMethod> table##Rows
 
 namespace demi {

@@ -1,9 +1,25 @@
 #include "runtime/natives/native_class.h"
 
+#include <fmt/core.h>
+
+#include "core/base/check.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
 
 namespace demi {
+namespace {
+
+// A function that is wrong about the receiver would read each argument from its neighbour's place.
+NativeFunction functionFor(const Method& method, const NativeMethod& row) {
+  if (kAssertions && !row.fits(method.access.isStatic())) {
+    DEMI_UNREACHABLE(fmt::format("the function for {}.{}{} must take {} receiver", method.holder->name,
+                                 row.name(), row.descriptor(), method.access.isStatic() ? "no" : "the")
+                         .c_str());
+  }
+  return row.function();
+}
+
+}  // namespace
 
 // A method is looked up once and most names differ in length, so a search costs less than any index would
 // to build.
@@ -14,7 +30,7 @@ NativeFunction NativeTables::find(const Method& method, jdk::Version version) co
     for (const NativeMethod& row : *table->methods) {
       if (row.name() == method.name() && row.descriptor() == method.descriptor() &&
           row.versions().has(version))
-        return row.function();
+        return functionFor(method, row);
     }
   }
   return nullptr;
@@ -27,7 +43,7 @@ void NativeTables::replaceMethodsOf(Class& type, jdk::Version version) const {
     for (const NativeMethod& row : *table->methods) {
       if (!row.versions().has(version)) continue;
       if (Method* method = type.findMethod(row.name(), row.descriptor()))
-        method->body().nativeFunction.set(reinterpret_cast<const void*>(row.function()));
+        method->body().nativeFunction.set(reinterpret_cast<const void*>(functionFor(*method, row)));
     }
   }
 }

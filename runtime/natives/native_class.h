@@ -41,7 +41,7 @@ class NativeMethod {
   NativeFunction function() const { return function_; }
   jdk::Versions versions() const { return versions_; }
   // Whether the function's signature is right for a method that is, or is not, static. Only the JDK knows
-  // which the method is, so a test asks.
+  // which the method is, so a unit test asks, and a build with assertions does when it binds the method.
   bool fits(bool isStatic) const { return isStatic ? fitsStatic_ : fitsReceiver_; }
 
  private:

@@ -31,7 +31,7 @@ void storeAs(BarePtr<Object> object, size_t offset, bool isVolatile, T value) {
 
 Handle mirrorHolding(JavaThread& thread, jdk::FieldRow field) {
   const Class& holder = loadBootClass(thread, thread.vm.jdk().nameOf(field).holder);
-  DEMI_ASSERT(thread.vm.jdk()[field] != 0);
+  if constexpr (kAssertions) thread.vm.jdk().checkField(field, holder);
   return mirrorOf(thread, holder);
 }
 

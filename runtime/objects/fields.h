@@ -17,7 +17,10 @@ inline LoadedJdk& jdkOf(const Handle& object) { return static_cast<JavaThread&>(
 
 // Where the field lies in `object`, which is not null and has such a field.
 inline uint32_t fieldOffset(const Handle& object, jdk::FieldRow field) {
-  DEMI_ASSERT(object && jdkOf(object).isFieldOf(field, object.type()));
+  if constexpr (kAssertions) {
+    if (!object) LoadedJdk::failOnNull(field);
+    jdkOf(object).checkField(field, object.type());
+  }
   return jdkOf(object)[field];
 }
 

@@ -21,7 +21,7 @@ namespace {
 // The build has gone through every row on the JDK whose modules it saved, so only another needs this.
 void requireFittingJdk(Vm& vm) {
   if (const auto misfit = jdk::findMisfit(bootImage(vm), vm.jdk().version()))
-    throw VmError(fmt::format("Demi cannot run on the JDK in {}: {}", vm.flags().JavaHome, *misfit));
+    throw JdkMisfit(fmt::format("Demi cannot run on the JDK in {}: {}", vm.flags().JavaHome, *misfit));
   vm.classes().releaseImagePages();
 }
 

@@ -1,8 +1,16 @@
 #pragma once
 
+#include "runtime/options/vm_config.h"
+
 namespace demi {
 
 class JavaThread;
+
+// The JDK lacks something that a row of runtime/jdk/ names.
+class JdkMisfit : public VmError {
+ public:
+  using VmError::VmError;
+};
 
 // Takes the class library from nothing to having a system class loader, on a thread that becomes "main".
 // Throws VmError.

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from harness.launcher import LauncherTest
-from harness.process import jdk_tool
+from harness.process import demi_path, jdk_tool
 
 JDK = Path(jdk_tool("java")).resolve().parent.parent
 LIBRARY = "jdk.internal.loader.NativeLibraries$NativeLibraryImpl"
@@ -45,6 +45,12 @@ class JdkFit(LauncherTest):
             self.assertEqual(result.status, 1)
             self.assertIn(f"jdk: {LIBRARY} has no field 'int jniVersion'", result.stderr)
             self.assertNotIn("java.lang.Object", result.stdout)
+
+    def test_a_misfit_with_its_own_jdk_fails_the_build(self) -> None:
+        self.jdk_without("jniVersion")
+        result = self.run_command(str(Path(demi_path()).resolve().parent / "module_saver"), "saved.cpp", "jdk")
+        self.assertEqual(result.status, 1)
+        self.assertRegex(result.stderr, "^error: Demi cannot run on the JDK in .* has no field 'int jniVersion'")
 
     # With its size unchanged, the image passes for the one that the build has checked.
     def test_a_field_that_slips_past_is_a_java_error(self) -> None:

@@ -78,6 +78,19 @@ TEST_CASE("every row holds for the installed JDK, and one that does not is named
   CHECK(image.misfit(Version::Jdk25) != "none");
 }
 
+// findMisfit takes a misspelt package for a module that was left out. The tests' JDK has all of its modules.
+TEST_CASE("the installed JDK has the class of every row") {
+  const MappedFile file(findJavaHome("") + "/lib/modules");
+  const JImage image(file.bytes());
+  std::string missing;
+  for (const jdk::TableEntry& entry : jdk::allEntries()) {
+    if (!entry.isClass() || !entry.isRequiredIn(Version::Jdk17)) continue;
+    const std::string_view name = jdk::ClassRow(entry.id).name();
+    if (!image.findClass(name)) missing.append(name) += '\n';
+  }
+  CHECK(missing == "");
+}
+
 TEST_CASE("a class's row is found by its name") {
   for (const jdk::TableEntry& entry : jdk::allEntries()) {
     if (entry.isClass()) CHECK(jdk::classRowNamed(jdk::ClassRow(entry.id).name()) == jdk::ClassRow(entry.id));

@@ -12,8 +12,11 @@
 #include "core/base/os_memory.h"
 #include "core/classfile/class_file.h"
 #include "core/classfile/jimage.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/natives/native.h"
 #include "runtime/options/java_home.h"
+#include "tests/core/aborts.h"
+#include "tests/runtime/vm/booted_vm.h"
 
 namespace demi {
 namespace {
@@ -131,6 +134,22 @@ TEST_CASE("each way in which a native's row can miss the JDK is found") {
         "java/lang/System.identityHashCode(Ljava/lang/Object;)I is static\n"
         "java/lang/Absent.gc()V does not exist\n"
         "java/lang/Runtime.gc()V has no bytecode\n");
+}
+
+TEST_CASE("binding a native that is wrong about its receiver fails" * doctest::skip(!kAssertions)) {
+  const auto bind = [](jdk::ClassRow type, const std::initializer_list<NativeMethod>& rows) {
+    test::inBootedVm([&](const test::BootedVm& b) {
+      const NativeClass table{type.name(), &rows};
+      const std::array natives{&table};
+      const Method* method =
+          b.thread.vm.jdk()[type].findMethod(rows.begin()->name(), rows.begin()->descriptor());
+      NativeTables{.natives = natives}.find(*method, jdk::Version::Jdk17);
+    });
+  };
+  test::checkAborts("java/lang/Object.wait(J)V must take the receiver",
+                    [&] { bind(jdk::kObject, kWrongOfObject); });
+  test::checkAborts("identityHashCode(Ljava/lang/Object;)I must take no receiver",
+                    [&] { bind(jdk::kSystem, kWrongOfSystem); });
 }
 
 }  // namespace
