@@ -64,6 +64,9 @@ void ThreadRegistry::remove(JavaThread& thread) {
   const auto entry = entryOf(thread);
   if (entry->osThread.isStarted()) {
     entry->thread.reset();
+    // This thread allocated it. A block that outlives its thread leaves mimalloc a segment to adopt, which
+    // doubles the cost of a short-lived thread.
+    entry->attachment.reset();
     finished_.splice(finished_.end(), entries_, entry);
   } else {
     entries_.erase(entry);
