@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "core/base/arena.h"
 #include "core/base/os_memory.h"
@@ -16,7 +17,7 @@ namespace {
 
 class InstalledClasses {
  public:
-  std::span<const MemberInfo> methodsOf(jdk::ClassRow type) {
+  std::vector<MemberInfo> methodsOf(jdk::ClassRow type) {
     const Bytes bytes = image_.contents(image_.findClass(type.name()).value_or(JImage::Resource{}), arena_);
     return parseClassFile(bytes, type.name(), FormatChecks::Bounds, arena_).methods;
   }
