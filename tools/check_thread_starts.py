@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from floors import TOP_FOLDERS
+from floors import CPP_SUFFIXES, TOP_FOLDERS
 
 EXEMPT = ("core/base/os_thread.cpp", "runtime/launcher/")
 START = re.compile(r"\b(?:pthread_create|thrd_create|CLONE_THREAD|SIGEV_THREAD|std::(?:j?thread|async))\b")
@@ -20,7 +20,7 @@ START = re.compile(r"\b(?:pthread_create|thrd_create|CLONE_THREAD|SIGEV_THREAD|s
 def faults(root: Path) -> Iterator[str]:
     for path in sorted(path for folder in TOP_FOLDERS for path in (root / folder).rglob("*")):
         name = path.relative_to(root).as_posix()
-        if path.suffix not in (".h", ".hpp", ".cpp") or name.startswith(EXEMPT):
+        if path.suffix not in CPP_SUFFIXES or name.startswith(EXEMPT):
             continue
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
             if start := START.search(line.partition("//")[0]):
