@@ -10,7 +10,7 @@ include(cmake/Jdk.cmake)
 
 demi_floor(core LINKS fmt_headers ZLIB::ZLIB Threads::Threads demi_allocator)
 demi_floor(codecache LINKS demi_core)
-demi_floor(gc LINKS demi_codecache EXCLUDE ${DEMI_LEFT_OUT_OF_GC})
+demi_floor(gc LINKS demi_codecache)
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
            EXCLUDE "/(launcher/(main|signals|allocator)|module_saver/main|libjvm/.*|shared_library)\\.cpp$")

@@ -1,5 +1,7 @@
 option(DEMI_ASSERTIONS "Check internal invariants" OFF)
 option(DEMI_CONCURRENT_GC "Include the collector of -XX:+UseConcurrentGC" ON)
+option(DEMI_SOCKETS "Include sockets, name look-up and network interfaces" ON)
+option(DEMI_PROCESSES "Include child processes" ON)
 option(DEMI_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 set(DEMI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -50,11 +52,18 @@ else()
   add_compile_options(-march=x86-64-v2)
 endif()
 
-if(DEMI_CONCURRENT_GC)
-  set(DEMI_LEFT_OUT_OF_GC "/gc/without_concurrent\\.cpp$")
-else()
-  set(DEMI_LEFT_OUT_OF_GC "/gc/concurrent/")
-endif()
+# An optional part is a folder. A build has either that, or the one file that stands in for it.
+function(demi_optional_part option folder stand_in)
+  if(${option})
+    list(APPEND DEMI_LEFT_OUT "/${stand_in}\\.cpp$")
+  else()
+    list(APPEND DEMI_LEFT_OUT "/${folder}/")
+  endif()
+  return(PROPAGATE DEMI_LEFT_OUT)
+endfunction()
+demi_optional_part(DEMI_CONCURRENT_GC gc/concurrent gc/without_concurrent)
+demi_optional_part(DEMI_SOCKETS runtime/natives/net runtime/natives/nio/without_sockets)
+demi_optional_part(DEMI_PROCESSES runtime/natives/process runtime/natives/lang/without_processes)
 
 # Java's arithmetic rounds after every operation, and its heap is read at many types.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-invalid-offsetof -Wno-missing-field-initializers

@@ -65,6 +65,11 @@ void* OsThread::run(void* self) {
   return nullptr;
 }
 
+void OsThread::detach() {
+  if (handle_) pthread_detach(*handle_);
+  handle_.reset();
+}
+
 void OsThread::join() {
   if (handle_) pthread_join(*handle_, nullptr);
   handle_.reset();

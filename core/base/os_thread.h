@@ -44,6 +44,8 @@ class OsThread : Pinned {
   bool isCaller() const { return isStarted() && pthread_equal(*handle_, pthread_self()) != 0; }
   // Waits for the thread, if there is one. Its owner has told it to end.
   void join();
+  // Instead of joining, for a thread that nothing can hurry. It must keep its owner alive until it ends.
+  void detach();
 
  private:
   bool create(void (*main)(void*), void* argument, const Description& description);

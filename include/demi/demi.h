@@ -129,7 +129,9 @@ typedef enum demi_grant {
   DEMI_GRANT_ENVIRONMENT = 1 << 2, /* its variables, and seeing and killing other processes */
   DEMI_GRANT_NATIVE_LIBRARIES = 1 << 3,
   DEMI_GRANT_RAW_MEMORY = 1 << 4,
-  DEMI_GRANT_ALL = 0x7fffffff /* also what later versions add */
+  DEMI_GRANT_NETWORK = 1 << 5,   /* all of it; for a part, see demi_config_allow_connect */
+  DEMI_GRANT_PROCESSES = 1 << 6, /* starting child processes */
+  DEMI_GRANT_ALL = 0x7fffffff    /* also what later versions add */
 } demi_grant;
 
 /* A limit in bytes cannot be 0. */
@@ -164,6 +166,12 @@ DEMI_API void demi_config_add_class_path(demi_config* config, const char* path);
 DEMI_API void demi_config_add_option(demi_config* config, const char* option);
 /* `grants` is some demi_grant values or-ed together. */
 DEMI_API void demi_config_grant(demi_config* config, uint32_t grants);
+/* Without DEMI_GRANT_NETWORK, these let Java code connect or send to some addresses, and listen on some. Each
+ * call adds one of: "10.0.0.5:5432", "[::1]:8000-8099", "10.0.0.0/8:443", "db.example.com:5432",
+ * "*.example.com:443", "*:443" or "unix:/run/app.sock". Without a port it stands for any, and to listen on
+ * port 0 is to let the system choose. */
+DEMI_API void demi_config_allow_connect(demi_config* config, const char* address);
+DEMI_API void demi_config_allow_listen(demi_config* config, const char* address);
 DEMI_API void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value);
 /* For a host that exists only to run this VM, as a launcher does. Closing System.in, out or err then points
  * that descriptor at /dev/null, and a write may raise SIGPIPE or SIGXFSZ, which the host must expect.

@@ -302,6 +302,10 @@ class Config {
   Config& classPath(const std::string& path) { return apply(demi_config_add_class_path, path.c_str()); }
   Config& option(const std::string& text) { return apply(demi_config_add_option, text.c_str()); }
   Config& grant(uint32_t grants) { return apply(demi_config_grant, grants); }
+  Config& allowConnect(const std::string& address) {
+    return apply(demi_config_allow_connect, address.c_str());
+  }
+  Config& allowListen(const std::string& address) { return apply(demi_config_allow_listen, address.c_str()); }
   Config& limit(demi_limit which, uint64_t value) { return apply(demi_config_set_limit, which, value); }
   Config& ownProcess() { return apply(demi_config_own_process); }
   // These two functions must not throw.

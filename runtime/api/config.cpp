@@ -53,7 +53,9 @@ Grants grantsOf(uint32_t bits) {
           .mappedFiles = (bits & DEMI_GRANT_MAPPED_FILES) != 0,
           .environment = (bits & DEMI_GRANT_ENVIRONMENT) != 0,
           .nativeLibraries = (bits & DEMI_GRANT_NATIVE_LIBRARIES) != 0,
-          .rawMemory = (bits & DEMI_GRANT_RAW_MEMORY) != 0};
+          .rawMemory = (bits & DEMI_GRANT_RAW_MEMORY) != 0,
+          .network = (bits & DEMI_GRANT_NETWORK) != 0,
+          .processes = (bits & DEMI_GRANT_PROCESSES) != 0};
 }
 
 constexpr const char* kNoMemoryForConfig = "There was no memory for the config";
@@ -100,6 +102,8 @@ Settings settingsFor(const demi_config& config) {
   result.log = settings.log.get();
   result.flags.JavaHome = findJavaHome(result.flags.JavaHome);
   result.grants = grantsOf(config.grants);
+  for (const auto& [use, text] : config.addresses)
+    result.addressRules.push_back(AddressRule::parse(use, text));
   result.ownsProcess = config.ownsProcess;
   // An empty class path would mean the working directory, which is not the host's to give away unasked.
   if (config.classPath.empty()) {
@@ -149,6 +153,16 @@ void demi_config_add_option(demi_config* config, const char* option) {
 
 void demi_config_grant(demi_config* config, uint32_t grants) {
   demi::editConfig(config, true, [=] { config->grants |= grants; });
+}
+
+void demi_config_allow_connect(demi_config* config, const char* address) {
+  demi::editConfig(config, address != nullptr,
+                   [=] { config->addresses.emplace_back(demi::AddressRule::Use::Connect, address); });
+}
+
+void demi_config_allow_listen(demi_config* config, const char* address) {
+  demi::editConfig(config, address != nullptr,
+                   [=] { config->addresses.emplace_back(demi::AddressRule::Use::Listen, address); });
 }
 
 void demi_config_own_process(demi_config* config) {

@@ -13,6 +13,7 @@ struct demi_config {
   std::vector<std::string> options;
   std::string classPath;
   uint32_t grants = 0;
+  std::vector<std::pair<demi::AddressRule::Use, std::string>> addresses;
   bool ownsProcess = false;
   uint64_t callMillis = 0;
   demi_output_callback onOutput = nullptr;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/flags.h"
+#include "runtime/options/address_rule.h"
 
 namespace demi {
 
@@ -30,6 +31,9 @@ struct Grants {
   bool environment = true;
   bool nativeLibraries = true;
   bool rawMemory = true;
+  // Without this it can only use the addresses that VmConfig::addressRules lists.
+  bool network = true;
+  bool processes = true;
 };
 
 struct VmConfig {
@@ -47,6 +51,7 @@ struct VmConfig {
   int64_t iterationSeed = 0;  // fixes the order of Set.of and Map.of; 0 leaves that to the clock
 
   Grants grants;
+  std::vector<AddressRule> addressRules;
   bool ownsProcess = false;  // see demi_config_own_process
   // Takes what Java writes to descriptors 1 and 2, if set. The writing thread is blocked meanwhile.
   std::function<void(int descriptor, Bytes bytes)> onOutput;

@@ -56,6 +56,7 @@
   PART(class,  HostResources,      ,      hostResources) \
   PART(class,  NativeBlocks,       ,      nativeBlocks) \
   PART(class,  ReadablePaths,      ,      readablePaths) \
+  PART(struct, NetworkState,       ,      networkState) \
   PART(struct, Fdlibm,             ,      fdlibm) \
   PART(struct, SignalActions,      ,      signalActions) \
   PART(struct, ManagementState,    ,      managementState) \

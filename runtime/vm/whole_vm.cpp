@@ -19,6 +19,7 @@
 #include "runtime/natives/internal/signal.h"
 #include "runtime/natives/lang/fdlibm.h"
 #include "runtime/natives/management/management_state.h"
+#include "runtime/natives/net/network_state.h"
 #include "runtime/natives/resources/host_resources.h"
 #include "runtime/natives/resources/native_blocks.h"
 #include "runtime/objects/calls.h"
@@ -113,6 +114,7 @@ struct WholeVm::OwnedParts {
   HostResources hostResources;
   NativeBlocks nativeBlocks;
   ReadablePaths readablePaths;
+  NetworkState networkState;
   Fdlibm fdlibm;
   SignalActions signalActions;
   ManagementState managementState;
