@@ -7,7 +7,8 @@ target_compile_definitions(doctest_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 # One executable per floor, linked against that floor and those below it only.
 foreach(floor core codecache gc compiler runtime)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${floor}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${DEMI_OTHER_CPU}/|${DEMI_LEFT_OUT_OF_GC}|/safepoint_checks_test")
+  list(JOIN DEMI_LEFT_OUT "|" left_out)
+  list(FILTER sources EXCLUDE REGEX "/${DEMI_OTHER_CPU}/|${left_out}|/safepoint_checks_test")
   if(sources)
     add_executable(${floor}_test ${sources})
     demi_group_by_folder(${floor}_test)
