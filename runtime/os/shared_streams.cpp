@@ -9,7 +9,6 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -23,14 +22,6 @@ namespace {
 int64_t failWith(int error) {
   errno = error;
   return -1;
-}
-
-int64_t transferOnSocket(const Transfer& transfer) {
-  msghdr message{};
-  message.msg_iov = const_cast<iovec*>(transfer.buffers.data());
-  message.msg_iovlen = transfer.buffers.size();
-  return transfer.isWrite ? sendmsg(transfer.descriptor, &message, MSG_DONTWAIT)
-                          : recvmsg(transfer.descriptor, &message, MSG_DONTWAIT);
 }
 
 int64_t transferOnPipe(const Transfer& transfer) {
@@ -83,7 +74,7 @@ int64_t transferInTurn(Mutex& turn, Transfer transfer) {
 
 int64_t transferShared(FileKind kind, const Transfer& transfer, Mutex& turn, bool ownsProcess) {
   if (kind != FileKind::OtherStream) {
-    const int64_t result = kind == FileKind::Socket ? transferOnSocket(transfer) : transferOnPipe(transfer);
+    const int64_t result = kind == FileKind::Socket ? transfer.runOnSocket() : transferOnPipe(transfer);
     // An old kernel, a named pipe or a sandbox refuses the call, and so does a file that C code has put in a
     // socket's place. Any other error is the stream's own.
     const bool isRefused = errno == EOPNOTSUPP || errno == ENOTSOCK || errno == ENOSYS || errno == EPERM ||

@@ -1,5 +1,6 @@
 #include "runtime/os/transfer.h"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 namespace demi {
@@ -19,6 +20,16 @@ int64_t Transfer::run() const {
   const auto [start, length] = buffers.front();
   if (position < 0) return isWrite ? write(descriptor, start, length) : read(descriptor, start, length);
   return isWrite ? pwrite(descriptor, start, length, position) : pread(descriptor, start, length, position);
+}
+
+int64_t Transfer::runOnSocket() const {
+  constexpr int kFlags = MSG_DONTWAIT | MSG_NOSIGNAL;
+  if (buffers.size() != 1) {
+    msghdr message{.msg_iov = const_cast<iovec*>(buffers.data()), .msg_iovlen = buffers.size()};
+    return isWrite ? sendmsg(descriptor, &message, kFlags) : recvmsg(descriptor, &message, MSG_DONTWAIT);
+  }
+  const auto [start, length] = buffers.front();
+  return isWrite ? send(descriptor, start, length, kFlags) : recv(descriptor, start, length, MSG_DONTWAIT);
 }
 
 std::span<const iovec> firstBytes(std::span<const iovec> buffers, size_t limit, iovec& head) {

@@ -17,6 +17,8 @@ struct Transfer {
   size_t size() const;
   // Makes the plainest system call that will do.
   int64_t run() const;
+  // For a socket. It neither waits nor raises SIGPIPE, whatever the socket's flags.
+  int64_t runOnSocket() const;
 };
 
 // At most `limit` bytes from the front of `buffers`, whose first is not empty. The result may point at

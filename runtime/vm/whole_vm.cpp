@@ -226,7 +226,10 @@ void WholeVm::awaitEnding(JavaThread& thread) const {
   }
 }
 
-void WholeVm::unwindThreads() { threads().terminateAll(); }
+void WholeVm::unwindThreads() {
+  threads().terminateAll();
+  hostResources().stopAllReading();
+}
 
 bool WholeVm::printReports(JavaThread& thread) {
   if (reporter_.setOnce(gettid()) != gettid()) return false;

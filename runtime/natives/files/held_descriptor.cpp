@@ -1,6 +1,13 @@
 #include "runtime/natives/files/held_descriptor.h"
 
+#include <linux/sockios.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/ioctl.h>
+
+#include "core/base/clock.h"
 #include "runtime/natives/files/system_calls.h"
+#include "runtime/natives/files/waiting.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/threads/java_thread.h"
@@ -10,6 +17,20 @@ namespace {
 
 int numberIn(JavaThread& thread, const Handle& fileDescriptor) {
   return getField(requireNonNull(thread, fileDescriptor), jdk::kFileDescriptorNumber);
+}
+
+// Waits until the peer has taken all that was written, or the connection or the time has run out.
+void lingerAt(JavaThread& thread, int socket, int32_t seconds) {
+  const int64_t deadline = deadlineAfter(seconds * kNanosPerSecond);
+  const auto hasUnsent = [&] {
+    int bytes = 0;
+    tcp_info connection{};
+    socklen_t size = sizeof(connection);
+    return ioctl(socket, SIOCOUTQ, &bytes) == 0 && bytes > 0 &&
+           getsockopt(socket, IPPROTO_TCP, TCP_INFO, &connection, &size) == 0 &&
+           connection.tcpi_state != TCP_CLOSE;
+  };
+  while (hasUnsent() && monotonicNanos() < deadline) sleepBeforeRetry(thread);
 }
 
 }  // namespace
@@ -24,6 +45,8 @@ HeldDescriptor::HeldDescriptor(JavaThread& thread, const Handle& fileDescriptor)
 void closeFileDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
   const int number = numberIn(thread, fileDescriptor);
   setField(fileDescriptor, jdk::kFileDescriptorNumber, -1);
+  if (const int32_t seconds = thread.vm.hostResources().describe(number).lingerSeconds; seconds > 0)
+    lingerAt(thread, number, seconds);
   orIoException(thread, closeFile(thread, number));
 }
 

@@ -85,8 +85,9 @@ CallResult sizeOfFile(JavaThread& thread, int descriptor) {
 }
 
 CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking) {
-  if (thread.vm.hostResources().setBlocking(descriptor, isBlocking)) return {};
-  // Only native code can have made a selectable channel of a descriptor that is not the VM's.
+  if (thread.vm.hostResources().change(descriptor, [&](OpenFile& file) { file.isBlocking = isBlocking; }))
+    return {};
+  // It is the host's, so what counts is the system's flag.
   return systemCall(thread, [&] {
     const int flags = fcntl(descriptor, F_GETFL);
     return flags < 0 ? -1 : fcntl(descriptor, F_SETFL, isBlocking ? flags & ~O_NONBLOCK : flags | O_NONBLOCK);

@@ -56,15 +56,23 @@ CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer
                           thread.vm.config().ownsProcess);
   };
   const auto size = static_cast<int64_t>(transfer.size());
+  const auto attemptQuietly = [&] {
+    if (file.isOwned && file.kind == FileKind::Socket) return transfer.runOnSocket();
+    return transfer.isWrite ? growingCall(thread, size, attempt) : attempt();
+  };
   for (;;) {
-    const CallResult result =
-        systemCall(thread, [&] { return transfer.isWrite ? growingCall(thread, size, attempt) : attempt(); });
+    const CallResult result = systemCall(thread, attemptQuietly);
     if (result.error != EAGAIN) return result;
     if (file.isOwned ? !file.isBlocking : (fcntl(transfer.descriptor, F_GETFL) & O_NONBLOCK) != 0)
       return result;
     const bool mayTimeOut = !transfer.isWrite && file.kind == FileKind::OtherStream;
     const CallResult events = awaitEvents(thread, transfer.descriptor, transfer.isWrite ? POLLOUT : POLLIN,
                                           mayTimeOut ? readTimeoutMillis(transfer.descriptor) : -1);
+    // The thread may have been woken because the socket's output was shut down, which only a write can tell.
+    if (events.error == EINTR && file.kind == FileKind::Socket && transfer.isWrite) {
+      const CallResult last = systemCall(thread, attemptQuietly);
+      return last.error == EAGAIN ? events : last;
+    }
     if (events.failed() || events.value == 0) return events;
   }
 }
@@ -124,9 +132,10 @@ CallResult writeSome(JavaThread& thread, int descriptor, void* buffer, size_t si
   return writeSome(thread, descriptor, {&only, 1});
 }
 
-FileKind kindForWriting(JavaThread& thread, int descriptor) {
-  if (refusesWrites(thread, descriptor) || isCapturedOutput(thread, descriptor)) return FileKind::OtherStream;
-  return thread.vm.hostResources().describe(descriptor).kind;
+OpenFile describeForWriting(JavaThread& thread, int descriptor) {
+  if (refusesWrites(thread, descriptor) || isCapturedOutput(thread, descriptor))
+    return {.kind = FileKind::OtherStream};
+  return thread.vm.hostResources().describe(descriptor);
 }
 
 }  // namespace demi

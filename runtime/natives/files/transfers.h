@@ -6,6 +6,7 @@
 
 #include "core/base/bits.h"
 #include "runtime/natives/files/system_calls.h"
+#include "runtime/natives/resources/host_resources.h"
 
 // Reading and writing. No system call here waits for a stream: the thread waits apart from the call, where it
 // can be woken, and then gets EINTR. Nor does one take long, but for a write to a stored file, which is
@@ -28,6 +29,6 @@ CallResult readSome(JavaThread& thread, int descriptor, void* buffer, size_t siz
 CallResult writeSome(JavaThread& thread, int descriptor, void* buffer, size_t size);
 
 // What a write meets. VmConfig::onOutput, and a refusal, count as streams.
-FileKind kindForWriting(JavaThread& thread, int descriptor);
+OpenFile describeForWriting(JavaThread& thread, int descriptor);
 
 }  // namespace demi

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
+#include <optional>
 #include <vector>
 
 #include "core/base/clock.h"
@@ -16,9 +18,6 @@
 
 namespace demi {
 namespace {
-
-// How often a thread that has no wake descriptor looks whether it has been woken.
-constexpr int kWakeCheckMillis = 10;
 
 // The eventfd of one long wait. Waiting works without it, so it leaves Java half of its descriptors.
 class WakeDescriptor : Pinned {
@@ -52,43 +51,64 @@ class WakeDescriptor : Pinned {
   int number_ = -1;
 };
 
-// As poll takes it: rounded up, and -1 for no deadline.
-int millisUntil(int64_t deadline) {
-  if (deadline == kNoDeadline) return -1;
-  return static_cast<int>((std::max<int64_t>(deadline - monotonicNanos(), 0) + kNanosPerMilli - 1) /
-                          kNanosPerMilli);
+int64_t deadlineOfWait(int64_t timeoutMillis) {
+  return timeoutMillis < 0 ? kNoDeadline : deadlineAfterMillis(timeoutMillis);
+}
+
+// One call of poll. Nothing if the wait is to go on.
+std::optional<CallResult> pollOnce(JavaThread& thread, std::span<pollfd> requests, int millis,
+                                   int64_t deadline) {
+  const CallResult result = systemCall(thread, [&] {
+    if (thread.ioWaker.isWoken()) return 0;
+    const int count = poll(requests.data(), requests.size(), millis);
+    return count < 0 && errno == EINTR ? 0 : count;
+  });
+  thread.poll();
+  if (thread.ioWaker.take()) return CallResult{.value = -1, .error = EINTR};
+  return result.value != 0 || millisUntil(deadline) == 0 ? std::optional(result) : std::nullopt;
+}
+
+// Whoever closes the socket or ends the VM shuts the socket down, which ends this wait. So a server's many
+// idle readers need no descriptors to be woken through.
+CallResult awaitPrivateSocket(JavaThread& thread, pollfd& request, int64_t timeoutMillis) {
+  const int64_t deadline = deadlineOfWait(timeoutMillis);
+  for (;;) {
+    if (const auto result = pollOnce(thread, {&request, 1}, millisUntil(deadline), deadline)) return *result;
+  }
 }
 
 }  // namespace
 
+int millisUntil(int64_t deadline) {
+  if (deadline == kNoDeadline) return -1;
+  const int64_t nanos = std::clamp<int64_t>(deadline - monotonicNanos(), 0, INT_MAX * kNanosPerMilli);
+  return static_cast<int>((nanos + kNanosPerMilli - 1) / kNanosPerMilli);
+}
+
 // Most waits are short, so the first round of each goes without a wake descriptor.
-CallResult awaitAny(JavaThread& thread, std::span<pollfd> requests, int timeoutMillis) {
-  const int64_t deadline = timeoutMillis < 0 ? kNoDeadline : deadlineAfterMillis(timeoutMillis);
+CallResult awaitAny(JavaThread& thread, std::span<pollfd> requests, int64_t timeoutMillis) {
+  const int64_t deadline = deadlineOfWait(timeoutMillis);
   std::vector<pollfd> all(requests.size() + 1);
   std::ranges::copy(requests, all.begin());
   WakeDescriptor wake(thread);
   for (;; wake.tryToOpen()) {
     all.back() = {.fd = wake.number(), .events = POLLIN};
-    const CallResult result = systemCall(thread, [&] {
-      if (thread.ioWaker.isWoken()) return 0;
-      int millis = millisUntil(deadline);
-      if (wake.number() < 0 && (millis < 0 || millis > kWakeCheckMillis)) millis = kWakeCheckMillis;
-      const int count = poll(all.data(), all.size(), millis);
-      return count < 0 && errno == EINTR ? 0 : count;
-    });
-    thread.poll();
-    if (thread.ioWaker.take()) return {.value = -1, .error = EINTR};
-    if (result.value != 0 || millisUntil(deadline) == 0) {
-      std::copy_n(all.begin(), requests.size(), requests.begin());
-      return result;
+    int millis = millisUntil(deadline);
+    if (wake.number() < 0 && (millis < 0 || millis > kWakeCheckMillis)) millis = kWakeCheckMillis;
+    if (const auto result = pollOnce(thread, all, millis, deadline)) {
+      if (!result->failed()) std::copy_n(all.begin(), requests.size(), requests.begin());
+      return *result;
     }
   }
 }
 
-CallResult awaitEvents(JavaThread& thread, int descriptor, int16_t events, int timeoutMillis) {
+CallResult awaitEvents(JavaThread& thread, int descriptor, int16_t events, int64_t timeoutMillis) {
   const HostResources::User user(thread, descriptor);
   pollfd request{.fd = descriptor, .events = events};
-  const CallResult result = awaitAny(thread, {&request, 1}, timeoutMillis);
+  const CallResult result =
+      events == POLLIN && thread.vm.hostResources().describe(descriptor).isPrivateSocket()
+          ? awaitPrivateSocket(thread, request, timeoutMillis)
+          : awaitAny(thread, {&request, 1}, timeoutMillis);
   return {.value = request.revents, .error = result.error};
 }
 

@@ -174,7 +174,7 @@ void writeFromArray(JavaThread& thread, const Handle& stream, const Handle& arra
   checkTransferBounds(thread, array, offset, length);
   const auto wanted = static_cast<size_t>(length);
   const auto isStored = [&] {
-    return kindForWriting(thread, StreamDescriptor(thread, stream).number()) == FileKind::Stored;
+    return describeForWriting(thread, StreamDescriptor(thread, stream).number()).kind == FileKind::Stored;
   };
   const TransferBuffer transfer(thread,
                                 wanted <= kLargestStreamBuffer || isStored() ? wanted : kLargestStreamBuffer);

@@ -1,4 +1,4 @@
-// What file channels and pipes do with their descriptors.
+// What file channels, pipes and sockets do with their descriptors.
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -114,6 +114,12 @@ void unlockRegion(JavaThread& thread, const Handle& file, int64_t position, int6
   orIoException(thread, setRegionLock(thread, file, F_UNLCK, position, size));
 }
 
+// Java does this if other threads are inside the channel. It also wakes those, and the last to leave closes
+// it.
+void prepareToClose(JavaThread& thread, const Handle& file) {
+  thread.vm.hostResources().stopReading(HeldDescriptor(thread, file).number());
+}
+
 void closeChannelNumber(JavaThread& thread, int32_t descriptor) {
   orIoException(thread, closeFile(thread, descriptor));
 }
@@ -161,8 +167,7 @@ DEMI_NATIVES(FileDispatcherImpl, "sun/nio/ch/FileDispatcherImpl") = {
     {"release0", "(Ljava/io/FileDescriptor;JJ)V", kNative<unlockRegion>},
     {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeFileDescriptor>},
     {"closeIntFD", "(I)V", kNative<closeChannelNumber>},
-    // It would catch a thread that the signal missed, but a wake-up stays pending until it is seen.
-    {"preClose0", "(Ljava/io/FileDescriptor;)V", kDoNothing},
+    {"preClose0", "(Ljava/io/FileDescriptor;)V", kNative<prepareToClose>},
     {"canTransferToFromOverlappedMap0", "()Z", kReturn<true>},
     {"setDirect0", "(Ljava/io/FileDescriptor;)I", kNative<bypassPageCache>},
 };

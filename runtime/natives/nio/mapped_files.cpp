@@ -1,4 +1,5 @@
 // FileChannelImpl's mapping and direct transfer, and what a MappedByteBuffer does with its pages.
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "runtime/natives/addresses.h"
 #include "runtime/natives/files/held_descriptor.h"
 #include "runtime/natives/files/transfers.h"
+#include "runtime/natives/files/waiting.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/natives/resources/charges.h"
@@ -83,12 +85,16 @@ int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, cons
   const HeldDescriptor from(thread, source);
   const HeldDescriptor to(thread, target);
   // Java falls back on reading and writing, which can be interrupted, captured and refused.
-  const FileKind kind = kindForWriting(thread, to.number());
-  if (kind != FileKind::Stored && kind != FileKind::Endless) return IoStatus::kUnsupportedCase;
+  const OpenFile sink = describeForWriting(thread, to.number());
+  if (sink.isStream() && !sink.isPrivateSocket()) return IoStatus::kUnsupportedCase;
   int64_t total = 0;
   while (total < count && (total == 0 || !thread.ioWaker.isWoken())) {
-    const CallResult result = copyBetweenFiles(thread, from.number(), position + total,
-                                               std::min(count - total, kSlice), to.number());
+    CallResult result = copyBetweenFiles(thread, from.number(), position + total,
+                                         std::min(count - total, kSlice), to.number());
+    if (result.error == EAGAIN && sink.isBlocking) {
+      result = awaitEvents(thread, to.number(), POLLOUT, -1);
+      if (!result.failed()) continue;
+    }
     if (result.failed() && total == 0)
       return result.error == EINVAL ? IoStatus::kUnsupportedCase : IoStatus::of<int64_t>(thread, result);
     if (result.value <= 0) break;

@@ -1,4 +1,4 @@
-// Pipes, and the selectors that wait for them.
+// Pipes, and the selectors that wait for them and for sockets.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
@@ -9,6 +9,7 @@
 #include <climits>
 #include <cstddef>
 
+#include "core/base/clock.h"
 #include "runtime/natives/addresses.h"
 #include "runtime/natives/files/held_descriptor.h"
 #include "runtime/natives/files/transfers.h"
@@ -91,24 +92,34 @@ int32_t changeEpoll(JavaThread& thread, int32_t epoll, int32_t operation, int32_
   return systemCall(thread, [&] { return epoll_ctl(epoll, operation, descriptor, &event); }).error;
 }
 
+// A busy selector finds its events in the first short wait, with one system call.
 int32_t awaitEpoll(JavaThread& thread, int32_t epoll, int64_t events, int32_t capacity,
                    int32_t timeoutMillis) {
-  CallResult result = awaitEvents(thread, epoll, POLLIN, timeoutMillis);
-  if (result.failed() || result.value == 0) return IoStatus::of(thread, result);
-  result = systemCall(thread, [&] { return epoll_wait(epoll, pointerAt<epoll_event>(events), capacity, 0); });
-  // Another thread has taken the event, and Java waits again for the time that is left.
-  return !result.failed() && result.value == 0 ? IoStatus::kInterrupted : IoStatus::of(thread, result);
+  const auto takeEvents = [&](int millis) {
+    return systemCall(thread, [&] {
+      const int count = epoll_wait(epoll, pointerAt<epoll_event>(events), capacity, millis);
+      return count < 0 && errno == EINTR ? 0 : count;
+    });
+  };
+  const int64_t deadline = timeoutMillis < 0 ? kNoDeadline : deadlineAfterMillis(timeoutMillis);
+  CallResult result =
+      takeEvents(timeoutMillis < 0 ? kWakeCheckMillis : std::min(timeoutMillis, kWakeCheckMillis));
+  while (result.value == 0 && millisUntil(deadline) != 0) {
+    result = awaitEvents(thread, epoll, POLLIN, millisUntil(deadline));
+    if (result.failed()) break;
+    result = takeEvents(0);
+  }
+  return IoStatus::of(thread, result);
 }
 
 int32_t awaitPollArray(JavaThread& thread, int64_t requests, int32_t count, int32_t timeoutMillis) {
   return IoStatus::of(thread, awaitAny(thread, std::span(pointerAt<pollfd>(requests), count), timeoutMillis));
 }
 
-// Net.poll, where a blocking pipe parks. Returns the events, or 0 when it was woken.
+// Net.poll, where a blocking pipe or socket parks. Returns the events, or 0 when it was woken.
 int32_t awaitChannel(JavaThread& thread, const Handle& file, int32_t events, int64_t timeoutMillis) {
-  const auto timeout = static_cast<int>(std::min<int64_t>(std::max<int64_t>(timeoutMillis, -1), INT_MAX));
   const CallResult result =
-      awaitEvents(thread, HeldDescriptor(thread, file).number(), static_cast<int16_t>(events), timeout);
+      awaitEvents(thread, HeldDescriptor(thread, file).number(), static_cast<int16_t>(events), timeoutMillis);
   return static_cast<int32_t>(result.error == EINTR ? 0 : orIoException(thread, result));
 }
 

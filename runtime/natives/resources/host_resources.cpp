@@ -1,6 +1,7 @@
 #include "runtime/natives/resources/host_resources.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,12 +29,16 @@ int pointAtNothing(int descriptor) {
   return error;
 }
 
+void stopReadingIfPrivate(int descriptor, const OpenFile& file) {
+  if (file.isPrivateSocket()) shutdown(descriptor, SHUT_RD);
+}
+
 }  // namespace
 
 HostResources::User::User(JavaThread& thread, int descriptor) : thread_(thread), descriptor_(descriptor) {
   HostResources& resources = thread.vm.hostResources();
   const Lock lock(resources.mutex_);
-  resources.users_.push_back(this);
+  next_ = std::exchange(resources.usersLike(descriptor), this);
 }
 
 HostResources::User::~User() {
@@ -42,7 +47,9 @@ HostResources::User::~User() {
   Descriptor closed;
   {
     const Lock lock(resources.mutex_);
-    std::erase(resources.users_, this);
+    User** link = &resources.usersLike(descriptor_);
+    while (*link != this) link = &(*link)->next_;
+    *link = next_;
     const Descriptor* entry = resources.findOwned(descriptor_);
     if (entry == nullptr || !entry->awaitsLastUser || resources.hasUsers(descriptor_)) return;
     closed = *entry;
@@ -69,8 +76,10 @@ HostResources::Descriptor* HostResources::findOwned(int descriptor) {
   return found != descriptors_.end() ? &found->second : nullptr;
 }
 
-bool HostResources::hasUsers(int descriptor) const {
-  return std::ranges::any_of(users_, [=](const User* user) { return user->descriptor_ == descriptor; });
+bool HostResources::hasUsers(int descriptor) {
+  const User* user = usersLike(descriptor);
+  while (user != nullptr && user->descriptor_ != descriptor) user = user->next_;
+  return user != nullptr;
 }
 
 void HostResources::refund(size_t bytes) {
@@ -105,11 +114,12 @@ int HostResources::close(int descriptor) {
   decltype(descriptors_)::node_type node;
   {
     const Lock lock(mutex_);
-    for (const User* user : users_) {
+    for (const User* user = usersLike(descriptor); user != nullptr; user = user->next_) {
       if (user->descriptor_ == descriptor) user->thread_.wakeFromIo();
     }
     if (Descriptor* entry = findOwned(descriptor); entry != nullptr && hasUsers(descriptor)) {
       entry->awaitsLastUser = true;
+      stopReadingIfPrivate(descriptor, entry->file);
       return 0;
     }
     node = descriptors_.extract(descriptor);
@@ -137,11 +147,22 @@ OpenFile HostResources::describe(int descriptor) {
   return {.kind = kind};
 }
 
-bool HostResources::setBlocking(int descriptor, bool isBlocking) {
+bool HostResources::change(int descriptor, FunctionRef<void(OpenFile&)> edit) {
   const Lock lock(mutex_);
   Descriptor* entry = findOwned(descriptor);
-  if (entry != nullptr) entry->file.isBlocking = isBlocking;
+  if (entry != nullptr) edit(entry->file);
   return entry != nullptr;
+}
+
+void HostResources::stopReading(int descriptor) {
+  change(descriptor, [&](const OpenFile& file) { stopReadingIfPrivate(descriptor, file); });
+}
+
+void HostResources::stopAllReading() {
+  const Lock lock(mutex_);
+  for (const auto& [descriptor, entry] : descriptors_) {
+    if (hasUsers(descriptor)) stopReadingIfPrivate(descriptor, entry.file);
+  }
 }
 
 void HostResources::wrap(int descriptor, void* stream, Release closer) {

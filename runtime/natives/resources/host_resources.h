@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <unordered_map>
-#include <vector>
 
 #include "core/base/bits.h"
+#include "core/base/function_ref.h"
 #include "core/base/mutex.h"
 #include "core/base/quota.h"
 #include "core/model/published.h"
@@ -23,7 +23,13 @@ struct OpenFile {
   bool isOwned = false;
   // Whether Java wants reads and writes of an owned one to wait.
   bool isBlocking = true;
+  // An owned copy of a socket that the process was started with. Others may have it too, and it may block.
+  bool isInherited = false;
+  // How long closing a socket waits for the peer to take what was written. Negative if that is not asked for.
+  int32_t lingerSeconds = -1;
 
+  // Shutting such a socket down wakes those who wait to read it, and harms nobody else.
+  bool isPrivateSocket() const { return kind == FileKind::Socket && isOwned && !isInherited; }
   bool isStream() const { return kind >= FileKind::Pipe; }
 };
 
@@ -66,6 +72,7 @@ class HostResources : Pinned {
     friend class HostResources;
     JavaThread& thread_;
     int descriptor_;
+    User* next_ = nullptr;  // in its list of users_
   };
 
   HostResources(Vm& vm, size_t maxDescriptors);
@@ -81,7 +88,11 @@ class HostResources : Pinned {
   int close(int descriptor);
   OpenFile describe(int descriptor);
   // False if the descriptor is the host's.
-  bool setBlocking(int descriptor, bool isBlocking);
+  bool change(int descriptor, FunctionRef<void(OpenFile&)> edit);
+  // Before closing a private socket: ends every wait to read it, and any that is about to begin.
+  void stopReading(int descriptor);
+  // The same for all that are in use, once the VM's threads have been told to terminate.
+  void stopAllReading();
   // For a C stream or a directory stream on the descriptor: `closer` then closes both.
   void wrap(int descriptor, void* stream, Release closer);
   // Bytes that are charged to Vm::nativeMemory until the descriptor is closed, or they are refunded sooner.
@@ -109,8 +120,9 @@ class HostResources : Pinned {
 
   // Null if it is not owned. The caller holds the lock.
   Descriptor* findOwned(int descriptor);
-  // The caller holds the lock.
-  bool hasUsers(int descriptor) const;
+  // For these two as well, the caller holds the lock.
+  User*& usersLike(int descriptor) { return users_.at(static_cast<size_t>(descriptor) % users_.size()); }
+  bool hasUsers(int descriptor);
   void refund(size_t bytes);
   // Returns 0 or an errno value.
   static int closeOwned(int descriptor, const Descriptor& entry);
@@ -124,7 +136,8 @@ class HostResources : Pinned {
   std::unordered_map<int, Descriptor> descriptors_;
   std::array<FileKind, 3> standardKinds_{};
   std::unordered_map<void*, Resource> resources_;
-  std::vector<const User*> users_;
+  // Lists, each for many descriptors. A server may have a thread waiting at every one of thousands.
+  std::array<User*, 256> users_{};
   std::array<Mutex, 3> turns_;
 };
 
