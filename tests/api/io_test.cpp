@@ -24,23 +24,11 @@ using namespace std::chrono_literals;
 
 Config ioConfig() { return Config().classPath(DEMI_IO_CLASSES).grant(DEMI_GRANT_FILES); }
 
-class IoFolder {
- public:
-  IoFolder() { REQUIRE(mkdtemp(path_.data()) != nullptr); }
-  IoFolder(const IoFolder&) = delete;
-  IoFolder& operator=(const IoFolder&) = delete;
-  ~IoFolder() { std::filesystem::remove_all(path_); }
-
-  const std::string& path() const { return path_; }
-  std::string namedPipe() const {
-    const std::string name = path_ + "/pipe";
-    mkfifo(name.c_str(), S_IRWXU);
-    return name;
-  }
-
- private:
-  std::string path_ = std::filesystem::temp_directory_path() / "demi-io-XXXXXX";
-};
+std::string namedPipeIn(const TemporaryFolder& folder) {
+  const std::string name = folder.path() + "/pipe";
+  mkfifo(name.c_str(), S_IRWXU);
+  return name;
+}
 
 // Puts one end of a new stream in the place of a standard one, for a while.
 class Redirection {
@@ -52,7 +40,7 @@ class Redirection {
       std::ignore = pipe(ends.data());
       if (standard != STDIN_FILENO) std::swap(ends[0], ends[1]);
     } else if (kind == "named pipe") {
-      for (int& end : ends) end = open(folder_.namedPipe().c_str(), O_RDWR);
+      for (int& end : ends) end = open(namedPipeIn(folder_).c_str(), O_RDWR);
     } else if (kind == "socket") {
       socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
     } else {
@@ -76,7 +64,7 @@ class Redirection {
   void closeOtherEnd() { close(std::exchange(otherEnd_, -1)); }
 
  private:
-  IoFolder folder_;
+  TemporaryFolder folder_;
   int standard_;
   int saved_;
   int otherEnd_;
@@ -99,11 +87,6 @@ class SoftLimit {
   int resource_;
   rlimit saved_{};
 };
-
-int openDescriptors() {
-  const std::filesystem::directory_iterator entries("/proc/self/fd");
-  return static_cast<int>(std::distance(begin(entries), end(entries)));
-}
 
 // If terminating does not end the call, the test does not end.
 demi_error_kind endOfStall(const Vm& vm, const std::string& how, const std::string& path) {
@@ -135,7 +118,7 @@ void refuseSystemCalls(std::initializer_list<uint32_t> numbers, uint32_t error) 
 }  // namespace
 
 TEST_CASE("memory outside the heap counts against the limit on direct memory") {
-  const IoFolder folder;
+  const TemporaryFolder folder;
   const Config config =
       ioConfig().grant(DEMI_GRANT_MAPPED_FILES).limit(DEMI_LIMIT_DIRECT_MEMORY_BYTES, 1 << 20);
   for (const auto& [what, kilobytes] :
@@ -160,7 +143,7 @@ TEST_CASE("memory outside the heap counts against the limit on direct memory") {
 
 TEST_CASE("descriptors have a limit, and come back") {
   constexpr int kLimit = 12;
-  const IoFolder folder;
+  const TemporaryFolder folder;
   const int before = openDescriptors();
   for (const std::string what : {"stream", "channel", "pipe", "selector", "folder"}) {
     CAPTURE(what);
@@ -185,10 +168,10 @@ TEST_CASE("termination ends a read when descriptors are used up") {
 }
 
 TEST_CASE("termination ends one long deflate, and the opening of a named pipe") {
-  const IoFolder folder;
+  const TemporaryFolder folder;
   for (const std::string how : {"deflate", "open for reading", "open for writing"}) {
     CAPTURE(how);
-    CHECK(endOfStall(Vm(ioConfig().option("-Xmx400m")), how, folder.namedPipe()) == DEMI_ERROR_TERMINATED);
+    CHECK(endOfStall(Vm(ioConfig().option("-Xmx400m")), how, namedPipeIn(folder)) == DEMI_ERROR_TERMINATED);
   }
 }
 
@@ -239,8 +222,8 @@ TEST_CASE("readers of a terminal can be stopped when there is no descriptor to o
 }
 
 TEST_CASE("closing a stream ends a read of it") {
-  const IoFolder folder;
-  CHECK(Vm(ioConfig()).findClass("Io").callStatic<std::string>("closeUnderReader", folder.namedPipe()) ==
+  const TemporaryFolder folder;
+  CHECK(Vm(ioConfig()).findClass("Io").callStatic<std::string>("closeUnderReader", namedPipeIn(folder)) ==
         "closed");
 }
 
@@ -267,7 +250,7 @@ TEST_CASE("signals do not make a timed wait longer") {
 }
 
 TEST_CASE("growing a file past the host's limit is an exception, and no signal") {
-  const IoFolder folder;
+  const TemporaryFolder folder;
   std::ofstream(folder.path() + "/large") << std::string(2 << 20, 'x');
   const SoftLimit small(RLIMIT_FSIZE, 1 << 20);
   const Vm vm(ioConfig().grant(DEMI_GRANT_MAPPED_FILES));
@@ -279,7 +262,7 @@ TEST_CASE("growing a file past the host's limit is an exception, and no signal")
 }
 
 TEST_CASE("the VM's own files raise no signal at the host's limit") {
-  const IoFolder folder;
+  const TemporaryFolder folder;
   {
     const SoftLimit small(RLIMIT_FSIZE, 100);
     Transcript warnings;
@@ -322,7 +305,7 @@ TEST_CASE("a broken pipe raises no signal, and takes none that was pending") {
 
 TEST_CASE("a sandbox that refuses newer system calls leaves files usable") {
   for (const int error : {EPERM, ENOSYS}) {
-    const IoFolder folder;
+    const TemporaryFolder folder;
     const Redirection input(STDIN_FILENO, "pipe");
     input.sendLine();
     std::thread([&] {
@@ -344,7 +327,7 @@ TEST_CASE("text crosses to and from the host as standard UTF-8 only") {
 TEST_CASE("a VM that owns its process goes on printing when C code redirects its output") {
   for (const char* kind : kStreamKinds) {
     const Vm vm(ioConfig().ownProcess());
-    const IoFolder folder;
+    const TemporaryFolder folder;
     const std::string name = folder.path() + "/output";
     {
       const Redirection output(STDOUT_FILENO, kind);
@@ -359,7 +342,7 @@ TEST_CASE("a VM that owns its process goes on printing when C code redirects its
 }
 
 TEST_CASE("a stream that is closed while in use does not reach the file that gets its number") {
-  const IoFolder folder;
+  const TemporaryFolder folder;
   const std::string name = folder.path() + "/host's";
   const Vm vm(Config().classPath(DEMI_IO_CLASSES));
   const Class io = vm.findClass("Io");
