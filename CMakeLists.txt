@@ -18,6 +18,8 @@ demi_list_native_tables(demi_runtime)
 # These run once, or only when somebody looks.
 demi_optimize_for_size(core classfile/assembler)
 demi_optimize_for_size(runtime heap_dump natives/management options tiering/inspection)
+# These spend their time in the kernel.
+demi_optimize_for_size(runtime natives/io natives/net natives/nio natives/process)
 target_include_directories(demi_runtime PUBLIC include)
 include(cmake/Jni.cmake)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
