@@ -33,6 +33,7 @@ EXEMPT = (
 )
 # System properties, which are spelled like packages or classes.
 PROPERTY = re.compile(r"""java\.(?:class\.path|compiler|home|library\.path|vm\..*|lang\.Integer\.IntegerCache\.high)
+                        | java\.net\.preferIPv4Stack
                         | jdk\.(?:boot\.class\.path\.append|debug|module\..*)
                         | sun\.(?:boot\.library\.path|nio\.MaxDirectMemorySize)
                         | com\.sun\.management\.jmxremote\.port""", re.VERBOSE)

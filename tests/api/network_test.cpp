@@ -33,10 +33,9 @@ MockResolver& mockResolver() {
 }  // namespace demi::test
 
 // Takes the place of the C library's, so that no question leaves the process. Each name in .test is
-// 127.0.0.1. NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are
-// reserved
+// 127.0.0.1.
 extern "C" [[gnu::visibility("default")]] int getaddrinfo(const char* name, const char* service,
-                                                          const addrinfo* wanted, addrinfo** found) {
+                                                          const addrinfo* req, addrinfo** pai) {
   demi::test::MockResolver& resolver = demi::test::mockResolver();
   ++resolver.questions;
   ++resolver.waiting;
@@ -44,7 +43,7 @@ extern "C" [[gnu::visibility("default")]] int getaddrinfo(const char* name, cons
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   const auto real = reinterpret_cast<decltype(&getaddrinfo)>(dlsym(RTLD_NEXT, "getaddrinfo"));
   const bool isKnown = std::string_view(name).ends_with(".test") || std::string_view(name) == "localhost";
-  const int status = isKnown ? real("127.0.0.1", service, wanted, found) : EAI_NONAME;
+  const int status = isKnown ? real("127.0.0.1", service, req, pai) : EAI_NONAME;
   --resolver.waiting;
   return status;
 }

@@ -22,7 +22,7 @@ constexpr size_t kMostLearnedAddresses = 4096;
 // Java knows the addresses of this name without a look-up.
 bool isLocalhost(const AddressRule& rule, const IpAddress& ip) {
   constexpr IpAddress kIpv4Loopback{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 127, 0, 0, 1};
-  return rule.name == "localhost" &&
+  return rule.coversName("localhost") &&
          (ip == kIpv4Loopback || ip == std::bit_cast<IpAddress>(in6addr_loopback));
 }
 
