@@ -20,6 +20,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from cpp_text import COMMENT_OR_LITERAL, LITERAL, blank
 from floors import CPP_SUFFIXES
 
 FOLDERS = ["core", "codecache", "gc", "compiler", "runtime"]
@@ -38,8 +39,6 @@ PROPERTY = re.compile(r"""java\.(?:class\.path|compiler|home|library\.path|vm\..
                         | sun\.(?:boot\.library\.path|nio\.MaxDirectMemorySize)
                         | com\.sun\.management\.jmxremote\.port""", re.VERBOSE)
 
-LITERAL = r'"(?:\\.|[^"\\\n])*"'
-TOKEN = re.compile(rf"""//.*|/\*[\s\S]*?\*/|R"(\w*)\(([\s\S]*?)\)\1"|{LITERAL}|(?<!\w)'(?:\\.|[^'\\\n])+'""")
 INCLUDE = r"^#include.*"
 NATIVE_TABLE = r"^[ \t]*DEMI_(?:NATIVES|REPLACEMENTS)\([\s\S]*?\};$"
 MACRO_OF_NATIVES = r"^#define(?=(?:.*\\\n)*.*\bkNative<)(?:.*\\\n)*.*"
@@ -61,10 +60,6 @@ ROW_USE = re.compile(r"\b(?:jdk|errors)::(k\w+)")
 CONSTANT = re.compile(r"\bk\w+")
 
 
-def blank(match: re.Match[str]) -> str:
-    return re.sub(r"[^\n]", " ", match[0])
-
-
 def only_strings(token: re.Match[str]) -> str:
     """Blanks a comment or a character, and turns a raw string into a plain one."""
     if token[0][0] == "R":
@@ -73,7 +68,7 @@ def only_strings(token: re.Match[str]) -> str:
 
 
 def faults_in(source: str) -> Iterator[tuple[int, str]]:
-    code = ALLOWED.sub(blank, TOKEN.sub(only_strings, source))
+    code = ALLOWED.sub(blank, COMMENT_OR_LITERAL.sub(only_strings, source))
     for literals in ADJACENT_LITERALS.finditer(code):
         text = "".join(part[1:-1] for part in re.findall(LITERAL, literals[0]))
         if " " not in text and not PROPERTY.fullmatch(text) and JDK_NAME.search(text):
@@ -84,7 +79,7 @@ def faults_in(source: str) -> Iterator[tuple[int, str]]:
 
 def unused_rows(root: Path, sources: dict[str, str]) -> Iterator[str]:
     used = {row for name, source in sources.items()
-            for row in (CONSTANT if name.startswith(HOME) else ROW_USE).findall(TOKEN.sub(blank, source))}
+            for row in (CONSTANT if name.startswith(HOME) else ROW_USE).findall(COMMENT_OR_LITERAL.sub(blank, source))}
     for table in sorted((root / HOME).rglob("*.def")):
         rows = ROW.findall(table.read_text(encoding="utf-8"))
         yield from (f"{table.relative_to(root).as_posix()}: nothing uses {row}" for row in rows if row not in used)

@@ -20,8 +20,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cpp_text import COMMENT_OR_LITERAL, blank
+
 UNCHECKED_FILES = {"runtime/interpreter/dispatch.cpp"}
-COMMENT_OR_TEXT = re.compile(r"""//.*|/\*[\s\S]*?\*/|R"\([\s\S]*?\)"|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])+'""")
 SCOPE = re.compile(r"\bNoSafepoint(?:Scope|Lock)\b")
 MEMBER_SCOPE = re.compile(r"\bNoSafepoint(?:Scope|Lock)&? \w+_[;{]")
 ROOT_COMMENT = re.compile(r"//.*\broots?\b")
@@ -63,10 +64,6 @@ class Block:
         )
 
 
-def blank(match: re.Match[str]) -> str:
-    return re.sub(r".", " ", match[0])
-
-
 def statements_in(code: str) -> Iterator[re.Match[str]]:
     """Each runs up to a semicolon or a brace."""
     return re.finditer(r"[^;{}]*[;{}]", code)
@@ -99,7 +96,7 @@ def argument_lists_in(code: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def faults_in(source: str) -> Iterator[tuple[int, str]]:
-    code = MENTION.sub(blank, COMMENT_OR_TEXT.sub(blank, source))
+    code = MENTION.sub(blank, COMMENT_OR_LITERAL.sub(blank, source))
     blocks = list(blocks_in(code))
     lines = source.splitlines()
 
