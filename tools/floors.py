@@ -11,6 +11,7 @@ FLOORS = [
     "compiler",
     "runtime/os",
     "runtime/options",
+    "runtime/boot_paths",
     "runtime/parts",
     "runtime/jdk/tables",
     "runtime/jdk",

@@ -10,7 +10,6 @@ namespace demi {
 namespace {
 
 constexpr uint16_t kNewestRelease = 17;
-constexpr uint16_t kPreviewMinorVersion = 0xffff;
 
 // The format has the VM ignore all other bits.
 constexpr uint16_t kFieldFlagMask = 0x50df;
@@ -54,10 +53,14 @@ class OutlineParser {
       refuseVersion("{} (class file version {}.{}) was compiled with an invalid major version");
     }
     if (file_.majorVersion < versionOfJava(12) || file_.minorVersion == 0) return;
-    refuseVersion(file_.minorVersion == kPreviewMinorVersion
-                      ? "{} (class file version {}.{}) was compiled with preview features that are "
-                        "unsupported. Compile it with --release 17 and without --enable-preview"
-                      : "{} (class file version {}.{}) was compiled with an invalid non-zero minor version");
+    if (!file_.usesPreview())
+      refuseVersion("{} (class file version {}.{}) was compiled with an invalid non-zero minor version");
+    if (file_.majorVersion != versionOfJava(kNewestRelease)) {
+      refuseVersion(
+          "{} (class file version {}.{}) was compiled with preview features that are unsupported. This "
+          "version "
+          "of the Java Runtime only recognizes preview features for class file version 61.65535");
+    }
   }
 
   [[noreturn]] void refuseVersion(const char* format) const {
@@ -162,6 +165,10 @@ class OutlineParser {
 };
 
 }  // namespace
+
+bool ClassFile::usesPreview() const {
+  return majorVersion >= versionOfJava(12) && minorVersion == UINT16_MAX;
+}
 
 ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena) {
   if (file.size() > INT32_MAX) throwFormatError("Class file {} is larger than 2 GB", expectedName);

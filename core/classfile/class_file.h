@@ -32,6 +32,8 @@ struct ClassFile {
   Attributes attributes;
 
   std::string_view name() const { return pool.className(thisIndex); }
+  // The parser accepts that of the newest release. Whether to allow it is for the VM's options to say.
+  bool usesPreview() const;
 };
 
 // Why a class file was refused, and which LinkageError tells Java so.

@@ -11,19 +11,25 @@ namespace demi {
 namespace {
 
 // The JDK's annotations for the VM have no elements, and no member has one with elements before them
-// but for these kinds of value.
+// but for these kinds of value. No format check covers annotations, so damaged ones just end the search.
 bool hasAnnotation(const Class& holder, Attributes attributes, std::string_view annotation) {
-  if (!holder.isTrusted) return false;
+  if (!holder.isPrivileged) return false;
   const auto contents = attributes.find(holder.pool, "RuntimeVisibleAnnotations");
   if (!contents) return false;
-  AttributeReader reader(*contents);
-  for (uint16_t annotations = reader.u2(); annotations > 0; --annotations) {
-    if (holder.pool.text(reader.u2()) == annotation) return true;
-    for (uint16_t elements = reader.u2(); elements > 0; --elements) {
-      reader.u2();
-      const uint8_t tag = reader.u1();
+  const auto u2At = [&](size_t at) -> uint16_t {
+    return at + 2 <= contents->size() ? loadBigEndian<uint16_t>(&(*contents)[at]) : 0;
+  };
+  size_t at = 2;
+  for (uint16_t annotations = u2At(0); annotations > 0; --annotations) {
+    const uint16_t type = u2At(at);
+    if (holder.pool.tag(type) != ConstantTag::Utf8) return false;
+    if (holder.pool.text(type) == annotation) return true;
+    uint16_t elements = u2At(at + 2);
+    // An element is a name, a tag and a value.
+    for (at += 4; elements > 0; --elements) {
+      const int tag = u2At(at + 2) >> 8;
       if (tag == '[' || tag == '@') return false;
-      reader.take(tag == 'e' ? 4 : 2);
+      at += tag == 'e' ? 7 : 5;
     }
   }
   return false;

@@ -107,7 +107,8 @@ demi_error* demi_bind(demi_vm* vm, demi_ref type, const char* name, const char* 
     Method& method = matchMethod(thread, vm->classOf(thread, type), &required(name, "name"), descriptor);
     if (!method.access.isNative()) refuse(method.sourceName() + " is not native");
     // The compiler knows what the JDK's own natives do, and would not ask.
-    if (method.holder->isTrusted) refuse(method.sourceName() + " belongs to the JDK");
+    if (method.holder->isTrusted || method.holder->isInBootModule)
+      refuse(method.sourceName() + " belongs to the JDK");
     HostSignature signature = HostSignature::of(thread, method, !method.isStatic());
     bindForeignFunction(method, std::make_unique<HostFunction>(*vm, method, std::move(signature), callback,
                                                                std::move(owned)));

@@ -10,11 +10,13 @@
 #include "runtime/invoke/invoke.h"
 
 #include "core/classfile/class_file.h"
+#include "core/classfile/specified_names.h"
 #include "runtime/invoke/dynamic_resolution.h"
 #include "runtime/invoke/linkers.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/shortcuts.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/class_registry.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/calls.h"
@@ -109,6 +111,8 @@ LinkedCall callTo(JavaThread& thread, const Handle& invoker, const Handle& appen
 }
 
 std::optional<LinkedCall> linkByShortcut(JavaThread& thread, const BootstrapSite& site) {
+  // A patch may have changed what the bootstrap methods do.
+  if (thread.vm.classes().bootPaths.patchOf(kBaseModule) != nullptr) return std::nullopt;
   try {
     for (const auto shortcut : {linkLambda, linkConcatenation, linkRecordMethod}) {
       if (std::optional<LinkedCall> linked = shortcut(thread, site)) return linked;

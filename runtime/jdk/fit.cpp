@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "core/base/arena.h"
+#include "core/base/function_ref.h"
 #include "core/classfile/byte_reader.h"
 #include "core/classfile/class_file.h"
 #include "core/classfile/jimage.h"
 #include "core/classfile/specified_names.h"
+#include "runtime/boot_paths/boot_paths.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/jdk/table.h"
 
@@ -38,7 +40,15 @@ std::optional<std::string> checkMembers(ClassRow row, const ClassFile& file, Ver
   return std::nullopt;
 }
 
-// Throws BadImage and BadClassFile.
+std::optional<std::string> checkFile(const TableEntry& entry, const ClassFile& file, Version version) {
+  if (entry.kind == RowKind::Error) {
+    for (const std::string_view descriptor : {kWithoutMessage, kWithMessage}) {
+      if (auto misfit = checkMember(file, "<init>", descriptor, false)) return misfit;
+    }
+  }
+  return checkMembers(ClassRow(entry.id), file, version, false);
+}
+
 std::optional<std::string> checkClass(const JImage& image, const TableEntry& entry, Version version) {
   const ClassRow row(entry.id);
   const std::optional resource = image.findClass(row.name());
@@ -49,33 +59,82 @@ std::optional<std::string> checkClass(const JImage& image, const TableEntry& ent
   if (entry.kind == RowKind::Class && membersOf(row).empty()) return std::nullopt;
 
   Arena arena;
-  const ClassFile file =
-      parseClassFile(image.contents(*resource, arena), row.name(), FormatChecks::Bounds, arena);
-  if (entry.kind == RowKind::Error) {
-    for (const std::string_view descriptor : {kWithoutMessage, kWithMessage}) {
-      if (auto misfit = checkMember(file, "<init>", descriptor, false)) return misfit;
+  return checkFile(entry,
+                   parseClassFile(image.contents(*resource, arena), row.name(), FormatChecks::Bounds, arena),
+                   version);
+}
+
+std::string_view superclassOf(const ClassFile& file) {
+  return file.superIndex != 0 ? file.pool.className(file.superIndex) : "";
+}
+
+// The VM pointer directly follows an object's header, and Object's constructor is never run.
+bool isPlainObject(const ClassFile& file) {
+  const auto hasWork = [&](const MemberInfo& method) {
+    constexpr size_t kCodeLengthOffset = 4;
+    const std::optional code = method.attributes.find(file.pool, "Code");
+    return method.name.view() == "<init>" &&
+           (!code || loadBigEndian<uint32_t>(&(*code)[kCodeLengthOffset]) != 1);
+  };
+  return file.interfaceIndices.empty() && std::ranges::none_of(file.methods, hasWork) &&
+         std::ranges::all_of(file.fields, [](const MemberInfo& field) { return field.access.isStatic(); });
+}
+
+std::optional<std::string> checkShape(const ClassFile& patched, const ClassFile& original) {
+  constexpr uint16_t kKindFlags = AccessFlags::kInterface | AccessFlags::kAbstract | AccessFlags::kFinal;
+  const std::string name = withDots(original.name());
+  if (patched.name() != original.name())
+    return fmt::format("the file for {} has {}", name, withDots(patched.name()));
+  if (superclassOf(patched) != superclassOf(original)) return name + " has another superclass";
+  if (((patched.access.bits ^ original.access.bits) & kKindFlags) != 0)
+    return name + " differs in being an interface, abstract or final";
+  if (original.superIndex == 0 && !isPlainObject(patched))
+    return name + " has an interface, an instance field, or code in its constructor";
+  return std::nullopt;
+}
+
+std::optional<std::string> checkPatchesOf(const JImage& image, const BootPaths& paths,
+                                          const TableEntry& entry, Version version) {
+  Arena arena;
+  const std::string_view rowName = ClassRow(entry.id).name();
+  for (std::string_view name = rowName; const std::optional resource = image.findClass(name);) {
+    const ClassFile original =
+        parseClassFile(image.contents(*resource, arena), name, FormatChecks::Bounds, arena);
+    const ClassPath* patch = paths.patchOf(resource->module);
+    if (const std::optional found = patch != nullptr ? patch->find(name) : std::nullopt) {
+      const ClassFile patched = parseClassFile(found->file, name, FormatChecks::All, arena);
+      std::optional misfit = checkShape(patched, original);
+      if (!misfit && name == rowName) misfit = checkFile(entry, patched, version);
+      if (misfit) return fmt::format("{}, in {}", *misfit, found->location);
+    }
+    name = superclassOf(original);
+  }
+  return std::nullopt;
+}
+
+// `check` may throw BadImage, BadClassFile and UnreadableFile.
+std::optional<std::string> checkEachClass(Version version,
+                                          FunctionRef<std::optional<std::string>(const TableEntry&)> check) {
+  for (const TableEntry& entry : allEntries()) {
+    if (!entry.isClass() || !entry.versions.has(version)) continue;
+    try {
+      if (auto misfit = check(entry)) return misfit;
+    } catch (const std::runtime_error& error) {
+      return fmt::format("{} cannot be read: {}", withDots(ClassRow(entry.id).name()), error.what());
     }
   }
-  return checkMembers(row, file, version, false);
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<std::string> findMisfit(const JImage& image, Version version) {
-  for (const TableEntry& entry : allEntries()) {
-    if (!entry.isClass() || !entry.versions.has(version)) continue;
-    const auto unreadable = [&](const std::runtime_error& error) {
-      return fmt::format("{} cannot be read: {}", withDots(ClassRow(entry.id).name()), error.what());
-    };
-    try {
-      if (auto misfit = checkClass(image, entry, version)) return misfit;
-    } catch (const BadImage& error) {
-      return unreadable(error);
-    } catch (const BadClassFile& error) {
-      return unreadable(error);
-    }
-  }
-  return std::nullopt;
+  return checkEachClass(version, [&](const TableEntry& entry) { return checkClass(image, entry, version); });
+}
+
+std::optional<std::string> findMisfitOfPatches(const JImage& image, const BootPaths& paths, Version version) {
+  return checkEachClass(
+      version, [&](const TableEntry& entry) { return checkPatchesOf(image, paths, entry, version); });
 }
 
 std::optional<std::string> findMissingField(ClassRow row, const ClassFile& file, Version version) {

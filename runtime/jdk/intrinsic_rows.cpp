@@ -184,11 +184,7 @@ uint32_t valuesTakenBy(Verb verb) {
   return verb == Verb::Get ? 0 : 1;
 }
 
-}  // namespace
-
-std::span<const IntrinsicRow> intrinsicRows() { return kIntrinsicRows; }
-
-std::optional<Intrinsic> findIntrinsic(const Method& method, Version version) {
+std::optional<Intrinsic> findIntrinsicByName(const Method& method, Version version) {
   const std::optional holder =
       method.holder->loader->isBoot() ? classRowNamed(method.holder->name) : std::nullopt;
   if (!holder) return std::nullopt;
@@ -200,6 +196,18 @@ std::optional<Intrinsic> findIntrinsic(const Method& method, Version version) {
   if (*holder == kUnsafe && parseUnsafeAccessor(method.name(), method.descriptor()))
     return Intrinsic::UnsafeAccess;
   return std::nullopt;
+}
+
+}  // namespace
+
+std::span<const IntrinsicRow> intrinsicRows() { return kIntrinsicRows; }
+
+std::optional<Intrinsic> findIntrinsic(const Method& method, Version version) {
+  const std::optional intrinsic = findIntrinsicByName(method, version);
+  // A patch runs its own code. These two have none, and mean something only to the VM.
+  const bool isKept = !method.holder->isBootPatch() || intrinsic == Intrinsic::ConstructObject ||
+                      intrinsic == Intrinsic::ReachabilityFence;
+  return isKept ? intrinsic : std::nullopt;
 }
 
 std::optional<UnsafeAccessor> parseUnsafeAccessor(std::string_view name, std::string_view descriptor) {

@@ -40,7 +40,7 @@ const Field* fieldOf(const LoadedJdk& loaded, jdk::FieldRow row) {
 // Reflection could write the final fields of these classes, but no program that works does so.
 bool hasFinalsByConvention(const LoadedJdk& loaded, const Class& type) {
   // A call site's target is declared final, and changes all the same.
-  if (!type.loader->isBoot() || &type == loaded.find(jdk::kCallSite)) return false;
+  if (!type.isInBootModule || type.isBootPatch() || &type == loaded.find(jdk::kCallSite)) return false;
   constexpr std::array kValueClasses{jdk::kString,  jdk::kBoolean, jdk::kCharacter, jdk::kByte,  jdk::kShort,
                                      jdk::kInteger, jdk::kLong,    jdk::kFloat,     jdk::kDouble};
   return std::ranges::any_of(kValueClasses, [&](jdk::ClassRow row) { return &type == loaded.find(row); }) ||

@@ -93,6 +93,8 @@ class CommandLineParser {
     while (!isFinished_ && advance()) parseArgument();
     for (Argument& argument : pending_) command_.arguments.push_back(std::move(argument.text));
     if (command_.action != Action::Help && command_.action != Action::LogHelp) configureVm();
+    if (validatesModules_ && command_.action < Action::ValidateModules)
+      command_.action = Action::ValidateModules;
   }
 
  private:
@@ -209,8 +211,9 @@ class CommandLineParser {
       command_.version = option.starts_with("--") ? Stream::Output : Stream::Error;
     } else if (upTo(':', option) == "-XshowSettings") {
       command_.settings = option;
-    } else if (option == "--show-module-resolution") {
-      vmOptions_.emplace_back("-Djdk.module.showModuleResolution=true");
+    } else if (option == "--validate-modules") {
+      validatesModules_ = true;
+      vmOptions_.emplace_back(option);
     } else if (option == "--disable-@files") {
       expandsFiles_ = false;
     } else if (option.starts_with(kClassPathOption)) {
@@ -299,6 +302,7 @@ class CommandLineParser {
   std::string sourceVersion_;
   bool expandsFiles_ = true;
   bool isJarWanted_ = false;
+  bool validatesModules_ = false;
   bool isFinished_ = false;
 };
 

@@ -28,6 +28,8 @@ struct Command {
     RunModule,
     RunSource,
     RunAssembly,
+    // Those from here on take the place of running a program.
+    ValidateModules,
     ListModules,
     DescribeModule,
     Help,

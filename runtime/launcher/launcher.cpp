@@ -97,6 +97,7 @@ int Launcher::perform() const {
   printIntroduction();
   switch (command_.action) {
     case Command::Action::None: printNow(stderr, kUsage); return kLaunchFailed;
+    case Command::Action::ValidateModules:  // the boot has done that
     case Command::Action::Version: return 0;
     case Command::Action::ListModules: launcherHelper(vm).callStatic("listModules"); return 0;
     case Command::Action::DescribeModule:

@@ -17,6 +17,9 @@ Finding classes:
   --add-modules LIST      more modules to resolve
   --add-opens, --add-exports MODULE/PACKAGE=TARGET
                           let a module, or ALL-UNNAMED, into a package
+  --patch-module MODULE=PATH
+                          folders and jars that replace or add to a module's contents
+  -Xbootclasspath/a:PATH  folders and jars for the boot loader, after the JDK's classes
   -XX:JavaHome=PATH       the JDK 17 to run on, if not JAVA_HOME or the one found at build time
 
 Running:
@@ -30,6 +33,7 @@ Running:
   -XX:+Flag, -XX:-Flag, -XX:Flag=value
                           set a flag; -XX:+PrintFlagsFinal -version lists them
   --source VERSION        compile the file for that version of Java, whatever its name
+  --enable-preview        let classes use the preview features of Java 17
   --dry-run               load the main class, but do not run it
   @file                   take more arguments from a file
 
@@ -37,7 +41,8 @@ Looking inside:
   -Xlog:SELECTION         log, as in -Xlog:gc; -Xlog:help has the rest
   -XX:+PrintCompilation   print each compilation and invalidation
   -XX:+PrintCodeCache     print the code cache at exit
-  -XshowSettings, --list-modules, --describe-module NAME
+  -XshowSettings, --list-modules, --describe-module NAME, --show-module-resolution
+  --validate-modules      check the module path for damage and conflicts, and run nothing
   -version, --version     print the version; -showversion then goes on
   -h, --help              print this
 )";

@@ -14,9 +14,11 @@
 #include "runtime/loader/dependent_code.h"
 #include "runtime/loader/hierarchy.h"
 #include "runtime/loader/metadata_limit.h"
+#include "runtime/loader/modules.h"
 #include "runtime/loader/supertypes.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
@@ -96,6 +98,12 @@ void parse(JavaThread& thread, ParsedClass& parsed, std::string_view name, bool 
   } catch (const BadImage& error) {
     throwNew(thread, errors::kClassFormat, "{}: {}", name, error.what());
   }
+  if (parsed.file.usesPreview() && !thread.vm.config().enablesPreview) {
+    throwNew(thread, errors::kUnsupportedClassVersion,
+             "Preview features are not enabled for {} (class file version {}.{}). Try running with "
+             "'--enable-preview'",
+             name.empty() ? "<Unknown>" : name, parsed.file.majorVersion, parsed.file.minorVersion);
+  }
 }
 
 void checkName(JavaThread& thread, const Loader& loader, std::string_view expected, std::string_view actual) {
@@ -108,8 +116,10 @@ void checkName(JavaThread& thread, const Loader& loader, std::string_view expect
 }
 
 // C++ uses the fields that runtime/jdk/ lists without testing that they exist. So a class of the JDK that
-// lacks one is refused, and never has an instance.
-void requireKnownFields(JavaThread& thread, jdk::ClassRow row, const ClassFile& file) {
+// lacks one is refused, and never has an instance. So is a namesake in the boot loader's unnamed module.
+void requireKnownClass(JavaThread& thread, jdk::ClassRow row, const Class& draft, const ClassFile& file) {
+  if (!draft.isInBootModule)
+    throwNew(thread, errors::kLinkage, "The boot loader can have {} only from its module", draft.javaName());
   const LoadedJdk& known = thread.vm.jdk();
   // The class is loaded already, so this definition will fail as a duplicate.
   if (known.find(row) != nullptr) return;
@@ -166,8 +176,18 @@ DefinedClass buildAndPublish(Construction& construction, const ClassOutline& out
   return {.type = type, .outcome = Defined, .mirror = mirror};
 }
 
+// How far a class is taken for the JDK's. The fields are those of Class.
+struct Standing {
+  bool isTrusted;
+  bool isInBootModule;
+};
+
+bool belongsToBootModule(JavaThread& thread, const Loader& loader, std::string_view name) {
+  return loader.isBoot() && !bootModuleOf(thread, packageOf(name)).empty();
+}
+
 DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed,
-                    const ClassDefinition& definition, bool isTrusted) {
+                    const ClassDefinition& definition, Standing standing) {
   Vm& vm = thread.vm;
   const ClassFile& file = parsed.file;
   std::string hiddenName;
@@ -182,10 +202,12 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   draft.loader = &loader;
   draft.access = file.access;
   draft.isHidden = definition.isHidden;
-  draft.isTrusted = isTrusted;
+  draft.isTrusted = standing.isTrusted;
+  draft.isPrivileged = standing.isTrusted || loader.isBoot() || loader.isPlatform;
+  draft.isInBootModule = standing.isInBootModule;
 
   const std::optional row = loader.isBoot() ? jdk::classRowNamed(draft.name) : std::nullopt;
-  if (row) requireKnownFields(thread, *row, file);
+  if (row) requireKnownClass(thread, *row, draft, file);
 
   Supertypes supertypes;
   {
@@ -194,7 +216,7 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   }
   draft.super = supertypes.super;
   draft.directInterfaces = supertypes.interfaces;
-  if (!isTrusted) checkSupertypes(thread, draft, file);
+  if (!draft.isTrusted) checkSupertypes(thread, draft, file);
 
   std::unique_ptr<GroupState> ownGroup;
   GroupState* group = definition.isHidden ? static_cast<GroupState*>(definition.group) : &loader;
@@ -239,7 +261,9 @@ Class& arrayParentOf(JavaThread& thread, Class& component) {
 
 Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& definition) {
   LoaderState& state = LoaderState::of(loader);
-  const bool isTrusted = definition.isGenerated || loader.isBoot() || state.isReflective ||
+  // Only code that has been let into a module of the boot loader can add a class to it.
+  const bool isTrusted = definition.isGenerated || state.isReflective ||
+                         belongsToBootModule(thread, loader, definition.name) ||
                          (state.isPermanent && definition.source.starts_with("jrt:"));
   const auto file = [&](const NoSafepointScope& open) -> Bytes {
     return definition.fileInHeap.array ? definition.fileInHeap.bytes().raw(open) : definition.file;
@@ -256,7 +280,10 @@ Class& defineClass(JavaThread& thread, Loader& loader, const ClassDefinition& de
     const NoSafepointScope noSafepoint;
     return isInImage ? definition.file : Bytes(arena.copy(file(noSafepoint).first(size)));
   });
-  const DefinedClass defined = define(thread, state, parsed, definition, isTrusted);
+  const bool isInBootModule =
+      belongsToBootModule(thread, loader, definition.name.empty() ? parsed.file.name() : definition.name);
+  const DefinedClass defined =
+      define(thread, state, parsed, definition, {.isTrusted = isTrusted, .isInBootModule = isInBootModule});
   Class& type = defined.type;
   if (defined.outcome == DefinedClass::Outcome::Duplicate) {
     throwNew(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
@@ -274,7 +301,18 @@ Class& defineBootClass(JavaThread& thread, std::string_view name, const JImage::
         [&](Arena& arena) { return classes.image().contents(resource, arena); });
   const std::string source =
       vm.log().isEnabled(LogTag::ClassLoad) ? fmt::format("jrt:/{}", resource.module) : "";
-  return define(thread, classes.boot(), parsed, {.name = name, .source = source}, true).type;
+  return define(thread, classes.boot(), parsed, {.name = name, .source = source},
+                {.isTrusted = true, .isInBootModule = true})
+      .type;
+}
+
+Class& defineBootClass(JavaThread& thread, std::string_view name, Bytes file, std::string_view source) {
+  ClassRegistry& classes = thread.vm.classes();
+  ParsedClass parsed(classes.metadata);
+  parse(thread, parsed, name, true, file.size(), [&](Arena& arena) { return Bytes(arena.copy(file)); });
+  const Standing standing{.isTrusted = false,
+                          .isInBootModule = belongsToBootModule(thread, classes.boot(), name)};
+  return define(thread, classes.boot(), parsed, {.name = name, .source = source}, standing).type;
 }
 
 Class& recordInitiatingLoader(JavaThread& thread, Loader& loader, Class& type) {

@@ -14,6 +14,8 @@ struct PendingClass {
 
 // If several threads define it at once, all get the same class.
 Class& defineBootClass(JavaThread& thread, std::string_view name, const JImage::Resource& resource);
+// The same for a file from outside the image, which is copied, and checked as a program's would be.
+Class& defineBootClass(JavaThread& thread, std::string_view name, Bytes file, std::string_view source);
 
 // Enters a class that `loader` got from another one in its dictionary. Returns what the dictionary then
 // holds.

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "runtime/jdk/spellings.h"
+#include "runtime/loader/boot_loading.h"
 #include "runtime/loader/class_definition.h"
 #include "runtime/loader/class_registry.h"
-#include "runtime/loader/modules.h"
 #include "runtime/loader/name_strings.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
@@ -33,17 +33,6 @@ Class* findArrayClass(JavaThread& thread, Loader& loader, std::string_view name)
   }
   for (size_t i = 0; type != nullptr && i < dimensions; ++i) type = &arrayClassOf(thread, *type);
   return type;
-}
-
-Class* findInImage(JavaThread& thread, std::string_view name) {
-  std::optional<JImage::Resource> resource;
-  try {
-    resource = bootImage(thread.vm).findClass(name);
-  } catch (const BadImage& error) {
-    throwNew(thread, errors::kInternal, "{}: {}", name, error.what());
-  }
-  if (!resource || !isBootModule(thread, resource->module)) return nullptr;
-  return &defineBootClass(thread, name, *resource);
 }
 
 Class* askJavaLoader(JavaThread& thread, LoaderState& loader, std::string_view name) {
@@ -78,12 +67,16 @@ Class* findClass(JavaThread& thread, Loader& loader, std::string_view name) {
   if (Class* loaded = state.find(name)) return loaded;
   if (name.empty() || name.size() > kMaxNameLength || name.find_first_of(".;[") != std::string_view::npos)
     return nullptr;
-  if (loader.isBoot()) return findInImage(thread, name);
+  if (loader.isBoot()) {
+    Class* type = findInBootModules(thread, name);
+    return type != nullptr ? type : findOnBootClassPath(thread, name);
+  }
 
   // The JDK's own loaders would only come back to the boot loader for these, by a long way round.
   if (state.isPermanent && name.starts_with(jdk::kReservedPrefix)) {
-    if (Class* type = findClass(thread, bootLoader(thread.vm), name))
-      return &recordInitiatingLoader(thread, loader, *type);
+    Class* type = findLoadedClass(bootLoader(thread.vm), name);
+    if (type == nullptr) type = findInBootModules(thread, name);
+    if (type != nullptr && type->isInBootModule) return &recordInitiatingLoader(thread, loader, *type);
   }
   return askJavaLoader(thread, state, name);
 }

@@ -59,12 +59,14 @@ LoaderState& ClassRegistry::stateOf(JavaThread& thread, const Handle& classLoade
 
   requireMetadataRoom(thread);
   const Class& type = classLoader.type();
-  const bool isPermanent = jdk::kAppClassLoader.matches(type) || jdk::kPlatformClassLoader.matches(type);
+  const bool isPlatform = jdk::kPlatformClassLoader.matches(type);
+  const bool isPermanent = isPlatform || jdk::kAppClassLoader.matches(type);
   const Lock lock(mutex_);
   if (Loader* loader = existing()) return LoaderState::of(*loader);
   auto* state = new LoaderState(*this, isPermanent);
   state->older = std::exchange(newestGroup_, state);
   state->object = state->addRoot(classLoader.ref());
+  state->isPlatform = isPlatform;
   state->isReflective = jdk::kDelegatingClassLoader.matches(type);
   state->isParallel =
       isPermanent || static_cast<bool>(getField(classLoader, jdk::kClassLoaderParallelLockMap));

@@ -8,6 +8,7 @@
 #include "core/model/class.h"
 #include "core/model/handle.h"
 #include "core/model/loader.h"
+#include "runtime/boot_paths/boot_paths.h"
 #include "runtime/loader/group_state.h"
 #include "runtime/loader/loader_constraints.h"
 
@@ -34,6 +35,7 @@ struct LoaderState final : Loader, GroupState {
   bool isParallel = true;
   // Whether it holds the accessors that reflection generates, which may use any member.
   bool isReflective = false;
+  bool isPlatform = false;
 };
 
 // One VM's loaders, and what their classes share.
@@ -71,6 +73,9 @@ class ClassRegistry : Pinned {
   Racy<uint64_t> unloadedCount;  // without arrays
   // A global root. Other loaders keep their unnamed module in their Java object, which the boot loader lacks.
   Published<const Ref*> bootUnnamedModule;
+  BootPaths bootPaths;
+  // Whether the boot has defined its modules, so that a package outside them belongs to the unnamed one.
+  Published<bool> hasBootLayer;
 
   // Held, as a BlockingLock, from the check for a duplicate until the class is built and in its dictionary.
   // It also guards the constraints.

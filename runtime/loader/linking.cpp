@@ -66,10 +66,14 @@ class LoadedHierarchy final : public ClassHierarchy {
   MemoryCharge workingMemory_;
 };
 
-bool needsVerification(const Flags& flags, const Class& type) {
+bool needsVerification(Vm& vm, const Class& type) {
+  const Flags& flags = vm.flags();
   if (!type.isTrusted) return flags.BytecodeVerificationRemote;
   // Generated classes break the rules on purpose, and have no stack maps.
-  return flags.BytecodeVerificationLocal && !type.isHidden && !LoaderState::of(*type.loader).isReflective;
+  if (type.isHidden || LoaderState::of(*type.loader).isReflective) return false;
+  // The JDK's code is sound only with the hierarchy that it was compiled for.
+  return flags.BytecodeVerificationLocal ||
+         (flags.BytecodeVerificationRemote && vm.classes().bootPaths.altersJdk());
 }
 
 void verify(JavaThread& thread, Class& type) {
@@ -151,8 +155,8 @@ std::optional<std::string_view> constrainLoaders(JavaThread& thread, const Class
        start = descriptor.find('L', start)) {
     const std::string_view name = descriptor.substr(start + 1, descriptor.find(';', start) - start - 1);
     start += name.size() + 2;
-    // Only the JDK can define these, so there is one of each.
-    if (name.starts_with(jdk::kReservedPrefix)) continue;
+    // Only the JDK can define these, so there is one of each, unless the boot class path has another.
+    if (name.starts_with(jdk::kReservedPrefix) && classes.bootPaths.appended() == nullptr) continue;
     requireRoomToRun(thread, user);
     const BlockingLock lock(thread, classes.definitionMutex);
     if (!classes.constraints.impose(name, {.loader = &a, .type = LoaderState::of(a).find(name)},
@@ -171,12 +175,12 @@ void linkClass(JavaThread& thread, Class& type) {
   if (type.super != nullptr) linkClass(thread, *type.super);
   for (Class* interface : type.directInterfaces) linkClass(thread, *interface);
 
-  if (needsVerification(thread.vm.flags(), type)) {
+  if (needsVerification(thread.vm, type)) {
     verify(thread, type);
     decodeOldMethods(thread, type);
   }
   constrainOverrides(thread, type);
-  if (type.loader->isBoot()) thread.vm.nativeBinder().replaceMethodsOf(type);
+  if (type.isInBootModule) thread.vm.nativeBinder().replaceMethodsOf(type);
 
   const Lock lock(thread.vm.classes().stateMutex);
   if (!type.isLinked()) type.state.set(ClassState::Linked);

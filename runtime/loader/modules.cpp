@@ -1,5 +1,7 @@
 #include "runtime/loader/modules.h"
 
+#include <algorithm>
+
 #include "core/classfile/specified_names.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/loader/access.h"
@@ -38,8 +40,8 @@ std::string findModuleConflict(JavaThread& thread, const LoaderState& loader, st
           name, nameOfModule(thread, Handle(thread, *other->second)));
     }
   }
-  // The boot loader has classes before it has modules, and none outside them.
-  if (loader.isBoot()) return "";
+  // The boot loader has classes before it has modules, and at first none outside them.
+  if (loader.isBoot() && !thread.vm.classes().hasBootLayer.get()) return "";
   const std::unordered_set<std::string_view> wanted(packages.begin(), packages.end());
   for (const Class* type : loader.classes) {
     if (!wanted.contains(packageOf(type->name))) continue;
@@ -91,6 +93,17 @@ Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view pack
   if (state.isBoot() && state.modules.empty()) return {};
   const auto named = state.packages.find(package);
   return named != state.packages.end() ? Handle(thread, *named->second) : unnamedModuleOf(thread, loader);
+}
+
+std::string bootModuleOf(JavaThread& thread, std::string_view package) {
+  ClassRegistry& classes = thread.vm.classes();
+  const NoSafepointLock lock(classes.boot().mutex);
+  const auto named = classes.boot().packages.find(package);
+  if (named == classes.boot().packages.end())
+    return std::string(classes.hasBootLayer.get() ? "" : kBaseModule);
+  const auto& modules = classes.boot().modules;
+  return std::string(
+      std::ranges::find(modules, named->second, [](const auto& entry) { return entry.second; })->first);
 }
 
 bool isBootModule(JavaThread& thread, std::string_view moduleName) {

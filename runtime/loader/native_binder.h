@@ -18,7 +18,7 @@ class NativeBinder {
   // Gives a native method its MethodBody::nativeFunction, or a foreignFunction from a JNI library. False if
   // there is none. It may run Java code.
   virtual bool bind(JavaThread& thread, Method& method) = 0;
-  // For a class of the boot loader that is being linked: gives a nativeFunction to those of its methods that
+  // For a class in a boot module that is being linked: gives a nativeFunction to those of its methods that
   // have bytecode but that the VM runs in its own way, such as Math.sin.
   virtual void replaceMethodsOf(Class& type) = 0;
 

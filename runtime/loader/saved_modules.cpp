@@ -12,6 +12,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
+#include "runtime/options/path_properties.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
@@ -34,8 +35,7 @@ void checkSettings(const VmConfig& config) {
   if (!config.flags.UseSharedSpaces) throw Unsuitable{"-Xshare:off was given"};
   // Every module option becomes such a property.
   for (const auto& [name, value] : config.properties) {
-    if (name.starts_with("jdk.module.") || name == "jdk.boot.class.path.append")
-      throw Unsuitable{name + " is set"};
+    if (name.starts_with("jdk.module.") || name == kBootClassPathProperty) throw Unsuitable{name + " is set"};
   }
 }
 

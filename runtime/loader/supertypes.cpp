@@ -92,8 +92,10 @@ void checkSupertypes(JavaThread& thread, const Class& draft, const ClassFile& fi
     checkPermitted(thread, draft, parent);
     checkAccessible(thread, draft, parent);
   };
-  if (draft.super == nullptr)
+  if (draft.super == nullptr) {
+    if (draft.isInBootModule) return;  // a patch of Object
     throwNew(thread, errors::kClassFormat, "Invalid superclass index 0 in class file {}", draft.name);
+  }
   check(*draft.super);
   for (const Class* interface : draft.directInterfaces) check(*interface);
   checkFinalMethods(thread, draft, file);

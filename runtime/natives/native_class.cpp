@@ -4,13 +4,14 @@
 
 #include "core/base/check.h"
 #include "core/model/class.h"
-#include "core/model/loader.h"
+#include "runtime/jdk/rows.h"
 
 namespace demi {
 namespace {
 
 // A function that is wrong about the receiver would read each argument from its neighbour's place.
 NativeFunction functionFor(const Method& method, const NativeMethod& row) {
+  if (method.holder->isBootPatch() && !row.fits(method.access.isStatic())) return nullptr;
   if (kAssertions && !row.fits(method.access.isStatic())) {
     DEMI_UNREACHABLE(fmt::format("the function for {}.{}{} must take {} receiver", method.holder->name,
                                  row.name(), row.descriptor(), method.access.isStatic() ? "no" : "the")
@@ -24,7 +25,7 @@ NativeFunction functionFor(const Method& method, const NativeMethod& row) {
 // A method is looked up once and most names differ in length, so a search costs less than any index would
 // to build.
 NativeFunction NativeTables::find(const Method& method, jdk::Version version) const {
-  if (!method.holder->loader->isBoot()) return nullptr;
+  if (!method.holder->isInBootModule) return nullptr;
   for (const NativeClass* table : natives) {
     if (table->name != method.holder->name) continue;
     for (const NativeMethod& row : *table->methods) {
@@ -37,7 +38,9 @@ NativeFunction NativeTables::find(const Method& method, jdk::Version version) co
 }
 
 void NativeTables::replaceMethodsOf(Class& type, jdk::Version version) const {
-  if (!type.loader->isBoot()) return;
+  // Math's replacements are there to agree with its intrinsics, which a patch does not have. The VM cannot do
+  // without the others.
+  if (type.isBootPatch() && jdk::kMath.matches(type)) return;
   for (const NativeClass* table : replacements) {
     if (table->name != type.name) continue;
     for (const NativeMethod& row : *table->methods) {

@@ -67,8 +67,8 @@ struct NativeClass {
   const std::initializer_list<NativeMethod>* methods;
 };
 
-// All the tables of a build. They are for the boot loader's classes alone, since any other loader could give
-// a class of its own one of the JDK's names.
+// All the tables of a build. They are for the classes in the boot loader's modules alone, since any other
+// class could have taken one of the JDK's names.
 struct NativeTables {
   std::span<const NativeClass* const> natives;       // from DEMI_NATIVES
   std::span<const NativeClass* const> replacements;  // from DEMI_REPLACEMENTS

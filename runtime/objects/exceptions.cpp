@@ -57,8 +57,12 @@ void prepareErrors(JavaThread& thread) {
 
 Handle newThrowable(JavaThread& thread, jdk::ErrorRow error, std::optional<std::string_view> message,
                     const Handle& cause) {
-  if (thread.vm.jdk().find(errors::kStackOverflow) == nullptr) {
-    throw VmError(fmt::format("{}: {}", withDots(error.name()), message.value_or("")));
+  const Class* overflow = thread.vm.jdk().find(errors::kStackOverflow);
+  if (overflow == nullptr) throw VmError(fmt::format("{}: {}", withDots(error.name()), message.value_or("")));
+  // In the boot's first phase, the class that does not link may be one that a constructor needs.
+  if (!overflow->isInitialized() &&
+      loadBootClass(thread, error).isSubtypeOf(loadBootClass(thread, errors::kLinkage))) {
+    return newBareError(thread, error, message.value_or(""));
   }
   Class& type = initializeBootClass(thread, error);
   Method* constructor = type.findMethod("<init>", message ? jdk::kWithMessage : jdk::kWithoutMessage);

@@ -10,8 +10,12 @@
 #include <expected>
 #include <system_error>
 
+#include "core/base/arena.h"
 #include "core/base/os_memory.h"
 #include "core/base/split.h"
+#include "core/classfile/format.h"
+#include "core/classfile/jimage.h"
+#include "core/classfile/specified_names.h"
 #include "runtime/options/vm_config.h"
 
 // cmake/Jdk.cmake defines it.
@@ -37,13 +41,29 @@ std::string releaseVersionOf(const std::string& home) {
   }
 }
 
+// "17", from the version of Object's class file. Throws std::system_error and BadImage.
+std::string imageVersionOf(const std::string& home) {
+  constexpr size_t kMajorVersionOffset = 6;
+  const MappedFile file(home + "/lib/modules");
+  const JImage image(file.bytes());
+  const std::optional object = image.findClass(kObjectClassName);
+  Arena arena;
+  const Bytes bytes = object ? image.contents(*object, arena) : Bytes();
+  if (bytes.size() < kMajorVersionOffset + 2) throw BadImage("lib/modules has no class Object");
+  return std::to_string(loadBigEndian<uint16_t>(&bytes[kMajorVersionOffset]) - versionOfJava(0));
+}
+
 // The real path, or what is wrong with it.
 std::expected<std::string, std::string> checkJavaHome(const char* candidate) {
   std::array<char, PATH_MAX> buffer{};
   if (realpath(candidate, buffer.data()) == nullptr) return std::unexpected(std::strerror(errno));
   std::string home = buffer.data();
-  const std::string version = releaseVersionOf(home);
-  if (version.empty()) return std::unexpected("it has no file 'release' that gives a JAVA_VERSION");
+  std::string version = releaseVersionOf(home);
+  try {
+    if (version.empty()) version = imageVersionOf(home);
+  } catch (const std::runtime_error& error) {
+    return std::unexpected(error.what());
+  }
   if (version.substr(0, version.find_first_of(".-")) != "17")
     return std::unexpected("it is version " + version);
   if (access((home + "/lib/modules").c_str(), R_OK) != 0) {

@@ -43,6 +43,7 @@ struct VmConfig {
   std::map<std::string, std::string> properties;
   std::vector<AssertionRule> assertions;  // in the order given
   bool systemAssertions = false;
+  bool enablesPreview = false;
   std::vector<std::string> options;  // as typed, for programs that ask
   LogSink* log = nullptr;            // outlives the VM; null is standard output
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/base/split.h"
+#include "core/classfile/specified_names.h"
 #include "runtime/options/foreign_options.h"
 #include "runtime/options/option_files.h"
+#include "runtime/options/path_properties.h"
 
 namespace demi {
 namespace {
@@ -29,6 +31,8 @@ constexpr auto kOptionAliases = std::to_array<OptionAlias>({
     {"-verifyremote", "-Xverify:remote"},
     {"-Xfuture", "-Xverify:all"},
     {"-Xdiag", "-Dsun.java.launcher.diag=true"},
+    {"--show-module-resolution", "-Djdk.module.showModuleResolution=true"},
+    {"--validate-modules", "-Djdk.module.validation=true"},
     {"-Xshare:auto", "-XX:+UseSharedSpaces"},
     {"-Xshare:on", "-XX:+UseSharedSpaces"},
     {"-Xshare:off", "-XX:-UseSharedSpaces"},
@@ -46,8 +50,9 @@ constexpr auto kPrefixAliases = std::to_array<OptionAlias>({
 
 // The class library takes these from system properties. Those that end in a dot are numbered.
 constexpr auto kModuleOptions = std::to_array<OptionAlias>({
-    {"--module-path", "jdk.module.path"},
-    {"--upgrade-module-path", "jdk.module.upgrade.path"},
+    {"--module-path", kModulePathProperty},
+    {"--upgrade-module-path", kUpgradePathProperty},
+    {"--patch-module", kPatchPropertyPrefix},
     {"--limit-modules", "jdk.module.limitmods"},
     {"--add-modules", "jdk.module.addmods."},
     {"--add-reads", "jdk.module.addreads."},
@@ -95,7 +100,8 @@ class VmOptionParser {
 
   void parse(std::string_view option) {
     if (parseProperty(option) || parseMemorySize(option) || parseLogging(option) || parseAssertions(option) ||
-        parseVerification(option) || parseModuleOption(option) || isFulfilledOption(option)) {
+        parseVerification(option) || parseModuleOption(option) || parseBootClassPath(option) ||
+        parsePreview(option) || isFulfilledOption(option)) {
       return;
     }
     const std::string_view missing = missingFeatureFor(option);
@@ -204,10 +210,36 @@ class VmOptionParser {
     const auto [name, value] = splitOnce(option, '=');
     const auto* found = std::ranges::find(kModuleOptions, name, &OptionAlias::option);
     if (found == kModuleOptions.end() || name == option) return false;
+    if (found->meaning == kPatchPropertyPrefix) checkPatch(value);
     std::string property(found->meaning);
     if (property.ends_with('.'))
       property += std::to_string(moduleOptionCounts_[found - kModuleOptions.begin()]++);
     result_.config.properties[property] = value;
+    return true;
+  }
+
+  // The class library checks the rest, but by then it has been loaded from java.base.
+  void checkPatch(std::string_view patch) {
+    if (!patch.contains('=')) throw BadOption("Missing '=' in --patch-module specification");
+    if (splitOnce(patch, '=').first == kBaseModule && std::exchange(patchesBase_, true))
+      throw BadOption(fmt::format("Cannot specify {} more than once to --patch-module", kBaseModule));
+  }
+
+  bool parseBootClassPath(std::string_view option) {
+    const auto [name, entries] = splitOnce(option, ':');
+    if (name == option) return false;
+    if (isOneOf(name, "-Xbootclasspath -Xbootclasspath/p"))
+      throw BadOption(fmt::format("{} is no longer a supported option.", name));
+    if (name != "-Xbootclasspath/a") return false;
+    if (entries.empty()) return true;
+    std::string& path = result_.config.properties[std::string(kBootClassPathProperty)];
+    path.append(path.empty() ? "" : ":").append(entries);
+    return true;
+  }
+
+  bool parsePreview(std::string_view option) {
+    if (option != "--enable-preview") return false;
+    result_.config.enablesPreview = true;
     return true;
   }
 
@@ -251,6 +283,7 @@ class VmOptionParser {
 
   VmOptions result_;
   bool ignoresUnknown_ = false;
+  bool patchesBase_ = false;
   std::string gcLogOutput_;  // the file of -Xloggc, as -Xlog takes it
   std::array<size_t, kModuleOptions.size()> moduleOptionCounts_{};
 };

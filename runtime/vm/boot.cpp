@@ -25,6 +25,18 @@ void requireFittingJdk(Vm& vm) {
   vm.classes().releaseImagePages();
 }
 
+void openBootPaths(Vm& vm) {
+  BootPaths& paths = vm.classes().bootPaths;
+  try {
+    paths.open(vm.config(), bootImage(vm), vm.log());
+  } catch (const BadImage& error) {
+    throw VmError(fmt::format("Cannot read the JDK's classes: {}", error.what()));
+  }
+  if (!paths.hasPatches()) return;
+  if (const auto misfit = jdk::findMisfitOfPatches(bootImage(vm), paths, vm.jdk().version()))
+    throw JdkMisfit(fmt::format("Demi cannot run on the JDK as --patch-module changes it: {}", *misfit));
+}
+
 void describeMachine(JavaThread& thread) {
   initializeBootClass(thread, jdk::kUnsafeConstants);
   setStatic(thread, jdk::kUnsafeAddressSize, int32_t{sizeof(void*)});
@@ -37,6 +49,7 @@ void describeMachine(JavaThread& thread) {
 void runPhases(JavaThread& thread) {
   const bool isSavedJdk = runsOnSavedJdk(thread.vm);
   if (!isSavedJdk) requireFittingJdk(thread.vm);
+  openBootPaths(thread.vm);
   loadFirstClasses(thread);
   describeMachine(thread);
   for (const jdk::ClassRow type : {jdk::kString, jdk::kSystem, jdk::kClass})
@@ -51,6 +64,7 @@ void runPhases(JavaThread& thread) {
   restoreSavedModules(thread, isSavedJdk);
   if (call(thread, jdk::kSystemInitPhase2, false, false) != 0)
     throw VmError("The module system could not start, and has written why to System.out");
+  thread.vm.classes().hasBootLayer.set(true);
   call(thread, jdk::kSystemInitPhase3);
 }
 

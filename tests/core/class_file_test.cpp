@@ -109,8 +109,9 @@ TEST_CASE("a class file that is cut short, padded or of another version is refus
   const auto version = [](const char* number) {
     return parseVerdict(assembleOne(fmt::format(".bytecode {}\n.class T", number)));
   };
-  for (const char* known : {"45.3", "55.7", "61.0"}) CHECK(version(known) == "accepted");
-  for (const char* other : {"44.0", "56.1", "61.65535"})
+  for (const char* known : {"45.3", "55.7", "55.65535", "61.0", "61.65535"})
+    CHECK(version(known) == "accepted");
+  for (const char* other : {"44.0", "56.1", "60.65535"})
     CHECK(version(other).starts_with("UnsupportedClass"));
   CHECK(version("65.0").contains("(class file version 65.0)"));
   CHECK(version("65.0").contains("--release 17"));

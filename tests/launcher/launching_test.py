@@ -3,6 +3,7 @@ from pathlib import Path
 
 from harness.launcher import LauncherTest
 from harness.process import jdk_tool
+from harness.program import javac
 
 ECHO = """
 public class Echo {
@@ -12,6 +13,25 @@ public class Echo {
             System.out.println(System.getProperty(name));
         }
         System.out.println(String.class.getModule().isOpen("java.lang", Echo.class.getModule()));
+    }
+}
+"""
+
+SHAPES = """
+public class Shapes {
+    sealed interface Shape {}
+    record Circle(int radius) implements Shape {}
+    record Square(int side) implements Shape {}
+    static String name(Shape shape) {
+        return switch (shape) {
+            case null -> "none";
+            case Circle c && c.radius() > 2 -> "big " + c.radius();
+            case Circle c -> "small";
+            case Square s -> "square " + s.side();
+        };
+    }
+    public static void main(String[] args) {
+        System.out.println(name(null) + " " + name(new Circle(3)) + " " + name(new Square(2)));
     }
 }
 """
@@ -150,12 +170,41 @@ class ClassPaths(LauncherTest):
             with self.subTest(options):
                 self.same_as_hotspot("-p", "mods", *options.split())
 
+    def test_validating_and_resolving_modules(self) -> None:
+        self.write("src/module-info.java", "module java.compiler {}")
+        self.run_command(jdk_tool("javac"), "-d", "upgrades/compiler", "src/module-info.java")
+        self.write("damaged/text.jar", "not a jar")
+        for options, status in [("--validate-modules", 0), ("-p upgrades --validate-modules Echo", 0),
+                                ("-p damaged --validate-modules", 1), ("--validate-modules -d java.se", 0),
+                                ("--upgrade-module-path upgrades --limit-modules java.compiler --list-modules", 0)]:
+            with self.subTest(options):
+                self.assertEqual(self.same_as_hotspot(*options.split()).status, status)
+        options = "--show-module-resolution --limit-modules java.sql --list-modules"
+        ours, theirs = (sorted(vm(*options.split()).stdout.splitlines()) for vm in (self.demi, self.hotspot))
+        self.assertIn("java.sql requires java.xml jrt:/java.xml", ours)
+        self.assertEqual(ours, theirs)
+
+
+class Preview(LauncherTest):
+    def test_class_files(self) -> None:
+        javac([self.write("Shapes.java", SHAPES)], self.folder, ["--enable-preview", "--release=17"])
+        self.assertEqual(self.same_as_hotspot("--enable-preview", "Shapes").stdout, "none big 3 square 2\n")
+        self.assertIn("Try running with '--enable-preview'", self.same_as_hotspot("Shapes").stderr)
+        file = self.folder / "Shapes.class"
+        file.write_bytes(file.read_bytes().replace(b"\xff\xff\0\x3d", b"\xff\xff\0\x3c", 1))
+        self.assertIn("version 60.65535", self.same_as_hotspot("--enable-preview", "Shapes").stderr)
+
+    def test_source_files(self) -> None:
+        self.write("Shapes.java", SHAPES)
+        self.assertEqual(self.same_as_hotspot("--enable-preview", "--source", "17", "Shapes.java").status, 0)
+        self.assertIn("must be used with --source", self.same_as_hotspot("--enable-preview", "Shapes.java").stderr)
+
 
 class JavaHome(LauncherTest):
     def test_another_version_is_passed_over_unless_it_is_asked_for(self) -> None:
         self.write("jdk11/release", 'JAVA_VERSION="11.0.2"\n')
         self.assertEqual(self.demi("-version", env={"JAVA_HOME": "jdk11"}).status, 0)
-        for home, cause in [("jdk11", "it is version 11.0.2"), ("missing", "No such file"), (".", "'release'")]:
+        for home, cause in [("jdk11", "it is version 11.0.2"), ("missing", "No such file"), (".", "lib/modules")]:
             result = self.demi(f"-XX:JavaHome={home}", "-version")
             self.assertEqual(result.status, 1)
             self.assertIn(cause, result.stderr)
@@ -171,5 +220,7 @@ class JavaHome(LauncherTest):
                 self.assertEqual(self.demi(f"-XX:JavaHome={image}", "Echo", "x").stdout.split()[0], "x")
                 listed = self.demi("--list-modules", env={"JAVA_HOME": str(image)})
                 self.assertRegex(listed.stdout, r"^java.base@17\S*\n$")
+        (image / "release").unlink()
+        self.assertEqual(self.demi(f"-XX:JavaHome={image}", "Echo", "x").stdout.split()[0], "x")
         self.write("Echo.java", ECHO)
         self.assertIn("jdk.compiler", self.demi(f"-XX:JavaHome={image}", "Echo.java").stderr)

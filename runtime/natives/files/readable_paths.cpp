@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "core/base/split.h"
+#include "runtime/options/path_properties.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/os/canonical_path.h"
 
@@ -22,8 +23,13 @@ void ReadablePaths::addResolved(std::string path) {
 void ReadablePaths::addConfigured(const VmConfig& config) {
   addResolved(config.flags.JavaHome);
   add("/dev/random:/dev/urandom");
-  for (const char* name : {"java.class.path", "jdk.module.path", "jdk.module.upgrade.path"}) {
-    if (const auto found = config.properties.find(name); found != config.properties.end()) add(found->second);
+  for (const auto& [name, value] : config.properties) {
+    if (name == kClassPathProperty || name == kBootClassPathProperty || name == kModulePathProperty ||
+        name == kUpgradePathProperty) {
+      add(value);
+    } else if (name.starts_with(kPatchPropertyPrefix)) {
+      add(splitOnce(value, '=').second);
+    }
   }
 }
 

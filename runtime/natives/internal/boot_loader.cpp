@@ -3,6 +3,7 @@
 
 #include "core/base/flags.h"
 #include "core/classfile/jimage.h"
+#include "runtime/loader/boot_loading.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/modules.h"
 #include "runtime/natives/internal/direct_buffer.h"
@@ -16,14 +17,9 @@
 namespace demi {
 namespace {
 
-// Null if the package has no loaded class, or comes from no module of the image.
 Handle getSystemPackageLocation(JavaThread& thread, const Handle& name) {
-  const std::string package = toModifiedUtf8(thread, name);
-  bool isLoaded = false;
-  forEachClass(bootLoader(thread.vm),
-               [&](Class& type) { isLoaded = isLoaded || packageOf(type.name) == package; });
-  const std::string_view module = isLoaded ? bootImage(thread.vm).moduleOf(package) : "";
-  return module.empty() ? Handle() : newString(thread, fmt::format("jrt:/{}", module));
+  const std::optional location = locateBootPackage(thread, toModifiedUtf8(thread, name));
+  return location ? newStringFromUtf8(thread, *location) : Handle();
 }
 
 Handle getSystemPackageNames(JavaThread& thread) {
@@ -32,8 +28,7 @@ Handle getSystemPackageNames(JavaThread& thread) {
     const std::string_view package = packageOf(type.name);
     if (!type.isArray() && std::ranges::count(packages, package) == 0) packages.emplace_back(package);
   });
-  std::erase_if(packages,
-                [&](const std::string& package) { return bootImage(thread.vm).moduleOf(package).empty(); });
+  std::erase_if(packages, [&](const std::string& package) { return !locateBootPackage(thread, package); });
   return newStringArray(thread, packages);
 }
 

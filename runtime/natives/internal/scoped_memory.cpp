@@ -37,7 +37,7 @@ class AccessSearch {
   // Each of these returns whether the search goes on. An access calls only the JDK's own code.
   bool passes(const Method& method, FunctionRef<bool()> holdsScope) {
     isFound_ = isScopedAccess(method) && holdsScope();
-    return !isFound_ && method.holder->isTrusted;
+    return !isFound_ && method.holder->isPrivileged;
   }
 
   bool passes(const InterpreterFrame& frame) {
