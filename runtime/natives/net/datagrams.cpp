@@ -32,24 +32,39 @@ bool mayHear(JavaThread& thread, int socket, const SocketAddress& sender) {
          mayUseAddress(thread, AddressRule::Use::Listen, localAddressOf(thread, socket));
 }
 
+// Drops the datagrams that Java may not hear, before anything of them reaches its buffer. Succeeds if the
+// next one may be received.
+CallResult dropRefusedDatagrams(JavaThread& thread, int socket) {
+  if (hasWholeNetwork(thread)) return {};
+  for (;;) {
+    SocketAddress sender;
+    const auto receiveNothing = [&](int flags) {
+      char nothing = 0;
+      return systemCall(thread, [&] {
+        return recvfrom(socket, &nothing, 0, flags | MSG_DONTWAIT, sender.raw(), &sender.size());
+      });
+    };
+    const CallResult next = receiveNothing(MSG_PEEK);
+    if (next.failed() || mayHear(thread, socket, sender)) return next;
+    receiveNothing(0);
+    // Strangers could keep this loop going, unless the socket has a peer. And then it must go on: having
+    // connected, Java discards what came before, up to the first call that finds nothing.
+    if (!peerAddressOf(socket)) return {.value = -1, .error = EAGAIN};
+  }
+}
+
 int32_t receiveDatagram(JavaThread& thread, const Handle& socket, int64_t buffer, int32_t size,
                         int64_t senderAddress, bool isConnected) {
   const HeldDescriptor held(thread, socket);
   SocketAddress sender;
-  const auto receive = [&](size_t most, int flags) {
-    return systemCall(thread, [&] {
-      return recvfrom(held.number(), pointerAt(buffer), most, flags | MSG_DONTWAIT, sender.raw(),
-                      &sender.size());
+  CallResult result{};
+  do {
+    result = dropRefusedDatagrams(thread, held.number());
+    if (result.failed()) continue;
+    result = systemCall(thread, [&] {
+      return recvfrom(held.number(), pointerAt(buffer), size, MSG_DONTWAIT, sender.raw(), &sender.size());
     });
-  };
-  // Nothing of a datagram that is refused may reach the buffer, so its sender is looked at first.
-  CallResult result = hasWholeNetwork(thread) ? CallResult{} : receive(0, MSG_PEEK);
-  if (!result.failed()) {
-    const bool isRefused = !hasWholeNetwork(thread) && !mayHear(thread, held.number(), sender);
-    result = receive(isRefused ? 0 : size, 0);
-    if (isRefused) return IoStatus::kUnavailable;
-  }
-  if (result.error == ECONNREFUSED && !isConnected) return IoStatus::kUnavailable;
+  } while (result.error == ECONNREFUSED && !isConnected);
   if (!result.failed()) std::memcpy(pointerAt(senderAddress), sender.raw(), sizeof(sockaddr_in6));
   return datagramStatus(thread, result);
 }
@@ -75,9 +90,14 @@ void disconnectDatagrams(JavaThread& thread, const Handle& socket, bool /*isIpv6
 template <bool kSends>
 int64_t moveScatteredDatagram(JavaThread& thread, const Handle& socket, int64_t buffers, int32_t count) {
   msghdr message{.msg_iov = pointerAt<iovec>(buffers), .msg_iovlen = static_cast<size_t>(count)};
-  const CallResult result = callOnSocket(thread, socket, [&](int fd) {
-    return kSends ? sendmsg(fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL) : recvmsg(fd, &message, MSG_DONTWAIT);
-  });
+  const HeldDescriptor held(thread, socket);
+  CallResult result = kSends ? CallResult{} : dropRefusedDatagrams(thread, held.number());
+  if (!result.failed()) {
+    result = systemCall(thread, [&] {
+      return kSends ? sendmsg(held.number(), &message, MSG_DONTWAIT | MSG_NOSIGNAL)
+                    : recvmsg(held.number(), &message, MSG_DONTWAIT);
+    });
+  }
   checkPortReachable(thread, result);
   return kSends ? IoStatus::of(thread, result) : IoStatus::ofRead(thread, result);
 }

@@ -2,8 +2,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <optional>
-
 #include "runtime/natives/native.h"
 #include "runtime/natives/net/network_policy.h"
 #include "runtime/natives/net/socket_calls.h"
@@ -44,26 +42,21 @@ int32_t familyOfInherited(JavaThread& thread, int32_t socket) {
   }
 }
 
-std::optional<SocketAddress> peerOfInherited(int socket) {
-  SocketAddress peer;
-  return getpeername(socket, peer.raw(), &peer.size()) == 0 ? std::optional(peer) : std::nullopt;
-}
-
 bool isInheritedConnected(JavaThread& /*thread*/, int32_t socket) {
-  return peerOfInherited(socket).has_value();
+  return peerAddressOf(socket).has_value();
 }
 
 Handle inheritedPeerHost(JavaThread& thread, int32_t socket) {
-  const auto peer = peerOfInherited(socket);
+  const auto peer = peerAddressOf(socket);
   return peer ? peer->toInetAddress(thread) : Handle();
 }
 
 int32_t inheritedPeerPort(JavaThread& /*thread*/, int32_t socket) {
-  return peerOfInherited(socket).value_or(SocketAddress()).port();
+  return peerAddressOf(socket).value_or(SocketAddress()).port();
 }
 
 Handle inheritedPeerPath(JavaThread& thread, int32_t socket) {
-  return peerOfInherited(socket).value_or(SocketAddress()).toPathBytes(thread);
+  return peerAddressOf(socket).value_or(SocketAddress()).toPathBytes(thread);
 }
 
 void closeInherited(JavaThread& thread, int32_t descriptor) {

@@ -50,6 +50,11 @@ SocketAddress localAddressOf(JavaThread& thread, int socket) {
   return address;
 }
 
+std::optional<SocketAddress> peerAddressOf(int socket) {
+  SocketAddress peer;
+  return getpeername(socket, peer.raw(), &peer.size()) == 0 ? std::optional(peer) : std::nullopt;
+}
+
 int32_t socketOption(JavaThread& thread, int socket, int level, int name) {
   int32_t value = 0;
   socklen_t size = sizeof(value);

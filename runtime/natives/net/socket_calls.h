@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/base/pinned.h"
 #include "runtime/natives/files/system_calls.h"
 #include "runtime/natives/net/socket_address.h"
@@ -16,6 +18,9 @@ int32_t orSocketException(JavaThread& thread, CallResult result);
 
 // systemCall with the number in a FileDescriptor.
 CallResult callOnSocket(JavaThread& thread, const Handle& socket, FunctionRef<int64_t(int)> call);
+
+// Nothing if it is not connected.
+std::optional<SocketAddress> peerAddressOf(int socket);
 
 // These throw SocketException.
 SocketAddress localAddressOf(JavaThread& thread, int socket);

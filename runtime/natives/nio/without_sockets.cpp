@@ -43,6 +43,16 @@ DEMI_NATIVES(NoInterfaces, "java/net/NetworkInterface") = {
     {"boundInetAddress0", "(Ljava/net/InetAddress;)Z", kReturn<false>},
 };
 
+// For SocketPermission, which then takes the usual range.
+DEMI_NATIVES(NoPorts, "sun/net/PortConfig") = {
+    {"getLower0", "()I", kReturn<-1>},
+    {"getUpper0", "()I", kReturn<-1>},
+};
+
+DEMI_NATIVES(NoDomain, "sun/net/dns/ResolverConfigurationImpl") = {
+    {"fallbackDomain0", "()Ljava/lang/String;", kReturnNull},
+};
+
 DEMI_NATIVES(NoSocketOptions, "jdk/net/LinuxSocketOptions") = {
     {"keepAliveOptionsSupported0", "()Z", kReturn<false>},
     {"quickAckSupported0", "()Z", kReturn<false>},
