@@ -151,6 +151,13 @@ TEST_CASE_FIXTURE(NetworkFixture, "datagrams come only from those to whom a VM m
   server.network.callStatic("send", own, "from a stranger");
   peer.network.callStatic("send", own, "known");
   CHECK(guest.network.callStatic<std::string>("receive") == "known");
+
+  server.network.callStatic("send", own, "from a stranger");
+  server.network.callStatic("send", own, "and another");
+  peer.network.callStatic("send", own, "too early");
+  guest.network.callStatic("connectDatagrams", known);
+  peer.network.callStatic("send", own, "in time");
+  CHECK(guest.network.callStatic<std::string>("read") == "in time");
 }
 
 TEST_CASE("listening on a path needs a rule for it, or the grant for files too") {
@@ -206,11 +213,22 @@ TEST_CASE("an interrupt ends a slow look-up, and Java does not remember that as 
   CHECK(guest.attempt("look up", "slow.test") == "127.0.0.1");
 }
 
+// If one lingers, the test does not end.
+TEST_CASE("neither an interrupted close nor a woken writer lingers") {
+  const NetworkGuest guest(offlineConfig().grant(DEMI_GRANT_NETWORK));
+  CHECK(guest.network.callStatic<bool>("interruptLingering"));
+  CHECK_FALSE(guest.network.callStatic<bool>("closeUnderWriter"));
+}
+
 TEST_CASE("writing to a closed peer raises no signal") {
   const auto previous = std::signal(SIGPIPE, SIG_DFL);
-  const NetworkGuest guest(offlineConfig().grant(DEMI_GRANT_NETWORK));
-  for (const char* how : {"write", "gather", "urgent", "transfer"})
-    CHECK(guest.network.callStatic<std::string>("writeToClosedPeer", how) == "Broken pipe");
+  for (const bool ownsProcess : {false, true}) {
+    Config config = offlineConfig();
+    if (ownsProcess) config.ownProcess();
+    const NetworkGuest guest(config.grant(DEMI_GRANT_NETWORK));
+    for (const char* how : {"write", "gather", "urgent", "transfer"})
+      CHECK(guest.network.callStatic<std::string>("writeToClosedPeer", how) == "Broken pipe");
+  }
   std::signal(SIGPIPE, previous);
 }
 

@@ -19,18 +19,19 @@ int numberIn(JavaThread& thread, const Handle& fileDescriptor) {
   return getField(requireNonNull(thread, fileDescriptor), jdk::kFileDescriptorNumber);
 }
 
-// Waits until the peer has taken all that was written, or the connection or the time has run out.
+// Waits until the peer has taken all that was written, or the connection or the time has run out. Closing a
+// socket with unread input resets the connection, so then there is nothing to wait for.
 void lingerAt(JavaThread& thread, int socket, int32_t seconds) {
   const int64_t deadline = deadlineAfter(seconds * kNanosPerSecond);
   const auto hasUnsent = [&] {
     int bytes = 0;
     tcp_info connection{};
     socklen_t size = sizeof(connection);
-    return ioctl(socket, SIOCOUTQ, &bytes) == 0 && bytes > 0 &&
-           getsockopt(socket, IPPROTO_TCP, TCP_INFO, &connection, &size) == 0 &&
+    return ioctl(socket, SIOCINQ, &bytes) == 0 && bytes == 0 && ioctl(socket, SIOCOUTQ, &bytes) == 0 &&
+           bytes > 0 && getsockopt(socket, IPPROTO_TCP, TCP_INFO, &connection, &size) == 0 &&
            connection.tcpi_state != TCP_CLOSE;
   };
-  while (hasUnsent() && monotonicNanos() < deadline) sleepBeforeRetry(thread);
+  while (hasUnsent() && monotonicNanos() < deadline && !thread.isInterrupted(false)) sleepBeforeRetry(thread);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -47,8 +48,9 @@ int readTimeoutMillis(int descriptor) {
   return givesUp ? kMillisPerUnit * settings.c_cc[VTIME] : -1;
 }
 
-// One system call that moves something, after as many waits as that takes.
-CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer& transfer) {
+// One system call that moves something, after as many waits as that takes. `isRest` says that earlier ones
+// have moved a part.
+CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer& transfer, bool isRest) {
   const bool isShared = !file.isOwned && file.isStream() && transfer.position == kAtCurrentPosition;
   const auto attempt = [&] {
     if (!isShared) return transfer.run();
@@ -69,11 +71,15 @@ CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer
     const CallResult events = awaitEvents(thread, transfer.descriptor, transfer.isWrite ? POLLOUT : POLLIN,
                                           mayTimeOut ? readTimeoutMillis(transfer.descriptor) : -1);
     // The thread may have been woken because the socket's output was shut down, which only a write can tell.
-    if (events.error == EINTR && file.kind == FileKind::Socket && transfer.isWrite) {
-      const CallResult last = systemCall(thread, attemptQuietly);
-      return last.error == EAGAIN ? events : last;
+    // One that moved something would let the caller go on, and wait again.
+    if (events.error == EINTR && file.isOwned && file.kind == FileKind::Socket && transfer.isWrite) {
+      const CallResult last =
+          systemCall(thread, [&] { return send(transfer.descriptor, "", 0, MSG_DONTWAIT | MSG_NOSIGNAL); });
+      return last.error == EPIPE ? last : events;
     }
     if (events.failed() || events.value == 0) return events;
+    // A socket reports an error once, and this call will return its part. So that is left to the next.
+    if (isRest && (events.value & POLLERR) != 0) return {};
   }
 }
 
@@ -93,7 +99,7 @@ CallResult transferAll(JavaThread& thread, int descriptor, std::span<iovec> buff
                             .buffers = firstBytes(buffers, largestTransfer(file.kind, isWrite), head),
                             .position = position == kAtCurrentPosition ? position : position + total,
                             .isWrite = isWrite};
-    const CallResult result = transferOnce(thread, file, transfer);
+    const CallResult result = transferOnce(thread, file, transfer, total != 0);
     if (result.failed()) {
       if (total == 0) return result;
       break;

@@ -114,10 +114,10 @@ void unlockRegion(JavaThread& thread, const Handle& file, int64_t position, int6
   orIoException(thread, setRegionLock(thread, file, F_UNLCK, position, size));
 }
 
-// Java does this if other threads are inside the channel. It also wakes those, and the last to leave closes
-// it.
+// Java does this if other threads are inside the channel. It then wakes those, and the last to leave closes
+// it. One that is woken in Net.poll first tries its call again, which therefore must not wait.
 void prepareToClose(JavaThread& thread, const Handle& file) {
-  thread.vm.hostResources().stopReading(HeldDescriptor(thread, file).number());
+  thread.vm.hostResources().prepareToClose(HeldDescriptor(thread, file).number());
 }
 
 void closeChannelNumber(JavaThread& thread, int32_t descriptor) {
@@ -179,7 +179,8 @@ DEMI_NATIVES(FileKey, "sun/nio/ch/FileKey") = {
 
 DEMI_NATIVES(NativeThread, "sun/nio/ch/NativeThread") = {
     {"init", "()V", kDoNothing},
-    {"supportPendingSignals0", "()Z", kReturn<true>, jdk::kAll | jdk::kOptional},
+    // If it were true, Java would wake the threads before prepareToClose.
+    {"supportPendingSignals0", "()Z", kReturn<false>, jdk::kAll | jdk::kOptional},
     {"current", "()J", kNative<currentIoThread>},
     {"signal", "(J)V", kNative<wakeIoThread>},
 };

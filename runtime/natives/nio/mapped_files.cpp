@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/base/descriptors.h"
 #include "core/base/os_memory.h"
 #include "runtime/natives/addresses.h"
 #include "runtime/natives/files/held_descriptor.h"
@@ -73,7 +74,7 @@ CallResult copyThroughBuffer(JavaThread& thread, int from, int64_t position, int
 
 CallResult copyBetweenFiles(JavaThread& thread, int from, int64_t position, int64_t count, int to) {
   const CallResult result = systemCall(thread, [&] {
-    return growingCall(thread, count, [&] { return sendfile(to, from, &position, count); });
+    return withoutWriteSignals(count, [&] { return sendfile(to, from, &position, count); });
   });
   const bool isRefused = result.error == ENOSYS || result.error == EPERM || result.error == EACCES;
   return isRefused ? copyThroughBuffer(thread, from, position, count, to) : result;

@@ -154,8 +154,12 @@ bool HostResources::change(int descriptor, FunctionRef<void(OpenFile&)> edit) {
   return entry != nullptr;
 }
 
-void HostResources::stopReading(int descriptor) {
-  change(descriptor, [&](const OpenFile& file) { stopReadingIfPrivate(descriptor, file); });
+void HostResources::prepareToClose(int descriptor) {
+  change(descriptor, [&](OpenFile& file) {
+    file.isBlocking = false;
+    file.lingerSeconds = -1;
+    stopReadingIfPrivate(descriptor, file);
+  });
 }
 
 void HostResources::stopAllReading() {

@@ -89,9 +89,9 @@ class HostResources : Pinned {
   OpenFile describe(int descriptor);
   // False if the descriptor is the host's.
   bool change(int descriptor, FunctionRef<void(OpenFile&)> edit);
-  // Before closing a private socket: ends every wait to read it, and any that is about to begin.
-  void stopReading(int descriptor);
-  // The same for all that are in use, once the VM's threads have been told to terminate.
+  // From now on no read, write or close of it begins to wait. Waits to read a private socket end.
+  void prepareToClose(int descriptor);
+  // Ends the waits to read any private socket, once the VM's threads have been told to terminate.
   void stopAllReading();
   // For a C stream or a directory stream on the descriptor: `closer` then closes both.
   void wrap(int descriptor, void* stream, Release closer);

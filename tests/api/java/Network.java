@@ -57,7 +57,7 @@ public class Network {
     static DatagramSocket datagrams;
 
     static int openDatagrams() throws IOException {
-        datagrams = new DatagramSocket(0, HERE);
+        datagrams = DatagramChannel.open().bind(new InetSocketAddress(HERE, 0)).socket();
         return datagrams.getLocalPort();
     }
 
@@ -69,6 +69,15 @@ public class Network {
         DatagramPacket packet = new DatagramPacket(new byte[20], 20);
         datagrams.receive(packet);
         return new String(packet.getData()).trim();
+    }
+
+    static void connectDatagrams(int port) {
+        datagrams.connect(HERE, port);
+    }
+
+    static String read() throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocate(20);
+        return new String(buffer.array(), 0, datagrams.getChannel().read(buffer));
     }
 
     static Socket connected() throws IOException {
@@ -121,6 +130,26 @@ public class Network {
         thread.start();
         thread.interrupt();
         return task.get();
+    }
+
+    static boolean interruptLingering() throws Exception {
+        SocketChannel channel = fullChannel().setOption(StandardSocketOptions.SO_LINGER, 60_000);
+        FutureTask<Boolean> task = new FutureTask<>(() -> { channel.close(); return Thread.interrupted(); });
+        Thread thread = new Thread(task);
+        thread.start();
+        thread.interrupt();
+        return task.get();
+    }
+
+    static boolean closeUnderWriter() throws Exception {
+        SocketChannel channel = fullChannel().setOption(StandardSocketOptions.SO_LINGER, 60_000);
+        Thread writer = new Thread(new FutureTask<>(() -> { for (;;) channel.write(ByteBuffer.allocate(1 << 24)); }));
+        writer.start();
+        for (StackTraceElement[] trace = {}; trace.length == 0 || !trace[0].getMethodName().equals("write0"); Thread.sleep(5))
+            trace = writer.getStackTrace();
+        channel.close();
+        writer.join();
+        return channel.isOpen();
     }
 
     static String writeToClosedPeer(String how) throws IOException {

@@ -96,6 +96,39 @@ public class SocketEdges {
         }
     }
 
+    static void blockedWriters() throws Exception {
+        ByteBuffer much = ByteBuffer.allocateDirect(32 << 20);
+        try (Pair p = Pair.of(ANY_PORT)) {
+            // The peer makes room, but too little for poll to report it.
+            show("a writer does not go on", () -> woken(() -> p.near.write(much) > 0, t -> () -> {
+                p.far.socket().getInputStream().readNBytes(300_000);
+                Thread.sleep(300);
+                p.near.close();
+            }));
+        }
+        try (Pair p = Pair.of(ANY_PORT)) {
+            // A read with a timeout makes the socket non-blocking for a while, so the writer waits in Net.poll.
+            fill(p.near);
+            Thread.sleep(300);
+            fill(p.near);
+            p.near.socket().setSoTimeout(600_000);
+            show("a writer beside a timed read", () -> woken(() -> p.near.socket().getInputStream().read(), reader -> () ->
+                    System.out.println(woken(() -> writeForEver(p.near), writer -> () -> {
+                        p.far.write(ByteBuffer.allocate(1));
+                        reader.join();
+                        p.near.close();
+                    }) instanceof ClosedChannelException)));
+        }
+        try (Pair p = Pair.of(ANY_PORT)) {
+            show("a write is cut short", () -> woken(() -> p.near.write(much.clear()) > 0, t -> () -> {
+                p.far.read(ByteBuffer.allocate(1));
+                Thread.sleep(300);
+                p.far.close();
+            }));
+            show("and leaves the reset to the next call", () -> p.near.read(ByteBuffer.allocate(1)));
+        }
+    }
+
     static void listeners() throws Exception {
         ServerSocket server = new ServerSocket(0, 1, HERE);
         SocketAddress address = server.getLocalSocketAddress();
@@ -133,6 +166,12 @@ public class SocketEdges {
             long got = 0;
             while (got < sent) got += p.far.read(ByteBuffer.allocate(1 << 20));
             show("until all is taken", closing::get);
+        }
+        try (Pair p = Pair.of(ANY_PORT)) {
+            fill(p.near.setOption(SO_LINGER, 600));
+            p.far.write(ByteBuffer.allocate(2));
+            p.near.read(ByteBuffer.allocate(1));
+            show("but not with unread input", () -> { p.near.close(); return "closed"; });
         }
     }
 
@@ -184,7 +223,14 @@ public class SocketEdges {
             show("receive, closed", () -> woken(() -> b.receive(ByteBuffer.allocate(1)), t -> b::close));
             a.write(ByteBuffer.allocate(1));
             show("nobody there", () -> a.read(ByteBuffer.allocate(1)));
+            a.write(ByteBuffer.allocate(1));
             show("keeps its port", () -> a.disconnect().getLocalAddress().equals(before));
+            try (var c = DatagramChannel.open().bind(ANY_PORT)) {
+                c.send(ByteBuffer.allocate(5), before);
+                a.connect(c.getLocalAddress());
+                c.send(ByteBuffer.allocate(2), before);
+                show("connecting discards an old error and what came before", () -> a.read(ByteBuffer.allocate(9)));
+            }
         }
         NetworkInterface loopback = NetworkInterface.getByInetAddress(HERE);
         InetAddress group = InetAddress.getByName("239.255.77.1");
@@ -254,6 +300,7 @@ public class SocketEdges {
     public static void main(String[] args) throws Exception {
         wakeUps("tcp", ANY_PORT);
         wakeUps("unix", UnixDomainSocketAddress.of("pair"));
+        blockedWriters();
         listeners();
         lingering();
         options();
