@@ -84,6 +84,9 @@ void takeOverSignals(bool dumpsOnQuit) {
   sem_init(&inbox.changed, 0, 0);
   installHandler(SIGPIPE, dropSignal);
   installHandler(SIGXFSZ, dropSignal);
+  // The launcher's parent may have ignored it, and the system would then discard the exit statuses of
+  // children.
+  std::signal(SIGCHLD, SIG_DFL);
   installHandler(SIGBUS, onBusError);
   // A fault that is blocked ends the process.
   unblockSignal(SIGBUS);

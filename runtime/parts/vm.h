@@ -57,6 +57,7 @@
   PART(class,  NativeBlocks,       ,      nativeBlocks) \
   PART(class,  ReadablePaths,      ,      readablePaths) \
   PART(struct, NetworkState,       ,      networkState) \
+  PART(struct, ProcessTable,       ,      processTable) \
   PART(struct, Fdlibm,             ,      fdlibm) \
   PART(struct, SignalActions,      ,      signalActions) \
   PART(struct, ManagementState,    ,      managementState) \

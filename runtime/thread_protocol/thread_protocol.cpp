@@ -27,6 +27,14 @@ JavaThread* threadOf(const Handle& threadObject) {
   return getField<JavaThread*>(threadObject, jdk::kThreadEetop);
 }
 
+// The JDK starts such a thread after the child that it is to wait for, which is too late to refuse. The limit
+// on descriptors bounds their number instead.
+bool isProcessReaper(JavaThread& current, const Handle& threadObject) {
+  constexpr std::string_view kName = "process reaper";
+  const Handle name = getField(threadObject, jdk::kThreadName);
+  return current.vm.config().grants.processes && name && toShortUtf8(current, name, kName.size()) == kName;
+}
+
 // Like the class library, the VM ignores what these upcalls throw. False unless the upcall returned.
 bool callQuietly(JavaThread& thread, FunctionRef<void()> upcall) {
   const bool hasReturned = !thread.isTerminating() && completes(thread, upcall);
@@ -126,20 +134,21 @@ void ThreadProtocol::detachIdle(JavaThread& thread) {
 
 void ThreadProtocol::start(JavaThread& current, const Handle& threadObject) {
   vm_.threads().joinFinished(&current);
-  if (tryStart(threadObject)) return;
+  if (tryStart(current, threadObject)) return;
   throwOutOfMemory(
       current, "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
-bool ThreadProtocol::tryStart(const Handle& threadObject) try {
+bool ThreadProtocol::tryStart(JavaThread& current, const Handle& threadObject) try {
   const bool isService = ServiceThreads::includes(threadObject);
   const ThreadRegistry::StartOptions options{.isDaemon = getField(threadObject, jdk::kThreadDaemon),
                                              .isDormant = isService && !vm_.serviceThreads().areNeeded()};
   auto made = JavaThread::withStackOf(vm_, getField(threadObject, jdk::kThreadStackSize));
   made->threadObject = threadObject.ref();
+  const bool isReaper = isProcessReaper(current, threadObject);
   // The new thread begins by taking this lock, so it sees all that follows.
   const NoSafepointLock lock(mutex_);
-  made->isCounted = !isService || serviceThreadsEver_++ >= ServiceThreads::kStartedByJdk;
+  made->isCounted = isService ? serviceThreadsEver_++ >= ServiceThreads::kStartedByJdk : !isReaper;
   if (made->isCounted && countedThreads_ >= vm_.flags().MaxJavaThreads) return false;
   JavaThread* thread = vm_.threads().start(std::move(made), options);
   if (thread == nullptr) return false;

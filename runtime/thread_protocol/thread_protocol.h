@@ -48,7 +48,7 @@ class ThreadProtocol : Pinned {
   std::vector<Handle> liveThreadObjects(JavaThread& current);
 
  private:
-  bool tryStart(const Handle& threadObject);
+  bool tryStart(JavaThread& current, const Handle& threadObject);
   void endThreadObject(JavaThread& thread);
   void markDead(JavaThread& thread);
   void setThreadObject(JavaThread& thread, BareRef object);

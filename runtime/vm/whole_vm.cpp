@@ -18,6 +18,7 @@
 #include "runtime/natives/files/readable_paths.h"
 #include "runtime/natives/internal/signal.h"
 #include "runtime/natives/lang/fdlibm.h"
+#include "runtime/natives/lang/process_table.h"
 #include "runtime/natives/management/management_state.h"
 #include "runtime/natives/net/network_state.h"
 #include "runtime/natives/resources/host_resources.h"
@@ -115,6 +116,7 @@ struct WholeVm::OwnedParts {
   NativeBlocks nativeBlocks;
   ReadablePaths readablePaths;
   NetworkState networkState;
+  ProcessTable processTable;
   Fdlibm fdlibm;
   SignalActions signalActions;
   ManagementState managementState;

@@ -26,7 +26,7 @@ if(CMAKE_CROSSCOMPILING)
   # qemu has a thread of its own in the process, and aborts when a forked child starts one. It has no seccomp. Nor
   # can it make a second view of a mapping, so a bus error cannot be covered, and the code cache is a file.
   string(JOIN "," cases "destroying a busy VM*" "a forked child*" "a sandbox that refuses newer*" "*a bus error*"
-         "descriptors have a limit*" "growing a file past*" "the VM's own files raise*")
+         "a child*" "descriptors have a limit*" "growing a file past*" "the VM's own files raise*")
   set(not_under_qemu "--test-case-exclude=${cases}")
 endif()
 add_test(NAME api COMMAND api_test ${not_under_qemu})

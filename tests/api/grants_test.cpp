@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(GrantsFixture, "without grants, nothing is changed, mapped or 
   CHECK(lacks("ENVIRONMENT", "command"));
   CHECK(lacks("ENVIRONMENT", "parent"));
   CHECK(lacks("ENVIRONMENT", "processes"));
-  CHECK(mentions(helper.callStatic<std::string>("attempt", "spawn", ""), "does not support child processes"));
+  CHECK(lacks("PROCESSES", "spawn"));
 }
 
 TEST_CASE_FIXTURE(GrantsFixture,

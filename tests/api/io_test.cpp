@@ -1,9 +1,6 @@
 // What Java's I/O may take from its host, and do to it.
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -15,6 +12,7 @@
 #include <fstream>
 #include <thread>
 
+#include "tests/api/sandbox.h"
 #include "tests/api/support.h"
 
 namespace demi::test {
@@ -100,19 +98,6 @@ demi_error_kind endOfStall(const Vm& vm, const std::string& how, const std::stri
     vm.terminate();
   });
   return errorOf([&] { io.callStatic("stall", how, path); }).kind();
-}
-
-// For the calling thread, and those that it starts.
-void refuseSystemCalls(std::initializer_list<uint32_t> numbers, uint32_t error) {
-  std::vector<sock_filter> filter{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
-  for (const uint32_t number : numbers) {
-    filter.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1));
-    filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error));
-  }
-  filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
-  const sock_fprog program{.len = static_cast<uint16_t>(filter.size()), .filter = filter.data()};
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
 }
 
 }  // namespace

@@ -89,6 +89,11 @@ size_t readStream(JavaThread& thread, const Handle& stream, void* buffer, size_t
   for (;;) {
     const CallResult result = readSome(thread, StreamDescriptor(thread, stream).number(), buffer, size);
     if (result.error != EINTR) return orIoException(thread, result);
+    // Process.destroy closes the stream under its reader, who expects to see the child's output end.
+    if (isInstanceOf(stream, jdk::kProcessOutputPipe) &&
+        getField(fileDescriptorOf(stream), jdk::kFileDescriptorNumber) == -1) {
+      return 0;
+    }
   }
 }
 

@@ -1,8 +1,10 @@
-// The environment, and what /proc says of processes. Demi starts none.
+// The environment, and what /proc says of processes. natives/process/ starts them.
 #include <dirent.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <memory>
@@ -11,6 +13,7 @@
 #include "core/base/descriptors.h"
 #include "core/base/split.h"
 #include "runtime/jdk/loaded_jdk.h"
+#include "runtime/natives/lang/process_table.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
 #include "runtime/objects/allocation.h"
@@ -23,9 +26,6 @@
 
 namespace demi {
 namespace {
-
-// What waitForProcessExit0 answers to make Java poll instead.
-constexpr int32_t kNotAChild = -2;
 
 // Other processes, and the host's own command line, count as its environment.
 void requireEnvironmentGrant(JavaThread& thread) {
@@ -50,17 +50,15 @@ Handle listEnvironment(JavaThread& thread) {
   return newObjectArray(thread, thread.vm.jdk().primitiveArray(JavaType::Byte), parts);
 }
 
-int32_t refuseChildProcess(JavaThread& thread) {
-  throwNew(thread, errors::kIo, "Demi does not support child processes");
-}
-
 int64_t leadingNumber(const char* text) { return std::strtoll(text, nullptr, 10); }
 
-int64_t bootTimeMillis() {
+int64_t bootTimeMillis(JavaThread& thread) {
+  Published<int64_t>& known = thread.vm.processTable().bootMillis;
+  if (known.get() != 0) return known.get();
   constexpr std::string_view kLabel = "\nbtime ";
   const std::string statistics = readSystemFile("/proc/stat");
   const size_t at = statistics.find(kLabel);
-  return at == std::string::npos ? 0 : leadingNumber(&statistics[at + kLabel.size()]) * 1000;
+  return at == std::string::npos ? 0 : known.setOnce(leadingNumber(&statistics[at + kLabel.size()]) * 1000);
 }
 
 struct ProcessStatus {
@@ -69,7 +67,7 @@ struct ProcessStatus {
   int64_t startMillis;  // which tells a process from a later one with the same id
 };
 
-std::optional<ProcessStatus> statusOfProcess(int64_t pid, int64_t bootMillis = bootTimeMillis()) {
+std::optional<ProcessStatus> statusOfProcess(JavaThread& thread, int64_t pid) {
   const std::string line = readSystemFile(fmt::format("/proc/{}/stat", pid));
   // The second field is a name in parentheses, which may contain anything.
   const size_t nameEnd = line.rfind(')');
@@ -81,46 +79,101 @@ std::optional<ProcessStatus> statusOfProcess(int64_t pid, int64_t bootMillis = b
   const int64_t ticksPerSecond = sysconf(_SC_CLK_TCK);
   return ProcessStatus{.parent = field(4),
                        .cpuNanos = (field(14) + field(15)) * (kNanosPerSecond / ticksPerSecond),
-                       .startMillis = bootMillis + (field(22) * 1000 / ticksPerSecond)};
+                       .startMillis = bootTimeMillis(thread) + (field(22) * 1000 / ticksPerSecond)};
+}
+
+// Whether it is a child of the VM's, or descends from one.
+bool isOwnProcess(JavaThread& thread, int64_t pid, const ProcessStatus& status) {
+  ProcessTable& table = thread.vm.processTable();
+  int64_t ancestor = pid;
+  for (std::optional next = status; next; next = statusOfProcess(thread, ancestor)) {
+    thread.poll();
+    const NoSafepointLock lock(table.mutex);
+    const auto seen = table.descendants.find(ancestor);
+    if (table.children.contains(ancestor)
+            ? next->parent == getpid()
+            : seen != table.descendants.end() && seen->second == next->startMillis) {
+      if (ancestor != pid) table.descendants[pid] = status.startMillis;
+      return true;
+    }
+    ancestor = next->parent;
+  }
+  return false;
+}
+
+// Nothing for a process that does not exist, or is hidden. The grant for child processes shows just those.
+std::optional<ProcessStatus> statusIfVisible(JavaThread& thread, int64_t pid) {
+  const Grants& grants = thread.vm.config().grants;
+  if (!grants.processes || pid == getpid()) requireEnvironmentGrant(thread);
+  const auto status = statusOfProcess(thread, pid);
+  return status && (grants.environment || isOwnProcess(thread, pid, *status)) ? status : std::nullopt;
+}
+
+void forgetEndedDescendants(JavaThread& thread) {
+  ProcessTable& table = thread.vm.processTable();
+  const NoSafepointLock lock(table.mutex);
+  std::erase_if(table.descendants, [](const auto& entry) {
+    return kill(static_cast<pid_t>(entry.first), 0) != 0 && errno == ESRCH;
+  });
+}
+
+// Java passes 0 for a start time that it does not know.
+bool startedAt(const std::optional<ProcessStatus>& status, int64_t startMillis) {
+  return status && (startMillis == 0 || status->startMillis == startMillis);
 }
 
 int64_t currentPid(JavaThread& /*thread*/) { return getpid(); }
 
 int64_t startTimeIfAlive(JavaThread& thread, int64_t pid) {
-  if (pid != getpid()) requireEnvironmentGrant(thread);
-  const auto status = statusOfProcess(pid);
+  const auto status = pid == getpid() ? statusOfProcess(thread, pid) : statusIfVisible(thread, pid);
   return status ? status->startMillis : -1;
 }
 
 int64_t parentOfProcess(JavaThread& thread, int64_t pid, int64_t startMillis) {
-  requireEnvironmentGrant(thread);
-  const auto status = statusOfProcess(pid);
-  return status && (startMillis == 0 || status->startMillis == startMillis) ? status->parent : -1;
+  const auto status = statusIfVisible(thread, pid);
+  return status && startedAt(status, startMillis) ? status->parent : -1;
+}
+
+// The pidfd comes before the check, so that the process which is checked is the one that is hit.
+bool signalIfStartedAt(JavaThread& thread, pid_t pid, int64_t startMillis, int number) {
+  const StandardNumbersGuard guard;
+  const auto pidfd = static_cast<int>(syscall(SYS_pidfd_open, pid, 0));
+  // A sandbox may refuse either call.
+  const bool isSent = startedAt(statusOfProcess(thread, pid), startMillis) &&
+                      (syscall(SYS_pidfd_send_signal, pidfd, number, nullptr, 0) == 0 ||
+                       (errno != ESRCH && kill(pid, number) == 0));
+  if (pidfd >= 0) close(pidfd);
+  return isSent;
 }
 
 bool destroyProcess(JavaThread& thread, int64_t pid, int64_t startMillis, bool force) {
-  requireEnvironmentGrant(thread);
-  if (startMillis != 0 && startTimeIfAlive(thread, pid) != startMillis) return false;
-  return kill(static_cast<pid_t>(pid), force ? SIGKILL : SIGTERM) == 0;
+  const int number = force ? SIGKILL : SIGTERM;
+  const auto status = statusIfVisible(thread, pid);
+  if (status && !startedAt(status, startMillis)) return false;
+  // This works without /proc too.
+  if (const auto child = thread.vm.processTable().findChild(pid)) return child->signal(number);
+  return status && signalIfStartedAt(thread, static_cast<pid_t>(pid), status->startMillis, number);
 }
 
 // The children of `parent`, or all for 0. Returns how many there are, even if the arrays are too short.
 int32_t listProcesses(JavaThread& thread, int64_t parent, const Handle& pids, const Handle& parents,
                       const Handle& startTimes) {
-  requireEnvironmentGrant(thread);
+  const Grants& grants = thread.vm.config().grants;
+  if (!grants.processes) requireEnvironmentGrant(thread);
+  forgetEndedDescendants(thread);
   const auto close = [](DIR* opened) { closedir(opened); };
   const std::unique_ptr<DIR, decltype(close)> directory([] {
     const StandardNumbersGuard guard;
     return opendir("/proc");
   }());
   if (!directory) throwNew(thread, errors::kRuntime, "Unable to open /proc");
-  const int64_t bootMillis = bootTimeMillis();
   int32_t count = 0;
   while (const dirent* entry = readdir(directory.get())) {
     thread.poll();
     const int64_t pid = leadingNumber(entry->d_name);
-    const auto status = pid > 0 ? statusOfProcess(pid, bootMillis) : std::nullopt;
+    const auto status = pid > 0 ? statusOfProcess(thread, pid) : std::nullopt;
     if (!status || (parent != 0 && status->parent != parent)) continue;
+    if (!grants.environment && !isOwnProcess(thread, pid, *status)) continue;
     const auto record = [&](const Handle& array, int64_t value) {
       if (array && count < array.length()) array.elements<int64_t>().set(count, value);
     };
@@ -150,8 +203,7 @@ void describeCommand(JavaThread& thread, const Handle& info, const std::string& 
 }
 
 void describeProcess(JavaThread& thread, const Handle& info, int64_t pid) {
-  requireEnvironmentGrant(thread);
-  const auto status = statusOfProcess(pid);
+  const auto status = statusIfVisible(thread, pid);
   if (!status) return;
   setField(info, jdk::kProcessInfoTotalTime, status->cpuNanos);
   setField(info, jdk::kProcessInfoStartTime, status->startMillis);
@@ -173,11 +225,6 @@ DEMI_NATIVES(Environment, "java/lang/ProcessEnvironment") = {
     {"environ", "()[[B", kNative<listEnvironment>},
 };
 
-DEMI_NATIVES(Process, "java/lang/ProcessImpl") = {
-    {"init", "()V", kDoNothing},
-    {"forkAndExec", "(I[B[B[BI[BI[B[IZ)I", kNative<refuseChildProcess>},
-};
-
 DEMI_NATIVES(ProcessHandle, "java/lang/ProcessHandleImpl") = {
     {"initNative", "()V", kDoNothing},
     {"getCurrentPid0", "()J", kNative<currentPid>},
@@ -185,8 +232,6 @@ DEMI_NATIVES(ProcessHandle, "java/lang/ProcessHandleImpl") = {
     {"parent0", "(JJ)J", kNative<parentOfProcess>},
     {"getProcessPids0", "(J[J[J[J)I", kNative<listProcesses>},
     {"destroy0", "(JJZ)Z", kNative<destroyProcess>},
-    // Any children are the host's, which must be left to collect them.
-    {"waitForProcessExit0", "(JZ)I", kReturn<kNotAChild>},
 };
 
 DEMI_NATIVES(ProcessInfo, "java/lang/ProcessHandleImpl$Info") = {

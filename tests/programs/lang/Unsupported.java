@@ -1,6 +1,5 @@
 // What Demi cannot do is refused with a message that names it.
 // modes: default
-// output: java.io.IOException: Cannot run program "true": Demi does not support child processes
 // output: java.lang.UnsupportedOperationException: Demi does not support Thread.stop on another thread
 // output: java.lang.UnsupportedOperationException: Demi does not support Thread.suspend
 // output: the thread is unharmed: true
@@ -18,7 +17,6 @@ public class Unsupported {
     }
 
     public static void main(String[] args) {
-        attempt(() -> new ProcessBuilder("true").start());
         Semaphore done = new Semaphore(0);
         Thread other = new Thread(done::acquireUninterruptibly);
         other.start();
