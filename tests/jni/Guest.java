@@ -3,6 +3,7 @@ public class Guest {
     static int calls;
 
     static int count() { return ++calls; }
+    static int isInBootLoader() { return Guest.class.getClassLoader() == null ? 1 : 0; }
     static int exit() {
         System.exit(3);
         return 0;

@@ -73,8 +73,9 @@ static void useMany(void) {
   show("library in b", call(inB, "load"));
   show("destroyed", (*b)->DestroyJavaVM(b));
 
-  show("after the last", create(&a, &inA, "-Xint", JNI_FALSE));
+  show("after the last", create(&a, &inA, "-Xbootclasspath/a:.", JNI_FALSE));
   show("count", call(inA, "count"));
+  show("in the boot loader", call(inA, "isInBootLoader"));
 }
 
 int main(int argc, char** argv) {

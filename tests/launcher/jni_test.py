@@ -64,7 +64,8 @@ class Jni(LauncherTest):
         self.assertEqual(result.stdout.splitlines(), [
             "bad option -6", "ignored option 0", "second VM 0", "VMs 2", "count in a 2", "count in b 1",
             "library in a 1", "library in b -1", "exception after exit 1", "call after exit 0", "exception again 1",
-            "destroyed 0", "destroyed again -1", "library in b 1", "destroyed 0", "after the last 0", "count 1"])
+            "destroyed 0", "destroyed again -1", "library in b 1", "destroyed 0", "after the last 0", "count 1",
+            "in the boot loader 1"])
         self.assertEqual(result.stderr.splitlines(), [
             "Unrecognized option: -Xnonsense",
             'Exception in thread "main" java.lang.Error: The VM has exited with status 3'])
