@@ -16,23 +16,22 @@
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
-#include "runtime/options/vm_config.h"
 #include "runtime/os/system_info.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
 
-// Java takes all sockets to be of one version, and that must be the inherited channel's.
-bool inheritsIpv4Socket(JavaThread& thread) {
+// Java takes an inherited datagram socket to be of the version that it uses for its own.
+bool inheritsIpv4Datagrams(JavaThread& thread) {
   SocketAddress address;
-  return thread.vm.config().ownsProcess && getsockname(STDIN_FILENO, address.raw(), &address.size()) == 0 &&
-         address.family() == AF_INET;
+  return getsockname(STDIN_FILENO, address.raw(), &address.size()) == 0 && address.family() == AF_INET &&
+         socketOption(thread, STDIN_FILENO, SOL_SOCKET, SO_TYPE) == SOCK_DGRAM;
 }
 
 // If so, Java makes all its sockets of that version, and reaches IPv4 through them too.
 bool usesIpv6(JavaThread& thread) {
-  return hasSomeNetwork(thread) && !inheritsIpv4Socket(thread) &&
+  return hasSomeNetwork(thread) && !inheritsIpv4Datagrams(thread) &&
          !call(thread, jdk::kIsPropertyTrue, newString(thread, "java.net.preferIPv4Stack")) &&
          !readSystemFile("/proc/net/if_inet6").empty() &&
          NewSocket(thread, AF_INET6, SOCK_STREAM).error() == 0;
