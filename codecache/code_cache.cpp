@@ -211,16 +211,20 @@ CodeCache::Usage CodeCache::usage() const {
   return usage;
 }
 
-std::vector<CodeCache::HeapUsage> CodeCache::heaps() const {
+void CodeCache::forEachHeap(FunctionRef<void(const HeapUsage&)> visit) const {
   const Lock lock(state_->mutex);
-  std::vector<HeapUsage> heaps;
   for (const CodeHeap& heap : state_->heaps) {
-    heaps.push_back({.name = heap.name(),
-                     .start = heap.range().start,
-                     .size = heap.range().size,
-                     .used = heap.usedBytes(),
-                     .maxUsed = heap.maxUsedBytes()});
+    visit({.name = heap.name(),
+           .start = heap.range().start,
+           .size = heap.range().size,
+           .used = heap.usedBytes(),
+           .maxUsed = heap.maxUsedBytes()});
   }
+}
+
+std::vector<CodeCache::HeapUsage> CodeCache::heaps() const {
+  std::vector<HeapUsage> heaps;
+  forEachHeap([&](const HeapUsage& heap) { heaps.push_back(heap); });
   return heaps;
 }
 

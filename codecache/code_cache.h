@@ -89,6 +89,8 @@ class CodeCache : Pinned {
   void advanceEpoch() { epoch_.increment(); }
   Usage usage() const;
   std::vector<HeapUsage> heaps() const;
+  // The same without allocating, under the cache's lock.
+  void forEachHeap(FunctionRef<void(const HeapUsage&)> visit) const;
   size_t residentBytes() const;
   // Of the executable view.
   const uint8_t* start() const;

@@ -17,6 +17,9 @@
 namespace demi {
 namespace {
 
+constexpr std::string_view kMixedPause = "Young (Mixed)";
+constexpr std::string_view kRemarkPause = "Remark";
+
 // A buffer is zeroed when it is handed out, and one of this size is still in the cache when it is used.
 constexpr size_t kLargestBuffer = 32 * kKB;
 constexpr size_t kSmallestBuffer = kKB;
@@ -141,7 +144,8 @@ bool Collector::evacuate(GcCause cause) {
   resize();
   const double expectedBytes = sizing_.predictor().copiedBytes(heap_.eden.allowance(), survivorBytes_);
   destinationBytes_ = std::min(static_cast<size_t>(expectedBytes), account.copied());
-  end(pause, PauseLog::titleOf(kind, cause), outcome.references, record);
+  end(pause, PauseLog::titleOf(kind, cause), outcome.references, record,
+      {.cause = PauseLog::nameOf(cause), .coversOld = kind == kMixedPause, .workers = outcome.workers});
   return hadRoom;
 }
 
@@ -190,7 +194,7 @@ std::string_view Collector::advanceCycle(const Pause& pause, const EvacuationPla
             rounds.count);
   record.predictedCopyNanos += rounds.predictedCopyNanos;
   record.copyNanos += static_cast<double>(rounds.copyNanos);
-  return "Young (Mixed)";
+  return kMixedPause;
 }
 
 void Collector::remarkIfWanted() {
@@ -201,7 +205,7 @@ void Collector::remarkIfWanted() {
   noteLiveMetadata();
   makeRoomIfShort();
   sizing_.setOldLimit(marking.liveBytes);
-  end(pause, "Remark", marking.references, {});
+  end(pause, kRemarkPause, marking.references, {}, {.kind = CollectionKind::Remark, .cause = kRemarkPause});
 }
 
 void Collector::collectFully(GcCause cause) {
@@ -230,7 +234,8 @@ void Collector::collectFully(GcCause cause) {
   resize();
   heap_.memory.uncommitFrom(RegionTable::offsetOf(heap_.regions.limit()));
   end(pause, PauseLog::titleOf("Full", cause), references,
-      {.isFull = true, .census = collection.census().live});
+      {.isFull = true, .census = collection.census().live},
+      {.kind = CollectionKind::Full, .cause = PauseLog::nameOf(cause)});
 }
 
 void Collector::makeRoomIfShort(bool isLastResort) {
@@ -248,13 +253,14 @@ bool Collector::takeThrashing() {
 Collector::Pause Collector::begin() {
   threadCount_ = 0;
   host_.visitThreads([this](Thread& thread) {
-    thread.buffer = {};
+    thread.dropBuffer();
     ++threadCount_;
   });
   if (flags_.VerifyBeforeGC) {
     HeapVerifier(heap_, host_).verify();
     log_.info(LogTag::GcVerify, "GC({}) Verified before", pauses_.count());
   }
+  host_.collectionBegins(sizes());
   return {.usedBefore = heap_.regions.usedBytes(), .startNanos = monotonicNanos()};
 }
 
@@ -277,14 +283,16 @@ void Collector::resize() {
 
   const size_t edenBytes = std::min(sizing_.edenBytes(now), now.free - std::min(now.free, kRegionSize));
   heap_.eden.reset(kNoRegion, edenBytes);
+  edenCapacity_ = edenBytes;
+  agedLargeBytes_ = heap_.regions.usedBytes(RegionKind::YoungLarge);
   const size_t share = edenBytes / kBuffersPerThread / std::max<size_t>(threadCount_, 1);
   bufferSize_ = std::clamp(alignDown(share, kSmallestBuffer), kSmallestBuffer, kLargestBuffer);
   lastPauseEnd_ = monotonicNanos();
 }
 
 void Collector::end(const Pause& pause, std::string_view title, const ReferenceCounts& references,
-                    PauseRecord record) {
-  record.pauseNanos = monotonicNanos() - pause.startNanos;
+                    PauseRecord record, CollectionReport report) {
+  report.pauseNanos = record.pauseNanos = monotonicNanos() - pause.startNanos;
   record.tenuringThreshold = tenuring_.threshold();
   pauses_.reportReferences(references);
   const Occupancy now = occupancy();
@@ -294,6 +302,7 @@ void Collector::end(const Pause& pause, std::string_view title, const ReferenceC
       title,
       {.usedBefore = pause.usedBefore, .usedAfter = heap_.regions.usedBytes(), .committed = committedBytes()},
       record);
+  host_.collectionEnded(report, sizes());
   if (!references.isEmpty()) host_.referencesBecamePending();
 }
 
@@ -329,5 +338,29 @@ Occupancy Collector::occupancy() const {
 }
 
 size_t Collector::committedBytes() const { return std::max(capacity_.get(), heap_.regions.residentBytes()); }
+
+// Committed regions that are free belong to no space. Eden gets as many as it may fill, and the old
+// generation the rest.
+HeapSizes Collector::sizes() const {
+  const RegionTable& regions = heap_.regions;
+  const size_t eden =
+      regions.usedBytes(RegionKind::Eden) + regions.usedBytes(RegionKind::YoungLarge) - agedLargeBytes_;
+  const size_t survivors = regions.usedBytes(RegionKind::Survivor);
+  const size_t old = regions.usedBytes() - eden - survivors;
+  size_t spare = committedBytes() - std::min(committedBytes(), regions.usedBytes());
+  const auto withRoom = [&](size_t used, size_t wanted) {
+    const size_t room = std::min(spare, wanted - std::min(wanted, used));
+    spare -= room;
+    return SpaceSize{.used = used, .committed = used + room};
+  };
+  return {.eden = withRoom(eden, edenCapacity_),
+          .survivors = withRoom(survivors, alignUp(survivors, kRegionSize)),
+          .old = withRoom(old, SIZE_MAX)};
+}
+
+void Collector::forEachThread(OsThreadVisitor visit) const {
+  pool_.forEachThread(visit);
+  if (isConcurrent()) visit(concurrent_->thread());
+}
 
 }  // namespace demi

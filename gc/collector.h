@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gc/collection_report.h"
 #include "gc/concurrent_collector.h"
 #include "gc/pause_log.h"
 #include "gc/worker_pool.h"
@@ -39,6 +40,9 @@ class Collector : Pinned {
   bool hasTooMuchMetadata() const;
   PauseLog& pauses() { return pauses_; }
   size_t committedBytes() const;
+  HeapSizes sizes() const;
+  size_t mostWorkers() const { return mostWorkers_; }
+  void forEachThread(OsThreadVisitor visit) const;
   // A thread's share of eden, such that the unused ends of all threads' buffers stay a small part of it.
   size_t bufferSize() const { return bufferSize_; }
 
@@ -59,7 +63,8 @@ class Collector : Pinned {
   // Once it is known what is live in the old generation.
   void makeRoomIfShort(bool isLastResort = false);
   void resize();
-  void end(const Pause& pause, std::string_view title, const ReferenceCounts& references, PauseRecord record);
+  void end(const Pause& pause, std::string_view title, const ReferenceCounts& references, PauseRecord record,
+           CollectionReport report);
   void verifyCensus(const Census& census, size_t countedBytes) const;
   void noteLiveMetadata();
   Occupancy occupancy() const;
@@ -78,6 +83,8 @@ class Collector : Pinned {
   size_t threadCount_ = 1;
   size_t bufferSize_ = 0;
   size_t survivorBytes_ = 0;  // what the last pause left young
+  size_t edenCapacity_ = 0;
+  size_t agedLargeBytes_ = 0;  // in large objects that are young, but have survived a pause
   size_t destinationBytes_ = 0;
   size_t metadataLimit_;  // of what could be unloaded; past it, the old generation is due
   std::atomic<size_t> nextMetadataPause_;

@@ -9,6 +9,7 @@ namespace demi {
 
 struct Flags;
 class Log;
+class OsThread;
 
 // What a collector is added to.
 struct CollectorContext {
@@ -22,7 +23,7 @@ struct CollectorContext {
 
 // A collector of the old generation that works mostly while Java runs, in cycles: it marks, and then empties
 // some old regions in each young pause. The Collector does all the rest, and calls it at these points. All
-// but wantsRemark() are called in a pause, between suspend() and resume().
+// but wantsRemark() and thread() are called in a pause, between suspend() and resume().
 class ConcurrentCollector : Pinned {
  public:
   struct Marking {
@@ -60,6 +61,8 @@ class ConcurrentCollector : Pinned {
                                  int64_t deadline) = 0;
   // Before a full collection.
   virtual void abandon() = 0;
+  // Any running thread may ask.
+  virtual const OsThread& thread() const = 0;
 };
 
 // Throws std::invalid_argument in a build that has none.

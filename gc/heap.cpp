@@ -12,6 +12,7 @@
 #include "gc/collector.h"
 #include "gc/generations.h"
 #include "gc/heap_host.h"
+#include "gc/reachable.h"
 #include "gc/references.h"
 
 namespace demi {
@@ -52,6 +53,7 @@ class Heap::Implementation : Pinned {
       });
     }
     if (memory.empty()) return nullptr;
+    thread.grantedBytes += memory.size();
 
     if (generation == Birthplace::Young || size >= kLargeObjectSize) {
       heap.regions.zero(memory.data(), memory.size());
@@ -63,7 +65,7 @@ class Heap::Implementation : Pinned {
 
   void retireBuffer(Thread& thread) {
     heap.eden.giveBack({thread.buffer.top, thread.buffer.end});
-    thread.buffer = {};
+    thread.dropBuffer();
   }
 
   void pause(Thread& thread, FunctionRef<void()> work) {
@@ -86,6 +88,7 @@ class Heap::Implementation : Pinned {
   const HeapLimits limits;
   Generations heap{limits.maxBytes, selectsConcurrentCollector(flags)};
   Collector collector;
+  const HeapSizes initialSizes = collector.sizes();
   NoSafepointMutex mutex;  // guards the regions
 
  private:
@@ -256,6 +259,23 @@ size_t Heap::usedBytes() const { return self_->heap.regions.usedBytes(); }
 size_t Heap::committedBytes() const { return self_->collector.committedBytes(); }
 
 size_t Heap::maxBytes() const { return self_->limits.maxBytes; }
+
+HeapSizes Heap::sizes() const {
+  const NoSafepointLock lock(self_->mutex);
+  return self_->collector.sizes();
+}
+
+const HeapSizes& Heap::initialSizes() const { return self_->initialSizes; }
+
+bool Heap::isConcurrent() const { return self_->collector.isConcurrent(); }
+
+size_t Heap::mostWorkers() const { return self_->collector.mostWorkers(); }
+
+void Heap::forEachThread(OsThreadVisitor visit) const { self_->collector.forEachThread(visit); }
+
+void Heap::forEachReachable(FunctionRef<void(Ref, const Class&)> visit) {
+  visitReachable(self_->heap, self_->host, visit);
+}
 
 void Heap::keepPauseHistory() {
   const NoSafepointLock lock(self_->mutex);

@@ -3,15 +3,18 @@
 #include <memory>
 #include <vector>
 
+#include "core/base/function_ref.h"
 #include "core/base/pinned.h"
 #include "core/model/heap_access.h"
 
 namespace demi {
 
 struct Flags;
+struct HeapSizes;
 struct PauseRecord;
 class HeapHost;
 class Log;
+class OsThread;
 class Thread;
 
 // The offsets of java.lang.ref.Reference's fields.
@@ -78,6 +81,18 @@ class Heap : Pinned {
   size_t usedBytes() const;
   size_t committedBytes() const;
   size_t maxBytes() const;
+  // Now, which may not be in a pause, and when the heap was made.
+  HeapSizes sizes() const;
+  const HeapSizes& initialSizes() const;
+
+  bool isConcurrent() const;
+  // How many threads may copy in one pause.
+  size_t mostWorkers() const;
+  // The collector's own threads. For a running thread, since only a pause starts them.
+  void forEachThread(FunctionRef<void(const OsThread&)> visit) const;
+  // In a pause that collects nothing: each object that the roots and the classes lead to, other than through
+  // referents. It may be dead to a concurrent cycle, so whoever keeps one calls HeapAccess::keepAlive.
+  void forEachReachable(FunctionRef<void(Ref, const Class&)> visit);
 
   // Pauses are recorded only from this call on. Neither may be called in a pause.
   void keepPauseHistory();

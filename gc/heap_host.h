@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/model/root_table.h"
+#include "gc/collection_report.h"
 
 namespace demi {
 
@@ -72,6 +73,9 @@ class HeapHost : Pinned {
   // visited again, and the host releases their class ids.
   virtual void unload(std::span<ClassGroup* const> groups) = 0;
 
+  // Around each collection, of which one pause may have several.
+  virtual void collectionBegins(const HeapSizes& /*sizes*/) {}
+  virtual void collectionEnded(const CollectionReport& /*report*/, const HeapSizes& /*sizes*/) {}
   // At the end of a pause that added to the list of pending references: time to wake their handler.
   virtual void referencesBecamePending() = 0;
   // The system had no memory for a pause. Objects can still be read, but some may exist twice, and none will

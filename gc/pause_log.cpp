@@ -13,8 +13,10 @@ double toMillis(double nanos) { return nanos / kNanosPerMilli; }
 
 }  // namespace
 
+std::string_view PauseLog::nameOf(GcCause cause) { return kGcCauseNames[std::to_underlying(cause)]; }
+
 std::string PauseLog::titleOf(std::string_view kind, GcCause cause) {
-  return fmt::format("{} ({})", kind, kGcCauseNames[std::to_underlying(cause)]);
+  return fmt::format("{} ({})", kind, nameOf(cause));
 }
 
 void PauseLog::reportCopying(const CopyAccount& account, size_t workers, const PauseRecord& record) const {

@@ -31,6 +31,7 @@ class PauseLog : Pinned {
   void keepHistory() { keepsHistory_ = true; }
   const std::vector<PauseRecord>& history() const { return history_; }
 
+  static std::string_view nameOf(GcCause cause);
   static std::string titleOf(std::string_view kind, GcCause cause);
   void reportCopying(const CopyAccount& account, size_t workers, const PauseRecord& record) const;
   void reportScanning(const ScanCounts& scanned) const;

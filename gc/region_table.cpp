@@ -16,7 +16,16 @@ RegionTable::RegionTable(HeapMemory& memory, const CardTable& cards, size_t maxB
       regions_(memory.takeTable<Region>(addressableCount_)) {}
 
 void RegionTable::setUsed(RegionIndex index, size_t bytes) {
-  usedBytes_.set(usedBytes_.get() + bytes - std::exchange(regions_[index].used, bytes));
+  // A decrease wraps around, and so subtracts.
+  const size_t change = bytes - std::exchange(regions_[index].used, bytes);
+  usedBytes_.set(usedBytes_.get() + change);
+  usedByKind_[std::to_underlying(kinds_[index])] += change;
+}
+
+void RegionTable::promoteLarge(RegionIndex index) {
+  usedByKind_[std::to_underlying(kinds_[index])] -= used(index);
+  kinds_[index] = RegionKind::OldLarge;
+  usedByKind_[std::to_underlying(kinds_[index])] += used(index);
 }
 
 RegionIndex RegionTable::findFree(size_t count) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -58,7 +59,7 @@ class RegionTable : Pinned {
   // For a full collection, which rearranges them: makes a free or small region an old one, or frees it.
   void resetAsOld(RegionIndex index, size_t bytes);
   // Leaves the cards as they are.
-  void promoteLarge(RegionIndex index) { kinds_[index] = RegionKind::OldLarge; }
+  void promoteLarge(RegionIndex index);
   void cleanCards(RegionIndex index) const { cards_.setClean(offsetOf(index), spanOf(index) * kRegionSize); }
 
   // Young regions are listed as they are claimed. A pause takes the list, and puts back any that stay.
@@ -91,6 +92,7 @@ class RegionTable : Pinned {
   // The first two may be read without the lock.
   size_t usedBytes() const { return usedBytes_.get(); }
   size_t residentBytes() const { return residentBytes_.get(); }
+  size_t usedBytes(RegionKind kind) const { return usedByKind_[std::to_underlying(kind)]; }
   size_t claimedBytes() const { return std::min(claimedBytes_, maxBytes_); }
   size_t freeBytes() const { return alignDown(maxBytes_ - claimedBytes(), kRegionSize); }
 
@@ -121,6 +123,7 @@ class RegionTable : Pinned {
   size_t claimedBytes_ = 0;
   Racy<size_t> residentBytes_;
   Racy<size_t> usedBytes_;
+  std::array<size_t, std::to_underlying(RegionKind::Eden) + 1> usedByKind_{};
 };
 
 }  // namespace demi

@@ -19,6 +19,9 @@ class WorkerPool : Pinned {
   // job(0) returns is not waited for and never begins, so job(0) must be able to finish all the work alone.
   // If any job throws std::bad_alloc, so does this, once all have ended.
   void run(size_t workers, FunctionRef<void(size_t)> job);
+  void forEachThread(OsThreadVisitor visit) const {
+    for (const OsThread& helper : helpers_) visit(helper);
+  }
 
  private:
   void serve();

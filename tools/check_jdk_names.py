@@ -36,8 +36,7 @@ EXEMPT = (
 PROPERTY = re.compile(r"""java\.(?:class\.path|compiler|home|library\.path|vm\..*|lang\.Integer\.IntegerCache\.high)
                         | java\.net\.preferIPv4Stack
                         | jdk\.(?:boot\.class\.path\.append|debug|module\..*)
-                        | sun\.(?:boot\.library\.path|nio\.MaxDirectMemorySize)
-                        | com\.sun\.management\.jmxremote\.port""", re.VERBOSE)
+                        | sun\.(?:boot\.library\.path|management\.compiler|nio\.MaxDirectMemorySize)""", re.VERBOSE)
 
 INCLUDE = r"^#include.*"
 NATIVE_TABLE = r"^[ \t]*DEMI_(?:NATIVES|REPLACEMENTS)\([\s\S]*?\};$"

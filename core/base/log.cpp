@@ -14,6 +14,8 @@ void LogSink::write(std::string_view text) {
 
 LogLevel LogSink::level(LogTag /*tag*/) const { return LogLevel::Warning; }
 
+LogLevel LogSink::setVerbose(LogTag tag, bool isVerbose) { return isVerbose ? LogLevel::Info : level(tag); }
+
 void LogSink::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) {
   write(fmt::format("[{:.3f}s][{}][{}] {}\n", static_cast<double>(uptimeNanos) / kNanosPerSecond,
                     kLogLevelNames[std::to_underlying(level)], kLogTagNames[std::to_underlying(tag)],
@@ -21,7 +23,14 @@ void LogSink::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_v
 }
 
 Log::Log(LogSink& sink) : sink_(sink), startNanos_(monotonicNanos()) {
-  for (size_t tag = 0; tag < levels_.size(); ++tag) levels_[tag] = sink.level(static_cast<LogTag>(tag));
+  for (size_t tag = 0; tag < levels_.size(); ++tag)
+    levels_[tag] = std::to_underlying(sink.level(static_cast<LogTag>(tag)));
+}
+
+void Log::setVerbose(LogTag tag, bool isVerbose) {
+  const Lock lock(mutex_);
+  const LogLevel level = sink_.setVerbose(tag, isVerbose);
+  __atomic_store_n(&levels_[std::to_underlying(tag)], std::to_underlying(level), __ATOMIC_RELAXED);
 }
 
 void Log::noteStarted() {

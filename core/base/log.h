@@ -52,6 +52,9 @@ class LogSink : Pinned {
   virtual void write(std::string_view text);
   // The most detailed level that is wanted for `tag`.
   virtual LogLevel level(LogTag tag) const;
+  // Turns the messages of `tag` on standard output on or off, and returns the level that is wanted from now
+  // on.
+  virtual LogLevel setVerbose(LogTag tag, bool isVerbose);
   // One log message, without decorations or line end.
   virtual void log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message);
 };
@@ -64,8 +67,10 @@ class Log : Pinned {
   void noteStarted();
   int64_t uptimeNanos() const;
   bool isEnabled(LogTag tag, LogLevel level = LogLevel::Info) const {
-    return level <= levels_[std::to_underlying(tag)];
+    return std::to_underlying(level) <= __atomic_load_n(&levels_[std::to_underlying(tag)], __ATOMIC_RELAXED);
   }
+  // As -verbose does, or the reverse, while the VM runs.
+  void setVerbose(LogTag tag, bool isVerbose);
 
   // The caller supplies the line end.
   template <class... Arguments>
@@ -93,7 +98,7 @@ class Log : Pinned {
   LogSink& sink_;
   Mutex mutex_;
   int64_t startNanos_;
-  std::array<LogLevel, kLogTagNames.size()> levels_{};
+  std::array<std::underlying_type_t<LogLevel>, kLogTagNames.size()> levels_{};
 };
 
 }  // namespace demi

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <span>
 
+#include "core/base/clock.h"
 #include "core/base/os_memory.h"
 
 namespace demi {
@@ -63,6 +64,11 @@ void* OsThread::run(void* self) {
   if (thread.name_ != nullptr) pthread_setname_np(pthread_self(), thread.name_);
   thread.main_(thread.argument_);
   return nullptr;
+}
+
+int64_t OsThread::cpuNanos() const {
+  clockid_t clock{};
+  return handle_ && pthread_getcpuclockid(*handle_, &clock) == 0 ? clockNanos(clock) : 0;
 }
 
 void OsThread::detach() {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/bits.h"
+#include "core/base/function_ref.h"
 #include "core/base/pinned.h"
 
 namespace demi {
@@ -42,6 +43,9 @@ class OsThread : Pinned {
   // From a start until the join.
   bool isStarted() const { return handle_.has_value(); }
   bool isCaller() const { return isStarted() && pthread_equal(*handle_, pthread_self()) != 0; }
+  // These two are for one that has been started. The second is the processor time that it has used.
+  const char* name() const { return name_; }
+  int64_t cpuNanos() const;
   // Waits for the thread, if there is one. Its owner has told it to end.
   void join();
   // Instead of joining, for a thread that nothing can hurry. It must keep its owner alive until it ends.
@@ -56,5 +60,8 @@ class OsThread : Pinned {
   void* argument_ = nullptr;
   const char* name_ = nullptr;
 };
+
+// Is given each thread of some part of the library, started or not.
+using OsThreadVisitor = FunctionRef<void(const OsThread&)>;
 
 }  // namespace demi

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/classfile/control_flow.h"
+#include "core/classfile/liveness.h"
 #include "core/classfile/stack_effect.h"
 
 namespace demi {
@@ -51,8 +52,33 @@ class LockBalance {
     return isBalanced();
   }
 
+  // After check().
+  std::vector<uint32_t> lockedLocalsAt(uint32_t bci) {
+    const uint32_t block = flow_.blockAt(bci);
+    if (!atStart_[block]) return {};
+    now_ = atStart_[block].value_or(HeldLocks{});
+    for (uint32_t at = flow_.blocks()[block].start; at < bci; at = Instruction(code_.bytecode, at).next())
+      execute(Instruction(code_.bytecode, at));
+    std::vector<uint32_t> locals;
+    for (uint32_t name = now_.count; name-- > 0;) {
+      const auto holder = std::ranges::find_if(now_.notes, [&](SlotNote note) {
+        return note.name == name && note.slot < code_.maxLocals && isLive(note.slot, block, bci);
+      });
+      if (holder != now_.notes.end()) locals.push_back(holder->slot);
+    }
+    return locals;
+  }
+
  private:
   bool isBalanced() const { return !hasFailed_ && stepsLeft_ > 0; }
+
+  bool isLive(uint32_t local, uint32_t block, uint32_t bci) const {
+    bool isFound = false;
+    Liveness(flow_, JavaType::Reference, {.first = local, .count = 1})
+        .forEachInstruction(block,
+                            [&](uint32_t at, LocalSet live) { isFound |= at == bci && live.contains(0); });
+    return isFound;
+  }
 
   void arrive(uint32_t block, HeldLocks locks) {
     stepsLeft_ -= 1 + (std::ssize(locks.notes));
@@ -208,6 +234,12 @@ bool usesMonitors(Bytes bytecode) {
 
 bool hasBalancedLocks(const Code& code, const ConstantPool& pool) {
   return !usesMonitors(code.bytecode) || LockBalance(code, pool).check();
+}
+
+std::vector<uint32_t> lockedLocalsAt(const Code& code, const ConstantPool& pool, uint32_t bci) {
+  if (!usesMonitors(code.bytecode)) return {};
+  LockBalance balance(code, pool);
+  return balance.check() ? balance.lockedLocalsAt(bci) : std::vector<uint32_t>();
 }
 
 }  // namespace demi

@@ -12,8 +12,9 @@ struct AllocationBuffer {
   std::byte* top = nullptr;
   std::byte* end = nullptr;
 
+  size_t room() const { return static_cast<size_t>(end - top); }
   Object* tryAllocate(size_t size) {
-    if (size > static_cast<size_t>(end - top)) return nullptr;
+    if (size > room()) return nullptr;
     top += size;
     return reinterpret_cast<Object*>(top - size);
   }
@@ -34,9 +35,16 @@ class Thread : Pinned {
   Ref pendingException = Ref::Null;
   Ref threadObject = Ref::Null;  // its java.lang.Thread
   const HeapAccess heap;
-  ExecutionStack stack;  // the one that it runs
+  ExecutionStack stack;       // the one that it runs
+  uint64_t grantedBytes = 0;  // all that the heap has handed to it and not taken back, its buffer included
 
   bool isPollArmed() const { return pollWord.get() == kPollArmed; }
+  // These two are for the thread itself, or while it stands still.
+  uint64_t allocatedBytes() const { return grantedBytes - buffer.room(); }
+  void dropBuffer() {
+    grantedBytes = allocatedBytes();
+    buffer = {};
+  }
 };
 
 }  // namespace demi

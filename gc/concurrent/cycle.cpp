@@ -154,6 +154,8 @@ class Cycle final : public ConcurrentCollector {
     return rounds;
   }
 
+  const OsThread& thread() const override { return thread_; }
+
   void abandon() override {
     marker_.reset();
     candidates_.reset();

@@ -231,7 +231,9 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   });
   if (defined.outcome == DefinedClass::Outcome::Constrained)
     throwBrokenConstraint(thread, loader, draft, defined.type);
-  if (defined.outcome == DefinedClass::Outcome::Defined && vm.log().isEnabled(LogTag::ClassLoad))
+  if (defined.outcome != DefinedClass::Outcome::Defined) return defined;
+  vm.classes().defined.add(defined.type);
+  if (vm.log().isEnabled(LogTag::ClassLoad))
     vm.log().info(LogTag::ClassLoad, "{} source: {}", draft.javaName(), definition.source);
   return defined;
 }

@@ -127,7 +127,7 @@ void ClassRegistry::unload(Vm& vm, std::span<ClassGroup* const> dead) {
     if (!type->isArray()) {
       if (vm.log().isEnabled(LogTag::ClassUnload))
         vm.log().info(LogTag::ClassUnload, "unloading class {}", type->javaName());
-      unloadedCount.increment();
+      unloaded.add(*type);
     }
     if (type->isInterface()) releaseInterfaceId(type->interfaceId);
     vm.heap().releaseClassId(type->id);

@@ -38,6 +38,21 @@ struct LoaderState final : Loader, GroupState {
   bool isPlatform = false;
 };
 
+// Counts classes other than arrays, and the bytes of their files. Any thread may use it.
+class ClassTally {
+ public:
+  void add(const Class& type) {
+    __atomic_fetch_add(&count_, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&fileBytes_, type.file.size(), __ATOMIC_RELAXED);
+  }
+  uint64_t count() const { return __atomic_load_n(&count_, __ATOMIC_RELAXED); }
+  uint64_t fileBytes() const { return __atomic_load_n(&fileBytes_, __ATOMIC_RELAXED); }
+
+ private:
+  uint64_t count_ = 0;
+  uint64_t fileBytes_ = 0;
+};
+
 // One VM's loaders, and what their classes share.
 class ClassRegistry : Pinned {
  public:
@@ -70,7 +85,9 @@ class ClassRegistry : Pinned {
   MemoryMeter metadata;  // all that counts towards MaxMetaspaceSize
   MemoryMeter unloadableMetadata{&metadata};
   YoungRootHolders youngRootHolders;
-  Racy<uint64_t> unloadedCount;  // without arrays
+  ClassTally defined;
+  ClassTally unloaded;
+  ClassTally initialized;
   // A global root. Other loaders keep their unnamed module in their Java object, which the boot loader lacks.
   Published<const Ref*> bootUnnamedModule;
   BootPaths bootPaths;

@@ -141,6 +141,7 @@ void initializeClass(JavaThread& thread, Class& type) {
     InitializationScope scope(thread.vm.classes(), type);
     if (completes(thread, [&] { runInitializer(thread, type); })) {
       scope.succeed();
+      thread.vm.classes().initialized.add(type);
       return;
     }
     error = takePendingException(thread);

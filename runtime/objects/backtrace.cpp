@@ -91,20 +91,31 @@ Method& Backtrace::Frame::method(const Thread& thread) const {
   return thread.heap.classes[bitsBetween(0, kMethodShift)]->methods[bitsBetween(kMethodShift, kBciShift)];
 }
 
-Backtrace::Backtrace(JavaThread& current, const ExecutionStack& stack, size_t maxDepth,
-                     const Class* throwable) {
-  const NoSafepointScope noSafepoint;
-  frames_.reserve(kUsualStackDepth);
-  ConstructionFilter construction(throwable);
+Backtrace Backtrace::ofThrowable(JavaThread& current, const Class& throwable) {
+  const size_t maxDepth = maxStackTraceDepth(current);
+  Backtrace trace;
+  trace.frames_.reserve(kUsualStackDepth);
+  ConstructionFilter construction(&throwable);
   bool followsHiddenFrame = false;
-  walkStack(current.vm, stack, [&](const JavaFrame& frame) {
-    if (depth() == maxDepth) return false;
+  walkStack(current, [&](const JavaFrame& frame) {
+    if (trace.depth() == maxDepth) return false;
     if (frame.method->access.isAbstract() || construction.skips(*frame.method)) return true;
     const bool isHidden = isHiddenInTraces(*frame.method) && !current.vm.flags().ShowHiddenFrames;
-    if (!isHidden) append(current, frame, followsHiddenFrame);
+    if (!isHidden) trace.append(current, frame, followsHiddenFrame);
     followsHiddenFrame = isHidden;
     return true;
   });
+  return trace;
+}
+
+Backtrace Backtrace::ofThread(JavaThread& current, const JavaThread& target, size_t maxDepth) {
+  Backtrace trace;
+  walkStack(current.vm, target.stack, [&](const JavaFrame& frame) {
+    if (trace.depth() == maxDepth) return false;
+    if (!frame.method->access.isAbstract()) trace.append(current, frame, false);
+    return true;
+  });
+  return trace;
 }
 
 Backtrace::Backtrace(const Handle& throwable) {
@@ -175,7 +186,7 @@ size_t maxStackTraceDepth(const JavaThread& thread) {
 
 void fillInStackTrace(JavaThread& thread, const Handle& throwable) {
   if (!thread.vm.flags().StackTraceInThrowable) return;
-  const Backtrace trace(thread, thread.stack, maxStackTraceDepth(thread), &throwable.type());
+  const Backtrace trace = Backtrace::ofThrowable(thread, throwable.type());
   Handle stored;
   try {
     const bool isLong = trace.depth() > kUsualStackDepth && trace.depth() == maxStackTraceDepth(thread);

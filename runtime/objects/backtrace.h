@@ -16,10 +16,10 @@ class JavaThread;
 class Backtrace {
  public:
   Backtrace() = default;
-  // `stack` is that of `current`, or of a thread that is stopped meanwhile. Frames that construct a
-  // `throwable`, if given, are left out.
-  Backtrace(JavaThread& current, const ExecutionStack& stack, size_t maxDepth,
-            const Class* throwable = nullptr);
+  // For a throwable that `current` is making. The frames that construct it are left out, and hidden ones.
+  static Backtrace ofThrowable(JavaThread& current, const Class& throwable);
+  // For a thread dump, which shows hidden frames too. `target` is `current`, or stands still meanwhile.
+  static Backtrace ofThread(JavaThread& current, const JavaThread& target, size_t maxDepth = SIZE_MAX);
   // What fillInStackTrace recorded.
   explicit Backtrace(const Handle& throwable);
 

@@ -39,12 +39,17 @@ constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
 });
 
 constexpr std::string_view kFulfilledOptions =
-    "-server -client -Xnoagent -XX:+UnlockExperimentalVMOptions -XX:-UnlockExperimentalVMOptions "
-    "-XX:+DisablePrimordialThreadGuardPages -XX:+AllowUserSignalHandlers -XX:-OmitStackTraceInFastThrow "
-    "-XX:+UseCompressedOops -XX:+UseCompressedClassPointers -XX:ObjectAlignmentInBytes=8 -XX:+CompactStrings "
-    "-XX:+UseTLAB -XX:-UseBiasedLocking -XX:-UsePerfData -XX:+PerfDisableSharedMem "
-    "-XX:+DisableAttachMechanism -XX:+AdjustStackSizeForTLS "
-    "-XX:+DisplayVMOutputToStdout";
+    "-server -client -Xnoagent -XX:+UnlockExperimentalVMOptions -XX:-UnlockExperimentalVMOptions";
+
+constexpr std::string_view kFixedSettings =
+    "+AdjustStackSizeForTLS +AllowUserSignalHandlers CICompilerCount=2 +CompactStrings "
+    "+DisableAttachMechanism "
+    "+DisablePrimordialThreadGuardPages +DisplayVMOutputToStdout -EnableContended -EnableJVMCI "
+    "-ExplicitGCInvokesConcurrent -FlightRecorder G1HeapRegionSize=262144 -HeapDumpAfterFullGC "
+    "-HeapDumpBeforeFullGC NativeMemoryTracking=off ObjectAlignmentInBytes=8 -OmitStackTraceInFastThrow "
+    "+PerfDisableSharedMem -UseBiasedLocking +UseCompressedClassPointers +UseCompressedOops "
+    "-UseJVMCICompiler "
+    "-UseLargePages -UseNUMA -UsePerfData -UseShenandoahGC -UseStringDeduplication +UseTLAB -UseZGC";
 
 // HotSpot 17's ordinary flags, the diagnostic and experimental ones in common use, and the old ones that it
 // still tolerates. Those that start in one of these ways are not listed one by one.
@@ -151,7 +156,12 @@ std::string_view missingFeatureFor(std::string_view option) {
   return {};
 }
 
-bool isFulfilledOption(std::string_view option) { return isOneOf(option, kFulfilledOptions); }
+std::vector<std::string_view> fixedSettings() { return splitAll(kFixedSettings, ' '); }
+
+bool isFulfilledOption(std::string_view option) {
+  return isOneOf(option, kFulfilledOptions) ||
+         (skipPrefix(option, "-XX:") && isOneOf(option, kFixedSettings));
+}
 
 bool isForeignTuningOption(std::string_view option) {
   if (isOneOf(option, kTuningOptions) || startsWithOneOf(option, kTuningOptionFamilies)) return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 // The options of HotSpot's that Demi does not implement.
 namespace demi {
@@ -15,5 +16,8 @@ bool isFulfilledOption(std::string_view option);
 // Whether it tunes or reports on something which Demi does not have, and therefore cannot change what a
 // program computes. A pasted command line runs with a warning for each.
 bool isForeignTuningOption(std::string_view option);
+
+// What HotSpot has a flag for and Demi always does in one way, as it would follow "-XX:". Each is fulfilled.
+std::vector<std::string_view> fixedSettings();
 
 }  // namespace demi

@@ -95,6 +95,15 @@ LogLevel LogOutputs::level(LogTag tag) const {
   return most;
 }
 
+LogLevel LogOutputs::setVerbose(LogTag tag, bool isVerbose) {
+  for (Output& output : outputs_) {
+    if (output.options.name != LogOutputOptions::kStandardOutput) continue;
+    LogLevel& chosen = output.options.levels[std::to_underlying(tag)];
+    chosen = isVerbose ? std::max(chosen, LogLevel::Info) : std::min(chosen, LogLevel::Warning);
+  }
+  return level(tag);
+}
+
 void LogOutputs::log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) {
   for (Output& output : outputs_) {
     if (level > output.options.levels[std::to_underlying(tag)]) continue;

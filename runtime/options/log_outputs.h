@@ -18,6 +18,7 @@ class LogOutputs : public LogSink {
   void noteStarted() override;
   void write(std::string_view text) override;
   LogLevel level(LogTag tag) const override;
+  LogLevel setVerbose(LogTag tag, bool isVerbose) override;
   void log(LogTag tag, LogLevel level, int64_t uptimeNanos, std::string_view message) override;
 
  protected:

@@ -118,8 +118,12 @@ class VmOptionParser {
     if (!skipPrefix(option, "-D")) return false;
     const auto [name, value] = splitOnce(option, '=');
     result_.config.properties[std::string(name)] = value;
-    if (name == "com.sun.management.jmxremote.port")
-      result_.warnings.push_back(fmt::format("Ignoring option -D{}; Demi has no agent for JMX", option));
+    if (isOneOf(name,
+                "com.sun.management.jmxremote.port com.sun.management.config.file "
+                "com.sun.management.agent.class") &&
+        !std::exchange(result_.config.startsManagementAgent, true)) {
+      parseModuleOption("--add-modules=jdk.management.agent");
+    }
     if (name == "java.compiler" && (value.empty() || isOneOf(value, "NONE none")))
       parseFlag("-XX:-UseCompiler");
     return true;

@@ -22,6 +22,8 @@ namespace demi {
 namespace {
 
 constexpr int32_t kNormalPriority = 5;
+constexpr std::string_view kNoNativeThread =
+    "unable to create native thread: possibly out of memory or process/resource limits reached";
 
 JavaThread* threadOf(const Handle& threadObject) {
   return getField<JavaThread*>(threadObject, jdk::kThreadEetop);
@@ -99,6 +101,10 @@ void ThreadProtocol::createThreadObject(JavaThread& thread, std::string_view nam
   thread.setStatus(ThreadStatus::Runnable);
 }
 
+Handle ThreadProtocol::systemGroup(JavaThread& current) const {
+  return getField(Handle(current, *mainGroup_), jdk::kThreadGroupParent);
+}
+
 void ThreadProtocol::setThreadObject(JavaThread& thread, BareRef object) {
   const NoSafepointLock lock(mutex_);
   thread.threadObject = object;
@@ -134,9 +140,14 @@ void ThreadProtocol::detachIdle(JavaThread& thread) {
 
 void ThreadProtocol::start(JavaThread& current, const Handle& threadObject) {
   vm_.threads().joinFinished(&current);
-  if (tryStart(current, threadObject)) return;
-  throwOutOfMemory(
-      current, "unable to create native thread: possibly out of memory or process/resource limits reached");
+  if (!tryStart(current, threadObject)) throwOutOfMemory(current, kNoNativeThread);
+}
+
+void ThreadProtocol::startOwn(JavaThread& current, void (*work)(JavaThread&)) {
+  auto made = JavaThread::withStackOf(vm_, 0);
+  made->ownWork = work;
+  if (vm_.threads().start(std::move(made), {.isDaemon = true}) == nullptr)
+    throwOutOfMemory(current, kNoNativeThread);
 }
 
 bool ThreadProtocol::tryStart(JavaThread& current, const Handle& threadObject) try {
@@ -164,6 +175,12 @@ void ThreadProtocol::run(JavaThread& thread) {
   {
     const NoSafepointLock lock(mutex_);
     thread.setStatus(ThreadStatus::Runnable);
+  }
+  if (thread.ownWork != nullptr) {
+    thread.pendingException = Ref::Null;
+    callQuietly(thread, [&] { thread.ownWork(thread); });
+    if (thread.threadObject != Ref::Null) endThreadObject(thread);
+    return;
   }
   if (thread.threadObject != Ref::Null) {
     if (thread.pendingException == Ref::Null)
@@ -245,7 +262,8 @@ std::vector<Handle> ThreadProtocol::liveThreadObjects(JavaThread& current) {
   const NoSafepointLock lock(mutex_);
   vm_.threads().forEach([&](const JavaThread& thread) {
     const Handle object(current, thread.threadObject);
-    if (object && threadOf(object) != nullptr) objects.push_back(object);
+    if (object && threadOf(object) != nullptr && getField(object, jdk::kThreadTid) != 0)
+      objects.push_back(object);
   });
   return objects;
 }

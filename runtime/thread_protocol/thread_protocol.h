@@ -21,6 +21,7 @@ class ThreadProtocol : Pinned {
   void createMainThread(JavaThread& thread);
   // Gives an attached thread its Thread object, in `group`, or else in the main group.
   void createThreadObject(JavaThread& thread, std::string_view name, const Handle& group = {});
+  Handle systemGroup(JavaThread& current) const;
   // Makes the calling thread, which is not attached, an idle daemon of a booted VM. nullptr if the VM has no
   // room for it or has ended.
   JavaThread* attachHostThread();
@@ -32,6 +33,9 @@ class ThreadProtocol : Pinned {
 
   // Thread.start0. Throws OutOfMemoryError if the system or -XX:MaxJavaThreads refuses.
   void start(JavaThread& current, const Handle& threadObject);
+  // Starts a daemon of the VM's own, which -XX:MaxJavaThreads leaves out. Its `work` begins by calling
+  // createThreadObject, so that it inherits nothing from its starter. Throws OutOfMemoryError.
+  void startOwn(JavaThread& current, void (*work)(JavaThread&));
   // The whole life of a thread that the VM has started: calls Thread.run, and then ends the Thread object.
   void run(JavaThread& thread);
   // Deletes the calling thread, which is idle and whose OS thread is ending. Unlike detach(), it leaves the
@@ -45,6 +49,7 @@ class ThreadProtocol : Pinned {
   std::optional<ThreadId> idOf(const Handle& threadObject);
   // Wakes a thread from sleep, wait and park. Java has set its flag already.
   void interrupt(const Handle& threadObject);
+  // Without those whose constructor has yet to give them an id.
   std::vector<Handle> liveThreadObjects(JavaThread& current);
 
  private:

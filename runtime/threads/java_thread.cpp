@@ -129,6 +129,19 @@ void JavaThread::setStatus(ThreadStatus status) {
   __atomic_store(field, &status, __ATOMIC_RELEASE);
 }
 
+void JavaThread::beginStall(ThreadStatus status) {
+  const bool isForLock = status == ThreadStatus::Blocked;
+  if (isForLock) waitStalls.end();
+  (isForLock ? lockStalls : waitStalls).begin(vm.threads().timesStalls.get());
+  setStatus(status);
+}
+
+void JavaThread::endStall() {
+  lockStalls.end();
+  waitStalls.end();
+  setStatus(ThreadStatus::Runnable);
+}
+
 bool JavaThread::isInterrupted(bool clear) {
   const NoSafepointScope noSafepoint;
   if (threadObject == Ref::Null) return false;

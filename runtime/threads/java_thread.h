@@ -8,6 +8,7 @@
 #include "runtime/os/parker.h"
 #include "runtime/threads/pending_exception.h"
 #include "runtime/threads/safepoint_state.h"
+#include "runtime/threads/stalls.h"
 #include "runtime/threads/thread_host.h"
 
 namespace demi {
@@ -46,14 +47,16 @@ class JavaThread : public Thread {
   SafepointState safepoint;
 
   // Any thread may use these.
-  Published<int> osThreadId;    // 0 until it has an OS thread
-  Racy<uint64_t> blockedCount;  // how often it found a lock taken
-  Racy<uint64_t> waitedCount;   // how often it slept, waited or parked
-  Parker permit;                // LockSupport's
-  Parker event;                 // for sleeping and for monitors
+  Published<int> osThreadId;  // 0 until it has an OS thread
+  Parker permit;              // LockSupport's
+  Parker event;               // for sleeping and for monitors
   IoWaker ioWaker;
 
+  Stalls lockStalls;  // for a monitor that was taken
+  Stalls waitStalls;  // asleep, parked, or in Object.wait until it is notified
+
   // What higher floors keep for each thread.
+  void (*ownWork)(JavaThread&) = nullptr;        // in place of Thread.run, for one of the VM's own
   bool isCounted = false;                        // towards -XX:MaxJavaThreads
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
@@ -118,6 +121,9 @@ class JavaThread : public Thread {
   Handle object() { return {*this, threadObject}; }
   // Any running thread may call this.
   void setStatus(ThreadStatus status);
+  // The two halves of a StatusScope. Whoever notifies a waiting thread begins its next stall for it.
+  void beginStall(ThreadStatus status);
+  void endStall();
   bool isInterrupted(bool clear);
   // From any thread: ends its wait for I/O, or else its next one.
   void wakeFromIo() { ioWaker.wake(); }
@@ -188,14 +194,11 @@ class BlockingLock : Pinned {
   Mutex& mutex_;
 };
 
-// Shows a status to Thread.getState() for a while.
+// Shows a status to Thread.getState() for a while, and counts that as a stall.
 class StatusScope : Pinned {
  public:
-  StatusScope(JavaThread& thread, ThreadStatus status) : thread_(thread) {
-    (status == ThreadStatus::Blocked ? thread_.blockedCount : thread_.waitedCount).increment();
-    thread_.setStatus(status);
-  }
-  ~StatusScope() { thread_.setStatus(ThreadStatus::Runnable); }
+  StatusScope(JavaThread& thread, ThreadStatus status) : thread_(thread) { thread_.beginStall(status); }
+  ~StatusScope() { thread_.endStall(); }
 
  private:
   JavaThread& thread_;

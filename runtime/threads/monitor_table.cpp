@@ -145,7 +145,7 @@ void MonitorTable::notify(JavaThread& thread, BareRef object, bool all) {
   Monitor& monitor = entry->second;
   for (bool more = true; more && !monitor.waiters.empty(); more = all) {
     monitor.entrants.splice(monitor.entrants.end(), monitor.waiters, monitor.waiters.begin());
-    monitor.entrants.back()->setStatus(ThreadStatus::Blocked);
+    monitor.entrants.back()->beginStall(ThreadStatus::Blocked);
   }
   settle(thread, entry);
 }

@@ -220,6 +220,9 @@ void Safepoints::stopTheWorld(JavaThread* current, std::string_view reason, Func
     throw;
   }
   const int64_t done = monotonicNanos();
+  ++pauseTotals_.count;
+  pauseTotals_.nanos += done - wanted;
+  pauseTotals_.reachingNanos += reached - wanted;
   endPause();
   notePossibleWait();
   vm_.log().info(LogTag::Safepoint,

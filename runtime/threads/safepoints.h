@@ -40,6 +40,12 @@ class Safepoints : Pinned {
  public:
   using RequestAction = FunctionRef<void(JavaThread& target)>;
 
+  struct PauseTotals {
+    int64_t count = 0;
+    int64_t nanos = 0;
+    int64_t reachingNanos = 0;  // the part of that which it took the threads to stop
+  };
+
   // `vmSerial` is that of the VM's mapped files.
   Safepoints(Vm& vm, uint64_t vmSerial) : vm_(vm), vmSerial_(vmSerial) {}
 
@@ -58,6 +64,8 @@ class Safepoints : Pinned {
   void stopTheWorld(JavaThread* current, std::string_view reason, FunctionRef<void()> action);
   // In a pause: all threads, the one that made the pause included.
   std::span<JavaThread* const> pausedThreads() const;
+  // For a running thread.
+  const PauseTotals& pauseTotals() const { return pauseTotals_; }
   // Lets a caller that is no JavaThread read the heap: no pause begins while `action` runs.
   void withoutPauses(FunctionRef<void()> action);
 
@@ -134,6 +142,7 @@ class Safepoints : Pinned {
   Condition changed_;                 // for everybody else
   std::vector<JavaThread*> threads_;  // in the order of their ids
   uint64_t lastId_ = 0;
+  PauseTotals pauseTotals_;
   int pauser_ = 0;                  // the OS thread that wants a pause or is in one, or 0
   size_t aheadOfNextPause_ = 0;     // threads that wait to resume, or read the heap without being JavaThreads
   std::vector<Request*> requests_;  // oldest first

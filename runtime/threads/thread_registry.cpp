@@ -60,6 +60,7 @@ void ThreadRegistry::remove(JavaThread& thread) {
   vm_.heap().retireBuffer(thread);
   forgetAttachment(serial_);
   const NoSafepointLock lock(mutex_);
+  allocatedByEnded_ += thread.allocatedBytes();
   vm_.safepoints().withdraw(thread);
   const auto entry = entryOf(thread);
   if (entry->osThread.isStarted()) {
@@ -133,6 +134,13 @@ void ThreadRegistry::joinFinished(JavaThread* current) {
     if (current != nullptr) blocking.emplace(*current);
     taken.front().osThread.join();
   }
+}
+
+uint64_t ThreadRegistry::allocatedBytes() {
+  const NoSafepointLock lock(mutex_);
+  uint64_t bytes = allocatedByEnded_;
+  for (const Entry& entry : entries_) bytes += entry.thread->allocatedBytes();
+  return bytes;
 }
 
 void ThreadRegistry::forEach(FunctionRef<void(JavaThread&)> visit) {

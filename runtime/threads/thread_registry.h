@@ -57,6 +57,8 @@ class ThreadRegistry : Pinned {
   uint64_t totalStarted();
   // The most that were alive at once. With `reset`, counting starts again from those alive now.
   size_t peakCount(bool reset);
+  // In a pause: by all threads that the VM has had.
+  uint64_t allocatedBytes();
   // For -XX:hashCode=3, where all threads take their identity hashes from one counter.
   uint32_t countIdentityHash() { return identityHashes_++; }
 
@@ -65,6 +67,8 @@ class ThreadRegistry : Pinned {
   void terminateAll();
   // Until every thread that the VM started has ended, and every host's is idle for good.
   void awaitTermination();
+
+  Racy<bool> timesStalls;  // besides counting them
 
  private:
   struct Entry {
@@ -93,6 +97,7 @@ class ThreadRegistry : Pinned {
   Entries finished_;  // of which only the OS thread is left, to be joined
   size_t peakCount_ = 0;
   uint64_t totalStarted_ = 0;
+  uint64_t allocatedByEnded_ = 0;
   std::atomic<uint32_t> identityHashes_ = 0;
 };
 

@@ -34,8 +34,10 @@ void CompileQueue::run() {
       if (isClosed_) return;
       running_ = &driver_.begin(lock, takeHottest(lock), task);
     }
+    const int64_t start = monotonicNanos();
     driver_.run(*task);
     const JitLock lock(mutex_);
+    busyNanos_ += monotonicNanos() - start;
     TieringState::of(lock, task->method()).isQueued = false;
     running_ = nullptr;
     ended_.notifyAll();
@@ -96,6 +98,17 @@ void CompileQueues::awaitTaskOf(JitLock& lock, const Method& method) {
 void CompileQueues::forget(const JitLock& lock, const DeadGroups& groups) {
   quick_.forget(lock, groups);
   optimizing_.forget(lock, groups);
+}
+
+int64_t CompileQueues::busyNanos() const {
+  const JitLock lock(mutex_);
+  return quick_.busyNanos(lock) + optimizing_.busyNanos(lock);
+}
+
+void CompileQueues::forEachThread(OsThreadVisitor visit) const {
+  const JitLock lock(mutex_);
+  visit(quick_.thread(lock));
+  visit(optimizing_.thread(lock));
 }
 
 void CompileQueues::close() {

@@ -21,6 +21,9 @@ class CompileQueue : Pinned {
   bool add(const JitLock& lock, const CompileId& id);
   size_t length(const JitLock& /*lock*/) const { return waiting_.size(); }
   void awaitTaskOf(JitLock& lock, const Method& method);
+  // How long its finished tasks took.
+  int64_t busyNanos(const JitLock& /*lock*/) const { return busyNanos_; }
+  const OsThread& thread(const JitLock& /*lock*/) const { return thread_; }
 
   // Drops the tasks of these groups' methods, and abandons the running one, whatever it is.
   void forget(const JitLock& lock, const DeadGroups& groups);
@@ -46,6 +49,7 @@ class CompileQueue : Pinned {
   Condition ended_;
   std::vector<Waiting> waiting_;
   CompileTask* running_ = nullptr;
+  int64_t busyNanos_ = 0;
   bool isClosed_ = false;
 };
 
@@ -65,6 +69,8 @@ class CompileQueues : Pinned {
   }
   void awaitTaskOf(JitLock& lock, const Method& method);
   void forget(const JitLock& lock, const DeadGroups& groups);
+  int64_t busyNanos() const;
+  void forEachThread(OsThreadVisitor visit) const;
   // Nothing is compiled from now on.
   void close();
 

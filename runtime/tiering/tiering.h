@@ -32,6 +32,7 @@ class Tiering final : public Executor, public DependentCode, public HotCodeListe
   explicit Tiering(Vm& vm);
 
   CodeCache& codeCache() { return cache_; }
+  const CompileQueues& queues() const { return queues_; }
   // Stubs are the machine code that all compiled code shares. Called once the heap exists, and before any
   // class is loaded, since a new method's entry cell points at one.
   void generateStubs();

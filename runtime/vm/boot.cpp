@@ -82,15 +82,23 @@ std::string describeThrowable(JavaThread& thread, Handle throwable) {
   return text;
 }
 
-}  // namespace
-
-void bootClassLibrary(JavaThread& thread) {
+void runOrFailToStart(JavaThread& thread, FunctionRef<void()> step) {
   try {
-    runPhases(thread);
+    step();
   } catch (const PendingException&) {
     const Handle error(thread, std::exchange(thread.pendingException, Ref::Null));
     throw VmError(thread.isTerminating() ? "The VM was terminated" : describeThrowable(thread, error));
   }
+}
+
+}  // namespace
+
+void bootClassLibrary(JavaThread& thread) {
+  runOrFailToStart(thread, [&] { runPhases(thread); });
+}
+
+void startManagementAgent(JavaThread& thread) {
+  runOrFailToStart(thread, [&] { call(thread, jdk::kStartManagementAgent); });
 }
 
 }  // namespace demi

@@ -16,4 +16,7 @@ class JdkMisfit : public VmError {
 // Throws VmError.
 void bootClassLibrary(JavaThread& thread);
 
+// After the boot: the JDK's agent for JMX, as the system properties describe it. Throws VmError.
+void startManagementAgent(JavaThread& thread);
+
 }  // namespace demi

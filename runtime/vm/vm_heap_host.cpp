@@ -3,6 +3,7 @@
 #include "core/base/flags.h"
 #include "runtime/interpreter/frame_maps.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/natives/management/management_state.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/parts/vm.h"
@@ -79,6 +80,14 @@ void VmHeapHost::visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) {
 }
 
 void VmHeapHost::unload(std::span<ClassGroup* const> groups) { vm_.classes().unload(vm_, groups); }
+
+void VmHeapHost::collectionBegins(const HeapSizes& sizes) {
+  vm_.managementState().memory.collectionBegins(sizes);
+}
+
+void VmHeapHost::collectionEnded(const CollectionReport& report, const HeapSizes& sizes) {
+  vm_.managementState().memory.collectionEnded(report, sizes);
+}
 
 void VmHeapHost::referencesBecamePending() { vm_.serviceThreads().wake(); }
 

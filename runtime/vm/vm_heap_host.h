@@ -23,6 +23,8 @@ class VmHeapHost final : public HeapHost {
   uint32_t watchCode() override;
   void visitActiveGroups(FunctionRef<void(ClassGroup&)> keep) override;
   void unload(std::span<ClassGroup* const> groups) override;
+  void collectionBegins(const HeapSizes& sizes) override;
+  void collectionEnded(const CollectionReport& report, const HeapSizes& sizes) override;
   void referencesBecamePending() override;
   void collectionFailed() override;
 

@@ -82,7 +82,8 @@ struct WholeVm::OwnedParts {
         threads(vm, serial),
         threadProtocol(vm),
         serviceThreads(vm),
-        hostResources(vm, static_cast<size_t>(config.flags.MaxJavaDescriptors)) {}
+        hostResources(vm, static_cast<size_t>(config.flags.MaxJavaDescriptors)),
+        managementState(vm, config.flags) {}
 
   VmConfig config;
   const Flags& flags = config.flags;
@@ -176,13 +177,14 @@ JavaThread& WholeVm::boot() {
   JavaThread& main = threads().attach(false);
   try {
     bootClassLibrary(main);
+    log().noteStarted();
+    booted_.set(true);
+    if (config().startsManagementAgent) startManagementAgent(main);
   } catch (...) {
     terminate();
     threadProtocol().detach(main);
     throw;
   }
-  log().noteStarted();
-  booted_.set(true);
   return main;
 }
 

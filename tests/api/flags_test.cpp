@@ -127,12 +127,11 @@ TEST_CASE("a thread dump counts as native memory while it lasts") {
   CHECK(flagged.callStatic<int>("ownDepth") > 0);
 }
 
-TEST_CASE("a deadline ends a query about millions of threads") {
+TEST_CASE("a query about millions of threads does not search the live ones for each") {
   const Vm vm(flaggedConfig());
   const Class flagged = vm.findClass("Flagged");
   flagged.callStatic("startDeepThreads", 200, 0);
-  const auto query = flagged.method<void()>("timeAbsentThreads").within(std::chrono::milliseconds(500));
-  CHECK(errorOf([&] { query(); }).kind() == DEMI_ERROR_DEADLINE);
+  CHECK(flagged.method<int64_t()>("timeAbsentThreads").within(std::chrono::seconds(30))() == -1);
 }
 
 }  // namespace demi::test

@@ -162,6 +162,8 @@ Handle vmProperties(JavaThread& thread) {
                   "/usr/lib64:/lib64:/lib:/usr/lib",
                   libraryPath, libraryPath.empty() ? "" : ":", DEMI_LIBRARY_ARCHITECTURE));
   add("java.vm.info", flags.UseCompiler ? "mixed mode" : "interpreted mode");
+  if (flags.UseCompiler && flags.TieredStopAtLevel != 0)
+    add("sun.management.compiler", "Demi Tiered Compilers");
   add("jdk.debug", "release");
   for (const auto& [name, value] : thread.vm.config().properties) add(name, value);
 

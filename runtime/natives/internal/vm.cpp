@@ -65,7 +65,10 @@ Handle createBytesCounter(JavaThread& thread, BareRef /*perf*/, BareRef /*name*/
   return wrapInBuffer(thread, contents);
 }
 
-Handle attachToCounters(JavaThread& thread) {
+// An id of 0 is this VM.
+Handle attachToCounters(JavaThread& thread, BareRef /*perf*/, BareRef /*user*/, int32_t vmId,
+                        int32_t /*mode*/) {
+  if (vmId == 0) return wrapInBuffer(thread, {});
   throwNew(thread, errors::kUnsupportedOperation, "Demi does not support jvmstat counters");
 }
 

@@ -27,14 +27,11 @@ void sleepMillis(JavaThread& thread, int64_t millis) {
   if (millis < 0) throwNew(thread, errors::kIllegalArgument, "timeout value is negative");
   if (millis == 0) yieldProcessor(thread);
   const int64_t deadline = deadlineAfterMillis(millis);
-  while (!thread.isInterrupted(true)) {
+  for (const StatusScope sleeping(thread, ThreadStatus::Sleeping); !thread.isInterrupted(true);
+       thread.poll()) {
     if (monotonicNanos() >= deadline) return;
-    {
-      const StatusScope sleeping(thread, ThreadStatus::Sleeping);
-      const BlockingScope blocking(thread);
-      thread.event.park(deadline);
-    }
-    thread.poll();
+    const BlockingScope blocking(thread);
+    thread.event.park(deadline);
   }
   throwNew(thread, errors::kInterrupted, "sleep interrupted");
 }
@@ -60,7 +57,7 @@ Handle getThreads(JavaThread& thread) {
 // Nothing for a thread that is not alive. One thread alone need not stop the others.
 std::optional<Backtrace> traceOf(JavaThread& thread, const Handle& threadObject) {
   std::optional<Backtrace> trace;
-  const auto record = [&](const JavaThread& target) { trace.emplace(thread, target.stack, SIZE_MAX); };
+  const auto record = [&](const JavaThread& target) { trace = Backtrace::ofThread(thread, target); };
   if (const auto id = thread.vm.threadProtocol().idOf(requireNonNull(thread, threadObject)))
     thread.vm.safepoints().request(&thread, *id, record);
   return trace;
@@ -78,7 +75,7 @@ std::vector<std::optional<Backtrace>> tracesOf(JavaThread& thread, const Handle&
     for (JavaThread* target : safepoints.pausedThreads()) {
       for (size_t i = 0; i < traces.size(); ++i) {
         if (target->threadObject == threads.element(i).ref())
-          traces[i].emplace(thread, target->stack, SIZE_MAX);
+          traces[i] = Backtrace::ofThread(thread, *target);
       }
     }
   });

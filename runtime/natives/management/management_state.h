@@ -4,11 +4,16 @@
 #include <cstdint>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "core/base/mutex.h"
 #include "core/model/published.h"
+#include "runtime/natives/management/memory_watch.h"
 
 namespace demi {
+
+struct FlagInfo;
+struct Flags;
 
 // The share of time that was busy between one question and the next.
 class LoadMeter {
@@ -28,11 +33,19 @@ class LoadMeter {
 
 // What the beans of java.lang.management remember between calls.
 struct ManagementState {
+  ManagementState(Vm& vm, Flags& vmFlags) : memory(vm), flags(vmFlags) {}
+
+  MemoryWatch memory;
+  // The VM's own, and those of them that Java has set. Only a pause changes these.
+  Flags& flags;
+  std::vector<const FlagInfo*> managedFlags;
+
   LoadMeter processLoad;
   Mutex mutex;  // for `processorLoads`
   std::map<int32_t, LoadMeter> processorLoads;
-  // Only a switch for Java to read back: the kernel keeps each thread's time anyway.
+  // Only switches for Java to read back: each thread's time and bytes are counted anyway.
   Published<bool> isCpuTimeOff;
+  Published<bool> isAllocationCountOff;
 };
 
 }  // namespace demi

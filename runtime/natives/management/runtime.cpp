@@ -1,34 +1,31 @@
-// The beans of java.lang.management for the runtime, classes and memory.
+// The beans of java.lang.management for the runtime, classes and compilation, and sun.management's own.
 #include <unistd.h>
 
-#include "codecache/code_cache.h"
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/base/machine.h"
 #include "gc/heap.h"
-#include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
-#include "runtime/objects/allocation.h"
-#include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/safepoints.h"
+#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
 
-constexpr int64_t kUndefinedSize = -1;
-
 Handle managementVersion(JavaThread& thread) { return newString(thread, "4.0"); }
 
-// The rest stay false, and Java refuses to ask for them.
+// Diagnostic commands are not among them, so Java makes no bean for those.
 void declareOptionalSupport(JavaThread& thread) {
-  for (const auto feature : {jdk::kCurrentThreadCpuTimeSupport, jdk::kOtherThreadCpuTimeSupport,
-                             jdk::kObjectMonitorUsageSupport, jdk::kSynchronizerUsageSupport}) {
+  for (const auto feature :
+       {jdk::kCurrentThreadCpuTimeSupport, jdk::kOtherThreadCpuTimeSupport, jdk::kObjectMonitorUsageSupport,
+        jdk::kSynchronizerUsageSupport, jdk::kCompileTimeSupport, jdk::kContentionSupport,
+        jdk::kAllocatedMemorySupport}) {
     setStatic(thread, feature, true);
   }
 }
@@ -42,78 +39,72 @@ int64_t uptimeMillis(JavaThread& thread) { return thread.vm.log().uptimeNanos() 
 int64_t startupMillis(JavaThread& thread) {
   return (wallClockNanos() - thread.vm.log().uptimeNanos()) / kNanosPerMilli;
 }
+int64_t compilationMillis(JavaThread& thread) {
+  return thread.vm.tiering().queues().busyNanos() / kNanosPerMilli;
+}
 
 template <LogTag kTag>
 bool isVerbose(JavaThread& thread) {
   return thread.vm.log().isEnabled(kTag);
 }
 
-template <LogTag kTag>
-void requireVerbosity(JavaThread& thread, bool isWanted) {
-  if (isWanted == isVerbose<kTag>(thread)) return;
-  throwNew(thread, errors::kUnsupportedOperation, "Demi's logging is chosen at start-up, with -Xlog");
-}
 void setVerboseGc(JavaThread& thread, BareRef /*bean*/, bool isWanted) {
-  requireVerbosity<LogTag::Gc>(thread, isWanted);
+  thread.vm.log().setVerbose(LogTag::Gc, isWanted);
 }
 
-struct MetadataTotals {
-  int64_t classes = 0;  // also those since unloaded
-  size_t bytes = 0;
+void setVerboseClasses(JavaThread& thread, bool isWanted) {
+  for (const LogTag tag : {LogTag::ClassLoad, LogTag::ClassUnload}) thread.vm.log().setVerbose(tag, isWanted);
+}
+
+template <auto kTally, auto kFigure>
+int64_t classFigure(JavaThread& thread) {
+  return static_cast<int64_t>(((thread.vm.classes().*kTally).*kFigure)());
+}
+
+int64_t safepointCount(JavaThread& thread) { return thread.vm.safepoints().pauseTotals().count; }
+int64_t safepointMillis(JavaThread& thread) {
+  return thread.vm.safepoints().pauseTotals().nanos / kNanosPerMilli;
+}
+int64_t reachingMillis(JavaThread& thread) {
+  return thread.vm.safepoints().pauseTotals().reachingNanos / kNanosPerMilli;
+}
+int64_t runningMillis(JavaThread& thread) { return uptimeMillis(thread) - safepointMillis(thread); }
+
+struct InternalThread {
+  const char* name;
+  int64_t cpuNanos;
 };
 
-MetadataTotals countMetadata(JavaThread& thread) {
-  MetadataTotals totals;
-  ClassRegistry& registry = thread.vm.classes();
-  thread.vm.safepoints().stopTheWorld(&thread, "CountClasses", [&] {
-    totals.classes = static_cast<int64_t>(registry.unloadedCount.get());
-    totals.bytes = registry.metadata.used();
-    registry.visitGroups([&](const ClassGroup& group) {
-      for (const Class* type : group.classes)
-        totals.classes += type->isArray() || type->isPrimitive() ? 0 : 1;
-    });
-  });
-  return totals;
-}
-
-int64_t totalClassCount(JavaThread& thread) { return countMetadata(thread).classes; }
-int64_t unloadedClassCount(JavaThread& thread) {
-  return static_cast<int64_t>(thread.vm.classes().unloadedCount.get());
-}
-
-Handle newMemoryUsage(JavaThread& thread, size_t used, size_t committed, int64_t max) {
-  // The figures are read one by one while other threads allocate, and the constructor checks their order.
-  const auto limit = [&](size_t size) {
-    return static_cast<int64_t>(std::min(size, static_cast<size_t>(max)));
+// The compiler's and the collector's.
+std::vector<InternalThread> internalThreads(Vm& vm) {
+  std::vector<InternalThread> threads;
+  const auto add = [&](const OsThread& thread) {
+    if (thread.isStarted()) threads.push_back({.name = thread.name(), .cpuNanos = thread.cpuNanos()});
   };
-  return construct(thread, jdk::kNewMemoryUsage, kUndefinedSize, limit(used),
-                   limit(std::max(used, committed)), max);
+  vm.tiering().queues().forEachThread(add);
+  vm.heap().forEachThread(add);
+  return threads;
 }
 
-// Outside the heap are class metadata and compiled code.
-Handle memoryUsage(JavaThread& thread, BareRef /*bean*/, bool ofHeap) {
-  const Heap& heap = thread.vm.heap();
-  if (ofHeap)
-    return newMemoryUsage(thread, heap.usedBytes(), heap.committedBytes(),
-                          static_cast<int64_t>(heap.maxBytes()));
-  const size_t used = countMetadata(thread).bytes + thread.vm.codeCache().usage().used;
-  return newMemoryUsage(thread, used, used, kUndefinedSize);
+int32_t internalThreadCount(JavaThread& thread) {
+  return static_cast<int32_t>(internalThreads(thread.vm).size());
 }
 
-// Regions change generation as they are needed, so the heap is not divided into pools.
-Handle noMemoryPools(JavaThread& thread) {
-  return newObjectArray(thread, loadBootClass(thread, jdk::kMemoryPoolBean), 0);
+// Java makes a map of them, so each name is numbered among its like.
+int32_t internalThreadTimes(JavaThread& thread, BareRef /*bean*/, const Handle& names, const Handle& times) {
+  const std::vector threads = internalThreads(thread.vm);
+  const int32_t count = std::min(names.length(), static_cast<int32_t>(threads.size()));
+  for (int32_t i = 0; i < count; ++i) {
+    const auto number =
+        std::ranges::count(std::span(threads).first(i), threads[i].name, &InternalThread::name);
+    names.setElement(i, newString(thread, fmt::format("{}#{}", threads[i].name, number)));
+    times.elements<int64_t>().set(i, threads[i].cpuNanos);
+  }
+  return count;
 }
 
-Handle memoryManagers(JavaThread& thread) {
-  const Handle collector = construct(thread, jdk::kNewCollectorBean, newString(thread, "Generational"));
-  return newObjectArray(thread, loadBootClass(thread, jdk::kMemoryManagerBean), {&collector, 1});
-}
-
-int64_t collectionCount(JavaThread& thread) {
-  return static_cast<int64_t>(thread.vm.heap().collectionCount());
-}
-int64_t collectionMillis(JavaThread& thread) { return thread.vm.heap().collectionNanos() / kNanosPerMilli; }
+// What HotSpot answers under -XX:-UsePerfData. Keeping these figures would slow the loading of every class.
+constexpr int64_t kNotKept = -1;
 
 }  // namespace
 
@@ -125,30 +116,36 @@ DEMI_NATIVES(RuntimeBean, "sun/management/VMManagementImpl") = {
     {"getVmArguments0", "()[Ljava/lang/String;", kNative<vmArguments>},
     {"getStartupTime", "()J", kNative<startupMillis>},
     {"getUptime0", "()J", kNative<uptimeMillis>},
+    {"getTotalCompileTime", "()J", kNative<compilationMillis>},
     {"getVerboseClass", "()Z", kNative<isVerbose<LogTag::ClassLoad>>},
     {"getVerboseGC", "()Z", kNative<isVerbose<LogTag::Gc>>},
-    {"getTotalClassCount", "()J", kNative<totalClassCount>},
-    {"getUnloadedClassCount", "()J", kNative<unloadedClassCount>},
+    {"getTotalClassCount", "()J", kNative<classFigure<&ClassRegistry::defined, &ClassTally::count>>},
+    {"getLoadedClassSize", "()J", kNative<classFigure<&ClassRegistry::defined, &ClassTally::fileBytes>>},
+    {"getUnloadedClassCount", "()J", kNative<classFigure<&ClassRegistry::unloaded, &ClassTally::count>>},
+    {"getUnloadedClassSize", "()J", kNative<classFigure<&ClassRegistry::unloaded, &ClassTally::fileBytes>>},
+    {"getInitializedClassCount", "()J",
+     kNative<classFigure<&ClassRegistry::initialized, &ClassTally::count>>},
+    {"getClassLoadingTime", "()J", kReturn<kNotKept>},
+    {"getClassVerificationTime", "()J", kReturn<kNotKept>},
+    {"getClassInitializationTime", "()J", kReturn<kNotKept>},
+    {"getMethodDataSize", "()J", kReturn<kNotKept>},
+    {"getSafepointCount", "()J", kNative<safepointCount>},
+    {"getTotalSafepointTime", "()J", kNative<safepointMillis>},
+    {"getSafepointSyncTime", "()J", kNative<reachingMillis>},
+    {"getTotalApplicationNonStoppedTime", "()J", kNative<runningMillis>},
 };
 
 DEMI_NATIVES(ClassLoadingBean, "sun/management/ClassLoadingImpl") = {
-    {"setVerboseClass", "(Z)V", kNative<requireVerbosity<LogTag::ClassLoad>>},
+    {"setVerboseClass", "(Z)V", kNative<setVerboseClasses>},
 };
 
-DEMI_NATIVES(MemoryBean, "sun/management/MemoryImpl") = {
-    {"getMemoryUsage0", "(Z)Ljava/lang/management/MemoryUsage;", kNative<memoryUsage>},
-    {"getMemoryManagers0", "()[Ljava/lang/management/MemoryManagerMXBean;", kNative<memoryManagers>},
+DEMI_NATIVES(VerboseGc, "sun/management/MemoryImpl") = {
     {"setVerboseGC", "(Z)V", kNative<setVerboseGc>},
-    {"getMemoryPools0", "()[Ljava/lang/management/MemoryPoolMXBean;", kNative<noMemoryPools>},
 };
 
-DEMI_NATIVES(MemoryManagerBean, "sun/management/MemoryManagerImpl") = {
-    {"getMemoryPools0", "()[Ljava/lang/management/MemoryPoolMXBean;", kNative<noMemoryPools>},
-};
-
-DEMI_NATIVES(CollectorBean, "sun/management/GarbageCollectorImpl") = {
-    {"getCollectionCount", "()J", kNative<collectionCount>},
-    {"getCollectionTime", "()J", kNative<collectionMillis>},
+DEMI_NATIVES(InternalThreadBean, "sun/management/HotspotThread") = {
+    {"getInternalThreadCount", "()I", kNative<internalThreadCount>},
+    {"getInternalThreadTimes0", "([Ljava/lang/String;[J)I", kNative<internalThreadTimes>},
 };
 
 }  // namespace demi

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/model/class.h"
+#include "gc/heap.h"
 #include "runtime/natives/resources/charges.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
@@ -14,59 +16,85 @@
 namespace demi {
 namespace {
 
-ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, size_t maxDepth) {
+// As on HotSpot, that is a thread in a native method or in the host's code, unless it waits for the VM
+// itself.
+bool isInNative(JavaThread& target, const Handle& object) {
+  if (isInstanceOf(object, jdk::kReferenceHandler)) return false;
+  bool isNative = !target.isInUse() && target.osThreadId.get() != 0;
+  walkStack(target, [&](const JavaFrame& frame) {
+    isNative = frame.method->access.isNative();
+    return false;
+  });
+  return isNative;
+}
+
+ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, const ThreadSnapshots::Details& details) {
   const Handle object(current, target.threadObject);
   const auto status = getField<ThreadStatus>(object, jdk::kThreadStatus);
   const bool isParked = status == ThreadStatus::Parked || status == ThreadStatus::TimedParked;
-  const Handle awaited = isParked ? getField(object, jdk::kThreadParkBlocker)
-                                  : Handle(current, current.vm.monitors().awaitedBy(target));
-  // A lock that Object.wait has given up is still on the lock stack.
-  std::vector<Handle> monitors;
-  for (const LockStack::Entry& entry : target.stack.heldLocks()) {
-    if (entry.isReentry == 0 && (isParked || entry.object != awaited.ref()))
-      monitors.emplace_back(current, entry.object);
-  }
+  const Handle monitor(current, current.vm.monitors().awaitedBy(target));
   return {.object = object,
           .status = status,
-          .blockedCount = target.blockedCount.get(),
-          .waitedCount = target.waitedCount.get(),
-          .awaited = awaited,
+          .isInNative = &target != &current && status == ThreadStatus::Runnable && isInNative(target, object),
+          .blockedCount = target.lockStalls.count(),
+          .blockedNanos = target.lockStalls.nanos(),
+          .waitedCount = target.waitStalls.count(),
+          .waitedNanos = target.waitStalls.nanos(),
+          .awaited = isParked ? getField(object, jdk::kThreadParkBlocker) : monitor,
           .isParked = isParked,
-          .monitors = std::move(monitors),
-          .trace = Backtrace(current, target.stack, maxDepth)};
+          .trace = Backtrace::ofThread(current, target, details.maxDepth),
+          .monitors = details.monitors ? findHeldMonitors(current, target, details.maxDepth, monitor)
+                                       : std::vector<HeldMonitor>()};
 }
 
 }  // namespace
 
-ThreadSnapshots::ThreadSnapshots(JavaThread& current, FunctionRef<size_t(const Handle&)> depthFor)
+ThreadSnapshots::ThreadSnapshots(JavaThread& current, const Details& details,
+                                 FunctionRef<bool(const Handle&)> isWanted)
     : charge_(current.vm.nativeMemory()) {
   bool isComplete = false;
   current.vm.safepoints().stopTheWorld(&current, "ThreadDump", [&] {
     for (const Handle& object : current.vm.threadProtocol().liveThreadObjects(current)) {
       auto* target = getField<JavaThread*>(object, jdk::kThreadEetop);
-      if (current.isTerminating() || !add(current, *target, depthFor(object))) return;
+      if (current.isTerminating() || !add(current, *target, isWanted(object) ? details : Details())) return;
     }
     findOwners();
-    isComplete = true;
+    isComplete = !details.synchronizers || findSynchronizers(current, isWanted);
   });
   current.poll();
   if (!isComplete) throwNativeMemoryLimit(current);
 }
 
-bool ThreadSnapshots::add(JavaThread& current, JavaThread& target, size_t maxDepth) {
+bool ThreadSnapshots::add(JavaThread& current, JavaThread& target, const Details& details) {
   // A frame takes a word, in a vector that may be half empty.
   constexpr size_t kBytesPerFrame = 16;
   constexpr size_t kBytesPerThread = kKB;
-  Quota& quota = charge_.quota;
-  const size_t affordable = (quota.limit() - quota.used()) / kBytesPerFrame;
-  const ThreadSnapshot& added =
-      threads_.emplace_back(snapshotOf(current, target, std::min(maxDepth, affordable)));
-  const size_t bytes =
-      kBytesPerThread + (added.trace.depth() * kBytesPerFrame) + (added.monitors.capacity() * sizeof(Handle));
+  const size_t affordable = (charge_.quota.limit() - charge_.quota.used()) / kBytesPerFrame;
+  const ThreadSnapshot& added = threads_.emplace_back(snapshotOf(
+      current, target, {.maxDepth = std::min(details.maxDepth, affordable), .monitors = details.monitors}));
   const bool isCut = added.trace.depth() == affordable;
-  if (isCut || !quota.tryCharge(bytes)) return false;
-  charge_.bytes += bytes;
-  return true;
+  return !isCut && charge_.tryAdd(kBytesPerThread + (added.trace.depth() * kBytesPerFrame) +
+                                  (added.monitors.capacity() * sizeof(HeldMonitor)));
+}
+
+// Nothing but the heap knows of them.
+bool ThreadSnapshots::findSynchronizers(JavaThread& current, FunctionRef<bool(const Handle&)> isWanted) {
+  const Class* ownable = current.vm.jdk().find(jdk::kOwnableSynchronizer);
+  if (ownable == nullptr) return true;
+  const NoSafepointScope noSafepoint;
+  std::unordered_map<Ref, ThreadSnapshot*> wanted;
+  for (ThreadSnapshot& thread : threads_) {
+    if (isWanted(thread.object)) wanted[thread.object.ref()] = &thread;
+  }
+  bool isAffordable = true;
+  current.vm.heap().forEachReachable([&](Ref ref, const Class& type) {
+    if (!isAffordable || !type.isSubtypeOf(*ownable)) return;
+    const auto owner = wanted.find(getField(Handle(current, ref), jdk::kSynchronizerOwner).ref());
+    if (owner == wanted.end()) return;
+    owner->second->synchronizers.emplace_back(current, current.heap.keepAlive(ref));
+    isAffordable = charge_.tryAdd(2 * sizeof(Handle));
+  });
+  return isAffordable;
 }
 
 void ThreadSnapshots::findOwners() {
@@ -78,8 +106,11 @@ void ThreadSnapshots::findOwners() {
     monitorOwners[thread.awaited.ref()] = {};
   }
   for (const ThreadSnapshot& thread : threads_) {
-    for (const Handle& monitor : thread.monitors) {
-      if (monitorOwners.contains(monitor.ref())) monitorOwners[monitor.ref()] = thread.object;
+    for (const LockStack::Entry& entry :
+         getField<JavaThread*>(thread.object, jdk::kThreadEetop)->stack.heldLocks()) {
+      // A lock that Object.wait has given up is still on the lock stack.
+      const bool isLost = !thread.isParked && entry.object == thread.awaited.ref();
+      if (!isLost && monitorOwners.contains(entry.object)) monitorOwners[entry.object] = thread.object;
     }
   }
   for (ThreadSnapshot& waiter : threads_) {

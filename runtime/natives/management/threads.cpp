@@ -12,6 +12,7 @@
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/thread_protocol.h"
+#include "runtime/threads/safepoints.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace demi {
@@ -50,68 +51,115 @@ void resetPeakThreadCount(JavaThread& thread) { thread.vm.threads().peakCount(tr
 // Linux's numbers for the clocks that it keeps of each thread.
 enum class CpuClock : uint8_t { User = 1, Total = 2 };
 
-// An id of 0 is the current thread.
 template <CpuClock kClock>
-int64_t cpuNanosOf(JavaThread& thread, int64_t id) {
+int64_t cpuNanosOf(const JavaThread& target) {
+  constexpr int kOfOneThread = 4;
+  const int osId = target.osThreadId.get();
+  return osId == 0 ? 0 : clockNanos((~osId * 8) | kOfOneThread | std::to_underlying(kClock));
+}
+
+// These two give a figure of a thread, or kNotMeasured if it has ended.
+using ThreadFigure = int64_t (*)(JavaThread& current, const Handle& object);
+
+template <CpuClock kClock>
+int64_t cpuNanos(JavaThread& current, const Handle& object) {
   int64_t nanos = kNotMeasured;
-  const auto read = [&](JavaThread& target) {
-    constexpr int kOfOneThread = 4;
-    const int osId = target.osThreadId.get();
-    nanos = osId == 0 ? 0 : clockNanos((~osId * 8) | kOfOneThread | std::to_underlying(kClock));
-  };
-  if (id == 0) {
-    read(thread);
-    return nanos;
-  }
-  for (const Handle& object : thread.vm.threadProtocol().liveThreadObjects(thread)) {
-    if (idOfThread(object) == id) thread.vm.threadProtocol().ifAlive(object, read);
-  }
+  current.vm.threadProtocol().ifAlive(object,
+                                      [&](const JavaThread& target) { nanos = cpuNanosOf<kClock>(target); });
   return nanos;
 }
 
-template <CpuClock kClock>
-void cpuNanosOfEach(JavaThread& thread, const Handle& ids, const Handle& results) {
+// Another thread's buffer can be read only while it stands still.
+int64_t allocatedBytes(JavaThread& current, const Handle& object) {
+  if (object == current.object()) return static_cast<int64_t>(current.allocatedBytes());
+  int64_t bytes = kNotMeasured;
+  if (const std::optional id = current.vm.threadProtocol().idOf(object)) {
+    current.vm.safepoints().request(&current, *id, [&](const JavaThread& target) {
+      bytes = static_cast<int64_t>(target.allocatedBytes());
+    });
+  }
+  return bytes;
+}
+
+// An id of 0 is the current thread.
+template <ThreadFigure kFigure>
+int64_t figureOfOne(JavaThread& thread, int64_t id) {
+  if (id == 0) return kFigure(thread, thread.object());
+  const std::vector objects = thread.vm.threadProtocol().liveThreadObjects(thread);
+  const auto found = std::ranges::find(objects, id, idOfThread);
+  return found != objects.end() ? kFigure(thread, *found) : kNotMeasured;
+}
+
+template <ThreadFigure kFigure>
+void figureOfEach(JavaThread& thread, const Handle& ids, const Handle& results) {
+  std::unordered_map<int64_t, Handle> objects;
+  for (const Handle& object : thread.vm.threadProtocol().liveThreadObjects(thread))
+    objects[idOfThread(object)] = object;
   for (int32_t i = 0; i < ids.length(); ++i) {
     thread.poll();
-    const int64_t nanos = cpuNanosOf<kClock>(thread, ids.elements<int64_t>()[i]);
-    results.elements<int64_t>().set(i, nanos);
+    const auto found = objects.find(ids.elements<int64_t>()[i]);
+    const int64_t figure = found != objects.end() ? kFigure(thread, found->second) : kNotMeasured;
+    results.elements<int64_t>().set(i, figure);
   }
 }
 
-bool isCpuTimeEnabled(JavaThread& thread) { return !thread.vm.managementState().isCpuTimeOff.get(); }
-void enableCpuTime(JavaThread& thread, bool isOn) { thread.vm.managementState().isCpuTimeOff.set(!isOn); }
+int64_t allocatedByAll(JavaThread& thread) {
+  uint64_t bytes = 0;
+  thread.vm.safepoints().stopTheWorld(&thread, "CountAllocations",
+                                      [&] { bytes = thread.vm.threads().allocatedBytes(); });
+  return static_cast<int64_t>(bytes);
+}
 
-struct LockDetails {
-  bool monitors = false;
-  bool synchronizers = false;
-};
+template <auto kIsOff>
+bool isSwitchedOn(JavaThread& thread) {
+  return !(thread.vm.managementState().*kIsOff).get();
+}
+template <auto kIsOff>
+void switchOn(JavaThread& thread, bool isOn) {
+  (thread.vm.managementState().*kIsOff).set(!isOn);
+}
 
-// Only those that some thread is parked for, since nothing but the heap knows of the others.
-std::vector<Handle> contendedSynchronizersOf(const ThreadSnapshot& owner,
-                                             std::span<const ThreadSnapshot> all) {
-  std::vector<Handle> owned;
-  for (const ThreadSnapshot& other : all) {
-    if (other.isParked && other.owner == owner.object && std::ranges::count(owned, other.awaited) == 0) {
-      owned.push_back(other.awaited);
+bool timesStalls(JavaThread& thread) { return thread.vm.threads().timesStalls.get(); }
+
+// Java asks for the times to be reset just before it turns them on, but stalls could begin in between. So
+// both are done here, in one pause.
+void timeStalls(JavaThread& thread, bool isOn) {
+  Safepoints& safepoints = thread.vm.safepoints();
+  safepoints.stopTheWorld(&thread, "TimeStalls", [&] {
+    thread.vm.threads().timesStalls.set(isOn);
+    for (JavaThread* target : safepoints.pausedThreads()) {
+      target->lockStalls.restartTiming();
+      target->waitStalls.restartTiming();
     }
-  }
-  return owned;
+  });
 }
 
-Handle newThreadInfo(JavaThread& thread, const ThreadSnapshot& snapshot, std::span<const ThreadSnapshot> all,
-                     LockDetails details) {
+// No code can tell the identity of an object that was never allocated, so any other of its class can stand
+// in.
+Handle objectLockedIn(JavaThread& thread, const HeldMonitor& monitor) {
+  if (!monitor.isElided) return monitor.object;
+  Class& type = classOfMirror(monitor.object);
+  return type.isArray() ? newArray(thread, type, 0) : newInstance(thread, type);
+}
+
+Handle newThreadInfo(JavaThread& thread, const ThreadSnapshot& snapshot) {
+  constexpr int32_t kInNativeFlag = 0x0040'0000;
   Class& object = thread.vm.jdk()[jdk::kObject];
-  const std::vector<Handle> none;
-  const Handle monitors = newObjectArray(thread, object, details.monitors ? snapshot.monitors : none);
-  // The lock stack does not say which frame took a lock.
+  const Handle monitors = newObjectArray(thread, object, static_cast<int32_t>(snapshot.monitors.size()));
   const Handle depths = newPrimitiveArray(thread, JavaType::Int, monitors.length());
-  depths.elements<int32_t>().fill(-1);
-  return construct(
-      thread, jdk::kNewThreadInfo, snapshot.object, std::to_underlying(snapshot.status), snapshot.awaited,
-      snapshot.owner, static_cast<int64_t>(snapshot.blockedCount), kNotMeasured,
-      static_cast<int64_t>(snapshot.waitedCount), kNotMeasured, snapshot.trace.toStackTraceElements(thread),
-      monitors, depths,
-      newObjectArray(thread, object, details.synchronizers ? contendedSynchronizersOf(snapshot, all) : none));
+  for (size_t i = 0; i < snapshot.monitors.size(); ++i) {
+    monitors.setElement(i, objectLockedIn(thread, snapshot.monitors[i]));
+    depths.elements<int32_t>().set(i, snapshot.monitors[i].depth);
+  }
+  const auto millis = [&](int64_t nanos) {
+    return timesStalls(thread) ? nanos / kNanosPerMilli : kNotMeasured;
+  };
+  return construct(thread, jdk::kNewThreadInfo, snapshot.object,
+                   std::to_underlying(snapshot.status) | (snapshot.isInNative ? kInNativeFlag : 0),
+                   snapshot.awaited, snapshot.owner, static_cast<int64_t>(snapshot.blockedCount),
+                   millis(snapshot.blockedNanos), static_cast<int64_t>(snapshot.waitedCount),
+                   millis(snapshot.waitedNanos), snapshot.trace.toStackTraceElements(thread), monitors,
+                   depths, newObjectArray(thread, object, snapshot.synchronizers));
 }
 
 // For `ids`, with null where there is no such thread, or else for all. A negative depth is no limit.
@@ -125,10 +173,12 @@ Handle dumpThreadInfos(JavaThread& thread, const Handle& ids, bool monitors, boo
     if (const auto entry = isWanted.find(ids.elements<int64_t>()[i]); entry != isWanted.end())
       entry->second = true;
   }
-  const ThreadSnapshots snapshots(thread, [&](const Handle& object) -> size_t {
+  const ThreadSnapshots::Details details{.maxDepth = maxDepth < 0 ? SIZE_MAX : static_cast<size_t>(maxDepth),
+                                         .monitors = monitors,
+                                         .synchronizers = synchronizers};
+  const ThreadSnapshots snapshots(thread, details, [&](const Handle& object) {
     const auto entry = isWanted.find(idOfThread(object));
-    if (entry != isWanted.end() && !entry->second) return 0;
-    return maxDepth < 0 ? SIZE_MAX : maxDepth;
+    return entry == isWanted.end() || entry->second;
   });
 
   const std::span all = snapshots.all();
@@ -144,8 +194,7 @@ Handle dumpThreadInfos(JavaThread& thread, const Handle& ids, bool monitors, boo
       if (found == indexes.end()) continue;
       index = found->second;
     }
-    infos.setElement(
-        i, newThreadInfo(thread, all[index], all, {.monitors = monitors, .synchronizers = synchronizers}));
+    infos.setElement(i, newThreadInfo(thread, all[index]));
   }
   return infos;
 }
@@ -160,7 +209,7 @@ void fillThreadInfos(JavaThread& thread, const Handle& ids, int32_t maxDepth, co
 
 template <bool kOnlyMonitors>
 Handle deadlockedThreads(JavaThread& thread) {
-  const ThreadSnapshots snapshots(thread, [](const Handle& /*object*/) { return size_t{0}; });
+  const ThreadSnapshots snapshots(thread, {}, [](const Handle& /*object*/) { return false; });
   const std::vector<Handle> found = snapshots.deadlocked(kOnlyMonitors);
   return found.empty() ? Handle() : newThreadArray(thread, found);
 }
@@ -172,19 +221,25 @@ DEMI_NATIVES(ThreadCount, "sun/management/VMManagementImpl") = {
     {"getDaemonThreadCount", "()I", kNative<liveThreadCount<true>>},
     {"getPeakThreadCount", "()I", kNative<peakThreadCount>},
     {"getTotalThreadCount", "()J", kNative<startedThreadCount>},
-    {"isThreadCpuTimeEnabled", "()Z", kNative<isCpuTimeEnabled>},
-    {"isThreadContentionMonitoringEnabled", "()Z", kReturn<false>},
-    {"isThreadAllocatedMemoryEnabled", "()Z", kReturn<false>},
+    {"isThreadCpuTimeEnabled", "()Z", kNative<isSwitchedOn<&ManagementState::isCpuTimeOff>>},
+    {"isThreadContentionMonitoringEnabled", "()Z", kNative<timesStalls>},
+    {"isThreadAllocatedMemoryEnabled", "()Z", kNative<isSwitchedOn<&ManagementState::isAllocationCountOff>>},
 };
 
 DEMI_NATIVES(ThreadBean, "sun/management/ThreadImpl") = {
     {"getThreads", "()[Ljava/lang/Thread;", kNative<allLiveThreads>},
     {"resetPeakThreadCount0", "()V", kNative<resetPeakThreadCount>},
-    {"setThreadCpuTimeEnabled0", "(Z)V", kNative<enableCpuTime>},
-    {"getThreadTotalCpuTime0", "(J)J", kNative<cpuNanosOf<CpuClock::Total>>},
-    {"getThreadTotalCpuTime1", "([J[J)V", kNative<cpuNanosOfEach<CpuClock::Total>>},
-    {"getThreadUserCpuTime0", "(J)J", kNative<cpuNanosOf<CpuClock::User>>},
-    {"getThreadUserCpuTime1", "([J[J)V", kNative<cpuNanosOfEach<CpuClock::User>>},
+    {"setThreadCpuTimeEnabled0", "(Z)V", kNative<switchOn<&ManagementState::isCpuTimeOff>>},
+    {"getThreadTotalCpuTime0", "(J)J", kNative<figureOfOne<cpuNanos<CpuClock::Total>>>},
+    {"getThreadTotalCpuTime1", "([J[J)V", kNative<figureOfEach<cpuNanos<CpuClock::Total>>>},
+    {"getThreadUserCpuTime0", "(J)J", kNative<figureOfOne<cpuNanos<CpuClock::User>>>},
+    {"getThreadUserCpuTime1", "([J[J)V", kNative<figureOfEach<cpuNanos<CpuClock::User>>>},
+    {"setThreadAllocatedMemoryEnabled0", "(Z)V", kNative<switchOn<&ManagementState::isAllocationCountOff>>},
+    {"getThreadAllocatedMemory0", "(J)J", kNative<figureOfOne<allocatedBytes>>},
+    {"getThreadAllocatedMemory1", "([J[J)V", kNative<figureOfEach<allocatedBytes>>},
+    {"getTotalThreadAllocatedMemory", "()J", kNative<allocatedByAll>, jdk::kAll | jdk::kOptional},
+    {"setThreadContentionMonitoringEnabled0", "(Z)V", kNative<timeStalls>},
+    {"resetContentionTimes0", "(J)V", kDoNothing},
     {"getThreadInfo1", "([JI[Ljava/lang/management/ThreadInfo;)V", kNative<fillThreadInfos>},
     {"dumpThreads0", "([JZZI)[Ljava/lang/management/ThreadInfo;", kNative<dumpThreadInfos>},
     {"findMonitorDeadlockedThreads0", "()[Ljava/lang/Thread;", kNative<deadlockedThreads<true>>},

@@ -44,10 +44,9 @@ public class Flagged {
         return bean.getThreadInfo(Thread.currentThread().getId(), Integer.MAX_VALUE).getStackTrace().length;
     }
 
-    // Minutes of work in one native call.
-    static void timeAbsentThreads() {
+    static long timeAbsentThreads() {
         long[] ids = new long[8 << 20];
         Arrays.fill(ids, 123456);
-        ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean()).getThreadCpuTime(ids);
+        return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean()).getThreadCpuTime(ids)[ids.length - 1];
     }
 }
