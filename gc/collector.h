@@ -38,6 +38,7 @@ class Collector : Pinned {
   // Any running thread may ask, and starts the pause if the answer is yes.
   bool wantsPauseForMetadata();
   bool hasTooMuchMetadata() const;
+  int64_t lastFullEnd() const { return lastFullEnd_; }
   PauseLog& pauses() { return pauses_; }
   size_t committedBytes() const;
   HeapSizes sizes() const;

@@ -5,6 +5,8 @@
 
 #include "gc/heap.h"
 
+#include <thread>
+
 #include "core/base/clock.h"
 #include "core/base/flags.h"
 #include "core/base/log.h"
@@ -31,7 +33,7 @@ class Heap::Implementation : Pinned {
     notePossibleSafepoint();
     DEMI_ASSERT(size >= Object::kHeaderSize && size % kObjectAlignment == 0);
     if (flags.CollectEvery != 0) stress(thread);
-    if (collector.wantsRemark()) pause(thread, [this] { collector.remarkIfWanted(); });
+    if (collector.wantsRemark()) tryPause(thread, [this] { collector.remarkIfWanted(); });
 
     const Request request{.thread = thread, .size = size, .generation = generation};
     std::span<std::byte> memory;
@@ -46,10 +48,13 @@ class Heap::Implementation : Pinned {
     // A new page can cost more than the copying that fills it, so the coming pause is spared the faults.
     populate(destinations);
     if (memory.empty()) {
-      pause(thread, [&] {
+      const auto collect = [&] {
         // Another thread's pause may have made room meanwhile.
         if (collector.pauses().count() != failedAt) memory = tryAllocate(request);
         if (memory.empty()) memory = collectAndAllocate(request);
+      };
+      outlastCriticalRegions(thread, [&] {
+        return tryPause(thread, collect) || !(memory = allocateWithoutCollecting(request)).empty();
       });
     }
     if (memory.empty()) return nullptr;
@@ -69,9 +74,18 @@ class Heap::Implementation : Pinned {
   }
 
   void pause(Thread& thread, FunctionRef<void()> work) {
+    outlastCriticalRegions(thread, [&] { return tryPause(thread, work); });
+  }
+
+  // A thread in a critical region is running, so a pause waits for the region's end. But if the thread
+  // allocates or calls Java in there, it may stop first. Then `work` is not done, and this returns false.
+  bool tryPause(Thread& thread, FunctionRef<void()> work) {
     notePossibleSafepoint();
-    if (flags.UseEpsilonGC) return;
+    if (flags.UseEpsilonGC) return true;
+    bool mayMove = true;
     host.stopTheWorld(thread, [&] {
+      host.visitThreads([&](const Thread& stopped) { mayMove &= stopped.criticalRegions == 0; });
+      if (!mayMove) return;
       const NoSafepointLock lock(mutex);
       collector.inPause([&] {
         const uint64_t before = collector.pauses().count();
@@ -80,6 +94,7 @@ class Heap::Implementation : Pinned {
           advanceSoftClock(heap, log.uptimeNanos() / kNanosPerMilli, flags.SoftRefLRUPolicyMSPerMB);
       });
     });
+    return mayMove;
   }
 
   const Flags& flags;
@@ -134,13 +149,30 @@ class Heap::Implementation : Pinned {
     return {heap.regions.start(index), request.size};
   }
 
+  std::span<std::byte> tryAllocateOverdrawing(const Request& request) {
+    mayOverdraw_ = true;
+    const std::span memory = tryAllocate(request);
+    mayOverdraw_ = false;
+    return memory;
+  }
+
+  // Eden grows by a region, after which a collection is tried again.
+  std::span<std::byte> allocateWithoutCollecting(const Request& request) {
+    const NoSafepointLock lock(mutex);
+    heap.eden.reset(heap.eden.current(), std::max(heap.eden.allowance(), kRegionSize));
+    return tryAllocateOverdrawing(request);
+  }
+
+  // Repeats `attempt` until it succeeds, but for only a second, since the region may be waiting for this
+  // thread.
+  static void outlastCriticalRegions(const Thread& thread, FunctionRef<bool()> attempt) {
+    constexpr int kMostMillis = 1000;
+    for (int waited = 0; !attempt() && thread.criticalRegions == 0 && waited < kMostMillis; ++waited)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+
   std::span<std::byte> collectAndAllocate(const Request& request) {
-    const auto retry = [&] {
-      mayOverdraw_ = true;
-      const std::span memory = tryAllocate(request);
-      mayOverdraw_ = false;
-      return memory;
-    };
+    const auto retry = [&] { return tryAllocateOverdrawing(request); };
     std::span<std::byte> memory;
     if (!collector.collectAsNeeded(GcCause::AllocationFailure)) {
       if (memory = retry(); !memory.empty()) return memory;
@@ -160,7 +192,7 @@ class Heap::Implementation : Pinned {
     const auto period = static_cast<uint64_t>(flags.CollectEvery);
     const uint64_t allocations = __atomic_add_fetch(&allocations_, 1, __ATOMIC_RELAXED);
     if (allocations % period != 0) return;
-    pause(thread, [&] {
+    tryPause(thread, [&] {
       if (allocations / period % pausesPerFull == 0) {
         collector.collectFully(GcCause::Stress);
       } else {
@@ -253,6 +285,8 @@ bool Heap::isYoung(Ref ref) const { return self_->heap.regions.holdsYoung(ref); 
 uint64_t Heap::collectionCount() const { return self_->collector.pauses().count(); }
 
 int64_t Heap::collectionNanos() const { return self_->collector.pauses().totalNanos(); }
+
+int64_t Heap::lastFullCollectionNanos() const { return self_->collector.lastFullEnd(); }
 
 size_t Heap::usedBytes() const { return self_->heap.regions.usedBytes(); }
 

@@ -78,6 +78,8 @@ class Heap : Pinned {
   uint64_t collectionCount() const;
   // The length of them all together.
   int64_t collectionNanos() const;
+  // By the monotonic clock: when the last full collection ended, or else when the heap was made.
+  int64_t lastFullCollectionNanos() const;
   size_t usedBytes() const;
   size_t committedBytes() const;
   size_t maxBytes() const;

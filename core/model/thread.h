@@ -34,6 +34,7 @@ class Thread : Pinned {
   AllocationBuffer buffer;
   Ref pendingException = Ref::Null;
   Ref threadObject = Ref::Null;  // its java.lang.Thread
+  uint32_t criticalRegions = 0;  // while it is in one, C code has an array's address, and no object may move
   const HeapAccess heap;
   ExecutionStack stack;       // the one that it runs
   uint64_t grantedBytes = 0;  // all that the heap has handed to it and not taken back, its buffer included

@@ -48,10 +48,11 @@ JniEnvironment& JniEnvironment::of(JavaThread& thread) {
 
 Slot JniEnvironment::finishCall(JavaType type, jvalue result) {
   openWrappersFrame();
-  if (critical_) {
-    const BlockingScope blocking(thread);
-    criticalDepth_ = 0;
-    critical_.reset();
+  if (criticalDepth_ != 0) {
+    // It has left a region open.
+    criticalDepth_ = 1;
+    endCritical();
+    thread.leaveBlocked();
   }
   const Handle exception = takeException();
   // The result of a call that throws may be anything.
@@ -137,12 +138,15 @@ Handle JniEnvironment::takeException() {
 }
 
 void JniEnvironment::beginCritical() {
-  if (criticalDepth_++ == 0) critical_.emplace(thread);
+  if (criticalDepth_++ != 0) return;
+  thread.enterFromHost();
+  ++thread.criticalRegions;
 }
 
 void JniEnvironment::endCritical() {
-  if (criticalDepth_ == 0) return;
-  if (--criticalDepth_ == 0) critical_.reset();
+  if (criticalDepth_ == 0 || --criticalDepth_ != 0) return;
+  --thread.criticalRegions;
+  thread.returnToHost();
 }
 
 jvalue JniEnvironment::toValue(JavaType type, Slot slot) {

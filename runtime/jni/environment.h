@@ -68,7 +68,8 @@ class JniEnvironment : public JNIEnv, Pinned {
   void setException(const Handle& exception);
   Handle takeException();
 
-  // In between, the thread counts as running, so no collection begins and nothing moves.
+  // In between, nothing moves. The thread counts as running, so a pause waits for it; and if it reaches a
+  // safepoint even so, the collector sees Thread::criticalRegions.
   void beginCritical();
   void endCritical();
 
@@ -96,15 +97,20 @@ class JniEnvironment : public JNIEnv, Pinned {
     bool belongsToCall;  // and is not PopLocalFrame's to pop
   };
 
-  // In a critical region the thread is running already.
+  // In a critical region the thread is running already. Native methods that it calls from there begin outside
+  // any region of their own.
   class RunningScope : Pinned {
    public:
-    explicit RunningScope(JniEnvironment& env) {
-      if (!env.critical_) running_.emplace(env.thread);
+    explicit RunningScope(JniEnvironment& env)
+        : env_(env), criticalDepth_(std::exchange(env.criticalDepth_, 0)) {
+      if (criticalDepth_ == 0) running_.emplace(env.thread);
       env.openWrappersFrame();
     }
+    ~RunningScope() { env_.criticalDepth_ = criticalDepth_; }
 
    private:
+    JniEnvironment& env_;
+    uint32_t criticalDepth_;
     JavaArithmeticScope arithmetic_;
     std::optional<HostCallScope> running_;
   };
@@ -127,8 +133,7 @@ class JniEnvironment : public JNIEnv, Pinned {
   std::vector<Frame> frames_;
   Handle exception_;
   bool hasException_ = false;
-  uint32_t criticalDepth_ = 0;
-  std::optional<HostCallScope> critical_;
+  uint32_t criticalDepth_ = 0;  // of the C code that is running now
 };
 
 // One call from the VM's C++ out to foreign code, whose local references end with it.

@@ -57,6 +57,7 @@ public class Natives {
     static native int recurse(int depth);
     static native ByteBuffer buffers(Buffer direct, Buffer heap);
     static native long sumCritically(int[] from, int[] to);
+    static native void fillAroundCall(int[] array, Runnable action);
     static native String fromOwnThread(ThreadGroup group);
 
     static void churn() {
@@ -137,6 +138,20 @@ public class Natives {
                 isRight &= sumCritically(from.clone(), to) == 3_000 && Arrays.equals(from, to);
             } while (collector.isAlive());
             return isRight;
+        });
+        show("calls in a critical region", () -> {
+            int[] array = new int[2], inner = new int[1];
+            fillAroundCall(array, () -> {
+                sumCritically(new int[] {7}, inner);
+                // More than fits in Demi's eden.
+                for (int i = 0; i < 3; i++) churn();
+            });
+            try {
+                fillAroundCall(new int[2], () -> { throw new IllegalStateException(); });
+            } catch (IllegalStateException e) {
+                churn();
+            }
+            return Arrays.toString(array) + inner[0];
         });
     }
 

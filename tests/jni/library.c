@@ -317,6 +317,15 @@ NATIVE(jlong, sumCritically, jintArray from, jintArray to) {
   return sum;
 }
 
+// It breaks the rules of a critical region, as the JDK's own libraries do.
+NATIVE(void, fillAroundCall, jintArray array, jobject action) {
+  jint* elements = JNI(GetPrimitiveArrayCritical, array, NULL);
+  elements[0] = 1;
+  JNI(CallVoidMethod, action, JNI(GetMethodID, JNI(GetObjectClass, action), "run", "()V"));
+  elements[1] = 2;
+  JNI(ReleasePrimitiveArrayCritical, array, elements, 0);
+}
+
 static void* visit(void* group) {
   JavaVMAttachArgs arguments = {JNI_VERSION_1_8, "visitor", group};
   JNIEnv* env;
