@@ -4,7 +4,9 @@
 set -euo pipefail
 
 PACKAGES=(libasmjit-dev libmimalloc-dev libmimalloc2.0 libfmt-dev libfmt9 zlib1g-dev zlib1g doctest-dev
-  libcapstone-dev libcapstone4 openjdk-17-jre-headless openjdk-17-jdk-headless)
+  libcapstone-dev libcapstone4 openjdk-17-jre-headless openjdk-17-jdk-headless
+  liblcms2-2 libjpeg62-turbo libfontconfig1 libexpat1 libfreetype6 libpng16-16 libbrotli1 libharfbuzz0b
+  libgraphite2-3 libglib2.0-0 libpcre2-8-0)
 
 sysroot=$(realpath -m "${1:?Usage: $0 FOLDER}")
 [[ $(cat "$sysroot/packages" 2>/dev/null) != "${PACKAGES[*]}" ]] || exit 0

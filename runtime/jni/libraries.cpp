@@ -1,4 +1,6 @@
 // The natives of jdk.internal.loader.NativeLibraries, behind System.load and System.loadLibrary.
+#include "runtime/jdk/libraries.h"
+
 #include <dlfcn.h>
 
 #include <cfenv>
@@ -7,6 +9,8 @@
 #include "core/classfile/modified_utf8.h"
 #include "core/model/method.h"
 #include "runtime/jni/environment.h"
+#include "runtime/jni/jdk_libraries.h"
+#include "runtime/jni/library_copies.h"
 #include "runtime/jni/process.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/fields.h"
@@ -18,20 +22,11 @@
 namespace demi {
 namespace {
 
-// The JDK's libraries whose natives are Demi's own, so that there is nothing to load.
-constexpr std::string_view kBuiltInLibraries =
-    "extnet java jimage management management_ext net nio prefs zip";
-// Java takes 0 for "not loaded".
+// The handles of the JDK's libraries. Java takes 0 for "not loaded".
 constexpr int64_t kBuiltInHandle = 1;
+constexpr int64_t kPlainLibraryHandle = 2;
 
-// "net" for "libnet.so". Empty if it has another form.
-std::string_view libraryNameIn(std::string_view file) {
-  constexpr std::string_view kSuffix = ".so";
-  if (!skipPrefix(file, "lib") || !file.ends_with(kSuffix)) return {};
-  return file.substr(0, file.size() - kSuffix.size());
-}
-
-bool isBuiltInLibrary(std::string_view name) { return !name.empty() && isOneOf(name, kBuiltInLibraries); }
+bool isBuiltInLibrary(std::string_view name) { return isOneOf(name, jdk::kBuiltInLibraries); }
 
 // The dynamic linker's lock may be held by a thread that is running some library's constructors.
 void* findSymbol(JavaThread& thread, void* library, const std::string& symbol) {
@@ -101,10 +96,7 @@ struct JniLibrary {
 };
 
 JniLibrary openLibrary(JavaThread& thread, const std::string& path) {
-  if (!thread.vm.config().grants.nativeLibraries) {
-    throwNew(thread, errors::kUnsatisfiedLink, "{}: This VM lacks the grant DEMI_GRANT_NATIVE_LIBRARIES",
-             path);
-  }
+  if (!thread.vm.config().grants.nativeLibraries) throwWithoutLibraryGrant(thread, path);
   void* library = openSharedObject(thread, path);
   if (library == nullptr)
     throwNew(thread, errors::kUnsatisfiedLink, "{}: {}", path, toModifiedUtf8(std::string_view(dlerror())));
@@ -145,21 +137,30 @@ void closeLibrary(JavaThread& thread, const JniLibrary& library) {
   giveUpLibrary(library.claim);
 }
 
-// Throws for any other file in the JDK's folder of libraries.
-bool isBuiltInFile(JavaThread& thread, const std::string& path) {
-  std::string_view file = path;
-  if (!skipPrefix(file, thread.vm.flags().JavaHome + "/lib/")) return false;
-  if (isBuiltInLibrary(libraryNameIn(file))) return true;
-  throwNew(thread, errors::kUnsatisfiedLink,
-           "{}: Demi does not support this library of the JDK, which needs HotSpot", path);
+bool isInJdk(JavaThread& thread, std::string_view path) {
+  return path.starts_with(thread.vm.flags().JavaHome + "/lib/");
+}
+
+// Returns its handle.
+int64_t loadFileOfJdk(JavaThread& thread, const std::string& path) {
+  const std::string_view name = libraryNameIn(path);
+  if (isBuiltInLibrary(name)) return kBuiltInHandle;
+  if (!isOneOf(name, jdk::kPlainLibraries)) {
+    throwNew(thread, errors::kUnsatisfiedLink,
+             "{}: Demi does not support this library of the JDK, which needs HotSpot, a screen or a signal "
+             "handler",
+             path);
+  }
+  loadJdkLibrary(thread, name, path);
+  return kPlainLibraryHandle;
 }
 
 // `isLinkedIn` says that findBuiltInLibrary has given the name. Otherwise it is a canonical path.
 bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& nameOrPath, bool isLinkedIn,
                        bool isJni, bool /*throwsIfItFails*/) {
   const std::string name = toUtf8(thread, nameOrPath);
-  if (isLinkedIn ? isBuiltInLibrary(name) : isBuiltInFile(thread, name)) {
-    setField(record, jdk::kNativeLibraryHandle, kBuiltInHandle);
+  if (isLinkedIn ? isBuiltInLibrary(name) : isInJdk(thread, name)) {
+    setField(record, jdk::kNativeLibraryHandle, isLinkedIn ? kBuiltInHandle : loadFileOfJdk(thread, name));
     return true;
   }
   const JniLibrary library = isLinkedIn ? openStaticLibrary(thread, name) : openLibrary(thread, name);
@@ -187,7 +188,7 @@ bool loadOrThrow(JavaThread& thread, const Handle& record, const Handle& nameOrP
 // When the library's class loader has been collected.
 void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn, bool isJni,
                          int64_t handle) {
-  if (handle == kBuiltInHandle) return;
+  if (handle == kBuiltInHandle || handle == kPlainLibraryHandle) return;
   void* opened = std::bit_cast<void*>(handle);
   const JniLibrary library = isLinkedIn ? staticLibrary(thread, toUtf8(thread, name))
                                         : JniLibrary{.claim = opened, .symbols = opened};
@@ -205,6 +206,7 @@ int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle&
   // A symbol has no limit on its length, but the system would see only the part before a NUL.
   const std::string symbol = toUtf8(thread, name);
   if (symbol.contains('\0')) return 0;
+  if (handle == kPlainLibraryHandle) return std::bit_cast<int64_t>(findInJdkLibraries(thread, symbol));
   return std::bit_cast<int64_t>(findSymbol(thread, std::bit_cast<void*>(handle), symbol));
 }
 

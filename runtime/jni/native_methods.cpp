@@ -83,7 +83,6 @@ void bindJniFunction(Method& method, void* address) {
 }
 
 bool bindFromJniLibraries(JavaThread& thread, Method& method) {
-  if (method.holder->isInBootModule && method.holder->isTrusted) return false;
   const std::optional<std::string> name =
       mangle(fmt::format("Java/{}/{}", method.holder->name, method.name()));
   if (!name) return false;

@@ -60,6 +60,8 @@ const JniTable& jniFunctions() {
   return kTable;
 }
 
+JniState::JniState() = default;
+
 JniState::~JniState() {
   JniVm* vm = javaVm.get();
   if (vm == nullptr) return;
@@ -89,6 +91,13 @@ JniVm& JniVm::of(Vm& vm) {
     javaVm.set(process.open.emplace_back(&process.vms.emplace_back(vm)));
   }
   return *javaVm.get();
+}
+
+JniVm& JniVm::forJdkLibraries(Vm& vm) {
+  std::unique_ptr<JniVm>& javaVm = vm.jni().javaVmOfJdkLibraries;
+  const Lock lock(mutexOf(SharedTable::Jni));
+  if (!javaVm) javaVm = std::make_unique<JniVm>(vm);
+  return *javaVm;
 }
 
 std::vector<JavaVM*> JniVm::alive() {

@@ -30,6 +30,9 @@ class JniVm : public JavaVM, Pinned {
   explicit JniVm(Vm& vm);
 
   static JniVm& of(Vm& vm);
+  // The JDK's libraries take it for granted that GetEnv succeeds. So theirs is never closed, and goes with
+  // them.
+  static JniVm& forJdkLibraries(Vm& vm);
   static JniVm& of(JavaVM* vm) { return *static_cast<JniVm*>(vm); }
   // Those of this process that have not been destroyed, oldest first. But a library asks for one, and means
   // its own, so a VM that has called the caller comes before the rest.

@@ -1,6 +1,5 @@
 #include "runtime/os/bare_library.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -65,13 +64,25 @@ struct DynamicSymbols {
     requireOfElf(!names.empty() && names.back() == '\0');
   }
 
-  const char* nameOf(const Elf64_Sym& symbol) const {
-    return &names[std::min<size_t>(symbol.st_name, names.size() - 1)];
-  }
+  const char* nameAt(size_t offset) const { return &names[std::min(offset, names.size() - 1)]; }
 
   std::span<Elf64_Sym> all;
   std::span<char> names;
 };
+
+// The strings that the entries of the dynamic section with this tag stand for.
+std::vector<std::string> dynamicStrings(ElfBytes file, int64_t tag) {
+  const DynamicSymbols symbols(file);
+  std::vector<std::string> strings;
+  for (const Elf64_Shdr& section : elfSectionsOf(file)) {
+    if (section.sh_type != SHT_DYNAMIC) continue;
+    for (const Elf64_Dyn& entry : sectionItems<Elf64_Dyn>(file, section)) {
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-union-access): ELF's own union
+      if (entry.d_tag == tag) strings.emplace_back(symbols.nameAt(entry.d_un.d_val));
+    }
+  }
+  return strings;
+}
 
 // An even entry is the place of a word to relocate. An odd one has a bit for each of the next 63 words.
 void relocatePacked(ElfBytes image, std::span<const uint64_t> entries) {
@@ -106,7 +117,20 @@ BareLibrary::BareLibrary(const std::string& path) {
   requireOfElf(std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_DYN &&
                header.e_machine == kElfMachine);
   mapSegments(descriptor);
-  relocate();
+}
+
+std::vector<std::string> BareLibrary::dependencies() const { return dynamicStrings(file_.bytes, DT_NEEDED); }
+
+std::string BareLibrary::searchPath() const {
+  for (const int64_t tag : {DT_RUNPATH, DT_RPATH}) {
+    if (const std::vector paths = dynamicStrings(file_.bytes, tag); !paths.empty()) return paths.front();
+  }
+  return {};
+}
+
+bool BareLibrary::hasThreadLocals() const {
+  return std::ranges::any_of(elfSectionsOf(file_.bytes),
+                             [](const Elf64_Shdr& section) { return (section.sh_flags & SHF_TLS) != 0; });
 }
 
 // Code is mapped from the file, so that no page is ever both writable and executable. Data is copied.
@@ -131,16 +155,15 @@ void BareLibrary::mapSegments(int descriptor) {
   }
 }
 
-// Plain C code has only relocations that store an address: of a symbol, or else of the library itself. A
-// symbol that the process lacks stays null.
-void BareLibrary::relocate() const {
+// Plain C code has only relocations that store an address: of a symbol, or else of the library itself.
+void BareLibrary::relocate(Resolver resolve) const {
   const DynamicSymbols symbols(file_.bytes);
   const auto addressOf = [&](size_t index) -> void* {
     if (index == STN_UNDEF) return image_.bytes.data();
     requireOfElf(index < symbols.all.size());
     const Elf64_Sym& symbol = symbols.all[index];
-    return symbol.st_shndx != SHN_UNDEF ? image_.bytes.data() + symbol.st_value
-                                        : dlsym(RTLD_DEFAULT, symbols.nameOf(symbol));
+    if (symbol.st_shndx != SHN_UNDEF) return image_.bytes.data() + symbol.st_value;
+    return resolve(symbols.nameAt(symbol.st_name), ELF64_ST_BIND(symbol.st_info) == STB_WEAK);
   };
   for (const Elf64_Shdr& section : elfSectionsOf(file_.bytes)) {
     if (section.sh_type == kPackedRelocations)
@@ -154,10 +177,20 @@ void BareLibrary::relocate() const {
   }
 }
 
-void* BareLibrary::find(std::string_view name) const {
+void BareLibrary::runConstructors() const {
+  using Constructor = void (*)();
+  for (const Elf64_Shdr& section : elfSectionsOf(file_.bytes)) {
+    if (section.sh_type != SHT_INIT_ARRAY) continue;
+    for (const Constructor constructor :
+         itemsAt<Constructor>(image_.bytes, section.sh_addr, section.sh_size / sizeof(Constructor)))
+      constructor();
+  }
+}
+
+void* BareLibrary::find(const char* name) const {
   const DynamicSymbols symbols(file_.bytes);
   for (const Elf64_Sym& symbol : symbols.all) {
-    if (symbol.st_shndx != SHN_UNDEF && symbols.nameOf(symbol) == name)
+    if (symbol.st_shndx != SHN_UNDEF && std::strcmp(symbols.nameAt(symbol.st_name), name) == 0)
       return image_.bytes.data() + symbol.st_value;
   }
   return nullptr;

@@ -49,7 +49,7 @@ class Jni(LauncherTest):
         self.gcc(str(self.folder / "old.c"), "-shared", "-fPIC", "-o", "libold.so")
         self.compile("Load", "class Load { public static void main(String[] a) { System.loadLibrary(a[0]); } }")
         for name, reason in (("text", "invalid ELF header"), ("old", "unsupported JNI version 0x00000007"),
-                             ("absent", "no absent in java.library.path"), ("awt", "needs HotSpot")):
+                             ("absent", "no absent in java.library.path"), ("jdwp", "needs HotSpot")):
             result = self.demi("-Djava.library.path=.", "Load", name)
             self.assertRegex(result.stderr, f"UnsatisfiedLinkError: .*{reason}")
 

@@ -93,6 +93,7 @@ class Install(LauncherTest):
         (package,) = self.folder.glob("demi_*.deb")
         for dependency in ["openjdk-17-jre-headless", "libmimalloc", "zlib1g"]:
             self.assertIn(dependency, self.output_of("dpkg-deb", "--field", package, "Depends"))
+        self.assertIn("fonts-dejavu-core", self.output_of("dpkg-deb", "--field", package, "Recommends"))
         self.output_of("dpkg-deb", "--extract", package, "root")
         self.assertIn("Demi", self.output_of("root/usr/bin/demi", "--version"))
         self.assertTrue((self.folder / "root/usr/include/demi/demi.hpp").exists())

@@ -23,6 +23,7 @@ void ReadablePaths::addResolved(std::string path) {
 void ReadablePaths::addConfigured(const VmConfig& config) {
   addResolved(config.flags.JavaHome);
   add("/dev/random:/dev/urandom");
+  if (config.grants.nativeLibraries) add("/usr/share/fonts:/usr/local/share/fonts");
   for (const auto& [name, value] : config.properties) {
     if (name == kClassPathProperty || name == kBootClassPathProperty || name == kModulePathProperty ||
         name == kUpgradePathProperty) {

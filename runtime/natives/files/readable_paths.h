@@ -12,7 +12,8 @@ namespace demi {
 struct VmConfig;
 
 // What a VM without the grant for files may still read: the JDK, its class paths, module paths and patches,
-// and the devices that give random numbers. A path is judged by where it leads, with links and ".." resolved.
+// the devices that give random numbers, and the system's fonts if it may load the libraries that draw them.
+// A path is judged by where it leads, with links and ".." resolved.
 class ReadablePaths : Pinned {
  public:
   // Files and folders, separated by colons. An empty entry adds nothing.

@@ -1,4 +1,6 @@
 // StrictMath's natives, which run the JDK's own fdlibm.
+#include <dlfcn.h>
+
 #include <memory>
 #include <stdexcept>
 
@@ -20,8 +22,13 @@ void* openFdlibm(JavaThread& thread, std::string_view name) {
     // Relocating takes the dynamic linker's lock, which a thread that is loading a JNI library may hold.
     const BlockingScope blocking(thread);
     const Lock lock(fdlibm.mutex);
-    if (!fdlibm.library) fdlibm.library = std::make_unique<BareLibrary>(path);
-    if (void* function = fdlibm.library->find(fmt::format("Java_java_lang_StrictMath_{}", name)))
+    if (!fdlibm.library) {
+      auto library = std::make_unique<BareLibrary>(path);
+      // What the process lacks stays null, and is not for these functions.
+      library->relocate([](const char* symbol, bool /*isWeak*/) { return dlsym(RTLD_DEFAULT, symbol); });
+      fdlibm.library = std::move(library);
+    }
+    if (void* function = fdlibm.library->find(fmt::format("Java_java_lang_StrictMath_{}", name).c_str()))
       return function;
   } catch (const std::runtime_error& error) {
     reason = error.what();
