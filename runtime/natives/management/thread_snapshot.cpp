@@ -32,7 +32,7 @@ ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, const ThreadS
   const Handle object(current, target.threadObject);
   const auto status = getField<ThreadStatus>(object, jdk::kThreadStatus);
   const bool isParked = status == ThreadStatus::Parked || status == ThreadStatus::TimedParked;
-  const Handle monitor(current, current.vm.monitors().awaitedBy(target));
+  const Handle monitor = isParked ? Handle() : Handle(current, current.vm.monitors().awaitedBy(target));
   return {.object = object,
           .status = status,
           .isInNative = &target != &current && status == ThreadStatus::Runnable && isInNative(target, object),
