@@ -144,7 +144,8 @@ void JniEnvironment::beginCritical() {
 }
 
 void JniEnvironment::endCritical() {
-  if (criticalDepth_ == 0 || --criticalDepth_ != 0) return;
+  if (criticalDepth_ == 0) return;
+  if (--criticalDepth_ != 0) return;
   --thread.criticalRegions;
   thread.returnToHost();
 }

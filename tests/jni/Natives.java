@@ -139,6 +139,9 @@ public class Natives {
             } while (collector.isAlive());
             return isRight;
         });
+    }
+
+    static void callsInCriticalRegion() {
         show("calls in a critical region", () -> {
             int[] array = new int[2], inner = new int[1];
             fillAroundCall(array, () -> {
@@ -169,6 +172,10 @@ public class Natives {
     }
 
     public static void main(String[] args) throws Exception {
+        if (args.length > 0) {
+            callsInCriticalRegion();
+            return;
+        }
         signatures();
         data();
         show("references", Natives::references);

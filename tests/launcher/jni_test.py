@@ -43,6 +43,16 @@ class Jni(LauncherTest):
                 result = self.demi(*flags, *command)
                 self.assertEqual((result.stdout, result.stderr, result.status), (expected.stdout, expected.stderr, 0))
 
+    def test_calls_in_a_critical_region(self) -> None:
+        """HotSpot may not survive these."""
+        self.gcc("library.c", "-shared", "-fPIC", "-o", "liblibrary.so")
+        self.compile_java("Natives")
+        stress = ("-XX:+UnlockDiagnosticVMOptions", "-XX:CollectEvery=100", "-XX:+VerifyAfterGC")
+        for flags in ((), stress, ("-XX:+UseConcurrentGC", *stress), ("-Xbatch", "-XX:CompileThresholdScaling=0.01")):
+            with self.subTest(flags=flags):
+                result = self.demi(*flags, "-Xmn2m", "-Djava.library.path=.", "Natives", "critical")
+                self.assertEqual((result.stdout, result.stderr), ("calls in a critical region: [1, 2]7\n", ""))
+
     def test_libraries_that_cannot_load(self) -> None:
         self.write("libtext.so", "This is no shared object, although it is long enough to have the header of one.")
         self.write("old.c", "int JNI_OnLoad(void) { return 7; }")
