@@ -17,7 +17,7 @@ demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
 demi_list_native_tables(demi_runtime)
 # These run once, or only when somebody looks.
 demi_optimize_for_size(core classfile/assembler)
-demi_optimize_for_size(runtime boot_paths heap_dump natives/management options tiering/inspection)
+demi_optimize_for_size(runtime boot_paths heap_dump launcher natives/management options tiering/inspection)
 # These spend their time in the kernel.
 demi_optimize_for_size(runtime natives/io natives/net natives/nio natives/process)
 target_include_directories(demi_runtime PUBLIC include)

@@ -19,7 +19,7 @@ function(demi_export_as_libjvm target)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${versions})
 endfunction()
 
-# See runtime/jni/libjvm/forwarders.h. It lies in a folder beside libdemi.so, where no search for libjvm.so looks.
+# See runtime/jni/libjvm/forwarders.cpp. It lies in a folder beside libdemi.so, where no search for libjvm.so looks.
 set(DEMI_LIBJVM_FOLDER demi-jni)
 add_library(demi_libjvm SHARED runtime/jni/libjvm/forwarders.cpp)
 target_include_directories(demi_libjvm PRIVATE ${PROJECT_SOURCE_DIR})
@@ -31,6 +31,11 @@ endif()
 set_target_properties(demi_libjvm PROPERTIES OUTPUT_NAME jvm
                       LIBRARY_OUTPUT_DIRECTORY ${library_folder}/${DEMI_LIBJVM_FOLDER})
 demi_export_as_libjvm(demi_libjvm)
+set(DEMI_LIBRARY_NAME libdemi.so.${PROJECT_VERSION_MAJOR})
+target_compile_definitions(demi_libjvm PRIVATE DEMI_LIBRARY_NAME="${DEMI_LIBRARY_NAME}")
+set_source_files_properties(runtime/jni/libjvm/forwarders.cpp PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+# A host may close it while the VM, which stays loaded, still has libraries to open.
+target_link_options(demi_libjvm PRIVATE LINKER:-z,nodelete,--as-needed)
 set_source_files_properties(runtime/jni/invocation/libjvm_name.cpp PROPERTIES
                             COMPILE_DEFINITIONS DEMI_LIBJVM_FOLDER="${DEMI_LIBJVM_FOLDER}")
 

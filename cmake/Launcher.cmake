@@ -4,12 +4,19 @@ target_link_libraries(demi PRIVATE demi_runtime)
 # Loading the shared C++ library would be a tenth of a short run.
 target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc)
 
-# To JNI libraries it is libjvm.so: see runtime/jni/libjvm/forwarders.h.
+# To JNI libraries it is libjvm.so: see runtime/jni/libjvm/forwarders.cpp.
 demi_export_as_libjvm(demi)
 target_link_options(demi PRIVATE LINKER:-soname,libjvm.so LINKER:--undefined=JNI_CreateJavaVM)
 foreach(prefix JNI JVM jio)
   target_link_options(demi PRIVATE LINKER:--export-dynamic-symbol=${prefix}_*)
 endforeach()
+
+# Where --make-jdk finds the libraries that it copies.
+include(GNUInstallDirs)
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE runtime/launcher/jdk_folder.cpp PROPERTY COMPILE_DEFINITIONS
+             DEMI_LIBRARIES_FROM_LAUNCHER="${lib_from_bin}" DEMI_LIBRARY_NAME="${DEMI_LIBRARY_NAME}"
+             DEMI_LIBJVM_FOLDER="${DEMI_LIBJVM_FOLDER}")
 
 if(NOT DEMI_SANITIZE)
   target_sources(demi PRIVATE runtime/launcher/allocator.cpp)

@@ -17,6 +17,7 @@
 #include "runtime/objects/stack_walk.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/os/canonical_path.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {
@@ -137,8 +138,11 @@ void closeLibrary(JavaThread& thread, const JniLibrary& library) {
   giveUpLibrary(library.claim);
 }
 
-bool isInJdk(JavaThread& thread, std::string_view path) {
-  return path.starts_with(thread.vm.flags().JavaHome + "/lib/");
+// `path` is canonical. In a folder that `demi --make-jdk` has made, lib/ holds links to another JDK's.
+bool isInJdk(JavaThread& thread, const std::string& path) {
+  const std::string folder = thread.vm.flags().JavaHome + "/lib/";
+  const std::string modules = canonicalPathOf(folder + "modules").text;
+  return path.starts_with(folder) || path.starts_with(modules.substr(0, modules.rfind('/') + 1));
 }
 
 // Returns its handle.

@@ -6,6 +6,9 @@
 #include <ranges>
 
 #include "runtime/launcher/argument_text.h"
+#include "runtime/launcher/jdk_folder.h"
+#include "runtime/launcher/jdk_tools.h"
+#include "runtime/launcher/jshell_link.h"
 #include "runtime/launcher/process_environment.h"
 
 namespace demi {
@@ -50,6 +53,7 @@ constexpr auto kValueOptions = std::to_array<ValueOption>({
     {{"--module", "-m"}, "module name"},
     {{"--describe-module", "-d"}, "module name"},
     {{"--source"}, "source version"},
+    {{"--make-jdk"}, "a folder"},
     {{"--add-modules"}, "modules to be specified"},
     {{"--limit-modules"}, "modules to be specified"},
     {{"--add-reads"}, "modules to be specified"},
@@ -80,16 +84,54 @@ std::string expandWildcards(std::string_view classPath, const Environment& envir
   return expanded;
 }
 
+// The command line of `java` that runs one of the JDK's tools. An argument that starts with -J, wherever it
+// stands, is an option for `java`.
+std::vector<std::string> toolCommandLine(const JdkTool& tool, std::span<const std::string> arguments,
+                                         const Environment& environment) {
+  if (!tool.whyNotOnDemi.empty()) refuseUsage(tool.name, " cannot run on Demi: ", tool.whyNotOnDemi);
+  std::vector<std::string> line{"--disable-@files", "--class-path="};
+  if (tool.needsDefaultModules) line.emplace_back("--add-modules=ALL-DEFAULT");
+  if (const auto path = environment.variable("CLASSPATH"))
+    line.push_back("-Denv.class.path=" + expandWildcards(*path, environment));
+
+  constexpr std::string_view kJoinedPath = "--class-path=";
+  std::vector<std::string> rest{"--module", std::string(tool.main)};
+  for (const std::string& argument : arguments) {
+    if (argument == "-J") refuseUsage("The -J option should not be followed by a space.");
+    if (argument.starts_with("-J")) {
+      line.push_back(argument.substr(2));
+    } else if (tool.expandsWildcards && isSpelled(rest.back(), "-cp", "-classpath", "--class-path")) {
+      rest.push_back(expandWildcards(argument, environment));
+    } else if (tool.expandsWildcards && argument.starts_with(kJoinedPath)) {
+      rest.push_back(joined(kJoinedPath, expandWildcards(argument.substr(kJoinedPath.size()), environment)));
+    } else {
+      rest.push_back(argument);
+    }
+  }
+  line.insert(line.end(), rest.begin(), rest.end());
+  return line;
+}
+
 class CommandLineParser {
  public:
   CommandLineParser(const Environment& environment, Command& command)
       : environment_(environment), command_(command) {}
 
   void parse(std::span<const std::string> arguments) {
-    for (std::string& text : optionsIn(kLauncherVariable, "NOTE: ")) {
-      pending_.push_back({.text = std::move(text), .isFromVariable = true});
+    const std::optional<JdkProgram> program = runningJdkProgram(environment_);
+    if (program) {
+      command_.standsInForJdk = true;
+      vmOptions_.push_back("-XX:JavaHome=" + program->home);
     }
-    for (const std::string& text : arguments) pending_.push_back({.text = text});
+    if (program && program->tool->name != "java") {
+      vmOptions_.push_back("-Dapplication.home=" + program->home);
+      for (std::string& text : toolCommandLine(*program->tool, arguments, environment_))
+        pending_.push_back({.text = std::move(text)});
+    } else {
+      for (std::string& text : optionsIn(kLauncherVariable, "NOTE: "))
+        pending_.push_back({.text = std::move(text), .isFromVariable = true});
+      for (const std::string& text : arguments) pending_.push_back({.text = text});
+    }
     while (!isFinished_ && advance()) parseArgument();
     for (Argument& argument : pending_) command_.arguments.push_back(std::move(argument.text));
     if (command_.action != Action::Help && command_.action != Action::LogHelp) configureVm();
@@ -162,7 +204,23 @@ class CommandLineParser {
     } else if ((name.ends_with(".j") || name.ends_with(".J")) && environment_.exists(name)) {
       action = Action::RunAssembly;
     }
+    if (action == Action::RunClass && name == kJShellRemoteMain) takeJShellAddress();
     finish(action, name);
+  }
+
+  // JShell asks for the debugging agent in either of two ways.
+  void takeJShellAddress() {
+    constexpr std::string_view kAddress = ",address=";
+    const auto agent = std::ranges::find_if(vmOptions_, [&](std::string_view option) {
+      return isSpelled(upTo(',', option), "-agentlib:jdwp=transport=dt_socket",
+                       "-Xrunjdwp:transport=dt_socket") &&
+             option.contains(kAddress) && !option.contains(",server=y");
+    });
+    if (agent == vmOptions_.end()) return;
+    command_.jshellAddress =
+        upTo(',', std::string_view(*agent).substr(agent->find(kAddress) + kAddress.size()));
+    vmOptions_.erase(agent);
+    std::erase(vmOptions_, "-Xdebug");
   }
 
   // What follows is for the program. Listing or describing modules takes the place of running one.
@@ -189,6 +247,9 @@ class CommandLineParser {
     } else if (isSpelled(option, "-version", "--version")) {
       command_.version = stream;
       finish(Action::Version);
+    } else if (isSpelled(option, "-fullversion", "--full-version")) {
+      command_.version = stream;
+      finish(Action::FullVersion);
     } else if (option == "-Xlog:help") {
       command_.help = Stream::Output;
       finish(Action::LogHelp);
@@ -232,7 +293,7 @@ class CommandLineParser {
     });
     if (found == kValueOptions.end()) return false;
     const std::string_view name = found->spellings.front();
-    if (name == "--module") refuseInVariable(spelling);
+    if (isSpelled(name, "--module", "--make-jdk")) refuseInVariable(spelling);
 
     const bool isGiven = hasValue || (advance() && !current_.text.starts_with('-'));
     const std::string value(hasValue ? option.substr(spelling.size() + 1) : std::string_view(current_.text));
@@ -250,6 +311,9 @@ class CommandLineParser {
       sourceVersion_ = value;
     } else if (name == "--module") {
       finish(Action::RunModule, value);
+    } else if (name == "--make-jdk") {
+      if (!pending_.empty()) refuseUsage("--make-jdk takes one folder, and options go before it");
+      finish(Action::MakeJdk, value);
     } else if (name == "--describe-module") {
       command_.action = Action::DescribeModule;
       command_.target = value;

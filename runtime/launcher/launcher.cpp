@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/launcher/jdk_folder.h"
+#include "runtime/launcher/jshell_link.h"
 #include "runtime/launcher/main_class.h"
 #include "runtime/launcher/process_environment.h"
 #include "runtime/launcher/usage.h"
@@ -21,6 +23,10 @@ void printNow(FILE* stream, std::string_view text) {
 int failWith(const std::string& message) {
   printNow(stderr, message + '\n');
   return kLaunchFailed;
+}
+
+std::string systemProperty(const Vm& vm, const char* name) {
+  return vm.findClass("java.lang.System").callStatic<std::string>("getProperty", name);
 }
 
 }  // namespace
@@ -87,18 +93,38 @@ void Launcher::printIntroduction() const {
     launcherHelper(vm).callStatic("showSettings", true, command_.settings, numberFlag("InitialHeapSize"),
                                   numberFlag("MaxHeapSize"), stackBytes());
   }
-  if (command_.version != Command::Stream::None) {
-    vm.findClass("java.lang.VersionProps").callStatic("println", command_.version == Command::Stream::Error);
+  if (command_.version != Command::Stream::None) printVersion();
+}
+
+void Launcher::printVersion() const {
+  const Vm& vm = *vm_;
+  const bool isForErrors = command_.version == Command::Stream::Error;
+  const Class versions = vm.findClass("java.lang.VersionProps");
+  if (command_.action == Command::Action::FullVersion) {
+    const auto name = versions.field("launcher_name").get<std::string>();
+    const std::string version = systemProperty(vm, "java.runtime.version");
+    printNow(isForErrors ? stderr : stdout,
+             name + (isForErrors ? " full version \"" + version + "\"\n" : ' ' + version + '\n'));
+    return;
   }
+  // Scripts look for these words after the VM's name, and take a JDK that lacks them for a 32-bit one.
+  const Class system = vm.findClass("java.lang.System");
+  const std::string name = systemProperty(vm, "java.vm.name");
+  if (command_.standsInForJdk) system.callStatic("setProperty", "java.vm.name", name + " 64-Bit Server VM");
+  versions.callStatic("println", isForErrors);
+  system.callStatic("setProperty", "java.vm.name", name);
 }
 
 int Launcher::perform() const {
   const Vm& vm = *vm_;
   printIntroduction();
+  if (!command_.jshellAddress.empty()) linkToJShell(vm, command_.jshellAddress);
   switch (command_.action) {
     case Command::Action::None: printNow(stderr, kUsage); return kLaunchFailed;
     case Command::Action::ValidateModules:  // the boot has done that
-    case Command::Action::Version: return 0;
+    case Command::Action::Version:
+    case Command::Action::FullVersion: return 0;
+    case Command::Action::MakeJdk: makeJdkFolder(command_.target, systemProperty(vm, "java.home")); return 0;
     case Command::Action::ListModules: launcherHelper(vm).callStatic("listModules"); return 0;
     case Command::Action::DescribeModule:
       launcherHelper(vm).callStatic("describeModule", command_.target);

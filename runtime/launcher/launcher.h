@@ -27,6 +27,7 @@ class Launcher {
  private:
   int64_t numberFlag(const char* name) const { return std::stoll(config_.flag(name)); }
   void printIntroduction() const;
+  void printVersion() const;
   int perform() const;
 
   Command command_;

@@ -5,12 +5,23 @@
 
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
 
 namespace demi {
+
+std::string Environment::executable() const {
+  std::array<char, PATH_MAX> buffer{};
+  if (readlink("/proc/self/exe", buffer.data(), buffer.size() - 1) < 0) return {};
+  // Linux adds this if the file has been replaced since the program started.
+  constexpr std::string_view kReplaced = " (deleted)";
+  std::string_view path = buffer.data();
+  if (path.ends_with(kReplaced)) path.remove_suffix(kReplaced.size());
+  return std::string(path);
+}
 
 std::optional<std::string> Environment::variable(const std::string& name) const {
   const char* value = std::getenv(name.c_str());

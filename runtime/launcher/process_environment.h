@@ -12,6 +12,8 @@ class Environment {
  public:
   virtual ~Environment() = default;
 
+  // The real path of the running program. Empty if the system does not tell.
+  virtual std::string executable() const;
   virtual std::optional<std::string> variable(const std::string& name) const;
   virtual bool exists(const std::string& path) const;
   // The contents, or why they cannot be had. A pipe will do.

@@ -9,6 +9,7 @@ inline constexpr std::string_view kUsage = R"(Usage: demi [options] MainClass [a
        demi [options] -m module[/MainClass] [arguments]
        demi [options] Program.java [arguments]     compiles it first
        demi [options] Program.j [arguments]        assembles it first
+       demi --make-jdk FOLDER                      makes a JAVA_HOME in which everything runs on Demi
 
 Finding classes:
   -cp, -classpath, --class-path PATH

@@ -80,6 +80,13 @@ class Install(LauncherTest):
         self.assertRegex(self.output_of("./minimal"), r"Hello.*\bC\b")
         self.assertRegex(self.output_of("./allocators"), r"/libc\.so.*\n.*/libstdc\+\+\.so")
 
+    def test_make_jdk(self) -> None:
+        library = self.install()
+        self.output_of("moved/bin/demi", "--make-jdk", "jdk")
+        self.assertEqual((self.folder / "jdk/lib/server/libdemi.so.0").read_bytes(), library.read_bytes())
+        shutil.rmtree(self.folder / "moved")
+        self.assertIn("Demi", self.output_of("jdk/bin/jar", "-J--version"))
+
     def test_the_library_is_small_and_exports_only_its_api(self) -> None:
         library = self.install()
         exported = set(self.output_of("nm", "-D", "--defined-only", "-j", library).split())

@@ -8,9 +8,6 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/base/process_locks.h"
-#include "runtime/jni/libjvm/forwarders.h"
-
 namespace demi {
 namespace {
 
@@ -33,19 +30,9 @@ std::string folderOfThisLibrary() {
 
 // What is opened here is never closed. Without the tiny library, one that does not need it still loads.
 void answerAsLibjvm() {
-  void* forwarder = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
-  if (forwarder == nullptr) {
-    const std::string path = folderOfThisLibrary() + "/" DEMI_LIBJVM_FOLDER "/libjvm.so";
-    forwarder = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  }
-  auto* exports =
-      static_cast<JniExports*>(forwarder != nullptr ? dlsym(forwarder, kForwardedExports) : nullptr);
-  // A thread of another VM may have opened it, and not yet filled it in.
-  const Lock lock(mutexOf(SharedTable::Jni));
-  if (exports == nullptr || exports->create != nullptr) return;
-  *exports = {.getDefaultArguments = JNI_GetDefaultJavaVMInitArgs,
-              .create = JNI_CreateJavaVM,
-              .getCreated = JNI_GetCreatedJavaVMs};
+  if (dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;
+  const std::string path = folderOfThisLibrary() + "/" DEMI_LIBJVM_FOLDER "/libjvm.so";
+  dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
 }
 
 }  // namespace demi

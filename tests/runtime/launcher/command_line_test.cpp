@@ -16,9 +16,11 @@ struct ParsedCommand : Command {
 };
 
 struct FakeEnvironment : Environment {
+  std::string program = "/usr/bin/demi";
   std::map<std::string, std::string> variables;
   std::map<std::string, std::string> files;
 
+  std::string executable() const override { return program; }
   std::optional<std::string> variable(const std::string& name) const override {
     return variables.contains(name) ? std::optional(variables.at(name)) : std::nullopt;
   }
