@@ -85,9 +85,13 @@ CallResult sizeOfFile(JavaThread& thread, int descriptor) {
 }
 
 CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking) {
-  if (thread.vm.hostResources().change(descriptor, [&](OpenFile& file) { file.isBlocking = isBlocking; }))
-    return {};
-  // It is the host's, so what counts is the system's flag.
+  // Of a descriptor of the host's, only the system's flag counts.
+  bool tellsSystem = true;
+  thread.vm.hostResources().change(descriptor, [&](OpenFile& file) {
+    file.isBlocking = isBlocking;
+    tellsSystem = file.showsBlocking;
+  });
+  if (!tellsSystem) return {};
   return systemCall(thread, [&] {
     const int flags = fcntl(descriptor, F_GETFL);
     return flags < 0 ? -1 : fcntl(descriptor, F_SETFL, isBlocking ? flags & ~O_NONBLOCK : flags | O_NONBLOCK);

@@ -51,7 +51,7 @@ int readTimeoutMillis(int descriptor) {
 // One system call that moves something, after as many waits as that takes. `isRest` says that earlier ones
 // have moved a part.
 CallResult transferOnce(JavaThread& thread, const OpenFile& file, const Transfer& transfer, bool isRest) {
-  const bool isShared = !file.isOwned && file.isStream() && transfer.position == kAtCurrentPosition;
+  const bool isShared = file.mayBlockInSystem() && file.isStream() && transfer.position == kAtCurrentPosition;
   const auto attempt = [&] {
     if (!isShared) return transfer.run();
     return transferShared(file.kind, transfer, thread.vm.hostResources().turnAt(transfer.descriptor),

@@ -18,6 +18,8 @@
 #include "runtime/natives/nio/io_status.h"
 #include "runtime/natives/resources/host_resources.h"
 #include "runtime/objects/fields.h"
+#include "runtime/parts/vm.h"
+#include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {
@@ -31,7 +33,10 @@ int64_t newPipe(JavaThread& thread, bool isBlocking) {
   std::array<int, 2> ends{};
   orIoException(thread, makeDescriptors(thread, ends, FileKind::Pipe,
                                         [&] { return pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK); }));
-  for (const int end : ends) setBlocking(thread, end, isBlocking);
+  for (const int end : ends) {
+    thread.vm.hostResources().change(end, [](OpenFile& file) { file.showsBlocking = true; });
+    setBlocking(thread, end, isBlocking);
+  }
   return int64_t{ends[0]} << 32 | ends[1];
 }
 

@@ -19,17 +19,21 @@ class Vm;
 
 struct OpenFile {
   FileKind kind = FileKind::Unknown;
-  // The VM opened it, always with O_NONBLOCK. Any other, such as standard output, is the host's.
+  // The VM opened it, with O_NONBLOCK. Any other, such as standard output, is the host's.
   bool isOwned = false;
   // Whether Java wants reads and writes of an owned one to wait.
   bool isBlocking = true;
   // An owned copy of a socket that the process was started with. Others may have it too, and it may block.
   bool isInherited = false;
+  // The system's O_NONBLOCK follows `isBlocking`, because C code may hand it to a child, as JRuby does.
+  bool showsBlocking = false;
   // How long closing a socket waits for the peer to take what was written. Negative if that is not asked for.
   int32_t lingerSeconds = -1;
 
   // Shutting such a socket down wakes those who wait to read it, and harms nobody else.
   bool isPrivateSocket() const { return kind == FileKind::Socket && isOwned && !isInherited; }
+  // Whether a plain read or write of a stream could wait where nothing wakes it.
+  bool mayBlockInSystem() const { return !isOwned || (showsBlocking && isBlocking); }
   bool isStream() const { return kind >= FileKind::Pipe; }
 };
 
