@@ -18,19 +18,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Record = std::set<std::string>;
+using RecordLines = std::set<std::string>;
 
-struct FileCloser {
+struct StreamCloser {
   void operator()(FILE* file) const { std::fclose(file); }
 };
-using OpenFile = std::unique_ptr<FILE, FileCloser>;
+using CStream = std::unique_ptr<FILE, StreamCloser>;
 
 [[noreturn]] void throwErrnoFor(const fs::path& path) {
   throw fs::filesystem_error("", path, std::error_code(errno, std::generic_category()));
 }
 
-OpenFile openFile(const fs::path& path, const char* mode) {
-  OpenFile file(std::fopen(path.c_str(), mode));
+CStream openFile(const fs::path& path, const char* mode) {
+  CStream file(std::fopen(path.c_str(), mode));
   if (!file) throwErrnoFor(path);
   return file;
 }
@@ -40,7 +40,7 @@ bool isPresent(const fs::path& path) { return fs::exists(fs::symlink_status(path
 
 template <class Visitor>
 void forEachBlockOf(const fs::path& path, Visitor visit) {
-  const OpenFile file = openFile(path, "re");
+  const CStream file = openFile(path, "re");
   std::vector<Bytef> buffer(size_t{1} << 16);
   while (std::feof(file.get()) == 0) {
     const size_t size = std::fread(buffer.data(), 1, buffer.size(), file.get());
@@ -57,25 +57,25 @@ uLong checksumOfFile(const fs::path& path) {
 
 // The standard library's copy_file calls a full disk an input/output error.
 void copyFile(const fs::path& source, const fs::path& copy) {
-  const OpenFile file = openFile(copy, "we");
+  const CStream file = openFile(copy, "we");
   forEachBlockOf(source, [&](const Bytef* block, size_t size) {
     if (std::fwrite(block, 1, size, file.get()) != size || std::fflush(file.get()) != 0) throwErrnoFor(copy);
   });
   fs::permissions(copy, fs::status(source).permissions() & fs::perms::all);
 }
 
-Record readRecord(const fs::path& path) {
+RecordLines readRecord(const fs::path& path) {
   const auto text = Environment().read(path);
   if (!text) throw std::runtime_error(path.string() + ": " + text.error());
-  Record record;
+  RecordLines record;
   for (const auto line : std::views::split(*text, '\n')) {
     if (!line.empty()) record.emplace(line.begin(), line.end());
   }
   return record;
 }
 
-void writeRecord(const fs::path& path, const Record& record) {
-  const OpenFile file = openFile(path, "we");
+void writeRecord(const fs::path& path, const RecordLines& record) {
+  const CStream file = openFile(path, "we");
   for (const std::string& line : record) std::fprintf(file.get(), "%s\n", line.c_str());
   if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) throwErrnoFor(path);
 }
@@ -99,7 +99,7 @@ class FolderUpdate {
     for (const fs::path& subfolder : plan_.subfolders) requireWritableFolder(folder_ / subfolder);
 
     // If the process is killed from here on, the next one knows both old and new entries for its own.
-    Record both = oldRecord_;
+    RecordLines both = oldRecord_;
     both.insert(newRecord_.begin(), newRecord_.end());
     writeRecord(scratch_ / "both", both);
     writeRecord(scratch_ / "new", newRecord_);
@@ -165,7 +165,7 @@ class FolderUpdate {
     return name.string() + " = " + std::to_string(checksumOfFile(path));
   }
 
-  std::vector<fs::path> moveEntriesIntoPlace(const Record& replaceable) const {
+  std::vector<fs::path> moveEntriesIntoPlace(const RecordLines& replaceable) const {
     std::vector<fs::path> kept;
     for (const FolderPlan::Entry& entry : plan_.entries) {
       if (isPresent(folder_ / entry.name) && !replaceable.contains(lineFor(folder_, entry.name))) {
@@ -191,10 +191,10 @@ class FolderUpdate {
   const fs::path scratch_ = folder_ / (plan_.recordName + ".scratch");
   const fs::path prepared_ = scratch_ / "entries";
   std::vector<fs::path> createdFolders_;
-  OpenFile lock_;
+  CStream lock_;
   bool ownsScratch_ = false;
-  Record oldRecord_;
-  Record newRecord_;
+  RecordLines oldRecord_;
+  RecordLines newRecord_;
 };
 
 }  // namespace

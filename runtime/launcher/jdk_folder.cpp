@@ -1,6 +1,7 @@
 #include "runtime/launcher/jdk_folder.h"
 
 #include <cstdio>
+#include <tuple>
 
 #include "runtime/launcher/folder_update.h"
 #include "runtime/launcher/jdk_tools.h"
@@ -15,6 +16,16 @@ namespace fs = std::filesystem;
 using EntryKind = FolderPlan::Entry::Kind;
 
 constexpr const char* kRecordName = ".demi-jdk";
+
+void requireUsableAsHome(const fs::path& path) {
+  if (path.native().contains(':'))
+    throw std::runtime_error("Its path has a colon, at which Java's search paths and PATH would split it");
+  try {
+    std::ignore = path.u32string();
+  } catch (const fs::filesystem_error&) {
+    throw std::runtime_error("Its path is not UTF-8, so Java could not name the files in it");
+  }
+}
 
 fs::path baseOf(const fs::path& javaHome) {
   if (!fs::exists(javaHome / kRecordName)) return javaHome;
@@ -90,8 +101,7 @@ std::optional<JdkProgram> runningJdkProgram(const Environment& environment) {
 }
 
 void makeJdkFolder(const std::string& folder, const std::string& javaHome) try {
-  if (fs::weakly_canonical(fs::absolute(folder)).native().contains(':'))
-    throw std::runtime_error("Its path has a colon, at which Java's search paths and PATH would split it");
+  requireUsableAsHome(fs::weakly_canonical(fs::absolute(folder)));
   const fs::path base = baseOf(javaHome);
   for (const fs::path& name : updateFolder(folder, planJdkFolder(base)))
     std::fprintf(stderr, "Warning: Kept %s, which Demi did not make\n", (folder / name).c_str());

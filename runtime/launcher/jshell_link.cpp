@@ -110,8 +110,8 @@ class JShellLink {
 
   bool isInSnippet() const {
     const auto frames = snippetThread_.call<std::vector<Object>>("getStackTrace");
-    return std::ranges::any_of(frames, [](const Object& frame) {
-      return frame.call<std::string>("getClassName").starts_with("REPL.");
+    return std::ranges::any_of(frames, [](const auto& frame) {
+      return frame.template call<std::string>("getClassName").starts_with("REPL.");
     });
   }
 

@@ -119,13 +119,11 @@ class Folder(MadeJdkTest):
 
     def test_refreshing_repairs_and_keeps_the_base(self) -> None:
         before = contents(self.jdk)
-        for refresh in [
-            lambda: self.demi("--make-jdk", f"{self.jdk}/", env={"JAVA_HOME": str(self.jdk)}),
-            lambda: self.tool("java", f"--make-jdk={self.jdk}"),
-        ]:
+        for launcher in [demi_path(), str(self.jdk / "bin/java")]:
             (self.jdk / "bin/javac").unlink()
             (self.jdk / "include").unlink()
-            self.assertIn(f"class library in {BASE}\n", self.output(refresh()))
+            result = self.run_command(launcher, "--make-jdk", f"{self.jdk}/", env={"JAVA_HOME": str(self.jdk)})
+            self.assertIn(f"class library in {BASE}\n", self.output(result))
             self.assertEqual(contents(self.jdk), before)
 
     def test_refreshing_replaces_and_removes_only_its_own(self) -> None:
@@ -158,6 +156,7 @@ class Folder(MadeJdkTest):
             ("full/notes/jdk", "notes is not a folder"),
             ("dangling", "dangling is not a folder"),
             ("a:b", "colon"),
+            (os.fsdecode(b"a\xff"), "not UTF-8"),
             ("new/" + "long" * 100, "File name too long"),
             (self.jdk.name, "bin is a link that Demi did not make"),
             ("", "--make-jdk requires a folder"),
@@ -203,8 +202,8 @@ class Tools(MadeJdkTest):
 
     def test_failures_are_those_of_the_real_tools(self) -> None:
         self.write("Bad.java", "class Bad {")
-        for status, name, *arguments in [(1, "javac", "Bad.java"), (2, "javac", "-nonsense"), (1, "jar", "-J")]:
-            ours, theirs = self.tool(name, *arguments), self.run_command(str(BASE / "bin" / name), *arguments)
+        for status, name, argument in [(1, "javac", "Bad.java"), (2, "javac", "-nonsense"), (1, "jar", "-J")]:
+            ours, theirs = self.tool(name, argument), self.run_command(str(BASE / "bin" / name), argument)
             self.assertEqual((ours.status, ours.stdout, ours.stderr), (status, theirs.stdout, theirs.stderr))
             self.assertEqual(theirs.status, status)
 

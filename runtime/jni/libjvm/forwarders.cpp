@@ -14,6 +14,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -34,13 +35,12 @@ struct ForwardingTarget {
 constinit ForwardingTarget target{};
 
 // A process has one Demi: the launcher, or a libdemi.so that is loaded already, or else the one in `folder`.
-void* openDemi(std::string_view folder) {
+void* openDemi(const char* folder) {
   void* program = dlopen(nullptr, RTLD_LAZY);
   if (dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD) == program) return program;
   if (void* loaded = dlopen(DEMI_LIBRARY_NAME, RTLD_LAZY | RTLD_NOLOAD)) return loaded;
   PathText path{};
-  std::snprintf(path.data(), path.size(), "%.*s/" DEMI_LIBRARY_NAME, static_cast<int>(folder.size()),
-                folder.data());
+  std::snprintf(path.data(), path.size(), "%.*s/" DEMI_LIBRARY_NAME, PATH_MAX, folder);
   return dlopen(path.data(), RTLD_LAZY);
 }
 
@@ -52,17 +52,16 @@ void findFunction(void* library, const char* name, Function*& function) {
 // It cannot wait for the first call, since the path that the host gave may be relative.
 [[gnu::constructor]] void findTarget() {
   Dl_info self{};
-  PathText path{};
-  const bool isFound = dladdr(&target, &self) != 0 && realpath(self.dli_fname, path.data()) != nullptr;
-  std::string_view folder = isFound ? path.data() : "";
-  folder = {folder.data(), isFound ? folder.rfind('/') : 0};
+  PathText folder{};
+  if (dladdr(&target, &self) != 0 && realpath(self.dli_fname, folder.data()) != nullptr)
+    *std::strrchr(folder.data(), '/') = '\0';
 
   constexpr std::string_view kInJdk = "/lib/server";
-  if (folder.ends_with(kInJdk)) {
+  if (const std::string_view text = folder.data(); text.ends_with(kInJdk)) {
     std::snprintf(target.homeOption.data(), target.homeOption.size(), "-XX:JavaHome=%.*s",
-                  static_cast<int>(folder.size() - kInJdk.size()), folder.data());
+                  static_cast<int>(text.size() - kInJdk.size()), folder.data());
   }
-  void* library = openDemi(folder);
+  void* library = openDemi(folder.data());
   if (library == nullptr) {
     std::snprintf(target.failure.data(), target.failure.size(), "%s", dlerror());
     return;
