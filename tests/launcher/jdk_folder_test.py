@@ -196,8 +196,8 @@ class Tools(MadeJdkTest):
         result = self.tool("javac", "-cp", "libs/*", "-J--show-version", "@sources", env=variables)
         self.assertIn("\nDemi ", self.output(result))
         self.assertEqual(self.output(self.tool("java", "-cp", "out:libs/*", "Main")), self.identity + "\n")
-        for options, classes in [(["--class-path=libs/*"], ""), ([], "libs/*")]:
-            result = self.tool("javap", *options, "Who", env={"CLASSPATH": classes})
+        for option, classes in [("--class-path=libs/*", ""), ("-public", "libs/*")]:
+            result = self.tool("javap", option, "Who", env={"CLASSPATH": classes})
             self.assertIn("public class Who", self.output(result))
 
     def test_failures_are_those_of_the_real_tools(self) -> None:

@@ -175,7 +175,7 @@ class ClassPaths(LauncherTest):
         self.run_command(jdk_tool("javac"), "-d", "upgrades/compiler", "src/module-info.java")
         self.write("damaged/text.jar", "not a jar")
         for options, status in [("--validate-modules", 0), ("-p upgrades --validate-modules Echo", 0),
-                                ("-p damaged --validate-modules", 1), ("--validate-modules -d java.se", 0),
+                                ("-p damaged --validate-modules", 1), ("--validate-modules -d jdk.nio.mapmode", 0),
                                 ("--upgrade-module-path upgrades --limit-modules java.compiler --list-modules", 0)]:
             with self.subTest(options):
                 self.assertEqual(self.same_as_hotspot(*options.split()).status, status)
