@@ -93,7 +93,7 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
 // The outcomes that take memory: an exception, or a reference.
 [[gnu::noinline]] demi_error* finishQuickCall(JavaThread& thread, const demi_method& target, Slot value,
                                               demi_value* result) noexcept try {
-  if (thread.pendingException == Ref::Null) completes(thread, [&] { thread.checkMappedAccesses(); });
+  if (thread.pendingException == Ref::Null) completes(thread, [&] { thread.meetDemands(); });
   if (thread.pendingException != Ref::Null) return errorFromPending(target.vm, thread);
   if (result != nullptr) *result = target.signature.result.give(target.vm, value);
   return nullptr;
@@ -113,7 +113,7 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
     if (callee != nullptr && CallPlan::canCall(thread, *callee) && !thread.isPollArmed()) [[likely]] {
       const Slot value = target.plan.call(thread, *callee, words.data());
       const demi_type type = target.signature.result.type;
-      if (thread.pendingException != Ref::Null || thread.owesMappingError() || type == DEMI_REF ||
+      if (thread.pendingException != Ref::Null || thread.isPollArmed() || type == DEMI_REF ||
           result == nullptr) [[unlikely]]
         return finishQuickCall(thread, target, value, result);
       result->type = type;

@@ -464,7 +464,7 @@ backEdge: {
   SAVE();
   if (!completes(thread, [&thread] {
         thread.poll();
-        thread.checkMappedAccesses();
+        thread.meetDemands();
       }))
     goto unwind;
   NMethod* code = isNotable ? thread.vm.hotCodeListener().onBackEdges(thread, *frame) : nullptr;

@@ -154,8 +154,10 @@ Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexc
     if (thread.isPollArmed() && thread.isTerminating()) throwTermination(thread);
     const bool isReady = isBound(method.body()) && !method.access.isSynchronized();
     result = isReady ? runNative(thread, method, arguments) : bindLockAndRun(thread, method, arguments);
-    thread.checkMappedAccesses();
   });
+  // A stop takes the place of the InterruptedException with which it has ended a wait.
+  if (thread.isPollArmed()) [[unlikely]]
+    completes(thread, [&] { thread.meetDemands(); });
   return result;
 }
 

@@ -341,7 +341,7 @@ void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) no
   completes(thread, [&] {
     if (method.access.isSynchronized()) lockMethod(thread, frame);
     thread.poll();
-    thread.checkMappedAccesses();
+    thread.meetDemands();
     if (isNotable) thread.vm.hotCodeListener().onInvocations(thread, method);
   });
 }

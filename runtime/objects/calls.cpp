@@ -17,7 +17,7 @@ Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arg
   DEMI_ASSERT(thread.pendingException == Ref::Null);
   const Slot result = thread.vm.executor().call(thread, method, arguments.data());
   if (thread.pendingException != Ref::Null) throw PendingException{};
-  thread.checkMappedAccesses();
+  thread.meetDemands();
   return result;
 }
 

@@ -15,6 +15,7 @@
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/service_threads.h"
+#include "runtime/threads/demands.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/thread_registry.h"
 
@@ -183,7 +184,7 @@ void ThreadProtocol::run(JavaThread& thread) {
     return;
   }
   if (thread.threadObject != Ref::Null) {
-    if (thread.pendingException == Ref::Null)
+    if (thread.pendingException == Ref::Null && !getField(thread.object(), jdk::kThreadStillborn))
       completes(thread, [&] { call(thread, jdk::kThreadRun, thread.object()); });
     endThreadObject(thread);
     return;
@@ -198,6 +199,7 @@ void ThreadProtocol::run(JavaThread& thread) {
 
 void ThreadProtocol::depart(JavaThread& thread) {
   thread.enterFromHost();
+  refuseDemands(thread);
   thread.pendingException = Ref::Null;
   if (thread.threadObject == Ref::Null || thread.isTerminating()) {
     detach(thread);
@@ -215,6 +217,7 @@ void ThreadProtocol::depart(JavaThread& thread) {
 void ThreadProtocol::endThreadObject(JavaThread& thread) {
   const Handle object = thread.object();
   reportUncaught(thread);
+  refuseDemands(thread);
   callQuietly(thread, [&] { callExactly(thread, jdk::kThreadExit, object); });
   releaseLocks(thread);
   // Thread.join waits on the object's monitor.

@@ -100,11 +100,6 @@ void JavaThread::throwError(ThreadError error) {
   DEMI_UNREACHABLE("an error was not thrown");
 }
 
-void JavaThread::throwMappingError() {
-  vm.safepoints().settleMappingFault(*this);
-  throwError(ThreadError::MappingFault);
-}
-
 void JavaThread::answerPoll() {
   vm.safepoints().answerPoll(*this);
   if (isTerminating()) throwError(ThreadError::Termination);
@@ -147,6 +142,15 @@ bool JavaThread::isInterrupted(bool clear) {
   if (threadObject == Ref::Null) return false;
   auto* flag = heap.decode(threadObject)->at<bool>(vm.jdk()[jdk::kThreadInterrupted]);
   return clear ? __atomic_exchange_n(flag, false, __ATOMIC_SEQ_CST) : __atomic_load_n(flag, __ATOMIC_SEQ_CST);
+}
+
+void JavaThread::interrupt() {
+  const NoSafepointScope noSafepoint;
+  if (threadObject == Ref::Null) return;
+  __atomic_store_n(heap.decode(threadObject)->at<bool>(vm.jdk()[jdk::kThreadInterrupted]), true,
+                   __ATOMIC_SEQ_CST);
+  event.unpark();
+  permit.unpark();
 }
 
 // SplitMix64, unless -XX:hashCode asks for another kind.

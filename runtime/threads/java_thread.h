@@ -78,13 +78,17 @@ class JavaThread : public Thread {
     if (isPollArmed()) [[unlikely]]
       answerPoll();
   }
-  // Throws InternalError if the thread has touched a part of a mapped file that is gone. Until then its poll
-  // stays armed. This is not part of poll(), many of whose callers can cope with termination only.
-  void checkMappedAccesses() {
-    if (owesMappingError()) [[unlikely]]
-      throwMappingError();
+  // Throws InternalError if the thread has touched a part of a mapped file that is gone, and does what
+  // Thread.stop and suspend have asked of it: see demands.h. Until then its poll stays armed. This is not
+  // part of poll(), many of whose callers can cope with termination only.
+  void meetDemands() {
+    if (isPollArmed()) [[unlikely]]
+      meetDemandsSlowly();
   }
-  bool owesMappingError() const { return safepoint.owesMappingError.get(); }
+  bool hasDemands() const {
+    return safepoint.owesMappingError.get() || safepoint.isSuspended.get() ||
+           safepoint.stopWith.get() != nullptr;
+  }
   // Throws StackOverflowError if the native stack is used up. For C++ that recurses as deep as Java asks.
   void checkNativeStack();
   // Throws PendingException.
@@ -125,6 +129,8 @@ class JavaThread : public Thread {
   void beginStall(ThreadStatus status);
   void endStall();
   bool isInterrupted(bool clear);
+  // While it stands still: does what Thread.interrupt would, for a sleep or a wait.
+  void interrupt();
   // From any thread: ends its wait for I/O, or else its next one.
   void wakeFromIo() { ioWaker.wake(); }
 
@@ -148,7 +154,7 @@ class JavaThread : public Thread {
   void reportBlocked();
   void reportRunning();
   void answerPoll();
-  [[noreturn]] void throwMappingError();
+  void meetDemandsSlowly();
   void placeNativeLimit();
   void followHostDownStack();
 

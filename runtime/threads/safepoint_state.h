@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/model/object.h"
 #include "core/model/published.h"
 
 namespace demi {
@@ -30,6 +31,10 @@ struct SafepointState {
   Hold hold = Hold::None;
   Fault fault = Fault::None;
   Racy<bool> owesMappingError;  // it has had such a fault, and has yet to throw InternalError
+  // The demands of other threads, which make them in requests. It takes them back itself, while it runs.
+  Racy<bool> isSuspended;
+  bool refusesDemands = false;
+  Racy<const Ref*> stopWith;  // a global root, which holds what it is to throw
 };
 
 }  // namespace demi

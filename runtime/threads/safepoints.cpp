@@ -97,7 +97,7 @@ JavaThread* Safepoints::find(ThreadId id) const {
 
 void Safepoints::resetPollWord(JavaThread& thread) const {
   const bool isArmed = pauser_ != 0 || thread.safepoint.requests != 0 || stoppingFaults_ != 0 ||
-                       thread.owesMappingError() || isHeld(thread) || vm_.isTerminating();
+                       thread.hasDemands() || isHeld(thread) || vm_.isTerminating();
   thread.pollWord.setInOrder(isArmed ? Thread::kPollArmed : thread.stack.nativeLimit);
 }
 
@@ -124,6 +124,11 @@ void Safepoints::takeOverFence(JavaThread& thread) {
 void Safepoints::setNativeLimit(JavaThread& thread, uintptr_t limit) {
   const Lock lock(mutex_);
   thread.stack.nativeLimit = limit;
+  resetPollWord(thread);
+}
+
+void Safepoints::disarmIfIdle(JavaThread& thread) {
+  const Lock lock(mutex_);
   resetPollWord(thread);
 }
 

@@ -20,7 +20,7 @@ namespace demi {
 // fence on each side. A thread that blocks very often, as a host's does around each call, leaves out its own,
 // and the other side then has the system run one on every CPU.
 //
-// A poll is armed for any of five reasons.
+// A poll is armed for any of six reasons.
 //
 // - A *pause* stops all threads but one. Whoever has waited for one pause goes before the next, so pauses
 //   without a gap starve nobody.
@@ -30,6 +30,7 @@ namespace demi {
 // - A *mapping fault*. When a thread touches a mapped file that has shrunk, zeros stand in for the missing
 //   pages until that thread next polls or blocks: see mapping_faults.h. Any other thread would read those
 //   zeros, or write there in vain, without ever knowing. So the others stand still, unless they fault too.
+// - A *demand* of Thread.stop or Thread.suspend, until it is met: see demands.h.
 // - The *hold*. When the process exits, C destroys the static objects of JNI libraries, and Java must not
 //   call into them any more. Unwinding the threads would hand errors to C code that expects none, so they
 //   stay where they are instead.
@@ -103,6 +104,8 @@ class Safepoints : Pinned {
   void answerPoll(JavaThread& thread);
   // It has blocked, and found its poll armed.
   void noteBlocked(JavaThread& thread);
+  // It has met a demand, which may have been the last reason for its poll to be armed.
+  void disarmIfIdle(JavaThread& thread);
   // Lets it leave out its fence from now on, if the system can stand in.
   void takeOverFence(JavaThread& thread);
   // The limit is also what the poll word holds while it is not armed.

@@ -94,7 +94,7 @@ void noteIfNegative(JavaThread& thread, int32_t length) {
 
 Slot runtimePoll(JavaThread& thread) {
   thread.poll();
-  thread.checkMappedAccesses();
+  thread.meetDemands();
   if (reinterpret_cast<uintptr_t>(thread.stack.exit.sp) < thread.stack.nativeLimit)
     throwStackOverflow(thread);
   return {};

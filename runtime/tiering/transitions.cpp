@@ -78,8 +78,8 @@ Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) no
   }();
   // A fault in a mapped file is reported at the thread's next poll. The caller's may lie outside its try
   // block, so the error is thrown now.
-  if (thread.owesMappingError() && thread.pendingException == Ref::Null) [[unlikely]]
-    completes(thread, [&] { thread.checkMappedAccesses(); });
+  if (thread.isPollArmed() && thread.pendingException == Ref::Null) [[unlikely]]
+    completes(thread, [&] { thread.meetDemands(); });
   return result;
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/thread_protocol.h"
+#include "runtime/threads/demands.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoints.h"
 
@@ -93,16 +94,20 @@ Handle dumpThreads(JavaThread& thread, const Handle& threads) {
   return result;
 }
 
-// Nothing can be thrown into a thread from outside: compiled code expects no exception at a poll.
 void stopThread(JavaThread& thread, const Handle& self, const Handle& throwable) {
-  if (self.ref() == thread.threadObject) throwObject(thread, requireNonNull(thread, throwable));
-  if (getField<ThreadStatus>(self, jdk::kThreadStatus) == ThreadStatus::Terminated) return;
-  throwNew(thread, errors::kUnsupportedOperation, "Demi does not support Thread.stop on another thread");
+  requireNonNull(thread, throwable);
+  if (self.ref() == thread.threadObject) throwObject(thread, throwable);
+  if (const auto id = thread.vm.threadProtocol().idOf(self)) return demandStop(thread, *id, throwable);
+  // If it is started later, it ends at once.
+  setField(self, jdk::kThreadStillborn, true);
 }
 
 void suspendThread(JavaThread& thread, const Handle& self) {
-  if (!isThreadAlive(thread, self)) return;
-  throwNew(thread, errors::kUnsupportedOperation, "Demi does not support Thread.suspend");
+  if (const auto id = thread.vm.threadProtocol().idOf(self)) demandSuspension(thread, *id);
+}
+
+void resumeThread(JavaThread& thread, const Handle& self) {
+  if (const auto id = thread.vm.threadProtocol().idOf(self)) endSuspension(thread, *id);
 }
 
 }  // namespace
@@ -121,7 +126,7 @@ DEMI_NATIVES(Thread, "java/lang/Thread") = {
     {"dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", kNative<dumpThreads>},
     {"stop0", "(Ljava/lang/Object;)V", kNative<stopThread>},
     {"suspend0", "()V", kNative<suspendThread>},
-    {"resume0", "()V", kDoNothing},
+    {"resume0", "()V", kNative<resumeThread>},
     // The OS thread may be the host's, so its priority and name are left alone.
     {"setPriority0", "(I)V", kDoNothing},
     {"setNativeName", "(Ljava/lang/String;)V", kDoNothing},

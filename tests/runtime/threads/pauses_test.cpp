@@ -128,7 +128,7 @@ TEST_CASE("a mapping fault stops the other threads until its thread polls") {
     CHECK(turns == before);
     pollUntil(thread, [&] { return turns > before; });
     CHECK(thread.isPollArmed());
-    CHECK(errorOf([&] { thread.checkMappedAccesses(); }) == ThreadError::MappingFault);
+    CHECK(errorOf([&] { thread.meetDemands(); }) == ThreadError::MappingFault);
     CHECK_FALSE(thread.isPollArmed());
   });
   faulting.join();
