@@ -9,6 +9,9 @@ foreach(floor core codecache gc compiler runtime)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${floor}/*.cpp)
   list(JOIN DEMI_LEFT_OUT "|" left_out)
   list(FILTER sources EXCLUDE REGEX "/${DEMI_OTHER_CPU}/|${left_out}|/safepoint_checks_test")
+  if(NOT (DEMI_SOCKETS AND DEMI_PROCESSES))
+    list(FILTER sources EXCLUDE REGEX /missing_natives_test)
+  endif()
   if(sources)
     add_executable(${floor}_test ${sources})
     demi_group_by_folder(${floor}_test)
@@ -18,6 +21,8 @@ foreach(floor core codecache gc compiler runtime)
     add_test(NAME ${floor} COMMAND ${floor}_test)
   endif()
 endforeach()
+
+target_compile_definitions(runtime_test PRIVATE DEMI_NATIVES_PAGE="${PROJECT_SOURCE_DIR}/docs/natives.md")
 
 # These checks exist only with assertions, so their test compiles the little that it needs of core/ anew.
 set(checked_sources base/check.cpp base/descriptors.cpp base/format.cpp base/os_memory.cpp model/execution_stack.cpp

@@ -146,6 +146,17 @@ std::optional<JImage::Resource> JImage::findClass(std::string_view name) const {
   return module.empty() ? std::nullopt : lookUp(module, name, ".class");
 }
 
+void JImage::forEachClass(FunctionRef<void(std::string_view name, const Resource&)> visit) const {
+  for (size_t slot = 0; slot < offsets_.size() / 4; ++slot) {
+    const auto [values] = locationAt(imageWord<uint32_t>(offsets_, slot));
+    const std::string_view package = stringAt(values[Location::Parent]);
+    if (package.empty() || stringAt(values[Location::Extension]) != "class") continue;
+    const std::string name = std::string(package).append("/").append(stringAt(values[Location::Base]));
+    if (const std::optional found = lookUp(stringAt(values[Location::Module]), name, ".class"))
+      visit(name, *found);
+  }
+}
+
 std::string_view JImage::moduleOf(std::string_view package) const {
   const std::optional entry = package.empty() ? std::nullopt : find("packages", withDots(package));
   if (!entry) return {};

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/base/bits.h"
+#include "core/base/function_ref.h"
 
 namespace demi {
 
@@ -37,6 +38,9 @@ class JImage {
   std::optional<Resource> find(std::string_view module, std::string_view path) const;
   // For "java/lang"; empty if no module has anything in that package.
   std::string_view moduleOf(std::string_view package) const;
+
+  // In no order. It leaves out each module-info.
+  void forEachClass(FunctionRef<void(std::string_view name, const Resource&)> visit) const;
 
   // In place, unless the resource is compressed: then it is expanded into `arena`.
   Bytes contents(const Resource& resource, Arena& arena) const;

@@ -1,5 +1,8 @@
 # These are clients of libdemi.so, as a user's program is.
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+if(NOT DEMI_PROCESSES)
+  list(FILTER sources EXCLUDE REGEX /processes_test)
+endif()
 add_executable(api_test ${sources})
 
 set(Memory_options -XDignore.symbol.file --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED

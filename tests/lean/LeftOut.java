@@ -5,6 +5,7 @@
 // output: java.net.SocketException: This build of Demi has no sockets: DEMI_SOCKETS is off
 // output: java.net.SocketException: This build of Demi has no sockets: DEMI_SOCKETS is off
 // output: java.net.SocketException: This build of Demi has no sockets: DEMI_SOCKETS is off
+// output: java.io.IOException: Cannot run program "true": This build of Demi has no child processes: DEMI_PROCESSES is off
 import java.net.*;
 import java.nio.channels.*;
 import java.util.List;
@@ -21,7 +22,8 @@ public class LeftOut {
                 () -> new Socket().getReceiveBufferSize(),
                 () -> new DatagramSocket(null),
                 ServerSocketChannel::open,
-                () -> SocketChannel.open(StandardProtocolFamily.UNIX));
+                () -> SocketChannel.open(StandardProtocolFamily.UNIX),
+                new ProcessBuilder("true")::start);
         for (Callable<Object> attempt : attempts) {
             try {
                 System.out.println(attempt.call());
