@@ -58,8 +58,7 @@ class OutlineParser {
     if (file_.majorVersion != versionOfJava(kNewestRelease)) {
       refuseVersion(
           "{} (class file version {}.{}) was compiled with preview features that are unsupported. This "
-          "version "
-          "of the Java Runtime only recognizes preview features for class file version 61.65535");
+          "version of the Java Runtime only recognizes preview features for class file version 61.65535");
     }
   }
 

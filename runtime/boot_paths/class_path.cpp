@@ -4,6 +4,7 @@
 
 #include "core/base/log.h"
 #include "core/base/split.h"
+#include "core/classfile/descriptor.h"
 #include "runtime/os/canonical_path.h"
 
 namespace demi {
@@ -44,13 +45,22 @@ std::optional<ClassPath::Found> ClassPath::find(std::string_view className) cons
   const std::string name = fmt::format("{}.class", className);
   for (const auto& [location, jar] : entries_) {
     try {
-      if (auto file = jar != nullptr ? jar->read(name) : readWholeFile(fmt::format("{}/{}", location, name)))
-        return Found{.location = location, .file = std::move(*file)};
+      auto file = jar != nullptr ? jar->read(name) : readWholeFile(fmt::format("{}/{}", location, name));
+      if (!file) continue;
+      const Lock lock(mutex_);
+      packageLocations_.try_emplace(std::string(packageOf(className)), location);
+      return Found{.location = location, .file = std::move(*file)};
     } catch (const UnreadableFile& error) {
       throw UnreadableFile(fmt::format("Cannot read {} in {}: {}", name, location, error.what()));
     }
   }
   return std::nullopt;
+}
+
+std::optional<std::string> ClassPath::locationOf(std::string_view package) const {
+  const Lock lock(mutex_);
+  const auto found = packageLocations_.find(std::string(package));
+  return found != packageLocations_.end() ? std::optional<std::string>(found->second) : std::nullopt;
 }
 
 }  // namespace demi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/mutex.h"
 #include "runtime/boot_paths/jar_file.h"
 
 namespace demi {
@@ -21,6 +22,8 @@ class ClassPath {
 
   // For "java/lang/String". Throws UnreadableFile, which names the folder or jar.
   std::optional<Found> find(std::string_view className) const;
+  // The folder or jar in which a class of `package` was first found, whatever has become of the file.
+  std::optional<std::string> locationOf(std::string_view package) const;
 
  private:
   struct Entry {
@@ -29,6 +32,8 @@ class ClassPath {
   };
 
   std::vector<Entry> entries_;
+  mutable Mutex mutex_;  // guards what follows
+  mutable std::unordered_map<std::string, std::string_view> packageLocations_;
 };
 
 }  // namespace demi

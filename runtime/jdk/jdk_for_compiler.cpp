@@ -57,10 +57,13 @@ const Field* JdkForCompiler::find(FieldRole role) const { return fieldOf(loaded_
 Class& JdkForCompiler::arrayClassOf(JavaType primitive) const { return loaded_.primitiveArray(primitive); }
 
 const Field* JdkForCompiler::cacheOf(const Class& box) const {
-  if (jdk::kCharacter.matches(box)) return fieldOf(loaded_, jdk::kCachedCharacters);
-  if (jdk::kShort.matches(box)) return fieldOf(loaded_, jdk::kCachedShorts);
-  if (jdk::kInteger.matches(box)) return fieldOf(loaded_, jdk::kCachedIntegers);
-  return jdk::kLong.matches(box) ? fieldOf(loaded_, jdk::kCachedLongs) : nullptr;
+  const Field* cache = nullptr;
+  if (jdk::kCharacter.matches(box)) cache = fieldOf(loaded_, jdk::kCachedCharacters);
+  if (jdk::kShort.matches(box)) cache = fieldOf(loaded_, jdk::kCachedShorts);
+  if (jdk::kInteger.matches(box)) cache = fieldOf(loaded_, jdk::kCachedIntegers);
+  if (jdk::kLong.matches(box)) cache = fieldOf(loaded_, jdk::kCachedLongs);
+  // The compiler counts on what the cache holds, and a patch may fill it otherwise.
+  return cache != nullptr && !cache->holder->isBootPatch() ? cache : nullptr;
 }
 
 bool JdkForCompiler::is(FieldRole role, const Field& field) const { return rowOf(role).matches(field); }

@@ -11,18 +11,14 @@
 namespace demi {
 namespace {
 
-std::optional<ClassPath::Found> readFromPath(JavaThread& thread, const ClassPath& path,
-                                             std::string_view name) {
+Class* findOnPath(JavaThread& thread, const ClassPath& path, std::string_view name) {
+  std::optional<ClassPath::Found> found;
   try {
     const BlockingScope blocking(thread);
-    return path.find(name);
+    found = path.find(name);
   } catch (const UnreadableFile& error) {
     throwNew(thread, errors::kClassFormat, "{}", toModifiedUtf8(std::string_view(error.what())));
   }
-}
-
-Class* findOnPath(JavaThread& thread, const ClassPath& path, std::string_view name) {
-  const std::optional found = readFromPath(thread, path, name);
   return found ? &defineBootClass(thread, name, found->file, found->location) : nullptr;
 }
 
@@ -57,21 +53,18 @@ Class* findOnBootClassPath(JavaThread& thread, std::string_view name) {
 }
 
 std::optional<std::string> locateBootPackage(JavaThread& thread, std::string_view package) {
-  const Class* first = nullptr;
+  bool isLoaded = false;
   forEachClass(bootLoader(thread.vm), [&](Class& type) {
-    if (first == nullptr && !type.file.empty() && packageOf(type.name) == package) first = &type;
+    isLoaded = isLoaded || (!type.file.empty() && packageOf(type.name) == package);
   });
-  if (first == nullptr || package.empty()) return std::nullopt;
-  const BootPaths& paths = thread.vm.classes().bootPaths;
+  if (!isLoaded || package.empty()) return std::nullopt;
   if (const std::string module = bootModuleOf(thread, package); !module.empty()) {
     // The modules that are made for proxies are in no place.
     if (!bootImage(thread.vm).find(module, "module-info.class")) return std::nullopt;
     return "jrt:/" + module;
   }
-  // This is asked once for a package, so looking again is better than remembering.
-  const std::optional found =
-      paths.appended() != nullptr ? readFromPath(thread, *paths.appended(), first->name) : std::nullopt;
-  return found ? std::optional<std::string>(found->location) : std::nullopt;
+  const ClassPath* path = thread.vm.classes().bootPaths.appended();
+  return path != nullptr ? path->locationOf(package) : std::nullopt;
 }
 
 }  // namespace demi

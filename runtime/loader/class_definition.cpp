@@ -216,7 +216,7 @@ DefinedClass define(JavaThread& thread, LoaderState& loader, ParsedClass& parsed
   }
   draft.super = supertypes.super;
   draft.directInterfaces = supertypes.interfaces;
-  if (!draft.isTrusted) checkSupertypes(thread, draft, file);
+  checkSupertypes(thread, draft, file);
 
   std::unique_ptr<GroupState> ownGroup;
   GroupState* group = definition.isHidden ? static_cast<GroupState*>(definition.group) : &loader;

@@ -2,8 +2,10 @@
 
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/class_registry.h"
 #include "runtime/loader/module_access.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {
@@ -87,6 +89,11 @@ Supertypes loadSupertypes(JavaThread& thread, Loader& loader, std::string_view n
 }
 
 void checkSupertypes(JavaThread& thread, const Class& draft, const ClassFile& file) {
+  if (draft.isTrusted) {
+    // A patch may have made a method final, and calls of that are not dispatched.
+    if (thread.vm.classes().bootPaths.altersJdk()) checkFinalMethods(thread, draft, file);
+    return;
+  }
   const auto check = [&](const Class& parent) {
     thread.poll();
     checkPermitted(thread, draft, parent);

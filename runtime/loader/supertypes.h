@@ -17,7 +17,8 @@ struct Supertypes {
 
 Supertypes loadSupertypes(JavaThread& thread, Loader& loader, std::string_view name, const ClassFile& file);
 
-// Access, sealing and final methods. `draft` has only its name, loader, access and direct supertypes.
+// Access, sealing and final methods, which a trusted class is spared. `draft` has only its name, loader,
+// standing, access and direct supertypes.
 void checkSupertypes(JavaThread& thread, const Class& draft, const ClassFile& file);
 
 }  // namespace demi

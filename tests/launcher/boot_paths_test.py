@@ -3,6 +3,7 @@
 import re
 import struct
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Mapping
 from functools import cache
@@ -64,6 +65,9 @@ APPENDED = {
                            "interface Face { String name(); }"),
     "lib.Definer": with_go("lib.Definer", """return java.lang.invoke.MethodHandles.lookup().defineClass(
         java.nio.file.Files.readAllBytes(java.nio.file.Path.of("Bad.bin")));"""),
+    "lib.Eraser": "package lib; public class Eraser { public static void main(String[] a) throws Exception {"
+                  "  new java.io.FileOutputStream(a[0]).close(); new java.io.File(a[0]).delete();"
+                  "  System.out.println(Eraser.class.getPackage()); } }",
     "lib.Bad": with_go("lib.Bad", "Object o = null; int i = 0x1234; return o;"),
     "lib.Manager": "package lib; public class Manager extends SecurityManager {"
                    "  public void checkPermission(java.security.Permission p) {} }",
@@ -72,6 +76,10 @@ IN_BASE = {
     "java.util.Extra": with_go("java.util.Extra", "return jdk.internal.misc.Unsafe.getUnsafe().addressSize();"),
     "fresh.Thing": with_go("fresh.Thing", "return 1;"),
     "java.lang.StrictMatx": "package java.lang; class StrictMatx { static double sin(double x) { return 42; } }",
+    "java.lang.Sevens": "package java.lang; class Sevens { static final Short[] cache = new Short[256];"
+                        "  static { java.util.Arrays.fill(cache, new Short((short) 7)); } }",
+    "java.io.FilterReader": "package java.io; public abstract class FilterReader extends Reader {"
+                            "  public final boolean ready() { return true; } }",
 }
 CALLER = with_go("java.sql.Caller", "return jdk.internal.reflect.Reflection.getCallerClass();").replace(
     "public static", "@jdk.internal.reflect.CallerSensitive public static")
@@ -92,8 +100,13 @@ public class Sums {
   public static void main(String[] args) {
     double sines = 0;
     long bits = 0;
-    for (int i = 0; i < 20000; i++) { sines += Math.sin(i); bits += Long.bitCount(3); }
-    System.out.println(sines + " " + bits);
+    int boxed = 0;
+    for (int i = 0; i < 20000; i++) {
+      sines += Math.sin(i);
+      bits += Long.bitCount(3);
+      boxed += Short.valueOf((short) (i & 3));
+    }
+    System.out.println(sines + " " + bits + " " + boxed);
   }
 }
 """
@@ -196,9 +209,17 @@ class BootClassPath(BootPathsTest):
             jar.comment = b"c" * 65535
         script = self.make_jar("script.jar", appended())
         script.write_bytes(b"#!/bin/sh\n" + script.read_bytes())
-        for name in ("stored", "wide", "comment", "script"):
+        # Written to a stream, an entry has its sizes after its data. Of two with one name, the last counts.
+        with (self.folder / "streamed.jar").open("wb") as file, warnings.catch_warnings(action="ignore"):
+            stream = mock.Mock(wraps=file, spec=["write", "flush"])
+            with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as jar:
+                for name, content in [("lib/Hello.class", b"old"), ("é", b""), *appended().items()]:
+                    jar.writestr(name, content)
+        self.make_jar("empty.jar", {})
+        for name in ("stored", "wide", "comment", "script", "streamed"):
             with self.subTest(name):
-                self.assertIn("\nhello\n", self.demi(f"-Xbootclasspath/a:{name}.jar", "Probe", "lib.Hello").stdout)
+                result = self.demi(f"-Xbootclasspath/a:empty.jar:/dev/null:{name}.jar", "Probe", "lib.Hello")
+                self.assertIn("\nhello\n", result.stdout)
 
     def test_damaged_jars(self) -> None:
         jar = self.make_jar("lib.jar", {"lib/Bad.class": appended()["lib/Bad.class"]})
@@ -214,6 +235,12 @@ class BootClassPath(BootPathsTest):
                 result = self.demi("-Xbootclasspath/a:lib.jar", "-verbose:class", "Probe", "lib.Bad")
                 self.assertTrue(re.search(expected, result.stdout), result.stdout[-500:])
                 self.assertEqual(result.status, 0)
+
+    def test_a_package_outlasts_its_files(self) -> None:
+        self.make_folder("lib", appended())
+        self.make_jar("lib.jar", appended())
+        for path, erased in [("lib", "lib/lib/Eraser.class"), ("lib.jar", "lib.jar")]:
+            self.assertEqual(self.demi(f"-Xbootclasspath/a:{path}", "lib.Eraser", erased).stdout, "package lib\n")
 
     def test_classes_are_checked(self) -> None:
         self.make_folder("lib", {**appended(), **unverifiable(), "lib/Hello.class": appended()["lib/Hello.class"][:99]})
@@ -284,12 +311,15 @@ class PatchModule(BootPathsTest):
 
     def test_a_patch_runs_its_own_code(self) -> None:
         # Math.sin is sent to another class, and Long.bitCount keeps only the lowest bit of its result.
-        self.make_folder("base", {**additions_to_base(),
+        # Every box in Short's cache holds 7.
+        [sevens] = renamed("java/lang/Sevens", "java/lang/Sevens", "java/lang/Short$ShortCache",
+                           additions_to_base()).values()
+        self.make_folder("base", {**additions_to_base(), "java/lang/Short$ShortCache.class": sevens,
                                   **renamed("java/lang/Math", "java/lang/StrictMath", "java/lang/StrictMatx"),
                                   **edited("java/lang/Long", b"\x88\x10\x7f\x7e\xac", b"\x88\x10\x01\x7e\xac")})
         self.compile("Sums", SUMS)
         for flags in (("-Xint",), EAGER):
-            self.assertEqual(self.demi(*flags, "--patch-module=java.base=base", "Sums").stdout, "840000.0 0\n")
+            self.assertEqual(self.demi(*flags, "--patch-module=java.base=base", "Sums").stdout, "840000.0 0 140000\n")
 
     def test_patches_that_the_vm_cannot_run_on(self) -> None:
         string = originals()["java/lang/String.class"]
@@ -316,6 +346,11 @@ class PatchModule(BootPathsTest):
         self.make_folder("base", renamed("java/util/zip/ZipException", "java/io/IOException", "java/lang/Object"))
         result = self.demi("--patch-module=java.base=base", "Probe", "java.util.zip.ZipOutputStream")
         self.assertRegex(result.stdout, "^java.lang.VerifyError: ")
+
+    def test_the_jdk_cannot_override_what_a_patch_makes_final(self) -> None:
+        self.make_folder("base", additions_to_base())
+        result = self.same_as_hotspot("--patch-module=java.base=base", "Probe", "java.io.PushbackReader")
+        self.assertIn("overrides final method java.io.FilterReader.ready", result.stdout)
 
     def test_mistakes(self) -> None:
         self.write("text.jar", "no jar")
