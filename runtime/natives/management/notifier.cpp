@@ -2,6 +2,7 @@
 #include "core/base/clock.h"
 #include "runtime/natives/management/management_state.h"
 #include "runtime/natives/management/memory_beans.h"
+#include "runtime/objects/boot_classes.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/thread_protocol.h"
@@ -30,6 +31,19 @@ void awaitNews(JavaThread& thread, MemoryWatch& watch) {
   watch.measure();
 }
 
+void serveOnce(JavaThread& thread, MemoryWatch& watch) {
+  const auto serve = [&] {
+    if (!announceNews(thread, watch)) awaitNews(thread, watch);
+  };
+  // The class library has printed what a listener threw.
+  if (completes(thread, serve) || !isInstanceOf(takePendingException(thread), errors::kOutOfMemory)) return;
+  // That news is lost. The collections that sought room for it are news too, and would cause more without
+  // end. So the rest waits for the next that another thread causes.
+  thread.event.tryTakePermit();
+  thread.poll();
+  awaitNews(thread, watch);
+}
+
 // Only the VM's end, or a heap with no room for its Thread object, ends it.
 void runNotifier(JavaThread& thread) {
   MemoryWatch& watch = thread.vm.managementState().memory;
@@ -37,13 +51,7 @@ void runNotifier(JavaThread& thread) {
   completes(thread, [&] {
     ThreadProtocol& protocol = thread.vm.threadProtocol();
     protocol.createThreadObject(thread, "Notification Thread", protocol.systemGroup(thread));
-    for (;; thread.poll()) {
-      // The class library has printed what a listener threw. News for which the heap has no room is lost.
-      completes(thread, [&] {
-        if (!announceNews(thread, watch)) awaitNews(thread, watch);
-      });
-      thread.pendingException = Ref::Null;
-    }
+    for (;; thread.poll()) serveOnce(thread, watch);
   });
   thread.pendingException = Ref::Null;
   watch.setNotifier(nullptr);
