@@ -1,3 +1,4 @@
+import java.lang.management.*;
 import java.net.*;
 import java.nio.*;
 import java.util.*;
@@ -46,6 +47,7 @@ public class Natives {
     static native int registered();
     static native void register(int which);
     synchronized native boolean holdsOwnLock();
+    synchronized native void runLocked(Runnable action);
 
     static native String everyType(Values values);
     static native String everyArray(Object[] arrays);
@@ -79,11 +81,39 @@ public class Natives {
         }
     }
 
+    static String monitorsOf(Thread thread, Object receiver) {
+        ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(new long[] {thread.getId()}, true, false)[0];
+        List<String> monitors = new ArrayList<>();
+        for (MonitorInfo monitor : info.getLockedMonitors()) {
+            boolean isReceiver = monitor.getIdentityHashCode() == System.identityHashCode(receiver);
+            monitors.add((isReceiver ? "receiver" : "other") + " in " + monitor.getLockedStackFrame().getMethodName());
+        }
+        return monitors.toString();
+    }
+
+    synchronized void callLocked(Natives receiver, Runnable action) { receiver.runLocked(action); }
+    synchronized void reportLocked(String[] report) { report[0] = monitorsOf(Thread.currentThread(), this); }
+
+    /** The frame of a synchronized native is not given the lock of another object of its class. */
+    static String framesOfMonitors() throws Exception {
+        Natives receiver = new Natives();
+        String[] report = new String[2];
+        Thread caller = new Thread(() -> new Natives().callLocked(receiver, () -> receiver.reportLocked(report)));
+        synchronized (receiver) {
+            caller.start();
+            while (!String.valueOf(ManagementFactory.getThreadMXBean().getThreadInfo(caller.getId()).getLockName()).startsWith("Natives@")) Thread.yield();
+            report[1] = monitorsOf(caller, receiver);
+        }
+        caller.join();
+        return Arrays.toString(report);
+    }
+
     static void signatures() {
         show("spread", () -> spread((byte) -1, 0.5, '\uffff', 1.5f, (short) -2, 2.5, true, 1L << 40, null, 3.5f, 4.5, 5.5, 6.5, 7.5,
             8.5f, 9.5, -3, -4, 5, 6, 7, 8, 9, "last"));
         show("narrow", () -> narrowBoolean(0x100) + " " + narrowBoolean(2) + " " + narrowByte(0x1ff) + " " + (int) narrowChar(-1));
         show("names", () -> over_loaded(1) + " " + over_loaded(new String[2]) + " " + caf\u00e9() + " " + new Natives().holdsOwnLock());
+        show("monitors", Natives::framesOfMonitors);
         show("hot", () -> {
             double sum = 0;
             for (int i = 0; i < 50_000; i++) sum += half(i) + registered();

@@ -108,6 +108,11 @@ JNIEXPORT jboolean JNICALL Java_Natives_holdsOwnLock(JNIEnv* env, jobject self) 
          !JNI(CallStaticBooleanMethod, thread, holdsLock, thread);
 }
 
+JNIEXPORT void JNICALL Java_Natives_runLocked(JNIEnv* env, jobject self, jobject action) {
+  (void)self;
+  JNI(CallVoidMethod, action, JNI(GetMethodID, JNI(GetObjectClass, action), "run", "()V"));
+}
+
 static jobject constructFromList(JNIEnv* env, jclass type, jmethodID constructor, ...) {
   va_list list;
   va_start(list, constructor);

@@ -18,12 +18,11 @@ namespace {
 
 class MonitorSearch : Pinned {
  public:
-  MonitorSearch(JavaThread& current, ExecutionStack& stack, size_t maxDepth)
-      : current_(current), stack_(stack), maxDepth_(maxDepth) {}
+  MonitorSearch(JavaThread& current, ExecutionStack& stack, size_t maxDepth, const Handle& awaited)
+      : current_(current), stack_(stack), maxDepth_(maxDepth), awaited_(awaited) {}
 
-  std::vector<HeldMonitor> run(const Handle& lost) {
-    for (const LockStack::Entry& entry : stack_.heldLocks()) isListed_[entry.object] = false;
-    isListed_.erase(lost.ref());
+  std::vector<HeldMonitor> run() {
+    for (const LockStack::Entry& entry : stack_.heldLocks()) timesFound_[entry.object] = 0;
     walkSegments(
         stack_, [this](InterpreterFrame& frame) { return visitInterpreted(frame); },
         [this](const CompiledExit& exit) {
@@ -34,7 +33,7 @@ class MonitorSearch : Pinned {
         });
     depth_ = HeldMonitor::kNoFrame;
     for (const LockStack::Entry& entry : stack_.heldLocks() | std::views::reverse) {
-      if (isUnlisted(entry.object)) addIfHeld(entry.object);
+      if (timesFound_[entry.object] == 0) addIfHeld(entry.object);
     }
     return std::move(found_);
   }
@@ -87,12 +86,19 @@ class MonitorSearch : Pinned {
     found_.push_back({.object = mirrorOf(current_, type), .isElided = true, .depth = depth_});
   }
 
-  // Such a frame does not keep its receiver, so this takes the newest lock that could be that.
+  // Such a frame does not keep its receiver, so this takes the newest lock that could be that and is no newer
+  // frame's.
   void addLockOfNative(const Method& method) {
     if (!method.access.isSynchronized()) return;
     if (method.isStatic()) return addIfHeld(method.holder->mirror);
+    const auto fits = [&](const Handle& object) {
+      return object && object.type().isSubtypeOf(*method.holder);
+    };
+    // It may be waiting for its lock still.
+    if (depth_ == 0 && fits(awaited_)) return;
+    std::unordered_map<Ref, size_t> timesPassed;
     for (const LockStack::Entry& entry : stack_.heldLocks() | std::views::reverse) {
-      if (isUnlisted(entry.object) && Handle(current_, entry.object).type().isSubtypeOf(*method.holder))
+      if (++timesPassed[entry.object] > timesFound_[entry.object] && fits(Handle(current_, entry.object)))
         return addIfHeld(entry.object);
     }
   }
@@ -107,24 +113,20 @@ class MonitorSearch : Pinned {
     return entry->second;
   }
 
-  bool isUnlisted(BareRef object) const {
-    const auto entry = isListed_.find(object);
-    return entry != isListed_.end() && !entry->second;
-  }
-
   void addIfHeld(BareRef object) {
-    const auto entry = isListed_.find(object);
-    if (entry == isListed_.end()) return;
-    entry->second = true;
-    found_.push_back({.object = Handle(current_, object), .depth = depth_});
+    const auto entry = timesFound_.find(object);
+    if (entry == timesFound_.end()) return;
+    ++entry->second;
+    if (object != awaited_.ref()) found_.push_back({.object = Handle(current_, object), .depth = depth_});
   }
 
   NoSafepointScope noSafepoint_;
   JavaThread& current_;
   ExecutionStack& stack_;
   const size_t maxDepth_;
+  const Handle& awaited_;
   int32_t depth_ = HeldMonitor::kNoFrame;
-  std::unordered_map<Ref, bool> isListed_;  // for each object that is held
+  std::unordered_map<Ref, size_t> timesFound_;  // for each object on the lock stack
   std::map<std::pair<const Method*, uint32_t>, std::vector<uint32_t>> lockedLocals_;
   std::vector<HeldMonitor> found_;
 };
@@ -132,8 +134,8 @@ class MonitorSearch : Pinned {
 }  // namespace
 
 std::vector<HeldMonitor> findHeldMonitors(JavaThread& current, JavaThread& target, size_t maxDepth,
-                                          const Handle& lost) {
-  return MonitorSearch(current, target.stack, maxDepth).run(lost);
+                                          const Handle& awaited) {
+  return MonitorSearch(current, target.stack, maxDepth, awaited).run();
 }
 
 }  // namespace demi

@@ -18,9 +18,9 @@ struct HeldMonitor {
 };
 
 // In a pause of `current`'s: the monitors of `target`, innermost first, and once for each time that a frame
-// has entered one. Then come those that none of the first `maxDepth` frames holds, such as JNI's. `lost` is
-// left out, since Object.wait has given it up.
+// has entered one. Then come those that none of the first `maxDepth` frames holds, such as JNI's. `awaited`
+// is left out, since the thread has yet to get it, or Object.wait has given it up.
 std::vector<HeldMonitor> findHeldMonitors(JavaThread& current, JavaThread& target, size_t maxDepth,
-                                          const Handle& lost);
+                                          const Handle& awaited);
 
 }  // namespace demi
