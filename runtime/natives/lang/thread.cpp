@@ -28,8 +28,8 @@ void sleepMillis(JavaThread& thread, int64_t millis) {
   if (millis < 0) throwNew(thread, errors::kIllegalArgument, "timeout value is negative");
   if (millis == 0) yieldProcessor(thread);
   const int64_t deadline = deadlineAfterMillis(millis);
-  for (const StatusScope sleeping(thread, ThreadStatus::Sleeping); !thread.isInterrupted(true);
-       thread.poll()) {
+  for (std::optional<StatusScope> sleeping; !thread.isInterrupted(true); thread.poll()) {
+    if (!sleeping) sleeping.emplace(thread, ThreadStatus::Sleeping);
     if (monotonicNanos() >= deadline) return;
     const BlockingScope blocking(thread);
     thread.event.park(deadline);

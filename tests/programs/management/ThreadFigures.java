@@ -111,6 +111,23 @@ public class ThreadFigures {
         other.join();
     }
 
+    static long waitsInSleep(long millis) {
+        long id = Thread.currentThread().getId();
+        long before = THREADS.getThreadInfo(id).getWaitedCount();
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException e) {
+            show("interrupted");
+        }
+        return THREADS.getThreadInfo(id).getWaitedCount() - before;
+    }
+
+    static void sleeps() {
+        show("sleeps", waitsInSleep(0), waitsInSleep(1));
+        Thread.currentThread().interrupt();
+        show("sleep that never began", waitsInSleep(NAP_MILLIS));
+    }
+
     static void nativeCode() throws Exception {
         Pipe pipe = Pipe.open();
         Thread reader = start(() -> pipe.source().read(ByteBuffer.allocate(1)));
@@ -127,6 +144,7 @@ public class ThreadFigures {
     public static void main(String[] args) throws Exception {
         allocation();
         contention();
+        sleeps();
         nativeCode();
     }
 }
