@@ -127,6 +127,12 @@ TEST_CASE("a thread dump counts as native memory while it lasts") {
   CHECK(flagged.callStatic<int>("ownDepth") > 0);
 }
 
+TEST_CASE("a deadline ends a query about millions of threads") {
+  const Vm vm(flaggedConfig());
+  const auto query = vm.findClass("Flagged").method<void()>("askBusyThread").within(std::chrono::seconds(1));
+  CHECK(errorOf([&] { query(); }).kind() == DEMI_ERROR_DEADLINE);
+}
+
 TEST_CASE("a query about millions of threads does not search the live ones for each") {
   const Vm vm(flaggedConfig());
   const Class flagged = vm.findClass("Flagged");

@@ -44,6 +44,16 @@ public class Flagged {
         return bean.getThreadInfo(Thread.currentThread().getId(), Integer.MAX_VALUE).getStackTrace().length;
     }
 
+    // Minutes of work in one native call, since a running thread has to give each answer itself.
+    static void askBusyThread() {
+        Thread busy = new Thread(() -> { for (;;) Thread.onSpinWait(); });
+        busy.setDaemon(true);
+        busy.start();
+        long[] ids = new long[8 << 20];
+        Arrays.fill(ids, busy.getId());
+        ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean()).getThreadAllocatedBytes(ids);
+    }
+
     static long timeAbsentThreads() {
         long[] ids = new long[8 << 20];
         Arrays.fill(ids, 123456);
