@@ -1,4 +1,6 @@
 // A loader and its compiled code go when nothing leads to them; an instance, a Class or a frame keeps them.
+// So does a compilation, for as long as it runs, which is why none runs in the background here.
+// demi-flags: -Xbatch
 // run: -Xbatch -XX:CompileThresholdScaling=0.05 -XX:+PrintCompilation -Xlog:class+unload -XX:+VerifyAfterGC
 // expect: Unloading\$Plugin::mix
 // then: \[class,unload\] .*Unloading\$Plugin
