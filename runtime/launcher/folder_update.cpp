@@ -113,10 +113,12 @@ class FolderUpdate {
 
  private:
   void createFolders(const fs::path& path) {
-    if (fs::is_directory(path)) return;
-    if (isPresent(path)) throw std::runtime_error(path.string() + " is not a folder");
-    createFolders(path.parent_path());
-    if (fs::create_directory(path)) createdFolders_.push_back(path);
+    // The questions come in this order because another update may create the folder between them.
+    if (!isPresent(path)) {
+      createFolders(path.parent_path());
+      if (fs::create_directory(path)) createdFolders_.push_back(path);
+    }
+    if (!fs::is_directory(path)) throw std::runtime_error(path.string() + " is not a folder");
   }
 
   void claimFolder() {

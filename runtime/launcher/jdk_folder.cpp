@@ -1,5 +1,6 @@
 #include "runtime/launcher/jdk_folder.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <tuple>
 
@@ -17,7 +18,9 @@ using EntryKind = FolderPlan::Entry::Kind;
 
 constexpr const char* kRecordName = ".demi-jdk";
 
-void requireUsableAsHome(const fs::path& path) {
+void requireUsableAsHome(const fs::path& path, const fs::path& base) {
+  if (std::ranges::mismatch(base, path).in1 == base.end())
+    throw std::runtime_error("It is within " + base.string() + ", the JDK that it would link to");
   if (path.native().contains(':'))
     throw std::runtime_error("Its path has a colon, at which Java's search paths and PATH would split it");
   try {
@@ -29,18 +32,24 @@ void requireUsableAsHome(const fs::path& path) {
 
 fs::path baseOf(const fs::path& javaHome) {
   if (!fs::exists(javaHome / kRecordName)) return javaHome;
-  return fs::read_symlink(javaHome / "lib/modules").parent_path().parent_path();
+  const fs::path image = javaHome / "lib/modules";
+  if (!fs::is_symlink(image))
+    throw std::runtime_error(image.string() +
+                             " is no longer a link to a JDK. Name one with -XX:JavaHome=PATH");
+  return (image.parent_path() / fs::read_symlink(image)).lexically_normal().parent_path().parent_path();
 }
 
 void planLinks(FolderPlan& plan, const fs::path& base) {
+  std::error_code unreadable;
   for (const fs::path& path : fs::directory_iterator(base)) {
     const fs::path name = path.filename();
-    if (name != "bin" && name != "lib") plan.entries.push_back({name, EntryKind::Link, path});
+    // A jre/ may have been added for old tools, which prefer its `java`.
+    if (name == "bin" || name == "lib" || fs::exists(path / "bin/java", unreadable)) continue;
+    plan.entries.push_back({name, EntryKind::Link, path});
   }
   for (const fs::path& path : fs::directory_iterator(base / "lib")) {
     const fs::path name = path.filename();
     // libjli.so is the JDK's launcher, and would start the HotSpot that lies beside its real path.
-    std::error_code unreadable;
     if (name == "libjli.so" || name == "server" || fs::exists(path / "libjvm.so", unreadable)) continue;
     // jexec runs the bin/java beside its real path.
     plan.entries.push_back({"lib" / name, name == "jexec" ? EntryKind::Copy : EntryKind::Link, path});
@@ -101,8 +110,8 @@ std::optional<JdkProgram> runningJdkProgram(const Environment& environment) {
 }
 
 void makeJdkFolder(const std::string& folder, const std::string& javaHome) try {
-  requireUsableAsHome(fs::weakly_canonical(fs::absolute(folder)));
   const fs::path base = baseOf(javaHome);
+  requireUsableAsHome(fs::weakly_canonical(fs::absolute(folder)), base);
   for (const fs::path& name : updateFolder(folder, planJdkFolder(base)))
     std::fprintf(stderr, "Warning: Kept %s, which Demi did not make\n", (folder / name).c_str());
   std::printf("JAVA_HOME=%s runs Demi on the class library in %s\n", fs::canonical(folder).c_str(),

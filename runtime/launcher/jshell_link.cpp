@@ -74,8 +74,7 @@ class JShellLink {
   void serve() try {
     if (!skip(kJdwpHandshake.size())) return;
     send(kJdwpHandshake);
-    while (receive(&request_, sizeof request_) && skip(ntohl(request_.length) - sizeof request_) &&
-           answer()) {
+    while (receiveRequest() && answer()) {
     }
   } catch (const Error&) {
     // The VM has exited, which the closed connection tells JShell.
@@ -83,6 +82,13 @@ class JShellLink {
   }
 
  private:
+  // None of the answers depends on a request's data.
+  bool receiveRequest() {
+    if (!receive(&request_, sizeof request_)) return false;
+    const size_t length = ntohl(request_.length);
+    return length >= sizeof request_ && skip(length - sizeof request_);
+  }
+
   // False at the end of the conversation.
   bool answer() {
     constexpr uint32_t kIdBytes = 8;

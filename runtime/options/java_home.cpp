@@ -53,6 +53,15 @@ std::string imageVersionOf(const std::string& home) {
   return std::to_string(loadBigEndian<uint16_t>(&bytes[kMajorVersionOffset]) - versionOfJava(0));
 }
 
+// Where lib/modules leads, if it is a link to a file that is not there. Otherwise empty.
+std::string lostImageOf(const std::string& home) {
+  const std::string image = home + "/lib/modules";
+  std::array<char, PATH_MAX> target{};
+  if (access(image.c_str(), F_OK) == 0 || readlink(image.c_str(), target.data(), target.size() - 1) < 0)
+    return {};
+  return target.data();
+}
+
 // The real path, or what is wrong with it.
 std::expected<std::string, std::string> checkJavaHome(const char* candidate) {
   std::array<char, PATH_MAX> buffer{};
@@ -62,7 +71,10 @@ std::expected<std::string, std::string> checkJavaHome(const char* candidate) {
   try {
     if (version.empty()) version = imageVersionOf(home);
   } catch (const std::runtime_error& error) {
-    return std::unexpected(error.what());
+    const std::string lost = lostImageOf(home);
+    if (lost.empty()) return std::unexpected(error.what());
+    return std::unexpected("it links to " + lost +
+                           ", which is gone. If `demi --make-jdk` made the folder, run that again");
   }
   if (version.substr(0, version.find_first_of(".-")) != "17")
     return std::unexpected("it is version " + version);

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness.made_jdk import BASE, IDENTITY, MadeJdkTest
@@ -66,6 +67,13 @@ class Folder(MadeJdkTest):
         self.assertEqual((result.status, result.stdout), (1, ""))
         return result.stderr
 
+    def make_small_base(self) -> Path:
+        small = self.folder.resolve() / "small"
+        (small / "lib").mkdir(parents=True)
+        for name in ["release", "conf", "lib/modules"]:
+            (small / name).symlink_to(BASE / name)
+        return small
+
     def test_has_what_tools_look_for_and_no_way_to_hotspot(self) -> None:
         for name in "release include/jni.h jmods/java.base.jmod conf/security/java.security lib/ct.sym".split():
             self.assertTrue((self.jdk / name).samefile(BASE / name), name)
@@ -127,10 +135,7 @@ class Folder(MadeJdkTest):
             self.assertEqual(contents(self.jdk), before)
 
     def test_refreshing_replaces_and_removes_only_its_own(self) -> None:
-        small = self.folder.resolve() / "small"
-        (small / "lib").mkdir(parents=True)
-        for name in ["release", "conf", "lib/modules"]:
-            (small / name).symlink_to(BASE / name)
+        small = self.make_small_base()
         own = ["bin/mine", "bin/javac", "bin/java", "conf", "lib/tzdb.dat"]
         for name in own:
             (self.jdk / name).unlink(missing_ok=True)
@@ -142,6 +147,39 @@ class Folder(MadeJdkTest):
         self.assertEqual(os.readlink(self.jdk / "lib/modules"), str(small / "lib/modules"))
         self.assertEqual(sorted(os.listdir(self.jdk / "bin")), ["java", "javac", "mine"])
         self.assertEqual(sorted(os.listdir(self.jdk / "lib")), ["modules", "server", "tzdb.dat"])
+
+    def test_refreshing_after_the_link_to_the_base_was_changed(self) -> None:
+        image = self.jdk / "lib/modules"
+        image.unlink()
+        image.symlink_to(os.path.relpath(BASE / "lib/modules", image.parent))
+        self.assertIn(f"class library in {BASE}\n", self.tool("java", "--make-jdk", self.jdk.name).stdout)
+        image.unlink()
+        shutil.copy(BASE / "lib/modules", image)
+        self.assertIn("is no longer a link to a JDK", self.refusal(self.tool("java", "--make-jdk", self.jdk.name)))
+
+    def test_a_base_that_is_gone_is_named(self) -> None:
+        small = self.make_small_base()
+        self.output(self.demi("-XX:JavaHome=small", "--make-jdk", self.jdk.name))
+        shutil.rmtree(small)
+        cause = f"it links to {small}/lib/modules, which is gone. If `demi --make-jdk` made the folder"
+        self.assertIn(cause, self.refusal(self.tool("java", "--version")))
+        self.output(self.demi("--make-jdk", self.jdk.name, env={"JAVA_HOME": str(self.jdk)}))
+        self.assertIn("\nDemi ", self.output(self.tool("java", "--version")))
+
+    def test_the_base_is_left_alone_and_its_jre_left_out(self) -> None:
+        small = self.make_small_base()
+        (small / "jre").symlink_to(BASE)
+        (self.folder / "alias").symlink_to(small / "lib")
+        for folder in ["small", "small/new", "alias/new"]:
+            self.assertIn(f"It is within {small}", self.refusal(self.demi("-XX:JavaHome=small", "--make-jdk", folder)))
+        self.output(self.demi("-XX:JavaHome=small", "--make-jdk", "smaller"))
+        self.assertEqual(sorted(os.listdir(self.folder / "smaller")), [".demi-jdk", "bin", "conf", "lib", "release"])
+
+    def test_several_runs_at_once(self) -> None:
+        with ThreadPoolExecutor() as pool:
+            for result in pool.map(lambda _: self.demi(f"-XX:JavaHome={BASE}", "--make-jdk", "new/jdk"), range(4)):
+                self.output(result)
+        self.assertEqual(contents(self.folder / "new/jdk"), contents(self.jdk))
 
     def test_refusals_change_nothing(self) -> None:
         self.write("full/notes", "mine")
@@ -236,6 +274,11 @@ class Libjvm(MadeJdkTest):
         for linked_against in [self.server, BASE / "lib/server"]:
             self.build_host("-DLINKED", f"-L{linked_against}", "-ljvm", f"-Wl,-rpath,{self.server}")
             self.assertEqual(self.output(self.run_command("./host")), self.expected)
+
+    def test_linked_with_a_runpath_to_hotspot(self) -> None:
+        self.build_host("-DLINKED", f"-L{BASE}/lib/server", "-ljvm", f"-Wl,--enable-new-dtags,-rpath,{BASE}/lib/server")
+        result = self.run_command("./host", env={"LD_LIBRARY_PATH": str(self.server)})
+        self.assertEqual(self.output(result), self.expected)
 
     def test_opened_in_a_process_that_has_demi_already(self) -> None:
         result = self.tool("java", "-cp", "classes", "-Djava.library.path=classes", "Who")

@@ -1,9 +1,13 @@
 """Debian's Maven and JPype, and the JDK's JShell, in a folder that `demi --make-jdk` has made."""
 
 import re
+import socket
+import struct
+import subprocess
 from pathlib import Path
 from textwrap import dedent
 
+from harness.launcher import SECONDS
 from harness.made_jdk import IDENTITY, MadeJdkTest
 
 REPOSITORY = Path("/usr/share/maven-repo")
@@ -55,6 +59,8 @@ public class Client {
       shell.eval("int kept = 7;");
       stop(shell, begun, "Thread.sleep(Long.MAX_VALUE);");
       System.out.println(value(shell, "kept"));
+      stop(shell, begun, "while (!Thread.currentThread().isInterrupted()) {}");
+      System.out.println(value(shell, "Thread.interrupted()"));
       stop(shell, begun, "for (;;) {}");
       ended.await();
       System.out.println("ended");
@@ -121,7 +127,22 @@ class Users(MadeJdkTest):
     def test_jshell_api(self) -> None:
         self.skip_if_sanitized("JShell gives its second VM only seconds to start")
         self.compile("Client", JSHELL_CLIENT)
-        self.assertEqual(self.output(self.tool("java", "Client")).split(), ['"Demi"', "true", "7", "ended"])
+        self.assertEqual(self.output(self.tool("java", "Client")).split(), ['"Demi"', "true", "7", "false", "ended"])
+
+    def test_a_packet_shorter_than_its_header_ends_the_link_to_jshell(self) -> None:
+        debugger, snippets = (self.enterContext(socket.create_server(("127.0.0.1", 0))) for _ in range(2))
+        agent = f"-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:{debugger.getsockname()[1]}"
+        main = ["jdk.jshell.execution.RemoteExecutionControl", str(snippets.getsockname()[1])]
+        vm = self.enterContext(subprocess.Popen([str(self.jdk / "bin/java"), agent, *main]))
+        self.addCleanup(vm.kill)
+        debugger.settimeout(SECONDS)
+        link = self.enterContext(debugger.accept()[0])
+        link.settimeout(SECONDS)
+        header = struct.Struct(">IIBH")
+        link.sendall(b"JDWP-Handshake" + header.pack(14, 1, 0, 0x7F7F) + b"abc" + header.pack(10, 2, 0, 0x0107))
+        not_implemented = header.pack(11, 1, 0x80, 99)
+        self.assertEqual(self.enterContext(link.makefile("rb")).read(), b"JDWP-Handshake" + not_implemented)
+        self.assertIsNone(vm.poll())
 
     def test_other_programs_get_no_debugger(self) -> None:
         result = self.tool("java", "-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:1", "Main")
