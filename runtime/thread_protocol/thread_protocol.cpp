@@ -30,8 +30,8 @@ JavaThread* threadOf(const Handle& threadObject) {
   return getField<JavaThread*>(threadObject, jdk::kThreadEetop);
 }
 
-// The JDK starts such a thread after the child that it is to wait for, which is too late to refuse. The limit
-// on descriptors bounds their number instead.
+// The JDK starts such a thread after the child that it is to wait for, which is too late to refuse. So there
+// may be one for each descriptor, as there may be one child, before they count as other threads do.
 bool isProcessReaper(JavaThread& current, const Handle& threadObject) {
   constexpr std::string_view kName = "process reaper";
   const Handle name = getField(threadObject, jdk::kThreadName);
@@ -160,11 +160,14 @@ bool ThreadProtocol::tryStart(JavaThread& current, const Handle& threadObject) t
   const bool isReaper = isProcessReaper(current, threadObject);
   // The new thread begins by taking this lock, so it sees all that follows.
   const NoSafepointLock lock(mutex_);
-  made->isCounted = isService ? serviceThreadsEver_++ >= ServiceThreads::kStartedByJdk : !isReaper;
+  const bool isFreeReaper = isReaper && std::ssize(freeReapers_) < vm_.flags().MaxJavaDescriptors;
+  if (isFreeReaper) freeReapers_.reserve(freeReapers_.size() + 1);
+  made->isCounted = isService ? serviceThreadsEver_++ >= ServiceThreads::kStartedByJdk : !isFreeReaper;
   if (made->isCounted && countedThreads_ >= vm_.flags().MaxJavaThreads) return false;
   JavaThread* thread = vm_.threads().start(std::move(made), options);
   if (thread == nullptr) return false;
   if (thread->isCounted) ++countedThreads_;
+  if (isFreeReaper) freeReapers_.push_back(thread);
   thread->setStatus(options.isDormant ? ThreadStatus::Waiting : ThreadStatus::Runnable);
   setField(threadObject, jdk::kThreadEetop, thread);
   return true;
@@ -239,6 +242,7 @@ void ThreadProtocol::markDead(JavaThread& thread) {
   thread.setStatus(ThreadStatus::Terminated);
   const NoSafepointLock lock(mutex_);
   if (std::exchange(thread.isCounted, false)) --countedThreads_;
+  std::erase(freeReapers_, &thread);
   setField<JavaThread*>(thread.object(), jdk::kThreadEetop, nullptr);
 }
 

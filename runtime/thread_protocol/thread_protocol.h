@@ -61,10 +61,12 @@ class ThreadProtocol : Pinned {
   Vm& vm_;
   Undertaker undertaker_;
   const Ref* mainGroup_ = nullptr;  // a global root
-  // Guards each Thread object's `eetop`, each JavaThread's `threadObject` against other threads, and the two
-  // counts. It is taken before that of ThreadRegistry.
+  // Guards each Thread object's `eetop`, each JavaThread's `threadObject` against other threads, and what
+  // follows. It is taken before that of ThreadRegistry.
   NoSafepointMutex mutex_;
   int64_t countedThreads_ = 0;  // towards -XX:MaxJavaThreads
+  // The JDK's threads that wait for processes, and are not among those.
+  std::vector<JavaThread*> freeReapers_;
   size_t serviceThreadsEver_ = 0;
 };
 

@@ -199,6 +199,11 @@ TEST_CASE("a child counts against the limit on descriptors, and not that on thre
   CHECK(!hasChildren());
 }
 
+TEST_CASE("a child's reaper is left out of the limit on threads only as far as that on descriptors") {
+  const Parent parent(parentConfig().limit(DEMI_LIMIT_DESCRIPTORS, 24).limit(DEMI_LIMIT_THREADS, 2));
+  for (int round = 0; round < 2; ++round) CHECK(parent.children.callStatic<int>("namesakes") == 24 + 2);
+}
+
 TEST_CASE("a child is killed and reaped when a deadline ends its VM") {
   for (const char* how : {"wait", "read", "write"}) {
     const Parent parent;

@@ -51,6 +51,24 @@ public class Children {
         for (Process child : kept) child.destroyForcibly().waitFor();
     }
 
+    /** How many threads with the name of the JDK's reapers can run at once, up to 100. */
+    static int namesakes() throws InterruptedException {
+        List<Thread> threads = new ArrayList<>();
+        var end = new java.util.concurrent.Semaphore(0);
+        try {
+            while (threads.size() < 100) {
+                Thread thread = new Thread(end::acquireUninterruptibly, "process reaper");
+                thread.start();
+                threads.add(thread);
+            }
+        } catch (OutOfMemoryError refused) {
+            // The count tells.
+        }
+        end.release(threads.size());
+        for (Thread thread : threads) thread.join();
+        return threads.size();
+    }
+
     static boolean sees(int pid) { return ProcessHandle.of(pid).isPresent(); }
 
     static String family() throws Exception {
