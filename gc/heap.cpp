@@ -10,6 +10,7 @@
 #include "core/base/clock.h"
 #include "core/base/flags.h"
 #include "core/base/log.h"
+#include "core/model/published.h"
 #include "core/model/thread.h"
 #include "gc/collector.h"
 #include "gc/generations.h"
@@ -90,8 +91,9 @@ class Heap::Implementation : Pinned {
       collector.inPause([&] {
         const uint64_t before = collector.pauses().count();
         work();
-        if (collector.pauses().count() != before)
-          advanceSoftClock(heap, log.uptimeNanos() / kNanosPerMilli, flags.SoftRefLRUPolicyMSPerMB);
+        if (collector.pauses().count() == before) return;
+        advanceSoftClock(heap, log.uptimeNanos() / kNanosPerMilli, flags.SoftRefLRUPolicyMSPerMB);
+        isCollectionOverdue.set(false);
       });
     });
     return mayMove;
@@ -105,6 +107,7 @@ class Heap::Implementation : Pinned {
   Collector collector;
   const HeapSizes initialSizes = collector.sizes();
   NoSafepointMutex mutex;  // guards the regions
+  Published<bool> isCollectionOverdue;
 
  private:
   struct Request {
@@ -159,6 +162,7 @@ class Heap::Implementation : Pinned {
   // Eden grows by a region, after which a collection is tried again.
   std::span<std::byte> allocateWithoutCollecting(const Request& request) {
     const NoSafepointLock lock(mutex);
+    isCollectionOverdue.set(true);
     heap.eden.reset(heap.eden.current(), std::max(heap.eden.allowance(), kRegionSize));
     return tryAllocateOverdrawing(request);
   }
@@ -254,6 +258,16 @@ void Heap::collectFully(Thread& thread) {
 
 void Heap::collectYoung(Thread& thread) {
   self_->pause(thread, [this] { self_->collector.collectAsNeeded(GcCause::Requested); });
+}
+
+bool Heap::isCollectionOverdue() const { return self_->isCollectionOverdue.get(); }
+
+void Heap::catchUp(Thread& thread) {
+  self_->pause(thread, [this] {
+    if (isCollectionOverdue()) self_->collector.collectAsNeeded(GcCause::AllocationFailure);
+  });
+  // If a region has outlasted the wait, nobody waits for it again until eden has grown further.
+  self_->isCollectionOverdue.set(false);
 }
 
 void Heap::collectIfMetadataGrew(Thread& thread) {

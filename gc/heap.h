@@ -63,6 +63,10 @@ class Heap : Pinned {
   void collectFully(Thread& thread);
   // A young pause, or a full collection if the old generation has no room for one.
   void collectYoung(Thread& thread);
+  // Whether eden has grown because a critical region put off a collection. Any thread may ask. One that is
+  // about to enter a region catches up first, or else regions that overlap could put it off for ever.
+  bool isCollectionOverdue() const;
+  void catchUp(Thread& thread);
   // Before metadata is made. Collects if much that could be unloaded has been added since the last time.
   void collectIfMetadataGrew(Thread& thread);
   // A full collection, for when there is no room for more metadata. The last resort clears soft references.

@@ -2,9 +2,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "gc/heap.h"
 #include "runtime/jni/functions.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
@@ -100,6 +102,8 @@ void writeObjectElement(JniEnvironment& env, const Handle& array, jsize index, c
 void* beginCriticalArray(JNIEnv* raw, jarray reference, jboolean* isCopy) {
   JniEnvironment& env = JniEnvironment::of(raw);
   void* elements = nullptr;
+  if (Heap& heap = env.thread.vm.heap(); heap.isCollectionOverdue() && env.thread.criticalRegions == 0)
+    env.enter([&] { heap.catchUp(env.thread); });
   env.beginCritical();
   if (!env.enter([&] {
         elements = checkedArray(env.thread, env.handle(reference)).elements<uint8_t>().data().unchecked();

@@ -186,6 +186,23 @@ public class Natives {
             }
             return Arrays.toString(array) + inner[0];
         });
+        // At nearly any time one of the threads is in a region, and together they allocate many heaps.
+        show("overlapping regions", () -> {
+            Thread[] threads = new Thread[4];
+            for (int i = 0; i < threads.length; i++) {
+                threads[i] = new Thread(() -> {
+                    for (int j = 0; j < 2_000; j++) {
+                        fillAroundCall(new int[2], () -> {
+                            garbage = new byte[20_000];
+                            Thread.yield();
+                        });
+                    }
+                });
+                threads[i].start();
+            }
+            for (Thread thread : threads) thread.join();
+            return "ended";
+        });
     }
 
     static void unloading() throws Exception {

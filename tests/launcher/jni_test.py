@@ -50,8 +50,9 @@ class Jni(LauncherTest):
         stress = ("-XX:+UnlockDiagnosticVMOptions", "-XX:CollectEvery=100", "-XX:+VerifyAfterGC")
         for flags in ((), stress, ("-XX:+UseConcurrentGC", *stress), ("-Xbatch", "-XX:CompileThresholdScaling=0.01")):
             with self.subTest(flags=flags):
-                result = self.demi(*flags, "-Xmn2m", "-Djava.library.path=.", "Natives", "critical")
-                self.assertEqual((result.stdout, result.stderr), ("calls in a critical region: [1, 2]7\n", ""))
+                result = self.demi(*flags, "-Xmx32m", "-Xmn2m", "-Djava.library.path=.", "Natives", "critical")
+                self.assertEqual((result.stdout, result.stderr),
+                                 ("calls in a critical region: [1, 2]7\noverlapping regions: ended\n", ""))
 
     def test_libraries_that_cannot_load(self) -> None:
         self.write("libtext.so", "This is no shared object, although it is long enough to have the header of one.")
