@@ -14,7 +14,6 @@ public class Drawing {
     static BufferedImage blank() { return new BufferedImage(80, 40, BufferedImage.TYPE_INT_RGB); }
 
     static BufferedImage throughFile(BufferedImage image, String format) throws IOException {
-        ImageIO.setUseCache(false);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         ImageIO.write(image, format, bytes);
         return ImageIO.read(new ByteArrayInputStream(bytes.toByteArray()));
