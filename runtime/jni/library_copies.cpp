@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "core/base/split.h"
@@ -15,25 +15,33 @@ namespace demi {
 namespace {
 
 constexpr std::string_view kCopiedSystemLibraries = "freetype harfbuzz lcms2";
-
-// It stays open for good. `origin` is the folder of the library that needs it.
-void* openSystemLibrary(const std::string& file, std::string_view searchPath, std::string_view origin) {
-  std::string path = file;
-  for (std::string_view folder : splitAll(searchPath, ':')) {
-    const bool isRelative = skipPrefix(folder, "$ORIGIN");
-    const std::string candidate = fmt::format("{}{}/{}", isRelative ? origin : "", folder, file);
-    if (path == file && (isRelative || !folder.empty()) && access(candidate.c_str(), F_OK) == 0)
-      path = candidate;
-  }
-  void* library = dlopen(path.c_str(), RTLD_LAZY);
-  if (library == nullptr) throw std::runtime_error(dlerror());
-  return library;
-}
+// It keeps one error handler for the process, which calls into a VM. The others can be shared if need be.
+constexpr std::string_view kUnshareableLibrary = "lcms2";
 
 std::string pathOfOpenLibrary(void* library) {
   const link_map* entry = nullptr;
   if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&entry)) != 0) throw std::runtime_error(dlerror());
   return entry->l_name;
+}
+
+// nullptr if the dynamic linker's has to serve.
+std::unique_ptr<BareLibrary> copySystemLibrary(std::string_view name, const std::string& path) try {
+  auto library = std::make_unique<BareLibrary>(path);
+  if (library->hasThreadLocals()) throw std::runtime_error("It has thread-local variables");
+  return library;
+} catch (const std::runtime_error& error) {
+  if (name != kUnshareableLibrary) return nullptr;
+  throw std::runtime_error(fmt::format("{}: {}", path, error.what()));
+}
+
+bool isInLibraryWithVersions(const void* address) {
+  Dl_info info;
+  void* library = nullptr;
+  if (dladdr1(address, &info, &library, RTLD_DL_LINKMAP) == 0) return false;
+  for (const auto* entry = static_cast<const link_map*>(library)->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_VERDEF) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -49,13 +57,26 @@ LibraryCopies::~LibraryCopies() {
 
 const BareLibrary& LibraryCopies::open(const std::string& folder, std::string_view name) {
   const Lock lock(mutex_);
-  return openInFolder(folder, name);
+  const size_t oldCount = copies_.size();
+  const auto added = [&] { return std::span(copies_).subspan(oldCount); };
+  // All are mapped before any is relocated, since many systems' FreeType and HarfBuzz need each other.
+  try {
+    mapInFolder(folder, name);
+    for (const Copy& copy : added()) relocate(copy);
+  } catch (...) {
+    copies_.resize(oldCount);
+    throw;
+  }
+  for (const Copy& copy : added()) registerCopy(*this, copy.name, *copy.library);
+  for (const Copy& copy : added()) copy.library->runConstructors();
+  return *copyOf(name);
 }
 
 void* LibraryCopies::findInPlainLibraries(const char* symbol) {
   const Lock lock(mutex_);
-  for (const auto& [name, library] : copies_) {
-    if (void* address = isOneOf(name, jdk::kPlainLibraries) ? library->find(symbol) : nullptr) return address;
+  for (const Copy& copy : copies_) {
+    if (!isOneOf(copy.name, jdk::kPlainLibraries)) continue;
+    if (void* address = copy.library->find(symbol)) return address;
   }
   return nullptr;
 }
@@ -73,51 +94,46 @@ const BareLibrary* LibraryCopies::copyOf(std::string_view name) const {
   return nullptr;
 }
 
-const BareLibrary& LibraryCopies::openInFolder(const std::string& folder, std::string_view name) {
-  if (const BareLibrary* copy = copyOf(name)) return *copy;
-  const std::string path = fmt::format("{}/lib{}.so", folder, name);
-  return link(std::make_unique<BareLibrary>(path), path);
+void LibraryCopies::mapInFolder(const std::string& folder, std::string_view name) {
+  if (copyOf(name) == nullptr)
+    add(name, std::make_unique<BareLibrary>(fmt::format("{}/lib{}.so", folder, name)));
 }
 
-const BareLibrary& LibraryCopies::link(std::unique_ptr<BareLibrary> library, const std::string& path) {
-  const std::string_view name = libraryNameIn(path);
-  std::vector<void*> sharedLibraries;
-  for (const std::string& file : library->dependencies()) {
-    if (void* shared = openDependency(*library, path.substr(0, path.rfind('/')), file))
-      sharedLibraries.push_back(shared);
+void LibraryCopies::add(std::string_view name, std::unique_ptr<BareLibrary> library) {
+  const auto index = std::ssize(copies_);
+  const BareLibrary& user = *copies_.emplace_back(std::string(name), std::move(library)).library;
+  for (const std::string& file : user.dependencies()) {
+    if (void* shared = openDependency(user, file)) copies_[index].sharedLibraries.push_back(shared);
   }
-  library->relocate([&](const char* symbol, bool isWeak) {
-    void* address = findImport(symbol, sharedLibraries);
-    // Only libjava's natives use what it lacks, and nothing is ever bound to those.
-    if (address == nullptr && !isWeak && name != jdk::kHelperLibrary)
-      throw std::runtime_error(fmt::format("undefined symbol: {}", symbol));
-    return address;
-  });
-  const BareLibrary& copy = *copies_.emplace_back(std::string(name), std::move(library)).library;
-  registerCopy(*this, name, copy);
-  copy.runConstructors();
-  return copy;
+  std::rotate(copies_.begin() + index, copies_.begin() + index + 1, copies_.end());
 }
 
-// Returns the dynamic linker's handle, if it is a library of the system.
-void* LibraryCopies::openDependency(const BareLibrary& user, const std::string& folder,
-                                    const std::string& file) {
+// Returns the dynamic linker's handle, if it is a library of the system. That stays open for good.
+void* LibraryCopies::openDependency(const BareLibrary& user, const std::string& file) {
   const std::string_view name = libraryNameIn(file);
   if (name == jdk::kHotSpotLibrary) return nullptr;
   if (name == jdk::kHelperLibrary || isOneOf(name, jdk::kPlainLibraries)) {
-    openInFolder(folder, name);
+    mapInFolder(user.folder(), name);
     return nullptr;
   }
   if (isOneOf(name, jdk::kBuiltInLibraries))
     throw std::runtime_error(fmt::format("It needs {}, which Demi does not load", file));
-  void* shared = openSystemLibrary(file, user.searchPath(), folder);
+  void* shared = dlopen(user.locate(file).c_str(), RTLD_LAZY);
+  if (shared == nullptr) throw std::runtime_error(dlerror());
   if (isOneOf(name, kCopiedSystemLibraries) && copyOf(name) == nullptr) {
-    const std::string path = pathOfOpenLibrary(shared);
-    auto library = std::make_unique<BareLibrary>(path);
-    // A copy cannot use them. Some builds of libfontmanager have one too, but only for C++ exceptions.
-    if (!library->hasThreadLocals()) link(std::move(library), path);
+    if (auto library = copySystemLibrary(name, pathOfOpenLibrary(shared))) add(name, std::move(library));
   }
   return shared;
+}
+
+void LibraryCopies::relocate(const Copy& copy) const {
+  copy.library->relocate([&](const char* symbol, bool isWeak) {
+    void* address = findImport(symbol, copy.sharedLibraries);
+    // Only libjava's natives use what it lacks, and nothing is ever bound to those.
+    if (address == nullptr && !isWeak && copy.name != jdk::kHelperLibrary)
+      throw std::runtime_error(fmt::format("undefined symbol: {}", symbol));
+    return address;
+  });
 }
 
 void* LibraryCopies::findImport(const char* symbol, const std::vector<void*>& sharedLibraries) const {
@@ -127,12 +143,14 @@ void* LibraryCopies::findImport(const char* symbol, const std::vector<void*>& sh
   for (const Copy& copy : copies_) {
     if (void* address = copy.library->find(symbol)) return address;
   }
-  // The host's own definitions come before its libraries', as they do for the dynamic linker.
-  if (void* address = dlsym(RTLD_DEFAULT, symbol)) return address;
+  // The host's own definitions come first, as they do for the dynamic linker. But one with a version may be
+  // of another release of the library that is needed, such as libjpeg 8 for libjpeg 6.2.
+  void* global = dlsym(RTLD_DEFAULT, symbol);
+  if (global != nullptr && !isInLibraryWithVersions(global)) return global;
   for (void* shared : sharedLibraries) {
     if (void* address = dlsym(shared, symbol)) return address;
   }
-  return nullptr;
+  return global;
 }
 
 }  // namespace demi

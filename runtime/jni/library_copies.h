@@ -41,16 +41,18 @@ class LibraryCopies : Pinned {
   struct Copy {
     std::string name;
     std::unique_ptr<BareLibrary> library;
+    std::vector<void*> sharedLibraries;  // the dynamic linker's handles of those that it needs
   };
 
   const BareLibrary* copyOf(std::string_view name) const;
-  const BareLibrary& openInFolder(const std::string& folder, std::string_view name);
-  const BareLibrary& link(std::unique_ptr<BareLibrary> library, const std::string& path);
-  void* openDependency(const BareLibrary& user, const std::string& folder, const std::string& file);
+  void mapInFolder(const std::string& folder, std::string_view name);
+  void add(std::string_view name, std::unique_ptr<BareLibrary> library);
+  void* openDependency(const BareLibrary& user, const std::string& file);
+  void relocate(const Copy& copy) const;
   void* findImport(const char* symbol, const std::vector<void*>& sharedLibraries) const;
 
   Mutex mutex_;
-  std::vector<Copy> copies_;
+  std::vector<Copy> copies_;  // each after those that it needs, unless they need it too
 };
 
 }  // namespace demi

@@ -1,6 +1,7 @@
 #include "runtime/jni/stand_ins.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -61,6 +62,10 @@ void* callocForCopy(size_t count, size_t size) {
   return noteBlock(std::calloc(count, size), __builtin_return_address(0));
 }
 
+void* memalignForCopy(size_t alignment, size_t size) {
+  return noteBlock(memalign(alignment, size), __builtin_return_address(0));
+}
+
 void* reallocForCopy(void* block, size_t size) {
   return noteBlock(std::realloc(forgetBlock(block), size), __builtin_return_address(0));
 }
@@ -69,16 +74,21 @@ void freeForCopy(void* block) { std::free(forgetBlock(block)); }
 
 // The dynamic linker. The handle of a copy is its address.
 
-void* dlopenForCopy(const char* file, int flags) {
+void* dlopenForCopy(const char* file, int flags) noexcept try {
+  const BareLibrary* user = nullptr;
   if (file != nullptr) {
     const Lock lock(mutexOf(SharedTable::LibraryCopies));
-    const RegisteredCopy* caller = copyRegistry().copyAt(__builtin_return_address(0));
-    for (const auto& [end, copy] : copyRegistry().copies) {
-      if (caller != nullptr && copy.owner == caller->owner && copy.name == libraryNameIn(file))
-        return copy.library->image().data();
+    if (const RegisteredCopy* caller = copyRegistry().copyAt(__builtin_return_address(0))) {
+      user = caller->library;
+      for (const auto& [end, copy] : copyRegistry().copies) {
+        if (copy.owner == caller->owner && copy.name == libraryNameIn(file))
+          return copy.library->image().data();
+      }
     }
   }
-  return dlopen(file, flags);
+  return dlopen(user != nullptr ? user->locate(file).c_str() : file, flags);
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 
 void* dlsymForCopy(void* handle, const char* symbol) {
@@ -107,6 +117,7 @@ void* findStandIn(std::string_view symbol) {
   const auto standIn = [](auto* function) { return reinterpret_cast<void*>(function); };
   if (symbol == "malloc") return standIn(mallocForCopy);
   if (symbol == "calloc") return standIn(callocForCopy);
+  if (symbol == "memalign") return standIn(memalignForCopy);
   if (symbol == "realloc") return standIn(reallocForCopy);
   if (symbol == "free") return standIn(freeForCopy);
   if (symbol == "dlopen") return standIn(dlopenForCopy);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory>
 #include <stdexcept>
@@ -13,6 +14,7 @@
 
 #include "core/base/descriptors.h"
 #include "core/base/os_memory.h"
+#include "core/base/split.h"
 
 namespace demi {
 namespace {
@@ -21,8 +23,16 @@ using ElfBytes = std::span<std::byte>;
 
 #ifdef __aarch64__
 constexpr uint16_t kElfMachine = EM_AARCH64;
+constexpr std::array<uint64_t, 5> kPlainRelocations{R_AARCH64_NONE, R_AARCH64_ABS64, R_AARCH64_GLOB_DAT,
+                                                    R_AARCH64_JUMP_SLOT, R_AARCH64_RELATIVE};
+constexpr std::array<uint64_t, 4> kThreadLocalRelocations{R_AARCH64_TLS_DTPMOD, R_AARCH64_TLS_DTPREL,
+                                                          R_AARCH64_TLS_TPREL, R_AARCH64_TLSDESC};
 #else
 constexpr uint16_t kElfMachine = EM_X86_64;
+constexpr std::array<uint64_t, 5> kPlainRelocations{R_X86_64_NONE, R_X86_64_64, R_X86_64_GLOB_DAT,
+                                                    R_X86_64_JUMP_SLOT, R_X86_64_RELATIVE};
+constexpr std::array<uint64_t, 4> kThreadLocalRelocations{R_X86_64_DTPMOD64, R_X86_64_DTPOFF64,
+                                                          R_X86_64_TPOFF64, R_X86_64_TLSDESC};
 #endif
 // SHT_RELR, which older C libraries do not define.
 constexpr uint32_t kPackedRelocations = 19;
@@ -44,6 +54,10 @@ std::span<T> itemsAt(ElfBytes bytes, size_t offset, size_t count = 1) {
 }
 
 const Elf64_Ehdr& elfHeaderOf(ElfBytes file) { return itemsAt<Elf64_Ehdr>(file, 0).front(); }
+
+std::span<Elf64_Phdr> elfSegmentsOf(ElfBytes file) {
+  return itemsAt<Elf64_Phdr>(file, elfHeaderOf(file).e_phoff, elfHeaderOf(file).e_phnum);
+}
 
 std::span<Elf64_Shdr> elfSectionsOf(ElfBytes file) {
   return itemsAt<Elf64_Shdr>(file, elfHeaderOf(file).e_shoff, elfHeaderOf(file).e_shnum);
@@ -70,17 +84,23 @@ struct DynamicSymbols {
   std::span<char> names;
 };
 
-// The strings that the entries of the dynamic section with this tag stand for.
-std::vector<std::string> dynamicStrings(ElfBytes file, int64_t tag) {
-  const DynamicSymbols symbols(file);
-  std::vector<std::string> strings;
+// Those of the entries of the dynamic section that have this tag.
+std::vector<uint64_t> dynamicValues(ElfBytes file, int64_t tag) {
+  std::vector<uint64_t> values;
   for (const Elf64_Shdr& section : elfSectionsOf(file)) {
     if (section.sh_type != SHT_DYNAMIC) continue;
     for (const Elf64_Dyn& entry : sectionItems<Elf64_Dyn>(file, section)) {
       // NOLINTNEXTLINE(cppcoreguidelines-pro-type-union-access): ELF's own union
-      if (entry.d_tag == tag) strings.emplace_back(symbols.nameAt(entry.d_un.d_val));
+      if (entry.d_tag == tag) values.push_back(entry.d_un.d_val);
     }
   }
+  return values;
+}
+
+std::vector<std::string> dynamicStrings(ElfBytes file, int64_t tag) {
+  const DynamicSymbols symbols(file);
+  std::vector<std::string> strings;
+  for (const uint64_t offset : dynamicValues(file, tag)) strings.emplace_back(symbols.nameAt(offset));
   return strings;
 }
 
@@ -108,24 +128,48 @@ BareLibrary::Mapping::~Mapping() {
   if (!bytes.empty()) munmap(bytes.data(), bytes.size());
 }
 
-BareLibrary::BareLibrary(const std::string& path) {
-  const int descriptor = openDescriptor(path.c_str(), O_RDONLY);
+BareLibrary::BareLibrary(std::string path) : path_(std::move(path)) {
+  const int descriptor = openDescriptor(path_.c_str(), O_RDONLY);
   if (descriptor < 0) throw std::system_error(errno, std::generic_category());
   const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor, [](const int* d) { close(*d); });
   file_.bytes = mapOrThrow(nullptr, lseek(descriptor, 0, SEEK_END), PROT_READ, 0, descriptor, 0);
   const Elf64_Ehdr& header = elfHeaderOf(file_.bytes);
   requireOfElf(std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_DYN &&
                header.e_machine == kElfMachine);
+  if (!hasPlainRelocations())
+    throw std::runtime_error("It has relocations that only the dynamic linker can do");
   mapSegments(descriptor);
+}
+
+// Its own thread-local variables are let pass, since a static libstdc++ brings one that only exceptions use.
+bool BareLibrary::hasPlainRelocations() const {
+  const DynamicSymbols symbols(file_.bytes);
+  for (const Elf64_Sym& symbol : symbols.all) {
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC && symbol.st_shndx != SHN_UNDEF) return false;
+  }
+  for (const Elf64_Shdr& section : elfSectionsOf(file_.bytes)) {
+    if (section.sh_type != SHT_RELA) continue;
+    for (const Elf64_Rela& entry : sectionItems<Elf64_Rela>(file_.bytes, section)) {
+      const uint64_t kind = ELF64_R_TYPE(entry.r_info);
+      if (std::ranges::count(kPlainRelocations, kind) != 0) continue;
+      if (std::ranges::count(kThreadLocalRelocations, kind) == 0 || !hasThreadLocals()) return false;
+    }
+  }
+  return dynamicValues(file_.bytes, DT_TEXTREL).empty();
 }
 
 std::vector<std::string> BareLibrary::dependencies() const { return dynamicStrings(file_.bytes, DT_NEEDED); }
 
-std::string BareLibrary::searchPath() const {
-  for (const int64_t tag : {DT_RUNPATH, DT_RPATH}) {
-    if (const std::vector paths = dynamicStrings(file_.bytes, tag); !paths.empty()) return paths.front();
+std::string BareLibrary::locate(const std::string& file) const {
+  std::vector searchPaths = dynamicStrings(file_.bytes, DT_RUNPATH);
+  if (searchPaths.empty()) searchPaths = dynamicStrings(file_.bytes, DT_RPATH);
+  if (searchPaths.empty() || file.contains('/')) return file;
+  for (std::string_view entry : splitAll(searchPaths.front(), ':')) {
+    std::string path = skipPrefix(entry, "$ORIGIN") || skipPrefix(entry, "${ORIGIN}") ? folder() : "";
+    path += entry;
+    if (!path.empty() && access(path.append("/").append(file).c_str(), F_OK) == 0) return path;
   }
-  return {};
+  return file;
 }
 
 bool BareLibrary::hasThreadLocals() const {
@@ -135,13 +179,14 @@ bool BareLibrary::hasThreadLocals() const {
 
 // Code is mapped from the file, so that no page is ever both writable and executable. Data is copied.
 void BareLibrary::mapSegments(int descriptor) {
-  const Elf64_Ehdr& header = elfHeaderOf(file_.bytes);
-  const std::span segments = itemsAt<Elf64_Phdr>(file_.bytes, header.e_phoff, header.e_phnum);
+  const std::span segments = elfSegmentsOf(file_.bytes);
   size_t size = 0;
   for (const Elf64_Phdr& segment : segments) size = std::max(size, segment.p_vaddr + segment.p_memsz);
   image_.bytes = mapOrThrow(nullptr, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS, -1, 0);
   for (const Elf64_Phdr& segment : segments) {
     if (segment.p_type != PT_LOAD) continue;
+    // If it was linked for smaller pages, its code and its data may share one.
+    requireOfElf(segment.p_align >= pageSize() && (segment.p_flags & (PF_W | PF_X)) != (PF_W | PF_X));
     const ElfBytes contents = itemsAt<std::byte>(file_.bytes, segment.p_offset, segment.p_filesz);
     const ElfBytes place = itemsAt<std::byte>(image_.bytes, segment.p_vaddr, segment.p_filesz);
     if ((segment.p_flags & PF_W) != 0) {
@@ -155,7 +200,7 @@ void BareLibrary::mapSegments(int descriptor) {
   }
 }
 
-// Plain C code has only relocations that store an address: of a symbol, or else of the library itself.
+// A plain relocation stores an address: of a symbol, or else of the library itself.
 void BareLibrary::relocate(Resolver resolve) const {
   const DynamicSymbols symbols(file_.bytes);
   const auto addressOf = [&](size_t index) -> void* {
@@ -175,10 +220,18 @@ void BareLibrary::relocate(Resolver resolve) const {
           reinterpret_cast<uintptr_t>(addressOf(ELF64_R_SYM(entry.r_info))) + entry.r_addend;
     }
   }
+  for (const Elf64_Phdr& segment : elfSegmentsOf(file_.bytes)) {
+    if (segment.p_type != PT_GNU_RELRO) continue;
+    const size_t start = segment.p_vaddr / pageSize() * pageSize();
+    const size_t end = (segment.p_vaddr + segment.p_memsz) / pageSize() * pageSize();
+    mprotect(image_.bytes.data() + start, end - start, PROT_READ);
+  }
 }
 
 void BareLibrary::runConstructors() const {
   using Constructor = void (*)();
+  for (const uint64_t offset : dynamicValues(file_.bytes, DT_INIT))
+    reinterpret_cast<Constructor>(itemsAt<std::byte>(image_.bytes, offset).data())();
   for (const Elf64_Shdr& section : elfSectionsOf(file_.bytes)) {
     if (section.sh_type != SHT_INIT_ARRAY) continue;
     for (const Constructor constructor :

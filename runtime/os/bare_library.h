@@ -20,11 +20,14 @@ class BareLibrary : Pinned {
   // Gives the address of a symbol that the library lacks. It can do without a weak one.
   using Resolver = FunctionRef<void*(const char* name, bool isWeak)>;
 
-  explicit BareLibrary(const std::string& path);
+  // Refuses a library that needs more than to have addresses stored in its data, such as one with IFUNCs.
+  explicit BareLibrary(std::string path);
 
-  // The libraries that it names, and the folders, between colons, where it wants them looked for first.
+  std::string folder() const { return path_.substr(0, path_.rfind('/')); }
+  // The libraries that it names.
   std::vector<std::string> dependencies() const;
-  std::string searchPath() const;
+  // What to give dlopen on its behalf: the path of `file` in its RUNPATH, or else `file` itself.
+  std::string locate(const std::string& file) const;
   bool hasThreadLocals() const;
 
   // Once, before any of its code runs.
@@ -42,7 +45,9 @@ class BareLibrary : Pinned {
   };
 
   void mapSegments(int descriptor);
+  bool hasPlainRelocations() const;
 
+  std::string path_;
   Mapping file_;
   Mapping image_;  // the segments, as far apart as the library wants them
 };

@@ -92,3 +92,74 @@ class Launcher(LauncherTest):
         for method in ("printing", "sound", "security", "helpers", "collectionAge", "attach"):
             with self.subTest(method):
                 self.assertEqual(self.same_as_hotspot(*options, "Services", method, env=env).status, 0)
+
+
+class OtherBuilds(LauncherTest):
+    """Small libraries under the real ones' names, built in the ways that other vendors might."""
+
+    INDIRECT = """static int seven(void) { return 7; }
+                  static void* choose(void) { return seven; }
+                  %s int indirect(void) __attribute__((ifunc("choose")));
+                  int value(void) { return indirect(); }"""
+    THREAD_LOCAL = "__thread int seven = 7; int value(void) { return seven; }"
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.compile("Load", "class Load { public static void main(String[] a) { System.load(a[0]); } }")
+        self.lib = self.folder / "jdk/lib"
+        self.lib.mkdir(parents=True)
+        for name in ("release", "conf", "lib/modules"):
+            (self.lib.parent / name).symlink_to(JDK / name)
+
+    def build(self, name: str, source: str, *options: str) -> None:
+        built = self.run_command("gcc", "-shared", "-fPIC", str(self.write("source.c", source)), f"-L{self.lib}",
+                                 "-Wl,--no-as-needed,-rpath,${ORIGIN}", *options, "-o", f"{self.lib}/lib{name}.so")
+        self.assertEqual(built.status, 0, built.stderr)
+
+    def load(self, source: str, *options: str) -> str:
+        """What `value` returns in a library of the JDK, or why that was refused."""
+        self.build("jaas", f"""#include <dlfcn.h>
+                               #include <stdio.h>
+                               {source}
+                               int value(void);
+                               void JNI_OnLoad(void) {{ dprintf(1, "%d", value()); }}""", *options)
+        result = self.demi(f"-XX:JavaHome={self.lib.parent}", "Load", f"{self.lib}/libjaas.so")
+        return result.stdout + result.stderr.partition("\n")[0].rpartition(".so: ")[2]
+
+    def test_libraries_that_need_each_other(self) -> None:
+        harfbuzz = "int base(void); int value(void) { return base() + 1; } int five(void) { return 5; }"
+        self.build("harfbuzz", harfbuzz)
+        self.build("freetype", "int five(void); int base(void) { return five() + 1; }", "-lharfbuzz")
+        self.build("harfbuzz", harfbuzz, "-lfreetype")
+        self.assertEqual(self.load("", "-lharfbuzz", "-lfreetype"), "7")
+
+    def test_what_cannot_be_copied(self) -> None:
+        refusal = "It has relocations that only the dynamic linker can do"
+        for source in (self.INDIRECT % "static", self.INDIRECT % ""):
+            self.assertEqual(self.load(source), refusal)
+            self.build("freetype", source)
+            self.assertEqual(self.load("", "-lfreetype"), "7")
+        self.assertEqual(self.load('__asm__(".text; .balign 8; .quad value"); int value(void) { return 7; }'), refusal)
+        self.build("harfbuzz", self.THREAD_LOCAL)
+        self.assertEqual(self.load("", "-lharfbuzz"), "7")
+        self.build("lcms2", self.THREAD_LOCAL)
+        self.assertEqual(self.load("", "-llcms2"), "It has thread-local variables")
+
+    def test_constructors_run_in_order(self) -> None:
+        self.build("freetype", "int n; void first(void) { n = 2; }", "-Wl,-init,first")
+        self.build("harfbuzz", "extern int n; __attribute__((constructor)) void second(void) { n *= 3; }", "-lfreetype")
+        self.assertEqual(self.load("extern int n; int value(void) { return n + 1; }", "-lfreetype", "-lharfbuzz"), "7")
+
+    def test_dlopen_looks_beside_the_library(self) -> None:
+        self.build("beside", "int seven = 7;")
+        source = """int value(void) {
+                      void* library = dlopen("libbeside.so", RTLD_LAZY);
+                      return library ? *(int*)dlsym(library, "seven") : 0;
+                    }"""
+        self.assertEqual(self.load(source), "7")
+
+    def test_the_process_has_another_release_of_a_dependency(self) -> None:
+        # The C library stands for the other release.
+        script = self.write("versions", "OTHER { global: *; };")
+        self.build("other", "int getpagesize(void) { return 7; }", f"-Wl,--version-script={script}")
+        self.assertEqual(self.load("int getpagesize(void); int value(void) { return getpagesize(); }", "-lother"), "7")
