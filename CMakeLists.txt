@@ -17,7 +17,8 @@ demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
 demi_list_native_tables(demi_runtime)
 # These run once, or only when somebody looks.
 demi_optimize_for_size(core classfile/assembler)
-demi_optimize_for_size(runtime boot_paths heap_dump launcher natives/management options tiering/inspection)
+demi_optimize_for_size(runtime boot_paths heap_dump jni/invocation launcher natives/management natives/reflect
+                       options tiering/inspection vm)
 # These spend their time in the kernel.
 demi_optimize_for_size(runtime natives/io natives/net natives/nio natives/process)
 target_include_directories(demi_runtime PUBLIC include)
@@ -25,7 +26,7 @@ include(cmake/Jni.cmake)
 target_compile_definitions(demi_runtime PUBLIC DEMI_VERSION="${PROJECT_VERSION}")
 # Merging the handlers' tails, or sharing values among them, would undo the threading.
 set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                            COMPILE_OPTIONS "-O2;$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize>")
+                            COMPILE_OPTIONS "-O2;$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize;-falign-jumps>")
 
 include(cmake/Launcher.cmake)
 include(cmake/SharedLibrary.cmake)

@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(DEMI_FOR_SIZE $<$<CONFIG:Release>:-Os>)
 # Quick to compile, and quick enough to run Java.
 set(CMAKE_CXX_FLAGS_CHECKED "-O1 -g1")
 if(CMAKE_BUILD_TYPE STREQUAL "Checked")
@@ -50,6 +51,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 else()
   set(DEMI_OTHER_CPU a64)
   add_compile_options(-march=x86-64-v2)
+  # Padding would be a fortieth of the library. Loops keep theirs.
+  add_compile_options("$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-falign-functions=8;-fno-align-jumps>")
 endif()
 
 # An optional part is a folder. A build has either that, or the one file that stands in for it.
