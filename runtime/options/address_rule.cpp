@@ -68,7 +68,8 @@ class AddressRuleParser {
   void parseHost(std::string_view host) {
     auto [address, length] = splitOnce(host, '/');
     if (address.starts_with('[') && address.ends_with(']')) address = address.substr(1, address.size() - 2);
-    const bool isIpv4 = !address.contains(':');
+    // Without a dot, what follows "::ffff:" would be read as a group of IPv6, and "db" is one.
+    const bool isIpv4 = address.contains('.') && !address.contains(':');
     const std::string asIpv6 = fmt::format("{}{}", isIpv4 ? "::ffff:" : "", address);
     if (inet_pton(AF_INET6, asIpv6.c_str(), rule_.prefix.data()) != 1) {
       parseName(host);
@@ -87,6 +88,7 @@ class AddressRuleParser {
     const auto consistsOf = [&](const char* allowed) {
       return rule_.name.find_first_not_of(allowed) == std::string::npos;
     };
+    if (consistsOf("0123456789-")) fail("write a host before the port, as in 127.0.0.1:8080 or *:8080");
     if (host.starts_with('.') || consistsOf("0123456789.") ||
         !consistsOf("abcdefghijklmnopqrstuvwxyz0123456789.-_"))
       fail("it is no IP address, block of addresses, host name or unix:/path");

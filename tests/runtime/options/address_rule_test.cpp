@@ -62,6 +62,22 @@ TEST_CASE("a rule covers one name, or those below it") {
   CHECK_FALSE(connectRule("*.db.test").coversName("db.test"));
 }
 
+TEST_CASE("a short name of hexadecimal digits is a name") {
+  for (const std::string name : {"db", "db1", "ec2", "cafe", "a"}) {
+    CAPTURE(name);
+    CHECK(connectRule(name + ":5432").coversName(name));
+    CHECK_FALSE(connectRule(name).coversAddress(ipOf("::ffff:" + name)));
+    CHECK_THROWS_AS(connectRule(name + "/0"), std::runtime_error);
+  }
+}
+
+TEST_CASE("a port without a host is refused") {
+  for (const char* text : {"8080", ":8080", "8000-8099", "54321", "0"}) {
+    CHECK_THROWS_WITH(AddressRule::parse(AddressRule::Use::Listen, text),
+                      doctest::Contains("write a host before the port"));
+  }
+}
+
 TEST_CASE("a malformed rule is refused") {
   for (const char* text : {"",          ":80",           "a.test:",    "a.test:65536",
                            "a.test:-1", "a.test:9-8",    "a.test:1-",  "10.0.0.0/33",
