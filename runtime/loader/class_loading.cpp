@@ -72,6 +72,14 @@ Class* findClass(JavaThread& thread, Loader& loader, std::string_view name) {
     return type != nullptr ? type : findOnBootClassPath(thread, name);
   }
 
+  // An accessor that reflection has generated sees what its target sees. Java's delegation would ask that
+  // loader again for classes that it has, which it may refuse.
+  if (state.isReflective) {
+    Loader& parent = loaderOf(thread, getField(javaLoaderOf(thread, state), jdk::kClassLoaderParent));
+    Class* type = findClass(thread, parent, name);
+    return type != nullptr ? &recordInitiatingLoader(thread, loader, *type) : nullptr;
+  }
+
   // The JDK's own loaders would only come back to the boot loader for these, by a long way round.
   if (state.isPermanent && name.starts_with(jdk::kReservedPrefix)) {
     Class* type = findLoadedClass(bootLoader(thread.vm), name);
