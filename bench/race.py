@@ -20,6 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from harness.directives import BadProgram  # noqa: E402
+from harness.jdks import RELEASES, use_jdk  # noqa: E402
 from harness.process import Result, demi_path, jdk_tool, run  # noqa: E402
 from harness.program import Program, compile_programs, find_programs  # noqa: E402
 
@@ -63,6 +64,8 @@ def race(options: argparse.Namespace) -> dict[str, float]:
     vm, peer = shlex.split(options.vm), shlex.split(f"{options.peer} {options.peer_flags}")
     measure, unit = MEASURES[options.measure]
     programs = [program for name in options.programs for program in find_programs(name)]
+    if not programs:
+        sys.exit("These programs need another JDK")
     compile_programs(programs)
 
     print(f"{'':20}{'vm ' + unit:>10}{'peer ' + unit:>10}{'ratio':>8}")
@@ -84,13 +87,16 @@ def main() -> int:
     parser.add_argument("measure", choices=MEASURES)
     parser.add_argument("programs", nargs="+", help="GROUP or GROUP/NAME in bench/programs, or a path")
     parser.add_argument("--vm", default=shlex.quote(demi_path()), help="the command under test, with any flags")
-    parser.add_argument("--peer", default=jdk_tool("java"), help="default: HotSpot 17")
+    parser.add_argument("--jdk", type=int, choices=RELEASES, help="default: JAVA_HOME's, or else the build's")
+    parser.add_argument("--peer", help="default: that JDK's HotSpot")
     parser.add_argument("--peer-flags", default="")
     parser.add_argument("--rounds", type=int, default=30, help="rounds in one process, for peak")
     parser.add_argument("--pairs", type=int, default=3, help="processes of each side per program")
     parser.add_argument("--goal", type=float, help="exit 1 if the geometric mean is above this")
     parser.add_argument("--worst", type=float, help="exit 1 if any one ratio is above this")
     options = parser.parse_args()
+    use_jdk(options.jdk)
+    options.peer = options.peer or shlex.quote(jdk_tool("java"))
     try:
         ratios = race(options)
     except BadProgram as error:

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from harness.directives import MODES, UNLOCK, USUAL_MODES, BadProgram, LoggedRun
+from harness.jdks import RELEASES, installed_jdks, use_jdk
 from harness.process import ROOT, demi_path
 from harness.program import FOLDERS, Program, compile_programs, find_programs, run_apart
 
@@ -112,6 +113,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", help="GROUP, GROUP/NAME, a path, or a folder of tests; default: all")
     parser.add_argument("--vm", default=demi_path(), help="the launcher under test")
+    parser.add_argument("--jdk", type=int, choices=RELEASES, help="default: JAVA_HOME's, or else the build's")
+    parser.add_argument("--list-jdks", action="store_true", help="print the release and folder of each JDK found")
     parser.add_argument("--modes", type=parse_modes, help=f"'all', or some of {','.join(MODES)},{LOGS}")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for one run")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
@@ -119,6 +122,11 @@ def main() -> int:
     options = parser.parse_args()
 
     os.environ["DEMI"] = os.path.abspath(options.vm)
+    if options.list_jdks:
+        for jdk in installed_jdks().values():
+            print(jdk.release, jdk.home)
+        return 0
+    use_jdk(options.jdk)
     if not os.access(options.vm, os.X_OK):
         sys.exit(f"{options.vm} is not built")
     try:

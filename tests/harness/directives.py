@@ -2,8 +2,11 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from .jdks import RELEASES
 
 EAGER = ["-Xbatch", "-XX:CompileThresholdScaling=0.01"]
 COLLECTING = ["-Xmn1m", "-XX:CollectEvery=1000"]
@@ -74,6 +77,7 @@ class Directives:
         self.jars: list[str] = []
         self.output: list[str] | None = None
         self.status = 0
+        self.releases: Sequence[int] = RELEASES
         self.compares_stderr = False
         self.runs: list[LoggedRun] = []
 
@@ -98,6 +102,11 @@ class Directives:
             self.output = [*(self.output or []), value]
         elif key == "status":
             self.status = int(value)
+        elif key == "jdk":
+            oldest, dash, newest = value.partition("-")
+            self.releases = RELEASES[RELEASES.index(int(oldest)):RELEASES.index(int(newest)) + 1 if dash else None]
+            if not self.releases:
+                raise ValueError("the oldest JDK comes first")
         elif key == "stderr" and value == "same":
             self.compares_stderr = True
         elif key == "run":

@@ -8,10 +8,12 @@ import unittest
 from collections.abc import Mapping
 from pathlib import Path
 
+from .jdks import current_jdk
 from .process import Result, demi_path, oracle, run
 from .program import CACHE, javac
 
 SECONDS = 120
+RELEASE = current_jdk().release
 
 
 def in_any_update(text: str) -> str:
@@ -35,7 +37,7 @@ class LauncherTest(unittest.TestCase):
 
     def compile(self, name: str, source: str, into: str = ".") -> None:
         """Puts the classes of NAME.java in the folder. Each source is compiled only once."""
-        classes = CACHE / f"launcher-{hashlib.sha256((name + source).encode()).hexdigest()[:12]}"
+        classes = CACHE / f"launcher-{hashlib.sha256(f"{RELEASE} {name} {source}".encode()).hexdigest()[:12]}"
         if not classes.exists():
             CACHE.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=CACHE) as scratch:

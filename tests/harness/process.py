@@ -1,6 +1,5 @@
 """Running commands, and finding the two VMs."""
 
-import glob
 import os
 import signal
 import subprocess
@@ -11,7 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent.parent
+from .jdks import ROOT as ROOT
+from .jdks import current_jdk
+from .jdks import demi_path as demi_path
+
 # Java may ask for more native memory than there is, and must get an error. The launcher exits without
 # taking its VM apart, which is no leak.
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "allocator_may_return_null=1:detect_leaks=0"}
@@ -27,13 +29,9 @@ class Result:
     seconds: float = 0
 
 
-def demi_path() -> str:
-    return os.environ.get("DEMI", str(ROOT / "build" / "demi"))
-
-
 def jdk_tool(name: str) -> str:
-    """OpenJDK 17's copy of a tool, whichever JDK is first on PATH."""
-    return min(glob.glob(f"/usr/lib/jvm/java-17-openjdk-*/bin/{name}"), default=name)
+    """The current JDK's copy of a tool, whichever is first on PATH."""
+    return str(current_jdk().home / "bin" / name)
 
 
 def oracle() -> list[str]:

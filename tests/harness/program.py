@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
 import tempfile
 import threading
 from collections.abc import Iterable, Sequence
@@ -12,6 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from .directives import BadProgram, Directives
+from .jdks import current_jdk
 from .process import ROOT, Result, demi_path, jdk_tool, oracle, run
 
 FOLDERS = [ROOT / "tests" / "programs", ROOT / "bench" / "programs"]
@@ -26,7 +26,7 @@ class Program:
         self.directives = Directives(source)
         self.is_java = source.suffix == ".java"
         # An update of the JDK may change HotSpot's answer, and so may its options.
-        jdk = Path(shutil.which(jdk_tool("java")) or ".").stat().st_mtime
+        jdk = Path(jdk_tool("java")).stat().st_mtime
         digest = hashlib.sha256(source.read_bytes() + str((jdk, oracle())).encode()).hexdigest()
         self.classes = CACHE / f"{source.stem}-{digest[:12]}"
         self._lock = threading.Lock()
@@ -98,12 +98,13 @@ def first_missing(got: str, wanted: str) -> str | None:
 
 
 def find_programs(name: str) -> list[Program]:
-    """`name` is a file or a folder, or a group or GROUP/NAME in one of FOLDERS."""
+    """`name` is a file or a folder, or a group or GROUP/NAME in one of FOLDERS. Leaves out those for other JDKs."""
     places = [folder / f"{name}{suffix}" for folder in FOLDERS for suffix in ("", ".java", ".j")]
     for place in [*places, Path(name)]:
         candidates = sorted(place.rglob("*")) if place.is_dir() else [place] if place.exists() else []
         if sources := [path for path in candidates if path.suffix in (".java", ".j")]:
-            return [Program(source) for source in sources]
+            release = current_jdk().release
+            return [program for program in map(Program, sources) if release in program.directives.releases]
     raise BadProgram(f"no program at {name}")
 
 

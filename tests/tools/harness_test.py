@@ -1,9 +1,10 @@
 """A harness that passes everything would hide every other fault."""
 
 from harness.directives import BadProgram, Directives
-from harness.launcher import LauncherTest
+from harness.jdks import RELEASES
+from harness.launcher import RELEASE, LauncherTest
 from harness.process import Result
-from harness.program import Program
+from harness.program import Program, find_programs
 
 
 class Harness(LauncherTest):
@@ -22,7 +23,15 @@ class Harness(LauncherTest):
         for output in ["a\nb\n", "a\nb\na\n", "c\na\na\nb\n"]:
             self.assertIsNotNone(run.fault(output))
 
+    def test_programs_name_their_jdks(self) -> None:
+        for header, releases in [("", (17, 21, 25)), ("jdk: 21", (21, 25)), ("jdk: 17-21", (17, 21))]:
+            self.assertEqual(Directives(self.write("Toy.java", f"// {header}\n")).releases, releases)
+        for release in RELEASES:
+            self.write(f"group/On{release}.java", f"// jdk: {release}-{release}\n")
+        found = find_programs(str(self.folder / "group"))
+        self.assertEqual([program.source.stem for program in found], [f"On{RELEASE}"])
+
     def test_mistakes_in_directives_are_refused(self) -> None:
-        for header in ["expects: a", "expect: a", "run: -Xint", "modes: eagre", "status: one"]:
+        for header in ["expects: a", "expect: a", "run: -Xint", "modes: eagre", "status: one", "jdk: 18", "jdk: 25-21"]:
             with self.subTest(header), self.assertRaises(BadProgram):
                 Directives(self.write("Toy.java", f"// {header}\n"))
