@@ -37,7 +37,7 @@ class LauncherTest(unittest.TestCase):
 
     def compile(self, name: str, source: str, into: str = ".") -> None:
         """Puts the classes of NAME.java in the folder. Each source is compiled only once."""
-        classes = CACHE / f"launcher-{hashlib.sha256(f"{RELEASE} {name} {source}".encode()).hexdigest()[:12]}"
+        classes = CACHE / f"launcher-{RELEASE}-{hashlib.sha256((name + source).encode()).hexdigest()[:12]}"
         if not classes.exists():
             CACHE.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
