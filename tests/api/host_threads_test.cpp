@@ -91,21 +91,21 @@ TEST_CASE("destroying a VM waits for a call that is still joining it") {
   mallopt(M_PERTURB, 0x55);
   for (int round = 0; round < 4; ++round) {
     std::optional<Stutter> stutter;
-    std::promise<void> hasStutter;
+    std::promise<pid_t> hasStutter;
     std::thread caller;
     {
       const Vm vm(holderConfig().limit(DEMI_LIMIT_CALL_MILLIS, 3'600'000));
       const Class holder = vm.findClass("Holder");
       holder.callStatic("hold", true);
-      const int before = holder.callStatic<int>("threadCount");
       caller = std::thread([&, raw = vm.get()] {
         stutter.emplace();
-        hasStutter.set_value();
+        hasStutter.set_value(gettid());
         CHECK(Error(demi_collect(raw)).kind() == DEMI_ERROR_TERMINATED);
       });
-      while (holder.callStatic<int>("threadCount") == before)
+      // It falls asleep on the lock of its group.
+      const std::string status = "/proc/self/task/" + std::to_string(hasStutter.get_future().get()) + "/stat";
+      while (firstLineOf(status).find(") S ") == std::string::npos)
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      hasStutter.get_future().wait();
       if (stutter) stutter->arm();
     }
     caller.join();

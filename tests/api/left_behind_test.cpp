@@ -14,12 +14,6 @@ std::string scratchFile(const std::string& name) {
   return std::filesystem::temp_directory_path() / ("demi-" + std::to_string(getpid()) + "-" + name);
 }
 
-std::string firstLineOf(const std::string& path) {
-  std::string line;
-  std::getline(std::ifstream(path), line);
-  return line;
-}
-
 bool isOpenInProcess(const std::string& path) {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
     std::error_code closed;

@@ -4,6 +4,7 @@
 
 #include <demi/demi.hpp>
 #include <filesystem>
+#include <fstream>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -22,6 +23,12 @@ Error errorOf(const Action& action) {
   }
   FAIL("nothing was thrown");
   return Error(nullptr);
+}
+
+inline std::string firstLineOf(const std::string& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  return line;
 }
 
 inline bool mentions(const std::string& text, const std::string& part) {

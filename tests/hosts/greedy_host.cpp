@@ -7,6 +7,7 @@
 #include <fstream>
 #include <numeric>
 #include <random>
+#include <thread>
 
 namespace {
 
@@ -40,6 +41,17 @@ uint64_t openDescriptors() {
   return static_cast<uint64_t>(std::distance(begin(entries), end(entries)));
 }
 
+// The C library reads files in /proc and /sys on its own account, as when a thread starts, and closes them at
+// once. Only what stays open is the VM's.
+bool hasAtMostDescriptors(uint64_t most) {
+  constexpr int kLooks = 20;
+  for (int look = 0; look < kLooks; ++look) {
+    if (openDescriptors() <= most) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return false;
+}
+
 void require(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(what);
 }
@@ -61,7 +73,7 @@ void runGuest(const char* classes, int64_t seed) {
     const uint64_t peak = megabytesOf("VmHWM:") - residentBefore;
     std::printf("%s: took %d, and the peak is %zu of %zu MB\n", after.c_str(), count, peak, kMostResident);
     require(peak <= kMostResident, "The process has grown past the limits");
-    require(openDescriptors() <= descriptorsBefore + kDescriptors, "The VM has too many descriptors");
+    require(hasAtMostDescriptors(descriptorsBefore + kDescriptors), "The VM has too many descriptors");
   };
   {
     const demi::Vm vm(demi::Config()

@@ -26,8 +26,6 @@ public class Holder {
         held.await();
     }
 
-    static int threadCount() { return Thread.getAllStackTraces().size(); }
-
     static boolean isCallerAlive() { return caller.isAlive(); }
 
     static void releaseAndAwaitCaller() throws InterruptedException {
