@@ -49,7 +49,7 @@ class HeapHost : Pinned {
   // How much metadata there is in the groups of classes that could be unloaded.
   virtual size_t unloadableMetadataBytes() = 0;
 
-  // The collector itself scans their handles, pendingException and threadObject.
+  // The collector itself scans their handles, and the references in each Thread.
   virtual void visitThreads(FunctionRef<void(Thread&)> visit) = 0;
   // A thread's other roots: its stack's frames and locks. Workers call this for different stacks at once,
   // and beside visitRoots(). A second visit in one pause needs no memory.

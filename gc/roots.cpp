@@ -10,6 +10,8 @@ namespace demi {
 
 void scanThreadRoots(HeapHost& host, Thread& thread, const RootScanner& scan) {
   scan(thread.threadObject);
+  scan(thread.currentThread);
+  scan(thread.scopedValueCache);
   scan(thread.pendingException);
   Handle::visitAll(thread.stack, scan);
   host.visitStack(thread.stack, scan);

@@ -4,7 +4,7 @@
 //   FLAG(type, name, default, minimum, maximum, kind, help)
 // clang-format off
 #define DEMI_FLAGS(FLAG) \
-  FLAG(Text,   JavaHome, "", 0, 0, Product, "The JDK 17 whose class library runs") \
+  FLAG(Text,   JavaHome, "", 0, 0, Product, "The JDK whose class library runs") \
   FLAG(Bool,   UnlockDiagnosticVMOptions, false, 0, 1, Diagnostic, "Allow the diagnostic flags that follow it") \
   FLAG(Bool,   IgnoreUnrecognizedVMOptions, false, 0, 1, Product, "Skip unknown options instead of refusing them") \
   FLAG(Bool,   PrintFlagsFinal, false, 0, 1, Product, "Print every flag with its final value") \

@@ -1,6 +1,8 @@
 // The outline of a class file: one pass that finds where everything lies, and copies nothing.
 #include "core/classfile/class_file.h"
 
+#include <algorithm>
+
 #include "core/base/arena.h"
 #include "core/classfile/format.h"
 #include "core/classfile/format_checks.h"
@@ -9,16 +11,14 @@
 namespace demi {
 namespace {
 
-constexpr uint16_t kNewestRelease = 17;
-
 // The format has the VM ignore all other bits.
 constexpr uint16_t kFieldFlagMask = 0x50df;
 constexpr uint16_t kMethodFlagMask = 0x1dff;
 
 class OutlineParser {
  public:
-  OutlineParser(Bytes bytes, std::string_view expectedName)
-      : bytes_(bytes),
+  OutlineParser(Bytes bytes, std::string_view expectedName, uint16_t release)
+      : release_(release), bytes_(bytes),
         in_(bytes, throwTruncatedClassFile),
         name_(expectedName.empty() ? "<Unknown>" : expectedName) {}
 
@@ -43,28 +43,36 @@ class OutlineParser {
     file_.majorVersion = in_.u2();
     if (magic != kClassMagic) throwFormatError("Incompatible magic value {} in class file {}", magic, name_);
 
-    if (file_.majorVersion > versionOfJava(kNewestRelease)) {
-      refuseVersion(
-          "{} has been compiled by a more recent version of the Java Runtime (class file version {}.{}), "
-          "this version of the Java Runtime only recognizes class file versions up to 61.0. "
-          "Compile it with --release 17");
-    }
+    if (file_.majorVersion > versionOfJava(release_)) refuseNewerVersion();
     if (file_.majorVersion < versionOfJava(1)) {
       refuseVersion("{} (class file version {}.{}) was compiled with an invalid major version");
     }
     if (file_.majorVersion < versionOfJava(12) || file_.minorVersion == 0) return;
     if (!file_.usesPreview())
       refuseVersion("{} (class file version {}.{}) was compiled with an invalid non-zero minor version");
-    if (file_.majorVersion != versionOfJava(kNewestRelease)) {
+    if (file_.majorVersion != versionOfJava(release_)) {
       refuseVersion(
           "{} (class file version {}.{}) was compiled with preview features that are unsupported. This "
-          "version of the Java Runtime only recognizes preview features for class file version 61.65535");
+          "version of the Java Runtime only recognizes preview features for class file version {}.65535");
     }
   }
 
-  [[noreturn]] void refuseVersion(const char* format) const {
+  [[noreturn]] void refuseNewerVersion() const {
+    const auto* enough = std::ranges::find_if(
+        kSupportedReleases, [&](uint16_t release) { return versionOfJava(release) >= file_.majorVersion; });
+    refuseVersion(
+        "{} has been compiled by a more recent version of the Java Runtime (class file version {}.{}), "
+        "this version of the Java Runtime only recognizes class file versions up to {}.0. "
+        "Compile it with --release {}{}",
+        enough == kSupportedReleases.end()
+            ? ""
+            : fmt::format(", or choose JDK {} with JAVA_HOME or -XX:JavaHome", *enough));
+  }
+
+  [[noreturn]] void refuseVersion(const char* format, const std::string& advice = {}) const {
+    const uint16_t newest = versionOfJava(release_);
     throwBadClassFile(BadClassFile::Kind::Version, format,
-                      fmt::make_format_args(name_, file_.majorVersion, file_.minorVersion));
+                      fmt::make_format_args(name_, file_.majorVersion, file_.minorVersion, newest, release_, advice));
   }
 
   void parseConstants(Arena& arena) {
@@ -157,6 +165,7 @@ class OutlineParser {
     }
   }
 
+  uint16_t release_;
   Bytes bytes_;
   ByteReader in_;
   std::string_view name_;
@@ -169,9 +178,9 @@ bool ClassFile::usesPreview() const {
   return majorVersion >= versionOfJava(12) && minorVersion == UINT16_MAX;
 }
 
-ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena) {
+ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena, uint16_t release) {
   if (file.size() > INT32_MAX) throwFormatError("Class file {} is larger than 2 GB", expectedName);
-  return OutlineParser(file, expectedName).parse(checks, arena);
+  return OutlineParser(file, expectedName, release).parse(checks, arena);
 }
 
 }  // namespace demi

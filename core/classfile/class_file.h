@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -32,7 +33,7 @@ struct ClassFile {
   Attributes attributes;
 
   std::string_view name() const { return pool.className(thisIndex); }
-  // The parser accepts that of the newest release. Whether to allow it is for the VM's options to say.
+  // The parser accepts that of the release it is given. Whether to allow it is for the VM's options to say.
   bool usesPreview() const;
 };
 
@@ -58,8 +59,11 @@ enum class FormatChecks : uint8_t {
   All,
 };
 
+// Those on whose class libraries Demi runs, from the oldest.
+inline constexpr std::array<uint16_t, 3> kSupportedReleases{17, 21, 25};
+
 // `arena` receives the constant pool's index. `expectedName`, which may be empty, is for messages only.
-// Throws BadClassFile.
-ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena);
+// A file that is newer than `release` of Java is refused. Throws BadClassFile.
+ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena, uint16_t release = kSupportedReleases.back());
 
 }  // namespace demi

@@ -34,6 +34,8 @@ class Thread : Pinned {
   AllocationBuffer buffer;
   Ref pendingException = Ref::Null;
   Ref threadObject = Ref::Null;  // its java.lang.Thread
+  Ref currentThread = Ref::Null;  // that, or the virtual thread that is mounted on it
+  Ref scopedValueCache = Ref::Null;
   uint32_t criticalRegions = 0;  // while it is in one, C code has an array's address, and no object may move
   const HeapAccess heap;
   ExecutionStack stack;       // the one that it runs

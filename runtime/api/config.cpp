@@ -100,7 +100,7 @@ Settings settingsFor(const demi_config& config) {
                     .config = std::move(options.config)};
   VmConfig& result = settings.config;
   result.log = settings.log.get();
-  result.flags.JavaHome = findJavaHome(result.flags.JavaHome);
+  if (const std::string warning = chooseJdk(result); !warning.empty()) warnHost(config, warning);
   result.grants = grantsOf(config.grants);
   for (const auto& [use, text] : config.addresses)
     result.addressRules.push_back(AddressRule::parse(use, text));

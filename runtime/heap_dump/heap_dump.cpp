@@ -262,8 +262,8 @@ class HeapDumper {
     constexpr uint16_t kConstantCount = 0;
     begin(HprofItem::ClassDump);
     out_.put(reach(type.mirror), kEmptyTrace, reach(type.super != nullptr ? type.super->mirror : Ref::Null));
-    for (const uint32_t offset : {thread_.vm.jdk()[jdk::kClassLoaderField], jdk::kMirrorSignersOffset,
-                                  jdk::kMirrorProtectionDomainOffset}) {
+    for (const uint32_t offset : {thread_.vm.jdk()[jdk::kClassLoaderField], thread_.vm.jdk().signersOffset(),
+                                  thread_.vm.jdk().protectionDomainOffset()}) {
       putValue(JavaType::Reference, mirror, offset);
     }
     out_.put(kUnused, kUnused, valueBytesOf(type), kConstantCount, static_cast<uint16_t>(statics.size()));

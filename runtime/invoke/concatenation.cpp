@@ -3,6 +3,9 @@
 #include "core/classfile/modified_utf8.h"
 #include "runtime/invoke/shortcuts.h"
 #include "runtime/jdk/layouts.h"
+#include "runtime/jdk/loaded_jdk.h"
+#include "runtime/parts/vm.h"
+#include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {
@@ -17,15 +20,16 @@ constexpr char kConstantTag = '\2';
 struct PieceHelpers {
   jdk::MethodRow mix;
   jdk::MethodRow prepend;
+  jdk::MethodRow prependWithPrefix;  // the only form in 25, which stores a text before the piece too
 };
 
 PieceHelpers helpersFor(JavaType type) {
   switch (type) {
-    case JavaType::Boolean: return {.mix = jdk::kConcatMixBoolean, .prepend = jdk::kConcatPrependBoolean};
-    case JavaType::Char: return {.mix = jdk::kConcatMixChar, .prepend = jdk::kConcatPrependChar};
-    case JavaType::Int: return {.mix = jdk::kConcatMixInt, .prepend = jdk::kConcatPrependInt};
-    case JavaType::Long: return {.mix = jdk::kConcatMixLong, .prepend = jdk::kConcatPrependLong};
-    default: return {.mix = jdk::kConcatMixString, .prepend = jdk::kConcatPrependString};
+    case JavaType::Boolean: return {.mix = jdk::kConcatMixBoolean, .prepend = jdk::kConcatPrependBoolean, .prependWithPrefix = jdk::kConcatPrefixBoolean};
+    case JavaType::Char: return {.mix = jdk::kConcatMixChar, .prepend = jdk::kConcatPrependChar, .prependWithPrefix = jdk::kConcatPrefixChar};
+    case JavaType::Int: return {.mix = jdk::kConcatMixInt, .prepend = jdk::kConcatPrependInt, .prependWithPrefix = jdk::kConcatPrefixInt};
+    case JavaType::Long: return {.mix = jdk::kConcatMixLong, .prepend = jdk::kConcatPrependLong, .prependWithPrefix = jdk::kConcatPrefixLong};
+    default: return {.mix = jdk::kConcatMixString, .prepend = jdk::kConcatPrependString, .prependWithPrefix = jdk::kConcatPrefixString};
   }
 }
 
@@ -171,11 +175,20 @@ void Concatenation::allocate(uint32_t buffer) {
 
 void Concatenation::returnString() {
   const uint32_t buffer = nextLocal_;
+  const bool takesPrefix = code_.thread().vm.jdk().isAtLeast(jdk::Version::Jdk25);
   measure();
   allocate(buffer);
   for (size_t left = pieces_.size(); left > 0; --left) {
     code_.load(JavaType::Reference, buffer);
-    code_.callJdk(helpersFor(push(pieces_[left - 1])).prepend);
+    const PieceHelpers helpers = helpersFor(push(pieces_[left - 1]));
+    if (!takesPrefix) {
+      code_.callJdk(helpers.prepend);
+      continue;
+    }
+    const std::string_view prefix = left > 1 ? pieces_[left - 2].text : "";
+    if (!prefix.empty()) --left;
+    code_.pushString(prefix);
+    code_.callJdk(helpers.prependWithPrefix);
   }
   code_.callJdk(jdk::kConcatNewString);
   code_.returnValue(JavaType::Reference);

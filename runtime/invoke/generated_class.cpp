@@ -61,7 +61,7 @@ Class& GeneratedClass::define(bool isNestmate) {
   const std::vector<uint8_t> file = writer_.finish();
   Class* nestHost = isNestmate ? &nestHostOf(thread_, host_) : nullptr;
   const std::string source = host_.javaName();
-  const Handle domain = mirrorOf(thread_, host_).get<Handle>(jdk::kMirrorProtectionDomainOffset);
+  const Handle domain = mirrorOf(thread_, host_).get<Handle>(thread_.vm.jdk().protectionDomainOffset());
   Class& type = defineClass(thread_, *host_.loader,
                             {.file = file,
                              .name = name_,

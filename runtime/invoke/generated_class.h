@@ -56,6 +56,8 @@ class GeneratedCode : public CodeBuilder {
  public:
   explicit GeneratedCode(GeneratedClass& owner) : CodeBuilder(owner.writer().pool()), owner_(owner) {}
 
+  JavaThread& thread() const { return owner_.thread(); }
+
   // Pushes the parameters of `descriptor`, of which the first is in local 0.
   void loadParameters(std::string_view descriptor);
   void pushLong(int64_t value) { loadConstant(owner_.writer().pool().longConstant(value)); }

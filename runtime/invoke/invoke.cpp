@@ -100,8 +100,11 @@ Handle dynamicConstantAt(JavaThread& thread, Class& caller, uint16_t index) {
   const Handle method = loadableAt(thread, caller, site.method);
   const Handle type = mirrorOf(thread, resolveType(thread, caller, site.descriptor));
   const Handle arguments = staticArgumentsOf(thread, site);
-  return call(thread, jdk::kLinkDynamicConstant, mirrorOf(thread, caller), int32_t{index}, method,
-              internString(thread, site.name), type, arguments);
+  const Handle name = internString(thread, site.name);
+  const Handle mirror = mirrorOf(thread, caller);
+  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk21))
+    return call(thread, jdk::kLinkDynamicConstant, mirror, method, name, type, arguments);
+  return call(thread, jdk::kLinkDynamicConstantAtIndex, mirror, int32_t{index}, method, name, type, arguments);
 }
 
 LinkedCall callTo(JavaThread& thread, const Handle& invoker, const Handle& appendixBox) {
@@ -134,8 +137,11 @@ LinkedCall linkInvokeDynamic(JavaThread& thread, Class& caller, uint16_t index) 
   const Handle type = methodTypeOf(thread, caller, site.descriptor);
   const Handle arguments = staticArgumentsOf(thread, site);
   const Handle appendixBox = newObjects(thread, jdk::kObject, 1);
-  const Handle invoker = call(thread, jdk::kLinkCallSite, mirrorOf(thread, caller), int32_t{index}, method,
-                              internString(thread, site.name), type, arguments, appendixBox);
+  const Handle name = internString(thread, site.name);
+  const Handle mirror = mirrorOf(thread, caller);
+  const Handle invoker = thread.vm.jdk().isAtLeast(jdk::Version::Jdk21)
+    ? call(thread, jdk::kLinkCallSite, mirror, method, name, type, arguments, appendixBox)
+    : call(thread, jdk::kLinkCallSiteAtIndex, mirror, int32_t{index}, method, name, type, arguments, appendixBox);
   return callTo(thread, invoker, appendixBox);
 }
 

@@ -11,10 +11,16 @@
 #include "runtime/jdk/spellings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/calls.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
+
+std::string lambdaSuffix(Vm& vm) {
+  if (vm.jdk().isAtLeast(jdk::Version::Jdk21)) return "$$Lambda";
+  return fmt::format("$$Lambda${}", ++vm.linkingState().lastLambdaNumber);
+}
 
 // Writes a class that reflection and serialization cannot tell from the one that the JDK would write.
 class LambdaClassWriter {
@@ -24,7 +30,7 @@ class LambdaClassWriter {
         site_(site),
         lambda_(lambda),
         generated_(thread, site.caller,
-                   fmt::format("$$Lambda${}", ++thread.vm.linkingState().lastLambdaNumber)),
+                   lambdaSuffix(thread.vm)),
         writer_(generated_.writer()),
         constructorDescriptor_(site.descriptor.substr(
             0, site.descriptor.size() - MethodDescriptor(site.descriptor).result().size())) {

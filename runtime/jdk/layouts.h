@@ -10,13 +10,14 @@ namespace demi::jdk {
 // An instance of these begins with a *VM pointer*, a word that Java cannot see, at Object::kVmPointerOffset.
 // It leads to the Class, the Loader, or the Method or Field that the object stands for.
 constexpr bool hasVmPointer(ClassRow row) {
-  return row == kClass || row == kClassLoader || row == kMemberName;
+  return row == kClass || row == kClassLoader || row == kMemberName || row == kResolvedMethodName;
 }
 
-// A *mirror* is the java.lang.Class object of a class. After its VM pointer come two references that Java
-// cannot see either, and after its declared fields the static fields of that class.
-inline constexpr uint32_t kMirrorProtectionDomainOffset = 16;
-inline constexpr uint32_t kMirrorSignersOffset = 20;
+// A *mirror* is the java.lang.Class object of a class, and after its declared fields come the static fields of
+// that class. Before 25 it declares neither its protection domain nor its signers, so the VM puts these two
+// references after the VM pointer. LoadedJdk knows where they are in any version.
+inline constexpr uint32_t kHiddenProtectionDomainOffset = 16;
+inline constexpr uint32_t kHiddenSignersOffset = 20;
 
 // String.coder: whether String.value has one byte or two for each character.
 enum class Coder : int8_t { Latin1, Utf16 };
@@ -30,6 +31,7 @@ inline constexpr int32_t kIsConstructor = 0x2'0000;
 inline constexpr int32_t kIsField = 0x4'0000;
 inline constexpr int32_t kIsCallerSensitive = 0x10'0000;
 inline constexpr int32_t kIsTrustedFinal = 0x20'0000;
+inline constexpr int32_t kIsHidden = 0x40'0000;  // since 25
 // Where its ReferenceKind lies.
 inline constexpr int32_t kKindShift = 24;
 inline constexpr int32_t kKindMask = 0xf;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/model/class.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/jdk/table.h"
 
 namespace demi {
@@ -35,6 +36,14 @@ void LoadedJdk::checkField(jdk::FieldRow row, const Class& type) const {
 // A null handle leads to no VM, so one version's name for the field has to do.
 void LoadedJdk::failOnNull(jdk::FieldRow row) {
   failOnField(row.nameIn(jdk::Version::Jdk17), "is used on null");
+}
+
+uint32_t LoadedJdk::protectionDomainOffset() const {
+  return isAtLeast(jdk::Version::Jdk25) ? (*this)[jdk::kClassProtectionDomain] : jdk::kHiddenProtectionDomainOffset;
+}
+
+uint32_t LoadedJdk::signersOffset() const {
+  return isAtLeast(jdk::Version::Jdk25) ? (*this)[jdk::kClassSigners] : jdk::kHiddenSignersOffset;
 }
 
 Method* LoadedJdk::find(jdk::MethodRow row) {

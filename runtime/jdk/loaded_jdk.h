@@ -16,6 +16,7 @@ class LoadedJdk {
   explicit LoadedJdk(jdk::Version version) : version_(version) {}
 
   jdk::Version version() const { return version_; }
+  bool isAtLeast(jdk::Version oldest) const { return version_ >= oldest; }
   jdk::MemberSpelling nameOf(jdk::MemberRow row) const { return row.nameIn(version_); }
 
   // nullptr while the class has not been loaded.
@@ -29,6 +30,9 @@ class LoadedJdk {
   // The field's offset in an instance, or for a static one in its class's mirror. It is 0 while the class has
   // not been loaded, and if this JDK has no such field.
   uint32_t operator[](jdk::FieldRow row) const { return offsets_[indexOf(row)]; }
+  // These two are references in every mirror.
+  uint32_t protectionDomainOffset() const;
+  uint32_t signersOffset() const;
   // For builds with assertions. The first aborts unless `type` declares or inherits the field, and the second
   // always does. Both name the field and the cause.
   void checkField(jdk::FieldRow row, const Class& type) const;

@@ -2,6 +2,8 @@
 #include "runtime/jni/functions.h"
 #include "runtime/jni/process.h"
 #include "runtime/objects/calls.h"
+#include "runtime/jdk/loaded_jdk.h"
+#include "runtime/objects/strings.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/safepoints.h"
@@ -10,10 +12,13 @@
 namespace demi {
 namespace {
 
+std::string nextThreadName(JavaThread& thread) {
+  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk21)) return toUtf8(thread, call(thread, jdk::kThreadGenerateName));
+  return fmt::format("Thread-{}", call(thread, jdk::kThreadNextThreadNum));
+}
+
 void nameForeignThread(JavaThread& thread, const JavaVMAttachArgs& arguments) {
-  const std::string name = arguments.name != nullptr
-                               ? arguments.name
-                               : fmt::format("Thread-{}", call(thread, jdk::kThreadNextThreadNum));
+  const std::string name = arguments.name != nullptr ? arguments.name : nextThreadName(thread);
   const Handle group = JniEnvironment::of(thread).handle(arguments.group);
   if (group) requireInstance(thread, group, jdk::kThreadGroup);
   thread.vm.threadProtocol().createThreadObject(thread, name, group);

@@ -189,6 +189,12 @@ bool loadOrThrow(JavaThread& thread, const Handle& record, const Handle& nameOrP
   return loadNativeLibrary(thread, record, nameOrPath, isLinkedIn, isJni, true);
 }
 
+// Since 21, only JNI libraries come this way.
+bool loadJniLibrary(JavaThread& thread, const Handle& record, const Handle& nameOrPath, bool isLinkedIn,
+                    bool throwsIfItFails) {
+  return loadNativeLibrary(thread, record, nameOrPath, isLinkedIn, true, throwsIfItFails);
+}
+
 // When the library's class loader has been collected.
 void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn, bool isJni,
                          int64_t handle) {
@@ -204,14 +210,21 @@ void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn
   });
 }
 
-int64_t findLibraryEntry(JavaThread& thread, const Handle& record, const Handle& name) {
-  const int64_t handle = getField(record, jdk::kNativeLibraryHandle);
+void unloadJniLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn, int64_t handle) {
+  unloadNativeLibrary(thread, name, isLinkedIn, true, handle);
+}
+
+int64_t findLibraryEntry(JavaThread& thread, int64_t handle, const Handle& name) {
   if (handle == kBuiltInHandle) return 0;
   // A symbol has no limit on its length, but the system would see only the part before a NUL.
   const std::string symbol = toUtf8(thread, name);
   if (symbol.contains('\0')) return 0;
   if (handle == kPlainLibraryHandle) return std::bit_cast<int64_t>(findInJdkLibraries(thread, symbol));
   return std::bit_cast<int64_t>(findSymbol(thread, std::bit_cast<void*>(handle), symbol));
+}
+
+int64_t findEntryOfRecord(JavaThread& thread, const Handle& record, const Handle& name) {
+  return findLibraryEntry(thread, getField(record, jdk::kNativeLibraryHandle), name);
 }
 
 }  // namespace
@@ -222,9 +235,16 @@ DEMI_NATIVES(NativeLibraries, "jdk/internal/loader/NativeLibraries") = {
      kNative<loadNativeLibrary>, jdk::k17 | jdk::kOptional},
     {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZ)Z",
      kNative<loadOrThrow>, jdk::k17 | jdk::kOptional},
-    {"unload", "(Ljava/lang/String;ZZJ)V", kNative<unloadNativeLibrary>},
+    {"load", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZ)Z",
+     kNative<loadJniLibrary>, jdk::kSince21},
+    {"unload", "(Ljava/lang/String;ZZJ)V", kNative<unloadNativeLibrary>, jdk::k17},
+    {"unload", "(Ljava/lang/String;ZJ)V", kNative<unloadJniLibrary>, jdk::kSince21},
     {"findEntry0", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;)J",
-     kNative<findLibraryEntry>},
+     kNative<findEntryOfRecord>, jdk::k17},
+};
+
+DEMI_NATIVES(NativeLibrary, "jdk/internal/loader/NativeLibrary") = {
+    {"findEntry0", "(JLjava/lang/String;)J", kNative<findLibraryEntry>, jdk::kSince21},
 };
 
 }  // namespace demi

@@ -65,7 +65,11 @@ std::optional<std::string> mangle(std::string_view name) {
 
 bool bindBySymbol(JavaThread& thread, Method& method, const std::string& symbol) {
   const Handle loader = javaLoaderOf(thread, *method.holder->loader);
-  const int64_t address = call(thread, jdk::kClassLoaderFindNative, loader, newString(thread, symbol));
+  const Handle name = newString(thread, symbol);
+  // 25 checks here whether the method's module may use native code.
+  const int64_t address = thread.vm.jdk().isAtLeast(jdk::Version::Jdk25)
+      ? call(thread, jdk::kClassLoaderFindNativeFor, loader, mirrorOf(thread, *method.holder), name, newString(thread, method.name()))
+      : call(thread, jdk::kClassLoaderFindNative, loader, name);
   if (address != 0) bindJniFunction(method, std::bit_cast<void*>(address));
   return address != 0;
 }

@@ -21,7 +21,7 @@ Finding classes:
   --patch-module MODULE=PATH
                           folders and jars that replace or add to a module's contents
   -Xbootclasspath/a:PATH  folders and jars for the boot loader, after the JDK's classes
-  -XX:JavaHome=PATH       the JDK 17 to run on, if not JAVA_HOME or the one found at build time
+  -XX:JavaHome=PATH       the JDK 17, 21 or 25 to run on, if not JAVA_HOME or the one found at build time
 
 Running:
   -Dname=value            set a system property
@@ -34,7 +34,7 @@ Running:
   -XX:+Flag, -XX:-Flag, -XX:Flag=value
                           set a flag; -XX:+PrintFlagsFinal -version lists them
   --source VERSION        compile the file for that version of Java, whatever its name
-  --enable-preview        let classes use the preview features of Java 17
+  --enable-preview        let classes use the preview features of the JDK's release
   --dry-run               load the main class, but do not run it
   @file                   take more arguments from a file
 

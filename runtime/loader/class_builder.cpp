@@ -4,6 +4,7 @@
 
 #include "core/classfile/bytecodes.h"
 #include "gc/heap.h"
+#include "runtime/jdk/inner_classes.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
@@ -161,6 +162,10 @@ Handle tryNewMirror(JavaThread& thread, Class& type) {
   setField(mirror, jdk::kClassLoaderField, javaLoaderOf(thread, *type.loader));
   setField(mirror, jdk::kClassModule, module);
   if (type.isArray()) setField(mirror, jdk::kClassComponentType, mirrorOf(thread, *type.component));
+  if (known.isAtLeast(jdk::Version::Jdk25)) {
+    setField(mirror, jdk::kClassModifiers, static_cast<char16_t>(modifiersOfClass(type)));
+    setField(mirror, jdk::kClassIsPrimitive, type.isPrimitive());
+  }
   return mirror;
 }
 

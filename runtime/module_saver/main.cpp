@@ -189,7 +189,8 @@ demi::SavedModules demi::builtInModules() {{
 
 VmConfig configFor(const std::string& javaHome) {
   VmConfig config;
-  config.flags.JavaHome = findJavaHome(javaHome);
+  config.flags.JavaHome = javaHome;
+  chooseJdk(config);
   config.flags.UseCompiler = false;
   config.flags.MaxHeapSize = 64 * kMB;
   config.iterationSeed = 1;

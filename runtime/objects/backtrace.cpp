@@ -118,8 +118,7 @@ Backtrace Backtrace::ofThread(JavaThread& current, const JavaThread& target, siz
   return trace;
 }
 
-Backtrace::Backtrace(const Handle& throwable) {
-  Handle stored = getField(throwable, jdk::kThrowableBacktrace);
+Backtrace::Backtrace(Handle stored) {
   if (!stored) return;
   if (stored.type().kind == ClassKind::ReferenceArray) {
     for (int32_t i = 1; i < stored.length(); ++i) owners_.push_back(stored.element(i));

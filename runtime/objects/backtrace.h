@@ -20,8 +20,8 @@ class Backtrace {
   static Backtrace ofThrowable(JavaThread& current, const Class& throwable);
   // For a thread dump, which shows hidden frames too. `target` is `current`, or stands still meanwhile.
   static Backtrace ofThread(JavaThread& current, const JavaThread& target, size_t maxDepth = SIZE_MAX);
-  // What fillInStackTrace recorded.
-  explicit Backtrace(const Handle& throwable);
+  // From what toObject has made, or null.
+  explicit Backtrace(Handle stored);
 
   size_t depth() const { return frames_.size(); }
   // Nothing if the trace is empty, or if its newest frame was hidden.

@@ -1,18 +1,24 @@
 #include "runtime/options/java_home.h"
 
 #include <fmt/core.h>
+#include <glob.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <climits>
 #include <cstdlib>
 #include <expected>
+#include <memory>
+#include <span>
 #include <system_error>
 
 #include "core/base/arena.h"
 #include "core/base/os_memory.h"
 #include "core/base/split.h"
+#include "core/classfile/class_file.h"
 #include "core/classfile/format.h"
 #include "core/classfile/jimage.h"
 #include "core/classfile/specified_names.h"
@@ -62,8 +68,8 @@ std::string lostImageOf(const std::string& home) {
   return target.data();
 }
 
-// The real path, or what is wrong with it.
-std::expected<std::string, std::string> checkJavaHome(const char* candidate) {
+// The JDK in a folder, or what is wrong with it.
+std::expected<InstalledJdk, std::string> checkJavaHome(const char* candidate) {
   std::array<char, PATH_MAX> buffer{};
   if (realpath(candidate, buffer.data()) == nullptr) return std::unexpected(std::strerror(errno));
   std::string home = buffer.data();
@@ -76,34 +82,58 @@ std::expected<std::string, std::string> checkJavaHome(const char* candidate) {
     return std::unexpected("it links to " + lost +
                            ", which is gone. If `demi --make-jdk` made the folder, run that again");
   }
-  if (version.substr(0, version.find_first_of(".-")) != "17")
-    return std::unexpected("it is version " + version);
+  uint16_t release = 0;
+  std::from_chars(version.data(), version.data() + version.size(), release);
+  if (std::ranges::count(kSupportedReleases, release) == 0) return std::unexpected("it is version " + version);
   if (access((home + "/lib/modules").c_str(), R_OK) != 0) {
     return std::unexpected(fmt::format("lib/modules: {}", std::strerror(errno)));
   }
-  return home;
+  return InstalledJdk{.home = std::move(home), .release = release};
+}
+
+std::optional<InstalledJdk> newestInstalled() {
+  glob_t found{};
+  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
+  glob("/usr/lib/jvm/*", 0, nullptr, &found);
+  std::optional<InstalledJdk> newest;
+  for (const char* folder : std::span(found.gl_pathv, found.gl_pathc)) {
+    if (const auto jdk = checkJavaHome(folder); jdk && (!newest || jdk->release > newest->release)) newest = *jdk;
+  }
+  return newest;
 }
 
 }  // namespace
 
-std::string findJavaHome(const std::string& requested) {
+InstalledJdk findJdk(const std::string& requested) {
+  constexpr std::string_view kWanted = "JDK 17, 21 or 25";
   if (!requested.empty()) {
-    const auto home = checkJavaHome(requested.c_str());
-    if (!home) throw VmError(fmt::format("-XX:JavaHome={} is not a JDK 17: {}", requested, home.error()));
-    return *home;
+    const auto jdk = checkJavaHome(requested.c_str());
+    if (!jdk) throw VmError(fmt::format("-XX:JavaHome={} is not a {}: {}", requested, kWanted, jdk.error()));
+    return *jdk;
   }
-  std::string tried;
-  const char* fromBuild = DEMI_JAVA_HOME;
-  for (const char* candidate : {static_cast<const char*>(std::getenv("JAVA_HOME")), fromBuild}) {
-    if (candidate == nullptr || *candidate == '\0') continue;
-    const auto home = checkJavaHome(candidate);
-    if (home) return *home;
-    tried += fmt::format("\nTried {}: {}", candidate, home.error());
+  std::string refusal;
+  if (const char* named = std::getenv("JAVA_HOME"); named != nullptr && *named != '\0') {
+    const auto jdk = checkJavaHome(named);
+    if (jdk) return *jdk;
+    refusal = fmt::format("JAVA_HOME={} is not a {}: {}", named, kWanted, jdk.error());
   }
-  throw VmError(
-      "No JDK 17 was found. Install one (on Debian and Ubuntu, the package openjdk-17-jdk-headless), and "
-      "name its folder in JAVA_HOME or with -XX:JavaHome=PATH." +
-      tried);
+  const auto fromBuild = checkJavaHome(DEMI_JAVA_HOME);
+  std::optional<InstalledJdk> jdk = fromBuild ? *fromBuild : newestInstalled();
+  if (!jdk) {
+    throw VmError(fmt::format(
+        "No {} was found. Install one (on Debian and Ubuntu, the package default-jdk-headless), and name its "
+        "folder in JAVA_HOME or with -XX:JavaHome=PATH.{}{}",
+        kWanted, refusal.empty() ? "" : "\n", refusal));
+  }
+  if (!refusal.empty()) jdk->warning = fmt::format("{}. Using {}", refusal, jdk->home);
+  return *jdk;
+}
+
+std::string chooseJdk(VmConfig& config) {
+  InstalledJdk jdk = findJdk(config.flags.JavaHome);
+  config.flags.JavaHome = std::move(jdk.home);
+  config.javaRelease = jdk.release;
+  return jdk.warning;
 }
 
 }  // namespace demi

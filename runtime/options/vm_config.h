@@ -37,7 +37,8 @@ struct Grants {
 };
 
 struct VmConfig {
-  Flags flags;                              // JavaHome names a JDK 17
+  Flags flags;
+  uint16_t javaRelease = 17;                // of the JDK that JavaHome names: see chooseJdk
   std::vector<const FlagInfo*> givenFlags;  // those that options have set
   // System properties, java.class.path among them.
   std::map<std::string, std::string> properties;

@@ -12,7 +12,7 @@ bool ServiceThreads::includes(const Handle& threadObject) {
   if (isInstanceOf(threadObject, jdk::kReferenceHandler) || isInstanceOf(threadObject, jdk::kFinalizerThread))
     return true;
   return isInstanceOf(threadObject, jdk::kInnocuousThread) &&
-         isInstanceOf(getField(threadObject, jdk::kThreadTarget), jdk::kCleanerImpl);
+         isInstanceOf(getField(platformFieldsOf(threadObject), jdk::kThreadTarget), jdk::kCleanerImpl);
 }
 
 void ServiceThreads::awaitPendingReferences(JavaThread& current) {

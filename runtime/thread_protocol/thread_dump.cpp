@@ -24,8 +24,8 @@ std::string describeThreads(JavaThread& thread) {
     // Thread's own methods, whatever a subclass makes of them.
     text += fmt::format("\"{}\" #{}{} prio={}\n   java.lang.Thread.State: {}\n",
                         toUtf8(thread, getField(other, jdk::kThreadName)), getField(other, jdk::kThreadTid),
-                        getField(other, jdk::kThreadDaemon) ? " daemon" : "",
-                        getField(other, jdk::kThreadPriority),
+                        getField(platformFieldsOf(other), jdk::kThreadDaemon) ? " daemon" : "",
+                        getField(platformFieldsOf(other), jdk::kThreadPriority),
                         textOf(thread, callExactly(thread, jdk::kThreadGetState, other)));
     const Handle frames = callExactly(thread, jdk::kThreadGetStackTrace, other);
     for (int32_t i = 0; i < frames.length(); ++i)

@@ -30,6 +30,11 @@ JavaThread* threadOf(const Handle& threadObject) {
   return getField<JavaThread*>(threadObject, jdk::kThreadEetop);
 }
 
+// Only 17 can stop a thread before it has started.
+bool isStillborn(const Handle& threadObject) {
+  return jdkOf(threadObject).version() == jdk::Version::Jdk17 && getField(threadObject, jdk::kThreadStillborn);
+}
+
 // The JDK starts such a thread after the child that it is to wait for, which is too late to refuse. So there
 // may be one for each descriptor, as there may be one child, before they count as other threads do.
 bool isProcessReaper(JavaThread& current, const Handle& threadObject) {
@@ -82,8 +87,7 @@ void reportUncaught(JavaThread& thread) {
 
 void ThreadProtocol::createMainThread(JavaThread& thread) {
   const Handle system = construct(thread, jdk::kNewSystemThreadGroup);
-  const Handle main =
-      construct(thread, jdk::kNewMainThreadGroup, Handle{}, system, newString(thread, "main"));
+  const Handle main = construct(thread, jdk::kNewThreadGroup, system, newString(thread, "main"));
   mainGroup_ = vm_.globalRoots().add(main.ref());
   createThreadObject(thread, "main");
 }
@@ -91,14 +95,15 @@ void ThreadProtocol::createMainThread(JavaThread& thread) {
 void ThreadProtocol::createThreadObject(JavaThread& thread, std::string_view name, const Handle& group) {
   const Handle chosenGroup = group ? group : Handle(thread, *mainGroup_);
   const Handle object = newInstanceFor(thread, jdkMethod(thread, jdk::kNewThread));
-  // The constructor takes this from the current thread, which is the new one itself.
-  setField(object, jdk::kThreadPriority, kNormalPriority);
+  const bool is17 = vm_.jdk().version() == jdk::Version::Jdk17;
+  // That constructor takes this from the current thread, which is the new one itself.
+  if (is17) setField(object, jdk::kThreadPriority, kNormalPriority);
   setField(object, jdk::kThreadEetop, &thread);
   setThreadObject(thread, object.ref());
   call(thread, jdk::kNewThread, object, chosenGroup, newString(thread, name));
-  setField(object, jdk::kThreadDaemon, vm_.threads().isDaemon(thread));
+  setField(platformFieldsOf(object), jdk::kThreadDaemon, vm_.threads().isDaemon(thread));
   // The first boot phase adds the main thread.
-  if (vm_.isBooted()) call(thread, jdk::kThreadGroupAdd, chosenGroup, object);
+  if (is17 && vm_.isBooted()) call(thread, jdk::kThreadGroupAdd, chosenGroup, object);
   thread.setStatus(ThreadStatus::Runnable);
 }
 
@@ -108,7 +113,7 @@ Handle ThreadProtocol::systemGroup(JavaThread& current) const {
 
 void ThreadProtocol::setThreadObject(JavaThread& thread, BareRef object) {
   const NoSafepointLock lock(mutex_);
-  thread.threadObject = object;
+  thread.setObject(object);
 }
 
 // Shutting down does not wait for the thread. But its Thread object says that it is no daemon, since the
@@ -153,10 +158,10 @@ void ThreadProtocol::startOwn(JavaThread& current, void (*work)(JavaThread&)) {
 
 bool ThreadProtocol::tryStart(JavaThread& current, const Handle& threadObject) try {
   const bool isService = ServiceThreads::includes(threadObject);
-  const ThreadRegistry::StartOptions options{.isDaemon = getField(threadObject, jdk::kThreadDaemon),
+  const ThreadRegistry::StartOptions options{.isDaemon = getField(platformFieldsOf(threadObject), jdk::kThreadDaemon),
                                              .isDormant = isService && !vm_.serviceThreads().areNeeded()};
-  auto made = JavaThread::withStackOf(vm_, getField(threadObject, jdk::kThreadStackSize));
-  made->threadObject = threadObject.ref();
+  auto made = JavaThread::withStackOf(vm_, getField(platformFieldsOf(threadObject), jdk::kThreadStackSize));
+  made->setObject(threadObject.ref());
   const bool isReaper = isProcessReaper(current, threadObject);
   // The new thread begins by taking this lock, so it sees all that follows.
   const NoSafepointLock lock(mutex_);
@@ -187,7 +192,7 @@ void ThreadProtocol::run(JavaThread& thread) {
     return;
   }
   if (thread.threadObject != Ref::Null) {
-    if (thread.pendingException == Ref::Null && !getField(thread.object(), jdk::kThreadStillborn))
+    if (thread.pendingException == Ref::Null && !isStillborn(thread.object()))
       completes(thread, [&] { call(thread, jdk::kThreadRun, thread.object()); });
     endThreadObject(thread);
     return;
@@ -269,7 +274,7 @@ std::vector<Handle> ThreadProtocol::liveThreadObjects(JavaThread& current) {
   const NoSafepointLock lock(mutex_);
   vm_.threads().forEach([&](const JavaThread& thread) {
     const Handle object(current, thread.threadObject);
-    if (object && threadOf(object) != nullptr && getField(object, jdk::kThreadTid) != 0)
+    if (object && threadOf(object) != nullptr && getField(object, jdk::kThreadTid) != 0 && platformFieldsOf(object))
       objects.push_back(object);
   });
   return objects;

@@ -51,6 +51,8 @@ class ThreadProtocol : Pinned {
   void interrupt(const Handle& threadObject);
   // Without those whose constructor has yet to give them an id.
   std::vector<Handle> liveThreadObjects(JavaThread& current);
+  // Since 21, Java takes ids for threads from this word, which it updates atomically.
+  int64_t* nextThreadId() { return &nextThreadId_; }
 
  private:
   bool tryStart(JavaThread& current, const Handle& threadObject);
@@ -60,6 +62,7 @@ class ThreadProtocol : Pinned {
 
   Vm& vm_;
   Undertaker undertaker_;
+  int64_t nextThreadId_ = 4;  // the first thread gives itself 1 or 3
   const Ref* mainGroup_ = nullptr;  // a global root
   // Guards each Thread object's `eetop`, each JavaThread's `threadObject` against other threads, and what
   // follows. It is taken before that of ThreadRegistry.

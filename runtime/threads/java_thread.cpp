@@ -120,7 +120,10 @@ bool JavaThread::isTerminating() const { return vm.isTerminating(); }
 void JavaThread::setStatus(ThreadStatus status) {
   const NoSafepointScope noSafepoint;
   if (threadObject == Ref::Null) return;
-  auto* field = heap.decode(threadObject)->at<ThreadStatus>(vm.jdk()[jdk::kThreadStatus]);
+  const uint32_t holder = vm.jdk()[jdk::kThreadHolder];
+  const Ref fields = holder != 0 ? *heap.decode(threadObject)->at<Ref>(holder) : threadObject;
+  if (fields == Ref::Null) return;
+  auto* field = heap.decode(fields)->at<ThreadStatus>(vm.jdk()[jdk::kThreadStatus]);
   __atomic_store(field, &status, __ATOMIC_RELEASE);
 }
 
@@ -166,6 +169,11 @@ uint32_t JavaThread::nextIdentityHash() {
     bits = (bits ^ (bits >> 27)) * 0x94d0'49bb'1331'11eb;
     if (const auto hash = static_cast<uint32_t>(bits >> 33)) return hash;
   }
+}
+
+Handle platformFieldsOf(const Handle& threadObject) {
+  const uint32_t holder = static_cast<JavaThread&>(threadObject.thread()).vm.jdk()[jdk::kThreadHolder];
+  return holder != 0 ? threadObject.get<Handle>(holder) : threadObject;
 }
 
 BlockingLock::BlockingLock(JavaThread& thread, Mutex& mutex) : mutex_(mutex) {

@@ -123,6 +123,7 @@ class JavaThread : public Thread {
 
   // Its java.lang.Thread, or null while it has none.
   Handle object() { return {*this, threadObject}; }
+  void setObject(BareRef object) { currentThread = threadObject = object; }
   // Any running thread may call this.
   void setStatus(ThreadStatus status);
   // The two halves of a StatusScope. Whoever notifies a waiting thread begins its next stall for it.
@@ -165,6 +166,11 @@ class JavaThread : public Thread {
   size_t chargedStackBytes_ = 0;  // to Vm::nativeMemory()
   uint64_t hashSeed_ = 0;
 };
+
+// The object that has a platform thread's task, priority and status, and says whether it is a daemon. In 17
+// that is its Thread object. Later it is another, which is null for a virtual thread, and until Thread's
+// constructor has made it.
+Handle platformFieldsOf(const Handle& threadObject);
 
 // While one lives, pauses go on without this thread, which touches no object and no handle. Leaving it waits
 // for a pause to end but never throws, so a caller that may have waited long polls next.

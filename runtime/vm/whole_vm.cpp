@@ -90,7 +90,7 @@ struct WholeVm::OwnedParts {
   LogSink standardOutput;
   Log log;
   std::optional<Quota> nativeMemory;
-  LoadedJdk jdk{jdk::Version::Jdk17};
+  LoadedJdk jdk{static_cast<jdk::Version>(config.javaRelease)};
   ClassRegistry classes;
   BootClassSource classSource;
   CastMessages castMessages;

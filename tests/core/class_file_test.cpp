@@ -25,7 +25,7 @@ std::vector<uint8_t> assembleOne(std::string_view source) {
 
 std::string parseVerdict(Bytes file, FormatChecks checks = FormatChecks::All) {
   Arena arena;
-  return refusalOf([&] { parseClassFile(file, "T", checks, arena); });
+  return refusalOf([&] { parseClassFile(file, "T", checks, arena, 17); });
 }
 
 std::string assemblyErrorOf(std::string_view source) {
@@ -114,7 +114,10 @@ TEST_CASE("a class file that is cut short, padded or of another version is refus
   for (const char* other : {"44.0", "56.1", "60.65535"})
     CHECK(version(other).starts_with("UnsupportedClass"));
   CHECK(version("65.0").contains("(class file version 65.0)"));
-  CHECK(version("65.0").contains("--release 17"));
+  CHECK(version("62.0").ends_with("--release 17, or choose JDK 21 with JAVA_HOME or -XX:JavaHome"));
+  CHECK(version("65.0").contains("choose JDK 21"));
+  CHECK(version("66.0").contains("choose JDK 25"));
+  CHECK(version("70.0").ends_with("up to 61.0. Compile it with --release 17"));
 }
 
 TEST_CASE("flags and declarations follow their version's rules") {

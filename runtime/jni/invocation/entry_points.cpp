@@ -33,11 +33,12 @@ JniEnvironment& createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks)
   const JavaArithmeticScope arithmetic;
   freeRetiredVms();
   VmOptions options = parseVmOptions(collectHostOptions(arguments));
+  if (std::string warning = chooseJdk(options.config); !warning.empty())
+    options.warnings.push_back(std::move(warning));
   for (const std::string& warning : options.warnings)
     hooks.print(stderr, fmt::format("Demi warning: {}\n", warning));
   auto owned = std::make_unique<JniVm::Owned>(std::make_shared<HookedLog>(options.logging, hooks));
   options.config.log = owned->log.get();
-  options.config.flags.JavaHome = findJavaHome(options.config.flags.JavaHome);
   options.config.onExit = [hooks, &vm = owned->vm](int status) {
     const bool isCrash = vm->flags().CrashOnOutOfMemoryError && status == 128 + SIGABRT;
     if (isCrash && hooks.onAbort != nullptr) hooks.onAbort();

@@ -4,7 +4,9 @@
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -82,6 +84,17 @@ CallResult sizeOfFile(JavaThread& thread, int descriptor) {
     uint64_t size = 0;
     return ioctl(descriptor, BLKGETSIZE64, &size) == 0 ? static_cast<int64_t>(size) : -1;
   });
+}
+
+CallResult bytesAvailable(JavaThread& thread, int descriptor) {
+  if (int count = 0;
+      thread.vm.hostResources().describe(descriptor).isStream() && ioctl(descriptor, FIONREAD, &count) == 0) {
+    return {.value = count, .error = 0};
+  }
+  const CallResult position = systemCall(thread, [&] { return lseek(descriptor, 0, SEEK_CUR); });
+  if (position.failed()) return position;
+  const CallResult size = sizeOfFile(thread, descriptor);
+  return {.value = std::clamp<int64_t>(size.value - position.value, 0, INT32_MAX), .error = size.error};
 }
 
 CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking) {

@@ -42,6 +42,8 @@ CallResult makeDescriptor(JavaThread& thread, FileKind kind, FunctionRef<int64_t
 CallResult closeFile(JavaThread& thread, int descriptor);
 
 CallResult sizeOfFile(JavaThread& thread, int descriptor);
+// How much can be read without waiting, up to INT32_MAX.
+CallResult bytesAvailable(JavaThread& thread, int descriptor);
 CallResult setBlocking(JavaThread& thread, int descriptor, bool isBlocking);
 
 // The value, or else an IOException with the system's words for the error.

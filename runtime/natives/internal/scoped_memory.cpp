@@ -107,7 +107,7 @@ DEMI_NATIVES(ScopedMemory, "jdk/internal/misc/ScopedMemoryAccess") = {
     {"closeScope0",
      "(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/"
      "ScopedMemoryAccess$Scope$ScopedAccessError;)Z",
-     kNative<closeScope>},
+     kNative<closeScope>, jdk::k17},
 };
 
 }  // namespace demi

@@ -53,7 +53,7 @@ int64_t setSignalAction(JavaThread& thread, int32_t number, int64_t action) {
 // The class library starts a thread for the handler, which takes after the current one. It should be a
 // daemon.
 void startSignalHandler(JavaThread& thread, int number) {
-  const Handle current = thread.object();
+  const Handle current = platformFieldsOf(thread.object());
   const bool wasDaemon = getField(current, jdk::kThreadDaemon);
   setField(current, jdk::kThreadDaemon, true);
   const bool isStarted = completes(thread, [&] { call(thread, jdk::kSignalDispatch, number); });

@@ -106,11 +106,11 @@ void setLocaleProperties(const PlatformProperties& properties) {
   properties.setLocale({jdk::kIndexOfFormatLanguage, jdk::kIndexOfFormatCountry, jdk::kIndexOfFormatScript,
                         jdk::kIndexOfFormatVariant},
                        locale.name(LC_CTYPE));
-  properties.set(jdk::kIndexOfFileEncoding, locale.encoding());
+  properties.set(jdk::kIndexOfNativeEncoding, locale.encoding());
   // File names and arguments are UTF-8 in every locale, as the natives take them.
   properties.set(jdk::kIndexOfSunJnuEncoding, "UTF-8");
-  if (isatty(STDOUT_FILENO) != 0) properties.set(jdk::kIndexOfSunStdoutEncoding, locale.encoding());
-  if (isatty(STDERR_FILENO) != 0) properties.set(jdk::kIndexOfSunStderrEncoding, locale.encoding());
+  if (isatty(STDOUT_FILENO) != 0) properties.set(jdk::kIndexOfStdoutEncoding, locale.encoding());
+  if (isatty(STDERR_FILENO) != 0) properties.set(jdk::kIndexOfStderrEncoding, locale.encoding());
 }
 
 void setUserProperties(JavaThread& thread, const PlatformProperties& properties) {

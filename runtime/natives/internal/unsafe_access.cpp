@@ -106,8 +106,8 @@ DEMI_NATIVES(UnsafeAccess, "jdk/internal/misc/Unsafe") = {
     DEMI_UNSAFE_ATOMICS(Reference, "Ljava/lang/Object;", BareRef),
     DEMI_UNSAFE_ATOMICS(Int, "I", int32_t),
     DEMI_UNSAFE_ATOMICS(Long, "J", int64_t),
-    {"loadFence", "()V", kNative<fence<__ATOMIC_ACQUIRE>>},
-    {"storeFence", "()V", kNative<fence<__ATOMIC_RELEASE>>},
+    {"loadFence", "()V", kNative<fence<__ATOMIC_ACQUIRE>>, jdk::k17},
+    {"storeFence", "()V", kNative<fence<__ATOMIC_RELEASE>>, jdk::k17},
     {"fullFence", "()V", kNative<fence<__ATOMIC_SEQ_CST>>},
 };
 

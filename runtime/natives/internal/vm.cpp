@@ -66,11 +66,18 @@ Handle createBytesCounter(JavaThread& thread, BareRef /*perf*/, BareRef /*name*/
 }
 
 // An id of 0 is this VM.
-Handle attachToCounters(JavaThread& thread, BareRef /*perf*/, BareRef /*user*/, int32_t vmId,
-                        int32_t /*mode*/) {
+Handle attachToCounters(JavaThread& thread, BareRef /*perf*/, int32_t vmId) {
   if (vmId == 0) return wrapInBuffer(thread, {});
   throwNew(thread, errors::kUnsupportedOperation, "Demi does not support jvmstat counters");
 }
+
+Handle attachAsUser(JavaThread& thread, BareRef perf, BareRef /*user*/, int32_t vmId, int32_t /*mode*/) {
+  return attachToCounters(thread, perf, vmId);
+}
+
+bool isPreviewEnabled(JavaThread& thread) { return thread.vm.config().enablesPreview; }
+
+Handle noCpuFeatures(JavaThread& thread) { return newString(thread, ""); }
 
 int64_t highResCounter(JavaThread& thread) { return thread.vm.log().uptimeNanos(); }
 
@@ -94,9 +101,11 @@ DEMI_NATIVES(Vm, "jdk/internal/misc/VM") = {
 
 // restoreSavedModules has done the work of the last two before they are called.
 DEMI_NATIVES(Cds, "jdk/internal/misc/CDS") = {
-    {"isDumpingClassList0", "()Z", kReturn<false>},
-    {"isDumpingArchive0", "()Z", kReturn<false>},
-    {"isSharingEnabled0", "()Z", kReturn<false>},
+    {"isDumpingClassList0", "()Z", kReturn<false>, jdk::kUpTo21},
+    {"isDumpingArchive0", "()Z", kReturn<false>, jdk::kUpTo21},
+    {"isSharingEnabled0", "()Z", kReturn<false>, jdk::kUpTo21},
+    {"getCDSConfigStatus", "()I", kReturn<0>, jdk::k25},
+    {"needsClassInitBarrier0", "(Ljava/lang/Class;)Z", kReturn<false>, jdk::k25},
     {"getRandomSeedForDumping", "()J", kNative<iterationSeed>},
     {"initializeFromArchive", "(Ljava/lang/Class;)V", kDoNothing},
     {"defineArchivedModules", "(Ljava/lang/ClassLoader;Ljava/lang/ClassLoader;)V", kDoNothing},
@@ -106,10 +115,15 @@ DEMI_NATIVES(Perf, "jdk/internal/perf/Perf") = {
     {"registerNatives", "()V", kDoNothing},
     {"createLong", "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;", kNative<createLongCounter>},
     {"createByteArray", "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;", kNative<createBytesCounter>},
-    {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", kNative<attachToCounters>},
+    {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", kNative<attachAsUser>, jdk::k17},
+    {"attach0", "(I)Ljava/nio/ByteBuffer;", kNative<attachToCounters>, jdk::kSince21},
     {"detach", "(Ljava/nio/ByteBuffer;)V", kDoNothing},
     {"highResCounter", "()J", kNative<highResCounter>},
     {"highResFrequency", "()J", kReturn<kNanosPerSecond>},
+};
+
+DEMI_NATIVES(PreviewFeatures, "jdk/internal/misc/PreviewFeatures") = {
+    {"isPreviewEnabled", "()Z", kNative<isPreviewEnabled>, jdk::kSince21},
 };
 
 DEMI_NATIVES(VmSupport, "jdk/internal/vm/VMSupport") = {
@@ -121,6 +135,7 @@ DEMI_NATIVES(VmSupport, "jdk/internal/vm/VMSupport") = {
 DEMI_NATIVES(VectorSupport, "jdk/internal/vm/vector/VectorSupport") = {
     {"registerNatives", "()I", kReturn<0>},
     {"getMaxLaneCount", "(Ljava/lang/Class;)I", kReturn<-1>},
+    {"getCPUFeatures", "()Ljava/lang/String;", kNative<noCpuFeatures>, jdk::k25},
 };
 
 }  // namespace demi

@@ -1,7 +1,10 @@
 #include "core/model/class.h"
 #include "runtime/invoke/member_name.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/natives/native.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/stack_walk.h"
@@ -30,16 +33,7 @@ class FrameStream : Pinned {
                frames.front().method->sourceName());
     }
     int32_t end = start;
-    for (const JavaFrame& frame : frames) {
-      if ((mode_ & kClassesOnly) != 0) {
-        buffer.setElement(end, mirrorOf(thread_, *frame.method->holder));
-      } else {
-        const Handle info = buffer.element(end);
-        initMemberName(thread_, getField(info, jdk::kStackFrameInfoMemberName), *frame.method);
-        setField(info, jdk::kStackFrameInfoBci, static_cast<int32_t>(frame.bci));
-      }
-      ++end;
-    }
+    for (const JavaFrame& frame : frames) describe(buffer, end++, frame);
     return end;
   }
 
@@ -51,6 +45,34 @@ class FrameStream : Pinned {
   static bool isWalkerClass(const Class& type) {
     return jdk::kStackWalker.matches(type) || jdk::kAbstractStackWalker.matches(type) ||
            (type.super != nullptr && jdk::kAbstractStackWalker.matches(*type.super));
+  }
+
+  void describe(const Handle& buffer, int32_t index, const JavaFrame& frame) {
+    Method& method = *frame.method;
+    const bool isClassOnly = (mode_ & kClassesOnly) != 0;
+    const Handle info = buffer.element(index);
+    if (thread_.vm.jdk().isAtLeast(jdk::Version::Jdk25)) {
+      using namespace jdk::member_flags;
+      setField(info, jdk::kStackFrameInfoMemberName,
+               isClassOnly ? mirrorOf(thread_, *method.holder) : newResolvedName(method));
+      // Java keeps a bit of its own there.
+      constexpr int32_t kMemberBits = (1 << kKindShift) - 1;
+      setField(info, jdk::kFrameInfoFlags,
+               (getField(info, jdk::kFrameInfoFlags) & ~kMemberBits) | method.access.bits |
+                   (isCallerSensitive(method) ? kIsCallerSensitive : 0) | (isHiddenFrame(method) ? kIsHidden : 0));
+    } else if (isClassOnly) {
+      buffer.setElement(index, mirrorOf(thread_, *method.holder));
+    } else {
+      initMemberName(thread_, getField(info, jdk::kStackFrameInfoMemberName), method);
+    }
+    if (!isClassOnly) setField(info, jdk::kStackFrameInfoBci, static_cast<int32_t>(frame.bci));
+  }
+
+  Handle newResolvedName(Method& method) {
+    const Handle name = newInstance(thread_, initializeBootClass(thread_, jdk::kResolvedMethodName));
+    name.set(Object::kVmPointerOffset, &method);
+    setField(name, jdk::kResolvedMethodHolder, mirrorOf(thread_, *method.holder));
+    return name;
   }
 
   // The next frames, fewer than that many only where the stack ends.
@@ -89,11 +111,48 @@ int32_t fetchStackFrames(JavaThread& thread, const Handle& /*walker*/, int64_t /
   return std::bit_cast<FrameStream*>(anchor)->fill(buffer, start, batchSize);
 }
 
+Handle callStackWalkIn(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
+                       const Handle& /*scope*/, const Handle& /*continuation*/, int32_t batchSize, int32_t start,
+                       const Handle& buffer) {
+  return callStackWalk(thread, walker, mode, skipped, batchSize, start, buffer);
+}
+
+// 25 gives the size of the buffer where the others give that of the batch, and counts the frames that it gets.
+Handle callCountingStackWalk(JavaThread& thread, const Handle& walker, int32_t mode, int32_t skipped,
+                             const Handle& /*scope*/, const Handle& /*continuation*/, int32_t bufferSize,
+                             int32_t start, const Handle& buffer) {
+  FrameStream stream(thread, mode);
+  const int32_t end = stream.fill(buffer, start, bufferSize - start);
+  return callExactly(thread, jdk::kDoStackWalk, walker, std::bit_cast<int64_t>(&stream), skipped, end - start, start, end);
+}
+
+int32_t fetchCountedFrames(JavaThread& thread, const Handle& walker, int32_t mode, int64_t anchor,
+                           int32_t /*lastCount*/, int32_t bufferSize, int32_t start, const Handle& buffer) {
+  return fetchStackFrames(thread, walker, mode, anchor, bufferSize - start, start, buffer) - start;
+}
+
+void expandFrameInfo(JavaThread& thread, const Handle& info) {
+  const Method& method = methodOfMemberName(getField(info, jdk::kStackFrameInfoMemberName));
+  const Handle name = internString(thread, method.name());
+  const Handle type = newString(thread, method.descriptor());
+  setField(info, jdk::kStackFrameInfoName, name);
+  if (!getField(info, jdk::kStackFrameInfoType)) setField(info, jdk::kStackFrameInfoType, type);
+}
+
 }  // namespace
 
 DEMI_NATIVES(StackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") = {
-    {"callStackWalk", "(JIII[Ljava/lang/Object;)Ljava/lang/Object;", kNative<callStackWalk>},
-    {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", kNative<fetchStackFrames>},
+    {"callStackWalk", "(JIII[Ljava/lang/Object;)Ljava/lang/Object;", kNative<callStackWalk>, jdk::k17},
+    {"callStackWalk", "(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
+     "Ljava/lang/Object;", kNative<callStackWalkIn>, jdk::k21},
+    {"callStackWalk", "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
+     "Ljava/lang/Object;", kNative<callCountingStackWalk>, jdk::k25},
+    {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", kNative<fetchStackFrames>, jdk::kUpTo21},
+    {"fetchStackFrames", "(IJIII[Ljava/lang/Object;)I", kNative<fetchCountedFrames>, jdk::k25},
+};
+
+DEMI_NATIVES(StackFrameInfo, "java/lang/StackFrameInfo") = {
+    {"expandStackFrameInfo", "()V", kNative<expandFrameInfo>, jdk::k25},
 };
 
 DEMI_NATIVES(StackStreamFactory, "java/lang/StackStreamFactory") = {

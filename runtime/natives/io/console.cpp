@@ -28,10 +28,14 @@ bool setTerminalEcho(JavaThread& thread, bool on) {
 }  // namespace
 
 DEMI_NATIVES(Console, "java/io/Console") = {
-    {"encoding", "()Ljava/lang/String;", kReturnNull},
-    {"echo", "(Z)Z", kNative<setTerminalEcho>},
+    {"encoding", "()Ljava/lang/String;", kReturnNull, jdk::kUpTo21},
+    {"echo", "(Z)Z", kNative<setTerminalEcho>, jdk::k17},
     {"ttyStatus", "()I", kNative<terminalBits>, jdk::kAll | jdk::kOptional},
     {"istty", "()Z", kNative<hasTerminal>, jdk::kAll | jdk::kOptional},
+};
+
+DEMI_NATIVES(JdkConsole, "jdk/internal/io/JdkConsoleImpl") = {
+    {"echo", "(Z)Z", kNative<setTerminalEcho>, jdk::kSince21},
 };
 
 }  // namespace demi

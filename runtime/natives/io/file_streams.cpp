@@ -1,6 +1,5 @@
 // FileDescriptor, and the three classes of java.io that read and write through one.
 #include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -236,13 +235,14 @@ void setStreamLength(JavaThread& thread, const Handle& stream, int64_t length) {
 }
 
 int32_t availableInStream(JavaThread& thread, const Handle& stream) {
-  const StreamDescriptor descriptor(thread, stream);
-  if (int count = 0; thread.vm.hostResources().describe(descriptor.number()).isStream() &&
-                     ioctl(descriptor.number(), FIONREAD, &count) == 0) {
-    return count;
-  }
-  const int64_t rest = streamLength(thread, stream) - streamPosition(thread, stream);
-  return static_cast<int32_t>(std::clamp<int64_t>(rest, 0, INT32_MAX));
+  return static_cast<int32_t>(orIoException(thread, bytesAvailable(thread, StreamDescriptor(thread, stream).number())));
+}
+
+bool isRegularFile(JavaThread& thread, const Handle& /*stream*/, const Handle& fileDescriptor) {
+  const HeldDescriptor descriptor(thread, fileDescriptor);
+  struct stat status{};
+  systemCall(thread, [&] { return fstat(descriptor.number(), &status); });
+  return S_ISREG(status.st_mode);
 }
 
 void syncDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
@@ -267,7 +267,8 @@ DEMI_NATIVES(FileDescriptor, "java/io/FileDescriptor") = {
     {"initIDs", "()V", kDoNothing},
     {"getHandle", "(I)J", kReturn<int64_t{-1}>},  // only Windows has handles
     {"getAppend", "(I)Z", kNative<isAppending>},
-    {"sync", "()V", kNative<syncDescriptor>},
+    {"sync", "()V", kNative<syncDescriptor>, jdk::k17},
+    {"sync0", "()V", kNative<syncDescriptor>, jdk::kSince21},
     {"close0", "()V", kNative<closeFileDescriptor>},
 };
 
@@ -284,6 +285,7 @@ DEMI_NATIVES(FileInputStream, "java/io/FileInputStream") = {
     {"position0", "()J", kNative<streamPosition>},
     {"skip0", "(J)J", kNative<skipInStream>},
     {"available0", "()I", kNative<availableInStream>},
+    {"isRegularFile0", "(Ljava/io/FileDescriptor;)Z", kNative<isRegularFile>, jdk::k25},
 };
 
 DEMI_NATIVES(FileOutputStream, "java/io/FileOutputStream") = {
@@ -297,13 +299,17 @@ DEMI_NATIVES(RandomAccessFile, "java/io/RandomAccessFile") = {
     {"initIDs", "()V", kDoNothing},
     {"open0", "(Ljava/lang/String;I)V", kNative<openForRandomAccess>},
     {"read0", "()I", kNative<readOneByte>},
-    {"readBytes", "([BII)I", kNative<readIntoArray>},
+    {"readBytes", "([BII)I", kNative<readIntoArray>, jdk::k17},
+    {"readBytes0", "([BII)I", kNative<readIntoArray>, jdk::kSince21},
     {"write0", "(I)V", kNative<writeOneByte>},
-    {"writeBytes", "([BII)V", kNative<writeFromArray>},
+    {"writeBytes", "([BII)V", kNative<writeFromArray>, jdk::k17},
+    {"writeBytes0", "([BII)V", kNative<writeFromArray>, jdk::kSince21},
     {"getFilePointer", "()J", kNative<streamPosition>},
     {"seek0", "(J)V", kNative<setStreamPosition>},
-    {"length", "()J", kNative<streamLength>},
-    {"setLength", "(J)V", kNative<setStreamLength>},
+    {"length", "()J", kNative<streamLength>, jdk::k17},
+    {"length0", "()J", kNative<streamLength>, jdk::kSince21},
+    {"setLength", "(J)V", kNative<setStreamLength>, jdk::k17},
+    {"setLength0", "(J)V", kNative<setStreamLength>, jdk::kSince21},
 };
 
 }  // namespace demi

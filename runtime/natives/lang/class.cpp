@@ -1,5 +1,6 @@
 // A Class's identity and its place in the hierarchy. What it declares is in natives/reflect.
-#include "runtime/jdk/layouts.h"
+#include "core/classfile/byte_reader.h"
+#include "core/classfile/format.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/name_strings.h"
@@ -69,18 +70,29 @@ Handle getInterfaces(JavaThread& thread, const Handle& self) {
 }
 
 Handle getSigners(JavaThread& thread, const Handle& self) {
-  const auto signers = self.get<Handle>(jdk::kMirrorSignersOffset);
+  const auto signers = self.get<Handle>(jdkOf(self).signersOffset());
   return signers ? cloneObject(thread, signers) : signers;
 }
 
 void setSigners(JavaThread& /*thread*/, const Handle& self, const Handle& signers) {
   const Class& type = classOfMirror(self);
-  if (!type.isArray() && !type.isPrimitive()) self.set(jdk::kMirrorSignersOffset, signers);
+  if (!type.isArray() && !type.isPrimitive()) self.set(jdkOf(self).signersOffset(), signers);
 }
 
 Handle protectionDomainOf(JavaThread& /*thread*/, const Handle& self) {
-  return self.get<Handle>(jdk::kMirrorProtectionDomainOffset);
+  return self.get<Handle>(jdkOf(self).protectionDomainOffset());
 }
+
+int32_t classFileVersion(JavaThread& thread, const Handle& self) {
+  const Class* type = &classOfMirror(self);
+  while (type->isArray()) type = type->component;
+  if (type->isPrimitive()) return versionOfJava(std::to_underlying(thread.vm.jdk().version()));
+  // The class file has the minor version in the high half too.
+  constexpr size_t kVersionOffset = 4;
+  return loadBigEndian<int32_t>(&type->file[kVersionOffset]);
+}
+
+int32_t rawAccessFlags(JavaThread& /*thread*/, const Handle& self) { return classOfMirror(self).access.bits; }
 
 Handle getPrimitiveClass(JavaThread& thread, const Handle& name) {
   const std::string keyword = toModifiedUtf8(thread, requireNonNull(thread, name));
@@ -99,16 +111,18 @@ DEMI_NATIVES(ClassIdentity, "java/lang/Class") = {
      kNative<forName>},
     {"isInstance", "(Ljava/lang/Object;)Z", kNative<isInstance>},
     {"isAssignableFrom", "(Ljava/lang/Class;)Z", kNative<isAssignableFrom>},
-    {"isInterface", "()Z", kNative<testClass<&Class::isInterface>>},
-    {"isArray", "()Z", kNative<testClass<&Class::isArray>>},
-    {"isPrimitive", "()Z", kNative<testClass<&Class::isPrimitive>>},
+    {"isInterface", "()Z", kNative<testClass<&Class::isInterface>>, jdk::kUpTo21},
+    {"isArray", "()Z", kNative<testClass<&Class::isArray>>, jdk::kUpTo21},
+    {"isPrimitive", "()Z", kNative<testClass<&Class::isPrimitive>>, jdk::kUpTo21},
     {"isHidden", "()Z", kNative<isHiddenClass>},
     {"initClassName", "()Ljava/lang/String;", kNative<initClassName>},
     {"getSuperclass", "()Ljava/lang/Class;", kNative<getSuperclass>},
     {"getInterfaces0", "()[Ljava/lang/Class;", kNative<getInterfaces>},
-    {"getSigners", "()[Ljava/lang/Object;", kNative<getSigners>},
-    {"setSigners", "([Ljava/lang/Object;)V", kNative<setSigners>},
-    {"getProtectionDomain0", "()Ljava/security/ProtectionDomain;", kNative<protectionDomainOf>},
+    {"getSigners", "()[Ljava/lang/Object;", kNative<getSigners>, jdk::kUpTo21},
+    {"setSigners", "([Ljava/lang/Object;)V", kNative<setSigners>, jdk::kUpTo21},
+    {"getProtectionDomain0", "()Ljava/security/ProtectionDomain;", kNative<protectionDomainOf>, jdk::kUpTo21},
+    {"getClassFileVersion0", "()I", kNative<classFileVersion>, jdk::kSince21},
+    {"getClassAccessFlagsRaw0", "()I", kNative<rawAccessFlags>, jdk::kSince21},
     {"getPrimitiveClass", "(Ljava/lang/String;)Ljava/lang/Class;", kNative<getPrimitiveClass>},
     {"desiredAssertionStatus0", "(Ljava/lang/Class;)Z", kNative<desiredAssertionStatus>},
 };

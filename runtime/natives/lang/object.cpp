@@ -48,7 +48,8 @@ DEMI_NATIVES(Object, "java/lang/Object") = {
     {"clone", "()Ljava/lang/Object;", kNative<cloneIfCloneable>},
     {"notify", "()V", kNative<notifyWaiters<false>>},
     {"notifyAll", "()V", kNative<notifyWaiters<true>>},
-    {"wait", "(J)V", kNative<waitForNotify>},
+    {"wait", "(J)V", kNative<waitForNotify>, jdk::k17},
+    {"wait0", "(J)V", kNative<waitForNotify>, jdk::kSince21},
 };
 
 DEMI_REPLACEMENTS(Object, "java/lang/Object") = {
@@ -60,7 +61,7 @@ DEMI_NATIVES(String, "java/lang/String") = {
 };
 
 DEMI_NATIVES(StringUtf16, "java/lang/StringUTF16") = {
-    {"isBigEndian", "()Z", kReturn<std::endian::native == std::endian::big>},
+    {"isBigEndian", "()Z", kReturn<std::endian::native == std::endian::big>, jdk::kUpTo21},
 };
 
 DEMI_NATIVES(Float, "java/lang/Float") = {

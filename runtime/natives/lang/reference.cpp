@@ -31,6 +31,12 @@ DEMI_NATIVES(Reference, "java/lang/ref/Reference") = {
 
 DEMI_NATIVES(PhantomReference, "java/lang/ref/PhantomReference") = {
     {"refersTo0", "(Ljava/lang/Object;)Z", kNative<refersTo>},
+    {"clear0", "()V", kNative<clearReferent>, jdk::k25},
+};
+
+DEMI_NATIVES(Finalizer, "java/lang/ref/Finalizer") = {
+    {"isFinalizationEnabled", "()Z", kReturn<true>, jdk::kSince21},
+    {"reportComplete", "(Ljava/lang/Object;)V", kDoNothing, jdk::kSince21},
 };
 
 }  // namespace demi

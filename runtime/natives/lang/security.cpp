@@ -38,7 +38,7 @@ Handle executePrivileged(JavaThread& thread, const Handle& action, const Handle&
 }
 
 Handle domainOfMirror(JavaThread& /*thread*/, const Handle& mirror) {
-  return mirror ? mirror.get<Handle>(jdk::kMirrorProtectionDomainOffset) : Handle();
+  return mirror ? mirror.get<Handle>(jdkOf(mirror).protectionDomainOffset()) : Handle();
 }
 
 Handle newAccessControlContext(JavaThread& thread, std::span<const Handle> domains,
@@ -97,27 +97,27 @@ Handle getClassContext(JavaThread& thread, const Handle& self) {
 }  // namespace
 
 DEMI_NATIVES(AccessController, "java/security/AccessController") = {
-    {"getProtectionDomain", "(Ljava/lang/Class;)Ljava/security/ProtectionDomain;", kNative<domainOfMirror>},
-    {"ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", kDoNothing},
+    {"getProtectionDomain", "(Ljava/lang/Class;)Ljava/security/ProtectionDomain;", kNative<domainOfMirror>, jdk::kUpTo21},
+    {"ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", kDoNothing, jdk::kUpTo21},
     {"getStackAccessControlContext", "()Ljava/security/AccessControlContext;",
-     kNative<getStackAccessControlContext>},
+     kNative<getStackAccessControlContext>, jdk::kUpTo21},
     {"getInheritedAccessControlContext", "()Ljava/security/AccessControlContext;",
-     kNative<getInheritedAccessControlContext>},
+     kNative<getInheritedAccessControlContext>, jdk::kUpTo21},
 };
 
 DEMI_REPLACEMENTS(AccessController, "java/security/AccessController") = {
     {"executePrivileged",
      "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)Ljava/lang/"
      "Object;",
-     kNative<executePrivileged<jdk::kPrivilegedActionRun>>},
+     kNative<executePrivileged<jdk::kPrivilegedActionRun>>, jdk::kUpTo21},
     {"executePrivileged",
      "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)"
      "Ljava/lang/Object;",
-     kNative<executePrivileged<jdk::kPrivilegedExceptionActionRun>>},
+     kNative<executePrivileged<jdk::kPrivilegedExceptionActionRun>>, jdk::kUpTo21},
 };
 
 DEMI_NATIVES(SecurityManager, "java/lang/SecurityManager") = {
-    {"getClassContext", "()[Ljava/lang/Class;", kNative<getClassContext>},
+    {"getClassContext", "()[Ljava/lang/Class;", kNative<getClassContext>, jdk::kUpTo21},
 };
 
 }  // namespace demi

@@ -1,4 +1,4 @@
-// StrictMath's natives, which run the JDK's own fdlibm.
+// StrictMath's natives, which run the JDK's own fdlibm. Since 21 they are Java code.
 #include <dlfcn.h>
 
 #include <memory>
@@ -49,22 +49,22 @@ double strictSquareRoot(JavaThread& /*thread*/, double x) { return __builtin_sqr
 }  // namespace
 
 DEMI_NATIVES(StrictMath, "java/lang/StrictMath") = {
-    {"sqrt", "(D)D", kNative<strictSquareRoot>},
-    {"sin", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("sin"), double>>},
-    {"cos", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("cos"), double>>},
-    {"tan", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("tan"), double>>},
-    {"asin", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("asin"), double>>},
-    {"acos", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("acos"), double>>},
-    {"atan", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("atan"), double>>},
-    {"log", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("log"), double>>},
-    {"log10", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("log10"), double>>},
-    {"sinh", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("sinh"), double>>},
-    {"cosh", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("cosh"), double>>},
-    {"tanh", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("tanh"), double>>},
-    {"expm1", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("expm1"), double>>},
-    {"log1p", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("log1p"), double>>},
-    {"atan2", "(DD)D", kNative<callFdlibm<Fdlibm::indexOf("atan2"), double, double>>},
-    {"IEEEremainder", "(DD)D", kNative<callFdlibm<Fdlibm::indexOf("IEEEremainder"), double, double>>},
+    {"sqrt", "(D)D", kNative<strictSquareRoot>, jdk::k17},
+    {"sin", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("sin"), double>>, jdk::k17},
+    {"cos", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("cos"), double>>, jdk::k17},
+    {"tan", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("tan"), double>>, jdk::k17},
+    {"asin", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("asin"), double>>, jdk::k17},
+    {"acos", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("acos"), double>>, jdk::k17},
+    {"atan", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("atan"), double>>, jdk::k17},
+    {"log", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("log"), double>>, jdk::k17},
+    {"log10", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("log10"), double>>, jdk::k17},
+    {"sinh", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("sinh"), double>>, jdk::k17},
+    {"cosh", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("cosh"), double>>, jdk::k17},
+    {"tanh", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("tanh"), double>>, jdk::k17},
+    {"expm1", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("expm1"), double>>, jdk::k17},
+    {"log1p", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("log1p"), double>>, jdk::k17},
+    {"atan2", "(DD)D", kNative<callFdlibm<Fdlibm::indexOf("atan2"), double, double>>, jdk::k17},
+    {"IEEEremainder", "(DD)D", kNative<callFdlibm<Fdlibm::indexOf("IEEEremainder"), double, double>>, jdk::k17},
 };
 
 }  // namespace demi

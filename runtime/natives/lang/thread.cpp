@@ -17,17 +17,23 @@
 namespace demi {
 namespace {
 
-BareRef currentThread(JavaThread& thread) { return thread.threadObject; }
+BareRef currentThread(JavaThread& thread) { return thread.currentThread; }
+BareRef currentCarrier(JavaThread& thread) { return thread.threadObject; }
+void setCurrentThread(JavaThread& thread, BareRef /*carrier*/, BareRef mounted) { thread.currentThread = mounted; }
+
+BareRef scopedValueCache(JavaThread& thread) { return thread.scopedValueCache; }
+void setScopedValueCache(JavaThread& thread, BareRef cache) { thread.scopedValueCache = cache; }
+
+int64_t nextThreadIdAddress(JavaThread& thread) {
+  return std::bit_cast<int64_t>(thread.vm.threadProtocol().nextThreadId());
+}
 
 void yieldProcessor(JavaThread& thread) {
   const BlockingScope blocking(thread);
   sched_yield();
 }
 
-void sleepMillis(JavaThread& thread, int64_t millis) {
-  if (millis < 0) throwNew(thread, errors::kIllegalArgument, "timeout value is negative");
-  if (millis == 0) yieldProcessor(thread);
-  const int64_t deadline = deadlineAfterMillis(millis);
+void sleepUntil(JavaThread& thread, int64_t deadline) {
   for (std::optional<StatusScope> sleeping; !thread.isInterrupted(true); thread.poll()) {
     if (!sleeping) sleeping.emplace(thread, ThreadStatus::Sleeping);
     if (monotonicNanos() >= deadline) return;
@@ -35,6 +41,13 @@ void sleepMillis(JavaThread& thread, int64_t millis) {
     thread.event.park(deadline);
   }
   throwNew(thread, errors::kInterrupted, "sleep interrupted");
+}
+
+template <int64_t (*kDeadlineAfter)(int64_t)>
+void sleepFor(JavaThread& thread, int64_t time) {
+  if (time < 0) throwNew(thread, errors::kIllegalArgument, "timeout value is negative");
+  if (time == 0) yieldProcessor(thread);
+  sleepUntil(thread, kDeadlineAfter(time));
 }
 
 void startThread(JavaThread& thread, const Handle& self) { thread.vm.threadProtocol().start(thread, self); }
@@ -62,6 +75,11 @@ std::optional<Backtrace> traceOf(JavaThread& thread, const Handle& threadObject)
   if (const auto id = thread.vm.threadProtocol().idOf(requireNonNull(thread, threadObject)))
     thread.vm.safepoints().request(&thread, *id, record);
   return trace;
+}
+
+Handle stackTraceOf(JavaThread& thread, const Handle& self) {
+  const std::optional<Backtrace> trace = traceOf(thread, self);
+  return trace ? trace->toStackTraceElements(thread) : Handle();
 }
 
 // The same for several threads, whose traces are all of one moment.
@@ -115,8 +133,18 @@ void resumeThread(JavaThread& thread, const Handle& self) {
 DEMI_NATIVES(Thread, "java/lang/Thread") = {
     {"registerNatives", "()V", kDoNothing},
     {"currentThread", "()Ljava/lang/Thread;", kNative<currentThread>},
-    {"yield", "()V", kNative<yieldProcessor>},
-    {"sleep", "(J)V", kNative<sleepMillis>},
+    {"currentCarrierThread", "()Ljava/lang/Thread;", kNative<currentCarrier>, jdk::kSince21},
+    {"setCurrentThread", "(Ljava/lang/Thread;)V", kNative<setCurrentThread>, jdk::kSince21},
+    {"scopedValueCache", "()[Ljava/lang/Object;", kNative<scopedValueCache>, jdk::kSince21},
+    {"setScopedValueCache", "([Ljava/lang/Object;)V", kNative<setScopedValueCache>, jdk::kSince21},
+    {"ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", kDoNothing, jdk::kSince21},
+    {"getNextThreadIdOffset", "()J", kNative<nextThreadIdAddress>, jdk::kSince21},
+    {"getStackTrace0", "()Ljava/lang/Object;", kNative<stackTraceOf>, jdk::kSince21},
+    {"yield", "()V", kNative<yieldProcessor>, jdk::k17},
+    {"yield0", "()V", kNative<yieldProcessor>, jdk::kSince21},
+    {"sleep", "(J)V", kNative<sleepFor<deadlineAfterMillis>>, jdk::k17},
+    {"sleep0", "(J)V", kNative<sleepFor<deadlineAfter>>, jdk::k21},
+    {"sleepNanos0", "(J)V", kNative<sleepFor<deadlineAfter>>, jdk::k25},
     {"start0", "()V", kNative<startThread>},
     {"isAlive", "()Z", kNative<isThreadAlive>, jdk::k17 | jdk::kOptional},
     {"interrupt0", "()V", kNative<interruptThread>},
@@ -124,9 +152,9 @@ DEMI_NATIVES(Thread, "java/lang/Thread") = {
     {"holdsLock", "(Ljava/lang/Object;)Z", kNative<currentThreadHoldsLock>},
     {"getThreads", "()[Ljava/lang/Thread;", kNative<getThreads>},
     {"dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", kNative<dumpThreads>},
-    {"stop0", "(Ljava/lang/Object;)V", kNative<stopThread>},
-    {"suspend0", "()V", kNative<suspendThread>},
-    {"resume0", "()V", kNative<resumeThread>},
+    {"stop0", "(Ljava/lang/Object;)V", kNative<stopThread>, jdk::k17},
+    {"suspend0", "()V", kNative<suspendThread>, jdk::k17},
+    {"resume0", "()V", kNative<resumeThread>, jdk::k17},
     // The OS thread may be the host's, so its priority and name are left alone.
     {"setPriority0", "(I)V", kDoNothing},
     {"setNativeName", "(Ljava/lang/String;)V", kDoNothing},

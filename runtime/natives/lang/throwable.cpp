@@ -18,12 +18,19 @@ Handle recordStack(JavaThread& thread, const Handle& self, int32_t /*unused*/) {
   return self;
 }
 
-void initStackTraceElements(JavaThread& thread, const Handle& elements, const Handle& throwable) {
-  const Backtrace trace(requireNonNull(thread, throwable));
+void describeTrace(JavaThread& thread, const Handle& elements, const Backtrace& trace) {
   if (std::cmp_not_equal(requireNonNull(thread, elements).length(), trace.depth())) {
     throwNew(thread, errors::kIndexOutOfBounds);
   }
   trace.describe(thread, elements);
+}
+
+void describeTraceOfThrowable(JavaThread& thread, const Handle& elements, const Handle& throwable) {
+  describeTrace(thread, elements, Backtrace(getField(requireNonNull(thread, throwable), jdk::kThrowableBacktrace)));
+}
+
+void describeStoredTrace(JavaThread& thread, const Handle& elements, const Handle& stored, int32_t /*depth*/) {
+  describeTrace(thread, elements, Backtrace(stored));
 }
 
 void initStackTraceElement(JavaThread& thread, const Handle& element, const Handle& frame) {
@@ -33,7 +40,7 @@ void initStackTraceElement(JavaThread& thread, const Handle& element, const Hand
 
 Handle explainNullPointer(JavaThread& thread, const Handle& self) {
   if (!thread.vm.flags().ShowCodeDetailsInExceptionMessages) return {};
-  const std::optional<JavaFrame> origin = Backtrace(self).origin(thread);
+  const std::optional<JavaFrame> origin = Backtrace(getField(self, jdk::kThrowableBacktrace)).origin(thread);
   if (!origin || !origin->method->hasBytecode()) return {};
   Method& method = *origin->method;
   const std::string message = nullPointerMessage(method.holder->pool, method.body().code, method.descriptor(),
@@ -49,7 +56,8 @@ DEMI_NATIVES(Throwable, "java/lang/Throwable") = {
 
 DEMI_NATIVES(BacktraceElement, "java/lang/StackTraceElement") = {
     {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V",
-     kNative<initStackTraceElements>},
+     kNative<describeTraceOfThrowable>, jdk::k17},
+    {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V", kNative<describeStoredTrace>, jdk::kSince21},
     {"initStackTraceElement", "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V",
      kNative<initStackTraceElement>},
 };

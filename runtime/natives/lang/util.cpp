@@ -52,7 +52,7 @@ DEMI_NATIVES(TimeZone, "java/util/TimeZone") = {
 };
 
 DEMI_NATIVES(AtomicLong, "java/util/concurrent/atomic/AtomicLong") = {
-    {"VMSupportsCS8", "()Z", kReturn<true>},
+    {"VMSupportsCS8", "()Z", kReturn<true>, jdk::kUpTo21},
 };
 
 }  // namespace demi

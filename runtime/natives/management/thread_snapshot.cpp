@@ -30,7 +30,7 @@ bool isInNative(JavaThread& target, const Handle& object) {
 
 ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, const ThreadSnapshots::Details& details) {
   const Handle object(current, target.threadObject);
-  const auto status = getField<ThreadStatus>(object, jdk::kThreadStatus);
+  const auto status = getField<ThreadStatus>(platformFieldsOf(object), jdk::kThreadStatus);
   const bool isParked = status == ThreadStatus::Parked || status == ThreadStatus::TimedParked;
   const Handle monitor = isParked ? Handle() : Handle(current, current.vm.monitors().awaitedBy(target));
   return {.object = object,

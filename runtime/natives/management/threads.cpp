@@ -33,7 +33,7 @@ Handle allLiveThreads(JavaThread& thread) {
 template <bool kOnlyDaemons>
 int32_t liveThreadCount(JavaThread& thread) {
   const auto counts = [](const Handle& object) {
-    return !kOnlyDaemons || getField(object, jdk::kThreadDaemon);
+    return !kOnlyDaemons || getField(platformFieldsOf(object), jdk::kThreadDaemon);
   };
   return static_cast<int32_t>(
       std::ranges::count_if(thread.vm.threadProtocol().liveThreadObjects(thread), counts));

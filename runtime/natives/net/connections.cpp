@@ -181,7 +181,12 @@ int64_t readSocketScattered(JavaThread& thread, const Handle& socket, int64_t bu
 }  // namespace
 
 DEMI_NATIVES(InetAddressImplFactory, "java/net/InetAddressImplFactory") = {
-    {"isIPv6Supported", "()Z", kNative<usesIpv6>},
+    {"isIPv6Supported", "()Z", kNative<usesIpv6>, jdk::k17},
+};
+
+DEMI_NATIVES(IpVersions, "java/net/InetAddress") = {
+    {"isIPv4Available", "()Z", kReturn<true>, jdk::kSince21},
+    {"isIPv6Supported", "()Z", kNative<usesIpv6>, jdk::kSince21},
 };
 
 DEMI_NATIVES(Connections, "sun/nio/ch/Net") = {

@@ -128,10 +128,11 @@ DEMI_NATIVES(DatagramDispatcher, "sun/nio/ch/DatagramDispatcher") = {
     {"readv0", "(Ljava/io/FileDescriptor;JI)J", kNative<moveScatteredDatagram<false>>},
     {"write0", "(Ljava/io/FileDescriptor;JI)I", kNative<moveDatagram<true>>},
     {"writev0", "(Ljava/io/FileDescriptor;JI)J", kNative<moveScatteredDatagram<true>>},
+    {"dup0", "(Ljava/io/FileDescriptor;Ljava/io/FileDescriptor;)V", kNative<replaceSocket>, jdk::kSince21},
 };
 
 DEMI_NATIVES(DatagramRepair, "sun/nio/ch/FileDispatcherImpl") = {
-    {"dup0", "(Ljava/io/FileDescriptor;Ljava/io/FileDescriptor;)V", kNative<replaceSocket>},
+    {"dup0", "(Ljava/io/FileDescriptor;Ljava/io/FileDescriptor;)V", kNative<replaceSocket>, jdk::k17},
 };
 
 }  // namespace demi

@@ -18,7 +18,7 @@ namespace {
 // What the property java.net.preferIPv6Addresses has asked for.
 enum class AddressOrder : int32_t { Ipv4First, Ipv6First, AsGiven };
 
-Handle addressesOfName(JavaThread& thread, const Handle& host, int family) {
+Handle addressesOfName(JavaThread& thread, const Handle& host, int family, AddressOrder order) {
   const std::optional<std::string> name = toSystemName(thread, requireNonNull(thread, host));
   if (!name) throwNew(thread, errors::kUnknownHost, "The host name is too long, or has a NUL in it");
   if (!mayLookUp(thread, *name)) return addressesOfLocalName(thread, host, kNetworkNotGranted);
@@ -26,7 +26,6 @@ Handle addressesOfName(JavaThread& thread, const Handle& host, int family) {
   if (lookUp->failure() != nullptr)
     throwNew(thread, errors::kUnknownHost, "{}", toModifiedUtf8(*name + ": " + lookUp->failure()));
 
-  const auto order = AddressOrder{getStatic(thread, jdk::kInetAddressPreference)};
   std::vector<IpAddress> seen;
   std::vector<Handle> preferred;
   std::vector<Handle> others;
@@ -43,9 +42,27 @@ Handle addressesOfName(JavaThread& thread, const Handle& host, int family) {
   return newObjectArray(thread, loadBootClass(thread, jdk::kInetAddress), preferred);
 }
 
-template <int kFamily>
+Handle lookUpIpv4Name(JavaThread& thread, const Handle& /*self*/, const Handle& host) {
+  return addressesOfName(thread, host, AF_INET, AddressOrder::AsGiven);
+}
+
 Handle lookUpName(JavaThread& thread, const Handle& /*self*/, const Handle& host) {
-  return addressesOfName(thread, host, kFamily);
+  return addressesOfName(thread, host, AF_UNSPEC, AddressOrder{getStatic(thread, jdk::kInetAddressPreference)});
+}
+
+// `policy` has the bits of InetAddressResolver.LookupPolicy.
+Handle lookUpNameByPolicy(JavaThread& thread, const Handle& /*self*/, const Handle& host, int32_t policy) {
+  constexpr int32_t kIpv4 = 1;
+  constexpr int32_t kIpv6 = 2;
+  constexpr int32_t kIpv4First = 4;
+  constexpr int32_t kIpv6First = 8;
+  int family = AF_UNSPEC;
+  if ((policy & kIpv6) == 0) family = AF_INET;
+  if ((policy & kIpv4) == 0) family = AF_INET6;
+  AddressOrder order = AddressOrder::AsGiven;
+  if ((policy & kIpv4First) != 0) order = AddressOrder::Ipv4First;
+  if ((policy & kIpv6First) != 0) order = AddressOrder::Ipv6First;
+  return addressesOfName(thread, host, family, order);
 }
 
 Handle lookUpAddress(JavaThread& thread, const Handle& /*self*/, const Handle& bytes) {
@@ -71,13 +88,14 @@ Handle domainOfMachine(JavaThread& thread) {
 
 DEMI_NATIVES(Ipv4Names, "java/net/Inet4AddressImpl") = {
     {"getLocalHostName", "()Ljava/lang/String;", kNative<machineNameString>},
-    {"lookupAllHostAddr", "(Ljava/lang/String;)[Ljava/net/InetAddress;", kNative<lookUpName<AF_INET>>},
+    {"lookupAllHostAddr", "(Ljava/lang/String;)[Ljava/net/InetAddress;", kNative<lookUpIpv4Name>},
     {"getHostByAddr", "([B)Ljava/lang/String;", kNative<lookUpAddress>},
 };
 
 DEMI_NATIVES(Ipv6Names, "java/net/Inet6AddressImpl") = {
     {"getLocalHostName", "()Ljava/lang/String;", kNative<machineNameString>},
-    {"lookupAllHostAddr", "(Ljava/lang/String;)[Ljava/net/InetAddress;", kNative<lookUpName<AF_UNSPEC>>},
+    {"lookupAllHostAddr", "(Ljava/lang/String;)[Ljava/net/InetAddress;", kNative<lookUpName>, jdk::k17},
+    {"lookupAllHostAddr", "(Ljava/lang/String;I)[Ljava/net/InetAddress;", kNative<lookUpNameByPolicy>, jdk::kSince21},
     {"getHostByAddr", "([B)Ljava/lang/String;", kNative<lookUpAddress>},
 };
 

@@ -59,6 +59,17 @@ void setTcpOption(JavaThread& thread, int32_t socket, Value value) {
   setSocketOption(thread, socket, IPPROTO_TCP, kName, value);
 }
 
+bool forbidsFragments(JavaThread& thread, int32_t socket, bool isIpv6) {
+  return isIpv6 ? socketOption(thread, socket, IPPROTO_IPV6, IPV6_MTU_DISCOVER) == IPV6_PMTUDISC_DO
+                : socketOption(thread, socket, IPPROTO_IP, IP_MTU_DISCOVER) == IP_PMTUDISC_DO;
+}
+
+void forbidFragments(JavaThread& thread, int32_t socket, bool forbids, bool isIpv6) {
+  if (isIpv6)
+    setSocketOption(thread, socket, IPPROTO_IPV6, IPV6_MTU_DISCOVER, forbids ? IPV6_PMTUDISC_DO : IPV6_PMTUDISC_DONT);
+  setSocketOption(thread, socket, IPPROTO_IP, IP_MTU_DISCOVER, forbids ? IP_PMTUDISC_DO : IP_PMTUDISC_DONT);
+}
+
 // The user is in the high half, and the group in the low.
 int64_t peerCredentials(JavaThread& thread, int32_t socket) {
   ucred peer{};
@@ -93,6 +104,8 @@ DEMI_NATIVES(LinuxSocketOptions, "jdk/net/LinuxSocketOptions") = {
     {"incomingNapiIdSupported0", "()Z", kReturn<true>},
     {"getIncomingNapiId0", "(I)I", kNative<getExtendedOption<int32_t, SOL_SOCKET, SO_INCOMING_NAPI_ID>>},
     {"getSoPeerCred0", "(I)J", kNative<peerCredentials>},
+    {"getIpDontFragment0", "(IZ)Z", kNative<forbidsFragments>, jdk::kSince21},
+    {"setIpDontFragment0", "(IZZ)V", kNative<forbidFragments>, jdk::kSince21},
 };
 
 }  // namespace demi

@@ -133,11 +133,31 @@ int32_t bypassPageCache(JavaThread& thread, const Handle& file) {
   return static_cast<int32_t>(status.f_frsize);
 }
 
-void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {
+struct stat statusOfChannel(JavaThread& thread, const Handle& file) {
   struct stat status{};
   orIoException(thread, callOnChannel(thread, file, [&](int fd) { return fstat(fd, &status); }));
+  return status;
+}
+
+bool isSpecialFile(JavaThread& thread, const Handle& file) {
+  const mode_t mode = statusOfChannel(thread, file).st_mode;
+  return !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode);
+}
+
+int32_t availableInChannel(JavaThread& thread, const Handle& file) {
+  return static_cast<int32_t>(orIoException(thread, bytesAvailable(thread, HeldDescriptor(thread, file).number())));
+}
+
+void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {
+  const struct stat status = statusOfChannel(thread, file);
   setField(key, jdk::kFileKeyDevice, static_cast<int64_t>(status.st_dev));
   setField(key, jdk::kFileKeyInode, static_cast<int64_t>(status.st_ino));
+}
+
+void identifyFileInArray(JavaThread& thread, const Handle& file, const Handle& numbers) {
+  const struct stat status = statusOfChannel(thread, file);
+  numbers.elements<uint64_t>().set(0, status.st_dev);
+  numbers.elements<uint64_t>().set(1, status.st_ino);
 }
 
 // Java asks as it enters a channel, so a wake-up that is still there was meant for an earlier one.
@@ -151,38 +171,73 @@ void wakeIoThread(JavaThread& /*thread*/, int64_t other) { pointerAt<JavaThread>
 
 }  // namespace
 
+// 21 has shared these out among the three classes that follow.
 DEMI_NATIVES(FileDispatcherImpl, "sun/nio/ch/FileDispatcherImpl") = {
-    {"init", "()V", kDoNothing},
-    {"read0", "(Ljava/io/FileDescriptor;JI)I", kNative<readChannel>},
-    {"pread0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<readChannelAt>},
-    {"readv0", "(Ljava/io/FileDescriptor;JI)J", kNative<readChannelScattered>},
-    {"write0", "(Ljava/io/FileDescriptor;JI)I", kNative<writeChannel>},
-    {"pwrite0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<writeChannelAt>},
-    {"writev0", "(Ljava/io/FileDescriptor;JI)J", kNative<writeChannelGathered>},
-    {"force0", "(Ljava/io/FileDescriptor;Z)I", kNative<forceChannel>},
-    {"seek0", "(Ljava/io/FileDescriptor;J)J", kNative<seekChannel>},
-    {"truncate0", "(Ljava/io/FileDescriptor;J)I", kNative<truncateChannel>},
-    {"size0", "(Ljava/io/FileDescriptor;)J", kNative<channelSize>},
-    {"lock0", "(Ljava/io/FileDescriptor;ZJJZ)I", kNative<lockRegion>},
-    {"release0", "(Ljava/io/FileDescriptor;JJ)V", kNative<unlockRegion>},
-    {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeFileDescriptor>},
-    {"closeIntFD", "(I)V", kNative<closeChannelNumber>},
-    {"preClose0", "(Ljava/io/FileDescriptor;)V", kNative<prepareToClose>},
-    {"canTransferToFromOverlappedMap0", "()Z", kReturn<true>},
-    {"setDirect0", "(Ljava/io/FileDescriptor;)I", kNative<bypassPageCache>},
+    {"init", "()V", kDoNothing, jdk::k17},
+    {"read0", "(Ljava/io/FileDescriptor;JI)I", kNative<readChannel>, jdk::k17},
+    {"pread0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<readChannelAt>, jdk::k17},
+    {"readv0", "(Ljava/io/FileDescriptor;JI)J", kNative<readChannelScattered>, jdk::k17},
+    {"write0", "(Ljava/io/FileDescriptor;JI)I", kNative<writeChannel>, jdk::k17},
+    {"pwrite0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<writeChannelAt>, jdk::k17},
+    {"writev0", "(Ljava/io/FileDescriptor;JI)J", kNative<writeChannelGathered>, jdk::k17},
+    {"force0", "(Ljava/io/FileDescriptor;Z)I", kNative<forceChannel>, jdk::k17},
+    {"seek0", "(Ljava/io/FileDescriptor;J)J", kNative<seekChannel>, jdk::k17},
+    {"truncate0", "(Ljava/io/FileDescriptor;J)I", kNative<truncateChannel>, jdk::k17},
+    {"size0", "(Ljava/io/FileDescriptor;)J", kNative<channelSize>, jdk::k17},
+    {"lock0", "(Ljava/io/FileDescriptor;ZJJZ)I", kNative<lockRegion>, jdk::k17},
+    {"release0", "(Ljava/io/FileDescriptor;JJ)V", kNative<unlockRegion>, jdk::k17},
+    {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeFileDescriptor>, jdk::k17},
+    {"closeIntFD", "(I)V", kNative<closeChannelNumber>, jdk::k17},
+    {"preClose0", "(Ljava/io/FileDescriptor;)V", kNative<prepareToClose>, jdk::k17},
+    {"canTransferToFromOverlappedMap0", "()Z", kReturn<true>, jdk::k17},
+    {"setDirect0", "(Ljava/io/FileDescriptor;)I", kNative<bypassPageCache>, jdk::k17},
+    {"init0", "()V", kDoNothing, jdk::kSince21},
+};
+
+DEMI_NATIVES(UnixFileDispatcher, "sun/nio/ch/UnixFileDispatcherImpl") = {
+    {"read0", "(Ljava/io/FileDescriptor;JI)I", kNative<readChannel>, jdk::kSince21},
+    {"pread0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<readChannelAt>, jdk::kSince21},
+    {"readv0", "(Ljava/io/FileDescriptor;JI)J", kNative<readChannelScattered>, jdk::kSince21},
+    {"write0", "(Ljava/io/FileDescriptor;JI)I", kNative<writeChannel>, jdk::kSince21},
+    {"pwrite0", "(Ljava/io/FileDescriptor;JIJ)I", kNative<writeChannelAt>, jdk::kSince21},
+    {"writev0", "(Ljava/io/FileDescriptor;JI)J", kNative<writeChannelGathered>, jdk::kSince21},
+    {"force0", "(Ljava/io/FileDescriptor;Z)I", kNative<forceChannel>, jdk::kSince21},
+    {"seek0", "(Ljava/io/FileDescriptor;J)J", kNative<seekChannel>, jdk::kSince21},
+    {"truncate0", "(Ljava/io/FileDescriptor;J)I", kNative<truncateChannel>, jdk::kSince21},
+    {"size0", "(Ljava/io/FileDescriptor;)J", kNative<channelSize>, jdk::kSince21},
+    {"lock0", "(Ljava/io/FileDescriptor;ZJJZ)I", kNative<lockRegion>, jdk::kSince21},
+    {"release0", "(Ljava/io/FileDescriptor;JJ)V", kNative<unlockRegion>, jdk::kSince21},
+    {"closeIntFD", "(I)V", kNative<closeChannelNumber>, jdk::kSince21},
+    {"setDirect0", "(Ljava/io/FileDescriptor;)I", kNative<bypassPageCache>, jdk::kSince21},
+    {"available0", "(Ljava/io/FileDescriptor;)I", kNative<availableInChannel>, jdk::k25},
+    {"isOther0", "(Ljava/io/FileDescriptor;)Z", kNative<isSpecialFile>, jdk::k25},
+};
+
+DEMI_NATIVES(UnixDispatcher, "sun/nio/ch/UnixDispatcher") = {
+    {"init", "()V", kDoNothing, jdk::kSince21},
+    {"close0", "(Ljava/io/FileDescriptor;)V", kNative<closeFileDescriptor>, jdk::kSince21},
+    {"preClose0", "(Ljava/io/FileDescriptor;)V", kNative<prepareToClose>, jdk::kSince21},
+};
+
+DEMI_NATIVES(SocketWriter, "sun/nio/ch/SocketDispatcher") = {
+    {"write0", "(Ljava/io/FileDescriptor;JI)I", kNative<writeChannel>, jdk::kSince21},
+    {"writev0", "(Ljava/io/FileDescriptor;JI)J", kNative<writeChannelGathered>, jdk::kSince21},
 };
 
 DEMI_NATIVES(FileKey, "sun/nio/ch/FileKey") = {
-    {"initIDs", "()V", kDoNothing},
-    {"init", "(Ljava/io/FileDescriptor;)V", kNative<identifyFile>},
+    {"initIDs", "()V", kDoNothing, jdk::kUpTo21},
+    {"init", "(Ljava/io/FileDescriptor;)V", kNative<identifyFile>, jdk::kUpTo21},
+    {"init", "(Ljava/io/FileDescriptor;[J)V", kNative<identifyFileInArray>, jdk::k25},
 };
 
 DEMI_NATIVES(NativeThread, "sun/nio/ch/NativeThread") = {
     {"init", "()V", kDoNothing},
     // If it were true, Java would wake the threads before prepareToClose.
     {"supportPendingSignals0", "()Z", kReturn<false>, jdk::kAll | jdk::kOptional},
-    {"current", "()J", kNative<currentIoThread>},
-    {"signal", "(J)V", kNative<wakeIoThread>},
+    {"current", "()J", kNative<currentIoThread>, jdk::k17},
+    {"current0", "()J", kNative<currentIoThread>, jdk::kSince21},
+    {"signal", "(J)V", kNative<wakeIoThread>, jdk::k17},
+    {"signal0", "(J)V", kNative<wakeIoThread>, jdk::kSince21},
 };
 
 }  // namespace demi

@@ -11,6 +11,7 @@ struct IoStatus {
   static constexpr int32_t kEndOfFile = -1;
   static constexpr int32_t kUnavailable = -2;
   static constexpr int32_t kInterrupted = -3;
+  static constexpr int32_t kUnsupported = -4;
   static constexpr int32_t kUnsupportedCase = -6;
 
   // Any other failure is an IOException. `Count` is the native's type of result.

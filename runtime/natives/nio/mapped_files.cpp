@@ -28,13 +28,13 @@ namespace {
 
 int64_t mappingGranularity(JavaThread& /*thread*/) { return static_cast<int64_t>(pageSize()); }
 
-int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int64_t position, int64_t size,
+int64_t mapDescriptor(JavaThread& thread, const Handle& file, int32_t mode, int64_t position, int64_t size,
                    bool isSynchronous) {
   constexpr int32_t kReadOnly = 0;
   constexpr int32_t kPrivate = 2;
   if (!thread.vm.config().grants.mappedFiles)
     throwNew(thread, errors::kIo, "This VM lacks the grant DEMI_GRANT_MAPPED_FILES");
-  const HeldDescriptor descriptor(thread, getField(channel, jdk::kFileChannelDescriptor));
+  const HeldDescriptor descriptor(thread, file);
   const int protection = mode == kReadOnly ? PROT_READ : PROT_READ | PROT_WRITE;
   const int sharing = isSynchronous ? MAP_SHARED_VALIDATE | MAP_SYNC : MAP_SHARED;
   // Pages of a private mapping become the process's own when they are written. Those of any other stay the
@@ -59,6 +59,11 @@ int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int6
   return addressOf(start);
 }
 
+int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int64_t position, int64_t size,
+                   bool isSynchronous) {
+  return mapDescriptor(thread, getField(channel, jdk::kFileChannelDescriptor), mode, position, size, isSynchronous);
+}
+
 int32_t unmapChannel(JavaThread& thread, int64_t address, int64_t /*size*/) {
   thread.vm.hostResources().release(address);
   return 0;
@@ -80,8 +85,7 @@ CallResult copyBetweenFiles(JavaThread& thread, int from, int64_t position, int6
   return isRefused ? copyThroughBuffer(thread, from, position, count, to) : result;
 }
 
-int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, const Handle& source,
-                             int64_t position, int64_t count, const Handle& target) {
+int64_t transferBetweenFiles(JavaThread& thread, const Handle& source, int64_t position, int64_t count, const Handle& target, bool /*appends*/) {
   constexpr int64_t kSlice = 8 * kMB;
   const HeldDescriptor from(thread, source);
   const HeldDescriptor to(thread, target);
@@ -102,6 +106,11 @@ int64_t transferBetweenFiles(JavaThread& thread, const Handle& /*channel*/, cons
     total += result.value;
   }
   return total;
+}
+
+int64_t transferFromChannel(JavaThread& thread, const Handle& /*channel*/, const Handle& source, int64_t position,
+                            int64_t count, const Handle& target) {
+  return transferBetweenFiles(thread, source, position, count, target, false);
 }
 
 bool arePagesResident(JavaThread& thread, int64_t address, int64_t size, int64_t /*pageCount*/) {
@@ -132,11 +141,23 @@ constexpr int32_t kLargestTransfer = 0x7ffff000;
 }  // namespace
 
 DEMI_NATIVES(FileChannelImpl, "sun/nio/ch/FileChannelImpl") = {
-    {"initIDs", "()J", kNative<mappingGranularity>},
-    {"map0", "(IJJZ)J", kNative<mapChannel>},
-    {"unmap0", "(JJ)I", kNative<unmapChannel>},
-    {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J", kNative<transferBetweenFiles>},
-    {"maxDirectTransferSize0", "()I", kReturn<kLargestTransfer>},
+    {"initIDs", "()J", kNative<mappingGranularity>, jdk::k17},
+    {"map0", "(IJJZ)J", kNative<mapChannel>, jdk::k17},
+    {"unmap0", "(JJ)I", kNative<unmapChannel>, jdk::k17},
+    {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J", kNative<transferFromChannel>, jdk::k17},
+    {"maxDirectTransferSize0", "()I", kReturn<kLargestTransfer>, jdk::k17},
+};
+
+DEMI_NATIVES(FileMapping, "sun/nio/ch/UnixFileDispatcherImpl") = {
+    {"allocationGranularity0", "()J", kNative<mappingGranularity>, jdk::kSince21},
+    {"map0", "(Ljava/io/FileDescriptor;IJJZ)J", kNative<mapDescriptor>, jdk::kSince21},
+    {"unmap0", "(JJ)I", kNative<unmapChannel>, jdk::kSince21},
+};
+
+DEMI_NATIVES(FileTransfers, "sun/nio/ch/FileDispatcherImpl") = {
+    {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;Z)J", kNative<transferBetweenFiles>, jdk::kSince21},
+    // As on a kernel without copy_file_range, Java then copies as 17 does.
+    {"transferFrom0", "(Ljava/io/FileDescriptor;Ljava/io/FileDescriptor;JJZ)J", kReturn<int64_t{IoStatus::kUnsupported}>, jdk::kSince21},
 };
 
 DEMI_NATIVES(MappedMemoryUtils, "java/nio/MappedMemoryUtils") = {
@@ -144,6 +165,7 @@ DEMI_NATIVES(MappedMemoryUtils, "java/nio/MappedMemoryUtils") = {
     {"load0", "(JJ)V", kNative<advisePages<MADV_WILLNEED>>},
     {"unload0", "(JJ)V", kNative<advisePages<MADV_DONTNEED>>},
     {"force0", "(Ljava/io/FileDescriptor;JJ)V", kNative<forcePages>},
+    {"registerNatives", "()V", kDoNothing, jdk::k25},
 };
 
 }  // namespace demi

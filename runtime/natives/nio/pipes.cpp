@@ -133,6 +133,7 @@ int32_t awaitChannel(JavaThread& thread, const Handle& file, int32_t events, int
 DEMI_NATIVES(IoUtil, "sun/nio/ch/IOUtil") = {
     {"initIDs", "()V", kDoNothing},
     {"iovMax", "()I", kReturn<IOV_MAX>},
+    {"writevMax", "()J", kReturn<int64_t{INT32_MAX}>, jdk::kSince21},
     {"fdLimit", "()I", kNative<descriptorLimit>},
     {"fdVal", "(Ljava/io/FileDescriptor;)I", kNative<descriptorNumber>},
     {"setfdVal", "(Ljava/io/FileDescriptor;I)V", kNative<setDescriptorNumber>},

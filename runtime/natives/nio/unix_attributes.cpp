@@ -69,14 +69,25 @@ void storeStatus(const Handle& attributes, const struct statx& status) {
   // Earlier updates of 17 lack it.
   if (jdkOf(attributes)[jdk::kStatBirthtimeNsec] != 0)
     setField<int64_t>(attributes, jdk::kStatBirthtimeNsec, birth.tv_nsec);
+  if (jdkOf(attributes)[jdk::kStatHasBirthtime] != 0) setField(attributes, jdk::kStatHasBirthtime, true);
+}
+
+// Returns errno.
+int32_t tryStatusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
+  struct statx status{};
+  const CallResult result = HostPath::at(path, directory).call(thread, FileUse::Read, [&](const char* name) {
+    return queryStatus(directory, name, flags, status);
+  });
+  if (!result.failed()) storeStatus(attributes, status);
+  return result.error;
 }
 
 void statusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
-  struct statx status{};
-  orUnixException(thread, HostPath::at(path, directory).call(thread, FileUse::Read, [&](const char* name) {
-    return queryStatus(directory, name, flags, status);
-  }));
-  storeStatus(attributes, status);
+  if (const int error = tryStatusAt(thread, directory, path, flags, attributes)) throwUnixException(thread, error);
+}
+
+int32_t tryStatusOfPath(JavaThread& thread, int64_t path, const Handle& attributes) {
+  return tryStatusAt(thread, AT_FDCWD, path, 0, attributes);
 }
 
 template <int32_t kFlags>
@@ -98,10 +109,14 @@ int32_t modeOrZero(JavaThread& thread, int64_t address) {
 
 bool pathExists(JavaThread& thread, int64_t path) { return modeOrZero(thread, path) != 0; }
 
-void checkPathAccess(JavaThread& thread, int64_t path, int32_t mode) {
+// Returns errno.
+int32_t tryPathAccess(JavaThread& thread, int64_t path, int32_t mode) {
   const FileUse use = (mode & W_OK) != 0 ? FileUse::Change : FileUse::Read;
-  orUnixException(thread,
-                  HostPath::at(path).call(thread, use, [&](const char* name) { return access(name, mode); }));
+  return HostPath::at(path).call(thread, use, [&](const char* name) { return access(name, mode); }).error;
+}
+
+void checkPathAccess(JavaThread& thread, int64_t path, int32_t mode) {
+  if (const int error = tryPathAccess(thread, path, mode)) throwUnixException(thread, error);
 }
 
 void statusOfStore(JavaThread& thread, int64_t path, const Handle& attributes) {
@@ -126,6 +141,10 @@ void setPathMode(JavaThread& thread, int64_t path, int32_t mode) {
   changePath(thread, path, [&](const char* name) { return chmod(name, mode); });
 }
 
+void setModeAt(JavaThread& thread, int32_t directory, int64_t path, int32_t mode, int32_t flags) {
+  changePath(thread, path, [&](const char* name) { return fchmodat(directory, name, mode, flags); });
+}
+
 void setDescriptorMode(JavaThread& thread, int32_t descriptor, int32_t mode) {
   changeDescriptor(thread, [&] { return fchmod(descriptor, mode); });
 }
@@ -145,6 +164,12 @@ template <int kFlags>
 void setPathTimes(JavaThread& thread, int64_t path, int64_t accessed, int64_t modified) {
   const auto times = accessAndModification(accessed, modified, kMicrosInSecond);
   changePath(thread, path, [&](const char* name) { return utimensat(AT_FDCWD, name, times.data(), kFlags); });
+}
+
+void setTimesAt(JavaThread& thread, int32_t directory, int64_t path, int64_t accessed, int64_t modified,
+                int32_t flags) {
+  const auto times = accessAndModification(accessed, modified, kNanosPerSecond);
+  changePath(thread, path, [&](const char* name) { return utimensat(directory, name, times.data(), flags); });
 }
 
 template <int64_t kUnitsInSecond>
@@ -224,23 +249,30 @@ int32_t listExtended(JavaThread& thread, int32_t descriptor, int64_t list, int32
 }  // namespace
 
 DEMI_NATIVES(UnixAttributes, "sun/nio/fs/UnixNativeDispatcher") = {
-    {"stat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<0>>},
+    {"stat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<0>>, jdk::k17},
+{"stat0", "(JLsun/nio/fs/UnixFileAttributes;)I", kNative<tryStatusOfPath>, jdk::kSince21},
     {"lstat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<AT_SYMLINK_NOFOLLOW>>},
-    {"fstat", "(ILsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfDescriptor>},
+    {"fstat", "(ILsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfDescriptor>, jdk::k17},
+    {"fstat0", "(ILsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfDescriptor>, jdk::kSince21},
     {"fstatat0", "(IJILsun/nio/fs/UnixFileAttributes;)V", kNative<statusAt>},
-    {"stat1", "(J)I", kNative<modeOrZero>},
-    {"exists0", "(J)Z", kNative<pathExists>},
-    {"access0", "(JI)V", kNative<checkPathAccess>},
+    {"stat1", "(J)I", kNative<modeOrZero>, jdk::k17},
+    {"exists0", "(J)Z", kNative<pathExists>, jdk::k17},
+    {"access0", "(JI)V", kNative<checkPathAccess>, jdk::k17},
+{"access0", "(JI)I", kNative<tryPathAccess>, jdk::kSince21},
     {"statvfs0", "(JLsun/nio/fs/UnixFileStoreAttributes;)V", kNative<statusOfStore>},
     {"chown0", "(JII)V", kNative<setPathOwners<0>>},
     {"lchown0", "(JII)V", kNative<setPathOwners<AT_SYMLINK_NOFOLLOW>>},
-    {"fchown", "(III)V", kNative<setDescriptorOwners>},
+    {"fchown", "(III)V", kNative<setDescriptorOwners>, jdk::k17},
+    {"fchown0", "(III)V", kNative<setDescriptorOwners>, jdk::kSince21},
     {"chmod0", "(JI)V", kNative<setPathMode>},
-    {"fchmod", "(II)V", kNative<setDescriptorMode>},
-    {"utimes0", "(JJJ)V", kNative<setPathTimes<0>>},
-    {"lutimes0", "(JJJ)V", kNative<setPathTimes<AT_SYMLINK_NOFOLLOW>>},
-    {"futimes", "(IJJ)V", kNative<setDescriptorTimes<kMicrosInSecond>>},
-    {"futimens", "(IJJ)V", kNative<setDescriptorTimes<kNanosPerSecond>>},
+    {"fchmod", "(II)V", kNative<setDescriptorMode>, jdk::k17},
+    {"fchmod0", "(II)V", kNative<setDescriptorMode>, jdk::kSince21},
+    {"utimes0", "(JJJ)V", kNative<setPathTimes<0>>, jdk::kUpTo21},
+    {"lutimes0", "(JJJ)V", kNative<setPathTimes<AT_SYMLINK_NOFOLLOW>>, jdk::kUpTo21},
+    {"futimes", "(IJJ)V", kNative<setDescriptorTimes<kMicrosInSecond>>, jdk::k17},
+    {"futimes0", "(IJJ)V", kNative<setDescriptorTimes<kMicrosInSecond>>, jdk::k21},
+    {"futimens", "(IJJ)V", kNative<setDescriptorTimes<kNanosPerSecond>>, jdk::k17},
+    {"futimens0", "(IJJ)V", kNative<setDescriptorTimes<kNanosPerSecond>>, jdk::kSince21},
     {"getpwuid", "(I)[B", kNative<userName>},
     {"getgrgid", "(I)[B", kNative<groupName>},
     {"getpwnam0", "(J)I", kNative<userId>},
@@ -249,6 +281,9 @@ DEMI_NATIVES(UnixAttributes, "sun/nio/fs/UnixNativeDispatcher") = {
     {"fsetxattr0", "(IJJI)V", kNative<setExtended>},
     {"fremovexattr0", "(IJ)V", kNative<removeExtended>},
     {"flistxattr", "(IJI)I", kNative<listExtended>},
+    {"fchmodat0", "(IJII)V", kNative<setModeAt>, jdk::k25},
+    {"fchmodatNoFollowSupported0", "()Z", kReturn<true>, jdk::k25},
+    {"utimensat0", "(IJJJI)V", kNative<setTimesAt>, jdk::k25},
 };
 
 }  // namespace demi

@@ -22,6 +22,7 @@
 namespace demi {
 namespace {
 
+// 25 has fewer bits, and takes one of these for extended attributes.
 int32_t unixCapabilities(JavaThread& /*thread*/) {
   constexpr int32_t kOpenAt = 1 << 1;
   constexpr int32_t kFutimes = 1 << 2;
@@ -66,7 +67,9 @@ int32_t duplicate(JavaThread& thread, int32_t descriptor) {
                                                 [&] { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }));
 }
 
-// Its callers declare no exception.
+void closeOrThrow(JavaThread& thread, int32_t descriptor) { orUnixException(thread, closeFile(thread, descriptor)); }
+
+// In 17 its callers declare no exception.
 void closeQuietly(JavaThread& thread, int32_t descriptor) { closeFile(thread, descriptor); }
 
 template <CallResult (*transfer)(JavaThread&, int, void*, size_t)>
@@ -157,6 +160,21 @@ void copyContents(JavaThread& thread, int32_t target, int32_t source, int64_t ca
   }
 }
 
+// Since 21, Java tries this first. It returns 0 once the file is copied.
+int32_t copyDirectly(JavaThread& thread, int32_t target, int32_t source, int64_t cancelled) {
+  copyContents(thread, target, source, cancelled);
+  return 0;
+}
+
+void copyWithBuffer(JavaThread& thread, int32_t target, int32_t source, int64_t /*buffer*/, int32_t /*size*/,
+                    int64_t cancelled) {
+  copyContents(thread, target, source, cancelled);
+}
+
+int32_t adviseOnFile(JavaThread& thread, int32_t descriptor, int64_t offset, int64_t size, int32_t advice) {
+  return unixCall(thread, [&] { return posix_fadvise(descriptor, offset, size, advice); });
+}
+
 }  // namespace
 
 DEMI_NATIVES(UnixFiles, "sun/nio/fs/UnixNativeDispatcher") = {
@@ -168,9 +186,12 @@ DEMI_NATIVES(UnixFiles, "sun/nio/fs/UnixNativeDispatcher") = {
     {"open0", "(JII)I", kNative<openPath>},
     {"openat0", "(IJII)I", kNative<openAt>},
     {"dup", "(I)I", kNative<duplicate>},
-    {"close0", "(I)V", kNative<closeQuietly>},
-    {"read", "(IJI)I", kNative<readDescriptor>},
-    {"write", "(IJI)I", kNative<transferUninterrupted<writeSome>>},
+    {"close0", "(I)V", kNative<closeQuietly>, jdk::k17},
+{"close0", "(I)V", kNative<closeOrThrow>, jdk::kSince21},
+    {"read", "(IJI)I", kNative<readDescriptor>, jdk::k17},
+    {"read0", "(IJI)I", kNative<readDescriptor>, jdk::kSince21},
+    {"write", "(IJI)I", kNative<transferUninterrupted<writeSome>>, jdk::k17},
+    {"write0", "(IJI)I", kNative<transferUninterrupted<writeSome>>, jdk::kSince21},
     {"link0", "(JJ)V", kNative<makeLink>},
     {"symlink0", "(JJ)V", kNative<makeSymbolicLink>},
     {"rename0", "(JJ)V", kNative<renamePath>},
@@ -183,11 +204,21 @@ DEMI_NATIVES(UnixFiles, "sun/nio/fs/UnixNativeDispatcher") = {
     {"opendir0", "(J)J", kNative<directoryStreamAt>},
     {"fdopendir", "(I)J", kNative<directoryStreamOf>},
     {"closedir", "(J)V", kNative<closeDirectoryStream>},
-    {"readdir", "(J)[B", kNative<nextDirectoryEntry>},
+    {"readdir", "(J)[B", kNative<nextDirectoryEntry>, jdk::k17},
+    {"readdir0", "(J)[B", kNative<nextDirectoryEntry>, jdk::kSince21},
 };
 
 DEMI_NATIVES(UnixCopyFile, "sun/nio/fs/UnixCopyFile") = {
-    {"transfer", "(IIJ)V", kNative<copyContents>},
+    {"transfer", "(IIJ)V", kNative<copyContents>, jdk::k17},
+};
+
+DEMI_NATIVES(LinuxCopy, "sun/nio/fs/LinuxNativeDispatcher") = {
+    {"directCopy0", "(IIJ)I", kNative<copyDirectly>, jdk::kSince21},
+    {"posix_fadvise", "(IJJI)I", kNative<adviseOnFile>, jdk::kSince21},
+};
+
+DEMI_NATIVES(BufferedCopy, "sun/nio/fs/UnixFileSystem") = {
+    {"bufferedCopy0", "(IIJIJ)V", kNative<copyWithBuffer>, jdk::kSince21},
 };
 
 }  // namespace demi

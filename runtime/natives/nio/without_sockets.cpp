@@ -25,7 +25,12 @@ Handle hostOfAddress(JavaThread& thread, const Handle& /*self*/, const Handle& a
 }  // namespace
 
 DEMI_NATIVES(NoIpv6, "java/net/InetAddressImplFactory") = {
-    {"isIPv6Supported", "()Z", kReturn<false>},
+    {"isIPv6Supported", "()Z", kReturn<false>, jdk::k17},
+};
+
+DEMI_NATIVES(IpVersions, "java/net/InetAddress") = {
+    {"isIPv4Available", "()Z", kReturn<true>, jdk::kSince21},
+    {"isIPv6Supported", "()Z", kReturn<false>, jdk::kSince21},
 };
 
 DEMI_NATIVES(NoLookUp, "java/net/Inet4AddressImpl") = {

@@ -76,12 +76,22 @@ Handle constructReflected(JavaThread& thread, const Handle& reflected, const Han
 
 DEMI_NATIVES(MethodAccessor, "jdk/internal/reflect/NativeMethodAccessorImpl") = {
     {"invoke0", "(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;",
-     kNative<invokeReflected>},
+     kNative<invokeReflected>, jdk::kUpTo21},
 };
 
 DEMI_NATIVES(ConstructorAccessor, "jdk/internal/reflect/NativeConstructorAccessorImpl") = {
     {"newInstance0", "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;",
-     kNative<constructReflected>},
+     kNative<constructReflected>, jdk::kUpTo21},
+};
+
+DEMI_NATIVES(DirectMethodAccessor, "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor") = {
+    {"invoke0", "(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;",
+     kNative<invokeReflected>, jdk::kSince21},
+};
+
+DEMI_NATIVES(DirectConstructorAccessor, "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor") = {
+    {"newInstance0", "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;",
+     kNative<constructReflected>, jdk::kSince21},
 };
 
 }  // namespace demi

@@ -1,4 +1,5 @@
 // What java.lang.Class tells of a class's place among others: inner and enclosing classes, nests and sealing.
+#include "runtime/jdk/inner_classes.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
@@ -15,37 +16,11 @@
 namespace demi {
 namespace {
 
-// An entry of the InnerClasses attribute. An index is 0 where there is nothing to name.
-struct InnerClass {
-  uint16_t inner;
-  uint16_t outer;
-  uint16_t name;
-  uint16_t access;
-};
-
-template <class Predicate>
-std::optional<InnerClass> findInnerClass(const Class& type, const Predicate& matches) {
-  const auto attribute = findAttribute(type, type.attributes, "InnerClasses");
-  if (!attribute) return std::nullopt;
-  AttributeReader reader(*attribute);
-  for (uint16_t left = reader.u2(); left > 0; --left) {
-    const InnerClass entry{reader.u2(), reader.u2(), reader.u2(), reader.u2()};
-    if (entry.inner != 0 && matches(entry)) return entry;
-  }
-  return std::nullopt;
-}
-
 // Whether a constant of `holder` stands for `type`. Only one that has the right name is resolved.
 bool standsFor(JavaThread& thread, Class& holder, uint16_t index, const Class& type) {
   if (index == holder.thisIndex) return &holder == &type;
   return index != 0 && holder.pool.className(index) == type.name &&
          &resolveClass(thread, holder, index) == &type;
-}
-
-std::optional<InnerClass> ownInnerClassEntry(const Class& type) {
-  return findInnerClass(type, [&](const InnerClass& entry) {
-    return entry.inner == type.thisIndex || type.pool.className(entry.inner) == type.name;
-  });
 }
 
 void checkOuterAgrees(JavaThread& thread, Class& outer, const Class& inner, bool isMember) {
@@ -69,21 +44,6 @@ Enclosure enclosureOf(const Class& type) {
   if (!attribute) return {};
   AttributeReader reader(*attribute);
   return {.type = reader.u2(), .method = reader.u2()};
-}
-
-int32_t modifiersOfClass(const Class& type) {
-  constexpr int32_t kVisibility = AccessFlags::kPublic | AccessFlags::kPrivate | AccessFlags::kProtected;
-  constexpr int32_t kAbstractFinal = AccessFlags::kAbstract | AccessFlags::kFinal;
-  constexpr int32_t kModifiers = kVisibility | kAbstractFinal | AccessFlags::kStatic |
-                                 AccessFlags::kInterface | AccessFlags::kSynthetic |
-                                 AccessFlags::kAnnotation | AccessFlags::kEnum;
-  constexpr uint16_t kExplicitAbstractVersion = 50;
-  if (type.isPrimitive()) return AccessFlags::kPublic | kAbstractFinal;
-  if (type.isArray()) return (modifiersOfClass(*type.component) & kVisibility) | kAbstractFinal;
-  const std::optional<InnerClass> entry = ownInnerClassEntry(type);
-  const AccessFlags access = entry ? AccessFlags{entry->access} : type.access;
-  const bool isImplicitlyAbstract = access.isInterface() && type.majorVersion < kExplicitAbstractVersion;
-  return (access.bits & kModifiers) | (isImplicitlyAbstract ? AccessFlags::kAbstract : 0);
 }
 
 int32_t classModifiers(JavaThread& /*thread*/, const Handle& mirror) {
@@ -177,7 +137,7 @@ Handle permittedSubclasses(JavaThread& thread, const Handle& mirror) {
 }  // namespace
 
 DEMI_NATIVES(ClassNesting, "java/lang/Class") = {
-    {"getModifiers", "()I", kNative<classModifiers>},
+    {"getModifiers", "()I", kNative<classModifiers>, jdk::kUpTo21},
     {"getDeclaredClasses0", "()[Ljava/lang/Class;", kNative<declaredClasses>},
     {"getDeclaringClass0", "()Ljava/lang/Class;", kNative<declaringClass>},
     {"getSimpleBinaryName0", "()Ljava/lang/String;", kNative<simpleBinaryName>},

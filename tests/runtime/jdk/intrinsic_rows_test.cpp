@@ -10,7 +10,7 @@
 #include "core/classfile/class_file.h"
 #include "core/classfile/jimage.h"
 #include "runtime/jdk/rows.h"
-#include "runtime/options/java_home.h"
+#include "tests/runtime/jdk/installed_jdk.h"
 
 namespace demi::test {
 namespace {
@@ -23,7 +23,7 @@ class InstalledClasses {
   }
 
  private:
-  MappedFile file_{findJavaHome("") + "/lib/modules"};
+  MappedFile file_{findJdk().home + "/lib/modules"};
   JImage image_{file_.bytes()};
   Arena arena_;
 };
@@ -31,7 +31,7 @@ class InstalledClasses {
 TEST_CASE("each row of an intrinsic names a method of the installed JDK") {
   InstalledClasses classes;
   for (const jdk::IntrinsicRow& row : jdk::intrinsicRows()) {
-    if (!row.versions.has(jdk::Version::Jdk17)) continue;
+    if (!row.versions.has(test::installedVersion())) continue;
     INFO(std::string(row.holder.name()), " ", std::string(row.name), std::string(row.descriptor));
     CHECK(std::ranges::any_of(classes.methodsOf(row.holder), [&](const MemberInfo& method) {
       return method.name.view() == row.name && method.descriptor.view() == row.descriptor;

@@ -10,7 +10,7 @@
 #include "core/classfile/jimage.h"
 #include "runtime/jdk/fit.h"
 #include "runtime/jdk/table.h"
-#include "runtime/options/java_home.h"
+#include "tests/runtime/jdk/installed_jdk.h"
 
 namespace demi::test {
 namespace {
@@ -21,11 +21,11 @@ using jdk::Version;
 class ImageCopy {
  public:
   ImageCopy() {
-    const MappedFile file(findJavaHome("") + "/lib/modules");
+    const MappedFile file(findJdk().home + "/lib/modules");
     bytes_.assign(file.bytes().begin(), file.bytes().end());
   }
 
-  std::string misfit(Version version = Version::Jdk17) const {
+  std::string misfit(Version version = installedVersion()) const {
     return jdk::findMisfit(JImage(bytes_), version).value_or("none");
   }
 
@@ -80,11 +80,11 @@ TEST_CASE("every row holds for the installed JDK, and one that does not is named
 
 // findMisfit takes a misspelt package for a module that was left out. The tests' JDK has all of its modules.
 TEST_CASE("the installed JDK has the class of every row") {
-  const MappedFile file(findJavaHome("") + "/lib/modules");
+  const MappedFile file(findJdk().home + "/lib/modules");
   const JImage image(file.bytes());
   std::string missing;
   for (const jdk::TableEntry& entry : jdk::allEntries()) {
-    if (!entry.isClass() || !entry.isRequiredIn(Version::Jdk17)) continue;
+    if (!entry.isClass() || !entry.isRequiredIn(installedVersion())) continue;
     const std::string_view name = jdk::ClassRow(entry.id).name();
     if (!image.findClass(name)) missing.append(name) += '\n';
   }

@@ -111,7 +111,7 @@ class UnbootedVm : public Vm, HeapHost, ThreadHost, Executor, DependentCode, Nat
  private:
   static VmConfig smallConfig() {
     VmConfig config;
-    config.flags.JavaHome = findJavaHome("");
+    chooseJdk(config);
     config.flags.MaxHeapSize = 16 * kMB;
     config.flags.VerifyBeforeGC = config.flags.VerifyAfterGC = true;
     return config;
@@ -201,7 +201,7 @@ class UnbootedVm : public Vm, HeapHost, ThreadHost, Executor, DependentCode, Nat
   LogSink sink_;
   Log log_{sink_};
   Quota nativeMemory_;
-  LoadedJdk jdk_{jdk::Version::Jdk17};
+  LoadedJdk jdk_{static_cast<jdk::Version>(findJdk().release)};
   ClassRegistry classes_{config_.flags};
   BootClassSource classSource_;
   CastMessages castMessages_;

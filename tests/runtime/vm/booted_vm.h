@@ -15,7 +15,7 @@ namespace demi::test {
 struct BootedVm {
   static VmConfig config() {
     VmConfig config;
-    config.flags.JavaHome = findJavaHome("");
+    chooseJdk(config);
     config.flags.UseCompiler = false;
     config.flags.MaxHeapSize = 64 * kMB;
     return config;

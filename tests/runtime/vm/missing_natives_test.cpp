@@ -17,7 +17,7 @@
 #include "core/classfile/descriptor.h"
 #include "core/classfile/jimage.h"
 #include "runtime/jdk/libraries.h"
-#include "runtime/options/java_home.h"
+#include "tests/runtime/jdk/installed_jdk.h"
 #include "runtime/os/bare_library.h"
 #include "runtime/vm/native_tables.h"
 
@@ -43,7 +43,7 @@ bool hasRow(std::string_view type, const MemberInfo& method) {
   return std::ranges::any_of(kNativeTables.natives, [&](const NativeClass* table) {
     return table->name == type && std::ranges::any_of(*table->methods, [&](const NativeMethod& row) {
              return row.name() == method.name.view() && row.descriptor() == method.descriptor.view() &&
-                    row.versions().has(jdk::Version::Jdk17);
+                    row.versions().has(test::installedVersion());
            });
   });
 }
@@ -80,7 +80,7 @@ bool isExported(const std::list<BareLibrary>& libraries, std::string_view type, 
 }
 
 std::vector<JdkNative> nativesOfJdk() {
-  const std::string folder = findJavaHome("") + "/lib/";
+  const std::string folder = findJdk().home + "/lib/";
   std::list<BareLibrary> libraries;
   for (const std::string_view name : splitAll(jdk::kPlainLibraries, ' '))
     libraries.emplace_back(fmt::format("{}lib{}.so", folder, name));

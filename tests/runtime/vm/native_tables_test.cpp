@@ -14,7 +14,7 @@
 #include "core/classfile/jimage.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/natives/native.h"
-#include "runtime/options/java_home.h"
+#include "tests/runtime/jdk/installed_jdk.h"
 #include "tests/core/aborts.h"
 #include "tests/runtime/vm/booted_vm.h"
 
@@ -49,7 +49,7 @@ class TableCheck {
                          FunctionRef<void(std::string_view type, const NativeMethod&)> visit) {
     for (const NativeClass* table : tables) {
       for (const NativeMethod& row : *table->methods) {
-        if (row.versions().has(jdk::Version::Jdk17)) visit(table->name, row);
+        if (row.versions().has(test::installedVersion())) visit(table->name, row);
       }
     }
   }
@@ -86,7 +86,7 @@ class TableCheck {
     }
   }
 
-  MappedFile file_{findJavaHome("") + "/lib/modules"};
+  MappedFile file_{findJdk().home + "/lib/modules"};
   JImage image_{file_.bytes()};
   Arena arena_;
   std::set<std::string> described_;
@@ -143,7 +143,7 @@ TEST_CASE("binding a native that is wrong about its receiver fails" * doctest::s
       const std::array natives{&table};
       const Method* method =
           b.thread.vm.jdk()[type].findMethod(rows.begin()->name(), rows.begin()->descriptor());
-      NativeTables{.natives = natives}.find(*method, jdk::Version::Jdk17);
+      NativeTables{.natives = natives}.find(*method, test::installedVersion());
     });
   };
   test::checkAborts("java/lang/Object.wait(J)V must take the receiver",
