@@ -11,6 +11,7 @@
 namespace demi {
 
 struct CompiledCode;
+class FrozenCode;
 
 // Which compilation made a piece of code.
 struct CompileId {
@@ -56,6 +57,9 @@ class NMethod : public CodeBlob {
   Site siteAt(const void* pc) const;
   // What its `data` and `pcs` would take without zero runs.
   uint32_t plainDebugInfoSize() const { return plainDebugInfoSize_; }
+
+  // The runtime's record of its frames that continuations have taken off the stacks, or nullptr.
+  Published<FrozenCode*> frozen;
 
  private:
   friend class CodeCache;

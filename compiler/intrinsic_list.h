@@ -44,7 +44,13 @@
   INTRINSIC(NanoTime,             readClock<monotonicNanos>) \
   INTRINSIC(CurrentTimeMillis,    readClock<wallClockMillis>) \
   INTRINSIC(ArrayLength,          arrayLength) \
-  INTRINSIC(CurrentThread,        currentThread) \
+  INTRINSIC(DoNothing,            doNothing) \
+  INTRINSIC(OnlyThread,           onlyThread) \
+  INTRINSIC(CurrentThread,        loadThread<offsetof(Thread, currentThread)>) \
+  INTRINSIC(CurrentCarrier,       loadThread<offsetof(Thread, threadObject)>) \
+  INTRINSIC(SetCurrentThread,     setCurrentThread) \
+  INTRINSIC(ScopedValueCache,     scopedValueCache) \
+  INTRINSIC(SetScopedValueCache,  setScopedValueCache) \
   INTRINSIC(ReachabilityFence,    reachabilityFence) \
   INTRINSIC(RefersTo,             refersTo) \
   INTRINSIC(IsInstance,           isInstanceOfClass) \

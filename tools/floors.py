@@ -23,6 +23,7 @@ FLOORS = [
     "runtime/interpreter",
     "runtime/tiering/inspection",
     "runtime/tiering",
+    "runtime/continuations",
     "runtime/heap_dump",
     "runtime/natives",
     "runtime/natives/resources",

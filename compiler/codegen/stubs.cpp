@@ -1,5 +1,7 @@
 #include "compiler/codegen/stubs.h"
 
+#include <cstring>
+
 #include "compiler/codegen/assembler.h"
 #include "compiler/codegen/stub_routines.h"
 #include "compiler/codegen/target.h"
@@ -28,6 +30,8 @@ class StubWriter {
     writeInterpreterEntries();
     writeDeoptimization();
     writeRuntimeCalls(runtimeEntries);
+    stubs_.thawAtJavaCall = writeThaw("thaw at a Java call", false);
+    stubs_.thawAtRuntimeCall = writeThaw("thaw at a runtime call", true);
     writeUnwinding();
     writeProfileType();
     stubs_.dirtyCard =
@@ -155,13 +159,12 @@ class StubWriter {
   }
 
   void writeInterpreterEntries() {
-    const CodeLabel finished = as_.newLabel();
     stubs_.interpreterEntry = begin("interpreter entry");
     leaveCompiledCode(argumentRegisters());
     as_.moveWord(argument(1), target_.method);
     as_.loadAddress(argument(2), target_.onStack(0));
     upcall(upcalls_.interpret);
-    as_.bind(finished);
+    as_.bind(javaCallFinished_);
     orderStores();
     unwindIfThrown();
     as_.move(MachineType::Float64, target_.floatingResult, target_.generalResult);
@@ -172,7 +175,7 @@ class StubWriter {
     as_.setReturnAddress(target_.scratch);
     leaveCompiledCode({});
     upcall(upcalls_.resumeInterpreter);
-    as_.jump(finished);
+    as_.jump(javaCallFinished_);
   }
 
   void writeDeoptimization() {
@@ -233,6 +236,7 @@ class StubWriter {
       as_.loadWord(argument(i + 1), target_.onStack(kExitFrame + (i * kWordSize)));
     }
     as_.call(target_.scratch);
+    if (saved == target_.allocatable) as_.bind(runtimeCallFinished_);
     orderStores();
     unwindIfThrown();
     // If the caller was marked for deoptimization meanwhile, that is begun from here. Returning to the stub
@@ -245,6 +249,28 @@ class StubWriter {
     restore(saved, target_.onStack(0));
     as_.leaveFrame(kExitFrame);
     as_.ret();
+  }
+
+  // Leaves the stack as it would be if the youngest of the frames had called a stub, and ends as that stub
+  // does.
+  const void* writeThaw(const char* name, bool isAtRuntimeCall) {
+    const void* start = begin(name);
+    // On any CPU, this puts the return address where the oldest frame keeps it.
+    as_.enterFrame(kStackAlignment);
+    as_.loadAddress(target_.scratch,
+                    {.base = target_.stackPointer, .offset = int32_t{kStackAlignment} - int32_t{kExitFrame}});
+    as_.binary(Op::Subtract, MachineType::Int64, target_.scratch, target_.scratch, argument(0));
+    as_.loadAddress(target_.stackPointer, {.base = target_.scratch});
+    recordFrameOfExit(argument(0));
+    if (isAtRuntimeCall) {
+      recordExit(offsetof(CompiledExit, registers), 0, argument(0));
+    } else {
+      as_.storeWord(target_.inThread(offsetof(Thread, stack.exit.registers)), 0);
+    }
+    as_.moveWord(argument(0), argument(2));
+    as_.call(argument(1));
+    as_.jump(isAtRuntimeCall ? runtimeCallFinished_ : javaCallFinished_);
+    return start;
   }
 
   void writeUnwinding() {
@@ -311,6 +337,8 @@ class StubWriter {
   StubRoutines& routines_;
   const Upcalls& upcalls_;
   Stubs& stubs_;
+  const CodeLabel javaCallFinished_ = as_.newLabel();
+  const CodeLabel runtimeCallFinished_ = as_.newLabel();
   const CodeLabel unwind_ = as_.newLabel();
   const CodeLabel continue_ = as_.newLabel();
   const CodeLabel redirected_ = as_.newLabel();
@@ -337,7 +365,8 @@ Stubs StubCode::at(const void* start) const {
   for (const void** stub :
        {&stubs.interpreterEntry, &stubs.deoptimizeOnReturn, &stubs.resumeInterpreter, &stubs.uncommonTrap,
         &stubs.forwardException, &stubs.isSubtype, &stubs.profileType, &stubs.dirtyCard, &stubs.keepAlive,
-        &stubs.callForeign, &stubs.finishForeign, &stubs.callStub, &stubs.callStubEnd}) {
+        &stubs.callForeign, &stubs.finishForeign, &stubs.callStub, &stubs.callStubEnd, &stubs.thawAtJavaCall,
+        &stubs.thawAtRuntimeCall}) {
     rebase(*stub);
   }
   for (const void*& stub : stubs.runtimeCalls) rebase(stub);
@@ -355,6 +384,15 @@ Slot Stubs::call(Thread& thread, Method& method, const void* entry, std::span<co
     arguments += slotsOf(type);
   }
   return std::bit_cast<CallStub>(callStub)(thread, words, method, entry, places.onStack())
+      .of(method.resultType);
+}
+
+Slot Stubs::thaw(Thread& thread, Method& method, const void* entry, const Thaw& frames,
+                 uint32_t stackArguments) const {
+  auto* words =
+      static_cast<Slot*>(__builtin_alloca((ArgumentWords::kFirstOnStack + stackArguments) * sizeof(Slot)));
+  std::memcpy(static_cast<void*>(words), &frames, sizeof(frames));
+  return std::bit_cast<CallStub>(callStub)(thread, words, method, entry, stackArguments)
       .of(method.resultType);
 }
 

@@ -53,6 +53,15 @@ struct Upcalls {
   ForeignSupport foreign;
 };
 
+// What the stubs that thaw frames are given.
+struct Thaw {
+  uint64_t bytes;  // of all the frames, without the arguments that the oldest has on the stack
+  // Runs with ExecutionStack::exit set as the youngest frame will need it, and only the oldest one's return
+  // address in place. It writes the rest, and returns the call's result, zeroExtended().
+  Slot (*fill)(void* context);
+  void* context;
+};
+
 // The addresses of one VM's stubs, which never move.
 struct Stubs {
   // The entry of every method that has no code.
@@ -60,6 +69,11 @@ struct Stubs {
   // What invalidation puts in place of a return address, whether of a Java call or of a runtime call.
   const void* deoptimizeOnReturn = nullptr;
   const void* resumeInterpreter = nullptr;
+
+  // Entries for the call stub that put frames back on the stack, and return to the youngest. They take the
+  // three words of a Thaw. The first returns as from a Java call, and the second as from a runtime call.
+  const void* thawAtJavaCall = nullptr;
+  const void* thawAtRuntimeCall = nullptr;
 
   // For compiled code only.
   const void* uncommonTrap = nullptr;
@@ -84,6 +98,10 @@ struct Stubs {
   // and the result means nothing. For on-stack replacement, pass one Long: the address of the frame's slots.
   Slot call(Thread& thread, Method& method, const void* entry, std::span<const JavaType> types,
             const Slot* arguments) const;
+
+  // `entry` is one of the two that thaw. `method` is the oldest frame's, which takes `stackArguments` words.
+  Slot thaw(Thread& thread, Method& method, const void* entry, const Thaw& frames,
+            uint32_t stackArguments) const;
 
   // A native call is the only thing that its wrapper does, so saving registers for it would be a waste.
   static constexpr bool keepsRegisters(RuntimeEntry entry) { return entry != RuntimeEntry::CallNative; }

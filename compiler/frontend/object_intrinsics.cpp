@@ -50,10 +50,36 @@ IntrinsicResult identityHashCode(const IntrinsicCall& call) {
   return call.inlineIf(!call.emit.isNull(call[0]), [&] { return identityHashOf(call); });
 }
 
-IntrinsicResult currentThread(const IntrinsicCall& call) {
-  return call.emit.load(immutableAccess(JavaType::Reference, offsetof(Thread, threadObject)),
-                        call.emit.add(Op::CurrentThread, Type::Long),
+IntrinsicResult doNothing(const IntrinsicCall& /*call*/) { return nullptr; }
+
+// An address in the Thread is never kept in a register, since a frame that has yielded goes on in another.
+Node* osThread(const IntrinsicCall& call) { return call.emit.add(Op::CurrentThread, Type::Long); }
+
+// Where there are no virtual threads, the current one never changes.
+IntrinsicResult onlyThread(const IntrinsicCall& call) {
+  return call.emit.load(immutableAccess(JavaType::Reference, offsetof(Thread, threadObject)), osThread(call),
                         factsOfRole(call.at.compilation, ClassRole::Thread));
+}
+
+template <size_t kOffset>
+IntrinsicResult loadThread(const IntrinsicCall& call) {
+  return call.emit.load(rawAccess(JavaType::Reference, kOffset), osThread(call),
+                        factsOfRole(call.at.compilation, ClassRole::Thread));
+}
+
+IntrinsicResult setCurrentThread(const IntrinsicCall& call) {
+  call.emit.store(rawAccess(JavaType::Reference, offsetof(Thread, currentThread)), osThread(call), call[1]);
+  return nullptr;
+}
+
+IntrinsicResult scopedValueCache(const IntrinsicCall& call) {
+  return call.emit.load(rawAccess(JavaType::Reference, offsetof(Thread, scopedValueCache)), osThread(call));
+}
+
+IntrinsicResult setScopedValueCache(const IntrinsicCall& call) {
+  call.emit.store(rawAccess(JavaType::Reference, offsetof(Thread, scopedValueCache)), osThread(call),
+                  call[0]);
+  return nullptr;
 }
 
 IntrinsicResult reachabilityFence(const IntrinsicCall& call) {

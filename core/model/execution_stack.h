@@ -11,6 +11,7 @@
 namespace demi {
 
 class Handle;
+class Mount;
 class VirtualMemory;
 struct InterpreterFrame;
 
@@ -53,6 +54,13 @@ struct CompiledActivation {
   InterpreterFrame* interpreterTop;  // the newest interpreter frame that is older than these
 };
 
+// The newest of a stack's frames at some moment, from which a walk can start, or at which it can end.
+struct StackTop {
+  InterpreterFrame* frame = nullptr;
+  CompiledActivation* activation = nullptr;
+  CompiledExit exit;
+};
+
 // A chain of unfinished Java calls, and all that they hold: frames, locks and handles. It says nothing of the
 // thread that runs it, so it is all that a stack walk or the collector needs.
 //
@@ -85,12 +93,21 @@ class ExecutionStack {
   // The lowest native stack pointer that Java code may use.
   uintptr_t nativeLimit = 0;
 
+  // The innermost continuation that runs on it, or nullptr.
+  Mount* mount = nullptr;
+  // How many of the C++ frames among Java's have work left to do: see PinScope.
+  uint32_t pins = 0;
+  // That continuation's frames have been frozen, and are being dropped as an exception would drop them. But
+  // no handler runs, and no lock is released.
+  bool isYielding = false;
+
   std::vector<CheckedLock> checkedLocks;  // oldest first
   // Which of the interpreter's slots hold references, as far as the present collection has had to work that
   // out. Empty between collections.
   std::vector<bool> mappedSlots;
 
   size_t size() const { return size_; }
+  StackTop top() const { return {.frame = topFrame, .activation = topActivation, .exit = exit}; }
   bool hasFrames() const { return topFrame != nullptr || topActivation != nullptr; }
 
   // The limit for calls that begin at `top`, on a native stack that ends at `bottom`. They get size() bytes,

@@ -176,6 +176,12 @@ void placeFrame(InterpreterFrame& frame, uint32_t bci) {
   frame.isReplaced = false;
 }
 
+void finishCall(InterpreterFrame& frame, Slot result) {
+  *frame.sp = result;
+  frame.sp += resultSlotsOfCall(frame);
+  advancePastCall(frame);
+}
+
 void advancePastCall(InterpreterFrame& frame) {
   // By the call's true length, and not by kCallLength as the dispatch loop does, since a frame must be at the
   // start of a bytecode whenever it can be seen.

@@ -22,6 +22,8 @@ Slot callNative(JavaThread& thread, Method& method, const Slot* arguments) noexc
 // placeFrame also empties the operand stack and clears isReplaced.
 InterpreterFrame& pushFrame(JavaThread& thread, Method& method, uint32_t bci, bool isEntry);
 void placeFrame(InterpreterFrame& frame, uint32_t bci);
+// Pushes the result of the call at its pc, if the call's descriptor has one, and moves on.
+void finishCall(InterpreterFrame& frame, Slot result);
 // Moves a frame on from the call at its pc, whose result has been pushed.
 void advancePastCall(InterpreterFrame& frame);
 // Runs the newest frame from its pc, until an entry frame returns. A pending exception is thrown at that pc.

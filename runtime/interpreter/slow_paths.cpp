@@ -35,7 +35,7 @@ Method* methodOfMemberName(const HeapAccess& heap, BareRef member) {
 
 void enterMonitorIn(JavaThread& thread, InterpreterFrame& frame, BareRef object) {
   if (frame.body->hasUnbalancedLocks) return enterCheckedMonitor(thread, frame, object);
-  enterMonitor(thread, object);
+  enterMonitorOrUnmount(thread, object);
 }
 
 // One instruction. Its operands stay on the stack, where the collector finds them, until it can no longer
@@ -347,6 +347,7 @@ void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) no
 }
 
 bool enterHandler(JavaThread& thread, InterpreterFrame& frame) noexcept {
+  if (thread.stack.isYielding) return false;
   frame.sp = frame.operands();
   const bool isSynchronized = frame.method->access.isSynchronized();
   if (isSynchronized && frame.lockedObject() == Ref::Null) return false;

@@ -13,11 +13,30 @@ constexpr bool hasVmPointer(ClassRow row) {
   return row == kClass || row == kClassLoader || row == kMemberName || row == kResolvedMethodName;
 }
 
-// A *mirror* is the java.lang.Class object of a class, and after its declared fields come the static fields of
-// that class. Before 25 it declares neither its protection domain nor its signers, so the VM puts these two
-// references after the VM pointer. LoadedJdk knows where they are in any version.
+// A *mirror* is the java.lang.Class object of a class, and after its declared fields come the static fields
+// of that class. Before 25 it declares neither its protection domain nor its signers, so the VM puts these
+// two references after the VM pointer. LoadedJdk knows where they are in any version.
 inline constexpr uint32_t kHiddenProtectionDomainOffset = 16;
 inline constexpr uint32_t kHiddenSignersOffset = 20;
+
+// Those values of VirtualThread.state that the VM reads or sets, as 25 has them. A state that ends in -ing,
+// other than the first, lasts until the thread has unmounted, when Java moves it on to the next.
+enum class VirtualThreadState : int32_t {
+  Running = 2,
+  Parked = 4,
+  ParkedOnCarrier = 5,
+  TimedParked = 7,
+  TimedParkedOnCarrier = 8,
+  Blocking = 12,
+  Blocked = 13,
+  Waiting = 15,
+  Wait = 16,
+  TimedWaiting = 17,
+  TimedWait = 18,
+  Terminated = 99,
+};
+// Added to its state while Java reads an unmounted thread's stack.
+inline constexpr int32_t kVirtualThreadSuspended = 1 << 8;
 
 // String.coder: whether String.value has one byte or two for each character.
 enum class Coder : int8_t { Latin1, Utf16 };

@@ -42,7 +42,8 @@ bool isCallerSensitive(const Method& method) {
 }
 
 bool isHiddenFrame(const Method& method) {
-  return method.holder->isHidden || method.hasJdkAnnotation(jdk::kHidden.descriptor());
+  return method.holder->isHidden || method.hasJdkAnnotation(jdk::kHidden.descriptor()) ||
+         (method.access.isNative() && jdk::kContinuationEnterSpecial.matches(method));
 }
 
 bool isSkippedByCallerChecks(const Method& method) {

@@ -108,14 +108,21 @@ Backtrace Backtrace::ofThrowable(JavaThread& current, const Class& throwable) {
   return trace;
 }
 
-Backtrace Backtrace::ofThread(JavaThread& current, const JavaThread& target, size_t maxDepth) {
+Backtrace Backtrace::ofFrames(JavaThread& current, FunctionRef<void(FrameVisitor)> walk, bool showsHidden,
+                              size_t maxDepth) {
   Backtrace trace;
-  walkStack(current.vm, target.stack, [&](const JavaFrame& frame) {
+  walk([&](const JavaFrame& frame) {
     if (trace.depth() == maxDepth) return false;
-    if (!frame.method->access.isAbstract()) trace.append(current, frame, false);
+    if (!frame.method->access.isAbstract() && (showsHidden || !isHiddenInTraces(*frame.method)))
+      trace.append(current, frame, false);
     return true;
   });
   return trace;
+}
+
+Backtrace Backtrace::ofThread(JavaThread& current, const JavaThread& target, size_t maxDepth) {
+  const auto walk = [&](FrameVisitor visit) { walkPlatformStack(current.vm, target.stack, visit); };
+  return ofFrames(current, walk, true, maxDepth);
 }
 
 Backtrace::Backtrace(Handle stored) {

@@ -18,7 +18,11 @@ class Backtrace {
   Backtrace() = default;
   // For a throwable that `current` is making. The frames that construct it are left out, and hidden ones.
   static Backtrace ofThrowable(JavaThread& current, const Class& throwable);
-  // For a thread dump, which shows hidden frames too. `target` is `current`, or stands still meanwhile.
+  // Of the frames that `walk` gives to its visitor, hidden ones too if asked.
+  static Backtrace ofFrames(JavaThread& current, FunctionRef<void(FrameVisitor)> walk, bool showsHidden,
+                            size_t maxDepth = SIZE_MAX);
+  // For a dump of platform threads, which shows hidden frames too. `target` is `current`, or stands still
+  // meanwhile.
   static Backtrace ofThread(JavaThread& current, const JavaThread& target, size_t maxDepth = SIZE_MAX);
   // From what toObject has made, or null.
   explicit Backtrace(Handle stored);

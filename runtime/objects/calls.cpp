@@ -8,6 +8,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/executor.h"
 #include "runtime/parts/vm.h"
+#include "runtime/threads/mount.h"
 
 namespace demi {
 
@@ -15,6 +16,7 @@ Slot callWithSlots(JavaThread& thread, Method& method, std::span<const Slot> arg
   notePossibleSafepoint();
   DEMI_ASSERT(arguments.size() == method.argumentSlots);
   DEMI_ASSERT(thread.pendingException == Ref::Null);
+  const PinScope pin(thread.stack);
   const Slot result = thread.vm.executor().call(thread, method, arguments.data());
   if (thread.pendingException != Ref::Null) throw PendingException{};
   thread.meetDemands();

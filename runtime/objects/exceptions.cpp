@@ -46,6 +46,14 @@ void requireErrors(JavaThread& thread, const char* lack) {
   if (thread.vm.exceptionCache().spareError == nullptr) throw VmError(lack);
 }
 
+// The `finally` that undoes a binding may fail for the same lack. Java finds the right ones again on the
+// stack.
+void forgetScopedValues(JavaThread& thread) {
+  if (!thread.vm.jdk().isAtLeast(jdk::Version::Jdk21) || thread.currentThread == Ref::Null) return;
+  thread.scopedValueCache = Ref::Null;
+  setField(Handle(thread, thread.currentThread), jdk::kThreadScopedValueBindings, Handle());
+}
+
 }  // namespace
 
 void prepareErrors(JavaThread& thread) {
@@ -117,6 +125,7 @@ void throwDoesNotImplement(JavaThread& thread, const Class& receiver, const Clas
 
 void throwStackOverflow(JavaThread& thread) {
   requireErrors(thread, "Too small stack");
+  forgetScopedValues(thread);
   setPendingError(thread, errors::kStackOverflow, "");
   throw PendingException{};
 }
@@ -124,6 +133,7 @@ void throwStackOverflow(JavaThread& thread) {
 void throwOutOfMemory(JavaThread& thread, std::string_view what) {
   requireErrors(thread, "Too small maximum heap");
   thread.vm.actOnOutOfMemory(thread, what);
+  forgetScopedValues(thread);
   setPendingError(thread, errors::kOutOfMemory, what);
   throw PendingException{};
 }

@@ -57,7 +57,7 @@ void refuseDemands(JavaThread& thread) {
 }
 
 void JavaThread::meetDemandsSlowly() {
-  if (!hasDemands()) return;
+  if (!hasDemands() || stack.isYielding) return;
   while (safepoint.isSuspended.get() && !isTerminating()) {
     const BlockingScope blocking(*this);
     event.park(kNoDeadline);

@@ -3,6 +3,10 @@
 #include <algorithm>
 
 #include "core/base/clock.h"
+#include "gc/heap_host.h"
+#include "runtime/jdk/layouts.h"
+#include "runtime/jdk/loaded_jdk.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
 
@@ -25,8 +29,30 @@ void parkOnEvent(JavaThread& thread, int64_t deadline) {
   thread.event.park(deadline);
 }
 
-bool isQueued(const std::list<JavaThread*>& queue, const JavaThread& thread) {
-  return std::ranges::find(queue, &thread) != queue.end();
+// If the lock is held, this leaves it marked.
+bool tryLockOrMark(BarePtr<Object> object) {
+  while (!swapLockBits(object, Object::kUnlocked, Object::kLocked)) {
+    if (markContended(object)) return false;
+  }
+  return true;
+}
+
+template <class T>
+T* fieldOf(JavaThread& thread, const Sleeper& sleeper, jdk::FieldRow field,
+           const NoSafepointScope& /*proof*/) {
+  return thread.heap.decode(*sleeper.virtualThread)->at<T>(thread.vm.jdk()[field]);
+}
+
+// One that is still unmounting finds the flag, and moves itself on.
+void notifyVirtualThread(JavaThread& thread, const Sleeper& waiter) {
+  using enum jdk::VirtualThreadState;
+  const NoSafepointScope noSafepoint;
+  __atomic_store_n(fieldOf<bool>(thread, waiter, jdk::kVirtualThreadIsNotified, noSafepoint), true,
+                   __ATOMIC_SEQ_CST);
+  for (const jdk::VirtualThreadState from : {Wait, TimedWait}) {
+    __sync_bool_compare_and_swap(fieldOf<int32_t>(thread, waiter, jdk::kVirtualThreadState, noSafepoint),
+                                 std::to_underlying(from), std::to_underlying(Blocked));
+  }
 }
 
 }  // namespace
@@ -39,68 +65,126 @@ bool swapLockBits(BarePtr<Object> object, uint32_t from, uint32_t to) {
                                      __ATOMIC_RELAXED);
 }
 
-MonitorTable::Monitors::iterator MonitorTable::find(JavaThread& thread, BareRef object) {
+MonitorTable::Monitor* MonitorTable::find(JavaThread& thread, BareRef object) {
   const auto [first, last] = monitors_.equal_range(identityHash(thread, object));
   const auto found =
-      std::find_if(first, last, [&](const auto& entry) { return entry.second.object == object; });
-  return found != last ? found : monitors_.end();
+      std::find_if(first, last, [&](const auto& entry) { return *entry.second.object == object; });
+  return found != last ? &found->second : nullptr;
 }
 
-MonitorTable::Monitors::iterator MonitorTable::join(JavaThread& thread, BareRef object,
-                                                    Queue Monitor::* queue) {
-  auto entry = find(thread, object);
-  if (entry != monitors_.end() && isQueued(entry->second.*queue, thread)) return entry;
-  // This comes first, so that running out of memory leaves no empty monitor behind.
-  Queue self{&thread};
-  if (entry == monitors_.end())
-    entry = monitors_.emplace(identityHash(thread, object), Monitor{.object = object});
-  Queue& joined = entry->second.*queue;
+Sleeper& MonitorTable::join(JavaThread& thread, BareRef object, Queue Monitor::* queue, bool isUnmounted) {
+  Queue self(1);
+  Sleeper& sleeper = self.front();
+  sleeper = {.thread = isUnmounted ? nullptr : &thread,
+             .virtualThread = isUnmounted ? roots_.add(thread.currentThread) : nullptr,
+             .monitor = find(thread, object),
+             .place = self.begin(),
+             .isWaiter = queue == &Monitor::waiters};
+  const Ref* root = nullptr;
+  try {
+    if (sleeper.monitor == nullptr) {
+      const int32_t hash = identityHash(thread, object);
+      root = roots_.add(object);
+      sleeper.monitor = &monitors_.emplace(hash, Monitor{.hash = hash, .object = root})->second;
+    }
+  } catch (const std::bad_alloc&) {
+    for (const Ref* added : {root, sleeper.virtualThread}) {
+      if (added != nullptr) roots_.remove(added);
+    }
+    throw;
+  }
+  Queue& joined = sleeper.monitor->*queue;
   joined.splice(joined.end(), self);
-  return entry;
+  return sleeper;
 }
 
-void MonitorTable::settle(JavaThread& thread, Monitors::iterator entry) {
-  if (entry == monitors_.end()) return;
-  const Monitor& monitor = entry->second;
-  if (!monitor.entrants.empty()) {
-    if (!markContended(thread.heap.object(monitor.object))) monitor.entrants.front()->event.unpark();
-  } else if (monitor.waiters.empty()) {
-    monitors_.erase(entry);
+Sleeper& MonitorTable::beginWaiting(JavaThread& thread, BareRef object, bool isUnmounted) {
+  Sleeper& waiter = join(thread, object, &Monitor::waiters, isUnmounted);
+  clearLockBits(thread.heap.object(object));
+  settle(thread, waiter.monitor);
+  return waiter;
+}
+
+void MonitorTable::endWaiting(Sleeper& waiter) {
+  Monitor& monitor = *waiter.monitor;
+  Queue& entrants = waiter.thread != nullptr ? monitor.entrants : monitor.unmountedEntrants;
+  entrants.splice(entrants.end(), monitor.waiters, waiter.place);
+  waiter.isWaiter = false;
+}
+
+void MonitorTable::leave(JavaThread& thread, Sleeper& entrant) {
+  Monitor* monitor = entrant.monitor;
+  if (entrant.virtualThread != nullptr) roots_.remove(entrant.virtualThread);
+  (entrant.thread != nullptr ? monitor->entrants : monitor->unmountedEntrants).erase(entrant.place);
+  settle(thread, monitor);
+}
+
+void MonitorTable::settle(JavaThread& thread, Monitor* monitor) {
+  if (monitor == nullptr) return;
+  if (!monitor->entrants.empty() || !monitor->unmountedEntrants.empty()) {
+    if (markContended(thread.heap.object(*monitor->object))) return;
+    if (!monitor->entrants.empty()) monitor->entrants.front().thread->event.unpark();
+    if (!monitor->unmountedEntrants.empty()) wakeVirtualThread(thread, monitor->unmountedEntrants.front());
+  } else if (monitor->waiters.empty()) {
+    roots_.remove(monitor->object);
+    const auto [first, last] = monitors_.equal_range(monitor->hash);
+    monitors_.erase(std::find_if(first, last, [&](const auto& entry) { return &entry.second == monitor; }));
   }
 }
 
-// If the lock is held, this leaves the thread among its entrants.
-bool MonitorTable::tryAcquire(JavaThread& thread, BareRef object) {
-  const Lock lock(mutex_);
-  const BarePtr header = thread.heap.object(object);
-  while (!swapLockBits(header, Object::kUnlocked, Object::kLocked)) {
-    if (!markContended(header)) continue;
-    join(thread, object, &Monitor::entrants);
-    return false;
-  }
-  const auto entry = find(thread, object);
-  if (entry != monitors_.end()) std::erase(entry->second.entrants, &thread);
-  settle(thread, entry);
-  return true;
+void MonitorTable::wakeVirtualThread(JavaThread& thread, const Sleeper& entrant) {
+  const NoSafepointScope noSafepoint;
+  if (__atomic_exchange_n(fieldOf<bool>(thread, entrant, jdk::kVirtualThreadIsListed, noSafepoint), true,
+                          __ATOMIC_SEQ_CST))
+    return;
+  thread.heap.store(fieldOf<Ref>(thread, entrant, jdk::kVirtualThreadNext, noSafepoint),
+                    std::exchange(wokenVirtualThreads_, *entrant.virtualThread));
+  if (unblocker_ != nullptr) unblocker_->event.unpark();
 }
 
-void MonitorTable::giveUp(JavaThread& thread, BareRef object) {
+BareRef MonitorTable::takeWokenVirtualThreads(JavaThread& thread) {
+  for (;; parkOnEvent(thread, kNoDeadline)) {
+    const Lock lock(mutex_);
+    const bool isOver = wokenVirtualThreads_ != Ref::Null || thread.isTerminating();
+    unblocker_ = isOver ? nullptr : &thread;
+    if (isOver) break;
+  }
+  thread.poll();
   const Lock lock(mutex_);
-  const auto entry = find(thread, object);
-  std::erase(entry->second.entrants, &thread);
-  settle(thread, entry);
+  return std::exchange(wokenVirtualThreads_, Ref::Null);
 }
 
 void MonitorTable::acquire(JavaThread& thread, const Handle& object) {
-  if (tryAcquire(thread, object.ref())) return;
-  const StatusScope status(thread, ThreadStatus::Blocked);
-  do {
+  Sleeper* entrant = nullptr;
+  {
+    const Lock lock(mutex_);
+    if (tryLockOrMark(object.object())) return settle(thread, find(thread, object.ref()));
+    entrant = &join(thread, object.ref(), &Monitor::entrants, false);
+  }
+  acquireAs(thread, *entrant);
+}
+
+void MonitorTable::acquireAs(JavaThread& thread, Sleeper& entrant) {
+  std::optional<StatusScope> status;
+  while (!tryResume(thread, entrant)) {
+    if (!status) status.emplace(thread, ThreadStatus::Blocked);
     if (thread.isTerminating()) {
-      giveUp(thread, object.ref());
-      thread.poll();
+      {
+        const Lock lock(mutex_);
+        leave(thread, entrant);
+      }
+      thread.throwError(ThreadError::Termination);
     }
     parkOnEvent(thread, kNoDeadline);
-  } while (!tryAcquire(thread, object.ref()));
+  }
+}
+
+bool MonitorTable::tryResume(JavaThread& thread, Sleeper& sleeper) {
+  const Lock lock(mutex_);
+  if (sleeper.isWaiter) endWaiting(sleeper);
+  if (!tryLockOrMark(thread.heap.object(*sleeper.monitor->object))) return false;
+  leave(thread, sleeper);
+  return true;
 }
 
 void MonitorTable::release(JavaThread& thread, BareRef object) {
@@ -112,27 +196,35 @@ void MonitorTable::release(JavaThread& thread, BareRef object) {
 bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadline) {
   const StatusScope status(thread,
                            deadline == kNoDeadline ? ThreadStatus::Waiting : ThreadStatus::TimedWaiting);
-  Monitor* monitor = nullptr;
+  Sleeper* waiter = nullptr;
   {
     const Lock lock(mutex_);
-    const auto entry = join(thread, object.ref(), &Monitor::waiters);
-    monitor = &entry->second;
-    clearLockBits(thread.heap.object(object.ref()));
-    settle(thread, entry);
+    waiter = &beginWaiting(thread, object.ref(), false);
   }
   bool isNotified = false;
   for (;; parkOnEvent(thread, deadline)) {
     const Lock lock(mutex_);
-    isNotified = !isQueued(monitor->waiters, thread);
+    isNotified = !waiter->isWaiter;
     if (isNotified) break;
     if (thread.isInterrupted(false) || thread.isTerminating() || monotonicNanos() >= deadline) {
-      monitor->entrants.splice(monitor->entrants.end(), monitor->waiters,
-                               std::ranges::find(monitor->waiters, &thread));
+      endWaiting(*waiter);
       break;
     }
   }
-  acquire(thread, object);
+  acquireAs(thread, *waiter);
   return isNotified;
+}
+
+Sleeper& MonitorTable::enterUnmounted(JavaThread& thread, BareRef object) {
+  const Lock lock(mutex_);
+  Sleeper& entrant = join(thread, object, &Monitor::unmountedEntrants, true);
+  settle(thread, entrant.monitor);
+  return entrant;
+}
+
+Sleeper& MonitorTable::waitUnmounted(JavaThread& thread, BareRef object) {
+  const Lock lock(mutex_);
+  return beginWaiting(thread, object, true);
 }
 
 void MonitorTable::notify(JavaThread& thread, BareRef object, bool all) {
@@ -140,25 +232,32 @@ void MonitorTable::notify(JavaThread& thread, BareRef object, bool all) {
   if ((__atomic_load_n(&thread.heap.object(object)->hashWord, __ATOMIC_RELAXED) & Object::kHashMask) == 0)
     return;
   const Lock lock(mutex_);
-  const auto entry = find(thread, object);
-  if (entry == monitors_.end()) return;
-  Monitor& monitor = entry->second;
-  for (bool more = true; more && !monitor.waiters.empty(); more = all) {
-    monitor.entrants.splice(monitor.entrants.end(), monitor.waiters, monitor.waiters.begin());
-    monitor.entrants.back()->beginStall(ThreadStatus::Blocked);
+  Monitor* monitor = find(thread, object);
+  if (monitor == nullptr) return;
+  for (bool more = true; more && !monitor->waiters.empty(); more = all) {
+    Sleeper& waiter = monitor->waiters.front();
+    endWaiting(waiter);
+    if (waiter.thread != nullptr) {
+      waiter.thread->beginStall(ThreadStatus::Blocked);
+    } else {
+      notifyVirtualThread(thread, waiter);
+    }
   }
-  settle(thread, entry);
+  settle(thread, monitor);
 }
 
 BareRef MonitorTable::awaitedBy(const JavaThread& thread) const {
   for (const auto& [hash, monitor] : monitors_) {
-    if (isQueued(monitor.entrants, thread) || isQueued(monitor.waiters, thread)) return monitor.object;
+    for (const Queue* queue : {&monitor.entrants, &monitor.waiters}) {
+      if (std::ranges::find(*queue, &thread, &Sleeper::thread) != queue->end()) return *monitor.object;
+    }
   }
   return Ref::Null;
 }
 
-void MonitorTable::visitRoots(RootVisitor visit) {
-  for (auto& [hash, monitor] : monitors_) visit(monitor.object);
+void MonitorTable::scanRoots(const RootScanner& scan) {
+  scan(roots_);
+  scan(wokenVirtualThreads_);
 }
 
 }  // namespace demi

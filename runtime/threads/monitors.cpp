@@ -5,6 +5,7 @@
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor_table.h"
+#include "runtime/threads/mount.h"
 
 namespace demi {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 // owner, so the gaps between them double.
 constexpr int kShortestSpin = 8;
 constexpr int kLongestSpin = 256;
+// Unmounting is cheaper than sleeping, and the owner may well be unmounted itself.
+constexpr int kLongestSpinOfMount = 16;
 
 void spin(int turns) {
   for (int i = 0; i < turns; ++i) {
@@ -39,18 +42,21 @@ void pushLock(JavaThread& thread, BareRef object, bool isReentry) {
   *thread.stack.locks.next++ = {.object = object, .isReentry = isReentry ? 1U : 0U};
 }
 
-void enterMonitorSlowly(JavaThread& thread, BareRef object) {
+// `mount` is nullptr unless the thread may unmount.
+void enterMonitorSlowly(JavaThread& thread, BareRef object, Mount* mount) {
   if (thread.stack.heldLocks().size() >= thread.stack.mostLocks())
     thread.throwError(ThreadError::StackOverflow);
   // Searching a deep lock stack takes a while, and code may do it thousands of times between two polls.
   if (thread.isTerminating()) thread.throwError(ThreadError::Termination);
   thread.stack.growLockStack(1);
   if (holdsLock(thread, object)) return pushLock(thread, object, true);
-  for (int turns = kShortestSpin; turns <= kLongestSpin; turns *= 2) {
+  for (int turns = kShortestSpin; turns <= (mount != nullptr ? kLongestSpinOfMount : kLongestSpin);
+       turns *= 2) {
     if (tryLockHeader(thread, object)) return pushLock(thread, object, false);
     spin(turns);
   }
   const Handle handle(thread, object);
+  if (mount != nullptr) mount->unmountToEnter(handle);
   thread.vm.monitors().acquire(thread, handle);
   pushLock(thread, handle.ref(), false);
 }
@@ -67,7 +73,12 @@ bool tryEnterMonitor(JavaThread& thread, BareRef object) {
 }
 
 void enterMonitor(JavaThread& thread, BareRef object) {
-  if (!tryEnterMonitor(thread, object)) enterMonitorSlowly(thread, object);
+  if (!tryEnterMonitor(thread, object)) enterMonitorSlowly(thread, object, nullptr);
+  notePossibleSafepoint();
+}
+
+void enterMonitorOrUnmount(JavaThread& thread, BareRef object) {
+  if (!tryEnterMonitor(thread, object)) enterMonitorSlowly(thread, object, thread.stack.mount);
   notePossibleSafepoint();
 }
 
@@ -99,6 +110,7 @@ void notifyMonitor(JavaThread& thread, BareRef object, bool all) {
 void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis) {
   if (!holdsLock(thread, object.ref())) thread.throwError(ThreadError::NotLockOwner);
   if (thread.isInterrupted(true)) thread.throwError(ThreadError::Interrupted);
+  if (thread.stack.mount != nullptr && thread.stack.mount->unmountToWait(object, millis)) return;
   bool isNotified = false;
   try {
     // The lock stack keeps its entries meanwhile: no other thread reads them.

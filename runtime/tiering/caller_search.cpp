@@ -6,6 +6,7 @@
 #include "runtime/jdk/traits.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/threads/interpreter_frame.h"
+#include "runtime/threads/mount.h"
 #include "runtime/tiering/compiled_frame.h"
 
 namespace demi {
@@ -19,9 +20,13 @@ class CallerSearch {
   CallerSearch(JavaThread& thread, size_t ignored) : thread_(thread), ignored_(ignored) {}
 
   const Class* run() {
+    const auto interpreted = [this](InterpreterFrame& frame) { return passes(frame); };
+    const auto compiled = [this](const CompiledExit& exit) { return passes(exit); };
     walkSegments(
-        thread_.stack, [this](InterpreterFrame& frame) { return passes(frame); },
-        [this](const CompiledExit& exit) { return passes(exit); });
+        thread_.stack.top(), thread_.stack.mount, {.interpreted = interpreted, .compiled = compiled},
+        [this](const Mount& mount) {
+          return mount.walkFrozenFrames([this](const JavaFrame& frame) { return passes(*frame.method); });
+        });
     if (passed_ >= kLongCallerSearch) leaveAnswer();
     return caller_;
   }

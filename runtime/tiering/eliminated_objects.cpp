@@ -7,6 +7,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/threads/mount.h"
 #include "runtime/tiering/compiled_frame.h"
 
 namespace demi {
@@ -18,6 +19,7 @@ void finishCalleesOf(JavaThread& thread, const InterpreterFrame& frame) {
   InterpreterFrame* callee = thread.stack.topFrame;
   while (callee->caller != &frame) callee = callee->caller;
   callee->isEntry = true;
+  const PinScope pin(thread.stack);
   resumeInterpreter(thread);
 }
 

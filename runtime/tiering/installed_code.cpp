@@ -134,6 +134,7 @@ void InstalledCode::forEachFrame(FunctionRef<void(CompiledFrame&)> visit) const 
 
 void InstalledCode::forEachActive(FunctionRef<void(NMethod&)> visit) {
   forEachFrame([&](const CompiledFrame& frame) { visit(frame.code()); });
+  frozenCodes_.forEachActive(visit);
 }
 
 void InstalledCode::unlinkUnloaded(NMethod& code) {
@@ -143,6 +144,7 @@ void InstalledCode::unlinkUnloaded(NMethod& code) {
 
 void InstalledCode::redirect(FunctionRef<CodeMove(NMethod&)> moveOf) {
   forEachFrame([&](const CompiledFrame& frame) { frame.shiftReturnAddress(moveOf(frame.code()).distance); });
+  frozenCodes_.followMoves([&](NMethod& code) { return moveOf(code).to; });
   const JitLock lock(mutex_);
   for (auto& [method, code] : osrCode_) code = moveOf(*code).to;
   for (NMethod* code : cache_.nmethods()) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "codecache/code_cache.h"
+#include "runtime/tiering/frozen_code.h"
 #include "runtime/tiering/jit_mutex.h"
 
 namespace demi {
@@ -39,6 +40,8 @@ class InstalledCode final : public CodeUsers {
   // See DependentCode::extendHierarchy.
   void extendHierarchy(JavaThread& thread, const Class& type, FunctionRef<void()> link);
 
+  FrozenCodes& frozenCodes() { return frozenCodes_; }
+
   void forEachActive(FunctionRef<void(NMethod&)> visit) override;
   void unlinkUnloaded(NMethod& code) override;
   void redirect(FunctionRef<CodeMove(NMethod&)> moveOf) override;
@@ -57,6 +60,7 @@ class InstalledCode final : public CodeUsers {
   Safepoints& safepoints_;
   CompileLog& events_;
   std::unordered_multimap<const Method*, NMethod*> osrCode_;
+  FrozenCodes frozenCodes_;
   // Invalidated code may still be running until a pause has redirected its frames.
   bool hasUnsweptInvalidations_ = false;
 };

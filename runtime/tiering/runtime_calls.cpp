@@ -121,7 +121,7 @@ Slot runtimeNewMultiArray(JavaThread& thread, Class* type, int32_t dimensions, c
 
 Slot runtimeMonitorEnter(JavaThread& thread, BareRef object) {
   try {
-    enterMonitor(thread, object);
+    enterMonitorOrUnmount(thread, object);
   } catch (...) {
     // Tells a synchronized method's lock from a monitorenter instruction's: the method would resume by
     // running its first instruction, and the instruction after itself.
@@ -177,6 +177,7 @@ Slot runtimeCallNative(JavaThread& thread, Method* method, Slot* arguments) {
 }
 
 void leaveExceptionToInterpreter(JavaThread& thread) noexcept {
+  if (thread.stack.isYielding) return;
   try {
     callingFrameOf(thread).redirect();
   } catch (const std::bad_alloc&) {

@@ -33,7 +33,7 @@ Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& 
 Continuation findExceptionHandler(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
   CompiledFrame frame(thread, thread.stack.exit);
-  if (thread.isTerminating()) return dropFrames(frame);
+  if (thread.stack.isYielding || thread.isTerminating()) return dropFrames(frame);
   for (; frame; frame.moveToCaller()) {
     if (!frame.isRedirected()) {
       const uint32_t landingPad = frame.site().landingPad;
@@ -113,9 +113,16 @@ std::optional<Slot> Tiering::enterOsr(JavaThread& thread, InterpreterFrame& fram
   constexpr std::array kTypes{JavaType::Long};
   const std::array arguments{Slot::of(slots.empty() ? frame.locals : slots.data()), Slot{}};
 
+  return runOsrCode(thread, frame, [&] {
+    return stubs_.call(thread, *frame.method, code.entry(), kTypes, arguments.data());
+  });
+}
+
+std::optional<Slot> runOsrCode(JavaThread& thread, InterpreterFrame& frame,
+                               FunctionRef<Slot()> enter) noexcept {
   frame.isReplaced = true;
   ActivationScope activation(thread);
-  const Slot result = stubs_.call(thread, *frame.method, code.entry(), kTypes, arguments.data());
+  const Slot result = enter();
   if (!activation.hasRefilledOsrFrame) return result;
   // No compiled frame is left, and a collection must not look for one.
   activation.end();

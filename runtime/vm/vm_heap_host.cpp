@@ -52,7 +52,7 @@ void VmHeapHost::visitStack(ExecutionStack& stack, const RootScanner& scan) {
 }
 
 void VmHeapHost::visitRoots(const RootScanner& scan) {
-  vm_.monitors().visitRoots([&](Ref& root) { scan(root); });
+  vm_.monitors().scanRoots(scan);
   scan(vm_.globalRoots());
 }
 

@@ -1,13 +1,15 @@
 #include "core/model/class.h"
+#include "runtime/continuations/frozen_stack.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/jdk/layouts.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/allocation.h"
-#include "runtime/objects/strings.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/stack_walk.h"
+#include "runtime/objects/strings.h"
+#include "runtime/threads/mount.h"
 #include "runtime/tiering/stack_cursor.h"
 
 namespace demi {
@@ -17,7 +19,15 @@ namespace {
 // them. Java holds its address as the walk's anchor.
 class FrameStream : Pinned {
  public:
-  FrameStream(JavaThread& thread, int64_t mode) : thread_(thread), mode_(mode), cursor_(thread) {}
+  // Both handles may be null. With a continuation, which is not running, the frames are those. Otherwise they
+  // are the thread's own, as far as the innermost continuation of `scope`.
+  FrameStream(JavaThread& thread, int64_t mode, const Handle& scope, const Handle& continuation)
+      : thread_(thread), mode_(mode), cursor_(thread, mountOf(thread, scope)), continuation_(continuation) {}
+
+  void goOnWith(const Handle& continuation) {
+    continuation_ = continuation;
+    frozenFramesSeen_ = 0;
+  }
 
   // Returns the index after the last element that it filled.
   int32_t fill(const Handle& buffer, int32_t start, int32_t count) {
@@ -42,6 +52,24 @@ class FrameStream : Pinned {
   static constexpr int64_t kFindCaller = 0x4;
   static constexpr int64_t kShowHidden = 0x20;
 
+  static const Mount* mountOf(JavaThread& thread, const Handle& scope) {
+    const Mount* mount = thread.stack.mount;
+    while (mount != nullptr && getField(mount->continuation, jdk::kContinuationScope) != scope)
+      mount = mount->outer;
+    return mount;
+  }
+
+  void resume(FrameVisitor visit) {
+    if (!continuation_) return cursor_.resume(visit);
+    const NoSafepointScope noSafepoint;
+    size_t frames = 0;
+    FrozenStack(thread_, continuation_.ref()).walk([&](const JavaFrame& frame) {
+      if (++frames <= frozenFramesSeen_) return true;
+      frozenFramesSeen_ = frames;
+      return visit(frame);
+    });
+  }
+
   static bool isWalkerClass(const Class& type) {
     return jdk::kStackWalker.matches(type) || jdk::kAbstractStackWalker.matches(type) ||
            (type.super != nullptr && jdk::kAbstractStackWalker.matches(*type.super));
@@ -59,7 +87,8 @@ class FrameStream : Pinned {
       constexpr int32_t kMemberBits = (1 << kKindShift) - 1;
       setField(info, jdk::kFrameInfoFlags,
                (getField(info, jdk::kFrameInfoFlags) & ~kMemberBits) | method.access.bits |
-                   (isCallerSensitive(method) ? kIsCallerSensitive : 0) | (isHiddenFrame(method) ? kIsHidden : 0));
+                   (isCallerSensitive(method) ? kIsCallerSensitive : 0) |
+                   (isHiddenFrame(method) ? kIsHidden : 0));
     } else if (isClassOnly) {
       buffer.setElement(index, mirrorOf(thread_, *method.holder));
     } else {
@@ -79,7 +108,7 @@ class FrameStream : Pinned {
   std::vector<JavaFrame> take(int32_t count) {
     std::vector<JavaFrame> frames;
     if (count <= 0) return frames;
-    cursor_.resume([&](const JavaFrame& frame) {
+    resume([&](const JavaFrame& frame) {
       if (!hasBegun_ && isWalkerClass(*frame.method->holder)) return true;
       if ((mode_ & kShowHidden) == 0 && isHiddenFrame(*frame.method)) return true;
       hasBegun_ = true;
@@ -92,38 +121,51 @@ class FrameStream : Pinned {
   JavaThread& thread_;
   int64_t mode_;
   StackCursor cursor_;
+  Handle continuation_;
+  size_t frozenFramesSeen_ = 0;
   bool hasBegun_ = false;
 };
 
 // The JDK never asks for frames to be skipped.
-Handle callStackWalk(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
-                     int32_t batchSize, int32_t start, const Handle& buffer) {
-  FrameStream stream(thread, mode);
+Handle callStackWalkIn(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
+                       const Handle& scope, const Handle& continuation, int32_t batchSize, int32_t start,
+                       const Handle& buffer) {
+  FrameStream stream(thread, mode, scope, continuation);
   const int32_t end = stream.fill(buffer, start, batchSize);
   return callExactly(thread, jdk::kDoStackWalk, walker, std::bit_cast<int64_t>(&stream), skipped, batchSize,
                      start, end);
 }
 
-int32_t fetchStackFrames(JavaThread& thread, const Handle& /*walker*/, int64_t /*mode*/, int64_t anchor,
-                         int32_t batchSize, int32_t start, const Handle& buffer) {
+Handle callStackWalk(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
+                     int32_t batchSize, int32_t start, const Handle& buffer) {
+  return callStackWalkIn(thread, walker, mode, skipped, {}, {}, batchSize, start, buffer);
+}
+
+FrameStream& streamAt(JavaThread& thread, int64_t anchor) {
   // Java sets the anchor to -1 when the walk ends.
   if (anchor == 0 || anchor == -1) throwNew(thread, errors::kInternal, "doStackWalk: corrupted buffers");
-  return std::bit_cast<FrameStream*>(anchor)->fill(buffer, start, batchSize);
+  return *std::bit_cast<FrameStream*>(anchor);
 }
 
-Handle callStackWalkIn(JavaThread& thread, const Handle& walker, int64_t mode, int32_t skipped,
-                       const Handle& /*scope*/, const Handle& /*continuation*/, int32_t batchSize, int32_t start,
-                       const Handle& buffer) {
-  return callStackWalk(thread, walker, mode, skipped, batchSize, start, buffer);
+void setContinuation(JavaThread& thread, const Handle& /*walker*/, int64_t anchor, const Handle& /*buffer*/,
+                     const Handle& continuation) {
+  streamAt(thread, anchor).goOnWith(continuation);
 }
 
-// 25 gives the size of the buffer where the others give that of the batch, and counts the frames that it gets.
+int32_t fetchStackFrames(JavaThread& thread, const Handle& /*walker*/, int64_t /*mode*/, int64_t anchor,
+                         int32_t batchSize, int32_t start, const Handle& buffer) {
+  return streamAt(thread, anchor).fill(buffer, start, batchSize);
+}
+
+// 25 gives the size of the buffer where the others give that of the batch, and counts the frames that it
+// gets.
 Handle callCountingStackWalk(JavaThread& thread, const Handle& walker, int32_t mode, int32_t skipped,
-                             const Handle& /*scope*/, const Handle& /*continuation*/, int32_t bufferSize,
+                             const Handle& scope, const Handle& continuation, int32_t bufferSize,
                              int32_t start, const Handle& buffer) {
-  FrameStream stream(thread, mode);
+  FrameStream stream(thread, mode, scope, continuation);
   const int32_t end = stream.fill(buffer, start, bufferSize - start);
-  return callExactly(thread, jdk::kDoStackWalk, walker, std::bit_cast<int64_t>(&stream), skipped, end - start, start, end);
+  return callExactly(thread, jdk::kDoStackWalk, walker, std::bit_cast<int64_t>(&stream), skipped, end - start,
+                     start, end);
 }
 
 int32_t fetchCountedFrames(JavaThread& thread, const Handle& walker, int32_t mode, int64_t anchor,
@@ -143,10 +185,16 @@ void expandFrameInfo(JavaThread& thread, const Handle& info) {
 
 DEMI_NATIVES(StackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") = {
     {"callStackWalk", "(JIII[Ljava/lang/Object;)Ljava/lang/Object;", kNative<callStackWalk>, jdk::k17},
-    {"callStackWalk", "(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
-     "Ljava/lang/Object;", kNative<callStackWalkIn>, jdk::k21},
-    {"callStackWalk", "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
-     "Ljava/lang/Object;", kNative<callCountingStackWalk>, jdk::k25},
+    {"callStackWalk",
+     "(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
+     "Ljava/lang/Object;",
+     kNative<callStackWalkIn>, jdk::k21},
+    {"callStackWalk",
+     "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
+     "Ljava/lang/Object;",
+     kNative<callCountingStackWalk>, jdk::k25},
+    {"setContinuation", "(J[Ljava/lang/Object;Ljdk/internal/vm/Continuation;)V", kNative<setContinuation>,
+     jdk::kSince21},
     {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", kNative<fetchStackFrames>, jdk::kUpTo21},
     {"fetchStackFrames", "(IJIII[Ljava/lang/Object;)I", kNative<fetchCountedFrames>, jdk::k25},
 };

@@ -1,6 +1,7 @@
 #include <sched.h>
 
 #include "core/base/clock.h"
+#include "core/base/flags.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
@@ -12,6 +13,7 @@
 #include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/demands.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/threads/mount.h"
 #include "runtime/threads/safepoints.h"
 
 namespace demi {
@@ -19,7 +21,9 @@ namespace {
 
 BareRef currentThread(JavaThread& thread) { return thread.currentThread; }
 BareRef currentCarrier(JavaThread& thread) { return thread.threadObject; }
-void setCurrentThread(JavaThread& thread, BareRef /*carrier*/, BareRef mounted) { thread.currentThread = mounted; }
+void setCurrentThread(JavaThread& thread, BareRef /*carrier*/, BareRef mounted) {
+  thread.currentThread = mounted;
+}
 
 BareRef scopedValueCache(JavaThread& thread) { return thread.scopedValueCache; }
 void setScopedValueCache(JavaThread& thread, BareRef cache) { thread.scopedValueCache = cache; }
@@ -77,8 +81,21 @@ std::optional<Backtrace> traceOf(JavaThread& thread, const Handle& threadObject)
   return trace;
 }
 
+// Null for a thread that is not alive, and for a virtual thread that turns out not to be mounted.
 Handle stackTraceOf(JavaThread& thread, const Handle& self) {
-  const std::optional<Backtrace> trace = traceOf(thread, self);
+  const bool isVirtual = isInstanceOf(self, jdk::kVirtualThread);
+  const Handle carrier = isVirtual ? getField(self, jdk::kVirtualThreadCarrier) : self;
+  const std::optional<ThreadId> id = carrier ? thread.vm.threadProtocol().idOf(carrier) : std::nullopt;
+  if (!id) return {};
+  std::optional<Backtrace> trace;
+  thread.vm.safepoints().request(&thread, *id, [&](const JavaThread& target) {
+    if (isVirtual && (target.currentThread != self.ref() || virtualThreadOn(target.stack) == nullptr)) return;
+    const auto walk = [&](FrameVisitor visit) {
+      isVirtual ? walkStack(thread.vm, target.stack, visit)
+                : walkPlatformStack(thread.vm, target.stack, visit);
+    };
+    trace = Backtrace::ofFrames(thread, walk, thread.vm.flags().ShowHiddenFrames, maxStackTraceDepth(thread));
+  });
   return trace ? trace->toStackTraceElements(thread) : Handle();
 }
 

@@ -9,81 +9,59 @@
 
 #include "core/classfile/lock_balance.h"
 #include "core/model/class.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/objects/fields.h"
 #include "runtime/threads/interpreter_frame.h"
-#include "runtime/tiering/compiled_frame.h"
+#include "runtime/threads/mount.h"
 
 namespace demi {
 namespace {
 
 class MonitorSearch : Pinned {
  public:
-  MonitorSearch(JavaThread& current, ExecutionStack& stack, size_t maxDepth, const Handle& awaited)
-      : current_(current), stack_(stack), maxDepth_(maxDepth), awaited_(awaited) {}
+  MonitorSearch(JavaThread& current, const ThreadFrames& frames, const Handle& awaited)
+      : current_(current), frames_(frames), awaited_(awaited) {}
 
-  std::vector<HeldMonitor> run() {
-    for (const LockStack::Entry& entry : stack_.heldLocks()) timesFound_[entry.object] = 0;
-    walkSegments(
-        stack_, [this](InterpreterFrame& frame) { return visitInterpreted(frame); },
-        [this](const CompiledExit& exit) {
-          for (CompiledFrame frame(current_, exit); frame; frame.moveToCaller()) {
-            if (!visitCompiled(frame)) return false;
-          }
-          return true;
-        });
+  std::vector<HeldMonitor> run(bool countsHiddenFrames, size_t maxDepth) {
+    for (const Ref object : frames_.locks) timesFound_[object] = 0;
+    frames_.walk([&](const FrameWithLocals& frame) {
+      // This counts frames as Backtrace does.
+      if (frame.method->access.isAbstract() || (!countsHiddenFrames && isHiddenFrame(*frame.method)))
+        return true;
+      if (std::cmp_greater_equal(++depth_, maxDepth) || current_.isTerminating()) return false;
+      addLocksOf(frame);
+      return true;
+    });
     depth_ = HeldMonitor::kNoFrame;
-    for (const LockStack::Entry& entry : stack_.heldLocks() | std::views::reverse) {
-      if (timesFound_[entry.object] == 0) addIfHeld(entry.object);
+    for (const Ref object : frames_.locks | std::views::reverse) {
+      if (timesFound_[object] == 0) addIfHeld(object);
     }
     return std::move(found_);
   }
 
  private:
-  // False if the walk is over. It counts frames as Backtrace::ofThread does.
-  bool beginFrame(const Method& method) {
-    if (!method.access.isAbstract()) ++depth_;
-    return std::cmp_less(depth_, maxDepth_) && !current_.isTerminating();
-  }
-
-  bool visitInterpreted(InterpreterFrame& frame) {
-    if (!beginFrame(*frame.method)) return false;
-    if (frame.pc == nullptr) {
-      addLockOfNative(*frame.method);
-    } else if (frame.body->hasUnbalancedLocks) {
-      const auto place = static_cast<uint32_t>(frame.operands() - stack_.interpreterBase);
-      const auto locks = std::ranges::equal_range(stack_.checkedLocks, place, {}, &CheckedLock::frame);
-      for (const CheckedLock& lock : locks | std::views::reverse) addIfHeld(lock.object);
-    } else {
-      for (const uint32_t local : lockedLocals(*frame.method, frame.bci()))
-        addIfHeld(frame.locals[local].as<BareRef>());
+  void addLocksOf(const FrameWithLocals& frame) {
+    if (frame.isNative) return addLockOfNative(*frame.method);
+    if (frame.method->body().hasUnbalancedLocks) {
+      // Such a frame is never compiled, and holds no lock if it is frozen.
+      if (frame.interpreted != nullptr) addCheckedLocks(*frame.interpreted);
+      return;
     }
-    return true;
-  }
-
-  bool visitCompiled(const CompiledFrame& frame) {
-    size_t inlining = 0;  // how many scopes lie within this one
-    return frame.walkScopes([&](const JavaFrame& scope) {
-      if (!beginFrame(*scope.method)) return false;
-      if (frame.code().level() == CompLevel::None || !scope.method->hasBytecode()) {
-        addLockOfNative(*scope.method);
+    for (const uint32_t index : lockedLocals(*frame.method, frame.bci)) {
+      const LocalReference local = frame.local(index);
+      if (local.eliminated == nullptr) {
+        addIfHeld(local.object);
       } else {
-        for (const uint32_t local : lockedLocals(*scope.method, scope.bci))
-          addCompiledLocal(frame, inlining, local);
+        found_.push_back(
+            {.object = mirrorOf(current_, *local.eliminated), .isElided = true, .depth = depth_});
       }
-      ++inlining;
-      return true;
-    });
+    }
   }
 
-  void addCompiledLocal(const CompiledFrame& frame, size_t inlining, uint32_t local) {
-    const DebugInfo info = frame.code().debugInfo();
-    const std::vector scopes = info.values(frame.site());
-    const std::vector<Location>& locals = scopes[scopes.size() - 1 - inlining].locals;
-    if (local >= locals.size()) return;
-    if (locals[local].kind != Location::Kind::Object)
-      return addIfHeld(frame.valueAt(locals[local]).as<BareRef>());
-    const Class& type = *info.objects(frame.site())[static_cast<size_t>(locals[local].value)].type;
-    found_.push_back({.object = mirrorOf(current_, type), .isElided = true, .depth = depth_});
+  void addCheckedLocks(InterpreterFrame& frame) {
+    const auto place = static_cast<uint32_t>(frame.operands() - frames_.stack->interpreterBase);
+    const auto locks = std::ranges::equal_range(frames_.stack->checkedLocks, place, {}, &CheckedLock::frame);
+    for (const CheckedLock& lock : locks | std::views::reverse) addIfHeld(lock.object);
   }
 
   // Such a frame does not keep its receiver, so this takes the newest lock that could be that and is no newer
@@ -97,9 +75,9 @@ class MonitorSearch : Pinned {
     // It may be waiting for its lock still.
     if (depth_ == 0 && fits(awaited_)) return;
     std::unordered_map<Ref, size_t> timesPassed;
-    for (const LockStack::Entry& entry : stack_.heldLocks() | std::views::reverse) {
-      if (++timesPassed[entry.object] > timesFound_[entry.object] && fits(Handle(current_, entry.object)))
-        return addIfHeld(entry.object);
+    for (const Ref object : frames_.locks | std::views::reverse) {
+      if (++timesPassed[object] > timesFound_[object] && fits(Handle(current_, object)))
+        return addIfHeld(object);
     }
   }
 
@@ -122,8 +100,7 @@ class MonitorSearch : Pinned {
 
   NoSafepointScope noSafepoint_;
   JavaThread& current_;
-  ExecutionStack& stack_;
-  const size_t maxDepth_;
+  const ThreadFrames& frames_;
   const Handle& awaited_;
   int32_t depth_ = HeldMonitor::kNoFrame;
   std::unordered_map<Ref, size_t> timesFound_;  // for each object on the lock stack
@@ -133,9 +110,46 @@ class MonitorSearch : Pinned {
 
 }  // namespace
 
-std::vector<HeldMonitor> findHeldMonitors(JavaThread& current, JavaThread& target, size_t maxDepth,
-                                          const Handle& awaited) {
-  return MonitorSearch(current, target.stack, maxDepth, awaited).run();
+ThreadFrames::ThreadFrames(JavaThread& current, ExecutionStack& on, const StackTop& newest,
+                           const Mount* mount, std::span<const LockStack::Entry> held)
+    : stack(&on), current_(current), newest_(newest), mount_(mount) {
+  for (const LockStack::Entry& entry : held) locks.push_back(entry.object);
+}
+
+ThreadFrames ThreadFrames::ofPlatformThread(JavaThread& current, JavaThread& target) {
+  ExecutionStack& stack = target.stack;
+  const Mount* carried = virtualThreadOn(stack);
+  if (carried == nullptr) return {current, stack, stack.top(), stack.mount, stack.heldLocks()};
+  return {current, stack, carried->carrierTop, carried->outer,
+          stack.heldLocks().first(carried->carrierLocks)};
+}
+
+ThreadFrames ThreadFrames::ofMountedThread(JavaThread& current, JavaThread& carrier) {
+  ExecutionStack& stack = carrier.stack;
+  return {current, stack, stack.top(), stack.mount,
+          stack.heldLocks().subspan(virtualThreadOn(stack)->carrierLocks)};
+}
+
+ThreadFrames ThreadFrames::ofUnmountedThread(JavaThread& current, BareRef continuation) {
+  const NoSafepointScope noSafepoint;
+  ThreadFrames frames(current, continuation);
+  const FrozenStack frozen(current, continuation);
+  if (!frozen.isEmpty() && frozen.newest().tag->kind() == RecordTag::Kind::Locks) {
+    const std::span held = frozen.newest().references;
+    frames.locks.assign(held.begin(), held.end());
+  }
+  return frames;
+}
+
+void ThreadFrames::walk(LocalsVisitor visit) const {
+  if (stack != nullptr) return walkWithLocals(current_, newest_, mount_, visit);
+  const NoSafepointScope noSafepoint;
+  walkWithLocals(FrozenStack(current_, continuation_), visit);
+}
+
+std::vector<HeldMonitor> findHeldMonitors(JavaThread& current, const ThreadFrames& frames,
+                                          bool countsHiddenFrames, size_t maxDepth, const Handle& awaited) {
+  return MonitorSearch(current, frames, awaited).run(countsHiddenFrames, maxDepth);
 }
 
 }  // namespace demi

@@ -43,8 +43,10 @@ ThreadSnapshot snapshotOf(JavaThread& current, JavaThread& target, const ThreadS
           .awaited = isParked ? getField(object, jdk::kThreadParkBlocker) : monitor,
           .isParked = isParked,
           .trace = Backtrace::ofThread(current, target, details.maxDepth),
-          .monitors = details.monitors ? findHeldMonitors(current, target, details.maxDepth, monitor)
-                                       : std::vector<HeldMonitor>()};
+          .monitors = details.monitors
+                          ? findHeldMonitors(current, ThreadFrames::ofPlatformThread(current, target), true,
+                                             details.maxDepth, monitor)
+                          : std::vector<HeldMonitor>()};
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ class ThreadedWorld final : public ToyWorld {
   }
   void visitRoots(const RootScanner& scan) override {
     scan(strongRoots);
-    vm_.monitors().visitRoots([&](Ref& root) { scan(root); });
+    vm_.monitors().scanRoots(scan);
   }
 
  private:

@@ -1,0 +1,136 @@
+#include "runtime/continuations/frozen_stack.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
+#include "runtime/tiering/frozen_code.h"
+
+namespace demi {
+namespace {
+
+// Most threads always park at about the same depth, so the first arrays fit exactly.
+int32_t grownLength(size_t needed, bool isFirst) {
+  return static_cast<int32_t>(isFirst ? needed : needed + (needed / 2));
+}
+
+}  // namespace
+
+size_t InterpretedRecord::referenceCount() {
+  size_t count = 1;
+  for (const uint64_t bits : referenceBits()) count += std::popcount(bits);
+  return count;
+}
+
+FrozenStack::FrozenStack(JavaThread& thread, BareRef continuation) : heap_(thread.heap) {
+  const LoadedJdk& known = thread.vm.jdk();
+  const Ref stored = *heap_.decode(continuation)->at<Ref>(known[jdk::kContinuationChunk]);
+  if (stored == Ref::Null) return;
+  Object* chunk = heap_.decode(stored);
+  Array* references = heap_.decodeArray(*chunk->at<Ref>(known[jdk::kChunkReferences]));
+  references_ = {references->data<Ref>(), static_cast<size_t>(references->length)};
+  Array* words = heap_.decodeArray(references_[0]);
+  words_ = {words->data<Slot>(), static_cast<size_t>(words->length)};
+  top_ = chunk->at<int32_t>(known[jdk::kChunkTop]);
+  referenceCount_ = chunk->at<int32_t>(known[jdk::kChunkReferenceCount]);
+}
+
+bool FrozenStack::hasRoom(size_t words, size_t references) const {
+  return top_ != nullptr && std::cmp_less_equal(words, *top_) &&
+         *referenceCount_ + references <= references_.size();
+}
+
+void FrozenStack::makeRoom(JavaThread& thread, const Handle& continuation, size_t words, size_t references) {
+  const Handle old = getField(continuation, jdk::kContinuationChunk);
+  const size_t usedWords = old ? getField(old, jdk::kChunkBottom) - getField(old, jdk::kChunkTop) : 0;
+  const int32_t usedReferences = old ? getField(old, jdk::kChunkReferenceCount) : 1;
+  // A thread has that much for compiled frames, and as much for interpreted ones.
+  if (usedWords != 0 && (usedWords + words) * sizeof(Slot) > 2 * thread.stack.size())
+    throwStackOverflow(thread);
+
+  const Handle chunk = newInstance(thread, loadBootClass(thread, jdk::kStackChunk));
+  const Handle newReferences =
+      newObjectArray(thread, thread.vm.jdk()[jdk::kObject], grownLength(usedReferences + references, !old));
+  const Handle newWords = newPrimitiveArray(thread, JavaType::Long, grownLength(usedWords + words, !old));
+  const NoSafepointScope noSafepoint;
+  newReferences.setElement(0, newWords);
+  setField(chunk, jdk::kChunkReferences, newReferences);
+  setField(chunk, jdk::kChunkReferenceCount, usedReferences);
+  setField(chunk, jdk::kChunkBottom, newWords.length());
+  setField(chunk, jdk::kChunkTop, newWords.length() - static_cast<int32_t>(usedWords));
+  const FrozenStack from(thread, continuation.ref());
+  setField(continuation, jdk::kContinuationChunk, chunk);
+  if (!old) return;
+  const FrozenStack to(thread, continuation.ref());
+  std::ranges::copy(from.words_.last(usedWords), to.words_.last(usedWords).begin());
+  thread.heap.copy(to.references_.data() + 1, from.references_.data() + 1, usedReferences - 1);
+}
+
+FrozenRecord FrozenStack::recordAt(Slot* first, size_t referencesEnd) const {
+  FrozenRecord record{.tag = reinterpret_cast<RecordTag*>(first)};
+  size_t references = 0;
+  switch (record.tag->kind()) {
+    case RecordTag::Kind::Compiled: {
+      const FrozenSite& site = record.tag->site();
+      record.wordCount = 1 + site.registerWords + site.frameWords;
+      references = site.references.size() + 1;
+      break;
+    }
+    case RecordTag::Kind::Interpreted:
+      record.wordCount = InterpretedRecord::wordsFor(record.interpreted().slotCount);
+      references = record.interpreted().referenceCount();
+      break;
+    case RecordTag::Kind::Locks:
+      references = record.locks().count;
+      record.wordCount = LocksRecord::wordsFor(references);
+      break;
+  }
+  record.references = references_.first(referencesEnd).last(references);
+  return record;
+}
+
+FrozenRecord FrozenStack::push(size_t words, size_t references) {
+  DEMI_ASSERT(hasRoom(words, references));
+  *top_ -= static_cast<int32_t>(words);
+  *referenceCount_ += static_cast<int32_t>(references);
+  return {.tag = reinterpret_cast<RecordTag*>(&words_[*top_]),
+          .wordCount = words,
+          .references = references_.first(*referenceCount_).last(references)};
+}
+
+void FrozenStack::pop(const FrozenRecord& newest) {
+  for (Ref& reference : newest.references) heap_.store(&reference, Ref::Null);
+  *top_ += static_cast<int32_t>(newest.wordCount);
+  *referenceCount_ -= static_cast<int32_t>(newest.references.size());
+}
+
+bool FrozenStack::walkRecords(FunctionRef<bool(const FrozenRecord&)> visit) const {
+  if (isEmpty()) return true;
+  size_t references = *referenceCount_;
+  for (size_t word = *top_; word != words_.size();) {
+    const FrozenRecord record = recordAt(&words_[word], references);
+    if (!visit(record)) return false;
+    word += record.wordCount;
+    references -= record.references.size();
+  }
+  return true;
+}
+
+bool FrozenStack::walk(FrameVisitor visit) const {
+  return walkRecords([&](const FrozenRecord& record) {
+    if (record.tag->kind() == RecordTag::Kind::Locks) return true;
+    if (record.tag->kind() == RecordTag::Kind::Interpreted)
+      return visit({.method = &record.tag->method(), .bci = record.interpreted().bci});
+    const DebugInfo info = record.tag->site().owner.code().debugInfo();
+    for (ScopeId id = record.tag->site().scope; id != ScopeId::None;) {
+      const Scope scope = info.scope(id);
+      if (!visit({.method = scope.method, .bci = scope.bci})) return false;
+      id = scope.caller;
+    }
+    return true;
+  });
+}
+
+}  // namespace demi

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <bit>
+#include <span>
+
+#include "core/model/handle.h"
+#include "core/model/slot.h"
+#include "runtime/threads/java_frame.h"
+
+namespace demi {
+
+class JavaThread;
+struct FrozenSite;
+struct Sleeper;
+
+// The first word of a record: what kind it is, and a pointer that tells how long.
+class RecordTag {
+ public:
+  enum class Kind : uint8_t {
+    Compiled,     // of a FrozenSite. The copy of a frame follows, and its references are the site's and the
+                  // token
+    Interpreted,  // of a Method, which may be native: see InterpretedRecord
+    Locks,        // of a Sleeper or nullptr: see LocksRecord
+  };
+
+  RecordTag(Kind kind, const void* pointer, bool mustDeoptimize = false)
+      : bits_(reinterpret_cast<uintptr_t>(pointer) | std::to_underlying(kind) |
+              (mustDeoptimize ? kDeoptimize : 0)) {}
+
+  Kind kind() const { return static_cast<Kind>(bits_ & kKindMask); }
+  bool mustDeoptimize() const { return (bits_ & kDeoptimize) != 0; }
+  const FrozenSite& site() const { return *pointer<FrozenSite>(); }
+  Method& method() const { return *pointer<Method>(); }
+  Sleeper* sleeper() const { return pointer<Sleeper>(); }
+
+ private:
+  static constexpr uintptr_t kKindMask = 3;
+  static constexpr uintptr_t kDeoptimize = 4;
+
+  template <class T>
+  T* pointer() const {
+    return std::bit_cast<T*>(bits_ & ~(kKindMask | kDeoptimize));
+  }
+
+  uintptr_t bits_;
+};
+
+// It is followed by the frame's locals and operands, and then a bit for each of those that says whether it is
+// a reference. The record's last reference is the mirror of the method's class, which keeps that loaded.
+struct InterpretedRecord {
+  static constexpr uint32_t kBitsInWord = 64;
+
+  enum class Resume : uint8_t {
+    AfterCall,
+    AfterMonitorEnter,
+    AtStart,  // of a synchronized method, which has its lock by then
+    Native,   // Object.wait, which has no slots and is kept only to be seen in stack traces
+  };
+
+  RecordTag tag;
+  uint32_t bci;
+  uint32_t slotCount : 24;
+  Resume resume : 8;
+
+  Slot* slots() { return reinterpret_cast<Slot*>(this + 1); }
+  std::span<uint64_t> referenceBits() { return {&(slots() + slotCount)->bits, wordsForBits(slotCount)}; }
+  static size_t wordsForBits(size_t slots) { return (slots + kBitsInWord - 1) / kBitsInWord; }
+  static size_t wordsFor(size_t slots) {
+    return (sizeof(InterpretedRecord) / sizeof(Slot)) + slots + wordsForBits(slots);
+  }
+  size_t referenceCount();
+
+  // In the order of the record's references.
+  void forEachReference(const auto& visit) {
+    Slot* first = slots();
+    for (uint64_t bits : referenceBits()) {
+      for (; bits != 0; bits &= bits - 1) visit(first[std::countr_zero(bits)]);
+      first += kBitsInWord;
+    }
+  }
+};
+
+// The entries of the lock stack that the frames hold. It lies on top of them, if there are any. A word
+// follows for each, from the oldest, that says whether it is a reentry, and the objects are the record's
+// references. With a sleeper, the continuation cannot go on until that has got its lock, which is among
+// these.
+struct LocksRecord {
+  RecordTag tag;
+  uint32_t count;
+  uint32_t awaited;  // which of them the sleeper is queued on
+
+  Slot* reentries() { return reinterpret_cast<Slot*>(this + 1); }
+  static size_t wordsFor(size_t locks) { return (sizeof(LocksRecord) / sizeof(Slot)) + locks; }
+};
+
+// One record where it lies.
+struct FrozenRecord {
+  RecordTag* tag;
+  size_t wordCount;
+  std::span<Ref> references;
+
+  Slot* copyOfFrame() const { return reinterpret_cast<Slot*>(tag + 1); }
+  InterpretedRecord& interpreted() const { return *reinterpret_cast<InterpretedRecord*>(tag); }
+  LocksRecord& locks() const { return *reinterpret_cast<LocksRecord*>(tag); }
+};
+
+// The frames of a continuation that are not on any thread's stack, as a stack of *records*, one for each
+// frame. They lie in two ordinary arrays, so the collector needs to know nothing of them, and a young pause
+// does not look at those of a thread that has long been parked.
+//
+// The StackChunk refers to an Object[], which has the references of the records from the oldest on. Its first
+// element is a long[], with all else, from the newest record to the oldest, which ends where the array does.
+//
+// This is a view, and is used within a NoSafepointScope.
+class FrozenStack {
+ public:
+  FrozenStack(JavaThread& thread, BareRef continuation);
+
+  // Sees to it that so much more can be pushed. Throws OutOfMemoryError, or StackOverflowError if the frames
+  // would never have fitted on a thread's stack.
+  static void makeRoom(JavaThread& thread, const Handle& continuation, size_t words, size_t references);
+  bool hasRoom(size_t words, size_t references) const;
+
+  bool isEmpty() const { return words_.empty() || std::cmp_equal(*top_, words_.size()); }
+  FrozenRecord newest() const { return recordAt(&words_[*top_], *referenceCount_); }
+  // The caller fills it in, and stores its references through the heap's barrier.
+  FrozenRecord push(size_t words, size_t references);
+  void pop(const FrozenRecord& newest);
+
+  // These two go from the newest, and return false if the visitor stopped the walk.
+  bool walkRecords(FunctionRef<bool(const FrozenRecord&)> visit) const;
+  bool walk(FrameVisitor visit) const;
+
+ private:
+  FrozenRecord recordAt(Slot* first, size_t referencesEnd) const;
+
+  const HeapAccess& heap_;
+  // These are empty until the continuation first yields.
+  std::span<Slot> words_;
+  std::span<Ref> references_;
+  int32_t* top_ = nullptr;
+  int32_t* referenceCount_ = nullptr;
+};
+
+}  // namespace demi

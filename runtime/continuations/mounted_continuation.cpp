@@ -1,0 +1,176 @@
+#include "runtime/continuations/mounted_continuation.h"
+
+#include "runtime/continuations/thawing.h"
+#include "runtime/jdk/layouts.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/executor.h"
+#include "runtime/objects/fields.h"
+#include "runtime/threads/monitor_table.h"
+#include "runtime/threads/monitors.h"
+
+namespace demi {
+namespace {
+
+using jdk::VirtualThreadState;
+
+void setState(JavaThread& thread, VirtualThreadState state) {
+  setField(Handle(thread, thread.currentThread), jdk::kVirtualThreadState, state);
+}
+
+// What is left of Object.wait once the lock has been taken again. A notification must not be lost to an
+// interrupt, which can wait.
+void finishWait(JavaThread& thread) {
+  const Handle current(thread, thread.currentThread);
+  const bool isNotified = getField(current, jdk::kVirtualThreadIsNotified);
+  setField(current, jdk::kVirtualThreadIsNotified, false);
+  if (!isNotified && thread.isInterrupted(true)) thread.throwError(ThreadError::Interrupted);
+}
+
+}  // namespace
+
+MountedContinuation::MountedContinuation(JavaThread& thread, const Handle& object, bool isVirtual)
+    : Mount(thread.stack, object, isVirtual),
+      thread_(thread),
+      carrierPins_(thread.stack.pins),
+      carrierCheckedLocks_(thread.stack.checkedLocks.size()) {
+  thread.stack.mount = this;
+}
+
+MountedContinuation::~MountedContinuation() { thread_.stack.mount = outer; }
+
+MountedContinuation* MountedContinuation::of(const JavaThread& thread) {
+  return static_cast<MountedContinuation*>(thread.stack.mount);
+}
+
+void MountedContinuation::run(bool hasStarted) {
+  ExecutionStack& stack = thread_.stack;
+  if (!hasStarted) {
+    Method& enter = jdkMethod(thread_, jdk::kContinuationEnter);
+    const std::array arguments{toSlot(continuation), toSlot(false)};
+    thread_.vm.executor().call(thread_, enter, arguments.data());
+  } else if (!takeLocks()) {
+    return;
+  }
+  for (Slot result{}; !stack.isYielding && hasFrozenFrames();) {
+    if (thread_.isTerminating()) throwTermination(thread_);
+    result = thawAndRun(thread_, continuation, result);
+  }
+  if (std::exchange(stack.isYielding, false)) {
+    thread_.pendingException = Ref::Null;
+    return;
+  }
+  // JNI lets a thread end while it holds locks.
+  while (isVirtualThread && stack.heldLocks().size() > carrierLocks)
+    tryExitMonitor(thread_, stack.heldLocks().back().object);
+}
+
+bool MountedContinuation::hasFrozenFrames() const {
+  const NoSafepointScope noSafepoint;
+  return !FrozenStack(thread_, continuation.ref()).isEmpty();
+}
+
+bool MountedContinuation::takeLocks() {
+  bool wasWaiting = false;
+  {
+    const NoSafepointScope noSafepoint;
+    FrozenStack frozen(thread_, continuation.ref());
+    const FrozenRecord record = frozen.newest();
+    if (record.tag->kind() != RecordTag::Kind::Locks) return true;
+    thread_.stack.growLockStack(record.locks().count);
+    Sleeper* sleeper = record.tag->sleeper();
+    if (sleeper != nullptr && !thread_.vm.monitors().tryResume(thread_, *sleeper)) {
+      setState(thread_, VirtualThreadState::Blocking);
+      return false;
+    }
+    for (size_t i = 0; i < record.references.size(); ++i)
+      *thread_.stack.locks.next++ = {.object = record.references[i],
+                                     .isReentry = record.locks().reentries()[i].as<uint32_t>()};
+    frozen.pop(record);
+    const FrozenRecord frame = frozen.newest();
+    wasWaiting = frame.tag->kind() == RecordTag::Kind::Interpreted &&
+                 frame.interpreted().resume == InterpretedRecord::Resume::Native;
+  }
+  if (wasWaiting) completes(thread_, [&] { finishWait(thread_); });
+  return true;
+}
+
+PinReason MountedContinuation::pinReasonOfState() const {
+  ExecutionStack& stack = thread_.stack;
+  if (criticalSections_ != 0) return PinReason::CriticalSection;
+  // Only 25's virtual threads own their locks. A lock that the carrier holds too could not go with them, nor
+  // can those that the interpreter has to check.
+  const bool mayTakeLocks = isVirtualThread && thread_.vm.jdk().isAtLeast(jdk::Version::Jdk25) &&
+                            carrierLocks == 0 && stack.checkedLocks.size() == carrierCheckedLocks_;
+  if (stack.heldLocks().size() != carrierLocks && !mayTakeLocks) return PinReason::Monitor;
+  return stack.pins != carrierPins_ ? PinReason::Native : PinReason::None;
+}
+
+PinReason MountedContinuation::pinReason() {
+  if (const PinReason reason = pinReasonOfState(); reason != PinReason::None) return reason;
+  return Freezer(thread_, *this, YieldCause::Yield).prepare() ? PinReason::None : PinReason::Native;
+}
+
+PinReason MountedContinuation::yield() {
+  if (const PinReason reason = pinReasonOfState(); reason != PinReason::None) return reason;
+  Freezer freezer(thread_, *this, YieldCause::Yield);
+  if (!freezer.prepare()) return PinReason::Native;
+  freezer.commit();
+  beginUnwinding();
+  return PinReason::None;
+}
+
+void MountedContinuation::beginUnwinding() {
+  thread_.stack.isYielding = true;
+  thread_.pendingException = continuation.ref();
+}
+
+bool MountedContinuation::prepareToSleep(Freezer& freezer) {
+  if (!isVirtualThread || !thread_.vm.jdk().isAtLeast(jdk::Version::Jdk25) || carrierLocks != 0 ||
+      pinReasonOfState() != PinReason::None) {
+    return false;
+  }
+  // In any other state, Java is in the middle of yielding itself.
+  if (getField<VirtualThreadState>(Handle(thread_, thread_.currentThread), jdk::kVirtualThreadState) !=
+      VirtualThreadState::Running)
+    return false;
+  bool isPrepared = false;
+  if (!completes(thread_, [&] { isPrepared = freezer.prepare(); })) takePendingException(thread_);
+  return isPrepared;
+}
+
+void MountedContinuation::unmountToEnter(const Handle& object) {
+  Freezer freezer(thread_, *this, YieldCause::Enter);
+  if (!prepareToSleep(freezer)) return;
+  freezer.commit(&thread_.vm.monitors().enterUnmounted(thread_, object.ref()), object.ref());
+  setState(thread_, VirtualThreadState::Blocking);
+  beginUnwinding();
+  throw PendingException{};
+}
+
+bool MountedContinuation::unmountToWait(const Handle& object, int64_t millis) {
+  Freezer freezer(thread_, *this, YieldCause::Wait);
+  if (!prepareToSleep(freezer)) return false;
+  freezer.commit(&thread_.vm.monitors().waitUnmounted(thread_, object.ref()), object.ref());
+  setField(Handle(thread_, thread_.currentThread), jdk::kVirtualThreadTimeout, millis);
+  setState(thread_, millis == 0 ? VirtualThreadState::Waiting : VirtualThreadState::TimedWaiting);
+  beginUnwinding();
+  return true;
+}
+
+void MountedContinuation::enterCriticalSection() {
+  if (criticalSections_ == UINT32_MAX) throwNew(thread_, errors::kIllegalState, "pin overflow");
+  ++criticalSections_;
+}
+
+void MountedContinuation::leaveCriticalSection() {
+  if (criticalSections_ == 0) throwNew(thread_, errors::kIllegalState, "not pinned");
+  --criticalSections_;
+}
+
+bool MountedContinuation::walkFrozenFrames(FrameVisitor visit) const {
+  const NoSafepointScope noSafepoint;
+  return FrozenStack(thread_, continuation.ref()).walk(visit);
+}
+
+}  // namespace demi

@@ -1,0 +1,147 @@
+#include "runtime/continuations/thawing.h"
+
+#include <algorithm>
+
+#include "runtime/continuations/frozen_stack.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/parts/vm.h"
+#include "runtime/tiering/compiled_frame.h"
+#include "runtime/tiering/memory_shortage.h"
+#include "runtime/tiering/tiering.h"
+#include "runtime/tiering/transitions.h"
+
+namespace demi {
+namespace {
+
+// A return into a frame that is still frozen goes through C++, and one that is thawed in vain is frozen
+// again. The bytes are well within what a stack keeps in reserve below its limit.
+constexpr size_t kMostFramesAtOnce = 3;
+constexpr size_t kMostBytesAtOnce = 2 * kKB;
+
+// Returns whether the frame is to be run.
+bool pushInterpretedFrame(JavaThread& thread, const FrozenRecord& record, Slot result) {
+  using enum InterpretedRecord::Resume;
+  InterpretedRecord& frozen = record.interpreted();
+  if (frozen.resume == Native) return false;
+  const Ref* next = record.references.data();
+  frozen.forEachReference([&](Slot& slot) { slot = Slot::of(*next++); });
+  InterpreterFrame& frame = pushFrame(thread, frozen.tag.method(), frozen.bci, true);
+  std::copy_n(frozen.slots(), frame.body->localCount, frame.locals);
+  frame.sp = std::copy(frozen.slots() + frame.body->localCount, frozen.slots() + frozen.slotCount, frame.sp);
+  if (frozen.resume == AfterMonitorEnter) {
+    --frame.sp;
+    ++frame.pc;
+  } else if (frozen.resume == AfterCall && thread.pendingException == Ref::Null) {
+    finishCall(frame, result);
+  }
+  return true;
+}
+
+// The compiled frames on top of a FrozenStack that are thawed together.
+class CompiledBatch {
+ public:
+  CompiledBatch(JavaThread& thread, const FrozenStack& stack, Slot result)
+      : thread_(thread), stack_(stack), result_(result) {
+    newest_ = &stack.newest().tag->site();
+    stack.walkRecords([this](const FrozenRecord& record) {
+      if (record.tag->kind() != RecordTag::Kind::Compiled) return false;
+      const FrozenSite& site = record.tag->site();
+      if (frames_ != 0 && bytes_ + site.frameSize > kMostBytesAtOnce) return false;
+      oldest_ = &site;
+      bytes_ += site.frameSize;
+      // Arguments on the stack need the call stub's room, and code for a loop needs a frame to deoptimize
+      // into.
+      return ++frames_ < kMostFramesAtOnce && site.stackArguments == 0 && !site.owner.code().id().isOsr();
+    });
+  }
+
+  // The view of the stack is used up before there is any safepoint.
+  Slot run() {
+    const Stubs& stubs = thread_.vm.tiering().stubs();
+    const CompileId id = oldest_->owner.code().id();
+    const auto enter = [&] {
+      const Thaw frames{.bytes = bytes_,
+                        .fill = [](void* self) { return static_cast<CompiledBatch*>(self)->fill(); },
+                        .context = this};
+      return stubs.thaw(thread_, *id.method,
+                        newest_->registerWords != 0 ? stubs.thawAtRuntimeCall : stubs.thawAtJavaCall, frames,
+                        oldest_->stackArguments);
+    };
+    if (!id.isOsr()) {
+      const ActivationScope activation(thread_);
+      return enter();
+    }
+    InterpreterFrame& replaced = pushFrame(thread_, *id.method, static_cast<uint32_t>(id.osrBci), true);
+    const std::optional<Slot> finished = runOsrCode(thread_, replaced, enter);
+    if (!finished) return zeroExtended(resumeInterpreter(thread_), id.method->resultType);
+    thread_.stack.topFrame = replaced.caller;
+    return *finished;
+  }
+
+ private:
+  Slot fill() noexcept {
+    const NoSafepointScope noSafepoint;
+    std::byte* sp = thread_.stack.exit.sp;
+    for (size_t i = 0; i < frames_; ++i) {
+      const FrozenRecord record = stack_.newest();
+      place(record, sp);
+      sp += record.tag->site().frameSize;
+      stack_.pop(record);
+    }
+    return result_;
+  }
+
+  void place(const FrozenRecord& record, std::byte* sp) {
+    const FrozenSite& site = record.tag->site();
+    Slot* copy = record.copyOfFrame();
+    const Ref* next = record.references.data();
+    for (const uint32_t word : site.references) copy[word] = Slot::of(*next++);
+    const void** ownReturn = returnAddressBelow(sp + site.frameSize);
+    const void* toCallStub = site.stackArguments != 0 ? *ownReturn : nullptr;
+    std::copy_n(copy, site.registerWords, static_cast<Slot*>(thread_.stack.exit.registers));
+    std::copy_n(copy + site.registerWords, site.frameWords, reinterpret_cast<Slot*>(sp));
+    if (toCallStub != nullptr) *ownReturn = toCallStub;
+
+    const NMethod& code = site.owner.code();
+    const void* pc = code.entry() + site.pc;
+    *returnAddressBelow(sp) = pc;
+    site.owner.removeFrame();
+    if (!record.tag->mustDeoptimize() && code.state() != NMethod::State::Invalidated) return;
+    try {
+      thread_.vm.tiering().returnAddresses().redirect(returnAddressBelow(sp), {.pc = pc});
+    } catch (const std::bad_alloc&) {
+      terminateForLackOfMemory(thread_);
+    }
+  }
+
+  JavaThread& thread_;
+  FrozenStack stack_;
+  Slot result_;
+  const FrozenSite* newest_;
+  const FrozenSite* oldest_ = nullptr;
+  size_t frames_ = 0;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+Slot thawAndRun(JavaThread& thread, const Handle& continuation, Slot result) noexcept {
+  std::optional<CompiledBatch> batch;
+  JavaType resultType = JavaType::Void;
+  {
+    const NoSafepointScope noSafepoint;
+    FrozenStack stack(thread, continuation.ref());
+    const FrozenRecord newest = stack.newest();
+    if (newest.tag->kind() == RecordTag::Kind::Compiled) {
+      batch.emplace(thread, stack, result);
+    } else {
+      const bool isToRun = pushInterpretedFrame(thread, newest, result);
+      resultType = newest.tag->method().resultType;
+      stack.pop(newest);
+      if (!isToRun) return {};
+    }
+  }
+  return batch ? batch->run() : zeroExtended(resumeInterpreter(thread), resultType);
+}
+
+}  // namespace demi
