@@ -1,5 +1,7 @@
 #include "runtime/continuations/mounted_continuation.h"
 
+#include <algorithm>
+
 #include "runtime/continuations/thawing.h"
 #include "runtime/jdk/layouts.h"
 #include "runtime/objects/calls.h"
@@ -95,14 +97,23 @@ bool MountedContinuation::takeLocks() {
   return true;
 }
 
+// Only since 25 can locks go with a continuation. One that the carrier holds too never can, nor can those
+// that the interpreter has to check.
+bool MountedContinuation::mayKeepLocks() const {
+  ExecutionStack& stack = thread_.stack;
+  const auto isCarriers = [&](const LockStack::Entry& entry) {
+    return std::ranges::count(stack.heldLocks().first(carrierLocks), entry.object,
+                              &LockStack::Entry::object) != 0;
+  };
+  return thread_.vm.jdk().isAtLeast(jdk::Version::Jdk25) &&
+         stack.checkedLocks.size() == carrierCheckedLocks_ &&
+         std::ranges::none_of(stack.heldLocks().subspan(carrierLocks), isCarriers);
+}
+
 PinReason MountedContinuation::pinReasonOfState() const {
   ExecutionStack& stack = thread_.stack;
   if (criticalSections_ != 0) return PinReason::CriticalSection;
-  // Only 25's virtual threads own their locks. A lock that the carrier holds too could not go with them, nor
-  // can those that the interpreter has to check.
-  const bool mayTakeLocks = isVirtualThread && thread_.vm.jdk().isAtLeast(jdk::Version::Jdk25) &&
-                            carrierLocks == 0 && stack.checkedLocks.size() == carrierCheckedLocks_;
-  if (stack.heldLocks().size() != carrierLocks && !mayTakeLocks) return PinReason::Monitor;
+  if (stack.heldLocks().size() != carrierLocks && !mayKeepLocks()) return PinReason::Monitor;
   return stack.pins != carrierPins_ ? PinReason::Native : PinReason::None;
 }
 

@@ -36,6 +36,7 @@ class MountedContinuation final : public Mount {
   bool unmountToWait(const Handle& object, int64_t millis) override;
 
  private:
+  bool mayKeepLocks() const;
   // For all but the frames of native methods.
   PinReason pinReasonOfState() const;
   // False, with nothing pending, if the virtual thread must block its carrier instead.

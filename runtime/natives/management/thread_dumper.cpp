@@ -113,7 +113,8 @@ Handle createSnapshot(JavaThread& current, const Handle& thread) {
   setField(snapshot, jdk::kSnapshotName, getField(thread, jdk::kThreadName));
   setField(snapshot, jdk::kSnapshotStatus, dumped.status);
   setField(snapshot, jdk::kSnapshotCarrier, dumped.carrier);
-  setField(snapshot, jdk::kSnapshotTrace, dumped.trace.toStackTraceElements(current));
+  setField(snapshot, jdk::kSnapshotTrace,
+           call(current, jdk::kFormatStackTrace, dumped.trace.toStackTraceElements(current)));
   setField(snapshot, jdk::kSnapshotLocks, newLocks(current, dumped.monitors));
   const BlockerKind onMonitor =
       dumped.status == ThreadStatus::Blocked ? BlockerKind::Enter : BlockerKind::Wait;
