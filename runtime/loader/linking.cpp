@@ -13,6 +13,7 @@
 #include "runtime/loader/native_binder.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
@@ -80,7 +81,9 @@ void verify(JavaThread& thread, Class& type) {
   try {
     Arena scratch(&thread.vm.classes().metadata, {});
     LoadedHierarchy hierarchy(thread, type);
-    verifyClass(parseClassFile(type.file, type.name, FormatChecks::Bounds, scratch), hierarchy);
+    verifyClass(
+        parseClassFile(type.file, type.name, FormatChecks::Bounds, scratch, thread.vm.config().javaRelease),
+        hierarchy);
   } catch (const BadClassFile& error) {
     throwNew(thread, errorFor(error), "{}", error.what());
   }
