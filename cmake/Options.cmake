@@ -2,6 +2,7 @@ option(DEMI_ASSERTIONS "Check internal invariants" OFF)
 option(DEMI_CONCURRENT_GC "Include the collector of -XX:+UseConcurrentGC" ON)
 option(DEMI_SOCKETS "Include sockets, name look-up and network interfaces" ON)
 option(DEMI_PROCESSES "Include child processes" ON)
+option(DEMI_FOREIGN "Include the linker of java.lang.foreign" ON)
 option(DEMI_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 set(DEMI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -67,6 +68,7 @@ endfunction()
 demi_optional_part(DEMI_CONCURRENT_GC gc/concurrent gc/without_concurrent)
 demi_optional_part(DEMI_SOCKETS runtime/natives/net runtime/natives/nio/without_sockets)
 demi_optional_part(DEMI_PROCESSES runtime/natives/process runtime/natives/lang/without_processes)
+demi_optional_part(DEMI_FOREIGN runtime/foreign runtime/natives/internal/without_foreign)
 
 # Java's arithmetic rounds after every operation, and its heap is read at many types.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-invalid-offsetof -Wno-missing-field-initializers

@@ -6,7 +6,8 @@
 #include "core/classfile/descriptor.h"
 #include "core/model/slot.h"
 
-// Native methods that the host or a JNI library implements.
+// Native methods that the host or a JNI library implements, and those that make java.lang.foreign's
+// downcalls.
 //
 // The runtime can make any such call. A warm method whose signature allows it gets a direct wrapper, which
 // lays out the arguments, has a stub block the thread around the C function, and takes the result. It asks
@@ -46,6 +47,10 @@ class ForeignFunction : Pinned {
     Host,
     // JNI's, where a wrapper passes a reference as the address of a Ref that the collector updates.
     Jni,
+    // C's own, with primitives only. The function is not `address`, but the method's last argument, a long.
+    Plain,
+    // One that only `call` knows, so there is no direct wrapper.
+    Planned,
   };
 
   ForeignFunction(Convention how, const void* function, std::array<void*, 2> firstArguments = {})

@@ -39,6 +39,7 @@ FLOORS = [
     "runtime/natives/internal",
     "runtime/natives/management",
     "runtime/jni",
+    "runtime/foreign",
     "runtime/vm",
     "runtime/jni/libjvm",
     "runtime/jni/invocation",

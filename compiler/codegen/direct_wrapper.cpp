@@ -25,7 +25,8 @@ std::vector<JavaType> declaredTypesOf(const Method& method) {
 }
 
 bool suitsDirectWrapper(const Method& method, Convention convention) {
-  if (method.access.isSynchronized()) return false;
+  if (method.access.isSynchronized() || convention == Convention::Planned) return false;
+  if (convention == Convention::Plain) return true;
   const std::vector<JavaType> types = declaredTypesOf(method);
   if (convention == Convention::Host)
     return method.resultType != JavaType::Reference && std::ranges::count(types, JavaType::Reference) == 0;
@@ -46,7 +47,9 @@ class DirectWrapperWriter {
   CompiledCode write(Convention convention) {
     as_.enterFrame(frameSize_);
     loadFunction(convention);
-    convention == Convention::Host ? callHost() : callJni();
+    if (convention == Convention::Host) callHost();
+    if (convention == Convention::Jni) callJni();
+    if (convention == Convention::Plain) callPlainly();
     const uint32_t mainSize = as_.offset();
     writeSlowPaths(convention);
     as_.finish();
@@ -97,6 +100,10 @@ class DirectWrapperWriter {
 
   void callFunction() {
     as_.loadWord(target_.method, inFunction(offsetof(ForeignFunction, address)));
+    callLoadedFunction();
+  }
+
+  void callLoadedFunction() {
     callStub(stubs_.callForeign, references_);
     as_.branchOnWords(ConditionCode::Below, target_.stackPointer,
                       target_.inThread(offsetof(Thread, pollWord)), finish_);
@@ -137,6 +144,19 @@ class DirectWrapperWriter {
     returnResult();
   }
 
+  // C wants its arguments in the very registers that they have come in.
+  void callPlainly() {
+    ArgumentPlaces places(target_);
+    for (const JavaType type : std::span(types_).first(types_.size() - 1)) places.next(machineTypeOf(type));
+    if (const Place function = places.next(MachineType::Int64); function.isRegister()) {
+      as_.moveWord(target_.method, function.reg());
+    } else {
+      as_.loadWord(target_.method, word(function.index()) + frameSize_);
+    }
+    callLoadedFunction();
+    returnResult();
+  }
+
   void callJni() {
     const Reg env = (target_.preservedByC & target_.allocatable).first();
     const Address gate = target_.inThread(stubs_.foreign.jniGate);
@@ -173,7 +193,7 @@ class DirectWrapperWriter {
 
   void writeSlowPaths(Convention convention) {
     as_.bind(finish_);
-    const bool returnsFloating = convention == Convention::Jni && isFloating(method_.resultType);
+    const bool returnsFloating = convention != Convention::Host && isFloating(method_.resultType);
     as_.storeWord(word(1), returnsFloating ? target_.floatingResult : target_.generalResult);
     passArea(2);
     callRuntimeAndReturn(stubs_.finishForeign, references_);

@@ -104,7 +104,8 @@ Handle dynamicConstantAt(JavaThread& thread, Class& caller, uint16_t index) {
   const Handle mirror = mirrorOf(thread, caller);
   if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk21))
     return call(thread, jdk::kLinkDynamicConstant, mirror, method, name, type, arguments);
-  return call(thread, jdk::kLinkDynamicConstantAtIndex, mirror, int32_t{index}, method, name, type, arguments);
+  return call(thread, jdk::kLinkDynamicConstantAtIndex, mirror, int32_t{index}, method, name, type,
+              arguments);
 }
 
 LinkedCall callTo(JavaThread& thread, const Handle& invoker, const Handle& appendixBox) {
@@ -139,14 +140,21 @@ LinkedCall linkInvokeDynamic(JavaThread& thread, Class& caller, uint16_t index) 
   const Handle appendixBox = newObjects(thread, jdk::kObject, 1);
   const Handle name = internString(thread, site.name);
   const Handle mirror = mirrorOf(thread, caller);
-  const Handle invoker = thread.vm.jdk().isAtLeast(jdk::Version::Jdk21)
-    ? call(thread, jdk::kLinkCallSite, mirror, method, name, type, arguments, appendixBox)
-    : call(thread, jdk::kLinkCallSiteAtIndex, mirror, int32_t{index}, method, name, type, arguments, appendixBox);
+  const Handle invoker =
+      thread.vm.jdk().isAtLeast(jdk::Version::Jdk21)
+          ? call(thread, jdk::kLinkCallSite, mirror, method, name, type, arguments, appendixBox)
+          : call(thread, jdk::kLinkCallSiteAtIndex, mirror, int32_t{index}, method, name, type, arguments,
+                 appendixBox);
   return callTo(thread, invoker, appendixBox);
 }
 
 LinkedCall linkPolymorphicCall(JavaThread& thread, Class& caller, uint16_t index, Method& method) {
   if (const std::optional<DynamicLink::Kind> kind = linkerKindOf(method)) return {.kind = *kind};
+  if (jdk::kLinkToNative.matches(method)) {
+    Method* linker = findDowncallLinker(thread, caller.pool.member(index).descriptor);
+    if (linker == nullptr) throwNew(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceName());
+    return {.target = linker};
+  }
 
   const Handle type = methodTypeOf(thread, caller, caller.pool.member(index).descriptor);
   const Handle appendixBox = newObjects(thread, jdk::kObject, 1);

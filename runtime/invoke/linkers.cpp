@@ -62,4 +62,18 @@ Method& linkerStub(JavaThread& thread, const Method& linker, std::string_view de
   return *cache.linkerStubs.emplace(key, &stub).first->second;
 }
 
+// Their keys have no name, so they differ from those of the stubs.
+void addDowncallLinker(JavaThread& thread, std::string_view descriptor, Method& linker) {
+  LinkingState& cache = thread.vm.linkingState();
+  const Lock lock(cache.linkerStubsMutex);
+  cache.linkerStubs.emplace(descriptor, &linker);
+}
+
+Method* findDowncallLinker(JavaThread& thread, std::string_view descriptor) {
+  LinkingState& cache = thread.vm.linkingState();
+  const Lock lock(cache.linkerStubsMutex);
+  const auto found = cache.linkerStubs.find(std::string(descriptor));
+  return found != cache.linkerStubs.end() ? found->second : nullptr;
+}
+
 }  // namespace demi

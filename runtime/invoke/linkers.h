@@ -16,4 +16,9 @@ std::optional<DynamicLink::Kind> linkerKindOf(const Method& polymorphic);
 // A static method that only calls `linker` with `descriptor`, for when a linker is itself a handle's target.
 Method& linkerStub(JavaThread& thread, const Method& linker, std::string_view descriptor);
 
+// What MethodHandle.linkToNative calls, for each descriptor. runtime/foreign/ adds one before the JDK can
+// make a handle that needs it. The first one added is kept.
+void addDowncallLinker(JavaThread& thread, std::string_view descriptor, Method& linker);
+Method* findDowncallLinker(JavaThread& thread, std::string_view descriptor);
+
 }  // namespace demi

@@ -100,7 +100,7 @@ class MemberResolver {
 
   // The JDK makes its own handles for the public signature-polymorphic methods.
   bool resolveLinker(const Method& method) {
-    if (!linkerKindOf(method)) return false;
+    if (!linkerKindOf(method) && !jdk::kLinkToNative.matches(method)) return false;
     const int32_t modifiers = (method.access.bits & ~AccessFlags::kVarargs) | AccessFlags::kSynthetic;
     Method& stub = linkerStub(thread_, method, descriptor_);
     fill(thread_, member_, &stub, *method.holder,

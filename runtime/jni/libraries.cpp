@@ -1,13 +1,16 @@
-// The natives of jdk.internal.loader.NativeLibraries, behind System.load and System.loadLibrary.
+// The natives of jdk.internal.loader that open libraries, behind System.load, System.loadLibrary and
+// SymbolLookup.
 #include "runtime/jdk/libraries.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 
 #include <cfenv>
 
 #include "core/base/split.h"
 #include "core/classfile/modified_utf8.h"
 #include "core/model/method.h"
+#include "runtime/jdk/foreign.h"
 #include "runtime/jni/environment.h"
 #include "runtime/jni/jdk_libraries.h"
 #include "runtime/jni/library_copies.h"
@@ -26,6 +29,7 @@ namespace {
 // The handles of the JDK's libraries. Java takes 0 for "not loaded".
 constexpr int64_t kBuiltInHandle = 1;
 constexpr int64_t kPlainLibraryHandle = 2;
+constexpr int64_t kDefaultLookupHandle = 3;
 
 bool isBuiltInLibrary(std::string_view name) { return isOneOf(name, jdk::kBuiltInLibraries); }
 
@@ -149,6 +153,7 @@ bool isInJdk(JavaThread& thread, const std::string& path) {
 int64_t loadFileOfJdk(JavaThread& thread, const std::string& path) {
   const std::string_view name = libraryNameIn(path);
   if (isBuiltInLibrary(name)) return kBuiltInHandle;
+  if (name == jdk::kDefaultLookupLibrary) return kDefaultLookupHandle;
   if (!isOneOf(name, jdk::kPlainLibraries)) {
     throwNew(thread, errors::kUnsatisfiedLink,
              "{}: Demi does not support this library of the JDK, which needs HotSpot, a screen or a signal "
@@ -198,7 +203,7 @@ bool loadJniLibrary(JavaThread& thread, const Handle& record, const Handle& name
 // When the library's class loader has been collected.
 void unloadNativeLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn, bool isJni,
                          int64_t handle) {
-  if (handle == kBuiltInHandle || handle == kPlainLibraryHandle) return;
+  if (handle == kBuiltInHandle || handle == kPlainLibraryHandle || handle == kDefaultLookupHandle) return;
   void* opened = std::bit_cast<void*>(handle);
   const JniLibrary library = isLinkedIn ? staticLibrary(thread, toUtf8(thread, name))
                                         : JniLibrary{.claim = opened, .symbols = opened};
@@ -214,12 +219,48 @@ void unloadJniLibrary(JavaThread& thread, const Handle& name, bool isLinkedIn, i
   unloadNativeLibrary(thread, name, isLinkedIn, true, handle);
 }
 
+// Of the definitions that a symbol has, this gives the one that C code uses. So with a preloaded allocator,
+// `free` can take what `strdup` returns.
+void* findInLibrariesOfC(JavaThread& thread, const std::string& symbol) {
+  if (!thread.vm.config().grants.nativeLibraries) throwWithoutLibraryGrant(thread, symbol);
+  const BlockingScope blocking(thread);
+  // Each leads on to libc. They stay open.
+  for (const char* name : {LIBM_SO, LIBDL_SO}) {
+    void* library = dlopen(name, RTLD_LAZY);
+    void* own = library != nullptr ? dlsym(library, symbol.c_str()) : nullptr;
+    if (own == nullptr) continue;
+    void* used = dlsym(RTLD_DEFAULT, symbol.c_str());
+    return used != nullptr ? used : own;
+  }
+  return nullptr;
+}
+
+// For SymbolLookup. Such a library knows nothing of the VM, so any number of VMs may have it, and only
+// closing its arena closes it.
+bool openRawLibrary(JavaThread& thread, const Handle& record, const Handle& name) {
+  const std::optional<std::string> path = toSystemName(thread, name);
+  if (!path) return false;
+  int64_t handle = kDefaultLookupHandle;
+  if (libraryNameIn(*path) != jdk::kDefaultLookupLibrary || !isInJdk(thread, *path)) {
+    if (!thread.vm.config().grants.nativeLibraries) throwWithoutLibraryGrant(thread, toUtf8(thread, name));
+    handle = std::bit_cast<int64_t>(openSharedObject(thread, *path));
+  }
+  setField(record, jdk::kRawNativeLibraryHandle, handle);
+  return handle != 0;
+}
+
+void closeRawLibrary(JavaThread& thread, BareRef /*name*/, int64_t handle) {
+  const BlockingScope blocking(thread);
+  if (handle != kDefaultLookupHandle) dlclose(std::bit_cast<void*>(handle));
+}
+
 int64_t findLibraryEntry(JavaThread& thread, int64_t handle, const Handle& name) {
   if (handle == kBuiltInHandle) return 0;
   // A symbol has no limit on its length, but the system would see only the part before a NUL.
   const std::string symbol = toUtf8(thread, name);
   if (symbol.contains('\0')) return 0;
   if (handle == kPlainLibraryHandle) return std::bit_cast<int64_t>(findInJdkLibraries(thread, symbol));
+  if (handle == kDefaultLookupHandle) return std::bit_cast<int64_t>(findInLibrariesOfC(thread, symbol));
   return std::bit_cast<int64_t>(findSymbol(thread, std::bit_cast<void*>(handle), symbol));
 }
 
@@ -241,6 +282,12 @@ DEMI_NATIVES(NativeLibraries, "jdk/internal/loader/NativeLibraries") = {
     {"unload", "(Ljava/lang/String;ZJ)V", kNative<unloadJniLibrary>, jdk::kSince21},
     {"findEntry0", "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;)J",
      kNative<findEntryOfRecord>, jdk::k17},
+};
+
+DEMI_NATIVES(RawNativeLibraries, "jdk/internal/loader/RawNativeLibraries") = {
+    {"load0", "(Ljdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl;Ljava/lang/String;)Z",
+     kNative<openRawLibrary>, jdk::kSince21},
+    {"unload0", "(Ljava/lang/String;J)V", kNative<closeRawLibrary>, jdk::kSince21},
 };
 
 DEMI_NATIVES(NativeLibrary, "jdk/internal/loader/NativeLibrary") = {

@@ -61,6 +61,7 @@
   PART(struct, Fdlibm,             ,      fdlibm) \
   PART(struct, SignalActions,      ,      signalActions) \
   PART(struct, ManagementState,    ,      managementState) \
+  PART(struct, ForeignState,       ,      foreignState) \
   /* jni/ */ \
   PART(struct, JniState,           ,      jni) \
   /* vm/ */ \

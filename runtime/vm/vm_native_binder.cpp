@@ -2,6 +2,7 @@
 
 #include "core/model/method.h"
 #include "runtime/jni/native_methods.h"
+#include "runtime/natives/internal/restricted_methods.h"
 #include "runtime/vm/native_tables.h"
 
 namespace demi {
@@ -13,6 +14,9 @@ bool VmNativeBinder::bind(JavaThread& thread, Method& method) {
   return true;
 }
 
-void VmNativeBinder::replaceMethodsOf(Class& type) { kNativeTables.replaceMethodsOf(type, version_); }
+void VmNativeBinder::replaceMethodsOf(Class& type) {
+  kNativeTables.replaceMethodsOf(type, version_);
+  guardRestrictedMethods(type, grants_);
+}
 
 }  // namespace demi

@@ -5,16 +5,19 @@
 
 namespace demi {
 
+struct Grants;
+
 // Looks among the VM's own natives first, and then in JNI libraries.
 class VmNativeBinder final : public NativeBinder {
  public:
-  explicit VmNativeBinder(jdk::Version version) : version_(version) {}
+  VmNativeBinder(jdk::Version version, const Grants& grants) : version_(version), grants_(grants) {}
 
   bool bind(JavaThread& thread, Method& method) override;
   void replaceMethodsOf(Class& type) override;
 
  private:
   jdk::Version version_;
+  const Grants& grants_;
 };
 
 }  // namespace demi

@@ -16,6 +16,7 @@
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/type_errors.h"
 #include "runtime/natives/files/readable_paths.h"
+#include "runtime/natives/internal/foreign_state.h"
 #include "runtime/natives/internal/signal.h"
 #include "runtime/natives/lang/fdlibm.h"
 #include "runtime/natives/lang/process_table.h"
@@ -121,7 +122,8 @@ struct WholeVm::OwnedParts {
   Fdlibm fdlibm;
   SignalActions signalActions;
   ManagementState managementState;
-  VmNativeBinder nativeBinder{jdk.version()};
+  ForeignState foreignState;
+  VmNativeBinder nativeBinder{jdk.version(), config.grants};
   OutOfMemoryActions outOfMemory;
   JniState jni;
 };
@@ -159,6 +161,7 @@ void WholeVm::connectParts(){
 
 WholeVm::~WholeVm() {
   terminate();
+  foreignState().endUpcalls();
   threads().awaitTermination();
   try {
     if (isBooted()) tiering().finish(false);

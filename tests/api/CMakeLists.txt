@@ -3,6 +3,9 @@ file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 if(NOT DEMI_PROCESSES)
   list(FILTER sources EXCLUDE REGEX /processes_test)
 endif()
+if(NOT DEMI_FOREIGN)
+  list(FILTER sources EXCLUDE REGEX /foreign_test)
+endif()
 add_executable(api_test ${sources})
 
 set(Memory_options -XDignore.symbol.file --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED

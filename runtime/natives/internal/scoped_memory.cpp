@@ -80,8 +80,9 @@ void forgetEarlierTests(JavaThread& thread) {
 }
 
 // The scope is marked as closing, so any access that starts now fails. Its memory may be freed once each
-// thread has been seen outside an access to it.
-bool closeScope(JavaThread& thread, const Handle& /*self*/, const Handle& scope, BareRef /*error*/) {
+// thread has been seen outside an access to it. HotSpot does not wait for that: up to 21 it fails, and in 25
+// it makes the access throw. Waiting lets both the access and the closing succeed, in that order.
+void awaitAccessesTo(JavaThread& thread, const Handle& scope) {
   Safepoints& safepoints = thread.vm.safepoints();
   std::vector<ThreadId> suspects = safepoints.threadIds();
   std::erase(suspects, thread.id());
@@ -97,7 +98,20 @@ bool closeScope(JavaThread& thread, const Handle& /*self*/, const Handle& scope,
       if (AccessSearch(other, scope.ref()).run()) suspects.push_back(other.id());
     });
   }
+}
+
+bool closeScope17(JavaThread& thread, BareRef /*self*/, const Handle& scope, BareRef /*error*/) {
+  awaitAccessesTo(thread, scope);
   return true;
+}
+
+bool closeScope21(JavaThread& thread, BareRef /*self*/, const Handle& scope) {
+  awaitAccessesTo(thread, scope);
+  return true;
+}
+
+void closeScope25(JavaThread& thread, BareRef /*self*/, const Handle& scope, BareRef /*error*/) {
+  awaitAccessesTo(thread, scope);
 }
 
 }  // namespace
@@ -107,7 +121,11 @@ DEMI_NATIVES(ScopedMemory, "jdk/internal/misc/ScopedMemoryAccess") = {
     {"closeScope0",
      "(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/"
      "ScopedMemoryAccess$Scope$ScopedAccessError;)Z",
-     kNative<closeScope>, jdk::k17},
+     kNative<closeScope17>, jdk::k17},
+    {"closeScope0", "(Ljdk/internal/foreign/MemorySessionImpl;)Z", kNative<closeScope21>, jdk::k21},
+    {"closeScope0",
+     "(Ljdk/internal/foreign/MemorySessionImpl;Ljdk/internal/misc/ScopedMemoryAccess$ScopedAccessError;)V",
+     kNative<closeScope25>, jdk::k25},
 };
 
 }  // namespace demi
