@@ -10,6 +10,7 @@
   INTRINSIC(Abs,                  absoluteValue) \
   INTRINSIC(Min,                  extreme<Op::Minimum, ConditionCode::Less>) \
   INTRINSIC(Max,                  extreme<Op::Maximum, ConditionCode::Greater>) \
+  INTRINSIC(MultiplyExact,        multiplyExact) \
   INTRINSIC(MultiplyHigh,         operation<Op::MultiplyHigh>) \
   INTRINSIC(SquareRoot,           operation<Op::SquareRoot>) \
   INTRINSIC(Floor,                operation<Op::Floor>) \
@@ -46,8 +47,8 @@
   INTRINSIC(ArrayLength,          arrayLength) \
   INTRINSIC(DoNothing,            doNothing) \
   INTRINSIC(OnlyThread,           onlyThread) \
-  INTRINSIC(CurrentThread,        loadThread<offsetof(Thread, currentThread)>) \
-  INTRINSIC(CurrentCarrier,       loadThread<offsetof(Thread, threadObject)>) \
+  INTRINSIC(CurrentThread,        currentThread) \
+  INTRINSIC(CurrentCarrier,       currentCarrier) \
   INTRINSIC(SetCurrentThread,     setCurrentThread) \
   INTRINSIC(ScopedValueCache,     scopedValueCache) \
   INTRINSIC(SetScopedValueCache,  setScopedValueCache) \

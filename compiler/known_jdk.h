@@ -72,6 +72,8 @@ class KnownJdk {
   virtual bool implementsHandles(std::string_view className) const = 0;
   // Whether such a class may have a method of this name that takes any arguments (JVMS 2.9.3).
   virtual bool mayBeSignaturePolymorphic(std::string_view methodName) const = 0;
+  // Whether it names the interface of memory segments.
+  virtual bool isSegment(std::string_view descriptor) const = 0;
 
  protected:
   ~KnownJdk() = default;

@@ -128,9 +128,16 @@ IntrinsicResult newArray(const IntrinsicCall& call) {
 
 IntrinsicResult checkIndex(const IntrinsicCall& call) {
   if (!call.at.mayGuess(DeoptReason::Intrinsic)) return std::nullopt;
-  call.at.guess({.condition = ConditionCode::GreaterEqual, .a = call[1], .b = call.emit.intConstant(0)},
+  // The length that a short segment gives is negative, so a check of that must not move ahead of a loop that
+  // may never run.
+  const bool isLong = call[0]->type == Type::Long;
+  call.at.guess({.condition = ConditionCode::GreaterEqual,
+                 .a = call[isLong ? 0 : 1],
+                 .b = call.emit.graph.constant(call[0]->type, 0)},
                 DeoptReason::Intrinsic);
-  call.at.guess({.condition = ConditionCode::Below, .a = call[0], .b = call[1]}, DeoptReason::Intrinsic);
+  call.at.guess(
+      {.condition = isLong ? ConditionCode::Less : ConditionCode::Below, .a = call[0], .b = call[1]},
+      DeoptReason::Intrinsic);
   return call[0];
 }
 

@@ -222,6 +222,11 @@ class CallSite {
     if (link.kind == DynamicLink::Kind::InvokeBasic)
       return callMember(DynamicLink::Kind::LinkToStatic, entryOfHandle(receiver()));
     if (link.kind == DynamicLink::Kind::Direct) {
+      // The code behind a VarHandle is shared by all its callers, so only here can a profile tell which kind
+      // of segment this one uses.
+      if (bytecode_ == Bytecode::Invokevirtual && arguments_.size() > 1 &&
+          compilation_.jdk.isSegment(*descriptor_.begin()))
+        arguments_[1] = guessSoleClass(at_, arguments_[1]);
       if (link.appendix != nullptr) arguments_.push_back(compilation_.objectAt(link.appendix));
       return callKnown(*link.target);
     }

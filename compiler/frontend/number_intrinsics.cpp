@@ -24,6 +24,23 @@ IntrinsicResult extreme(const IntrinsicCall& call) {
   return call.emit.select({.condition = kPrefersFirst, .a = call[0], .b = call[1]}, call[0], call[1]);
 }
 
+// By a positive constant, as when an index is scaled, it is a check of range, which a loop can make ahead.
+IntrinsicResult multiplyExact(const IntrinsicCall& call) {
+  const bool isFirstConstant = unrefined(call[0])->isConstant();
+  const Node* factor = unrefined(call[isFirstConstant ? 0 : 1]);
+  Node* value = call[isFirstConstant ? 1 : 0];
+  if (!factor->isConstant() || factor->bits <= 0 || !call.at.mayGuess(DeoptReason::Intrinsic))
+    return std::nullopt;
+  const auto guess = [&](ConditionCode condition, int64_t extreme) {
+    call.at.guess(
+        {.condition = condition, .a = value, .b = call.emit.graph.longConstant(extreme / factor->bits)},
+        DeoptReason::Intrinsic);
+  };
+  guess(ConditionCode::GreaterEqual, INT64_MIN);
+  guess(ConditionCode::LessEqual, INT64_MAX);
+  return call.emit.binary(Op::Multiply, call[0], call[1]);
+}
+
 IntrinsicResult rotateLeft(const IntrinsicCall& call) {
   return call.emit.binary(Op::RotateRight, call[0], call.emit.add(Op::Negate, Type::Int, {call[1]}));
 }

@@ -61,9 +61,15 @@ IntrinsicResult onlyThread(const IntrinsicCall& call) {
                         factsOfRole(call.at.compilation, ClassRole::Thread));
 }
 
-template <size_t kOffset>
-IntrinsicResult loadThread(const IntrinsicCall& call) {
-  return call.emit.load(rawAccess(JavaType::Reference, kOffset), osThread(call),
+// Only a call or setCurrentThread changes it, so a loop that checks a segment's owner reads it once.
+IntrinsicResult currentThread(const IntrinsicCall& call) {
+  Access access = rawAccess(JavaType::Reference, offsetof(Thread, currentThread));
+  access.alias = Alias::CurrentThread;
+  return call.emit.load(access, osThread(call), factsOfRole(call.at.compilation, ClassRole::Thread));
+}
+
+IntrinsicResult currentCarrier(const IntrinsicCall& call) {
+  return call.emit.load(rawAccess(JavaType::Reference, offsetof(Thread, threadObject)), osThread(call),
                         factsOfRole(call.at.compilation, ClassRole::Thread));
 }
 

@@ -41,6 +41,8 @@ Node* classOfMirror(GraphBuilder& emit, Node* mirror);
 Node* testInstance(GraphBuilder& emit, Node* object, FunctionRef<Node*()> type);
 // The class in a row of a profile, if it is one that `object` can have.
 Class* plausibleClass(Compilation& compilation, ClassId id, const Node& object);
+// Guards that the object has the one class that the profile has seen at this instruction, if there is one.
+Node* guessSoleClass(ParserFrame& at, Node* object);
 
 // calls.cpp
 void parseInvoke(ParserFrame& at);

@@ -76,6 +76,15 @@ Class* plausibleClass(Compilation& compilation, ClassId id, const Node& object) 
   return object.facts.type == nullptr || type->isSubtypeOf(*object.facts.type) ? type : nullptr;
 }
 
+Node* guessSoleClass(ParserFrame& at, Node* object) {
+  const TypeProfile* types = at.profileType(object);
+  Class* sole = soleClassIn(at, types, *object);
+  if (sole == nullptr || types->nulls != 0) return object;
+  at.guess(!at.emit.isNull(object), DeoptReason::TypeProfile);
+  at.guess(at.emit.hasClass(at.emit.known(object), *sole), DeoptReason::TypeProfile);
+  return at.emit.known(object);
+}
+
 void parseCheckCast(ParserFrame& at) {
   GraphBuilder& emit = at.emit;
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());

@@ -16,10 +16,18 @@ bool mayReachReferent(const KnownJdk& jdk, const Node& base, const Node& offset)
          reference.isSubtypeOf(*type);
 }
 
+bool holdsOnlyData(const Node& base) {
+  const Class* type = base.facts.type;
+  return base.type == Type::Long || (type != nullptr && type->isArray() && type->component->isPrimitive());
+}
+
 Node* accessAt(const IntrinsicCall& call, const UnsafeAccessor& accessor, Node* base, Node* offset) {
   using enum UnsafeAccessor::Verb;
   GraphBuilder& emit = call.emit;
   Access access = rawAccess(accessor.type, 0, accessor.order);
+  if ((accessor.verb == Get || accessor.verb == Put) && accessor.order == MemoryOrder::Plain &&
+      accessor.type != JavaType::Reference && holdsOnlyData(*base))
+    access.alias = Alias::RawData;
   const bool returnsContents = accessor.verb != Put && accessor.verb != CompareAndSet;
   access.mayBeReferent = access.type == JavaType::Reference && returnsContents &&
                          mayReachReferent(call.at.compilation.jdk, *base, *offset);

@@ -19,12 +19,15 @@ namespace demi::ir {
 struct Block;
 struct Node;
 
-// Two accesses can touch the same memory only if their alias classes are equal or one of them is Any.
+// Two accesses can touch the same memory only if their alias classes are equal or one of them is Any,
+// or one is RawData and the other is of elements.
 enum class Alias : uint32_t {
   Any,
   Immutable,     // never written once it can be seen
+  RawData,       // what Unsafe reaches outside the heap or in an array of primitives, at any type
   FirstElement,  // one class for each JavaType of array elements
-  FirstField = FirstElement + 16,
+  CurrentThread = FirstElement + 16,  // the word in a Thread that Thread.currentThread reads
+  FirstField,
 };
 
 // The memory at base + (index << shift) + offset, where base and index are a node's first two inputs.

@@ -28,6 +28,13 @@ struct Bounds {
 
 Bounds boundsOf(const Node& node) {
   if (node.isConstant()) return {.min = node.bits, .max = node.bits};
+  // An index that has been scaled to an offset.
+  if (node.type == Type::Long && node.op == Op::ShiftLeft && node.input(0)->op == Op::Convert &&
+      node.input(0)->input(0)->type == Type::Int && node.input(1)->isConstant() &&
+      node.input(1)->range.isWithin(0, 31)) {
+    const Bounds index = boundsOf(*node.input(0));
+    return {.min = index.min << node.input(1)->bits, .max = index.max << node.input(1)->bits};
+  }
   const bool isWidened = node.op == Op::Convert && node.input(0)->type == Type::Int;
   if (node.type == Type::Long && !isWidened) return {.min = INT64_MIN, .max = INT64_MAX};
   const IntRange range = node.type == Type::Long ? node.input(0)->range : node.range;

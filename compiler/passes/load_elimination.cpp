@@ -130,6 +130,7 @@ class LoadEliminator {
 
   void visit(Node* node, Memory& memory) {
     if (clobbersMemory(*node)) memory.clear();
+    if (node->op == Op::Store && node->access.alias == Alias::RawData) forgetOverlapping(memory, *node);
     if (!isPlainAccess(*node)) return;
     const KnownPlace* known = find(memory, *node);
     if (node->op == Op::Store) {
@@ -138,7 +139,7 @@ class LoadEliminator {
         node->block->remove(node);
         return;
       }
-      std::erase_if(memory, [&](const KnownPlace& place) { return mayOverlap(*place.access, *node); });
+      forgetOverlapping(memory, *node);
       remember(memory, {.access = node, .value = value});
     } else if (Node* value = known != nullptr ? asLoaded(*node, *known) : nullptr) {
       graph_.replace(node, value);
@@ -146,6 +147,10 @@ class LoadEliminator {
     } else {
       remember(memory, {.access = node, .value = node});
     }
+  }
+
+  static void forgetOverlapping(Memory& memory, const Node& store) {
+    std::erase_if(memory, [&](const KnownPlace& place) { return mayOverlap(*place.access, store); });
   }
 
   static void remember(Memory& memory, KnownPlace place) {

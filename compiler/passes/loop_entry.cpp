@@ -78,6 +78,12 @@ bool LoopEntry::ensure(Test test, DeoptReason reason) {
   return true;
 }
 
+bool LoopEntry::ensureWithin(Node* value, int64_t min, int64_t max, DeoptReason reason) {
+  return ensure({.condition = ConditionCode::GreaterEqual, .a = value, .b = graph.longConstant(min)},
+                reason) &&
+         ensure({.condition = ConditionCode::LessEqual, .a = value, .b = graph.longConstant(max)}, reason);
+}
+
 void LoopEntry::hoist(Node* node) const {
   if (node->block != nullptr) node->block->remove(node);
   preheader.insertBefore(preheader.last, node);

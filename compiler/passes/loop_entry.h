@@ -39,6 +39,8 @@ class LoopEntry {
   bool mayGuess(DeoptReason reason) const;
   // Returns whether the test now holds in the loop. It may not be guessed at, or be sure to fail.
   bool ensure(Test test, DeoptReason reason);
+  // The same for the bounds of a Long.
+  bool ensureWithin(Node* value, int64_t min, int64_t max, DeoptReason reason);
   void hoist(Node* node) const;
   void hoistGuard(Node* guard, DeoptReason reason);
   // The loop's header has an entry state.

@@ -7,6 +7,10 @@ namespace {
 
 bool isSameKind(const Access& a, const Access& b) { return a.alias == b.alias && a.field == b.field; }
 
+bool isOfElements(const Access& access) {
+  return access.alias >= Alias::FirstElement && access.alias < Alias::CurrentThread;
+}
+
 bool isAllocation(const Node& node) { return node.info().payload == Payload::Class; }
 
 bool areDifferentObjects(const Node& a, const Node& b) {
@@ -52,6 +56,8 @@ bool isSamePlace(const Node& a, const Node& b) {
 
 bool mayOverlap(const Node& a, const Node& b) {
   if (a.access.alias == Alias::Any || b.access.alias == Alias::Any) return true;
+  if (a.access.alias == Alias::RawData) return b.access.alias == Alias::RawData || isOfElements(b.access);
+  if (b.access.alias == Alias::RawData) return isOfElements(a.access);
   if (!isSameKind(a.access, b.access) || areDifferentObjects(*unrefined(a.input(0)), *unrefined(b.input(0))))
     return false;
   const IndexSum first = asSum(a.input(1));
@@ -65,6 +71,7 @@ LoopWrites::LoopWrites(const Graph& graph, const Loop& loop) : isEverything_(loo
   for (uint32_t i = loop.header->index; i < loop.end && !isEverything_; ++i) {
     for (const Node* node : graph.blocks[i]->nodes()) {
       isEverything_ |= clobbersMemory(*node) || accesses_.size() > kMostKinds;
+      writesRawData_ |= node->op == Op::Store && node->access.alias == Alias::RawData;
       if (node->op == Op::Store && !mayChange(node->access)) accesses_.push_back(&node->access);
     }
   }
@@ -72,7 +79,8 @@ LoopWrites::LoopWrites(const Graph& graph, const Loop& loop) : isEverything_(loo
 
 bool LoopWrites::mayChange(const Access& access) const {
   if (access.alias == Alias::Immutable) return false;
-  return isEverything_ || access.alias == Alias::Any ||
+  return isEverything_ || access.alias == Alias::Any || access.alias == Alias::RawData ||
+         (writesRawData_ && isOfElements(access)) ||
          std::ranges::any_of(accesses_, [&](const Access* written) { return isSameKind(*written, access); });
 }
 

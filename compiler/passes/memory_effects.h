@@ -22,6 +22,7 @@ class LoopWrites {
 
  private:
   bool isEverything_ = false;
+  bool writesRawData_ = false;
   std::vector<const Access*> accesses_;  // one of each kind
 };
 

@@ -1,11 +1,12 @@
 // In a counted loop, an index that is a linear function of the counter is in bounds throughout if it is at
 // both ends. Those two checks are made once, ahead of the loop, in 64 bits so that they cannot overflow. The
-// same goes for the comparisons with which Java code checks an index itself, as String.charAt does.
+// same goes for the comparisons with which Java code checks an index itself, as String.charAt does, and
+// as a memory segment does with a long.
 
 #include <algorithm>
 
 #include "compiler/passes/folding.h"
-#include "compiler/passes/loop_entry.h"
+#include "compiler/passes/linear_values.h"
 #include "compiler/passes/passes.h"
 
 namespace demi::ir {
@@ -14,13 +15,13 @@ namespace {
 class RangeCheckEliminator {
  public:
   RangeCheckEliminator(LoopEntry& entry, const CountedLoop& counted)
-      : entry_(entry), graph_(entry.graph), counted_(counted) {}
+      : entry_(entry), graph_(entry.graph), counted_(counted), linear_(entry, counted) {}
 
   void run() {
     if (counted_.cannotOverflow()) boundCounter();
     for (Block* block : entry_.blocks()) {
       isAheadOfTest_ = !counted_.body->dominates(*block);
-      if (block->isCold || (isAheadOfTest_ && !hasUnitStep())) continue;
+      if (block->isCold || (isAheadOfTest_ && !linear_.hasUnitStep())) continue;
       for (Node* node : block->nodes()) {
         if (node->op != Op::Guard || node->trap.action != DeoptAction::Invalidate || !tryToCheckAhead(*node))
           continue;
@@ -30,9 +31,6 @@ class RangeCheckEliminator {
   }
 
  private:
-  static constexpr int kDeepestIndex = 4;
-  static constexpr int64_t kLargestScale = 1 << 16;
-
   void boundCounter() {
     if (counted_.offset != 0) return;
     const IntRange start = entry_.initialValue(*counted_.phi)->range;
@@ -52,60 +50,15 @@ class RangeCheckEliminator {
     }
   }
 
-  bool hasUnitStep() const { return counted_.step->isConstant(counted_.countsUp() ? 1 : -1); }
-
-  // The slope of another variable that every iteration changes by a constant.
-  std::optional<int64_t> slopeOfCompanion(const Node& phi) const {
-    const Node* step = phi.block == entry_.loop.header && hasUnitStep() ? entry_.stepOf(phi) : nullptr;
-    if (step == nullptr || !step->isConstant() || std::abs(step->bits) > kLargestScale) return std::nullopt;
-    return step->bits * counted_.step->bits;
-  }
-
-  // How much `value` grows when the counter grows by one, if it is linear in it.
-  std::optional<int64_t> slopeOf(Node* value, int depth = 0) const {
-    value = unrefined(value);
-    if (value == counted_.phi) return 1;
-    if (entry_.isInvariant(value)) return 0;
-    if (value->op == Op::Phi) return slopeOfCompanion(*value);
-    const bool isSum = value->op == Op::Add || value->op == Op::Subtract;
-    const bool isScaled = (value->op == Op::Multiply || value->op == Op::ShiftLeft) &&
-                          value->input(1)->isConstant() && unrefined(value->input(0)) == counted_.phi;
-    if (isScaled) {
-      const int64_t scale =
-          value->op == Op::Multiply ? value->input(1)->bits : int64_t{1} << (value->input(1)->bits & 31);
-      return std::abs(scale) <= kLargestScale ? std::optional(scale) : std::nullopt;
-    }
-    if (!isSum || depth == kDeepestIndex) return std::nullopt;
-    const std::optional a = slopeOf(value->input(0), depth + 1);
-    const std::optional b = slopeOf(value->input(1), depth + 1);
-    if (!a || !b) return std::nullopt;
-    return value->op == Op::Add ? *a + *b : *a - *b;
-  }
-
-  Node* valueWhen(Node* value, Node* counter) const {
-    value = unrefined(value);
-    if (value == counted_.phi)
-      return entry_.binary(Op::Subtract, counter, graph_.longConstant(counted_.offset));
-    if (entry_.isInvariant(value)) return entry_.widen(value);
-    if (value->op == Op::Phi) {
-      Node* progress = entry_.binary(Op::Subtract, counter, counted_.first(entry_));
-      return entry_.binary(
-          Op::Add, entry_.widen(entry_.initialValue(*value)),
-          entry_.binary(Op::Multiply, progress, graph_.longConstant(*slopeOfCompanion(*value))));
-    }
-    Node* operand = value->op == Op::ShiftLeft ? value->input(1) : valueWhen(value->input(1), counter);
-    return entry_.binary(value->op, valueWhen(value->input(0), counter), operand);
-  }
-
   bool tryToCheckAhead(const Node& guard) {
     Test test = Test::of(guard);
     if (entry_.isInvariant(unrefined(test.a))) test = test.reversed();
     Node* index = test.a;
     Node* bound = unrefined(test.b);
     if (test.condition < ConditionCode::Less || test.condition > ConditionCode::Below ||
-        index->type != Type::Int || !entry_.isInvariant(bound))
+        !isInteger(index->type) || !entry_.isInvariant(bound))
       return false;
-    const int64_t slope = slopeOf(index).value_or(0);
+    const int64_t slope = linear_.slopeOf(index).value_or(0);
     // A signed comparison may well be meant to fail some day. It traps for a reason of its own, so that the
     // loop's true range checks can still be moved out when it is compiled again.
     const bool isSureCheck =
@@ -126,9 +79,20 @@ class RangeCheckEliminator {
           counted_.countsUp() ? ConditionCode::LessEqual : ConditionCode::GreaterEqual;
       if (!entry_.ensure({.condition = isInOrder, .a = first, .b = last}, reason)) return false;
     }
-    Node* lowest = valueWhen(index, first);
-    Node* highest = valueWhen(index, last);
+    Node* lowest = linear_.valueWhen(index, first);
+    Node* highest = linear_.valueWhen(index, last);
     if ((slope > 0) != counted_.countsUp()) std::swap(lowest, highest);
+    if (index->type == Type::Long) {
+      // With one end this near to zero, the index cannot wrap round on its way to the other.
+      constexpr int64_t kNear = int64_t{1} << 62;
+      const bool hasLowerBound =
+          test.condition == ConditionCode::Greater || test.condition == ConditionCode::GreaterEqual;
+      return test.condition != ConditionCode::Below &&
+             linear_.ensureWidenedIntsFit(index, first, last, reason) &&
+             entry_.ensureWithin(linear_.valueWhen(index, first), -kNear, kNear, reason) &&
+             entry_.ensure({.condition = test.condition, .a = hasLowerBound ? lowest : highest, .b = bound},
+                           reason);
+    }
     const auto ensure = [&](Node* value, ConditionCode condition, Node* limit) {
       return (condition == ConditionCode::Less && isAlwaysLess(value, limit)) ||
              entry_.ensure({.condition = condition, .a = value, .b = entry_.widen(limit)}, reason);
@@ -150,6 +114,7 @@ class RangeCheckEliminator {
   LoopEntry& entry_;
   Graph& graph_;
   const CountedLoop& counted_;
+  const LinearValues linear_;
   bool isAheadOfTest_ = false;  // of the block at hand, as in a do-while loop
   bool isSteady_ = false;       // the counter is known not to wrap round
 };

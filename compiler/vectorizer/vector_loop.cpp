@@ -47,6 +47,11 @@ std::optional<Op> combiningOperationOf(const Node& node) {
 
 }  // namespace
 
+bool isOutsideHeap(const Node& node) {
+  return (node.op == Op::Load || node.op == Op::Store) && node.access.alias == Alias::RawData &&
+         node.input(0)->type == Type::Long;
+}
+
 std::optional<Op> extremumOf(const Node& select) {
   if (!isInteger(select.type) || select.condition < ConditionCode::Less ||
       select.condition >= ConditionCode::Below)
@@ -104,6 +109,8 @@ Node* VectorLoop::carriedBy(const Node* value) const {
 bool VectorLoop::admit(Node* node) {
   polls |= node->op == Op::Poll;
   if (node->op == Op::Poll) return true;
+  // The old loop comes afterwards, and keeps the object for the vector loop too.
+  if (node->op == Op::KeepAlive) return entry.isInvariant(node->input(0));
   Node* phi = nullptr;
   for (const Node* input : node->inputs) {
     if (carriedBy(input) == nullptr) continue;
@@ -141,14 +148,15 @@ void VectorLoop::noteFactor(const Node& node) {
 }
 
 bool VectorLoop::admitAccess(Node* access) {
-  if (!isPlainAccess(*access) || access->access.field != nullptr ||
+  const bool isOutside = isOutsideHeap(*access);
+  if ((!isPlainAccess(*access) && !isOutside) || access->access.field != nullptr ||
       access->access.type == JavaType::Reference ||
       access->access.shift != sizeShiftOf(access->access.type) || access->input(1)->type != Type::Int ||
       !entry.isInvariant(access->input(0))) {
     return false;
   }
   accesses.push_back(access);
-  if (staysInPlace(*access)) return access->op == Op::Load;
+  if (staysInPlace(*access)) return access->op == Op::Load && !isOutside;
   const int64_t stride = lookUp(strides_, access->input(1)).value_or(0);
   return std::abs(stride) == 1 && std::exchange(direction, static_cast<int32_t>(stride)) != -stride;
 }

@@ -61,6 +61,9 @@ class VectorLoop {
   Slopes factors_;                                  // of what is linear in that phi
 };
 
+// Whether it is a plain access to memory outside the heap. In a vector loop, its index is the counter.
+bool isOutsideHeap(const Node& node);
+
 // Minimum or Maximum, if the Select is that of its last two inputs, which are integers.
 std::optional<Op> extremumOf(const Node& select);
 

@@ -90,6 +90,12 @@ class Vectorizer {
         const Node& later = *loop_.accesses[i];
         if (earlier->access.alias != later.access.alias || (earlier->op == Op::Load && later.op == Op::Load))
           continue;
+        if (isOutsideHeap(later)) {
+          if (earlier->access.shift != later.access.shift || ++checks > kMostOverlapChecks) return nullptr;
+          limit = ahead.select(collisionOutsideHeap(*earlier, later, count, ahead), never, limit);
+          if (limit == never) return nullptr;
+          continue;
+        }
         Node* ifSame = ahead.select(collisionOf(*earlier, later, count, ahead, starts), never, limit);
         if (ifSame == limit) continue;
         limit = ahead.select({.condition = ConditionCode::Equal, .a = earlier->input(0), .b = later.input(0)},
@@ -124,14 +130,24 @@ class Vectorizer {
             .b = graph_.intConstant(count - 1)};
   }
 
-  // The one that gains most from being aligned.
+  // The same for two addresses, which may be any number of bytes apart.
+  Test collisionOutsideHeap(const Node& earlier, const Node& later, uint8_t count,
+                            const ScalarBuilder& ahead) const {
+    return {.condition = ConditionCode::Below,
+            .a = ahead.plus(ahead.binary(Op::Subtract, later.input(0), earlier.input(0)), -1),
+            .b = graph_.longConstant((count << later.access.shift) - 1)};
+  }
+
+  // The one that gains most from being aligned. Outside the heap, no iteration may ever be.
   const Node* leadingAccess() const {
     const auto rank = [&](const Node* access) {
       return std::pair(sizeShiftOf(access->access.type), access->op == Op::Store);
     };
     const Node* best = nullptr;
     for (const Node* access : loop_.accesses) {
-      if (!loop_.staysInPlace(*access) && (best == nullptr || rank(access) > rank(best))) best = access;
+      if (!loop_.staysInPlace(*access) && !isOutsideHeap(*access) &&
+          (best == nullptr || rank(access) > rank(best)))
+        best = access;
     }
     return best;
   }

@@ -13,6 +13,7 @@ namespace {
 consteval auto makeIntrinsicRows() {
   using enum Intrinsic;
   return std::to_array<IntrinsicRow>({
+      {kMath, "multiplyExact", "(JJ)J", kAll, MultiplyExact},
       {kMath, "abs", "(I)I", kAll, Abs},
       {kMath, "abs", "(J)J", kAll, Abs},
       {kMath, "abs", "(F)F", kAll, Abs},
@@ -107,6 +108,7 @@ consteval auto makeIntrinsicRows() {
       {kUnsafe, "fullFence", "()V", kAll, FullFence},
 
       {kPreconditions, "checkIndex", "(IILjava/util/function/BiFunction;)I", kAll, CheckIndex},
+      {kPreconditions, "checkIndex", "(JJLjava/util/function/BiFunction;)J", kAll, CheckIndex},
       {kArraysSupport, "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", kAll, Mismatch},
       {kStringCoding, "hasNegatives", "([BII)Z", kAll, HasNegativeBytes},
       {kStringCoding, "implEncodeISOArray", "([BI[BII)I", kAll, EncodeLatin1},

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/model/loader.h"
+#include "runtime/jdk/foreign.h"
 #include "runtime/jdk/intrinsic_rows.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/spellings.h"
@@ -45,6 +46,7 @@ bool hasFinalsByConvention(const LoadedJdk& loaded, const Class& type) {
                                      jdk::kInteger, jdk::kLong,    jdk::kFloat,     jdk::kDouble};
   return std::ranges::any_of(kValueClasses, [&](jdk::ClassRow row) { return &type == loaded.find(row); }) ||
          type.name.starts_with(jdk::kInvokePrefix) || type.name.starts_with("sun/invoke/") ||
+         type.name.starts_with(jdk::kForeignImplementationPrefix) ||
          (type.name.starts_with("java/util/concurrent/atomic/") && type.name.ends_with("FieldUpdaterImpl"));
 }
 
@@ -102,6 +104,10 @@ std::optional<UnsafeAccessor> JdkForCompiler::unsafeAccessorOf(const Method& met
 
 bool JdkForCompiler::implementsHandles(std::string_view className) const {
   return className.starts_with(jdk::kInvokePrefix);
+}
+
+bool JdkForCompiler::isSegment(std::string_view descriptor) const {
+  return descriptor == jdk::kSegmentDescriptor;
 }
 
 bool JdkForCompiler::mayBeSignaturePolymorphic(std::string_view methodName) const {

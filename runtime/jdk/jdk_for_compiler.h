@@ -23,6 +23,7 @@ class JdkForCompiler final : public KnownJdk {
   std::optional<Intrinsic> intrinsicOf(const Method& method) const override;
   std::optional<UnsafeAccessor> unsafeAccessorOf(const Method& method) const override;
   bool implementsHandles(std::string_view className) const override;
+  bool isSegment(std::string_view descriptor) const override;
   bool mayBeSignaturePolymorphic(std::string_view methodName) const override;
 
  private:

@@ -9,10 +9,11 @@ Each program goes on to break the compiler's guesses, and what it writes to stan
 """
 
 import re
+import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.launcher import LauncherTest
+from harness.launcher import RELEASE, LauncherTest
 
 SOURCES = Path(__file__).with_name("ir")
 CHECK = re.compile(r"// (loop )?(has|lacks)(?: (\d+))?: (.*)")
@@ -88,6 +89,10 @@ class Ir(LauncherTest):
 
     def test_vectors(self) -> None:
         self.check("Vectorized")
+
+    @unittest.skipIf(RELEASE < 25, "java.lang.foreign is a preview before 22")
+    def test_segments(self) -> None:
+        self.check("Segments")
 
     def test_branches(self) -> None:
         self.check("Branches")
