@@ -7,6 +7,12 @@
 // What the VM adds to the JDK's objects, and what the numbers in their fields mean.
 namespace demi::jdk {
 
+// The bit of CDS.getCDSConfigStatus without which 25 does not offer its boot layer for saving.
+inline constexpr int32_t kIsDumpingStaticArchive = 1 << 2;
+
+// Reflection's handles take up to so many arguments one by one, and more as one array.
+inline constexpr size_t kMostSingleArguments = 3;
+
 // An instance of these begins with a *VM pointer*, a word that Java cannot see, at Object::kVmPointerOffset.
 // It leads to the Class, the Loader, or the Method or Field that the object stands for.
 constexpr bool hasVmPointer(ClassRow row) {

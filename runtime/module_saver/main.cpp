@@ -35,7 +35,9 @@ void resetLoader(JavaThread& thread, const Handle& loader) {
   for (const auto reset :
        {jdk::kAppClassLoaderResetArchivedStates, jdk::kBuiltinClassLoaderResetArchivedStates,
         jdk::kSecureClassLoaderResetArchivedStates, jdk::kClassLoaderResetArchivedStates}) {
-    if (isInstanceOf(loader, thread.vm.jdk().nameOf(reset).holder)) call(thread, reset, loader);
+    LoadedJdk& loaded = thread.vm.jdk();
+    if (isInstanceOf(loader, loaded.nameOf(reset).holder) && loaded.find(reset) != nullptr)
+      call(thread, reset, loader);
   }
 }
 
@@ -214,7 +216,9 @@ void withBootedVm(VmConfig config, FunctionRef<void(JavaThread&)> use) {
 
 std::string bootAndSave(const std::string& javaHome) {
   std::string source;
-  withBootedVm(configFor(javaHome), [&](JavaThread& thread) {
+  VmConfig config = configFor(javaHome);
+  config.isSavingModules = true;
+  withBootedVm(std::move(config), [&](JavaThread& thread) {
     const Handle roots = gatherRoots(thread);
     const SavedData data = ModuleSaver(thread).save(roots.ref());
     const SavedModules saved{.numbers = data.numbers, .texts = data.texts};

@@ -51,6 +51,7 @@ struct VmConfig {
 
   // For the step of the build that saves the modules.
   const SavedModules* savedModules = nullptr;  // in place of the built-in ones
+  bool isSavingModules = false;
   int64_t iterationSeed = 0;  // fixes the order of Set.of and Map.of; 0 leaves that to the clock
 
   Grants grants;

@@ -6,6 +6,7 @@
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/model/loader.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/values.h"
@@ -81,6 +82,10 @@ Handle noCpuFeatures(JavaThread& thread) { return newString(thread, ""); }
 
 int64_t highResCounter(JavaThread& thread) { return thread.vm.log().uptimeNanos(); }
 
+int32_t archiveStatus(JavaThread& thread) {
+  return thread.vm.config().isSavingModules ? jdk::kIsDumpingStaticArchive : 0;
+}
+
 int64_t iterationSeed(JavaThread& thread) { return thread.vm.config().iterationSeed; }
 
 Handle sameProperties(JavaThread& /*thread*/, const Handle& properties) { return properties; }
@@ -104,7 +109,7 @@ DEMI_NATIVES(Cds, "jdk/internal/misc/CDS") = {
     {"isDumpingClassList0", "()Z", kReturn<false>, jdk::kUpTo21},
     {"isDumpingArchive0", "()Z", kReturn<false>, jdk::kUpTo21},
     {"isSharingEnabled0", "()Z", kReturn<false>, jdk::kUpTo21},
-    {"getCDSConfigStatus", "()I", kReturn<0>, jdk::k25},
+    {"getCDSConfigStatus", "()I", kNative<archiveStatus>, jdk::k25},
     {"needsClassInitBarrier0", "(Ljava/lang/Class;)Z", kReturn<false>, jdk::k25},
     {"getRandomSeedForDumping", "()J", kNative<iterationSeed>},
     {"initializeFromArchive", "(Ljava/lang/Class;)V", kDoNothing},
