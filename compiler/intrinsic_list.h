@@ -74,6 +74,8 @@
   INTRINSIC(NewArray,             newArray) \
   INTRINSIC(CheckIndex,           checkIndex) \
   INTRINSIC(Mismatch,             mismatch) \
+  INTRINSIC(HashElements,         checkingHash) \
+  INTRINSIC(CountPositiveBytes,   checkingRoutine<countPositiveBytes>) \
   INTRINSIC(HasNegativeBytes,     checkingRoutine<hasNegativeBytes>) \
   INTRINSIC(EncodeLatin1,         checkingRoutine<encodeChars<UINT8_MAX>>) \
   INTRINSIC(EncodeAscii,          checkingRoutine<encodeChars<INT8_MAX>>) \
@@ -82,6 +84,7 @@
   INTRINSIC(CompareLatin1ToUtf16, readingRoutine<compareStrings<Latin1, Utf16>>) \
   INTRINSIC(CompareUtf16,         readingRoutine<compareStrings<Utf16, Utf16>>) \
   INTRINSIC(IndexOfByte,          readingRoutine<indexOfByte>) \
+  INTRINSIC(IndexOfByteInRange,   checkingRoutine<indexOfByteInRange>) \
   INTRINSIC(IndexOfChar,          checkingRoutine<indexOfChar>) \
   INTRINSIC(IndexOfLatin1,        checkingRoutine<indexOfString<Latin1, Latin1>>) \
   INTRINSIC(IndexOfUtf16,         checkingRoutine<indexOfString<Utf16, Utf16>>) \

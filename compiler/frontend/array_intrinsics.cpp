@@ -178,6 +178,17 @@ IntrinsicResult checkingRoutine(const IntrinsicCall& call) {
       call.resultType() != Type::Void ? node : nullptr);
 }
 
+// Every int is some array's hash, so the routine returns a long, which is negative if it declines.
+IntrinsicResult checkingHash(const IntrinsicCall& call) {
+  GraphBuilder& emit = call.emit;
+  call.at.pollIfDue(kWorkOfLongOperation);
+  Node* hash = emit.callFunction(Op::CallLeaf, leaf<hashElements>("hashElements"), Type::Long,
+                                 {heapOf(call), call[0], call[1], call[2], call[3], call[4]});
+  return unlessDeclined(
+      call, {.condition = ConditionCode::GreaterEqual, .a = hash, .b = emit.graph.longConstant(0)},
+      emit.convert(hash, Type::Int));
+}
+
 IntrinsicResult equalStrings(const IntrinsicCall& call) {
   constexpr float kSameLength = 0.7F;
   GraphBuilder& emit = call.emit;

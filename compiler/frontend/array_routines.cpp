@@ -34,6 +34,23 @@ int32_t indexOrNone(ptrdiff_t found, ptrdiff_t count, int32_t first = 0) {
   return found < count ? first + static_cast<int32_t>(found) : -1;
 }
 
+// Four elements a step, so that only one multiplication in four waits for the one before.
+template <class T>
+int64_t hashAs(const HeapAccess& heap, Ref array, int32_t from, int32_t count, uint32_t hash) {
+  constexpr uint32_t kFactor = 31;
+  constexpr uint32_t kSquare = kFactor * kFactor;
+  const T* in = elementsAt<T>(heap, array, from, count);
+  if (in == nullptr) return kRoutineDeclined;
+  const auto at = [=](ptrdiff_t i) { return static_cast<uint32_t>(int32_t{in[i]}); };
+  ptrdiff_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    hash = (hash * (kSquare * kSquare)) + (((at(i) * kFactor) + at(i + 1)) * kSquare) +
+           (at(i + 2) * kFactor) + at(i + 3);
+  }
+  for (; i < count; ++i) hash = (hash * kFactor) + at(i);
+  return hash;
+}
+
 }  // namespace
 
 int32_t tryArrayCopy(const HeapAccess& heap, Ref source, int32_t from, Ref target, int32_t to,
@@ -104,8 +121,17 @@ int32_t indexOfByte(const HeapAccess& heap, Ref bytes, int32_t value, int32_t fr
   return static_cast<int32_t>(text.find(static_cast<char>(value), std::max(from, 0)));
 }
 
+int32_t indexOfByteInRange(const HeapAccess& heap, Ref bytes, int32_t value, int32_t from, int32_t end) {
+  if (from >= end) return -1;
+  const auto* in = from >= 0 ? elementsAt<char>(heap, bytes, from, end - from) : nullptr;
+  if (in == nullptr) return kRoutineDeclined;
+  const size_t found = std::string_view(in, end - from).find(static_cast<char>(value));
+  return found != std::string_view::npos ? from + static_cast<int32_t>(found) : -1;
+}
+
 int32_t indexOfChar(const HeapAccess& heap, Ref chars, int32_t value, int32_t from, int32_t end) {
-  const auto* in = from >= 0 && end >= from ? elementsAt<Utf16>(heap, chars, from, end - from) : nullptr;
+  if (from >= end) return -1;
+  const auto* in = from >= 0 ? elementsAt<Utf16>(heap, chars, from, end - from) : nullptr;
   if (in == nullptr || !std::in_range<Utf16>(value)) return kRoutineDeclined;
   const auto isMatch = [=](ptrdiff_t at) { return scan::load<Utf16>(in + at) == static_cast<Utf16>(value); };
   return indexOrNone(scan::findFirst<Utf16>(end - from, isMatch), end - from, from);
@@ -140,10 +166,31 @@ template int32_t indexOfString<Latin1, Latin1>(const HeapAccess&, Ref, int32_t, 
 template int32_t indexOfString<Utf16, Latin1>(const HeapAccess&, Ref, int32_t, Ref, int32_t, int32_t);
 template int32_t indexOfString<Utf16, Utf16>(const HeapAccess&, Ref, int32_t, Ref, int32_t, int32_t);
 
-int32_t hasNegativeBytes(const HeapAccess& heap, Ref bytes, int32_t from, int32_t count) {
+int64_t hashElements(const HeapAccess& heap, Ref array, int32_t from, int32_t count, int32_t hash,
+                     int32_t type) {
+  if (array == Ref::Null || heap.classOf(array).kind != ClassKind::PrimitiveArray) return kRoutineDeclined;
+  const JavaType actual = heap.classOf(array).elementType;
+  const auto is = [&](JavaType wanted, JavaType stored) {
+    return type == std::to_underlying(wanted) && actual == stored;
+  };
+  using enum JavaType;
+  if (is(Boolean, Byte)) return hashAs<Latin1>(heap, array, from, count, hash);
+  if (is(Char, Byte) || is(Char, Char)) return hashAs<Utf16>(heap, array, from, count, hash);
+  if (is(Byte, Byte)) return hashAs<int8_t>(heap, array, from, count, hash);
+  if (is(Short, Short)) return hashAs<int16_t>(heap, array, from, count, hash);
+  return is(Int, Int) ? hashAs<int32_t>(heap, array, from, count, hash) : kRoutineDeclined;
+}
+
+int32_t countPositiveBytes(const HeapAccess& heap, Ref bytes, int32_t from, int32_t count) {
   const auto* in = elementsAt<Latin1>(heap, bytes, from, count);
   if (in == nullptr) return kRoutineDeclined;
-  return scan::findBits<Latin1>(in, count, UINT8_MAX - INT8_MAX) < count ? 1 : 0;
+  return static_cast<int32_t>(scan::findBits<Latin1>(in, count, UINT8_MAX - INT8_MAX));
+}
+
+int32_t hasNegativeBytes(const HeapAccess& heap, Ref bytes, int32_t from, int32_t count) {
+  const int32_t positives = countPositiveBytes(heap, bytes, from, count);
+  if (positives == kRoutineDeclined) return kRoutineDeclined;
+  return positives < count ? 1 : 0;
 }
 
 int32_t copyChars(const HeapAccess& heap, Ref source, int32_t begin, int32_t end, Ref target, int32_t to) {

@@ -28,12 +28,20 @@ template <class A, class B>
 int32_t compareStrings(const HeapAccess& heap, Ref a, Ref b);
 
 int32_t indexOfByte(const HeapAccess& heap, Ref bytes, int32_t value, int32_t from);
+int32_t indexOfByteInRange(const HeapAccess& heap, Ref bytes, int32_t value, int32_t from, int32_t end);
 int32_t indexOfChar(const HeapAccess& heap, Ref chars, int32_t value, int32_t from, int32_t end);
 // Also declines if near misses would keep it from a safepoint for long.
 template <class Text, class Pattern>
 int32_t indexOfString(const HeapAccess& heap, Ref text, int32_t textLength, Ref pattern,
                       int32_t patternLength, int32_t from);
 
+// Goes on from `hash` as Arrays.hashCode does, and returns the result's bits. `type` is a JavaType, where
+// Boolean stands for bytes without a sign, and chars may be in a byte array.
+int64_t hashElements(const HeapAccess& heap, Ref array, int32_t from, int32_t count, int32_t hash,
+                     int32_t type);
+
+// How many bytes come before the first negative one.
+int32_t countPositiveBytes(const HeapAccess& heap, Ref bytes, int32_t from, int32_t count);
 int32_t hasNegativeBytes(const HeapAccess& heap, Ref bytes, int32_t from, int32_t count);
 int32_t copyChars(const HeapAccess& heap, Ref source, int32_t begin, int32_t end, Ref target, int32_t to);
 int32_t inflateBytes(const HeapAccess& heap, Ref bytes, int32_t from, Ref chars, int32_t to, int32_t count);

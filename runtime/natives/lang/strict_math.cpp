@@ -48,6 +48,11 @@ double strictSquareRoot(JavaThread& /*thread*/, double x) { return __builtin_sqr
 
 }  // namespace
 
+// The Java code finds the root bit by bit.
+DEMI_REPLACEMENTS(StrictMath, "java/lang/StrictMath") = {
+    {"sqrt", "(D)D", kNative<strictSquareRoot>, jdk::kSince21},
+};
+
 DEMI_NATIVES(StrictMath, "java/lang/StrictMath") = {
     {"sqrt", "(D)D", kNative<strictSquareRoot>, jdk::k17},
     {"sin", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("sin"), double>>, jdk::k17},
@@ -64,7 +69,8 @@ DEMI_NATIVES(StrictMath, "java/lang/StrictMath") = {
     {"expm1", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("expm1"), double>>, jdk::k17},
     {"log1p", "(D)D", kNative<callFdlibm<Fdlibm::indexOf("log1p"), double>>, jdk::k17},
     {"atan2", "(DD)D", kNative<callFdlibm<Fdlibm::indexOf("atan2"), double, double>>, jdk::k17},
-    {"IEEEremainder", "(DD)D", kNative<callFdlibm<Fdlibm::indexOf("IEEEremainder"), double, double>>, jdk::k17},
+    {"IEEEremainder", "(DD)D", kNative<callFdlibm<Fdlibm::indexOf("IEEEremainder"), double, double>>,
+     jdk::k17},
 };
 
 }  // namespace demi
