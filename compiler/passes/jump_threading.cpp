@@ -1,5 +1,5 @@
-// Where paths merge only to test the merged value, as after an inlined predicate, a path that brings a
-// constant goes straight to where the test would send it.
+// Where paths merge only to test the merged value, as after an inlined predicate or the site of a pattern
+// switch, a path that brings a constant goes straight to where the test would send it.
 
 #include "compiler/compilation.h"
 #include "compiler/ir/analysis.h"
@@ -11,9 +11,24 @@ namespace demi::ir {
 namespace {
 
 bool onlyTestsItsPhi(const Block& block) {
-  const Node& branch = *block.first;
-  return branch.op == Op::Branch && block.phis.size() == 1 && branch.input(0) == block.phis[0] &&
-         branch.input(1)->isConstant() && !block.isLoopHeader();
+  const Node& test = *block.first;
+  const bool isAgainstConstants =
+      test.op == Op::Switch || (test.op == Op::Branch && test.input(1)->isConstant());
+  return isAgainstConstants && block.phis.size() == 1 && test.input(0) == block.phis[0] &&
+         !block.isLoopHeader();
+}
+
+// The position of the successor that `test` would choose for `value`, if that is known.
+std::optional<uint32_t> wayFor(const Node& test, Node* value) {
+  if (test.op == Op::Switch) {
+    if (!value->isConstant()) return std::nullopt;
+    const auto match = std::ranges::find(test.cases, value->bits, &SwitchArm::key);
+    return match != test.cases.end() ? match->successor : 0;
+  }
+  const Test comparison{.condition = test.condition, .a = value, .b = test.input(1)};
+  const std::optional outcome = outcomeOf(comparison, possibleOrderings(comparison));
+  if (!outcome) return std::nullopt;
+  return *outcome ? 0 : 1;
 }
 
 // By id. The graph has no virtual objects yet.
@@ -38,22 +53,22 @@ std::vector<uint32_t> countUses(Graph& graph) {
 }
 
 bool threadThrough(Graph& graph, Block& block) {
-  std::array<Block*, 2> targets{};
+  std::vector<Block*> targets(block.successors.size());
+  bool hasChanged = false;
   for (uint32_t i = block.predecessors.size(); i-- > 0;) {
-    const Test test{
-        .condition = block.last->condition, .a = block.phis[0]->input(i), .b = block.last->input(1)};
-    const std::optional outcome = outcomeOf(test, possibleOrderings(test));
-    if (!outcome) continue;
-    const uint32_t way = *outcome ? 0 : 1;
-    if (targets[way] == nullptr) {
-      targets[way] = block.successors[way];
-      graph.splitEdge(&block, targets[way]);
+    const std::optional way = wayFor(*block.last, block.phis[0]->input(i));
+    if (!way) continue;
+    Block*& target = targets[*way];
+    if (target == nullptr) {
+      target = block.successors[*way];
+      graph.splitEdge(&block, target);
     }
     Block* predecessor = block.predecessors[i];
     Graph::removeEdge(predecessor, &block);
-    graph.addEdge(predecessor, targets[way]);
+    graph.addEdge(predecessor, target);
+    hasChanged = true;
   }
-  return targets[0] != nullptr || targets[1] != nullptr;
+  return hasChanged;
 }
 
 }  // namespace

@@ -28,6 +28,24 @@ public class Branches {
         if (isBetween(x)) calls++;
     }
 
+    static int positionOf(int x) {
+        if (x == 1) return 0;
+        if (x == 4) return 1;
+        if (x == 7) return 2;
+        return 3;
+    }
+
+    // This is what a switch with patterns comes to.
+    // needs: thread-jumps
+    // lacks: Switch
+    static void dispatch(int x) {
+        switch (positionOf(x)) {
+            case 0 -> calls += 2;
+            case 1, 2 -> calls ^= 5;
+            default -> calls--;
+        }
+    }
+
     // lacks: Multiply
     static int settledLate(int n) {
         int mode = 0;
@@ -42,6 +60,7 @@ public class Branches {
         long sum = 0;
         for (int i = 0; i < 200; i++) {
             predicate(i % 9);
+            dispatch(i % 9);
             sum += unpredictable(i, 5) + predictable(i, 5) + mayThrow(i % 2, 5) + (flag(i % 2 * 200) ? 1 : 0) + settledLate(5);
         }
         System.err.println(sum + " " + flag(Double.NaN));
