@@ -32,6 +32,7 @@ enum class MethodTrait : uint8_t {
   NeverInlined,
   CallerSensitive,        // it may ask which class called it
   SkippedByCallerChecks,  // it is machinery of reflection or method handles, and so nobody's caller
+  WritesFinalFields,      // it sets a field for reflection, which has decided that it may
 };
 
 // One of Unsafe's methods that take an object and an offset, and then the values that the verb needs.

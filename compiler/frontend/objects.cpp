@@ -52,7 +52,9 @@ const Field* usableField(const ParserFrame& at, uint16_t index, FieldUse use) {
   const Field* field = at.holder.resolvedField(index);
   if (field == nullptr || field->access.isStatic() != use.isStatic) return nullptr;
   if (use.isStatic && !at.isInitialized(*field->holder)) return nullptr;
-  if (!use.isStore || !field->access.isFinal()) return field;
+  if (!use.isStore || !field->access.isFinal() ||
+      at.compilation.jdk.has(MethodTrait::WritesFinalFields, at.method))
+    return field;
   const bool isInitializer = use.isStatic ? at.method.isClassInitializer() : at.method.isConstructor();
   return field->holder == &at.holder && (isInitializer || at.holder.majorVersion < kJava9) ? field : nullptr;
 }

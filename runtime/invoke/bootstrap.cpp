@@ -4,6 +4,17 @@
 #include "runtime/loader/class_loading.h"
 
 namespace demi {
+namespace {
+
+bool isHandleOf(const ConstantPool& pool, uint16_t handle, jdk::MethodRow row, bool isOfInterface) {
+  const auto [kind, index] = pool.methodHandle(handle);
+  const ConstantTag tag = isOfInterface ? ConstantTag::InterfaceMethod : ConstantTag::Method;
+  if (kind != ReferenceKind::InvokeStatic || pool.tag(index) != tag) return false;
+  const ConstantPool::NameAndType member = pool.member(index);
+  return row.matches(pool.className(pool.memberClassIndex(index)), member.name, member.descriptor);
+}
+
+}  // namespace
 
 BootstrapSite::BootstrapSite(Class& holder, uint16_t index)
     : caller(holder), name(holder.pool.member(index).name), descriptor(holder.pool.member(index).descriptor) {
@@ -19,11 +30,12 @@ BootstrapSite::BootstrapSite(Class& holder, uint16_t index)
 }
 
 bool BootstrapSite::uses(jdk::MethodRow bootstrap) const {
-  const ConstantPool& pool = caller.pool;
-  const auto [kind, index] = pool.methodHandle(method);
-  if (kind != ReferenceKind::InvokeStatic || pool.tag(index) != ConstantTag::Method) return false;
-  const ConstantPool::NameAndType member = pool.member(index);
-  return bootstrap.matches(pool.className(pool.memberClassIndex(index)), member.name, member.descriptor);
+  return isHandleOf(caller.pool, method, bootstrap, false);
+}
+
+bool BootstrapSite::passes(size_t position, jdk::MethodRow row, bool isOfInterface) const {
+  return hasArgument(position, ConstantTag::MethodHandle) &&
+         isHandleOf(caller.pool, arguments[position], row, isOfInterface);
 }
 
 Class& resolveType(JavaThread& thread, Class& caller, std::string_view descriptor) {

@@ -16,6 +16,8 @@ struct BootstrapSite {
 
   // Whether the bootstrap method is this static method.
   bool uses(jdk::MethodRow bootstrap) const;
+  // Whether the argument at `position` is a MethodHandle constant for this static method.
+  bool passes(size_t position, jdk::MethodRow row, bool isOfInterface = false) const;
   // False if there is no argument at `position`.
   bool hasArgument(size_t position, ConstantTag tag) const {
     return position < arguments.size() && caller.pool.tag(arguments[position]) == tag;

@@ -6,6 +6,7 @@
 #include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/group_state.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
 
@@ -58,8 +59,13 @@ uint16_t GeneratedClass::constantFor(Method& method, Class& named) {
 }
 
 Class& GeneratedClass::define(bool isNestmate) {
+  return classOfMirror(defineIn(host_.group, isNestmate ? &nestHostOf(thread_, host_) : nullptr));
+}
+
+Handle GeneratedClass::defineApart() { return defineIn(nullptr, nullptr); }
+
+Handle GeneratedClass::defineIn(ClassGroup* group, Class* nestHost) {
   const std::vector<uint8_t> file = writer_.finish();
-  Class* nestHost = isNestmate ? &nestHostOf(thread_, host_) : nullptr;
   const std::string source = host_.javaName();
   const Handle domain = mirrorOf(thread_, host_).get<Handle>(thread_.vm.jdk().protectionDomainOffset());
   Class& type = defineClass(thread_, *host_.loader,
@@ -68,13 +74,15 @@ Class& GeneratedClass::define(bool isNestmate) {
                              .source = source,
                              .protectionDomain = domain,
                              .isHidden = true,
-                             .group = host_.group,
+                             .group = group,
                              .isGenerated = true,
                              .nestHost = nestHost});
+  const Handle mirror = mirrorOf(thread_, type);
+  if (group == nullptr) GroupState::of(type).dependOn(host_);
   linkClass(thread_, type);
   for (const Binding& binding : bindings_) type.resolved[binding.index].set(binding.target);
   initializeClass(thread_, type);
-  return type;
+  return mirror;
 }
 
 void GeneratedCode::loadParameters(std::string_view descriptor) {

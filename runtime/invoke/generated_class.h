@@ -5,6 +5,7 @@
 
 #include "core/classfile/class_writer.h"
 #include "core/model/class.h"
+#include "core/model/handle.h"
 #include "runtime/jdk/rows.h"
 
 namespace demi {
@@ -35,8 +36,12 @@ class GeneratedClass : Pinned {
 
   // Defines, links and initializes the class, in the host's nest if asked.
   Class& define(bool isNestmate = false);
+  // The same for a class that is unloaded as soon as nothing leads to the mirror, which this returns.
+  Handle defineApart();
 
  private:
+  Handle defineIn(ClassGroup* group, Class* nestHost);
+
   struct Binding {
     uint16_t index;
     void* target;

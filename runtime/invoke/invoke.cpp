@@ -5,12 +5,13 @@
 // bytecode of a LambdaForm, and comes down to the linkers (linkers.h), which call what a MemberName holds.
 //
 // That path loads some hundred classes before it links its first site. So what javac emits for lambdas,
-// concatenation and records takes a shortcut (shortcuts.h): the VM checks the site as the bootstrap method
-// would, and writes a small class that does the work in plain bytecode.
+// concatenation, records and switches takes a shortcut (shortcuts.h): the VM checks the site as the bootstrap
+// method would, and writes a small class that does the work in plain bytecode.
 #include "runtime/invoke/invoke.h"
 
 #include "core/classfile/class_file.h"
 #include "core/classfile/specified_names.h"
+#include "runtime/invoke/accessor_handles.h"
 #include "runtime/invoke/dynamic_resolution.h"
 #include "runtime/invoke/linkers.h"
 #include "runtime/invoke/member_name.h"
@@ -30,15 +31,6 @@ namespace {
 
 Handle newObjects(JavaThread& thread, jdk::ClassRow element, size_t length) {
   return newObjectArray(thread, thread.vm.jdk()[element], static_cast<int32_t>(length));
-}
-
-Handle methodTypeOf(JavaThread& thread, Class& caller, std::string_view descriptor) {
-  const LoadedSignature signature = resolveSignature(thread, caller, descriptor);
-  const Handle parameters = newObjects(thread, jdk::kClass, signature.parameters.size());
-  for (size_t i = 0; i < signature.parameters.size(); ++i) {
-    parameters.setElement(i, mirrorOf(thread, *signature.parameters[i]));
-  }
-  return call(thread, jdk::kFindMethodHandleType, mirrorOf(thread, *signature.result), parameters);
 }
 
 void checkMethodTag(JavaThread& thread, const Class& caller, uint16_t index, const Class& named) {
@@ -118,7 +110,7 @@ std::optional<LinkedCall> linkByShortcut(JavaThread& thread, const BootstrapSite
   // A patch may have changed what the bootstrap methods do.
   if (thread.vm.classes().bootPaths.patchOf(kBaseModule) != nullptr) return std::nullopt;
   try {
-    for (const auto shortcut : {linkLambda, linkConcatenation, linkRecordMethod}) {
+    for (const auto shortcut : {linkLambda, linkConcatenation, linkRecordMethod, linkPatternSwitch}) {
       if (std::optional<LinkedCall> linked = shortcut(thread, site)) return linked;
     }
     return std::nullopt;
@@ -129,6 +121,15 @@ std::optional<LinkedCall> linkByShortcut(JavaThread& thread, const BootstrapSite
 }
 
 }  // namespace
+
+Handle methodTypeOf(JavaThread& thread, Class& caller, std::string_view descriptor) {
+  const LoadedSignature signature = resolveSignature(thread, caller, descriptor);
+  const Handle parameters = newObjects(thread, jdk::kClass, signature.parameters.size());
+  for (size_t i = 0; i < signature.parameters.size(); ++i) {
+    parameters.setElement(i, mirrorOf(thread, *signature.parameters[i]));
+  }
+  return call(thread, jdk::kFindMethodHandleType, mirrorOf(thread, *signature.result), parameters);
+}
 
 LinkedCall linkInvokeDynamic(JavaThread& thread, Class& caller, uint16_t index) {
   const BootstrapSite site(caller, index);
@@ -155,6 +156,8 @@ LinkedCall linkPolymorphicCall(JavaThread& thread, Class& caller, uint16_t index
     if (linker == nullptr) throwNew(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceName());
     return {.target = linker};
   }
+  if (callsAccessorHandles(caller) && jdk::kInvokeExact.matches(method))
+    return {.kind = DynamicLink::Kind::InvokeBasic};
 
   const Handle type = methodTypeOf(thread, caller, caller.pool.member(index).descriptor);
   const Handle appendixBox = newObjects(thread, jdk::kObject, 1);

@@ -13,5 +13,6 @@ namespace demi {
 std::optional<LinkedCall> linkLambda(JavaThread& thread, const BootstrapSite& site);
 std::optional<LinkedCall> linkConcatenation(JavaThread& thread, const BootstrapSite& site);
 std::optional<LinkedCall> linkRecordMethod(JavaThread& thread, const BootstrapSite& site);
+std::optional<LinkedCall> linkPatternSwitch(JavaThread& thread, const BootstrapSite& site);
 
 }  // namespace demi

@@ -47,6 +47,7 @@ bool hasFinalsByConvention(const LoadedJdk& loaded, const Class& type) {
   return std::ranges::any_of(kValueClasses, [&](jdk::ClassRow row) { return &type == loaded.find(row); }) ||
          type.name.starts_with(jdk::kInvokePrefix) || type.name.starts_with("sun/invoke/") ||
          type.name.starts_with(jdk::kForeignImplementationPrefix) ||
+         type.name.starts_with(jdk::kReflectionPrefix) ||
          (type.name.starts_with("java/util/concurrent/atomic/") && type.name.ends_with("FieldUpdaterImpl"));
 }
 
@@ -77,6 +78,10 @@ bool JdkForCompiler::mayBe(FieldRole role, std::string_view fieldName) const {
 // The trusted finals, less System's, which setOut and its like write, and with some more.
 bool JdkForCompiler::isFoldableFinal(const Field& field) const {
   if (!field.access.isFinal() || field.holder == loaded_.find(jdk::kSystem)) return false;
+  // What the VM fills in as it makes a mirror.
+  if (jdk::kClassComponentType.matches(field) || jdk::kClassModifiers.matches(field) ||
+      jdk::kClassIsPrimitive.matches(field))
+    return true;
   return isTrustedFinal(field) || hasFinalsByConvention(loaded_, *field.holder);
 }
 
@@ -86,10 +91,13 @@ bool JdkForCompiler::isStable(const Field& field) const {
 
 bool JdkForCompiler::has(MethodTrait trait, const Method& method) const {
   switch (trait) {
-    case MethodTrait::AlwaysInlined: return method.hasJdkAnnotation(jdk::kForceInline.descriptor());
+    case MethodTrait::AlwaysInlined:
+      return method.name() == jdk::kSwitchCodeName || isAccessorCode(method) ||
+             method.hasJdkAnnotation(jdk::kForceInline.descriptor());
     case MethodTrait::NeverInlined: return method.hasJdkAnnotation(jdk::kDontInline.descriptor());
     case MethodTrait::CallerSensitive: return isCallerSensitive(method);
     case MethodTrait::SkippedByCallerChecks: return isSkippedByCallerChecks(method);
+    case MethodTrait::WritesFinalFields: return isAccessorCode(method);
   }
   DEMI_UNREACHABLE("no such trait");
 }

@@ -15,6 +15,7 @@ constexpr bool exposesRawMemory(std::string_view module) {
 // Packages, and the beginnings of the names of the classes in them.
 inline constexpr std::string_view kLangPackage = "java/lang";
 inline constexpr std::string_view kInvokePrefix = "java/lang/invoke/";
+inline constexpr std::string_view kReflectionPrefix = "jdk/internal/reflect/";
 // Only the JDK's own loaders may define a class or a package here.
 inline constexpr std::string_view kReservedPackage = "java";
 inline constexpr std::string_view kReservedPrefix = "java/";
@@ -37,6 +38,10 @@ inline constexpr MethodSpelling kReadObjectMethod{.name = "readObject",
                                                   .descriptor = "(Ljava/io/ObjectInputStream;)V"};
 // With any descriptor.
 inline constexpr std::string_view kFillInStackTraceName = "fillInStackTrace";
+
+// Methods that the VM writes in place of the JDK's method handles. No class file may use these names.
+inline constexpr std::string_view kSwitchCodeName = "<switch>";
+inline constexpr std::string_view kAccessorCodeName = "<access>";
 
 // The descriptors of a Throwable's usual constructors.
 inline constexpr std::string_view kWithoutMessage = "()V";

@@ -46,7 +46,12 @@ bool isHiddenFrame(const Method& method) {
          (method.access.isNative() && jdk::kContinuationEnterSpecial.matches(method));
 }
 
+bool isAccessorCode(const Method& method) {
+  return method.holder->isHidden && method.holder->isTrusted && method.name() == jdk::kAccessorCodeName;
+}
+
 bool isSkippedByCallerChecks(const Method& method) {
+  if (isAccessorCode(method)) return true;
   const Class& holder = *method.holder;
   if (holder.name.starts_with(jdk::kInvokePrefix)) {
     return method.hasJdkAnnotation(jdk::kLambdaFormCompiled.descriptor());

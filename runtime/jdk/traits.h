@@ -26,6 +26,8 @@ bool isTrustedFinal(const Field& field);
 bool isCallerSensitive(const Method& method);
 // Left out of stack traces.
 bool isHiddenFrame(const Method& method);
+// What the VM has written to call a method or a constructor, or to use a field, for reflection.
+bool isAccessorCode(const Method& method);
 // The machinery of reflection and method handles, which is nobody's caller.
 bool isSkippedByCallerChecks(const Method& method);
 

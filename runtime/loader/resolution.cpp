@@ -1,6 +1,7 @@
 #include "runtime/loader/resolution.h"
 
 #include "core/model/loader.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/settlement.h"
@@ -100,7 +101,7 @@ Field& resolveField(JavaThread& thread, Method& from, Bytecode bytecode, uint16_
              withDots(holder.pool.className(holder.pool.memberClassIndex(index))), field->name());
   }
   const bool writes = bytecode == Bytecode::Putfield || bytecode == Bytecode::Putstatic;
-  if (writes && field->access.isFinal()) checkFinalUpdate(thread, from, *field);
+  if (writes && field->access.isFinal() && !isAccessorCode(from)) checkFinalUpdate(thread, from, *field);
   return *field;
 }
 

@@ -38,9 +38,11 @@ NativeFunction NativeTables::find(const Method& method, jdk::Version version) co
 }
 
 void NativeTables::replaceMethodsOf(Class& type, jdk::Version version) const {
-  // Math's replacements are there to agree with its intrinsics, which a patch does not have. The VM cannot do
-  // without the others.
-  if (type.isBootPatch() && jdk::kMath.matches(type)) return;
+  // Math's replacements are there to agree with its intrinsics, which a patch does not have, and those of the
+  // next two only for speed. The VM cannot do without the others.
+  if (type.isBootPatch() &&
+      (jdk::kMath.matches(type) || jdk::kStrictMath.matches(type) || jdk::kAccessorFactory.matches(type)))
+    return;
   for (const NativeClass* table : replacements) {
     if (table->name != type.name) continue;
     for (const NativeMethod& row : *table->methods) {

@@ -100,7 +100,9 @@ Backtrace Backtrace::ofThrowable(JavaThread& current, const Class& throwable) {
   walkStack(current, [&](const JavaFrame& frame) {
     if (trace.depth() == maxDepth) return false;
     if (frame.method->access.isAbstract() || construction.skips(*frame.method)) return true;
-    const bool isHidden = isHiddenInTraces(*frame.method) && !current.vm.flags().ShowHiddenFrames;
+    // Reflection reads a trace to tell a wrong argument from an exception of the method that it called.
+    const bool isHidden = isHiddenInTraces(*frame.method) &&
+                          (!current.vm.flags().ShowHiddenFrames || isAccessorCode(*frame.method));
     if (!isHidden) trace.append(current, frame, followsHiddenFrame);
     followsHiddenFrame = isHidden;
     return true;

@@ -61,8 +61,6 @@ void runPhases(JavaThread& thread) {
   call(thread, jdk::kSystemInitPhase1);
   for (const jdk::ErrorRow error : {errors::kOutOfMemory, errors::kStackOverflow})
     initializeBootClass(thread, error);
-  // Since 21, reflection cannot reach a field until this class has been initialized.
-  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk21)) initializeBootClass(thread, jdk::kMethodHandleNatives);
   restoreSavedModules(thread, isSavedJdk);
   if (call(thread, jdk::kSystemInitPhase2, false, false) != 0)
     throw VmError("The module system could not start, and has written why to System.out");

@@ -1,4 +1,5 @@
-// Method.invoke and Constructor.newInstance, until the JDK finds a member hot and generates bytecode for it.
+// Method.invoke and Constructor.newInstance as calls from C++. 17 uses them until it finds a member hot and
+// generates bytecode for it, and later versions only where no method handle would do.
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/native.h"
 #include "runtime/natives/reflect/conversions.h"
@@ -89,7 +90,8 @@ DEMI_NATIVES(DirectMethodAccessor, "jdk/internal/reflect/DirectMethodHandleAcces
      kNative<invokeReflected>, jdk::kSince21},
 };
 
-DEMI_NATIVES(DirectConstructorAccessor, "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor") = {
+DEMI_NATIVES(DirectConstructorAccessor,
+             "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor") = {
     {"newInstance0", "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;",
      kNative<constructReflected>, jdk::kSince21},
 };

@@ -1,5 +1,4 @@
 // What java.lang.Class tells of a class's members, annotations and generic signature.
-#include "runtime/invoke/generated_class.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
@@ -35,7 +34,8 @@ template <bool kConstructors>
 Handle declaredExecutables(JavaThread& thread, const Handle& mirror, bool publicOnly) {
   std::vector<Handle> executables;
   for (Method& method : linkedClassOf(thread, mirror).methods) {
-    if (method.isClassInitializer() || method.name() == GeneratedClass::kLinkName) continue;
+    // Such a name is the class initializer's, or that of a method which the VM has written.
+    if (method.name().starts_with('<') && !method.isConstructor()) continue;
     if (method.isConstructor() == kConstructors && (!publicOnly || method.access.isPublic())) {
       executables.push_back(newReflectedMethod(thread, method));
     }

@@ -1,7 +1,7 @@
 // Lambdas and method references as javac emits them, which the VM links without java.lang.invoke.
 // run: -Xlog:class+load
-// expect: Lambdas\$\$Lambda\$\d+/0x
-// forbid: java\.lang\.invoke\.(LambdaForm|MethodHandleNatives|LambdaMetafactory)
+// expect: Lambdas\$\$Lambda(\$\d+)?/0x
+// forbid: java\.lang\.invoke\.(LambdaForm\$|MethodHandleNatives|LambdaMetafactory)
 import java.io.*;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.*;

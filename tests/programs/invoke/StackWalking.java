@@ -35,7 +35,8 @@ public class StackWalking {
 
         java.lang.reflect.Method names = StackWalking.class.getDeclaredMethod("names", StackWalker.class);
         for (StackWalker walker : List.of(WALKER, StackWalker.getInstance(SHOW_REFLECT_FRAMES), StackWalker.getInstance(SHOW_HIDDEN_FRAMES))) {
-            System.out.println(descend(0, () -> names.invoke(null, walker)));
+            // Which hidden frames lie between an accessor and its method is each VM's own business.
+            System.out.println(descend(0, () -> names.invoke(null, walker)).toString().replaceAll("names, .*invokeImpl", "names, invokeImpl"));
         }
 
         MethodHandle caller = MethodHandles.lookup().findStatic(Callee.class, "caller", MethodType.methodType(Class.class));
