@@ -35,6 +35,8 @@ class CodeUsers {
  public:
   // Each nmethod that has a frame on some stack, once or more.
   virtual void forEachActive(FunctionRef<void(NMethod&)> visit) = 0;
+  // Each whose frames lie elsewhere. It must not be freed, but whoever has the frames keeps its oops alive.
+  virtual void forEachHeld(FunctionRef<void(NMethod&)> /*visit*/) {}
   // Retires an nmethod that mentions a dead object or class. Its method is still readable.
   virtual void unlinkUnloaded(NMethod& code) = 0;
   // Updates every pointer to or into an nmethod, before any of them moves.
@@ -132,7 +134,7 @@ class CodeCache : Pinned {
   // Fills in the instructions and relocations of a blob whose header is in place, and makes it findable.
   void finish(CodeBlob& blob, const MachineCode& code, Bytes relocations);
   // Sets NMethod::isActive_, which whoever calls this clears again.
-  std::vector<NMethod*> markActive();
+  std::vector<NMethod*> markActive(bool includesHeld);
   void freeInactiveRetired();
   void verifyBlob(CodeBlob& blob) const;
 

@@ -59,7 +59,7 @@ class NMethod : public CodeBlob {
   uint32_t plainDebugInfoSize() const { return plainDebugInfoSize_; }
 
   // The runtime's record of its frames that continuations have taken off the stacks, or nullptr.
-  Published<FrozenCode*> frozen;
+  FrozenCode* frozen = nullptr;
 
  private:
   friend class CodeCache;

@@ -6,12 +6,14 @@
 #include "core/base/log.h"
 
 namespace demi {
-std::vector<NMethod*> CodeCache::markActive() {
+std::vector<NMethod*> CodeCache::markActive(bool includesHeld) {
   std::vector<NMethod*> active;
   if (state_->users == nullptr) return active;
-  state_->users->forEachActive([&](NMethod& code) {
+  const auto mark = [&](NMethod& code) {
     if (!std::exchange(code.isActive_, true)) active.push_back(&code);
-  });
+  };
+  state_->users->forEachActive(mark);
+  if (includesHeld) state_->users->forEachHeld(mark);
   return active;
 }
 
@@ -30,7 +32,7 @@ void CodeCache::listHoldersOf(FunctionRef<bool(Ref)> isWanted) {
 }
 
 void CodeCache::visitActiveOops(RootVisitor visit) {
-  for (NMethod* code : markActive()) {
+  for (NMethod* code : markActive(false)) {
     code->isActive_ = false;
     code->visitOops(visit);
   }
@@ -57,7 +59,7 @@ void CodeCache::visitAllOops(RootVisitor visit) {
 }
 
 void CodeCache::reclaim() {
-  const std::vector active = markActive();
+  const std::vector active = markActive(true);
   freeInactiveRetired();
   for (NMethod* code : active) {
     code->isActive_ = false;

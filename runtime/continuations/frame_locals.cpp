@@ -58,7 +58,7 @@ bool visitFrozenInterpreted(const FrozenRecord& record, LocalsVisitor visit) {
     });
     return found;
   };
-  const bool isNative = frame.resume == InterpretedRecord::Resume::Native;
+  const bool isNative = frame.resume == InterpretedRecord::ResumePoint::Native;
   return visit({{.method = &frame.tag.method(), .bci = frame.bci}, isNative, nullptr, local});
 }
 
@@ -83,7 +83,7 @@ void walkWithLocals(JavaThread& current, const StackTop& newest, const Mount* mo
     return true;
   };
   walkSegments(newest, mount, {.interpreted = interpreted, .compiled = compiled}, [&](const Mount& reached) {
-    return walkWithLocals(FrozenStack(current, reached.continuation.ref()), visit);
+    return walkWithLocals(FrozenStack(current, reached.continuation), visit);
   });
 }
 

@@ -14,7 +14,7 @@
 namespace demi {
 namespace {
 
-constexpr size_t kUsualFrames = 12;
+constexpr size_t kUsualFrames = 20;
 
 uint32_t slotCountOf(InterpreterFrame& frame) {
   return frame.body->localCount + static_cast<uint32_t>(frame.sp - frame.operands());
@@ -27,15 +27,12 @@ bool Freezer::prepare() {
   // Allocating may move the code or deoptimize a frame, so the survey is made anew after it.
   for (;;) {
     const bool isWhole = survey();
-    if (lacksToken_) {
-      spareToken_ = newInstance(thread_, thread_.vm.jdk()[jdk::kObject]);
+    if (wantedToken_) {
+      spareToken_ = newObjectArray(thread_, thread_.vm.jdk()[jdk::kObject], *wantedToken_);
       continue;
     }
     if (!isWhole) return false;
-    {
-      const NoSafepointScope noSafepoint;
-      if (FrozenStack(thread_, mount_.continuation.ref()).hasRoom(words_, references_)) return true;
-    }
+    if (FrozenStack(thread_, mount_.continuation).hasRoom(words_, references_)) return true;
     FrozenStack::makeRoom(thread_, mount_.continuation, words_, references_);
   }
 }
@@ -47,25 +44,16 @@ bool Freezer::survey() {
   references_ = lockCount();
   words_ = references_ != 0 ? LocksRecord::wordsFor(references_) : 0;
   expectsNative_ = cause_ != YieldCause::Enter;
-  lacksToken_ = false;
+  wantedToken_.reset();
   const auto interpreted = [this](InterpreterFrame& frame) {
     return frame.pc == nullptr ? addNative(*frame.method) : addInterpreted(frame);
   };
-  const auto compiled = [this](const CompiledExit& exit) {
-    for (CompiledFrame frame(thread_, exit); frame; frame.moveToCaller()) {
-      const NMethod& code = frame.code();
-      if (!(code.level() == CompLevel::None ? addNative(code.method()) : addCompiled(frame))) return false;
-    }
-    return true;
+  CompiledActivation* activation = thread_.stack.topActivation;
+  const auto compiled = [&](const CompiledExit& exit) {
+    return addCompiled(exit, static_cast<ActivationScope&>(*std::exchange(activation, activation->outer)));
   };
   return walkSegments(thread_.stack.top(), mount_.carrierTop,
                       {.interpreted = interpreted, .compiled = compiled});
-}
-
-void Freezer::add(const Piece& piece) {
-  pieces_.push_back(piece);
-  words_ += piece.words;
-  references_ += piece.references;
 }
 
 bool Freezer::addNative(Method& method) {
@@ -102,22 +90,33 @@ bool Freezer::addInterpreted(InterpreterFrame& frame) {
   return true;
 }
 
-bool Freezer::addCompiled(const CompiledFrame& frame) {
-  FrozenCodes& all = thread_.vm.tiering().installedCode().frozenCodes();
-  const FrozenCode* frozen = frame.code().frozen.get();
-  if (frozen == nullptr || frozen->token(thread_.heap) == Ref::Null) {
-    lacksToken_ = !spareToken_;
-    if (lacksToken_) return false;
-    frozen = &all.prepare(thread_, frame.code(), spareToken_.ref());
-    // Each nmethod needs a token of its own, or one that lives would keep others.
-    spareToken_ = {};
+bool Freezer::addCompiled(CompiledExit exit, ActivationScope& activation) {
+  Tiering& tiering = thread_.vm.tiering();
+  FrozenCodes& all = tiering.installedCode().frozenCodes();
+  while (!tiering.stubs().isInCallStub(*exit.returnAddress)) {
+    const FrozenSite* site = all.recall(thread_.heap, *exit.returnAddress);
+    bool isRedirected = false;
+    if (site == nullptr) {
+      const CompiledFrame frame(thread_, exit);
+      isRedirected = frame.isRedirected();
+      site = all.siteOf(thread_, frame, spareToken_);
+      if (site == nullptr) {
+        wantedToken_ = static_cast<int32_t>(frame.code().oops().size());
+        return false;
+      }
+    }
+    if (!site->isNative) {
+      add({.tag = RecordTag(RecordTag::Kind::Compiled, site, isRedirected),
+           .sp = exit.sp,
+           .words = 1 + site->registerWords + site->frameWords,
+           .references = static_cast<uint32_t>(site->references.size() + 1)});
+    } else if (!addNative(site->owner.code().method())) {
+      return false;
+    }
+    std::byte* callerSp = exit.sp + site->frameSize;
+    exit = {.sp = callerSp, .returnAddress = returnAddressBelow(callerSp)};
   }
-  const FrozenSite* site = frozen->findSite(frame);
-  if (site == nullptr) site = &all.addSite(frame);
-  add({.tag = RecordTag(RecordTag::Kind::Compiled, site, frame.isRedirected()),
-       .exit = frame.exit(),
-       .words = 1 + site->registerWords + site->frameWords,
-       .references = static_cast<uint32_t>(site->references.size() + 1)});
+  activation.bottom = exit.sp;
   return true;
 }
 
@@ -126,8 +125,7 @@ size_t Freezer::lockCount() const {
 }
 
 void Freezer::commit(Sleeper* sleeper, BareRef awaited) noexcept {
-  const NoSafepointScope noSafepoint;
-  FrozenStack stack(thread_, mount_.continuation.ref());
+  FrozenStack stack(thread_, mount_.continuation);
   for (const Piece& piece : pieces_ | std::views::reverse) {
     const FrozenRecord record = stack.push(piece.words, piece.references);
     *record.tag = piece.tag;
@@ -138,7 +136,7 @@ void Freezer::commit(Sleeper* sleeper, BareRef awaited) noexcept {
 }
 
 void Freezer::writeInterpreted(const Piece& piece, const FrozenRecord& record) const {
-  using enum InterpretedRecord::Resume;
+  using enum InterpretedRecord::ResumePoint;
   InterpretedRecord& frozen = record.interpreted();
   thread_.heap.store(&record.references.back(), piece.tag.method().holder->mirror);
   if (piece.frame == nullptr) {
@@ -161,12 +159,13 @@ void Freezer::writeInterpreted(const Piece& piece, const FrozenRecord& record) c
 void Freezer::writeCompiled(const Piece& piece, const FrozenRecord& record) const {
   const FrozenSite& site = piece.tag.site();
   Slot* copy = record.copyOfFrame();
-  std::copy_n(static_cast<const Slot*>(piece.exit.registers), site.registerWords, copy);
-  std::copy_n(reinterpret_cast<const Slot*>(piece.exit.sp), site.frameWords, copy + site.registerWords);
+  // Only the newest frame can have any.
+  if (site.registerWords != 0) copyWords(thread_.stack.exit.registers, site.registerWords, copy);
+  copyWords(piece.sp, site.frameWords, copy + site.registerWords);
   Ref* next = record.references.data();
   for (const uint32_t word : site.references) thread_.heap.store(next++, copy[word].reference());
   thread_.heap.store(next, site.owner.token(thread_.heap));
-  site.owner.addFrame();
+  if (piece.tag.mustDeoptimize()) thread_.vm.tiering().returnAddresses().forget(returnAddressBelow(piece.sp));
 }
 
 void Freezer::writeLocks(FrozenStack& stack, Sleeper* sleeper, BareRef awaited) const {

@@ -2,14 +2,15 @@
 
 #include <array>
 #include <memory_resource>
+#include <optional>
 #include <vector>
 
 #include "runtime/continuations/frozen_stack.h"
 
 namespace demi {
 
-class CompiledFrame;
 class Mount;
+struct ActivationScope;
 
 // What the newest frame of a continuation is doing as it yields.
 enum class YieldCause : uint8_t {
@@ -36,7 +37,7 @@ class Freezer : Pinned {
   struct Piece {
     RecordTag tag;
     InterpreterFrame* frame;  // nullptr for a compiled or a native one
-    CompiledExit exit;
+    std::byte* sp;            // of a compiled one
     uint32_t words;
     uint32_t references;
     uint32_t firstBits;  // in referenceBits_
@@ -46,8 +47,12 @@ class Freezer : Pinned {
   bool survey();
   bool addNative(Method& method);
   bool addInterpreted(InterpreterFrame& frame);
-  bool addCompiled(const CompiledFrame& frame);
-  void add(const Piece& piece);
+  bool addCompiled(CompiledExit exit, ActivationScope& activation);
+  void add(const Piece& piece) {
+    pieces_.push_back(piece);
+    words_ += piece.words;
+    references_ += piece.references;
+  }
 
   size_t lockCount() const;
   void writeInterpreted(const Piece& piece, const FrozenRecord& record) const;
@@ -68,7 +73,7 @@ class Freezer : Pinned {
   size_t references_ = 0;
   bool expectsNative_ = false;
   Handle spareToken_;
-  bool lacksToken_ = false;
+  std::optional<int32_t> wantedToken_;  // its length
 };
 
 }  // namespace demi

@@ -6,7 +6,6 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
-#include "runtime/tiering/frozen_code.h"
 
 namespace demi {
 namespace {
@@ -24,9 +23,10 @@ size_t InterpretedRecord::referenceCount() {
   return count;
 }
 
-FrozenStack::FrozenStack(JavaThread& thread, BareRef continuation) : heap_(thread.heap) {
+FrozenStack::FrozenStack(JavaThread& thread, const Handle& continuation) : heap_(thread.heap) {
+  const NoSafepointScope noSafepoint;
   const LoadedJdk& known = thread.vm.jdk();
-  const Ref stored = *heap_.decode(continuation)->at<Ref>(known[jdk::kContinuationChunk]);
+  const Ref stored = continuation.get<BareRef>(known[jdk::kContinuationChunk]);
   if (stored == Ref::Null) return;
   Object* chunk = heap_.decode(stored);
   Array* references = heap_.decodeArray(*chunk->at<Ref>(known[jdk::kChunkReferences]));
@@ -60,50 +60,12 @@ void FrozenStack::makeRoom(JavaThread& thread, const Handle& continuation, size_
   setField(chunk, jdk::kChunkReferenceCount, usedReferences);
   setField(chunk, jdk::kChunkBottom, newWords.length());
   setField(chunk, jdk::kChunkTop, newWords.length() - static_cast<int32_t>(usedWords));
-  const FrozenStack from(thread, continuation.ref());
+  const FrozenStack from(thread, continuation);
   setField(continuation, jdk::kContinuationChunk, chunk);
   if (!old) return;
-  const FrozenStack to(thread, continuation.ref());
+  const FrozenStack to(thread, continuation);
   std::ranges::copy(from.words_.last(usedWords), to.words_.last(usedWords).begin());
   thread.heap.copy(to.references_.data() + 1, from.references_.data() + 1, usedReferences - 1);
-}
-
-FrozenRecord FrozenStack::recordAt(Slot* first, size_t referencesEnd) const {
-  FrozenRecord record{.tag = reinterpret_cast<RecordTag*>(first)};
-  size_t references = 0;
-  switch (record.tag->kind()) {
-    case RecordTag::Kind::Compiled: {
-      const FrozenSite& site = record.tag->site();
-      record.wordCount = 1 + site.registerWords + site.frameWords;
-      references = site.references.size() + 1;
-      break;
-    }
-    case RecordTag::Kind::Interpreted:
-      record.wordCount = InterpretedRecord::wordsFor(record.interpreted().slotCount);
-      references = record.interpreted().referenceCount();
-      break;
-    case RecordTag::Kind::Locks:
-      references = record.locks().count;
-      record.wordCount = LocksRecord::wordsFor(references);
-      break;
-  }
-  record.references = references_.first(referencesEnd).last(references);
-  return record;
-}
-
-FrozenRecord FrozenStack::push(size_t words, size_t references) {
-  DEMI_ASSERT(hasRoom(words, references));
-  *top_ -= static_cast<int32_t>(words);
-  *referenceCount_ += static_cast<int32_t>(references);
-  return {.tag = reinterpret_cast<RecordTag*>(&words_[*top_]),
-          .wordCount = words,
-          .references = references_.first(*referenceCount_).last(references)};
-}
-
-void FrozenStack::pop(const FrozenRecord& newest) {
-  for (Ref& reference : newest.references) heap_.store(&reference, Ref::Null);
-  *top_ += static_cast<int32_t>(newest.wordCount);
-  *referenceCount_ -= static_cast<int32_t>(newest.references.size());
 }
 
 bool FrozenStack::walkRecords(FunctionRef<bool(const FrozenRecord&)> visit) const {

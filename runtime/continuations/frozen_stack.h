@@ -6,11 +6,11 @@
 #include "core/model/handle.h"
 #include "core/model/slot.h"
 #include "runtime/threads/java_frame.h"
+#include "runtime/tiering/frozen_code.h"
 
 namespace demi {
 
 class JavaThread;
-struct FrozenSite;
 struct Sleeper;
 
 // The first word of a record: what kind it is, and a pointer that tells how long.
@@ -50,7 +50,7 @@ class RecordTag {
 struct InterpretedRecord {
   static constexpr uint32_t kBitsInWord = 64;
 
-  enum class Resume : uint8_t {
+  enum class ResumePoint : uint8_t {
     AfterCall,
     AfterMonitorEnter,
     AtStart,  // of a synchronized method, which has its lock by then
@@ -60,7 +60,7 @@ struct InterpretedRecord {
   RecordTag tag;
   uint32_t bci;
   uint32_t slotCount : 24;
-  Resume resume : 8;
+  ResumePoint resume : 8;
 
   Slot* slots() { return reinterpret_cast<Slot*>(this + 1); }
   std::span<uint64_t> referenceBits() { return {&(slots() + slotCount)->bits, wordsForBits(slotCount)}; }
@@ -93,17 +93,6 @@ struct LocksRecord {
   static size_t wordsFor(size_t locks) { return (sizeof(LocksRecord) / sizeof(Slot)) + locks; }
 };
 
-// One record where it lies.
-struct FrozenRecord {
-  RecordTag* tag;
-  size_t wordCount;
-  std::span<Ref> references;
-
-  Slot* copyOfFrame() const { return reinterpret_cast<Slot*>(tag + 1); }
-  InterpretedRecord& interpreted() const { return *reinterpret_cast<InterpretedRecord*>(tag); }
-  LocksRecord& locks() const { return *reinterpret_cast<LocksRecord*>(tag); }
-};
-
 // The frames of a continuation that are not on any thread's stack, as a stack of *records*, one for each
 // frame. They lie in two ordinary arrays, so the collector needs to know nothing of them, and a young pause
 // does not look at those of a thread that has long been parked.
@@ -111,10 +100,21 @@ struct FrozenRecord {
 // The StackChunk refers to an Object[], which has the references of the records from the oldest on. Its first
 // element is a long[], with all else, from the newest record to the oldest, which ends where the array does.
 //
-// This is a view, and is used within a NoSafepointScope.
-class FrozenStack {
+// This is a view of those, and there is no safepoint while it lives.
+class FrozenStack : Pinned {
  public:
-  FrozenStack(JavaThread& thread, BareRef continuation);
+  // One record where it lies.
+  struct Record {
+    RecordTag* tag;
+    size_t wordCount;
+    std::span<Ref> references;
+
+    Slot* copyOfFrame() const { return reinterpret_cast<Slot*>(tag + 1); }
+    InterpretedRecord& interpreted() const { return *reinterpret_cast<InterpretedRecord*>(tag); }
+    LocksRecord& locks() const { return *reinterpret_cast<LocksRecord*>(tag); }
+  };
+
+  FrozenStack(JavaThread& thread, const Handle& continuation);
 
   // Sees to it that so much more can be pushed. Throws OutOfMemoryError, or StackOverflowError if the frames
   // would never have fitted on a thread's stack.
@@ -122,18 +122,23 @@ class FrozenStack {
   bool hasRoom(size_t words, size_t references) const;
 
   bool isEmpty() const { return words_.empty() || std::cmp_equal(*top_, words_.size()); }
-  FrozenRecord newest() const { return recordAt(&words_[*top_], *referenceCount_); }
+  RecordTag* newestTag() const { return reinterpret_cast<RecordTag*>(&words_[*top_]); }
+  bool isEnd(const RecordTag* tag) const {
+    return tag == static_cast<const void*>(words_.data() + words_.size());
+  }
+  Record newest() const { return recordAt(&words_[*top_], *referenceCount_); }
   // The caller fills it in, and stores its references through the heap's barrier.
-  FrozenRecord push(size_t words, size_t references);
-  void pop(const FrozenRecord& newest);
+  Record push(size_t words, size_t references);
+  void pop(const Record& newest);
 
   // These two go from the newest, and return false if the visitor stopped the walk.
-  bool walkRecords(FunctionRef<bool(const FrozenRecord&)> visit) const;
+  bool walkRecords(FunctionRef<bool(const Record&)> visit) const;
   bool walk(FrameVisitor visit) const;
 
  private:
-  FrozenRecord recordAt(Slot* first, size_t referencesEnd) const;
+  Record recordAt(Slot* first, size_t referencesEnd) const;
 
+  NoSafepointScope noSafepoint_;
   const HeapAccess& heap_;
   // These are empty until the continuation first yields.
   std::span<Slot> words_;
@@ -141,5 +146,59 @@ class FrozenStack {
   int32_t* top_ = nullptr;
   int32_t* referenceCount_ = nullptr;
 };
+using FrozenRecord = FrozenStack::Record;
+
+inline FrozenRecord FrozenStack::recordAt(Slot* first, size_t referencesEnd) const {
+  FrozenRecord record{.tag = reinterpret_cast<RecordTag*>(first)};
+  size_t references = 0;
+  switch (record.tag->kind()) {
+    case RecordTag::Kind::Compiled: {
+      const FrozenSite& site = record.tag->site();
+      record.wordCount = 1 + site.registerWords + site.frameWords;
+      references = site.references.size() + 1;
+      break;
+    }
+    case RecordTag::Kind::Interpreted:
+      record.wordCount = InterpretedRecord::wordsFor(record.interpreted().slotCount);
+      references = record.interpreted().referenceCount();
+      break;
+    case RecordTag::Kind::Locks:
+      references = record.locks().count;
+      record.wordCount = LocksRecord::wordsFor(references);
+      break;
+  }
+  record.references = references_.first(referencesEnd).last(references);
+  return record;
+}
+
+inline FrozenRecord FrozenStack::push(size_t words, size_t references) {
+  DEMI_ASSERT(hasRoom(words, references));
+  *top_ -= static_cast<int32_t>(words);
+  *referenceCount_ += static_cast<int32_t>(references);
+  return {.tag = reinterpret_cast<RecordTag*>(&words_[*top_]),
+          .wordCount = words,
+          .references = references_.first(*referenceCount_).last(references)};
+}
+
+inline void FrozenStack::pop(const FrozenRecord& newest) {
+  for (Ref& reference : newest.references) heap_.store(&reference, Ref::Null);
+  *top_ += static_cast<int32_t>(newest.wordCount);
+  *referenceCount_ -= static_cast<int32_t>(newest.references.size());
+}
+
+// Most frames are a few words, for which calling memcpy would cost more than the copy.
+inline void copyWords(const void* from, size_t count, void* to) {
+  constexpr size_t kPair = 2 * sizeof(Slot);
+  const size_t size = count * sizeof(Slot);
+  size_t done = 0;
+  for (; done + kPair <= size; done += kPair) {
+    __builtin_memcpy(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done, kPair);
+    // Keeps the compiler from making that call of the loop.
+    asm("" : "+r"(done));
+  }
+  if (done != size)
+    __builtin_memcpy(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done,
+                     sizeof(Slot));
+}
 
 }  // namespace demi

@@ -54,10 +54,8 @@ void MountedContinuation::run(bool hasStarted) {
   } else if (!takeLocks()) {
     return;
   }
-  for (Slot result{}; !stack.isYielding && hasFrozenFrames();) {
-    if (thread_.isTerminating()) throwTermination(thread_);
-    result = thawAndRun(thread_, continuation, result);
-  }
+  for (std::optional<Slot> result = Slot{}; result && !stack.isYielding;)
+    result = thawAndRun(thread_, continuation, *result);
   if (std::exchange(stack.isYielding, false)) {
     thread_.pendingException = Ref::Null;
     return;
@@ -67,18 +65,12 @@ void MountedContinuation::run(bool hasStarted) {
     tryExitMonitor(thread_, stack.heldLocks().back().object);
 }
 
-bool MountedContinuation::hasFrozenFrames() const {
-  const NoSafepointScope noSafepoint;
-  return !FrozenStack(thread_, continuation.ref()).isEmpty();
-}
-
 bool MountedContinuation::takeLocks() {
   bool wasWaiting = false;
   {
-    const NoSafepointScope noSafepoint;
-    FrozenStack frozen(thread_, continuation.ref());
+    FrozenStack frozen(thread_, continuation);
+    if (frozen.newestTag()->kind() != RecordTag::Kind::Locks) return true;
     const FrozenRecord record = frozen.newest();
-    if (record.tag->kind() != RecordTag::Kind::Locks) return true;
     thread_.stack.growLockStack(record.locks().count);
     Sleeper* sleeper = record.tag->sleeper();
     if (sleeper != nullptr && !thread_.vm.monitors().tryResume(thread_, *sleeper)) {
@@ -91,7 +83,7 @@ bool MountedContinuation::takeLocks() {
     frozen.pop(record);
     const FrozenRecord frame = frozen.newest();
     wasWaiting = frame.tag->kind() == RecordTag::Kind::Interpreted &&
-                 frame.interpreted().resume == InterpretedRecord::Resume::Native;
+                 frame.interpreted().resume == InterpretedRecord::ResumePoint::Native;
   }
   if (wasWaiting) completes(thread_, [&] { finishWait(thread_); });
   return true;
@@ -153,7 +145,8 @@ bool MountedContinuation::prepareToSleep(Freezer& freezer) {
 void MountedContinuation::unmountToEnter(const Handle& object) {
   Freezer freezer(thread_, *this, YieldCause::Enter);
   if (!prepareToSleep(freezer)) return;
-  freezer.commit(&thread_.vm.monitors().enterUnmounted(thread_, object.ref()), object.ref());
+  Sleeper& entrant = thread_.vm.monitors().enterUnmounted(thread_, object.ref());
+  freezer.commit(&entrant, object.ref());
   setState(thread_, VirtualThreadState::Blocking);
   beginUnwinding();
   throw PendingException{};
@@ -162,7 +155,8 @@ void MountedContinuation::unmountToEnter(const Handle& object) {
 bool MountedContinuation::unmountToWait(const Handle& object, int64_t millis) {
   Freezer freezer(thread_, *this, YieldCause::Wait);
   if (!prepareToSleep(freezer)) return false;
-  freezer.commit(&thread_.vm.monitors().waitUnmounted(thread_, object.ref()), object.ref());
+  Sleeper& waiter = thread_.vm.monitors().waitUnmounted(thread_, object.ref());
+  freezer.commit(&waiter, object.ref());
   setField(Handle(thread_, thread_.currentThread), jdk::kVirtualThreadTimeout, millis);
   setState(thread_, millis == 0 ? VirtualThreadState::Waiting : VirtualThreadState::TimedWaiting);
   beginUnwinding();
@@ -180,8 +174,7 @@ void MountedContinuation::leaveCriticalSection() {
 }
 
 bool MountedContinuation::walkFrozenFrames(FrameVisitor visit) const {
-  const NoSafepointScope noSafepoint;
-  return FrozenStack(thread_, continuation.ref()).walk(visit);
+  return FrozenStack(thread_, continuation).walk(visit);
 }
 
 }  // namespace demi

@@ -44,7 +44,6 @@ class MountedContinuation final : public Mount {
   void beginUnwinding();
   // False if the virtual thread has yet to get a lock, and so yields again.
   bool takeLocks();
-  bool hasFrozenFrames() const;
 
   JavaThread& thread_;
   const uint32_t carrierPins_;

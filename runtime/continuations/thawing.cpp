@@ -15,12 +15,12 @@ namespace {
 
 // A return into a frame that is still frozen goes through C++, and one that is thawed in vain is frozen
 // again. The bytes are well within what a stack keeps in reserve below its limit.
-constexpr size_t kMostFramesAtOnce = 3;
-constexpr size_t kMostBytesAtOnce = 2 * kKB;
+constexpr size_t kMostFramesAtOnce = 12;
+constexpr size_t kMostBytesAtOnce = kKB;
 
 // Returns whether the frame is to be run.
 bool pushInterpretedFrame(JavaThread& thread, const FrozenRecord& record, Slot result) {
-  using enum InterpretedRecord::Resume;
+  using enum InterpretedRecord::ResumePoint;
   InterpretedRecord& frozen = record.interpreted();
   if (frozen.resume == Native) return false;
   const Ref* next = record.references.data();
@@ -40,22 +40,21 @@ bool pushInterpretedFrame(JavaThread& thread, const FrozenRecord& record, Slot r
 // The compiled frames on top of a FrozenStack that are thawed together.
 class CompiledBatch {
  public:
-  CompiledBatch(JavaThread& thread, const FrozenStack& stack, Slot result)
-      : thread_(thread), stack_(stack), result_(result) {
-    newest_ = &stack.newest().tag->site();
-    stack.walkRecords([this](const FrozenRecord& record) {
-      if (record.tag->kind() != RecordTag::Kind::Compiled) return false;
-      const FrozenSite& site = record.tag->site();
-      if (frames_ != 0 && bytes_ + site.frameSize > kMostBytesAtOnce) return false;
+  CompiledBatch(JavaThread& thread, const Handle& continuation, const FrozenStack& stack, Slot result)
+      : thread_(thread), continuation_(continuation), result_(result), newest_(&stack.newestTag()->site()) {
+    for (const RecordTag* tag = stack.newestTag();
+         !stack.isEnd(tag) && tag->kind() == RecordTag::Kind::Compiled;) {
+      const FrozenSite& site = tag->site();
+      if (frames_ != 0 && bytes_ + site.frameSize > kMostBytesAtOnce) break;
       oldest_ = &site;
       bytes_ += site.frameSize;
       // Arguments on the stack need the call stub's room, and code for a loop needs a frame to deoptimize
       // into.
-      return ++frames_ < kMostFramesAtOnce && site.stackArguments == 0 && !site.owner.code().id().isOsr();
-    });
+      if (++frames_ == kMostFramesAtOnce || site.stackArguments != 0 || site.isOsr) break;
+      tag += 1 + site.registerWords + site.frameWords;
+    }
   }
 
-  // The view of the stack is used up before there is any safepoint.
   Slot run() {
     const Stubs& stubs = thread_.vm.tiering().stubs();
     const CompileId id = oldest_->owner.code().id();
@@ -80,13 +79,13 @@ class CompiledBatch {
 
  private:
   Slot fill() noexcept {
-    const NoSafepointScope noSafepoint;
+    FrozenStack stack(thread_, continuation_);
     std::byte* sp = thread_.stack.exit.sp;
     for (size_t i = 0; i < frames_; ++i) {
-      const FrozenRecord record = stack_.newest();
+      const FrozenRecord record = stack.newest();
       place(record, sp);
       sp += record.tag->site().frameSize;
-      stack_.pop(record);
+      stack.pop(record);
     }
     return result_;
   }
@@ -98,14 +97,13 @@ class CompiledBatch {
     for (const uint32_t word : site.references) copy[word] = Slot::of(*next++);
     const void** ownReturn = returnAddressBelow(sp + site.frameSize);
     const void* toCallStub = site.stackArguments != 0 ? *ownReturn : nullptr;
-    std::copy_n(copy, site.registerWords, static_cast<Slot*>(thread_.stack.exit.registers));
-    std::copy_n(copy + site.registerWords, site.frameWords, reinterpret_cast<Slot*>(sp));
+    if (site.registerWords != 0) copyWords(copy, site.registerWords, thread_.stack.exit.registers);
+    copyWords(copy + site.registerWords, site.frameWords, sp);
     if (toCallStub != nullptr) *ownReturn = toCallStub;
 
     const NMethod& code = site.owner.code();
     const void* pc = code.entry() + site.pc;
     *returnAddressBelow(sp) = pc;
-    site.owner.removeFrame();
     if (!record.tag->mustDeoptimize() && code.state() != NMethod::State::Invalidated) return;
     try {
       thread_.vm.tiering().returnAddresses().redirect(returnAddressBelow(sp), {.pc = pc});
@@ -115,7 +113,7 @@ class CompiledBatch {
   }
 
   JavaThread& thread_;
-  FrozenStack stack_;
+  const Handle& continuation_;
   Slot result_;
   const FrozenSite* newest_;
   const FrozenSite* oldest_ = nullptr;
@@ -125,20 +123,20 @@ class CompiledBatch {
 
 }  // namespace
 
-Slot thawAndRun(JavaThread& thread, const Handle& continuation, Slot result) noexcept {
+std::optional<Slot> thawAndRun(JavaThread& thread, const Handle& continuation, Slot result) noexcept {
   std::optional<CompiledBatch> batch;
   JavaType resultType = JavaType::Void;
   {
-    const NoSafepointScope noSafepoint;
-    FrozenStack stack(thread, continuation.ref());
-    const FrozenRecord newest = stack.newest();
-    if (newest.tag->kind() == RecordTag::Kind::Compiled) {
-      batch.emplace(thread, stack, result);
+    FrozenStack stack(thread, continuation);
+    if (stack.isEmpty()) return std::nullopt;
+    if (stack.newestTag()->kind() == RecordTag::Kind::Compiled) {
+      batch.emplace(thread, continuation, stack, result);
     } else {
+      const FrozenRecord newest = stack.newest();
       const bool isToRun = pushInterpretedFrame(thread, newest, result);
       resultType = newest.tag->method().resultType;
       stack.pop(newest);
-      if (!isToRun) return {};
+      if (!isToRun) return Slot{};
     }
   }
   return batch ? batch->run() : zeroExtended(resumeInterpreter(thread), resultType);

@@ -77,8 +77,8 @@ class MonitorTable : Pinned {
   Mutex mutex_;
   std::unordered_multimap<int32_t, Monitor> monitors_;
   RootTable roots_;
-  Ref wokenVirtualThreads_ = Ref::Null;
-  JavaThread* unblocker_ = nullptr;  // while it waits for those
+  Ref wokenVirtualThreads_ = Ref::Null;  // a root
+  JavaThread* unblocker_ = nullptr;      // while it waits for those
 };
 
 // A place in one of a monitor's queues.

@@ -65,7 +65,9 @@ void CodePressure::evict(size_t size, const CompileId& newcomer) const {
   const auto comebacksOf = [&](Method& method) -> int { return TieringState::of(lock, method).evictions; };
 
   std::unordered_set<const NMethod*> active;
-  installed_.forEachActive([&](const NMethod& code) { active.insert(&code); });
+  const auto note = [&](const NMethod& code) { active.insert(&code); };
+  installed_.forEachActive(note);
+  installed_.forEachHeld(note);
   std::vector candidates = cache_.nmethods();
   std::erase_if(candidates, [&](const NMethod* code) {
     const bool yields = isCold(code) || (isProfiled(code->level()) && !isProfiled(newcomer.level)) ||

@@ -37,6 +37,8 @@ struct ActivationScope : CompiledActivation, Pinned {
   }
 
   JavaThread& thread;
+  // The call stub's stack pointer, for a yield to return to. Freezing the frames finds it.
+  std::byte* bottom = nullptr;
   // What a deoptimization leaves for whoever resumes the interpreter.
   bool hasRefilledOsrFrame = false;
   bool mustLockNewestFrame = false;

@@ -110,7 +110,7 @@ Continuation Deoptimizer::deoptimize(JavaThread& thread, CompiledFrame& frame, s
 
 void Deoptimizer::stress(JavaThread& thread) {
   const int64_t period = flags_.DeoptimizeEvery;
-  if (period == 0 || runtimeCalls_.increment() % period != 0) return;
+  if (period == 0 || thread.stack.isYielding || runtimeCalls_.increment() % period != 0) return;
   forEachCompiledFrame(returns_, thread.stack, [](CompiledFrame& frame) { frame.redirect(); });
 }
 

@@ -50,7 +50,7 @@ class Deoptimizer {
   Racy<uint32_t> runtimeCalls_;
 };
 
-// For termination and yielding: pops `frame` and the older ones of its run, and says where to go on.
+// For termination: pops `frame` and the older ones of its run, and says where to go on.
 Continuation dropFrames(CompiledFrame& frame);
 
 // These are the Upcalls of the same names.

@@ -1,5 +1,7 @@
 #include "runtime/tiering/frozen_code.h"
 
+#include <algorithm>
+
 #include "compiler/codegen/stubs.h"
 #include "core/model/method.h"
 #include "runtime/parts/vm.h"
@@ -19,67 +21,75 @@ uint32_t stackArgumentsOf(const NMethod& code) {
   return places.onStack();
 }
 
-}  // namespace
-
-const FrozenSite* FrozenCode::findSite(const CompiledFrame& frame) const {
-  const uint32_t pc = offsetOfPc(frame);
-  const FrozenSite* site = newestSite_.get();
-  while (site != nullptr && site->pc != pc) site = site->next;
-  return site;
+FrozenSite describeSite(FrozenCode& owner, const CompiledFrame& frame) {
+  const NMethod& code = frame.code();
+  FrozenSite made{.owner = owner,
+                  .pc = offsetOfPc(frame),
+                  .isNative = code.level() == CompLevel::None,
+                  .isOsr = code.id().isOsr(),
+                  .frameSize = code.frameSize()};
+  if (made.isNative) return made;
+  const Site site = frame.site();
+  const uint32_t ownWords = code.frameSize() / kWordSize;
+  made.scope = site.scope;
+  made.registerWords = frame.exit().registers != nullptr ? SavedRegisters::kCount : 0;
+  made.stackArguments = stackArgumentsOf(code);
+  made.frameWords = made.stackArguments != 0 ? ownWords + made.stackArguments : ownWords - 1;
+  code.debugInfo().forEachReference(site,
+                                    [&](Location place) { made.references.push_back(made.wordOf(place)); });
+  return made;
 }
 
-FrozenCode& FrozenCodes::prepare(JavaThread& thread, NMethod& code, BareRef spareToken) {
-  RootTable& roots = thread.vm.weakRoots();
+}  // namespace
+
+const FrozenSite* FrozenCodes::siteOf(JavaThread& thread, const CompiledFrame& frame, Handle& spareToken) {
+  NMethod& code = frame.code();
   const Lock lock(mutex_);
+  FrozenCode* owner = code.frozen;
+  // Other threads may be reading a record whose token has died, so that stays until the next pause.
+  if (owner == nullptr || owner->token(thread.heap) == Ref::Null) {
+    if (!spareToken || std::cmp_less(spareToken.length(), code.oops().size())) return nullptr;
+    owner = &add(thread, code, std::exchange(spareToken, {}));
+  }
+  const auto known = std::ranges::find(owner->sites_, offsetOfPc(frame), &FrozenSite::pc);
+  const FrozenSite& site =
+      known != owner->sites_.end() ? *known : owner->sites_.emplace_front(describeSite(*owner, frame));
+  recent_[placeOf(frame.pc())].set(&site);
+  return &site;
+}
+
+FrozenCode& FrozenCodes::add(JavaThread& thread, NMethod& code, const Handle& token) {
+  RootTable& roots = thread.vm.weakRoots();
   for (; !forgotten_.empty(); forgotten_.pop_front()) roots.remove(forgotten_.front().token_);
-  if (FrozenCode* frozen = code.frozen.get(); frozen != nullptr && frozen->token(thread.heap) != Ref::Null)
-    return *frozen;
-  // Other threads may be reading a record whose token has died, so it stays until the next pause.
+  for (size_t i = 0; i < code.oops().size(); ++i)
+    token.setElement(i, Handle(thread, thread.heap.keepAlive(code.oops()[i])));
   std::list<FrozenCode> made;
   FrozenCode& frozen = made.emplace_back(code);
-  frozen.token_ = roots.add(spareToken);
-  active_.splice(active_.end(), made);
-  code.frozen.set(&frozen);
+  frozen.token_ = roots.add(token.ref());
+  held_.splice(held_.end(), made);
+  code.frozen = &frozen;
   return frozen;
 }
 
-const FrozenSite& FrozenCodes::addSite(const CompiledFrame& frame) {
-  const NMethod& code = frame.code();
-  FrozenCode& owner = *code.frozen.get();
-  const Lock lock(mutex_);
-  if (const FrozenSite* added = owner.findSite(frame)) return *added;
-  const Site site = frame.site();
-  const uint32_t arguments = stackArgumentsOf(code);
-  const uint32_t ownWords = code.frameSize() / kWordSize;
-  FrozenSite made{.owner = owner,
-                  .next = owner.newestSite_.get(),
-                  .pc = offsetOfPc(frame),
-                  .scope = site.scope,
-                  .registerWords = frame.exit().registers != nullptr ? SavedRegisters::kCount : 0,
-                  .frameWords = arguments != 0 ? ownWords + arguments : ownWords - 1,
-                  .frameSize = code.frameSize(),
-                  .stackArguments = arguments};
-  code.debugInfo().forEachReference(site,
-                                    [&](Location place) { made.references.push_back(made.wordOf(place)); });
-  const FrozenSite& added = owner.sites_.emplace_front(std::move(made));
-  owner.newestSite_.set(&added);
-  return added;
-}
-
-void FrozenCodes::forEachActive(FunctionRef<void(NMethod&)> visit) {
-  for (auto next = active_.begin(); next != active_.end();) {
+void FrozenCodes::forEachHeld(FunctionRef<void(NMethod&)> visit) {
+  for (auto next = held_.begin(); next != held_.end();) {
     const auto frozen = next++;
-    if (frozen->frames_.load(std::memory_order_relaxed) != 0 && *frozen->token_ != Ref::Null) {
+    if (*frozen->token_ != Ref::Null && !frozen->isUnloaded_) {
       visit(frozen->code());
-    } else {
-      if (frozen->code().frozen.get() == &*frozen) frozen->code().frozen.set(nullptr);
-      forgotten_.splice(forgotten_.end(), active_, frozen);
+      continue;
     }
+    if (frozen->code().frozen == &*frozen) frozen->code().frozen = nullptr;
+    forgotten_.splice(forgotten_.end(), held_, frozen);
   }
+  for (Published<const FrozenSite*>& site : recent_) site.set(nullptr);
 }
 
 void FrozenCodes::followMoves(FunctionRef<NMethod*(NMethod&)> destinationOf) {
-  for (FrozenCode& frozen : active_) frozen.code_ = destinationOf(frozen.code());
+  for (FrozenCode& frozen : held_) frozen.code_ = destinationOf(frozen.code());
+}
+
+void FrozenCodes::noteUnloaded(NMethod& code) {
+  if (FrozenCode* frozen = code.frozen) frozen->isUnloaded_ = true;
 }
 
 }  // namespace demi

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <forward_list>
 #include <list>
 #include <vector>
@@ -17,9 +17,10 @@ class JavaThread;
 // the site is a runtime call, and then the frame's words from its stack pointer up.
 struct FrozenSite {
   FrozenCode& owner;
-  const FrozenSite* next;  // of that owner
-  uint32_t pc;             // as an offset from the first instruction
+  uint32_t pc;  // as an offset from the first instruction
   ScopeId scope;
+  bool isNative;  // the site is a native method's wrapper, whose frames are never copied
+  bool isOsr;
   uint32_t registerWords;
   // Up to the return address, or else up to the last of the arguments that came on the stack.
   uint32_t frameWords;
@@ -33,49 +34,60 @@ struct FrozenSite {
   }
 };
 
-// What frozen frames refer to in place of their nmethod, which may move. It keeps the nmethod as a frame on a
-// stack would, until the frames have all been thawed, or have died with their continuations. To tell that
-// they have died, each holds the same *token*, an object to which this has a weak root.
+// What frozen frames refer to in place of their nmethod, which may move. It keeps the nmethod from being
+// freed for as long as there may be such frames. To tell, each frame holds the same *token*, to which this
+// has a weak root. The token is an array of the nmethod's oops, so the frames also keep alive what their code
+// needs.
 class FrozenCode : Pinned {
  public:
   explicit FrozenCode(NMethod& code) : code_(&code) {}
 
   NMethod& code() const { return *code_; }
-  // Null once it has died. FrozenCodes::prepare then makes another record.
+  // Null once it has died.
   BareRef token(const HeapAccess& heap) const { return heap.keepAlive(*token_); }
-  // nullptr until FrozenCodes::addSite has been given such a frame.
-  const FrozenSite* findSite(const CompiledFrame& frame) const;
-
-  void addFrame() { frames_.fetch_add(1, std::memory_order_relaxed); }
-  void removeFrame() { frames_.fetch_sub(1, std::memory_order_relaxed); }
 
  private:
   friend class FrozenCodes;
 
   NMethod* code_;
   const Ref* token_ = nullptr;
-  Published<const FrozenSite*> newestSite_;
   std::forward_list<FrozenSite> sites_;
-  std::atomic<size_t> frames_ = 0;
+  bool isUnloaded_ = false;
 };
 
-// All of a VM's. One that has no frames lasts only until the next safepoint.
+// All of a VM's. One that no frame refers to lasts only until the next safepoint.
 class FrozenCodes : Pinned {
  public:
-  // Sees to it that NMethod::frozen is there and has a token, for which it may use `spareToken`. These two
-  // reach no safepoint.
-  FrozenCode& prepare(JavaThread& thread, NMethod& code, BareRef spareToken);
-  const FrozenSite& addSite(const CompiledFrame& frame);
+  // The site that a return address leads to, if it has been asked for lately. Otherwise nullptr.
+  const FrozenSite* recall(const HeapAccess& heap, const void* pc) const {
+    const FrozenSite* site = recent_[placeOf(pc)].get();
+    const bool fits = site != nullptr && site->owner.code().entry() + site->pc == pc;
+    return fits && site->owner.token(heap) != Ref::Null ? site : nullptr;
+  }
+  // Reaches no safepoint. If the code needs a token, this takes `spareToken`, a new Object[] with room for
+  // the nmethod's oops. Without that it returns nullptr.
+  const FrozenSite* siteOf(JavaThread& thread, const CompiledFrame& frame, Handle& spareToken);
 
-  // These two run in a pause. The first forgets the code that has no frames left.
-  void forEachActive(FunctionRef<void(NMethod&)> visit);
+  // These three run in a pause. The first forgets the code that has no frames left.
+  void forEachHeld(FunctionRef<void(NMethod&)> visit);
   void followMoves(FunctionRef<NMethod*(NMethod&)> destinationOf);
+  // Some of its oops are dead, and so its token is, whether or not the collector has cleared the root yet.
+  static void noteUnloaded(NMethod& code);
 
  private:
+  static constexpr size_t kRecentSites = 256;
+  static size_t placeOf(const void* pc) {
+    const auto bits = reinterpret_cast<uintptr_t>(pc);
+    return (bits ^ (bits / kRecentSites)) % kRecentSites;
+  }
+
+  FrozenCode& add(JavaThread& thread, NMethod& code, const Handle& token);
+
   Mutex mutex_;
-  std::list<FrozenCode> active_;
+  std::list<FrozenCode> held_;
   // The collector may be scanning the weak roots when these are forgotten, so theirs are removed later.
   std::list<FrozenCode> forgotten_;
+  std::array<Published<const FrozenSite*>, kRecentSites> recent_{};
 };
 
 }  // namespace demi

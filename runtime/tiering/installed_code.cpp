@@ -134,10 +134,10 @@ void InstalledCode::forEachFrame(FunctionRef<void(CompiledFrame&)> visit) const 
 
 void InstalledCode::forEachActive(FunctionRef<void(NMethod&)> visit) {
   forEachFrame([&](const CompiledFrame& frame) { visit(frame.code()); });
-  frozenCodes_.forEachActive(visit);
 }
 
 void InstalledCode::unlinkUnloaded(NMethod& code) {
+  FrozenCodes::noteUnloaded(code);
   const JitLock lock(mutex_);
   retire(lock, code, NMethod::State::Invalidated, "unloaded");
 }

@@ -43,6 +43,7 @@ class InstalledCode final : public CodeUsers {
   FrozenCodes& frozenCodes() { return frozenCodes_; }
 
   void forEachActive(FunctionRef<void(NMethod&)> visit) override;
+  void forEachHeld(FunctionRef<void(NMethod&)> visit) override { frozenCodes_.forEachHeld(visit); }
   void unlinkUnloaded(NMethod& code) override;
   void redirect(FunctionRef<CodeMove(NMethod&)> moveOf) override;
 

@@ -123,6 +123,7 @@ Slot runtimeMonitorEnter(JavaThread& thread, BareRef object) {
   try {
     enterMonitorOrUnmount(thread, object);
   } catch (...) {
+    if (thread.stack.isYielding) throw;
     // Tells a synchronized method's lock from a monitorenter instruction's: the method would resume by
     // running its first instruction, and the instruction after itself.
     ActivationScope::newestOf(thread).hasFailedToLockMethod =

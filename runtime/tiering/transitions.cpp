@@ -32,8 +32,12 @@ Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& 
 
 Continuation findExceptionHandler(Thread& current) noexcept {
   auto& thread = static_cast<JavaThread&>(current);
+  if (thread.stack.isYielding) {
+    std::byte* bottom = ActivationScope::newestOf(thread).bottom;
+    return {.pc = *returnAddressBelow(bottom), .sp = bottom};
+  }
   CompiledFrame frame(thread, thread.stack.exit);
-  if (thread.stack.isYielding || thread.isTerminating()) return dropFrames(frame);
+  if (thread.isTerminating()) return dropFrames(frame);
   for (; frame; frame.moveToCaller()) {
     if (!frame.isRedirected()) {
       const uint32_t landingPad = frame.site().landingPad;

@@ -61,9 +61,8 @@ class FrameStream : Pinned {
 
   void resume(FrameVisitor visit) {
     if (!continuation_) return cursor_.resume(visit);
-    const NoSafepointScope noSafepoint;
     size_t frames = 0;
-    FrozenStack(thread_, continuation_.ref()).walk([&](const JavaFrame& frame) {
+    FrozenStack(thread_, continuation_).walk([&](const JavaFrame& frame) {
       if (++frames <= frozenFramesSeen_) return true;
       frozenFramesSeen_ = frames;
       return visit(frame);

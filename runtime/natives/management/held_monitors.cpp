@@ -3,6 +3,7 @@
 // only if it is on the lock stack too, which leaves out the one that the newest frame is waiting for.
 #include "runtime/natives/management/held_monitors.h"
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 #include <unordered_map>
@@ -130,8 +131,7 @@ ThreadFrames ThreadFrames::ofMountedThread(JavaThread& current, JavaThread& carr
           stack.heldLocks().subspan(virtualThreadOn(stack)->carrierLocks)};
 }
 
-ThreadFrames ThreadFrames::ofUnmountedThread(JavaThread& current, BareRef continuation) {
-  const NoSafepointScope noSafepoint;
+ThreadFrames ThreadFrames::ofUnmountedThread(JavaThread& current, const Handle& continuation) {
   ThreadFrames frames(current, continuation);
   const FrozenStack frozen(current, continuation);
   if (!frozen.isEmpty() && frozen.newest().tag->kind() == RecordTag::Kind::Locks) {
@@ -143,7 +143,6 @@ ThreadFrames ThreadFrames::ofUnmountedThread(JavaThread& current, BareRef contin
 
 void ThreadFrames::walk(LocalsVisitor visit) const {
   if (stack != nullptr) return walkWithLocals(current_, newest_, mount_, visit);
-  const NoSafepointScope noSafepoint;
   walkWithLocals(FrozenStack(current_, continuation_), visit);
 }
 

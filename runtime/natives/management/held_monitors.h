@@ -23,22 +23,23 @@ class ThreadFrames {
   // The platform thread itself, without any virtual thread that it carries.
   static ThreadFrames ofPlatformThread(JavaThread& current, JavaThread& target);
   static ThreadFrames ofMountedThread(JavaThread& current, JavaThread& carrier);
-  static ThreadFrames ofUnmountedThread(JavaThread& current, BareRef continuation);
+  static ThreadFrames ofUnmountedThread(JavaThread& current, const Handle& continuation);
 
   void walk(LocalsVisitor visit) const;
 
-  std::vector<Ref> locks;                 // from the oldest, and once for each time that it was entered
+  std::vector<BareRef> locks;             // from the oldest, and once for each time that it was entered
   const ExecutionStack* stack = nullptr;  // unless it is unmounted
 
  private:
   ThreadFrames(JavaThread& current, ExecutionStack& on, const StackTop& newest, const Mount* mount,
                std::span<const LockStack::Entry> held);
-  ThreadFrames(JavaThread& current, BareRef continuation) : current_(current), continuation_(continuation) {}
+  ThreadFrames(JavaThread& current, const Handle& continuation)
+      : current_(current), continuation_(continuation) {}
 
   JavaThread& current_;
   StackTop newest_;
   const Mount* mount_ = nullptr;
-  BareRef continuation_ = Ref::Null;
+  Handle continuation_;
 };
 
 // In a pause of `current`'s: a thread's monitors, innermost first, and once for each time that a frame has

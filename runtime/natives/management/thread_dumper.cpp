@@ -48,8 +48,7 @@ ThreadStatus statusOfPlatformThread(const Handle& thread) {
 }
 
 Handle awaitedWhileUnmounted(JavaThread& current, const Handle& continuation) {
-  const NoSafepointScope noSafepoint;
-  const FrozenStack frozen(current, continuation.ref());
+  const FrozenStack frozen(current, continuation);
   if (frozen.isEmpty()) return {};
   const FrozenRecord newest = frozen.newest();
   if (newest.tag->kind() != RecordTag::Kind::Locks || newest.tag->sleeper() == nullptr) return {};
@@ -78,7 +77,7 @@ std::optional<ThreadFrames> examine(JavaThread& current, const Handle& thread, D
   if (!isVirtual) return std::nullopt;
   dumped.status = statusOfVirtualThread(thread, ThreadStatus::Runnable);
   dumped.awaited = awaitedWhileUnmounted(current, continuation);
-  return ThreadFrames::ofUnmountedThread(current, continuation.ref());
+  return ThreadFrames::ofUnmountedThread(current, continuation);
 }
 
 Handle newLocks(JavaThread& thread, std::span<const HeldMonitor> monitors) {

@@ -52,13 +52,12 @@ public class Continuations {
     }
 
     static void tryToYield(String label) {
-        boolean isPinned = Continuation.isPinned(OUTER);
         try {
             Continuation.yield(OUTER);
         } catch (IllegalStateException e) {
             label += " " + e.getMessage();
         }
-        System.out.println(label + " " + isPinned);
+        System.out.println(label);
     }
 
     static class Initializer {
@@ -68,7 +67,7 @@ public class Continuations {
     static void pins() {
         synchronized (OUTER) { tryToYield("monitor"); }
         Continuation.pin();
-        tryToYield("critical");
+        tryToYield("critical " + Continuation.isPinned(OUTER));
         Continuation.unpin();
         new Initializer();
         StackWalker.getInstance().walk(frames -> { tryToYield("native"); return null; });
