@@ -20,11 +20,12 @@ install(FILES ${PROJECT_BINARY_DIR}/demi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The Demi project")
-set(CPACK_PACKAGE_DESCRIPTION "Runs Java 17 programs, from the command line or inside a C or C++ host.")
+set(CPACK_PACKAGE_DESCRIPTION "Runs Java programs, from the command line or inside a C or C++ host.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS openjdk-17-jre-headless)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "openjdk-25-jre-headless | openjdk-21-jre-headless | openjdk-17-jre-headless")
 # The JRE depends on the libraries that Java2D needs, but only suggests fonts.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core)
 include(CPack)

@@ -25,6 +25,8 @@ endif()
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are none, and looking for them would rule out compiling a folder as one file.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The floors are compiled once, for the launcher and the shared library alike. With hidden symbols that costs
@@ -73,6 +75,10 @@ demi_optional_part(DEMI_FOREIGN runtime/foreign runtime/natives/internal/without
 # Java's arithmetic rounds after every operation, and its heap is read at many types.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-invalid-offsetof -Wno-missing-field-initializers
                     -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+# Since 13, g++ takes the Class that a temporary Handle leads to for a part of that Handle.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-Wno-dangling-reference)
+endif()
 # A newer compiler's warnings must not stop the build of a project that only uses Demi.
 if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Werror)

@@ -50,6 +50,8 @@
   INTRINSIC(CurrentThread,        currentThread) \
   INTRINSIC(CurrentCarrier,       currentCarrier) \
   INTRINSIC(SetCurrentThread,     setCurrentThread) \
+  INTRINSIC(Pin,                  pinContinuation) \
+  INTRINSIC(Unpin,                unpinContinuation) \
   INTRINSIC(ScopedValueCache,     scopedValueCache) \
   INTRINSIC(SetScopedValueCache,  setScopedValueCache) \
   INTRINSIC(ReachabilityFence,    reachabilityFence) \

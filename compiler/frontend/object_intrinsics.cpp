@@ -78,6 +78,26 @@ IntrinsicResult setCurrentThread(const IntrinsicCall& call) {
   return nullptr;
 }
 
+Access criticalSections() { return rawAccess(JavaType::Long, offsetof(Thread, stack.criticalSections)); }
+
+IntrinsicResult pinContinuation(const IntrinsicCall& call) {
+  GraphBuilder& emit = call.emit;
+  Node* count = emit.load(criticalSections(), osThread(call));
+  emit.store(criticalSections(), osThread(call),
+             emit.binary(Op::Add, count, emit.graph.constant(Type::Long, 1)));
+  return nullptr;
+}
+
+IntrinsicResult unpinContinuation(const IntrinsicCall& call) {
+  GraphBuilder& emit = call.emit;
+  Node* count = emit.load(criticalSections(), osThread(call));
+  return call.inlineIf(emit.isNonZero(count), [&]() -> Node* {
+    emit.store(criticalSections(), osThread(call),
+               emit.binary(Op::Add, count, emit.graph.constant(Type::Long, -1)));
+    return nullptr;
+  });
+}
+
 IntrinsicResult scopedValueCache(const IntrinsicCall& call) {
   return call.emit.load(rawAccess(JavaType::Reference, offsetof(Thread, scopedValueCache)), osThread(call));
 }

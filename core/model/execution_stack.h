@@ -95,6 +95,8 @@ class ExecutionStack {
 
   // The innermost continuation that runs on it, or nullptr.
   Mount* mount = nullptr;
+  // How many times that has called Continuation.pin and not unpin.
+  uint64_t criticalSections = 0;
   // How many of the C++ frames among Java's have work left to do: see PinScope.
   uint32_t pins = 0;
   // That continuation's frames have been frozen, and are being dropped as an exception would drop them. But

@@ -101,6 +101,12 @@ struct HeapAccess {
   }
   // The ranges may overlap.
   void copy(Ref* to, const Ref* from, size_t count) const;
+  // The barrier for plain stores to these places, which follow with no safepoint, and publish nothing.
+  void beforeStores(const Ref* first, size_t count) const {
+    constexpr size_t kInCard = (size_t{1} << CardBarrier::kCardShift) / sizeof(Ref);
+    for (size_t i = 0; i < count; i += kInCard) beforeStore(first + i);
+    if (count != 0) beforeStore(first + count - 1);
+  }
   // For a new object that may hold references and was filled in bulk, such as a clone.
   void afterBulkStore(const void* start, size_t size) const { dirtyRange(start, size); }
 

@@ -14,13 +14,64 @@
 namespace demi {
 namespace {
 
-constexpr size_t kUsualFrames = 20;
+constexpr size_t kUsualFrames = 16;
 
 uint32_t slotCountOf(InterpreterFrame& frame) {
   return frame.body->localCount + static_cast<uint32_t>(frame.sp - frame.operands());
 }
 
+// Returns the end of the references that it has written.
+[[gnu::always_inline]] inline Ref* copyCompiledFrame(const HeapAccess& heap, const FrozenSite& site,
+                                                     const void* registers, const std::byte* sp, Slot* copy,
+                                                     Ref* references) {
+  if (site.registerWords != 0) copyWords(registers, site.registerWords, copy);
+  copyWords(sp, site.frameWords, copy + site.registerWords);
+  for (const uint32_t word : site.references) *references++ = copy[word].reference();
+  *references++ = heap.keepAlive(*site.token);
+  return references;
+}
+
 }  // namespace
+
+bool tryToFreezeQuickly(JavaThread& thread, const Mount& mount) {
+  const ExecutionStack& stack = thread.stack;
+  const InterpreterFrame* top = stack.topFrame;
+  if (top != mount.carrierTop.frame && top->isReplaced) top = top->caller;
+  if (top != mount.carrierTop.frame || stack.topActivation->outer != mount.carrierTop.activation)
+    return false;
+
+  Tiering& tiering = thread.vm.tiering();
+  const FrozenCodes& all = tiering.installedCode().frozenCodes();
+  const FrozenSite* wrapper = all.recall(*stack.exit.returnAddress);
+  if (wrapper == nullptr) return false;
+  std::array<const FrozenSite*, kUsualFrames> sites;
+  size_t count = 0;
+  size_t words = 0;
+  size_t references = 0;
+  std::byte* sp = stack.exit.sp + wrapper->frameSize;
+  for (; !tiering.stubs().isInCallStub(*returnAddressBelow(sp)); ++count) {
+    const FrozenSite* site = all.recall(*returnAddressBelow(sp));
+    if (site == nullptr || site->isNative || count == sites.size()) return false;
+    sites[count] = site;
+    words += 1 + site->frameWords;
+    references += site->references.size() + 1;
+    sp += site->frameSize;
+  }
+  FrozenStack frozen(thread, mount.continuation);
+  if (!frozen.hasRoom(words, references)) return false;
+
+  ActivationScope::newestOf(thread).bottom = sp;
+  const FrozenRecord records = frozen.push(words, references);
+  RecordTag* tag = records.tag + words;
+  for (Ref* next = records.references.data(); count > 0;) {
+    const FrozenSite& site = *sites[--count];
+    sp -= site.frameSize;
+    tag -= 1 + site.frameWords;
+    *tag = RecordTag(RecordTag::Kind::Compiled, &site);
+    next = copyCompiledFrame(thread.heap, site, nullptr, sp, reinterpret_cast<Slot*>(tag + 1), next);
+  }
+  return true;
+}
 
 bool Freezer::prepare() {
   pieces_.reserve(kUsualFrames);
@@ -94,7 +145,7 @@ bool Freezer::addCompiled(CompiledExit exit, ActivationScope& activation) {
   Tiering& tiering = thread_.vm.tiering();
   FrozenCodes& all = tiering.installedCode().frozenCodes();
   while (!tiering.stubs().isInCallStub(*exit.returnAddress)) {
-    const FrozenSite* site = all.recall(thread_.heap, *exit.returnAddress);
+    const FrozenSite* site = all.recall(*exit.returnAddress);
     bool isRedirected = false;
     if (site == nullptr) {
       const CompiledFrame frame(thread_, exit);
@@ -138,7 +189,7 @@ void Freezer::commit(Sleeper* sleeper, BareRef awaited) noexcept {
 void Freezer::writeInterpreted(const Piece& piece, const FrozenRecord& record) const {
   using enum InterpretedRecord::ResumePoint;
   InterpretedRecord& frozen = record.interpreted();
-  thread_.heap.store(&record.references.back(), piece.tag.method().holder->mirror);
+  record.references.back() = piece.tag.method().holder->mirror;
   if (piece.frame == nullptr) {
     frozen = InterpretedRecord{.tag = piece.tag, .bci = 0, .slotCount = 0, .resume = Native};
     return;
@@ -153,18 +204,13 @@ void Freezer::writeInterpreted(const Piece& piece, const FrozenRecord& record) c
   std::copy_n(referenceBits_.begin() + piece.firstBits, frozen.referenceBits().size(),
               frozen.referenceBits().begin());
   Ref* next = record.references.data();
-  frozen.forEachReference([&](Slot& slot) { thread_.heap.store(next++, slot.reference()); });
+  frozen.forEachReference([&](Slot& slot) { *next++ = slot.reference(); });
 }
 
 void Freezer::writeCompiled(const Piece& piece, const FrozenRecord& record) const {
-  const FrozenSite& site = piece.tag.site();
-  Slot* copy = record.copyOfFrame();
-  // Only the newest frame can have any.
-  if (site.registerWords != 0) copyWords(thread_.stack.exit.registers, site.registerWords, copy);
-  copyWords(piece.sp, site.frameWords, copy + site.registerWords);
-  Ref* next = record.references.data();
-  for (const uint32_t word : site.references) thread_.heap.store(next++, copy[word].reference());
-  thread_.heap.store(next, site.owner.token(thread_.heap));
+  // Only the newest frame can have registers.
+  copyCompiledFrame(thread_.heap, piece.tag.site(), thread_.stack.exit.registers, piece.sp,
+                    record.copyOfFrame(), record.references.data());
   if (piece.tag.mustDeoptimize()) thread_.vm.tiering().returnAddresses().forget(returnAddressBelow(piece.sp));
 }
 
@@ -178,7 +224,7 @@ void Freezer::writeLocks(FrozenStack& stack, Sleeper* sleeper, BareRef awaited) 
                     .count = static_cast<uint32_t>(held.size())};
   for (uint32_t i = 0; i < held.size(); ++i) {
     record.locks().reentries()[i] = Slot::of(held[i].isReentry);
-    thread_.heap.store(&record.references[i], held[i].object);
+    record.references[i] = held[i].object;
     if (held[i].object == awaited) record.locks().awaited = i;
   }
   locks.next = held.data();

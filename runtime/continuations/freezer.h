@@ -19,6 +19,11 @@ enum class YieldCause : uint8_t {
   Enter,  // it wants a lock
 };
 
+// Does a Freezer's work for Continuation.doYield in the usual case, and otherwise returns false. That is one
+// short run of compiled frames, like others that have been frozen lately, with no lock and with room in the
+// arrays.
+bool tryToFreezeQuickly(JavaThread& thread, const Mount& mount);
+
 // Copies the frames of a mounted continuation from the thread's stack to its FrozenStack. All that can fail
 // is done before anything is changed, so that a thread can join a monitor's queue between the two.
 class Freezer : Pinned {

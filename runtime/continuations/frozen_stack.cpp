@@ -23,25 +23,6 @@ size_t InterpretedRecord::referenceCount() {
   return count;
 }
 
-FrozenStack::FrozenStack(JavaThread& thread, const Handle& continuation) : heap_(thread.heap) {
-  const NoSafepointScope noSafepoint;
-  const LoadedJdk& known = thread.vm.jdk();
-  const Ref stored = continuation.get<BareRef>(known[jdk::kContinuationChunk]);
-  if (stored == Ref::Null) return;
-  Object* chunk = heap_.decode(stored);
-  Array* references = heap_.decodeArray(*chunk->at<Ref>(known[jdk::kChunkReferences]));
-  references_ = {references->data<Ref>(), static_cast<size_t>(references->length)};
-  Array* words = heap_.decodeArray(references_[0]);
-  words_ = {words->data<Slot>(), static_cast<size_t>(words->length)};
-  top_ = chunk->at<int32_t>(known[jdk::kChunkTop]);
-  referenceCount_ = chunk->at<int32_t>(known[jdk::kChunkReferenceCount]);
-}
-
-bool FrozenStack::hasRoom(size_t words, size_t references) const {
-  return top_ != nullptr && std::cmp_less_equal(words, *top_) &&
-         *referenceCount_ + references <= references_.size();
-}
-
 void FrozenStack::makeRoom(JavaThread& thread, const Handle& continuation, size_t words, size_t references) {
   const Handle old = getField(continuation, jdk::kContinuationChunk);
   const size_t usedWords = old ? getField(old, jdk::kChunkBottom) - getField(old, jdk::kChunkTop) : 0;

@@ -5,12 +5,14 @@
 
 #include "core/model/handle.h"
 #include "core/model/slot.h"
+#include "runtime/jdk/loaded_jdk.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_frame.h"
+#include "runtime/threads/java_thread.h"
 #include "runtime/tiering/frozen_code.h"
 
 namespace demi {
 
-class JavaThread;
 struct Sleeper;
 
 // The first word of a record: what kind it is, and a pointer that tells how long.
@@ -127,8 +129,14 @@ class FrozenStack : Pinned {
     return tag == static_cast<const void*>(words_.data() + words_.size());
   }
   Record newest() const { return recordAt(&words_[*top_], *referenceCount_); }
-  // The caller fills it in, and stores its references through the heap's barrier.
+  // The caller fills it in, and needs no barrier for its references. It may be several records.
   Record push(size_t words, size_t references);
+  // The newest ones together, given how much they take.
+  Record newest(size_t words, size_t references) const {
+    return {.tag = newestTag(),
+            .wordCount = words,
+            .references = references_.first(*referenceCount_).last(references)};
+  }
   void pop(const Record& newest);
 
   // These two go from the newest, and return false if the visitor stopped the walk.
@@ -147,6 +155,25 @@ class FrozenStack : Pinned {
   int32_t* referenceCount_ = nullptr;
 };
 using FrozenRecord = FrozenStack::Record;
+
+inline FrozenStack::FrozenStack(JavaThread& thread, const Handle& continuation) : heap_(thread.heap) {
+  const NoSafepointScope noSafepoint;
+  const LoadedJdk& known = thread.vm.jdk();
+  const Ref stored = *heap_.decode(continuation.ref())->at<Ref>(known[jdk::kContinuationChunk]);
+  if (stored == Ref::Null) return;
+  Object* chunk = heap_.decode(stored);
+  Array* references = heap_.decodeArray(*chunk->at<Ref>(known[jdk::kChunkReferences]));
+  references_ = {references->data<Ref>(), static_cast<size_t>(references->length)};
+  Array* words = heap_.decodeArray(references_[0]);
+  words_ = {words->data<Slot>(), static_cast<size_t>(words->length)};
+  top_ = chunk->at<int32_t>(known[jdk::kChunkTop]);
+  referenceCount_ = chunk->at<int32_t>(known[jdk::kChunkReferenceCount]);
+}
+
+inline bool FrozenStack::hasRoom(size_t words, size_t references) const {
+  return top_ != nullptr && std::cmp_less_equal(words, *top_) &&
+         *referenceCount_ + references <= references_.size();
+}
 
 inline FrozenRecord FrozenStack::recordAt(Slot* first, size_t referencesEnd) const {
   FrozenRecord record{.tag = reinterpret_cast<RecordTag*>(first)};
@@ -174,6 +201,7 @@ inline FrozenRecord FrozenStack::recordAt(Slot* first, size_t referencesEnd) con
 inline FrozenRecord FrozenStack::push(size_t words, size_t references) {
   DEMI_ASSERT(hasRoom(words, references));
   *top_ -= static_cast<int32_t>(words);
+  heap_.beforeStores(references_.data() + *referenceCount_, references);
   *referenceCount_ += static_cast<int32_t>(references);
   return {.tag = reinterpret_cast<RecordTag*>(&words_[*top_]),
           .wordCount = words,
@@ -181,7 +209,9 @@ inline FrozenRecord FrozenStack::push(size_t words, size_t references) {
 }
 
 inline void FrozenStack::pop(const FrozenRecord& newest) {
-  for (Ref& reference : newest.references) heap_.store(&reference, Ref::Null);
+  // Only a collector that marks while Java runs needs to hear of a null.
+  if (heap_.snapshot != nullptr) heap_.beforeStores(newest.references.data(), newest.references.size());
+  for (Ref& reference : newest.references) __atomic_store_n(&reference, Ref::Null, __ATOMIC_RELAXED);
   *top_ += static_cast<int32_t>(newest.wordCount);
   *referenceCount_ -= static_cast<int32_t>(newest.references.size());
 }

@@ -35,11 +35,15 @@ MountedContinuation::MountedContinuation(JavaThread& thread, const Handle& objec
     : Mount(thread.stack, object, isVirtual),
       thread_(thread),
       carrierPins_(thread.stack.pins),
-      carrierCheckedLocks_(thread.stack.checkedLocks.size()) {
+      carrierCheckedLocks_(thread.stack.checkedLocks.size()),
+      outerCriticalSections_(std::exchange(thread.stack.criticalSections, 0)) {
   thread.stack.mount = this;
 }
 
-MountedContinuation::~MountedContinuation() { thread_.stack.mount = outer; }
+MountedContinuation::~MountedContinuation() {
+  thread_.stack.mount = outer;
+  thread_.stack.criticalSections = outerCriticalSections_;
+}
 
 MountedContinuation* MountedContinuation::of(const JavaThread& thread) {
   return static_cast<MountedContinuation*>(thread.stack.mount);
@@ -104,7 +108,7 @@ bool MountedContinuation::mayKeepLocks() const {
 
 PinReason MountedContinuation::pinReasonOfState() const {
   ExecutionStack& stack = thread_.stack;
-  if (criticalSections_ != 0) return PinReason::CriticalSection;
+  if (stack.criticalSections != 0) return PinReason::CriticalSection;
   if (stack.heldLocks().size() != carrierLocks && !mayKeepLocks()) return PinReason::Monitor;
   return stack.pins != carrierPins_ ? PinReason::Native : PinReason::None;
 }
@@ -116,9 +120,11 @@ PinReason MountedContinuation::pinReason() {
 
 PinReason MountedContinuation::yield() {
   if (const PinReason reason = pinReasonOfState(); reason != PinReason::None) return reason;
-  Freezer freezer(thread_, *this, YieldCause::Yield);
-  if (!freezer.prepare()) return PinReason::Native;
-  freezer.commit();
+  if (thread_.stack.heldLocks().size() != carrierLocks || !tryToFreezeQuickly(thread_, *this)) {
+    Freezer freezer(thread_, *this, YieldCause::Yield);
+    if (!freezer.prepare()) return PinReason::Native;
+    freezer.commit();
+  }
   beginUnwinding();
   return PinReason::None;
 }
@@ -161,16 +167,6 @@ bool MountedContinuation::unmountToWait(const Handle& object, int64_t millis) {
   setState(thread_, millis == 0 ? VirtualThreadState::Waiting : VirtualThreadState::TimedWaiting);
   beginUnwinding();
   return true;
-}
-
-void MountedContinuation::enterCriticalSection() {
-  if (criticalSections_ == UINT32_MAX) throwNew(thread_, errors::kIllegalState, "pin overflow");
-  ++criticalSections_;
-}
-
-void MountedContinuation::leaveCriticalSection() {
-  if (criticalSections_ == 0) throwNew(thread_, errors::kIllegalState, "not pinned");
-  --criticalSections_;
 }
 
 bool MountedContinuation::walkFrozenFrames(FrameVisitor visit) const {

@@ -27,10 +27,6 @@ class MountedContinuation final : public Mount {
   // Whether yield() would fail, and why.
   PinReason pinReason();
 
-  // Continuation.pin and unpin.
-  void enterCriticalSection();
-  void leaveCriticalSection();
-
   bool walkFrozenFrames(FrameVisitor visit) const override;
   void unmountToEnter(const Handle& object) override;
   bool unmountToWait(const Handle& object, int64_t millis) override;
@@ -48,7 +44,7 @@ class MountedContinuation final : public Mount {
   JavaThread& thread_;
   const uint32_t carrierPins_;
   const size_t carrierCheckedLocks_;
-  uint32_t criticalSections_ = 0;
+  const uint64_t outerCriticalSections_;
 };
 
 }  // namespace demi

@@ -48,6 +48,8 @@ class CompiledBatch {
       if (frames_ != 0 && bytes_ + site.frameSize > kMostBytesAtOnce) break;
       oldest_ = &site;
       bytes_ += site.frameSize;
+      words_ += 1 + site.registerWords + site.frameWords;
+      references_ += site.references.size() + 1;
       // Arguments on the stack need the call stub's room, and code for a loop needs a frame to deoptimize
       // into.
       if (++frames_ == kMostFramesAtOnce || site.stackArguments != 0 || site.isOsr) break;
@@ -81,32 +83,39 @@ class CompiledBatch {
   Slot fill() noexcept {
     FrozenStack stack(thread_, continuation_);
     std::byte* sp = thread_.stack.exit.sp;
+    const FrozenRecord records = stack.newest(words_, references_);
+    const RecordTag* tag = records.tag;
+    const Ref* references = records.references.data() + references_;
     for (size_t i = 0; i < frames_; ++i) {
-      const FrozenRecord record = stack.newest();
-      place(record, sp);
-      sp += record.tag->site().frameSize;
-      stack.pop(record);
+      const FrozenSite& site = tag->site();
+      references -= site.references.size() + 1;
+      place(site, reinterpret_cast<const Slot*>(tag + 1), references, sp);
+      if (tag->mustDeoptimize() || site.owner.code().state() == NMethod::State::Invalidated)
+        redirect(site, sp);
+      tag += 1 + site.registerWords + site.frameWords;
+      sp += site.frameSize;
     }
+    stack.pop(records);
     return result_;
   }
 
-  void place(const FrozenRecord& record, std::byte* sp) {
-    const FrozenSite& site = record.tag->site();
-    Slot* copy = record.copyOfFrame();
-    const Ref* next = record.references.data();
-    for (const uint32_t word : site.references) copy[word] = Slot::of(*next++);
+  void place(const FrozenSite& site, const Slot* copy, const Ref* references, std::byte* sp) const {
+    auto* registers = static_cast<Slot*>(thread_.stack.exit.registers);
+    auto* words = reinterpret_cast<Slot*>(sp);
     const void** ownReturn = returnAddressBelow(sp + site.frameSize);
     const void* toCallStub = site.stackArguments != 0 ? *ownReturn : nullptr;
-    if (site.registerWords != 0) copyWords(copy, site.registerWords, thread_.stack.exit.registers);
-    copyWords(copy + site.registerWords, site.frameWords, sp);
+    if (site.registerWords != 0) copyWords(copy, site.registerWords, registers);
+    copyWords(copy + site.registerWords, site.frameWords, words);
     if (toCallStub != nullptr) *ownReturn = toCallStub;
+    for (const uint32_t word : site.references)
+      (word < site.registerWords ? registers[word] : words[word - site.registerWords]) =
+          Slot::of(*references++);
+    *returnAddressBelow(sp) = site.returnAddress;
+  }
 
-    const NMethod& code = site.owner.code();
-    const void* pc = code.entry() + site.pc;
-    *returnAddressBelow(sp) = pc;
-    if (!record.tag->mustDeoptimize() && code.state() != NMethod::State::Invalidated) return;
+  [[gnu::cold]] void redirect(const FrozenSite& site, std::byte* sp) const {
     try {
-      thread_.vm.tiering().returnAddresses().redirect(returnAddressBelow(sp), {.pc = pc});
+      thread_.vm.tiering().returnAddresses().redirect(returnAddressBelow(sp), {.pc = site.returnAddress});
     } catch (const std::bad_alloc&) {
       terminateForLackOfMemory(thread_);
     }
@@ -118,7 +127,9 @@ class CompiledBatch {
   const FrozenSite* newest_;
   const FrozenSite* oldest_ = nullptr;
   size_t frames_ = 0;
-  size_t bytes_ = 0;
+  size_t bytes_ = 0;  // on the stack
+  size_t words_ = 0;
+  size_t references_ = 0;
 };
 
 }  // namespace

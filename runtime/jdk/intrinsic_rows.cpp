@@ -82,6 +82,8 @@ consteval auto makeIntrinsicRows() {
       {kThread, "scopedValueCache", "()[Ljava/lang/Object;", kSince21, ScopedValueCache},
       {kThread, "setScopedValueCache", "([Ljava/lang/Object;)V", kSince21, SetScopedValueCache},
       {kThread, "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", kSince21, ReachabilityFence},
+      {kContinuation, "pin", "()V", kSince21, Pin},
+      {kContinuation, "unpin", "()V", kSince21, Unpin},
       // These only tell a JVMTI agent, and Demi has none.
       {kVirtualThread, "notifyJvmtiMount", "(Z)V", kSince21, DoNothing},
       {kVirtualThread, "notifyJvmtiUnmount", "(Z)V", kSince21, DoNothing},

@@ -21,9 +21,11 @@ uint32_t stackArgumentsOf(const NMethod& code) {
   return places.onStack();
 }
 
-FrozenSite describeSite(FrozenCode& owner, const CompiledFrame& frame) {
+FrozenSite describeSite(FrozenCode& owner, const Ref* token, const CompiledFrame& frame) {
   const NMethod& code = frame.code();
   FrozenSite made{.owner = owner,
+                  .returnAddress = frame.pc(),
+                  .token = token,
                   .pc = offsetOfPc(frame),
                   .isNative = code.level() == CompLevel::None,
                   .isOsr = code.id().isOsr(),
@@ -47,14 +49,18 @@ const FrozenSite* FrozenCodes::siteOf(JavaThread& thread, const CompiledFrame& f
   const Lock lock(mutex_);
   FrozenCode* owner = code.frozen;
   // Other threads may be reading a record whose token has died, so that stays until the next pause.
-  if (owner == nullptr || owner->token(thread.heap) == Ref::Null) {
+  if (owner == nullptr || *owner->token_ == Ref::Null) {
     if (!spareToken || std::cmp_less(spareToken.length(), code.oops().size())) return nullptr;
     owner = &add(thread, code, std::exchange(spareToken, {}));
   }
   const auto known = std::ranges::find(owner->sites_, offsetOfPc(frame), &FrozenSite::pc);
-  const FrozenSite& site =
-      known != owner->sites_.end() ? *known : owner->sites_.emplace_front(describeSite(*owner, frame));
-  recent_[placeOf(frame.pc())].set(&site);
+  const FrozenSite& site = known != owner->sites_.end()
+                               ? *known
+                               : owner->sites_.emplace_front(describeSite(*owner, owner->token_, frame));
+  // Two sites that want the same place can both be recalled.
+  const size_t place = placeOf(frame.pc());
+  if (const FrozenSite* other = recent_[place].get()) recent_[place ^ 1].set(other);
+  recent_[place].set(&site);
   return &site;
 }
 
@@ -84,8 +90,13 @@ void FrozenCodes::forEachHeld(FunctionRef<void(NMethod&)> visit) {
   for (Published<const FrozenSite*>& site : recent_) site.set(nullptr);
 }
 
-void FrozenCodes::followMoves(FunctionRef<NMethod*(NMethod&)> destinationOf) {
-  for (FrozenCode& frozen : held_) frozen.code_ = destinationOf(frozen.code());
+void FrozenCodes::followMoves(FunctionRef<CodeMove(NMethod&)> moveOf) {
+  for (FrozenCode& frozen : held_) {
+    const CodeMove move = moveOf(frozen.code());
+    for (FrozenSite& site : frozen.sites_)
+      site.returnAddress = frozen.code().entry() + site.pc + move.distance;
+    frozen.code_ = move.to;
+  }
 }
 
 void FrozenCodes::noteUnloaded(NMethod& code) {

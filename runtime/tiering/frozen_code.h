@@ -5,7 +5,7 @@
 #include <list>
 #include <vector>
 
-#include "codecache/nmethod.h"
+#include "codecache/code_cache.h"
 #include "core/model/handle.h"
 
 namespace demi {
@@ -17,7 +17,9 @@ class JavaThread;
 // the site is a runtime call, and then the frame's words from its stack pointer up.
 struct FrozenSite {
   FrozenCode& owner;
-  uint32_t pc;  // as an offset from the first instruction
+  const void* returnAddress;
+  const Ref* token;  // its owner's root
+  uint32_t pc;       // as an offset from the first instruction
   ScopeId scope;
   bool isNative;  // the site is a native method's wrapper, whose frames are never copied
   bool isOsr;
@@ -43,8 +45,6 @@ class FrozenCode : Pinned {
   explicit FrozenCode(NMethod& code) : code_(&code) {}
 
   NMethod& code() const { return *code_; }
-  // Null once it has died.
-  BareRef token(const HeapAccess& heap) const { return heap.keepAlive(*token_); }
 
  private:
   friend class FrozenCodes;
@@ -59,10 +59,10 @@ class FrozenCode : Pinned {
 class FrozenCodes : Pinned {
  public:
   // The site that a return address leads to, if it has been asked for lately. Otherwise nullptr.
-  const FrozenSite* recall(const HeapAccess& heap, const void* pc) const {
+  const FrozenSite* recall(const void* pc) const {
     const FrozenSite* site = recent_[placeOf(pc)].get();
-    const bool fits = site != nullptr && site->owner.code().entry() + site->pc == pc;
-    return fits && site->owner.token(heap) != Ref::Null ? site : nullptr;
+    if (site != nullptr && site->returnAddress != pc) site = recent_[placeOf(pc) ^ 1].get();
+    return site != nullptr && site->returnAddress == pc && *site->token != Ref::Null ? site : nullptr;
   }
   // Reaches no safepoint. If the code needs a token, this takes `spareToken`, a new Object[] with room for
   // the nmethod's oops. Without that it returns nullptr.
@@ -70,7 +70,7 @@ class FrozenCodes : Pinned {
 
   // These three run in a pause. The first forgets the code that has no frames left.
   void forEachHeld(FunctionRef<void(NMethod&)> visit);
-  void followMoves(FunctionRef<NMethod*(NMethod&)> destinationOf);
+  void followMoves(FunctionRef<CodeMove(NMethod&)> moveOf);
   // Some of its oops are dead, and so its token is, whether or not the collector has cleared the root yet.
   static void noteUnloaded(NMethod& code);
 

@@ -144,7 +144,7 @@ void InstalledCode::unlinkUnloaded(NMethod& code) {
 
 void InstalledCode::redirect(FunctionRef<CodeMove(NMethod&)> moveOf) {
   forEachFrame([&](const CompiledFrame& frame) { frame.shiftReturnAddress(moveOf(frame.code()).distance); });
-  frozenCodes_.followMoves([&](NMethod& code) { return moveOf(code).to; });
+  frozenCodes_.followMoves(moveOf);
   const JitLock lock(mutex_);
   for (auto& [method, code] : osrCode_) code = moveOf(*code).to;
   for (NMethod* code : cache_.nmethods()) {

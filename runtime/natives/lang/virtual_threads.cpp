@@ -3,6 +3,7 @@
 #include "runtime/continuations/frame_locals.h"
 #include "runtime/continuations/mounted_continuation.h"
 #include "runtime/natives/native.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/threads/monitor_table.h"
 
@@ -26,12 +27,14 @@ int32_t reasonToBePinned(JavaThread& thread) {
   return std::to_underlying(mounted != nullptr ? mounted->pinReason() : PinReason::None);
 }
 
-void pinContinuation(JavaThread& thread) {
-  if (MountedContinuation* mounted = MountedContinuation::of(thread)) mounted->enterCriticalSection();
-}
+void pinContinuation(JavaThread& thread) { ++thread.stack.criticalSections; }
 
 void unpinContinuation(JavaThread& thread) {
-  if (MountedContinuation* mounted = MountedContinuation::of(thread)) mounted->leaveCriticalSection();
+  if (thread.stack.criticalSections != 0) {
+    --thread.stack.criticalSections;
+  } else if (thread.stack.mount != nullptr) {
+    throwNew(thread, errors::kIllegalState, "not pinned");
+  }
 }
 
 BareRef takeThreadsToUnblock(JavaThread& thread) {
