@@ -55,6 +55,7 @@
   INTRINSIC(ScopedValueCache,     scopedValueCache) \
   INTRINSIC(SetScopedValueCache,  setScopedValueCache) \
   INTRINSIC(ReachabilityFence,    reachabilityFence) \
+  INTRINSIC(GetReferent,          getReferent) \
   INTRINSIC(RefersTo,             refersTo) \
   INTRINSIC(IsInstance,           isInstanceOfClass) \
   INTRINSIC(Cast,                 cast) \

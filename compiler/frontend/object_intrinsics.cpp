@@ -113,6 +113,11 @@ IntrinsicResult reachabilityFence(const IntrinsicCall& call) {
   return nullptr;
 }
 
+IntrinsicResult getReferent(const IntrinsicCall& call) {
+  const Compilation& compilation = call.at.compilation;
+  return call.emit.load(compilation.accessTo(*compilation.jdk.find(FieldRole::Referent)), call[0]);
+}
+
 IntrinsicResult refersTo(const IntrinsicCall& call) {
   const Compilation& compilation = call.at.compilation;
   Access access = compilation.accessTo(*compilation.jdk.find(FieldRole::Referent));

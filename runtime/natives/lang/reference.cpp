@@ -11,6 +11,10 @@ BareRef takePendingList(JavaThread& thread) { return thread.vm.heap().takePendin
 bool hasPendingList(JavaThread& thread) { return thread.vm.heap().hasPendingReferences(); }
 void awaitPendingList(JavaThread& thread) { thread.vm.serviceThreads().awaitPendingReferences(thread); }
 
+BareRef referentOf(JavaThread& thread, const Handle& self) {
+  return thread.heap.keepAlive(getField<BareRef>(self, jdk::kReferenceReferent));
+}
+
 bool refersTo(JavaThread& /*thread*/, const Handle& self, BareRef object) {
   return getField<BareRef>(self, jdk::kReferenceReferent) == object;
 }
@@ -26,6 +30,7 @@ DEMI_NATIVES(Reference, "java/lang/ref/Reference") = {
     {"hasReferencePendingList", "()Z", kNative<hasPendingList>},
     {"waitForReferencePendingList", "()V", kNative<awaitPendingList>},
     {"clear0", "()V", kNative<clearReferent>},
+    {"get0", "()Ljava/lang/Object;", kNative<referentOf>, jdk::k25 | jdk::kOptional},
     {"refersTo0", "(Ljava/lang/Object;)Z", kNative<refersTo>},
 };
 

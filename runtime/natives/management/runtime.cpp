@@ -111,6 +111,7 @@ constexpr int64_t kNotKept = -1;
 DEMI_NATIVES(RuntimeBean, "sun/management/VMManagementImpl") = {
     {"getVersion0", "()Ljava/lang/String;", kNative<managementVersion>},
     {"initOptionalSupportFields", "()V", kNative<declareOptionalSupport>},
+    {"endAOTRecording", "()Z", kReturn<false>, jdk::k25 | jdk::kOptional},
     {"getProcessId", "()I", kNative<hostProcessId>},
     {"getAvailableProcessors", "()I", kNative<beanProcessorCount>},
     {"getVmArguments0", "()[Ljava/lang/String;", kNative<vmArguments>},

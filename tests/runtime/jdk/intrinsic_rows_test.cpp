@@ -31,7 +31,7 @@ class InstalledClasses {
 TEST_CASE("each row of an intrinsic names a method of the installed JDK") {
   InstalledClasses classes;
   for (const jdk::IntrinsicRow& row : jdk::intrinsicRows()) {
-    if (!row.versions.has(test::installedVersion())) continue;
+    if (!row.versions.has(test::installedVersion()) || row.versions.overlaps(jdk::kOptional)) continue;
     INFO(std::string(row.holder.name()), " ", std::string(row.name), std::string(row.descriptor));
     CHECK(std::ranges::any_of(classes.methodsOf(row.holder), [&](const MemberInfo& method) {
       return method.name.view() == row.name && method.descriptor.view() == row.descriptor;
