@@ -1,9 +1,12 @@
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
+#include <vector>
 
 #include "tests/api/support.h"
 
@@ -145,6 +148,29 @@ TEST_CASE("an exception in an upcall finishes the VM, and gives C a zero") {
     CHECK(mentions(transcript[DEMI_STREAM_ERR], "IllegalStateException: from the upcall"));
     CHECK(twice(21) == 0);
   }
+}
+
+TEST_CASE("an upcall on a thread with too little stack finishes the VM") {
+  if (lacksForeignApi()) return;
+  Transcript transcript;
+  const Vm vm(foreignConfig(DEMI_GRANT_NATIVE_LIBRARIES, transcript));
+  UpcallFunction twice = upcallTo(vm, "twice");
+  // A stack of the test's own, since the C library might hand out a larger one that it has kept.
+  std::vector<char> stack(std::max<size_t>(64 << 10, PTHREAD_STACK_MIN));
+  if (stack.size() > 96 << 10) return;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_t thread{};
+  const auto run = [](void* function) {
+    return reinterpret_cast<void*>((*static_cast<UpcallFunction*>(function))(21));
+  };
+  void* result = &thread;
+  REQUIRE(pthread_attr_setstack(&attributes, stack.data(), stack.size()) == 0);
+  REQUIRE(pthread_create(&thread, &attributes, run, static_cast<void*>(&twice)) == 0);
+  pthread_join(thread, &result);
+  pthread_attr_destroy(&attributes);
+  CHECK(result == nullptr);
+  CHECK(errorOf([&] { vm.findClass("Foreign"); }).kind() == DEMI_ERROR_TERMINATED);
 }
 
 TEST_CASE("C may call upcalls while their VM is destroyed, and afterwards") {

@@ -55,6 +55,11 @@ public class Library {
         return 2 * x;
     }
 
+    static long collectAndNegate(long x) {
+        System.gc();
+        return -x;
+    }
+
     static long recurse(long x) {
         try {
             return (long) again.invokeExact(x) + 1;
@@ -75,6 +80,16 @@ public class Library {
             case "return", "exit" -> {
                 function("remember", FunctionDescriptor.ofVoid(ADDRESS)).invoke(stub("twice"));
                 if (args[0].equals("exit")) System.exit(3);
+            }
+            case "sandboxed" -> {
+                System.out.println(function("refuse_late_code", FunctionDescriptor.of(JAVA_INT)).invoke());
+                System.out.println(LINKER.downcallHandle(stub("twice"), UNARY).invoke(21L));
+            }
+            case "critical" -> {
+                MethodHandle map = function("map_in_place", FunctionDescriptor.ofVoid(ADDRESS, JAVA_INT, ADDRESS), Linker.Option.critical(true));
+                long[] values = {1, 2, 3};
+                map.invoke(MemorySegment.ofArray(values), 3, stub("collectAndNegate"));
+                System.out.println(Arrays.toString(values));
             }
             default -> {
                 again = LINKER.downcallHandle(stub("recurse"), UNARY);

@@ -37,3 +37,11 @@ class Foreign(LauncherTest):
         result = self.demi(*self.arguments("recurse"))
         self.assertEqual(result.status, 1, result.stderr[:2000])
         self.assertRegex(result.stdout + result.stderr, "StackOverflowError|An exception cannot leave an upcall")
+
+    def test_upcalls_work_where_no_mapping_may_become_executable(self) -> None:
+        result = self.demi(*self.arguments("sandboxed"))
+        self.assertEqual((result.status, result.stdout), (0, "0\n42\n"), result.stderr)
+
+    def test_an_array_stays_in_place_under_an_upcall_from_a_critical_call(self) -> None:
+        result = self.demi(*self.arguments("critical"))
+        self.assertEqual((result.status, result.stdout), (0, "[-1, -2, -3]\n"), result.stderr)
