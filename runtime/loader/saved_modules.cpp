@@ -27,8 +27,8 @@ struct Unsuitable {
 
 constexpr std::string_view kOtherJdk = "they were saved from another JDK";
 
-SavedModules savedModulesOf(const VmConfig& config) {
-  return config.savedModules != nullptr ? *config.savedModules : builtInModules();
+std::span<const SavedModules> savedModulesOf(const VmConfig& config) {
+  return config.savedModules != nullptr ? std::span(config.savedModules, 1) : builtInModules();
 }
 
 void checkSettings(const VmConfig& config) {
@@ -44,10 +44,8 @@ class ModuleRestorer {
   ModuleRestorer(JavaThread& thread, SavedModules saved)
       : thread_(thread), numbers_(saved.numbers), texts_(saved.texts) {}
 
-  void run(bool isSameJdk) {
-    if (numbers_.atEnd()) throw Unsuitable{"this build has none"};
-    if (!isSameJdk) throw Unsuitable{std::string(kOtherJdk)};
-    numbers_.read();  // skips the JDK's fingerprint, which runsOnSavedJdk has compared
+  void run() {
+    numbers_.read();  // skips the JDK's fingerprint, which findSavedModules has compared
     const auto count = static_cast<int32_t>(numbers_.read());
     entries_ = newObjectArray(thread_, thread_.vm.jdk()[jdk::kObject], 1 + count);
     for (int32_t number = 1; number <= count; ++number) entries_.setElement(number, readEntry(number));
@@ -151,19 +149,25 @@ class ModuleRestorer {
 
 }  // namespace
 
-[[gnu::weak]] SavedModules builtInModules() { return {}; }
+[[gnu::weak]] std::span<const SavedModules> builtInModules() { return {}; }
 
-bool runsOnSavedJdk(Vm& vm) {
-  Unsigned5Reader numbers(savedModulesOf(vm.config()).numbers);
-  return !numbers.atEnd() && jdk::fingerprintOf(bootImage(vm)) == numbers.read();
+const SavedModules* findSavedModules(Vm& vm) {
+  const std::span all = savedModulesOf(vm.config());
+  const std::optional fingerprint = all.empty() ? std::nullopt : jdk::fingerprintOf(bootImage(vm));
+  for (const SavedModules& saved : all) {
+    if (fingerprint == Unsigned5Reader(saved.numbers).read()) return &saved;
+  }
+  return nullptr;
 }
 
-void restoreSavedModules(JavaThread& thread, bool isSameJdk) {
+void restoreSavedModules(JavaThread& thread, const SavedModules* saved) {
   Log& log = thread.vm.log();
   try {
     const VmConfig& config = thread.vm.config();
     checkSettings(config);
-    ModuleRestorer(thread, savedModulesOf(config)).run(isSameJdk);
+    if (savedModulesOf(config).empty()) throw Unsuitable{"this build has none"};
+    if (saved == nullptr) throw Unsuitable{std::string(kOtherJdk)};
+    ModuleRestorer(thread, *saved).run();
     log.info(LogTag::Cds, "Using the saved modules");
   } catch (const Unsuitable& refusal) {
     log.info(LogTag::Cds, "Not using the saved modules: {}", refusal.reason);

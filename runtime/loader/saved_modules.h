@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include "core/base/bits.h"
@@ -56,14 +57,14 @@ void forEachReferenceWord(const Class& type, size_t wordCount, Visitor visit) {
   }
 }
 
-// Empty in a program that the build has linked none into.
-SavedModules builtInModules();
+// One set for each JDK that the build has saved, and none in a program that it has linked none into.
+std::span<const SavedModules> builtInModules();
 
-// Whether this VM has saved modules, and they were saved from the very JDK that it runs on.
-bool runsOnSavedJdk(Vm& vm);
+// Those that were saved from the very JDK that this VM runs on, or nullptr.
+const SavedModules* findSavedModules(Vm& vm);
 
 // Just before the second phase. Leaves all the work to that if the saved modules do not suit this VM.
-// `isSameJdk` is what runsOnSavedJdk has said.
-void restoreSavedModules(JavaThread& thread, bool isSameJdk);
+// `saved` is what findSavedModules has returned.
+void restoreSavedModules(JavaThread& thread, const SavedModules* saved);
 
 }  // namespace demi

@@ -1,5 +1,5 @@
-// A step of the build: boots a VM, and writes its modules as the C++ source of builtInModules(). The format
-// is described in runtime/loader/saved_modules.h. The same JDK always gives the same bytes.
+// A step of the build: boots a VM on each JDK, and writes its modules as the C++ source of builtInModules().
+// The format is described in runtime/loader/saved_modules.h. The same JDK always gives the same bytes.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -176,17 +176,23 @@ class ModuleSaver {
   std::string texts_;
 };
 
-std::string sourceOf(SavedModules saved) {
+std::string initializerOf(SavedModules saved) {
   const auto literal = [](Bytes bytes) { return fmt::format(R"("\{:o}")", fmt::join(bytes, "\\")); };
+  return fmt::format("{{asBytes({{{}, {}}}), {{{}, {}}}}}", literal(saved.numbers), saved.numbers.size(),
+                     literal(asBytes(saved.texts)), saved.texts.size());
+}
+
+std::string sourceOf(std::span<const std::string> initializers) {
+  if (initializers.empty()) return "";
   return fmt::format(R"(#include "core/classfile/byte_reader.h"
 #include "runtime/loader/saved_modules.h"
 
-demi::SavedModules demi::builtInModules() {{
-  return {{asBytes({{{}, {}}}), {{{}, {}}}}};
+std::span<const demi::SavedModules> demi::builtInModules() {{
+  static const SavedModules kAll[]{{{}}};
+  return kAll;
 }}
 )",
-                     literal(saved.numbers), saved.numbers.size(), literal(asBytes(saved.texts)),
-                     saved.texts.size());
+                     fmt::join(initializers, ",\n"));
 }
 
 VmConfig configFor(const std::string& javaHome) {
@@ -226,7 +232,7 @@ std::string bootAndSave(const std::string& javaHome) {
     VmConfig trial = configFor(javaHome);
     trial.savedModules = &saved;
     withBootedVm(std::move(trial), [](JavaThread& /*thread*/) {});
-    source = sourceOf(saved);
+    source = initializerOf(saved);
   });
   return source;
 }
@@ -234,20 +240,27 @@ std::string bootAndSave(const std::string& javaHome) {
 }  // namespace
 }  // namespace demi
 
-// Arguments: the file to write, and optionally the JDK.
+// Arguments: the file to write, and optionally the JDKs, of which the first is the build's own.
 int main(int argc, char** argv) try {
   if (argc < 2) return 2;
   std::ofstream file(argv[1]);
-  try {
-    file << demi::bootAndSave(argc > 2 ? argv[2] : "");
-  } catch (const demi::JdkMisfit& error) {
-    // What is being built would not start at all.
-    fmt::print(stderr, "error: {}\n", error.what());
-    return 1;
-  } catch (const demi::VmError& error) {
-    fmt::print(stderr, "warning: Demi will start without saved modules, and so more slowly. {}\n",
-               error.what());
+  std::vector<std::string> homes(argv + 2, argv + argc);
+  if (homes.empty()) homes.emplace_back();
+  std::vector<std::string> initializers;
+  for (const std::string& home : homes) {
+    try {
+      initializers.push_back(demi::bootAndSave(home));
+    } catch (const demi::VmError& error) {
+      if (&home == &homes.front() && dynamic_cast<const demi::JdkMisfit*>(&error) != nullptr) {
+        // What is being built would not start at all.
+        fmt::print(stderr, "error: {}\n", error.what());
+        return 1;
+      }
+      fmt::print(stderr, "warning: Demi will start without saved modules, and so more slowly{}{}. {}\n",
+                 home.empty() ? "" : ", on ", home, error.what());
+    }
   }
+  file << demi::sourceOf(initializers);
   return file.flush() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

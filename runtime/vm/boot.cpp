@@ -18,7 +18,7 @@
 namespace demi {
 namespace {
 
-// The build has gone through every row on the JDK whose modules it saved, so only another needs this.
+// The build has gone through every row on each JDK whose modules it saved, so only another needs this.
 void requireFittingJdk(Vm& vm) {
   if (const auto misfit = jdk::findMisfit(bootImage(vm), vm.jdk().version()))
     throw JdkMisfit(fmt::format("Demi cannot run on the JDK in {}: {}", vm.flags().JavaHome, *misfit));
@@ -47,8 +47,8 @@ void describeMachine(JavaThread& thread) {
 }
 
 void runPhases(JavaThread& thread) {
-  const bool isSavedJdk = runsOnSavedJdk(thread.vm);
-  if (!isSavedJdk) requireFittingJdk(thread.vm);
+  const SavedModules* saved = findSavedModules(thread.vm);
+  if (saved == nullptr) requireFittingJdk(thread.vm);
   openBootPaths(thread.vm);
   loadFirstClasses(thread);
   describeMachine(thread);
@@ -61,7 +61,7 @@ void runPhases(JavaThread& thread) {
   call(thread, jdk::kSystemInitPhase1);
   for (const jdk::ErrorRow error : {errors::kOutOfMemory, errors::kStackOverflow})
     initializeBootClass(thread, error);
-  restoreSavedModules(thread, isSavedJdk);
+  restoreSavedModules(thread, saved);
   if (call(thread, jdk::kSystemInitPhase2, false, false) != 0)
     throw VmError("The module system could not start, and has written why to System.out");
   thread.vm.classes().hasBootLayer.set(true);
