@@ -48,6 +48,7 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"polls",             removePolls,          Runs::ForLoops},
     {"invariants",        hoistInvariants,      Runs::ForLoops},
     {"drop-refinements",  dropRefinements,      Runs::Always},
+    {"raw-floats",        retypeRawFloats,      Runs::AtLevel4},
     {"stores",            eliminateStores,      Runs::AtLevel4},
     {"dead-code",         removeDeadCode,       Runs::AtLevel4},
     {"merge-blocks",      mergeBlocks,          Runs::AtLevel4},

@@ -8,20 +8,29 @@
 namespace demi::ir {
 namespace {
 
+constexpr int32_t kLargestDisplacement = 1 << 16;
+
+bool isDisplacement(const Node& node) {
+  return node.isConstant() && node.bits >= -kLargestDisplacement && node.bits <= kLargestDisplacement;
+}
+
 // An address outside the heap is most often a sum, which the access can work out itself.
 void splitAddress(Node& access) {
-  const Node& address = *access.input(0);
-  if (address.op != Op::Add || !access.input(1)->isConstant(0)) return;
-  access.inputs[0] = address.input(0);
-  access.inputs[1] = address.input(1);
-  access.access.shift = 0;
+  while (access.input(0)->op == Op::Add && access.input(1)->isConstant(0)) {
+    Node* addend = access.input(0)->input(1);
+    access.inputs[0] = access.input(0)->input(0);
+    if (isDisplacement(*addend) && std::abs(access.access.offset) <= kLargestDisplacement) {
+      access.access.offset += static_cast<int32_t>(addend->bits);
+    } else {
+      access.inputs[1] = addend;
+      access.access.shift = 0;
+    }
+  }
 }
 
 }  // namespace
 
 void foldOffsets(Compilation& compilation) {
-  constexpr int32_t kLargestDisplacement = 1 << 16;
-
   for (const Block* block : compilation.graph.blocks) {
     for (Node* node : block->nodes()) {
       const bool isRaw =
@@ -32,9 +41,7 @@ void foldOffsets(Compilation& compilation) {
       if (!isAccess || node->input(1)->op != Op::Add) continue;
       Node* variable = node->input(1)->input(0);
       const Node* constant = node->input(1)->input(1);
-      if (!constant->isConstant() || constant->bits < -kLargestDisplacement ||
-          constant->bits > kLargestDisplacement || (variable->type == Type::Int && variable->range.min < 0))
-        continue;
+      if (!isDisplacement(*constant) || (variable->type == Type::Int && variable->range.min < 0)) continue;
       node->access.offset += static_cast<int32_t>(constant->bits * (1 << node->access.shift));
       node->inputs[1] = variable;
     }

@@ -25,6 +25,7 @@ void countTrips(Compilation& compilation);
 void hoistAlignmentChecks(Compilation& compilation);
 void eliminateRangeChecks(Compilation& compilation);
 void indexRawAccesses(Compilation& compilation);
+void retypeRawFloats(Compilation& compilation);
 void removePolls(Compilation& compilation);
 void settleDuePolls(Compilation& compilation);
 void makeSelects(Compilation& compilation);

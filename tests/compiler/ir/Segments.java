@@ -31,7 +31,8 @@ public class Segments {
     }
 
     // needs: alignment-checks
-    // loop lacks: Guard|Call|Load.* \.
+    // needs: raw-floats
+    // loop lacks: Guard|Call|Load.* \.|Reinterpret
     static void halve(MemorySegment pairs, long count) {
         for (long i = 0; i < count; i++) SECOND.set(pairs, 0L, i, (double) SECOND.get(pairs, 0L, i) / 2 + i);
     }

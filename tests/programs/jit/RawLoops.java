@@ -17,6 +17,18 @@ public class RawLoops {
         return sum;
     }
 
+    // Some are NaNs, whose bits must not change on the way.
+    static long moveFloats(ByteBuffer from, ByteBuffer to) {
+        long hash = 0;
+        for (int i = 0; i < 800; i += 16) {
+            int bits = from.getInt(i);
+            to.putFloat(i + 4, Float.intBitsToFloat(bits | (i & 32) * 0x3fc0000));
+            to.putDouble(i + 8, from.getDouble(i));
+            hash = hash * 31 + bits + (long) Float.intBitsToFloat(bits);
+        }
+        return hash;
+    }
+
     static int seesArray(byte[] array, ByteBuffer view) {
         int hash = 0;
         for (int i = 0; i < 100; i++) {
@@ -42,6 +54,7 @@ public class RawLoops {
             ByteBuffer middle = from(memory, 40), other = from(memory, round % 81);
             copy(middle, other, round % 7, 900);
             scale(middle.asIntBuffer(), from(memory, round % 21 * 4).asIntBuffer());
+            hash += moveFloats(other, middle);
             memory.get(0, contents);
             hash = hash * 31 + Arrays.hashCode(contents) + sum(other, round % 3) + seesArray(array, ByteBuffer.wrap(array));
         }
