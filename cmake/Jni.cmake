@@ -1,7 +1,8 @@
-# JNI is compiled against the JDK's own header, so that its tables cannot differ from what hosts expect.
+# JNI is compiled against the JDK's own header, so that its tables cannot differ from what hosts expect. That of any
+# supported JDK will do.
 find_path(DEMI_JNI_INCLUDE jni.h HINTS ${DEMI_JAVA_HOME}/include NO_CMAKE_FIND_ROOT_PATH)
 if(NOT DEMI_JNI_INCLUDE)
-  message(FATAL_ERROR "There is no jni.h. Install a JDK 17, such as Debian's openjdk-17-jdk-headless, "
+  message(FATAL_ERROR "There is no jni.h. Install a JDK 17, 21 or 25, such as Debian's default-jdk-headless, "
                       "or name one with -DDEMI_JAVA_HOME.")
 endif()
 target_include_directories(demi_runtime SYSTEM PRIVATE ${DEMI_JNI_INCLUDE} ${DEMI_JNI_INCLUDE}/linux)
@@ -11,11 +12,16 @@ function(demi_export_as_libjvm target)
   set(versions ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
   target_sources(${target} PRIVATE runtime/jni/libjvm/hotspot_names.cpp)
   target_link_options(${target} PRIVATE LINKER:--version-script=${versions})
+  file(READ ${PROJECT_SOURCE_DIR}/cmake/hotspot_functions.txt text)
+  string(REGEX MATCHALL "JVM_[A-Za-z0-9]+" names "${text}")
   if(EXISTS ${DEMI_JAVA_HOME}/lib/libjava.so)
-    file(STRINGS ${DEMI_JAVA_HOME}/lib/libjava.so names REGEX "^JVM_[A-Za-z0-9]+$")
-    list(TRANSFORM names REPLACE ".+" "LINKER:--defsym=\\0=JVM_Unsupported")
-    target_link_options(${target} PRIVATE ${names})
+    file(STRINGS ${DEMI_JAVA_HOME}/lib/libjava.so more REGEX "^JVM_[A-Za-z0-9]+$")
+    list(APPEND names ${more})
   endif()
+  list(REMOVE_DUPLICATES names)
+  list(REMOVE_ITEM names JVM_IsStaticallyLinked)
+  list(TRANSFORM names REPLACE ".+" "LINKER:--defsym=\\0=JVM_Unsupported")
+  target_link_options(${target} PRIVATE ${names})
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${versions})
 endfunction()
 

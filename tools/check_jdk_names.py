@@ -36,7 +36,8 @@ EXEMPT = (
 PROPERTY = re.compile(r"""java\.(?:class\.path|compiler|home|library\.path|vm\..*|lang\.Integer\.IntegerCache\.high)
                         | java\.net\.preferIPv4Stack
                         | jdk\.(?:boot\.class\.path\.append|debug|module\..*)
-                        | sun\.(?:boot\.library\.path|management\.compiler|nio\.MaxDirectMemorySize)""", re.VERBOSE)
+                        | sun\.(?:boot\.library\.path|management\.compiler|nio\.MaxDirectMemorySize)
+                        | sun\.misc\.unsafe\.memory\.access""", re.VERBOSE)
 
 INCLUDE = r"^#include.*"
 NATIVE_TABLE = r"^[ \t]*DEMI_(?:NATIVES|REPLACEMENTS)\([\s\S]*?\};$"

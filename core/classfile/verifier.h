@@ -15,6 +15,8 @@ class ClassHierarchy {
   // For a hidden class, the name by which the questions below mean it. Only Class constants can refer to a
   // hidden class: in a descriptor, the name in its file is that of whatever class its loader has.
   virtual std::string_view hiddenName() { return {}; }
+  // Of the JDK, by which HotSpot words some refusals.
+  virtual uint16_t javaRelease() { return kSupportedReleases.front(); }
   // Loads `name`.
   virtual bool isInterface(std::string_view name) = 0;
   // Loads both. Whether `ancestor` is `name` or one of its superclasses.

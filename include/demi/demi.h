@@ -302,8 +302,10 @@ DEMI_API demi_error* demi_call(demi_vm* vm, const demi_method* method, const dem
 DEMI_API demi_error* demi_call_within(demi_vm* vm, uint64_t millis, const demi_method* method,
                                       const demi_value* arguments, size_t count, demi_value* result);
 
-/* Runs the public static main(String[]) of `type` as `java` does. If that or the class's initializer throws,
- * the exception goes to the thread's uncaught-exception handler, and `returned` is false. */
+/* Runs the main method of `type` as the JDK's `java` does: public static void main(String[]), or on JDK 25
+ * also one that is not public, has no arguments, or runs on a new instance. If that, the constructor or the
+ * class's initializer throws, the exception goes to the thread's uncaught-exception handler, and `returned`
+ * is false. */
 DEMI_API demi_error* demi_run_main(demi_vm* vm, demi_ref type, const char* const* arguments, size_t count,
                                    bool* returned);
 

@@ -38,7 +38,8 @@ Handle defineThroughLoader(JavaThread& thread, const Handle& loader, Bytes file)
 }
 
 // No loader could find these classes by itself, so each must come after its supertypes among them.
-std::vector<const AssembledClass*> inOrderOfDefinition(const std::vector<AssembledClass>& classes) {
+std::vector<const AssembledClass*> inOrderOfDefinition(const std::vector<AssembledClass>& classes,
+                                                       uint16_t release) {
   std::map<std::string_view, const AssembledClass*> unseen;
   for (const AssembledClass& assembled : classes) unseen.emplace(assembled.name, &assembled);
   std::vector<const AssembledClass*> ordered;
@@ -50,7 +51,8 @@ std::vector<const AssembledClass*> inOrderOfDefinition(const std::vector<Assembl
   };
   while (!waiting.empty() || (!unseen.empty() && await(unseen.begin()->first))) {
     Arena arena;
-    ClassFile file = parseClassFile(waiting.back()->file, waiting.back()->name, FormatChecks::All, arena);
+    ClassFile file =
+        parseClassFile(waiting.back()->file, waiting.back()->name, FormatChecks::All, arena, release);
     std::vector<uint16_t>& supertypes = file.interfaceIndices;
     if (file.superIndex != 0) supertypes.push_back(file.superIndex);
     if (std::ranges::any_of(supertypes, [&](uint16_t index) { return await(file.pool.className(index)); }))
@@ -62,9 +64,9 @@ std::vector<const AssembledClass*> inOrderOfDefinition(const std::vector<Assembl
 }
 
 struct Assembly {
-  Assembly(std::string_view fileName, std::string_view text) try
+  Assembly(std::string_view fileName, std::string_view text, uint16_t release) try
       : classes(assembleJasmin(text, fileName.substr(fileName.rfind('/') + 1))),
-        ordered(inOrderOfDefinition(classes)) {
+        ordered(inOrderOfDefinition(classes, release)) {
   } catch (const AssemblyError& error) {
     throw ApiError(DEMI_ERROR_ASSEMBLY, fmt::format("{}:{}", fileName, error.what()));
   } catch (const std::runtime_error& error) {
@@ -107,7 +109,8 @@ demi_error* demi_assemble(demi_vm* vm, demi_ref loader, const char* file_name, c
     const Handle definer = javaLoaderOf(thread, chosenLoader(*vm, thread, loader));
     const Assembly assembly = [&] {
       const BlockingScope blocking(thread);
-      return Assembly(&required(file_name, "file_name"), {&required(text, "text"), size});
+      return Assembly(&required(file_name, "file_name"), {&required(text, "text"), size},
+                      thread.vm.config().javaRelease);
     }();
     Handle first;
     for (const AssembledClass* assembled : assembly.ordered) {

@@ -8,7 +8,6 @@
 #include "runtime/api/hosted_vm.h"
 #include "runtime/jni/invocation/libjvm_name.h"
 #include "runtime/options/flag_reports.h"
-#include "runtime/options/java_home.h"
 #include "runtime/options/log_outputs.h"
 #include "runtime/options/vm_options.h"
 
@@ -92,6 +91,7 @@ void editConfig(demi_config* config, bool isValid, const Change& change) noexcep
 
 Settings settingsFor(const demi_config& config) {
   VmOptions options = optionsOf(config);
+  settleJdk(options);
   for (const std::string& warning : options.warnings) warnHost(config, warning);
 
   // The callback takes the place of both standard streams.
@@ -100,7 +100,6 @@ Settings settingsFor(const demi_config& config) {
                     .config = std::move(options.config)};
   VmConfig& result = settings.config;
   result.log = settings.log.get();
-  if (const std::string warning = chooseJdk(result); !warning.empty()) warnHost(config, warning);
   result.grants = grantsOf(config.grants);
   for (const auto& [use, text] : config.addresses)
     result.addressRules.push_back(AddressRule::parse(use, text));

@@ -1,6 +1,8 @@
 #include "runtime/interpreter/checked_locks.h"
 
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitors.h"
 
@@ -57,7 +59,11 @@ void unlockForCheckedUnwinding(JavaThread& thread, InterpreterFrame& frame) noex
     // search the lock stack for each in vain.
     if (!thread.isTerminating()) tryExitMonitor(thread, thread.stack.checkedLocks.back().object);
   }
-  if (isInOrder || isInstanceOf(Handle(thread, thread.pendingException), jdk::kThreadDeath)) return;
+  if (isInOrder) return;
+  // ThreadDeath is special only where Thread.stop throws it.
+  if (!thread.vm.jdk().isAtLeast(jdk::Version::Jdk21) &&
+      isInstanceOf(Handle(thread, thread.pendingException), jdk::kThreadDeath))
+    return;
   completes(thread, [&] {
     takePendingException(thread);
     throwNew(thread, errors::kIllegalMonitorState);

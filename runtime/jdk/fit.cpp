@@ -102,7 +102,8 @@ std::optional<std::string> checkPatchesOf(const JImage& image, const BootPaths& 
         parseClassFile(image.contents(*resource, arena), name, FormatChecks::Bounds, arena);
     const ClassPath* patch = paths.patchOf(resource->module);
     if (const std::optional found = patch != nullptr ? patch->find(name) : std::nullopt) {
-      const ClassFile patched = parseClassFile(found->file, name, FormatChecks::All, arena);
+      const ClassFile patched =
+          parseClassFile(found->file, name, FormatChecks::All, arena, std::to_underlying(version));
       std::optional misfit = checkShape(patched, original);
       if (!misfit && name == rowName) misfit = checkFile(entry, patched, version);
       if (misfit) return fmt::format("{}, in {}", *misfit, found->location);

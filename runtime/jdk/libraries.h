@@ -9,9 +9,9 @@ namespace demi::jdk {
 // Their natives are Demi's own, so that there is nothing to load.
 inline constexpr std::string_view kBuiltInLibraries =
     "extnet java jimage management management_ext net nio prefs rmi zip";
-// These use the VM only through JNI, so Demi loads them.
+// These use the VM only through JNI, so Demi loads them. Only 21 has `le`, for JShell's terminal.
 inline constexpr std::string_view kPlainLibraries =
-    "attach awt awt_headless fontmanager j2gss j2pcsc j2pkcs11 jaas javajpeg jsound lcms management_agent "
+    "attach awt awt_headless fontmanager j2gss j2pcsc j2pkcs11 jaas javajpeg jsound lcms le management_agent "
     "mlib_image";
 
 // The plain ones take their JNU_ helpers from this one, which must be told the encoding of file names.

@@ -29,6 +29,7 @@ struct MethodSpelling {
   std::string_view descriptor;
 };
 inline constexpr MethodSpelling kMainMethod{.name = "main", .descriptor = "([Ljava/lang/String;)V"};
+inline constexpr MethodSpelling kMainMethodWithoutArguments{.name = "main", .descriptor = "()V"};
 inline constexpr MethodSpelling kFinalizeMethod{.name = "finalize", .descriptor = "()V"};
 inline constexpr MethodSpelling kWriteReplaceMethod{.name = "writeReplace",
                                                     .descriptor = "()Ljava/lang/Object;"};

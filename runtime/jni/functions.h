@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstring>
+
 #include "core/model/class.h"
 #include "runtime/jdk/rows.h"
 #include "runtime/jni/environment.h"
@@ -7,7 +10,25 @@
 // The JNIEnv function table, and the adapter that lets its entries be written as plain runtime code.
 namespace demi {
 
-using JniTable = JNINativeInterface_;
+// A library may have been compiled against a newer jni.h than Demi was, so the functions that came after 17
+// are placed by their index.
+struct JniTable : JNINativeInterface_ {
+  template <size_t kIndex, class Function>
+  struct Entry {
+    using Pointer = Function*;
+  };
+  static constexpr Entry<234, jboolean(JNIEnv*, jobject)> kIsVirtualThread{};
+  static constexpr Entry<235, jlong(JNIEnv*, jstring)> kGetStringUtfLengthAsLong{};
+
+  template <size_t kIndex, class Function>
+  void set(Entry<kIndex, Function> /*entry*/, Entry<kIndex, Function>::Pointer function) {
+    static_assert((kIndex + 1) * sizeof(void*) <= sizeof(JniTable));
+    std::memcpy(reinterpret_cast<std::byte*>(this) + (kIndex * sizeof(void*)), static_cast<void*>(&function),
+                sizeof(void*));
+  }
+
+  std::array<void*, 2> roomForNewerEntries;
+};
 
 void addCallFunctions(JniTable& table);
 void addClassFunctions(JniTable& table);

@@ -1,9 +1,11 @@
 // The functions of a JavaVM: attaching the host's threads to a VM, and destroying it.
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jni/functions.h"
 #include "runtime/jni/process.h"
+#include "runtime/jni/versions.h"
 #include "runtime/objects/calls.h"
-#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/safepoints.h"
@@ -13,7 +15,8 @@ namespace demi {
 namespace {
 
 std::string nextThreadName(JavaThread& thread) {
-  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk21)) return toUtf8(thread, call(thread, jdk::kThreadGenerateName));
+  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk21))
+    return toUtf8(thread, call(thread, jdk::kThreadGenerateName));
   return fmt::format("Thread-{}", call(thread, jdk::kThreadNextThreadNum));
 }
 
@@ -26,7 +29,8 @@ void nameForeignThread(JavaThread& thread, const JavaVMAttachArgs& arguments) {
 
 JavaThread* attachForeignThread(Vm& vm, const JavaVMAttachArgs* arguments, bool isDaemon) try {
   const JavaArithmeticScope arithmetic;
-  const bool hasArguments = arguments != nullptr && isInvocationVersion(arguments->version);
+  const bool hasArguments =
+      arguments != nullptr && isInvocationVersion(arguments->version, vm.config().javaRelease);
   if (vm.isTerminating()) return nullptr;
   JavaThread& thread = vm.threads().attach(isDaemon);
   vm.safepoints().exemptFromHold(thread);
@@ -75,7 +79,7 @@ jint currentEnvironment(JavaVM* javaVm, void** env, jint version) {
   return JniVm::of(javaVm).use(JNI_EDETACHED, [&](Vm& vm) {
     JavaThread* thread = vm.threads().current();
     if (thread == nullptr) return JNI_EDETACHED;
-    if (!isSupportedJniVersion(version)) return JNI_EVERSION;
+    if (!isSupportedJniVersion(version, vm.config().javaRelease)) return JNI_EVERSION;
     *env = static_cast<JNIEnv*>(&JniEnvironment::of(*thread));
     return JNI_OK;
   });

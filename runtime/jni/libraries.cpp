@@ -15,6 +15,7 @@
 #include "runtime/jni/jdk_libraries.h"
 #include "runtime/jni/library_copies.h"
 #include "runtime/jni/process.h"
+#include "runtime/jni/versions.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/stack_walk.h"
@@ -175,7 +176,8 @@ bool loadNativeLibrary(JavaThread& thread, const Handle& record, const Handle& n
   const JniLibrary library = isLinkedIn ? openStaticLibrary(thread, name) : openLibrary(thread, name);
   try {
     const jint version = isJni ? runOnLoad(thread, library) : JNI_VERSION_10;
-    if (!isSupportedJniVersion(version) || (isLinkedIn && version < JNI_VERSION_1_8)) {
+    if (!isSupportedJniVersion(version, thread.vm.config().javaRelease) ||
+        (isLinkedIn && version < JNI_VERSION_1_8)) {
       throwNew(thread, errors::kUnsatisfiedLink, "unsupported JNI version 0x{:08X} required by {}",
                static_cast<uint32_t>(version), name);
     }

@@ -137,9 +137,9 @@ void LibraryCopies::relocate(const Copy& copy) const {
 }
 
 void* LibraryCopies::findImport(const char* symbol, const std::vector<void*>& sharedLibraries) const {
+  if (void* standIn = findStandIn(symbol)) return standIn;
   // The process may have HotSpot's, or ones that abort.
   if (std::string_view(symbol).starts_with(jdk::kHotSpotFunctionPrefix)) return nullptr;
-  if (void* standIn = findStandIn(symbol)) return standIn;
   for (const Copy& copy : copies_) {
     if (void* address = copy.library->find(symbol)) return address;
   }

@@ -3,16 +3,19 @@
 #include <cstdlib>
 
 #include "core/base/descriptors.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/jni/functions.h"
 #include "runtime/jni/jni_state.h"
 #include "runtime/jni/process.h"
+#include "runtime/jni/versions.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/type_errors.h"
 #include "runtime/natives/internal/direct_buffer.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
 
@@ -54,6 +57,10 @@ Handle classOfObject(JniEnvironment& env, const Handle& object) {
 
 bool isNullOrInstance(JniEnvironment& /*env*/, const Handle& object, const Class& type) {
   return !object || object.type().isSubtypeOf(type);
+}
+
+bool isVirtualThread(JniEnvironment& env, const Handle& object) {
+  return env.thread.vm.jdk().isAtLeast(jdk::Version::Jdk21) && isInstanceOf(object, jdk::kVirtualThread);
 }
 
 template <auto operation>
@@ -161,7 +168,10 @@ void* allocateCopy(JavaThread& thread, size_t size, jboolean* isCopy) {
 }
 
 void addObjectFunctions(JniTable& table) {
-  table.GetVersion = [](JNIEnv* /*env*/) { return kJniVersion; };
+  table.GetVersion = [](JNIEnv* env) {
+    return newestJniVersion(JniEnvironment::of(env).thread.vm.config().javaRelease);
+  };
+  table.set(JniTable::kIsVirtualThread, kJni<isVirtualThread>);
   table.GetJavaVM = kJniStatus<javaVmOfThread>;
 
   table.NewLocalRef = kJni<sameObject>;

@@ -38,17 +38,7 @@ JniProcess& jniProcess() {
 
 }  // namespace
 
-bool isSupportedJniVersion(jint version) {
-  constexpr std::array kVersions{JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
-                                 JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10};
-  return std::ranges::count(kVersions, version) != 0;
-}
-
-bool isInvocationVersion(jint version) {
-  return version != JNI_VERSION_1_1 && isSupportedJniVersion(version);
-}
-
-const JniTable& jniFunctions() {
+const JNINativeInterface_& jniFunctions() {
   static const JniTable kTable = [] {
     JniTable table{};
     for (const auto add :

@@ -15,11 +15,6 @@ namespace demi {
 class LogSink;
 class Vm;
 
-inline constexpr jint kJniVersion = JNI_VERSION_10;
-bool isSupportedJniVersion(jint version);
-// For creating a VM or attaching to one, whose arguments had other structures in the first version.
-bool isInvocationVersion(jint version);
-
 const JNINativeInterface_& jniFunctions();
 extern const JNIInvokeInterface_ kJniInvocationFunctions;
 

@@ -130,6 +130,8 @@ void* findStandIn(std::string_view symbol) {
   // All that the JNU_ helpers need of HotSpot.
   if (symbol == "jio_vsnprintf") return standIn(std::vsnprintf);
   if (symbol == "jio_vfprintf") return standIn(std::vfprintf);
+  // Since 25, libawt and libfontmanager ask whether the whole JDK is one executable.
+  if (symbol == "JVM_IsStaticallyLinked") return standIn(+[] { return false; });
   return nullptr;
 }
 

@@ -59,9 +59,12 @@ Handle newStringOfUtf(JniEnvironment& env, const char* text) {
   return text == nullptr ? Handle() : newString(env.thread, std::string_view(text));
 }
 
+jlong longUtfLength(JniEnvironment& env, const Handle& string) {
+  return std::ssize(toModifiedUtf8(env.thread, checkedString(env.thread, string)));
+}
+
 jsize stringUtfLength(JniEnvironment& env, const Handle& string) {
-  const size_t length = toModifiedUtf8(env.thread, checkedString(env.thread, string)).size();
-  return static_cast<jsize>(std::min<size_t>(length, INT32_MAX));
+  return static_cast<jsize>(std::min<jlong>(longUtfLength(env, string), INT32_MAX));
 }
 
 const jchar* stringChars(JniEnvironment& env, const Handle& string, jboolean* isCopy) {
@@ -94,6 +97,7 @@ void addStringFunctions(JniTable& table) {
   table.NewStringUTF = kJni<newStringOfUtf>;
   table.GetStringLength = kJni<stringLength>;
   table.GetStringUTFLength = kJni<stringUtfLength>;
+  table.set(JniTable::kGetStringUtfLengthAsLong, kJni<longUtfLength>);
   table.GetStringChars = table.GetStringCritical = kJni<stringChars>;
   table.ReleaseStringChars = table.ReleaseStringCritical = releaseText;
   table.GetStringUTFChars = kJni<stringUtf>;

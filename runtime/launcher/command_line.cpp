@@ -350,7 +350,7 @@ class CommandLineParser {
     if (command_.action == Action::RunSource) {
       if (!sourceVersion_.empty()) options.push_back("-Djdk.internal.javac.source=" + sourceVersion_);
       options.emplace_back("--add-modules=ALL-DEFAULT");
-      line = joined(kSourceLauncherInModule, " ", line);
+      options.emplace_back("-Dsun.java.launcher.mode=source");
     }
     for (const std::string& argument : command_.arguments) line.append(" ").append(argument);
     if (!line.empty()) options.push_back("-Dsun.java.command=" + line);

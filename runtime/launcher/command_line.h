@@ -10,10 +10,6 @@ namespace demi {
 
 class Environment;
 
-// The program that compiles and runs a source file.
-inline constexpr const char* kSourceLauncher = "com.sun.tools.javac.launcher.Main";
-inline constexpr const char* kSourceLauncherInModule = "jdk.compiler/com.sun.tools.javac.launcher.Main";
-
 // A mistake in the command line itself, which never reaches the VM.
 class UsageError : public std::runtime_error {
  public:

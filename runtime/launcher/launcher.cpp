@@ -25,10 +25,6 @@ int failWith(const std::string& message) {
   return kLaunchFailed;
 }
 
-std::string systemProperty(const Vm& vm, const char* name) {
-  return vm.findClass("java.lang.System").callStatic<std::string>("getProperty", name);
-}
-
 }  // namespace
 
 Launcher::Launcher(std::span<const std::string> arguments, Config::Exit onExit,
@@ -111,7 +107,7 @@ void Launcher::printVersion() const {
   const Class system = vm.findClass("java.lang.System");
   const std::string name = systemProperty(vm, "java.vm.name");
   if (command_.standsInForJdk) system.callStatic("setProperty", "java.vm.name", name + " 64-Bit Server VM");
-  versions.callStatic("println", isForErrors);
+  versions.callStatic(javaReleaseOf(vm) >= 21 ? "print" : "println", isForErrors);
   system.callStatic("setProperty", "java.vm.name", name);
 }
 

@@ -14,10 +14,16 @@ Class loadThroughHelper(const Vm& vm, HelperMode mode, const std::string& what) 
   return launcherHelper(vm).callStatic<Class>("checkAndLoadMain", true, static_cast<int32_t>(mode), what);
 }
 
+// In 21's preview, the helper warns of a main method that hides an inherited one.
+bool previewsMainMethods(const Vm& vm) {
+  return javaReleaseOf(vm) == 21 &&
+         vm.findClass("jdk.internal.misc.PreviewFeatures").callStatic<bool>("isEnabled");
+}
+
 // The helper costs dozens of classes, so it is asked only to explain a failure.
 bool runFromClassPath(const Vm& vm, const std::string& name, const Command& command) {
   try {
-    if (!command.isDryRun) return vm.findClass(name).runMain(command.arguments);
+    if (!command.isDryRun && !previewsMainMethods(vm)) return vm.findClass(name).runMain(command.arguments);
   } catch (const Error&) {
     // None of the program has run.
   }
@@ -44,12 +50,21 @@ Class loadFromJar(const Vm& vm, const std::string& path) {
 }
 
 Class loadSourceLauncher(const Vm& vm) {
+  const bool isSince25 = javaReleaseOf(vm) >= 25;
+  const std::string name =
+      std::string("com.sun.tools.javac.launcher.") + (isSince25 ? "SourceLauncher" : "Main");
   try {
-    vm.findClass(kSourceLauncher);
+    vm.findClass(name);
   } catch (const Error&) {
     throw LaunchError("Error: Running a source file needs the module jdk.compiler, which is not there");
   }
-  return loadThroughHelper(vm, HelperMode::Source, kSourceLauncherInModule);
+  // The command line was read before the JDK was chosen. Only 25 takes the mode, and removes it.
+  const std::string inModule = "jdk.compiler/" + name;
+  const Class system = vm.findClass("java.lang.System");
+  system.callStatic("setProperty", "sun.java.command",
+                    inModule + ' ' + systemProperty(vm, "sun.java.command"));
+  system.callStatic("clearProperty", "sun.java.launcher.mode");
+  return loadThroughHelper(vm, HelperMode::Source, inModule);
 }
 
 // Returns the name of the first class.
@@ -64,6 +79,15 @@ std::string loadAssembly(const Vm& vm, const std::string& path) {
 }
 
 }  // namespace
+
+std::string systemProperty(const Vm& vm, const char* name) {
+  return vm.findClass("java.lang.System").callStatic<std::string>("getProperty", name);
+}
+
+// The system property of that name could have been changed.
+int javaReleaseOf(const Vm& vm) {
+  return std::stoi(vm.findClass("java.lang.VersionProps").field("VERSION_NUMBER").get<std::string>());
+}
 
 Class launcherHelper(const Vm& vm) { return vm.findClass("sun.launcher.LauncherHelper"); }
 

@@ -12,6 +12,10 @@ class LaunchError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+std::string systemProperty(const Vm& vm, const char* name);
+// 17, 21 or 25.
+int javaReleaseOf(const Vm& vm);
+
 // The JDK's own half of `java`, which knows manifests and modules and words every error about a main class.
 Class launcherHelper(const Vm& vm);
 

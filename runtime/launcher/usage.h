@@ -35,6 +35,11 @@ Running:
                           set a flag; -XX:+PrintFlagsFinal -version lists them
   --source VERSION        compile the file for that version of Java, whatever its name
   --enable-preview        let classes use the preview features of the JDK's release
+  --enable-native-access LIST
+                          let modules, or ALL-UNNAMED, use native code without a warning
+  --illegal-native-access=allow|warn|deny, --sun-misc-unsafe-memory-access=allow|warn|debug|deny
+                          what becomes of other native code, and of uses of sun.misc.Unsafe (JDK 25)
+  --finalization=disabled never run finalizers (JDK 21 and 25)
   --dry-run               load the main class, but do not run it
   @file                   take more arguments from a file
 

@@ -14,6 +14,7 @@
 #include "runtime/loader/field_layout.h"
 #include "runtime/loader/module_access.h"
 #include "runtime/objects/fields.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
@@ -101,7 +102,7 @@ Class& buildClass(Construction& construction, const ClassOutline& outline) {
     method.holder = &type;
     method.entry.set(interpreterEntry);
   }
-  type.hasFinalizer = hasFinalizer(type);
+  type.hasFinalizer = thread.vm.config().runsFinalizers && hasFinalizer(type);
   layOutInstance(type, outline.row, arena);
   buildDisplay(type, type.super, !type.isInterface());
   addInterfaceTables(construction, type);

@@ -4,6 +4,7 @@
 #include "core/classfile/format.h"
 #include "core/classfile/subroutines.h"
 #include "core/classfile/verifier.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/loader/access.h"
@@ -27,6 +28,8 @@ class LoadedHierarchy final : public ClassHierarchy {
       : thread_(thread), type_(type), workingMemory_(&thread.vm.classes().metadata) {}
 
   std::string_view hiddenName() override { return type_.isHidden ? type_.name : std::string_view(); }
+
+  uint16_t javaRelease() override { return std::to_underlying(thread_.vm.jdk().version()); }
 
   bool isInterface(std::string_view name) override { return load(name).isInterface(); }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/model/loader.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
@@ -10,6 +11,7 @@
 #include "runtime/loader/name_strings.h"
 #include "runtime/loader/resolution.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/parts/vm.h"
 
 namespace demi {
 namespace {
@@ -113,8 +115,10 @@ void checkSpecialCall(JavaThread& thread, Class* from, Class& named, Method& met
   if (from != nullptr && named.isInterface() && from != &named &&
       std::ranges::count(from->directInterfaces, &named) == 0) {
     throwNew(thread, errors::kIncompatibleClassChange,
-             "Interface method reference: '{}', is in an indirect superinterface of {}",
-             sourceMethodOf(named.name, method.name(), method.descriptor()), from->javaName());
+             "Interface method reference: '{}', is {} superinterface of {}",
+             sourceMethodOf(named.name, method.name(), method.descriptor()),
+             thread.vm.jdk().isAtLeast(jdk::Version::Jdk25) ? "not in a direct" : "in an indirect",
+             from->javaName());
   }
   const Method& selected = from == nullptr ? method : from->selectSpecial(method, named);
   if (selected.access.isAbstract()) {
@@ -181,7 +185,11 @@ Method* lookUpMethod(Class& type, std::string_view name, std::string_view descri
 Field& linkField(JavaThread& thread, Class* from, Class& named, std::string_view name,
                  std::string_view descriptor) {
   Field* field = lookUpField(named, name, descriptor);
-  if (field == nullptr) throwNew(thread, errors::kNoSuchField, "{}", name);
+  if (field == nullptr) {
+    if (!thread.vm.jdk().isAtLeast(jdk::Version::Jdk21)) throwNew(thread, errors::kNoSuchField, "{}", name);
+    throwNew(thread, errors::kNoSuchField, "Class {} does not have member field '{} {}'", named.javaName(),
+             sourceTypeOf(descriptor), name);
+  }
   if (from != nullptr) checkFieldUse(thread, *from, named, *field);
   return *field;
 }

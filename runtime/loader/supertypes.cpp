@@ -1,15 +1,46 @@
 #include "runtime/loader/supertypes.h"
 
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/loader/access.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/module_access.h"
+#include "runtime/loader/name_strings.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
 namespace demi {
 namespace {
+
+// Since 25, the message says which rule has been broken.
+std::string explainUnpermitted(JavaThread& thread, const Class& type, const Class& parent) {
+  const auto moduleName = [&](const Class& each) {
+    const Handle module = moduleOf(thread, each);
+    const Handle name = module ? getField(module, jdk::kModuleName) : Handle();
+    return name ? abridged(thread, name) : "unnamed module";
+  };
+  const auto packageName = [](const Class& each) {
+    return each.name.contains('/') ? packageOf(each.name) : "unnamed";
+  };
+  if (moduleOf(thread, type) != moduleOf(thread, parent)) {
+    return fmt::format(
+        "Failed same module check: subclass {} is in module '{}' with loader {}, and sealed class {} is in "
+        "module '{}' with loader {}",
+        type.javaName(), moduleName(type), describeLoader(thread, *type.loader), parent.javaName(),
+        moduleName(parent), describeLoader(thread, *parent.loader));
+  }
+  if (!type.access.isPublic() && !type.isInSamePackage(parent)) {
+    return fmt::format(
+        "Failed same package check: non-public subclass {} is in package '{}' with classloader {}, and "
+        "sealed class {} is in package '{}' with classloader {}",
+        type.javaName(), packageName(type), describeLoader(thread, *type.loader), parent.javaName(),
+        packageName(parent), describeLoader(thread, *parent.loader));
+  }
+  return fmt::format("Failed listed permitted subclass check: class {} is not a permitted subclass of {}",
+                     type.javaName(), parent.javaName());
+}
 
 void checkPermitted(JavaThread& thread, const Class& type, const Class& parent) {
   const auto permitted =
@@ -18,6 +49,8 @@ void checkPermitted(JavaThread& thread, const Class& type, const Class& parent) 
   const bool isNear = moduleOf(thread, type) == moduleOf(thread, parent) &&
                       (type.access.isPublic() || type.isInSamePackage(parent));
   if (isNear && listsClass(parent.pool, *permitted, type.name)) return;
+  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk25))
+    throwNew(thread, errors::kIncompatibleClassChange, "{}", explainUnpermitted(thread, type, parent));
   if (!parent.isInterface()) {
     throwNew(thread, errors::kIncompatibleClassChange, "class {} cannot inherit from sealed class {}",
              type.javaName(), parent.javaName());

@@ -5,6 +5,7 @@
 
 #include "core/model/class.h"
 #include "core/model/root_table.h"
+#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
@@ -152,7 +153,8 @@ void throwThreadError(JavaThread& thread, ThreadError error) {
       throwNew(thread, errors::kIllegalMonitorState, "current thread is not owner");
     case ThreadError::Interrupted: throwNew(thread, errors::kInterrupted);
     case ThreadError::MappingFault:
-      throwNew(thread, errors::kInternal, "a fault occurred in a recent unsafe memory access operation");
+      throwNew(thread, errors::kInternal, "a fault occurred in {} unsafe memory access operation",
+               thread.vm.jdk().isAtLeast(jdk::Version::Jdk21) ? "an" : "a recent");
   }
   DEMI_UNREACHABLE("no such error");
 }

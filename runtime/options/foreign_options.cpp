@@ -22,6 +22,7 @@ constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
     {"-XX:+ManagementServer", "agents"},
     {"-XX:StartFlightRecording", "flight recordings"},
     {"-Xshare:dump", "class data archives"},
+    {"-XX:AOTMode=create", "class data archives"},
     {"-XX:+DumpSharedSpaces", "class data archives"},
     {"-XX:+PrintSharedArchiveAndExit", "class data archives"},
     {"-XX:+HeapDumpBeforeFullGC", "heap dumps at collections"},
@@ -51,10 +52,10 @@ constexpr std::string_view kFixedSettings =
     "-UseJVMCICompiler "
     "-UseLargePages -UseNUMA -UsePerfData -UseShenandoahGC -UseStringDeduplication +UseTLAB -UseZGC";
 
-// HotSpot 17's ordinary flags, the diagnostic and experimental ones in common use, and the old ones that it
-// still tolerates. Those that start in one of these ways are not listed one by one.
+// HotSpot's ordinary flags in 17, 21 and 25, the diagnostic and experimental ones in common use, and the old
+// ones that it still tolerates. Those that start in one of these ways are not listed one by one.
 constexpr std::string_view kTuningFlagFamilies =
-    "Adaptive AllocatePrefetch BiasedLocking BlockLayout C1 DTrace Eliminate Epsilon ErrorFile G1 "
+    "AOT Adaptive AllocatePrefetch BiasedLocking BlockLayout C1 DTrace Eliminate Epsilon ErrorFile G1 "
     "JavaPriority Loop NUMA Opto PartialPeel Perf Prefetch Shared Shenandoah StringDeduplication TLAB "
     "TenuredGeneration Tier0 Tier2 TypeProfile UseAdaptive UseRTM UseXmm YoungGeneration ZAllocation "
     "ZCollection ZUncommit";
@@ -134,7 +135,12 @@ constexpr std::string_view kTuningFlags =
     "UseSuperWord UseTLAB UseThreadPriorities UseTransparentHugePages UseTypeProfile UseTypeSpeculation "
     "UseUnalignedLoadStores UseVectorCmov UseXMMForArrayCopy UseXMMForObjInit UseZGC VMThreadPriority "
     "VMThreadStackSize ValueMapInitialSize ValueMapMaxLoopSize ValueSearchLimit VerifySharedSpaces "
-    "YoungPLABSize ZFragmentationLimit ZMarkStackSpaceLimit ZProactive ZeroTLAB";
+    "YoungPLABSize ZFragmentationLimit ZMarkStackSpaceLimit ZProactive ZeroTLAB "
+    // Since 21 or 25.
+    "AlwaysPreTouchStacks AutoCreateSharedArchive FullGCHeapDumpLimit GCCardSizeInBytes LockingMode "
+    "LogClassLoadingCauseFor ProfileExceptionHandlers ShowCarrierFrames UseCompactObjectHeaders UseGraalJIT "
+    "UseObjectMonitorTable UseSystemMemoryBarrier UserThreadWaitAttemptsAtExit VMContinuations ZGenerational "
+    "ZYoungCompactionLimit";
 
 constexpr std::string_view kTuningOptions =
     "-Xcomp -Xcheck:jni -Xdebug -Xprof -debug -noasyncgc -cs -checksource -verbose:jni -verbose:module";

@@ -45,6 +45,7 @@ struct VmConfig {
   std::vector<AssertionRule> assertions;  // in the order given
   bool systemAssertions = false;
   bool enablesPreview = false;
+  bool runsFinalizers = true;
   bool startsManagementAgent = false;
   std::vector<std::string> options;  // as typed, for programs that ask
   LogSink* log = nullptr;            // outlives the VM; null is standard output

@@ -5,6 +5,8 @@
 #include "core/base/split.h"
 #include "core/classfile/specified_names.h"
 #include "runtime/options/foreign_options.h"
+#include "runtime/options/java_home.h"
+#include "runtime/options/newer_options.h"
 #include "runtime/options/option_files.h"
 #include "runtime/options/path_properties.h"
 
@@ -77,14 +79,14 @@ class VmOptionParser {
     // This one also covers the options before it.
     for (const std::string& option : options) {
       if (option == "-XX:+IgnoreUnrecognizedVMOptions" || option == "-XX:-IgnoreUnrecognizedVMOptions") {
-        ignoresUnknown_ = option.contains('+');
+        result_.ignoresUnknown = option.contains('+');
       }
     }
     for (const std::string& option : options) {
       parse(withoutAlias(option));
       // These describe the launch. A program that starts a VM like its own does not want them.
       if (!isOneOf(splitOnce(option, '=').first,
-                   "-Djava.class.path -Dsun.java.command -Dsun.java.launcher")) {
+                   "-Djava.class.path -Dsun.java.command -Dsun.java.launcher -Dsun.java.launcher.mode")) {
         result_.config.options.push_back(option);
       }
     }
@@ -101,15 +103,15 @@ class VmOptionParser {
   void parse(std::string_view option) {
     if (parseProperty(option) || parseMemorySize(option) || parseLogging(option) || parseAssertions(option) ||
         parseVerification(option) || parseModuleOption(option) || parseBootClassPath(option) ||
-        parsePreview(option) || isFulfilledOption(option)) {
+        parsePreview(option) || parseNewerOption(option) || isFulfilledOption(option)) {
       return;
     }
     const std::string_view missing = missingFeatureFor(option);
-    if (!missing.empty() && !(ignoresUnknown_ && option.starts_with("-XX:")))
+    if (!missing.empty() && !(result_.ignoresUnknown && option.starts_with("-XX:")))
       throw BadOption(fmt::format("Demi does not support {}: {}", missing, option));
     if (!missing.empty() || isForeignTuningOption(option)) {
       result_.warnings.push_back(fmt::format("Ignoring option {}; it has no effect on this VM", option));
-    } else if (!parseFlag(option) && !ignoresUnknown_) {
+    } else if (!parseFlag(option) && !result_.ignoresUnknown) {
       throw BadOption(fmt::format("Unrecognized option: {}", option));
     }
   }
@@ -132,7 +134,7 @@ class VmOptionParser {
   bool parseFlag(std::string_view option) {
     std::string_view setting = option;
     if (!skipPrefix(setting, "-XX:")) return false;
-    if (findFlag(flagNameIn(setting)) == nullptr && ignoresUnknown_) return false;
+    if (findFlag(flagNameIn(setting)) == nullptr && result_.ignoresUnknown) return false;
     result_.config.givenFlags.push_back(&applyFlagSetting(flags(), setting));
     return true;
   }
@@ -247,6 +249,12 @@ class VmOptionParser {
     return true;
   }
 
+  bool parseNewerOption(std::string_view option) {
+    if (!isNewerOption(option)) return false;
+    result_.newer.emplace_back(option);
+    return true;
+  }
+
   bool isGiven(std::string_view name) const {
     return std::ranges::count(result_.config.givenFlags, name, &FlagInfo::name) != 0;
   }
@@ -286,7 +294,6 @@ class VmOptionParser {
   }
 
   VmOptions result_;
-  bool ignoresUnknown_ = false;
   bool patchesBase_ = false;
   std::string gcLogOutput_;  // the file of -Xloggc, as -Xlog takes it
   std::array<size_t, kModuleOptions.size()> moduleOptionCounts_{};
@@ -296,6 +303,13 @@ class VmOptionParser {
 
 VmOptions parseVmOptions(std::span<const std::string> options) {
   return VmOptionParser(expandOptionFiles(options)).take();
+}
+
+void settleJdk(VmOptions& options) {
+  std::string warning = chooseJdk(options.config);
+  if (!warning.empty() && options.config.flags.PrintWarnings) options.warnings.push_back(std::move(warning));
+  for (const std::string& option : options.newer)
+    applyNewerOption(option, options.ignoresUnknown, options.config);
 }
 
 }  // namespace demi

@@ -106,6 +106,7 @@ TEST_CASE("each grant opens its own door and no other") {
                     .classPath(DEMI_REACH_CLASSES)
                     .classPath(DEMI_MEMORY_CLASSES)
                     .option("-Djava.library.path=" DEMI_REACH_CLASSES)
+                    .option("--enable-native-access=ALL-UNNAMED")
                     .grant(grant));
     const auto attempt = vm.findClass("Reach").method<std::string(std::string, std::string)>("attempt");
     const auto expect = [&](demi_grant needed, const std::string& outcome, const char* with,
@@ -129,13 +130,15 @@ TEST_CASE("each grant opens its own door and no other") {
 
 TEST_CASE("raw memory takes the grant, or an option that opens the JDK") {
   Transcript warnings;
-  const Config config = Config()
-                            .classPath(DEMI_MEMORY_CLASSES)
-                            .option("-Xbatch")
-                            .option("-XX:CompileThresholdScaling=0.01")
-                            .option("-XX:CompileCommand=compileonly,Memory::*")
-                            .option("--add-modules=jdk.incubator.foreign,jdk.incubator.vector")
-                            .onOutput(warnings.sink());
+  const Config config =
+      Config()
+          .classPath(DEMI_MEMORY_CLASSES)
+          .option("-Xbatch")
+          .option("-XX:CompileThresholdScaling=0.01")
+          .option("-XX:CompileCommand=compileonly,Memory::*")
+          .option(javaRelease() < 21 ? "--add-modules=jdk.incubator.foreign,jdk.incubator.vector"
+                                     : "--add-modules=jdk.incubator.vector")
+          .onOutput(warnings.sink());
   const Vm confined(config);
   Config open = Config(config).grant(DEMI_GRANT_RAW_MEMORY);
   for (const char* package : {"jdk.internal.misc", "sun.nio.ch", "java.nio", "java.lang.invoke"})
@@ -168,11 +171,14 @@ TEST_CASE("raw memory takes the grant, or an option that opens the JDK") {
   });
   for (const auto& row : refusals) {
     const std::string& way = row.first;
+    // Later JDKs have that API in java.base, where foreign_test.cpp tries it.
+    if (way == "foreign" && javaRelease() >= 21) continue;
     CHECK_MESSAGE(attempt(confined, way) == row.second, way);
     CHECK_MESSAGE(attempt(opened, way) == "reached", way);
   }
   // A copy of the JDK's class has neither its rights nor its natives.
-  CHECK(attempt(confined, "copy") == "IllegalAccessError");
+  // On 25 it cannot even be linked, for want of a nested class.
+  CHECK(attempt(confined, "copy") == (javaRelease() < 25 ? "IllegalAccessError" : "ClassNotFoundException"));
   CHECK(attempt(confined, "layer") == "IllegalAccessError");
   CHECK(attempt(confined, "internal copy") == "UnsatisfiedLinkError");
 }

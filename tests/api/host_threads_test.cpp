@@ -78,7 +78,11 @@ TEST_CASE("a call has its whole stack wherever on the host's it is made") {
   CHECK(errorOf([&] { holder.callStatic("overflow"); }).kind() == DEMI_ERROR_STACK_OVERFLOW);
 }
 
+// Since 21, a thread that joins takes no lock that the guest could hold.
+bool canGuestHoldUpJoining() { return javaRelease() < 21; }
+
 TEST_CASE("a deadline covers a thread's joining the VM") {
+  if (!canGuestHoldUpJoining()) return;
   const Vm vm(holderConfig());
   const Class holder = vm.findClass("Holder");
   const auto one = holder.method<int()>("one").within(std::chrono::milliseconds(30));
@@ -87,6 +91,7 @@ TEST_CASE("a deadline covers a thread's joining the VM") {
 }
 
 TEST_CASE("destroying a VM waits for a call that is still joining it") {
+  if (!canGuestHoldUpJoining()) return;
   // Freed memory is overwritten, so that using it shows.
   mallopt(M_PERTURB, 0x55);
   for (int round = 0; round < 4; ++round) {

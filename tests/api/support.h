@@ -74,4 +74,11 @@ class Transcript {
 
 std::string pluginBytes();
 
+// Of the JDK that the tests run on.
+inline int javaRelease() {
+  static const int kRelease =
+      Vm(Config()).findClass("java.lang.Runtime").callStatic<Object>("version").call<int>("feature");
+  return kRelease;
+}
+
 }  // namespace demi::test

@@ -13,6 +13,8 @@ from .process import Result, demi_path, oracle, run
 from .program import CACHE, javac
 
 SECONDS = 120
+# Without it, JDK 25 warns of each program that loads a library.
+NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED"
 RELEASE = current_jdk().release
 
 

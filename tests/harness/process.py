@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .jdks import ROOT as ROOT
+from .jdks import ROOT as ROOT  # noqa: F401
 from .jdks import current_jdk
-from .jdks import demi_path as demi_path
+from .jdks import demi_path as demi_path  # noqa: F401
 
 # Java may ask for more native memory than there is, and must get an error. The launcher exits without
 # taking its VM apart, which is no leak.

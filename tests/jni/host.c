@@ -4,8 +4,9 @@
 #include <stdio.h>
 
 static jint create(JavaVM** vm, JNIEnv** env, char* option, jboolean ignoreUnrecognized) {
-  JavaVMOption options[] = {{"-Djava.class.path=."}, {"-Djava.library.path=."}, {option}};
-  JavaVMInitArgs arguments = {JNI_VERSION_10, 3, options, ignoreUnrecognized};
+  JavaVMOption options[] = {
+      {"-Djava.class.path=."}, {"-Djava.library.path=."}, {"--enable-native-access=ALL-UNNAMED"}, {option}};
+  JavaVMInitArgs arguments = {JNI_VERSION_10, 4, options, ignoreUnrecognized};
   return JNI_CreateJavaVM(vm, (void**)env, &arguments);
 }
 

@@ -12,8 +12,9 @@ int main(int argc, char** argv) {
 #endif
   // A relative path to the library now leads nowhere.
   if (chdir("classes") != 0) return 2;
-  JavaVMOption options[] = {{"-Djava.class.path=."}, {"-Djava.library.path=."}};
-  JavaVMInitArgs arguments = {JNI_VERSION_10, 2, options, JNI_FALSE};
+  JavaVMOption options[] = {
+      {"-Djava.class.path=."}, {"-Djava.library.path=."}, {"--enable-native-access=ALL-UNNAMED"}};
+  JavaVMInitArgs arguments = {JNI_VERSION_10, 3, options, JNI_FALSE};
   JavaVM* vm;
   JNIEnv* env;
   if (create(&vm, (void**)&env, &arguments) != JNI_OK) return 3;

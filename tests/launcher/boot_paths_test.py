@@ -3,6 +3,7 @@
 import re
 import struct
 import tempfile
+import unittest
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
-from harness.launcher import LauncherTest
+from harness.launcher import RELEASE, LauncherTest
 from harness.process import jdk_tool, run
 from harness.program import javac
 
@@ -75,13 +76,14 @@ APPENDED = {
 IN_BASE = {
     "java.util.Extra": with_go("java.util.Extra", "return jdk.internal.misc.Unsafe.getUnsafe().addressSize();"),
     "fresh.Thing": with_go("fresh.Thing", "return 1;"),
-    "java.lang.StrictMatx": "package java.lang; class StrictMatx { static double sin(double x) { return 42; } }",
+    "java.lang.StrictMatx": "package java.lang; class StrictMatx { static double sin(double x) { return 42; }"
+                            "  static double ceil(double x) { return StrictMath.ceil(x); } }",
     "java.lang.Sevens": "package java.lang; class Sevens { static final Short[] cache = new Short[256];"
                         "  static { java.util.Arrays.fill(cache, new Short((short) 7)); } }",
     "java.io.FilterReader": "package java.io; public abstract class FilterReader extends Reader {"
                             "  public final boolean ready() { return true; } }",
 }
-CALLER = with_go("java.sql.Caller", "return jdk.internal.reflect.Reflection.getCallerClass();").replace(
+CALLER = with_go("java.sql.Caller", "return jdk.internal.reflect.Reflection.getCallerClass().getNestHost();").replace(
     "public static", "@jdk.internal.reflect.CallerSensitive public static")
 LIBRARY = """
 #include <jni.h>
@@ -270,6 +272,7 @@ class BootClassPath(BootPathsTest):
                                       "lib.Native")
         self.assertIn("\n1 2\n", result.stdout)
 
+    @unittest.skipIf(RELEASE >= 25, "there is no security manager")
     def test_the_last_phase_of_the_boot_can_use_it(self) -> None:
         self.make_folder("lib", appended())
         result = self.same_as_hotspot("-Xbootclasspath/a:lib", "-Djava.security.manager=lib.Manager", "Probe",

@@ -3,7 +3,7 @@
 import os
 import re
 
-from harness.launcher import LauncherTest
+from harness.launcher import RELEASE, LauncherTest
 
 MACHINE = """
 import com.sun.management.OperatingSystemMXBean;
@@ -60,6 +60,8 @@ class Container(LauncherTest):
             "-XX:MaxRAM=1g -XX:MinHeapSize=300m",
             "-XX:MaxRAM=1g -XX:ErgoHeapSizeLimit=100m",
         ]:
+            if "Fraction" in options and RELEASE >= 25:
+                continue
             with self.subTest(options):
                 command = [*options.split(), "-XX:+UseSerialGC", "-XX:+PrintFlagsFinal", "-version"]
                 ours, theirs = (re.findall(r" MaxHeapSize += (\d+)", vm(*command).stdout)

@@ -2,13 +2,16 @@
 
 import mmap
 import shutil
+import unittest
 from pathlib import Path
 
+from harness.jdks import build_jdk, current_jdk
 from harness.launcher import LauncherTest
 from harness.process import demi_path, jdk_tool
 
 JDK = Path(jdk_tool("java")).resolve().parent.parent
 LIBRARY = "jdk.internal.loader.NativeLibraries$NativeLibraryImpl"
+ON_THE_BUILDS_JDK = unittest.skipUnless(current_jdk() == build_jdk(), "any other may be checked at each start")
 LOAD = """
 public class Load {
   public static void main(String[] args) {
@@ -53,12 +56,14 @@ class JdkFit(LauncherTest):
         self.assertRegex(result.stderr, "^error: Demi cannot run on the JDK in .* has no field 'int jniVersion'")
 
     # With its size unchanged, the image passes for the one that the build has checked.
+    @ON_THE_BUILDS_JDK
     def test_a_field_that_slips_past_is_a_java_error(self) -> None:
         self.jdk_without("jniVersion")
         self.compile("Load", LOAD)
         result = self.demi("-XX:JavaHome=jdk", "Load", LIBRARY)
         self.assertEqual(result.stdout, f"java.lang.NoSuchFieldError: {LIBRARY} has no field 'int jniVersion'\n")
 
+    @ON_THE_BUILDS_JDK
     def test_what_slips_past_and_stops_the_boot_is_named(self) -> None:
         for name, cause in [
             ("eetop", "java.lang.Thread has no field 'long eetop'"),
@@ -72,6 +77,7 @@ class JdkFit(LauncherTest):
                 self.assertIn(cause, result.stderr)
 
     # NoClassDefFoundError, which would report it, extends the class that is missing.
+    @ON_THE_BUILDS_JDK
     def test_a_missing_error_class_does_not_crash(self) -> None:
         self.jdk_with_replaced(b"\0LinkageError\0", b"\0LinkageErro_\0")
         self.compile("Load", LOAD)

@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from harness.launcher import NATIVE_ACCESS
 from harness.made_jdk import BASE, IDENTITY, MadeJdkTest
 from harness.process import ROOT, Result, demi_path
 
@@ -75,7 +76,8 @@ class Folder(MadeJdkTest):
         return small
 
     def test_has_what_tools_look_for_and_no_way_to_hotspot(self) -> None:
-        for name in "release include/jni.h jmods/java.base.jmod conf/security/java.security lib/ct.sym".split():
+        modules = ["jmods/java.base.jmod"] if (BASE / "jmods").exists() else []
+        for name in ["release", "include/jni.h", "conf/security/java.security", "lib/ct.sym", *modules]:
             self.assertTrue((self.jdk / name).samefile(BASE / name), name)
         self.assertEqual(sorted(os.listdir(self.jdk / "bin")), sorted(os.listdir(BASE / "bin")))
         for path in [*(self.jdk / "bin").iterdir(), *(self.jdk / "lib/server").iterdir()]:
@@ -163,7 +165,9 @@ class Folder(MadeJdkTest):
         shutil.rmtree(small)
         cause = f"it links to {small}/lib/modules, which is gone. If `demi --make-jdk` made the folder"
         self.assertIn(cause, self.refusal(self.tool("java", "--version")))
-        self.output(self.demi("--make-jdk", self.jdk.name, env={"JAVA_HOME": str(self.jdk)}))
+        remade = self.demi("--make-jdk", self.jdk.name, env={"JAVA_HOME": str(self.jdk)})
+        self.assertEqual((remade.status, remade.stderr.count("\n")), (0, 1))
+        self.assertIn(cause, remade.stderr)
         self.assertIn("\nDemi ", self.output(self.tool("java", "--version")))
 
     def test_the_base_is_left_alone_and_its_jre_left_out(self) -> None:
@@ -281,7 +285,7 @@ class Libjvm(MadeJdkTest):
         self.assertEqual(self.output(result), self.expected)
 
     def test_opened_in_a_process_that_has_demi_already(self) -> None:
-        result = self.tool("java", "-cp", "classes", "-Djava.library.path=classes", "Who")
+        result = self.tool("java", NATIVE_ACCESS, "-cp", "classes", "-Djava.library.path=classes", "Who")
         self.assertEqual(self.output(result), self.expected)
         build = Path(demi_path()).resolve().parent
         self.build_host("-DLINKED", f"-L{build}", "-ldemi", f"-Wl,-rpath,{build}")

@@ -4,7 +4,7 @@ import re
 import socket
 from pathlib import Path
 
-from harness.launcher import LauncherTest
+from harness.launcher import NATIVE_ACCESS, RELEASE, LauncherTest
 from harness.process import ROOT, demi_path, jdk_tool
 
 JDK = Path(jdk_tool("java")).resolve().parent.parent
@@ -40,6 +40,9 @@ class Hosts(LauncherTest):
         self.assertEqual(self.host("create-without-grants values"), expected)
         lines = self.host("create-without-grants refusals values mapped").splitlines()
         for line in lines[:6]:
+            # The filters of 25 keep the cause to themselves.
+            if RELEASE >= 25 and line.startswith("java.awt.image.ImagingOpException"):
+                continue
             self.assertRegex(line, "^java.lang.UnsatisfiedLinkError: .* lacks the grant DEMI_GRANT_NATIVE_LIBRARIES$")
         libraries = re.compile(r"^mapped .*\.so\b.*", re.MULTILINE)
         self.assertEqual(set(libraries.findall("\n".join(lines))), set(libraries.findall(mapped)))
@@ -123,7 +126,7 @@ class OtherBuilds(LauncherTest):
                                {source}
                                int value(void);
                                void JNI_OnLoad(void) {{ dprintf(1, "%d", value()); }}""", *options)
-        result = self.demi(f"-XX:JavaHome={self.lib.parent}", "Load", f"{self.lib}/libjaas.so")
+        result = self.demi(f"-XX:JavaHome={self.lib.parent}", NATIVE_ACCESS, "Load", f"{self.lib}/libjaas.so")
         return result.stdout + result.stderr.partition("\n")[0].rpartition(".so: ")[2]
 
     def test_libraries_that_need_each_other(self) -> None:

@@ -70,7 +70,7 @@ public class Client {
 
 PYTHON = """
 import jpype, jpype.imports, threading
-jpype.startJVM(classpath=["/usr/share/java/org.jpype.jar"])
+jpype.startJVM("--enable-native-access=ALL-UNNAMED", classpath=["/usr/share/java/org.jpype.jar"])
 from java.lang import Integer, NumberFormatException, ProcessBuilder, System, Thread
 from java.util import ArrayList
 home = str(System.getProperty("java.home"))

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness.launcher import LauncherTest
+from harness.launcher import NATIVE_ACCESS, LauncherTest
 from harness.process import WITHOUT_C2, Result, demi_path, jdk_tool, oracle
 
 SOURCES = Path(__file__).resolve().parent.parent / "jni"
@@ -140,7 +140,7 @@ class Hosts(NativeTest):
             self.build("finder.c", "libfinder.so", *options)
             expected = self.hotspot("Linked", "libfinder.so").stdout
             self.assertIn("VMs 111", expected)
-            for result in (self.demi("Linked", "libfinder.so"), self.on_demi("finder")):
+            for result in (self.demi(NATIVE_ACCESS, "Linked", "libfinder.so"), self.on_demi("finder", NATIVE_ACCESS)):
                 self.assertEqual((result.stdout, result.stderr), (expected, "HotSpot false\n"), options)
 
     def test_a_library_may_use_the_helpers_in_libjava(self) -> None:

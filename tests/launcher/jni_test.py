@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness.launcher import LauncherTest
+from harness.launcher import NATIVE_ACCESS, RELEASE, LauncherTest
 from harness.process import WITHOUT_C2, Result, demi_path, jdk_tool
 
 SOURCES = Path(__file__).resolve().parent.parent / "jni"
@@ -50,7 +50,8 @@ class Jni(LauncherTest):
         stress = ("-XX:+UnlockDiagnosticVMOptions", "-XX:CollectEvery=100", "-XX:+VerifyAfterGC")
         for flags in ((), stress, ("-XX:+UseConcurrentGC", *stress), ("-Xbatch", "-XX:CompileThresholdScaling=0.01")):
             with self.subTest(flags=flags):
-                result = self.demi(*flags, "-Xmx32m", "-Xmn2m", "-Djava.library.path=.", "Natives", "critical")
+                result = self.demi(*flags, "-Xmx32m", "-Xmn2m", NATIVE_ACCESS, "-Djava.library.path=.", "Natives",
+                                   "critical")
                 self.assertEqual((result.stdout, result.stderr),
                                  ("calls in a critical region: [1, 2]7\noverlapping regions: ended\n", ""))
 
@@ -69,6 +70,16 @@ class Jni(LauncherTest):
         self.assertIn("main has ended, hello\nhook\ndestroyed 0", expected.stdout)
         result = self.host_on_demi()
         self.assertEqual((result.stdout, result.stderr, result.status), (expected.stdout, "", 0))
+
+    def test_versions_are_those_of_the_jdk(self) -> None:
+        outputs = []
+        for library in (self.jdk / "lib/server/libjvm.so", Path(demi_path()).parent / "libdemi.so"):
+            self.gcc("versions.c", str(library), f"-Wl,-rpath,{library.parent}", "-o", "host")
+            results = [self.run_command("./host", release) for release in ("10", "11", "19", "21", "24", "25")]
+            outputs.append([(result.status, result.stdout) for result in results])
+        self.assertEqual(outputs[1], outputs[0])
+        self.assertEqual("virtual 0 0 0 1\n" in outputs[1][0][1], RELEASE >= 21)
+        self.assertEqual("length 14\n" in outputs[1][0][1], RELEASE >= 25)
 
     def test_many_vms(self) -> None:
         result = self.host_on_demi("many")

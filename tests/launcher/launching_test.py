@@ -1,7 +1,7 @@
 import zipfile
 from pathlib import Path
 
-from harness.launcher import LauncherTest
+from harness.launcher import RELEASE, LauncherTest
 from harness.process import jdk_tool
 from harness.program import javac
 
@@ -17,6 +17,12 @@ public class Echo {
 }
 """
 
+# A case that only that release has, as a preview.
+PREVIEWED = {
+    17: "case Circle c && c.radius() > 2 -> \"big \" + c.radius();",
+    21: "case Circle(int radius) when radius > 2 -> STR.\"big \\{radius}\";",
+    25: "case Circle(byte radius) when radius > 2 -> \"big \" + radius;",
+}
 SHAPES = """
 public class Shapes {
     sealed interface Shape {}
@@ -25,7 +31,7 @@ public class Shapes {
     static String name(Shape shape) {
         return switch (shape) {
             case null -> "none";
-            case Circle c && c.radius() > 2 -> "big " + c.radius();
+            PREVIEWED
             case Circle c -> "small";
             case Square s -> "square " + s.side();
         };
@@ -34,7 +40,7 @@ public class Shapes {
         System.out.println(name(null) + " " + name(new Circle(3)) + " " + name(new Square(2)));
     }
 }
-"""
+""".replace("PREVIEWED", PREVIEWED[RELEASE])
 
 MAINS = """
 public class Mains {
@@ -187,28 +193,23 @@ class ClassPaths(LauncherTest):
 
 class Preview(LauncherTest):
     def test_class_files(self) -> None:
-        javac([self.write("Shapes.java", SHAPES)], self.folder, ["--enable-preview", "--release=17"])
+        javac([self.write("Shapes.java", SHAPES)], self.folder, ["--enable-preview", f"--release={RELEASE}"])
         self.assertEqual(self.same_as_hotspot("--enable-preview", "Shapes").stdout, "none big 3 square 2\n")
         self.assertIn("Try running with '--enable-preview'", self.same_as_hotspot("Shapes").stderr)
         file = self.folder / "Shapes.class"
-        file.write_bytes(file.read_bytes().replace(b"\xff\xff\0\x3d", b"\xff\xff\0\x3c", 1))
+        content = bytearray(file.read_bytes())
+        content[7] = 60
+        file.write_bytes(content)
         self.assertIn("version 60.65535", self.same_as_hotspot("--enable-preview", "Shapes").stderr)
 
     def test_source_files(self) -> None:
         self.write("Shapes.java", SHAPES)
-        self.assertEqual(self.same_as_hotspot("--enable-preview", "--source", "17", "Shapes.java").status, 0)
-        self.assertIn("must be used with --source", self.same_as_hotspot("--enable-preview", "Shapes.java").stderr)
+        self.assertEqual(self.same_as_hotspot("--enable-preview", "--source", str(RELEASE), "Shapes.java").status, 0)
+        without_source = self.same_as_hotspot("--enable-preview", "Shapes.java")
+        self.assertEqual("must be used with --source" in without_source.stderr, RELEASE < 25)
 
 
 class JavaHome(LauncherTest):
-    def test_another_version_is_passed_over_unless_it_is_asked_for(self) -> None:
-        self.write("jdk11/release", 'JAVA_VERSION="11.0.2"\n')
-        self.assertEqual(self.demi("-version", env={"JAVA_HOME": "jdk11"}).status, 0)
-        for home, cause in [("jdk11", "it is version 11.0.2"), ("missing", "No such file"), (".", "lib/modules")]:
-            result = self.demi(f"-XX:JavaHome={home}", "-version")
-            self.assertEqual(result.status, 1)
-            self.assertIn(cause, result.stderr)
-
     def test_jlink_images(self) -> None:
         self.compile("Echo", ECHO)
         for level in "012":
@@ -219,7 +220,7 @@ class JavaHome(LauncherTest):
                 self.assertEqual(linked.status, 0, linked.stdout)
                 self.assertEqual(self.demi(f"-XX:JavaHome={image}", "Echo", "x").stdout.split()[0], "x")
                 listed = self.demi("--list-modules", env={"JAVA_HOME": str(image)})
-                self.assertRegex(listed.stdout, r"^java.base@17\S*\n$")
+                self.assertRegex(listed.stdout, rf"^java.base@{RELEASE}\S*\n$")
         (image / "release").unlink()
         self.assertEqual(self.demi(f"-XX:JavaHome={image}", "Echo", "x").stdout.split()[0], "x")
         self.write("Echo.java", ECHO)

@@ -1,7 +1,7 @@
 import re
 import sys
 
-from harness.launcher import LauncherTest
+from harness.launcher import RELEASE, LauncherTest
 from harness.process import ROOT
 
 ASSERTS = """
@@ -56,8 +56,8 @@ class Options(LauncherTest):
 
     def test_version_and_help_choose_their_stream(self) -> None:
         for option, stream, start in [
-            ("-version", "stderr", 'openjdk version "17'),
-            ("--version", "stdout", "openjdk 17"),
+            ("-version", "stderr", f'openjdk version "{RELEASE}'),
+            ("--version", "stdout", f"openjdk {RELEASE}"),
             ("-help", "stderr", "Usage: demi"),
             ("--help", "stdout", "Usage: demi"),
             ("-Xlog:help", "stdout", "-Xlog Usage"),

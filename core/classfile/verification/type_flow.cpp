@@ -343,7 +343,9 @@ void TypeFlow::checkSpecialOwner(uint16_t index) {
   }
   if (context_.pool.tag(index) == ConstantTag::InterfaceMethod && owner != kObject) {
     context_.fail(
-        "Bad invokespecial instruction: interface method reference is in an indirect superinterface.");
+        types_.javaRelease() >= 25
+            ? "Bad invokespecial instruction: interface method to invoke is not in a direct superinterface."
+            : "Bad invokespecial instruction: interface method reference is in an indirect superinterface.");
   }
 }
 

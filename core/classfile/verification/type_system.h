@@ -22,6 +22,7 @@ class TypeSystem {
 
   TypeSystem(const ClassFile& file, Technique technique, ClassHierarchy& hierarchy, WorkBudget& budget);
 
+  uint16_t javaRelease() const { return hierarchy_.javaRelease(); }
   ValueType thisType() const { return thisType_; }
   ValueType classNamed(std::string_view name);
   ValueType classAt(uint16_t index);

@@ -3,12 +3,13 @@
 #include <csignal>
 #include <cstdio>
 
+#include "core/classfile/class_file.h"
 #include "runtime/jni/environment.h"
 #include "runtime/jni/invocation/host_options.h"
 #include "runtime/jni/invocation/libjvm_name.h"
 #include "runtime/jni/jni_state.h"
 #include "runtime/jni/process.h"
-#include "runtime/options/java_home.h"
+#include "runtime/jni/versions.h"
 #include "runtime/options/log_outputs.h"
 #include "runtime/options/vm_options.h"
 #include "runtime/threads/safepoints.h"
@@ -29,12 +30,14 @@ class HookedLog final : public LogOutputs {
   JniHooks hooks_;
 };
 
-JniEnvironment& createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks) {
+// nullptr if the JDK is older than the version of JNI that the host asks for.
+JniEnvironment* createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks) {
   const JavaArithmeticScope arithmetic;
   freeRetiredVms();
   VmOptions options = parseVmOptions(collectHostOptions(arguments));
-  if (std::string warning = chooseJdk(options.config); !warning.empty())
-    options.warnings.push_back(std::move(warning));
+  options.ignoresUnknown |= arguments.ignoreUnrecognized != JNI_FALSE;
+  settleJdk(options);
+  if (!isInvocationVersion(arguments.version, options.config.javaRelease)) return nullptr;
   for (const std::string& warning : options.warnings)
     hooks.print(stderr, fmt::format("Demi warning: {}\n", warning));
   auto owned = std::make_unique<JniVm::Owned>(std::make_shared<HookedLog>(options.logging, hooks));
@@ -54,7 +57,7 @@ JniEnvironment& createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks)
   JavaThread& main = vm->boot();
   vm->threads().makeIdle(main, true);
   JniVm::of(*vm).owned = owned.release();
-  return JniEnvironment::of(main);
+  return &JniEnvironment::of(main);
 }
 
 }  // namespace
@@ -63,7 +66,9 @@ JniEnvironment& createVm(const JavaVMInitArgs& arguments, const JniHooks& hooks)
 // jni.h declares these three as exported C functions.
 
 jint JNI_GetDefaultJavaVMInitArgs(void* args) {
-  return demi::isInvocationVersion(static_cast<JavaVMInitArgs*>(args)->version) ? JNI_OK : JNI_EVERSION;
+  // No JDK has been chosen yet.
+  const jint version = static_cast<JavaVMInitArgs*>(args)->version;
+  return demi::isInvocationVersion(version, demi::kSupportedReleases.back()) ? JNI_OK : JNI_EVERSION;
 }
 
 jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
@@ -73,9 +78,10 @@ jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
   const auto& arguments = *static_cast<JavaVMInitArgs*>(args);
   const auto hooks = demi::hooksIn(arguments);
   try {
-    demi::JniEnvironment& env = demi::createVm(arguments, hooks);
-    *pvm = &demi::JniVm::of(env.thread.vm);
-    *penv = static_cast<JNIEnv*>(&env);
+    demi::JniEnvironment* env = demi::createVm(arguments, hooks);
+    if (env == nullptr) return JNI_EVERSION;
+    *pvm = &demi::JniVm::of(env->thread.vm);
+    *penv = static_cast<JNIEnv*>(env);
     return JNI_OK;
   } catch (const demi::BadOption& error) {
     hooks.print(stderr, fmt::format("{}\n", error.what()));

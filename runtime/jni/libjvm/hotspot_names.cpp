@@ -20,7 +20,10 @@ extern "C" {
   return length >= 0 && static_cast<size_t>(length) < size ? length : -1;
 }
 
-// The linker gives this the name of each JVM_ function. Their callers expect no failure.
+// Since 25, libawt asks whether the whole JDK is one executable.
+[[gnu::visibility("default")]] bool JVM_IsStaticallyLinked() { return false; }
+
+// The linker gives this the name of each other JVM_ function. Their callers expect no failure.
 [[noreturn, gnu::visibility("default")]] void JVM_Unsupported() {
   std::fputs("FATAL ERROR: A library has called one of HotSpot's JVM_ functions, which Demi lacks\n", stderr);
   std::abort();

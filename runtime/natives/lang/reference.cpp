@@ -1,6 +1,7 @@
 #include "gc/heap.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/fields.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/service_threads.h"
 
@@ -23,6 +24,8 @@ void clearReferent(JavaThread& /*thread*/, const Handle& self) {
   setField(self, jdk::kReferenceReferent, Handle());
 }
 
+bool runsFinalizers(JavaThread& thread) { return thread.vm.config().runsFinalizers; }
+
 }  // namespace
 
 DEMI_NATIVES(Reference, "java/lang/ref/Reference") = {
@@ -40,7 +43,7 @@ DEMI_NATIVES(PhantomReference, "java/lang/ref/PhantomReference") = {
 };
 
 DEMI_NATIVES(Finalizer, "java/lang/ref/Finalizer") = {
-    {"isFinalizationEnabled", "()Z", kReturn<true>, jdk::kSince21},
+    {"isFinalizationEnabled", "()Z", kNative<runsFinalizers>, jdk::kSince21},
     {"reportComplete", "(Ljava/lang/Object;)V", kDoNothing, jdk::kSince21},
 };
 

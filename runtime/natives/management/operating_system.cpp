@@ -1,12 +1,14 @@
 // com.sun.management.UnixOperatingSystemMXBean, and the metrics of the container.
 #include <dirent.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/base/cgroup.h"
 #include "core/base/clock.h"
 #include "core/base/descriptors.h"
 #include "core/base/machine.h"
@@ -36,6 +38,14 @@ int64_t memoryWithinCgroup(JavaThread& thread) {
 
 bool readsCgroupFiles(JavaThread& thread) {
   return thread.vm.flags().UseContainerSupport && thread.vm.config().grants.files;
+}
+
+// A container has limits, or at least may not change its control groups.
+bool isInContainer(JavaThread& /*thread*/) {
+  const CgroupLimits limits = readCgroupLimits();
+  struct statvfs mount{};
+  return limits.memoryBytes != CgroupLimits::kNone || limits.processors != CgroupLimits::kNone ||
+         (statvfs("/sys/fs/cgroup/cgroup.controllers", &mount) == 0 && (mount.f_flag & ST_RDONLY) != 0);
 }
 
 template <int kName>
@@ -121,6 +131,7 @@ int64_t machineCpuNanos(JavaThread& /*thread*/) {
 
 DEMI_NATIVES(Cgroup, "jdk/internal/platform/CgroupMetrics") = {
     {"isUseContainerSupport", "()Z", kNative<readsCgroupFiles>},
+    {"isContainerized0", "()Z", kNative<isInContainer>, jdk::kAll | jdk::kOptional},
     {"getTotalMemorySize0", "()J", kNative<systemMemory<&sysinfo::totalram>>, jdk::kAll | jdk::kOptional},
     {"getTotalSwapSize0", "()J", kNative<systemMemory<&sysinfo::totalswap>>, jdk::kAll | jdk::kOptional},
 };

@@ -56,7 +56,7 @@ DEMI_NATIVES(Inet6Address, "java/net/Inet6Address") = {
 };
 
 DEMI_NATIVES(DatagramPacket, "java/net/DatagramPacket") = {
-    {"init", "()V", kDoNothing},
+    {"init", "()V", kDoNothing, jdk::k17},
 };
 
 DEMI_NATIVES(NetworkInterfaceClass, "java/net/NetworkInterface") = {

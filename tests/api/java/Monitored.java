@@ -11,6 +11,8 @@ public class Monitored {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         TreeSet<String> failed = new TreeSet<>();
         for (ObjectName name : server.queryNames(null, null)) {
+            // Asking this one starts the threads that serve virtual ones.
+            if ("VirtualThreadScheduler".equals(name.getKeyProperty("type"))) continue;
             for (MBeanAttributeInfo attribute : server.getMBeanInfo(name).getAttributes()) {
                 try {
                     server.getAttribute(name, attribute.getName());

@@ -1,8 +1,8 @@
 // Call sites and constants that javac never emits: every adaptation of a lambda, invalid uses of the standard
 // bootstrap methods, other bootstrap methods, and dynamic constants. The argument "all" skips no adaptation.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// classpath: /usr/share/java/asm.jar
+// packages: libasm-java
+import static org.objectweb.asm.Opcodes.*;
 
 import java.io.*;
 import java.lang.invoke.*;
@@ -11,7 +11,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.*;
 import java.util.function.*;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 public class Bootstraps {
     static final String OBJECT = "Ljava/lang/Object;", STRING = "Ljava/lang/String;";

@@ -7,6 +7,11 @@ import org.sqlite.Function;
 
 public class Sqlite {
     public static void main(String[] args) throws Exception {
+        // Demi searches Debian's folder of JNI libraries on any JDK. Of HotSpot's builds, only Debian's own do.
+        if (!System.getProperty("java.vm.name").equals("Demi")) {
+            String cpu = System.getProperty("os.arch").replace("amd64", "x86_64");
+            System.setProperty("org.sqlite.lib.path", "/usr/lib/" + cpu + "-linux-gnu/jni");
+        }
         try (Connection connection = DriverManager.getConnection("jdbc:sqlite::memory:");
              Statement statement = connection.createStatement()) {
             Function.create(connection, "twice", new Function() {

@@ -1,4 +1,5 @@
 // Which protection domains a permission check sees, with and without doPrivileged.
+// jdk: 17-21
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.security.*;

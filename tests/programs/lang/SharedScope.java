@@ -1,6 +1,7 @@
 // Closing a shared scope waits for the threads that are reading its memory, which then fail cleanly.
 // flags: --add-modules jdk.incubator.foreign
 // javac: --add-modules jdk.incubator.foreign
+// jdk: 17-17
 import java.util.concurrent.*;
 import jdk.incubator.foreign.*;
 

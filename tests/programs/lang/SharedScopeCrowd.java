@@ -3,6 +3,7 @@
 // flags: --add-modules jdk.incubator.foreign
 // javac: --add-modules jdk.incubator.foreign
 // modes: default eager deoptimize
+// jdk: 17-17
 import java.nio.ByteBuffer;
 import java.util.*;
 import java.util.concurrent.*;

@@ -4,6 +4,7 @@
 // javac: --add-modules jdk.incubator.foreign
 // modes: default eager deoptimize tier1
 // demi-flags: -Xbatch
+// jdk: 17-17
 import java.lang.invoke.VarHandle;
 import java.nio.*;
 import java.util.concurrent.*;

@@ -1,4 +1,5 @@
 // Thread.stop, suspend and resume, on threads that compute, sleep, wait, hold locks, or have not started.
+// jdk: 17-17
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 

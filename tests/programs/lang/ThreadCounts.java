@@ -5,7 +5,7 @@ public class ThreadCounts {
     static void show(String when) {
         Thread[] listed = new Thread[8];
         int count = Thread.enumerate(listed);
-        System.out.println(when + ": " + Thread.activeCount() + " " + Arrays.asList(listed).subList(0, count));
+        System.out.println(when + ": " + Thread.activeCount() + " " + Arrays.stream(listed, 0, count).map(Thread::getName).toList());
     }
 
     public static void main(String[] args) throws Exception {

@@ -70,7 +70,7 @@ public class ThreadRules {
         }
         thread.join();
         thread.interrupt();
-        thread.stop();
+        show("stop the dead", () -> { thread.stop(); return null; });
         LockSupport.unpark(thread);
         show("ended", () -> thread.getState() + " " + thread.isAlive() + " " + thread.getThreadGroup());
         show("again", () -> { thread.start(); return null; });

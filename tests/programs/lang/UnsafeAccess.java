@@ -1,4 +1,6 @@
 // Unsafe on fields, arrays and raw memory.
+// javac: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+// flags: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 import java.lang.reflect.Field;
 import java.nio.*;
 import java.util.Arrays;
@@ -67,7 +69,7 @@ public class UnsafeAccess {
     static void classes() throws Exception {
         Field counter = Lazy.class.getDeclaredField("counter");
         show("wrong kind", () -> unsafe.objectFieldOffset(counter));
-        show("uninitialized", () -> unsafe.shouldBeInitialized(Lazy.class));
+        show("uninitialized", () -> jdk.internal.misc.Unsafe.getUnsafe().shouldBeInitialized(Lazy.class));
         show("no constructor", () -> ((Lazy) unsafe.allocateInstance(Lazy.class)).built);
         show("static", () -> unsafe.getLong(unsafe.staticFieldBase(counter), unsafe.staticFieldOffset(counter)));
         for (Class<?> type : new Class<?>[] {int.class, int[].class, Runnable.class, Number.class, Class.class}) {

@@ -1,7 +1,7 @@
 // However often a definition, a link or a resolution fails, and in whatever way, it keeps no metadata.
 // modes: interpreter
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// classpath: /usr/share/java/asm.jar
+// packages: libasm-java
 // output: format: ClassFormatError, free
 // output: missing superclass: NoClassDefFoundError, free
 // output: final superclass: IncompatibleClassChangeError, free
@@ -19,7 +19,7 @@
 // output: resolution: NoClassDefFoundError, free
 // output: absent name: ClassNotFoundException, free
 // output: module: LayerInstantiationException, free
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
@@ -27,8 +27,8 @@ import java.lang.module.*;
 import java.lang.reflect.*;
 import java.util.*;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
 
 public class FailuresAreFree {
     public static sealed class Sealed permits Permitted {}
@@ -90,9 +90,14 @@ public class FailuresAreFree {
 
     static void check(String what, Step step) {
         failOften(step, 30);
-        long before = used();
-        String error = failOften(step, 500);
-        long growth = used() - before;
+        String error = null;
+        long growth = Long.MAX_VALUE;
+        // A leak shows each time, whereas the JDK's own threads load their classes only once.
+        for (int attempt = 0; attempt < 2 && growth >= 70_000; attempt++) {
+            long before = used();
+            error = failOften(step, 500);
+            growth = used() - before;
+        }
         System.out.println(what + ": " + error + (growth < 70_000 ? ", free" : ", " + growth + " bytes"));
     }
 

@@ -1,13 +1,13 @@
 // The errors of loading and linking, in HotSpot's words: supertypes, access, nests, modules, the selection of
 // methods, and loader constraints. Each case has classes of its own.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// classpath: /usr/share/java/asm.jar
+// packages: libasm-java
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.reflect.InvocationTargetException;
 import java.util.*;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 public class Linkage {
     static final String OBJECT = "java/lang/Object", TEXT = "()Ljava/lang/String;";
@@ -119,9 +119,9 @@ public class Linkage {
         check("prohibited package", main(mention("java/lang/Mine")), type("java/lang/Mine"));
 
         Consumer<Draft> sealed = draft -> {
-            draft.visitPermittedSubclassExperimental("B");
-            draft.visitPermittedSubclassExperimental("p/C");
-            draft.visitPermittedSubclassExperimental("Missing");
+            draft.visitPermittedSubclass("B");
+            draft.visitPermittedSubclass("p/C");
+            draft.visitPermittedSubclass("Missing");
         };
         check("permitted", main(mention("A").andThen(code -> {
             code.visitMethodInsn(INVOKEVIRTUAL, "java/lang/Class", "getPermittedSubclasses", "()[Ljava/lang/Class;", false);
@@ -131,6 +131,7 @@ public class Linkage {
         check("not permitted to implement", main(mention("D")), face("I").with(sealed), type("D", OBJECT, "I"));
         check("not permitted to extend", main(mention("J")), face("I").with(sealed), face("J", "I"));
         check("permitted, but in another module", parent(type("A").with(sealed)), main(mention("B")), type("B", "A"));
+        check("permitted, but in another package", main(mention("p/C")), type("A").with(sealed), new Draft(0, "p/C", "A"));
     }
 
     static void members() {

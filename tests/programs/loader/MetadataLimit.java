@@ -1,7 +1,8 @@
 // Each kind of metadata ends in an OutOfMemoryError near MaxMetaspaceSize, and is given back when dropped.
 // modes: interpreter
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// flags: -XX:MaxMetaspaceSize=12m -Xmx400m --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// classpath: /usr/share/java/asm.jar
+// packages: libasm-java
+// flags: -XX:MaxMetaspaceSize=12m -Xmx400m
 // output: hidden classes: Metaspace, near the limit, given back
 // output: array classes: Metaspace, near the limit, given back
 // output: loaders without classes: Metaspace, near the limit, given back
@@ -18,7 +19,7 @@
 // output: long name: java.lang.ClassNotFoundException
 // output: long name for a new class: java.lang.NoClassDefFoundError
 // output: long name of a method: java.lang.NoSuchMethodException
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.*;
 import java.lang.management.*;
@@ -26,7 +27,7 @@ import java.lang.module.*;
 import java.lang.reflect.InvocationTargetException;
 import java.util.*;
 import java.util.function.*;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 public class MetadataLimit {
     static class Loader extends ClassLoader {

@@ -1,11 +1,11 @@
 // Which error wins where a class has two faults, the flags of an InnerClasses entry, and attributes that are too new.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// classpath: /usr/share/java/asm.jar
+// packages: libasm-java
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.reflect.InvocationTargetException;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 public class OrderOfChecks {
     static class Loader extends ClassLoader {

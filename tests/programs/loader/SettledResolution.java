@@ -1,7 +1,7 @@
 // The first thread to finish resolving a constant decides the outcome for all threads and for good (JVMS 5.4.3).
 // Each line has a slow thread's outcome, a quick one's, and that of many later uses.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// classpath: /usr/share/java/asm.jar
+// packages: libasm-java
 // output: class, quick fails: failed failed [failed]
 // output: class, quick succeeds: ok ok [ok]
 // output: field, quick fails: failed failed [failed]
@@ -20,7 +20,7 @@
 // output: lambda, quick succeeds: ok ok [ok]
 // output: polymorphic call, quick fails: failed failed [failed]
 // output: polymorphic call, quick succeeds: ok ok [ok]
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.*;
 import java.lang.reflect.InvocationTargetException;
@@ -28,7 +28,7 @@ import java.lang.reflect.Method;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 public class SettledResolution {
     public static class Late {

@@ -25,8 +25,9 @@ public class ListenerInFullHeap {
         }
     }
 
-    static void awaitRest(GarbageCollectorMXBean collector) throws Exception {
-        for (long count = -1; count != (count = collector.getCollectionCount()); ) Thread.sleep(300);
+    // Since 21, Thread.sleep allocates, and so would collect.
+    static synchronized void awaitRest(GarbageCollectorMXBean collector) throws Exception {
+        for (long count = -1; count != (count = collector.getCollectionCount()); ) ListenerInFullHeap.class.wait(300);
     }
 
     public static void main(String[] args) throws Exception {

@@ -1,5 +1,6 @@
 // flags: -Djava.security.manager=allow -Djdk.net.hosts.file=/dev/null
 // Native methods need no permission that the program lacks, even when it is the first to use them.
+// jdk: 17-21
 import java.io.FilePermission;
 import java.lang.management.*;
 import java.net.*;

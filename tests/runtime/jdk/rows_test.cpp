@@ -65,7 +65,7 @@ TEST_CASE("every row holds for the installed JDK, and one that does not is named
   ImageCopy image;
   CHECK(image.misfit() == "none");
 
-  CHECK(image.misfitWithout(jdk::kThread, "priority") == "java.lang.Thread has no field 'int priority'");
+  CHECK(image.misfitWithout(jdk::kThread, "eetop") == "java.lang.Thread has no field 'long eetop'");
   CHECK(image.misfitWithout(jdk::kSoftReference, "clock") ==
         "java.lang.ref.SoftReference has no field 'static long clock'");
   CHECK(image.misfitWithout(jdk::kSystem, "(ZZ)I") ==
@@ -75,7 +75,7 @@ TEST_CASE("every row holds for the installed JDK, and one that does not is named
   CHECK(image.misfitWithoutClass("ThreadDeath") == "there is no class java.lang.ThreadDeath");
   CHECK(image.misfitWithLastByteChanged("\xca\xfe", image.fileOf(jdk::kFile))
             .starts_with("java.io.File cannot be read: "));
-  CHECK(image.misfit(Version::Jdk25) != "none");
+  CHECK(image.misfit(test::installedVersion() == Version::Jdk25 ? Version::Jdk17 : Version::Jdk25) != "none");
 }
 
 // findMisfit takes a misspelt package for a module that was left out. The tests' JDK has all of its modules.

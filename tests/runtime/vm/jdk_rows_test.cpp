@@ -9,13 +9,11 @@ namespace demi::test {
 namespace {
 
 TEST_CASE("a field that the object lacks fails, with its name and the cause" * doctest::skip(!kAssertions)) {
-  checkAborts("java.lang.Thread.priority is used on an instance of java.lang.String",
-              [] { inBootedVm([](BootedVm& b) { getField(b.text, jdk::kThreadPriority); }); });
-  checkAborts("java.lang.Thread.priority is used on null", [] { getField(Handle(), jdk::kThreadPriority); });
-  checkAborts(".memberName is not for JDK 25", [] {
-    inBootedVm([](BootedVm& b) {
-      LoadedJdk(jdk::Version::Jdk25).checkField(jdk::kStackFrameInfoMemberName, b.type);
-    });
+  checkAborts("java.lang.Thread.eetop is used on an instance of java.lang.String",
+              [] { inBootedVm([](BootedVm& b) { getField(b.text, jdk::kThreadEetop); }); });
+  checkAborts("java.lang.Thread.eetop is used on null", [] { getField(Handle(), jdk::kThreadEetop); });
+  checkAborts(".stillborn is not for JDK 25", [] {
+    inBootedVm([](BootedVm& b) { LoadedJdk(jdk::Version::Jdk25).checkField(jdk::kThreadStillborn, b.type); });
   });
 }
 

@@ -17,9 +17,9 @@
 #include "core/classfile/descriptor.h"
 #include "core/classfile/jimage.h"
 #include "runtime/jdk/libraries.h"
-#include "tests/runtime/jdk/installed_jdk.h"
 #include "runtime/os/bare_library.h"
 #include "runtime/vm/native_tables.h"
+#include "tests/runtime/jdk/installed_jdk.h"
 
 namespace demi {
 namespace {
@@ -82,8 +82,10 @@ bool isExported(const std::list<BareLibrary>& libraries, std::string_view type, 
 std::vector<JdkNative> nativesOfJdk() {
   const std::string folder = findJdk().home + "/lib/";
   std::list<BareLibrary> libraries;
-  for (const std::string_view name : splitAll(jdk::kPlainLibraries, ' '))
-    libraries.emplace_back(fmt::format("{}lib{}.so", folder, name));
+  for (const std::string_view name : splitAll(jdk::kPlainLibraries, ' ')) {
+    const std::string path = fmt::format("{}lib{}.so", folder, name);
+    if (std::ifstream(path)) libraries.emplace_back(path);
+  }
   const MappedFile file(folder + "modules");
   const JImage image(file.bytes());
   std::vector<JdkNative> natives;

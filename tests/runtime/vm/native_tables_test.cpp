@@ -14,8 +14,8 @@
 #include "core/classfile/jimage.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/natives/native.h"
-#include "tests/runtime/jdk/installed_jdk.h"
 #include "tests/core/aborts.h"
+#include "tests/runtime/jdk/installed_jdk.h"
 #include "tests/runtime/vm/booted_vm.h"
 
 namespace demi {
@@ -100,18 +100,22 @@ TEST_CASE("every native's row fits the JDK") {
 }
 
 int32_t hashOfNothing(JavaThread& /*thread*/, const Handle& /*self*/, const Handle& /*object*/) { return 0; }
-void waitForNothing(JavaThread& /*thread*/, int64_t /*millis*/) {}
+bool isInstanceOfNothing(JavaThread& /*thread*/, const Handle& /*object*/) { return false; }
 
 constexpr std::initializer_list<NativeMethod> kWrongOfObject{
-    {"wait", "(J)V", kNative<waitForNothing>},
     {"notify", "()V", kDoNothing},
     {"notify", "()V", kDoNothing},
     {"notifyAll", "(I)V", kDoNothing},
     {"toString", "()Ljava/lang/String;", kReturnNull},
-    {"hashCode", "()J", kReturn<int64_t{0}>, jdk::k17 | jdk::kOptional},
-    // These two are no faults.
-    {"inOtherUpdates", "()V", kDoNothing, jdk::k17 | jdk::kOptional},
-    {"inOtherVersions", "()V", kDoNothing, jdk::kSince21},
+    {"hashCode", "()J", kReturn<int64_t{0}>, jdk::kAll | jdk::kOptional},
+    // This is no fault.
+    {"inOtherUpdates", "()V", kDoNothing, jdk::kAll | jdk::kOptional},
+    // Of these, only the one for the installed JDK is.
+    {"inSomeVersions", "()V", kDoNothing, jdk::k17},
+    {"inSomeVersions", "()V", kDoNothing, jdk::kSince21},
+};
+constexpr std::initializer_list<NativeMethod> kWrongOfClass{
+    {"isInstance", "(Ljava/lang/Object;)Z", kNative<isInstanceOfNothing>},
 };
 constexpr std::initializer_list<NativeMethod> kWrongOfSystem{
     {"identityHashCode", "(Ljava/lang/Object;)I", kNative<hashOfNothing>},
@@ -120,17 +124,19 @@ constexpr std::initializer_list<NativeMethod> kOnlyGc{{"gc", "()V", kDoNothing}}
 
 TEST_CASE("each way in which a native's row can miss the JDK is found") {
   const NativeClass object{"java/lang/Object", &kWrongOfObject};
+  const NativeClass mirror{"java/lang/Class", &kWrongOfClass};
   const NativeClass system{"java/lang/System", &kWrongOfSystem};
   const NativeClass absent{"java/lang/Absent", &kOnlyGc};
   const NativeClass runtime{"java/lang/Runtime", &kOnlyGc};
-  const std::array natives{&object, &system, &absent};
+  const std::array natives{&object, &mirror, &system, &absent};
   const std::array replacements{&runtime};
   CHECK(TableCheck({.natives = natives, .replacements = replacements}).faults() ==
         "java/lang/Object.notify()V has two rows\n"
-        "java/lang/Object.wait(J)V has a receiver\n"
         "java/lang/Object.notifyAll(I)V does not exist\n"
         "java/lang/Object.toString()Ljava/lang/String; is not native\n"
         "java/lang/Object.hashCode()J should be ()I\n"
+        "java/lang/Object.inSomeVersions()V does not exist\n"
+        "java/lang/Class.isInstance(Ljava/lang/Object;)Z has a receiver\n"
         "java/lang/System.identityHashCode(Ljava/lang/Object;)I is static\n"
         "java/lang/Absent.gc()V does not exist\n"
         "java/lang/Runtime.gc()V has no bytecode\n");
@@ -146,8 +152,8 @@ TEST_CASE("binding a native that is wrong about its receiver fails" * doctest::s
       NativeTables{.natives = natives}.find(*method, test::installedVersion());
     });
   };
-  test::checkAborts("java/lang/Object.wait(J)V must take the receiver",
-                    [&] { bind(jdk::kObject, kWrongOfObject); });
+  test::checkAborts("isInstance(Ljava/lang/Object;)Z must take the receiver",
+                    [&] { bind(jdk::kClass, kWrongOfClass); });
   test::checkAborts("identityHashCode(Ljava/lang/Object;)I must take no receiver",
                     [&] { bind(jdk::kSystem, kWrongOfSystem); });
 }
