@@ -22,6 +22,8 @@ foreach(floor core codecache gc compiler runtime)
   endif()
 endforeach()
 
+# `./dev test` repeats the tests with this label for each JDK, which it names in JAVA_HOME.
+set_tests_properties(runtime PROPERTIES LABELS jdk)
 target_compile_definitions(runtime_test PRIVATE DEMI_NATIVES_PAGE="${PROJECT_SOURCE_DIR}/docs/natives.md")
 
 # These checks exist only with assertions, so their test compiles the little that it needs of core/ anew.

@@ -122,11 +122,12 @@ def main() -> int:
     options = parser.parse_args()
 
     os.environ["DEMI"] = os.path.abspath(options.vm)
+    use_jdk(options.jdk)
     if options.list_jdks:
         for jdk in installed_jdks().values():
-            print(jdk.release, jdk.home)
+            if options.jdk in (None, jdk.release):
+                print(jdk.release, jdk.home)
         return 0
-    use_jdk(options.jdk)
     if not os.access(options.vm, os.X_OK):
         sys.exit(f"{options.vm} is not built")
     try:
@@ -137,7 +138,9 @@ def main() -> int:
     with ThreadPoolExecutor(options.jobs) as pool:
         outcomes = list(pool.map(partial(run_test, is_verbose=options.verbose), tests))
     print(f"{outcomes.count(True)} passed, {outcomes.count(False)} failed")
-    return 0 if outcomes and all(outcomes) else 1
+    # The programs that were named may all be for other JDKs.
+    may_be_empty = options.jdk is not None and options.modes is None
+    return 0 if (outcomes or may_be_empty) and all(outcomes) else 1
 
 
 if __name__ == "__main__":
