@@ -112,7 +112,10 @@ void runShellCommand(JavaThread& thread, std::string command) {
 void runOutOfMemoryCommands(JavaThread& thread, std::string_view error) {
   const std::string& commands = thread.vm.flags().OnOutOfMemoryError;
   tellOfOutOfMemory(thread, fmt::format("#\n# {}\n# -XX:OnOutOfMemoryError=\"{}\"", error, commands));
-  for (std::string_view text : splitAll(commands, ';')) {
+  // Repeated options are joined by line ends, which separate commands too since 25.
+  std::string list = commands;
+  if (thread.vm.config().javaRelease >= 25) std::ranges::replace(list, '\n', ';');
+  for (std::string_view text : splitAll(list, ';')) {
     text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
     if (text.empty() || thread.isTerminating()) continue;
     const std::string command = withProcessId(text);

@@ -1,6 +1,8 @@
+import unittest
 import zipfile
 from pathlib import Path
 
+from harness.jdks import current_jdk
 from harness.launcher import RELEASE, LauncherTest
 from harness.process import jdk_tool
 from harness.program import javac
@@ -162,7 +164,7 @@ class ClassPaths(LauncherTest):
         self.assertEqual(self.same_as_hotspot("Echo", env=variables).stdout.splitlines()[-2:], ["1 2", "true"])
 
     def test_names_are_utf8_in_any_locale(self) -> None:
-        options = ["-Dfile.encoding=UTF-8", "-cp", "bibliothèque 1/echo.jar"]
+        options = ["-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-cp", "bibliothèque 1/echo.jar"]
         result = self.demi(*options, "Echo", "€", env={"LC_ALL": "C"})
         self.assertEqual(result.stdout.splitlines()[:2], ["€", "bibliothèque 1/echo.jar"])
 
@@ -210,6 +212,7 @@ class Preview(LauncherTest):
 
 
 class JavaHome(LauncherTest):
+    @unittest.skipUnless((current_jdk().home / "jmods").exists(), "jlink needs the modules that some builds leave out")
     def test_jlink_images(self) -> None:
         self.compile("Echo", ECHO)
         for level in "012":

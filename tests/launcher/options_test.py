@@ -27,7 +27,6 @@ class Options(LauncherTest):
             "-XX:+MaxHeapSize",
             "-XX:TieredStopAtLevel=5",
             "-XX:TieredStopAtLevel=high",
-            "-XX:+VerifyAfterGC",
             "-XX:+NothingLikeIt",
             "-Xmxlarge",
             "-Xss2g",
@@ -39,6 +38,10 @@ class Options(LauncherTest):
         ]:
             with self.subTest(options):
                 self.assertEqual(self.same_as_hotspot(*options.split()).status, 1)
+        # Options are read before the JDK is chosen, so this lacks a line that HotSpot 25 adds.
+        ours, theirs = (vm("-XX:+VerifyAfterGC") for vm in (self.demi, self.hotspot))
+        self.assertEqual((ours.status, ours.stderr),
+                         (1, theirs.stderr.replace("Improperly specified VM option 'VerifyAfterGC'\n", "")))
 
     def test_assertions(self) -> None:
         self.compile("Asserts", ASSERTS)

@@ -75,7 +75,7 @@ class Process(LauncherTest):
         dump = ""
         while "CodeCache:" not in dump and (line := output.readline()):
             dump += line
-        self.assertRegex(dump, r'"main" #1 prio=5\n.*RUNNABLE\n(\tat .*\n)*\tat \S*Waits.main\(Waits.java')
+        self.assertRegex(dump, r'"main" #\d prio=5\n.*RUNNABLE\n(\tat .*\n)*\tat \S*Waits.main\(Waits.java')
         assert child.stdin is not None
         child.stdin.close()
         self.assertTrue(output.read().endswith("-1\nhook\n"))

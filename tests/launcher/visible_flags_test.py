@@ -3,7 +3,7 @@
 import os
 import re
 
-from harness.launcher import LauncherTest
+from harness.launcher import RELEASE, LauncherTest
 
 SEE = """
 import com.sun.management.HotSpotDiagnosticMXBean;
@@ -113,7 +113,9 @@ class VisibleFlags(LauncherTest):
     def test_real_hosts_options_start_the_vm(self) -> None:
         for host, options in HOSTS.items():
             with self.subTest(host):
-                self.assertEqual([vm(*options.split(), "See").status for vm in (self.demi, self.hotspot)], [0, 0])
+                # Demi still takes the options that later HotSpots have dropped.
+                for vm in (self.demi, self.hotspot) if RELEASE == 17 else (self.demi,):
+                    self.assertEqual(vm(*options.split(), "See").status, 0)
         self.assertEqual(self.demi(*HOSTS["rJava"].split(), "See").stderr, "")
 
     def test_hotspots_switches_are_accepted_in_their_usual_position(self) -> None:
