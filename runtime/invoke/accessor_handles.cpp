@@ -2,14 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "core/classfile/class_file.h"
 #include "runtime/invoke/bootstrap.h"
 #include "runtime/invoke/generated_class.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/jdk/boxes.h"
 #include "runtime/jdk/layouts.h"
 #include "runtime/jdk/spellings.h"
+#include "runtime/jdk/traits.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 
 namespace demi {
@@ -168,7 +171,16 @@ class AccessorCode {
   uint32_t nextLocal_ = 1;
 };
 
-constexpr std::string_view kAccessorSuffix = "$$Accessor";
+// Returns the mirror of a new class with the methods that `write` adds.
+Handle generateAccessorClass(JavaThread& thread, Class& host, FunctionRef<void(GeneratedClass&)> write) {
+  try {
+    GeneratedClass generated(thread, host, "$$Accessor", GeneratedClass::Naming::AfterHostIfItFits);
+    write(generated);
+    return generated.defineApart();
+  } catch (const BadClassFile& refusal) {
+    throwNew(thread, errorFor(refusal), "{}", refusal.what());
+  }
+}
 
 // None of the three classes is initialized for this, since none of their code runs.
 Handle newShell(JavaThread& thread, const Handle& generated, size_t position) {
@@ -195,22 +207,25 @@ bool callsAccessorHandles(const Class& caller) {
 }
 
 Handle newMethodAccessorHandle(JavaThread& thread, Method& method) {
-  GeneratedClass generated(thread, *method.holder, kAccessorSuffix);
-  AccessorCode(generated, *method.holder).callMethod(method);
-  return newShell(thread, generated.defineApart(), 0);
+  const Handle mirror = generateAccessorClass(thread, *method.holder, [&](GeneratedClass& generated) {
+    AccessorCode(generated, *method.holder).callMethod(method);
+  });
+  return newShell(thread, mirror, 0);
 }
 
 Handle newConstructorAccessorHandle(JavaThread& thread, Class& type, Method& constructor) {
-  GeneratedClass generated(thread, type.isArray() ? *constructor.holder : type, kAccessorSuffix);
-  AccessorCode(generated, *constructor.holder).construct(type, constructor);
-  return newShell(thread, generated.defineApart(), 0);
+  Class& host = type.isArray() ? *constructor.holder : type;
+  const Handle mirror = generateAccessorClass(thread, host, [&](GeneratedClass& generated) {
+    AccessorCode(generated, *constructor.holder).construct(type, constructor);
+  });
+  return newShell(thread, mirror, 0);
 }
 
 FieldAccessorHandles newFieldAccessorHandles(JavaThread& thread, Field& field, bool isReadOnly) {
-  GeneratedClass generated(thread, *field.holder, kAccessorSuffix);
-  AccessorCode(generated, *field.holder).getField(field);
-  if (!isReadOnly) AccessorCode(generated, *field.holder).setField(field);
-  const Handle mirror = generated.defineApart();
+  const Handle mirror = generateAccessorClass(thread, *field.holder, [&](GeneratedClass& generated) {
+    AccessorCode(generated, *field.holder).getField(field);
+    if (!isReadOnly) AccessorCode(generated, *field.holder).setField(field);
+  });
   return {.getter = newShell(thread, mirror, 0),
           .setter = isReadOnly ? Handle() : newShell(thread, mirror, 1)};
 }

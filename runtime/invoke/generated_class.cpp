@@ -13,7 +13,11 @@
 namespace demi {
 namespace {
 
-std::string nameAfter(const Class& host, std::string_view suffix) {
+std::string nameAfter(const Class& host, std::string_view suffix, GeneratedClass::Naming naming) {
+  // This leaves room for any suffix, and for the number that a hidden class gets.
+  constexpr size_t kLongestHostName = UINT16_MAX - 64;
+  if (naming == GeneratedClass::Naming::AfterHostIfItFits && host.name.size() > kLongestHostName)
+    return std::string(suffix);
   std::string name(host.name);
   if (host.isHidden) name[name.rfind('+')] = '_';
   return name.append(suffix);
@@ -32,10 +36,10 @@ jdk::MethodRow numberMethodFor(JavaType type) {
 
 }  // namespace
 
-GeneratedClass::GeneratedClass(JavaThread& thread, Class& host, std::string_view suffix)
+GeneratedClass::GeneratedClass(JavaThread& thread, Class& host, std::string_view suffix, Naming naming)
     : thread_(thread),
       host_(host),
-      name_(nameAfter(host, suffix)),
+      name_(nameAfter(host, suffix, naming)),
       writer_(AccessFlags::kFinal | AccessFlags::kSuper | AccessFlags::kSynthetic, name_) {}
 
 uint16_t GeneratedClass::bind(uint16_t index, void* target) {

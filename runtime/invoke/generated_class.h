@@ -22,8 +22,11 @@ class GeneratedClass : Pinned {
   static constexpr uint16_t kLinkAccess =
       AccessFlags::kPrivate | AccessFlags::kStatic | AccessFlags::kSynthetic;
 
+  // A name has a greatest length. With the first of these, passing it throws BadClassFile.
+  enum class Naming : uint8_t { AfterHost, AfterHostIfItFits };
+
   // It is named after `host`, and shares its loader, package and protection domain. It is unloaded with it.
-  GeneratedClass(JavaThread& thread, Class& host, std::string_view suffix);
+  GeneratedClass(JavaThread& thread, Class& host, std::string_view suffix, Naming naming = Naming::AfterHost);
 
   JavaThread& thread() const { return thread_; }
   std::string_view name() const { return name_; }

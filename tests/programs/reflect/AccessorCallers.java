@@ -1,5 +1,7 @@
 // Whom caller-sensitive methods see through reflection, the constructors that serialization uses, and that
 // accessors keep no class loaded.
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.*;
@@ -48,6 +50,15 @@ public class AccessorCallers {
         return new WeakReference<>(type);
     }
 
+    // Guest, with a name that leaves no room for a suffix.
+    static Class<?> longNamed() throws Exception {
+        String file = new String(Guest.class.getResourceAsStream("AccessorCallers$Guest.class").readAllBytes(), ISO_8859_1);
+        byte[] renamed = file.replace("\0\25AccessorCallers$Guest", "\u00ff\u00f8" + "G".repeat(0xfff8)).getBytes(ISO_8859_1);
+        return new ClassLoader() {
+            Class<?> define() { return defineClass(null, renamed, 0, renamed.length); }
+        }.define();
+    }
+
     public static void main(String[] args) throws Exception {
         Method lookup = MethodHandles.class.getMethod("lookup");
         Method get = Field.class.getMethod("get", Object.class);
@@ -75,6 +86,11 @@ public class AccessorCallers {
                 });
             }
         }
+
+        Class<?> longNamed = longNamed();
+        Object guest = longNamed.getConstructor().newInstance();
+        longNamed.getField("value").set(guest, longNamed.getName().length());
+        System.out.println(longNamed.getMethod("twice").invoke(guest));
 
         WeakReference<Class<?>> dropped = useAndDrop();
         for (int i = 0; i < 5 && dropped.get() != null; i++) System.gc();
