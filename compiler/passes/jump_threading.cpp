@@ -1,6 +1,8 @@
 // Where paths merge only to test the merged value, as after an inlined predicate or the site of a pattern
 // switch, a path that brings a constant goes straight to where the test would send it.
 
+#include <algorithm>
+
 #include "compiler/compilation.h"
 #include "compiler/ir/analysis.h"
 #include "compiler/ir/state_walker.h"
