@@ -37,6 +37,8 @@ class CodeUsers {
   virtual void forEachActive(FunctionRef<void(NMethod&)> visit) = 0;
   // Each whose frames lie elsewhere. It must not be freed, but whoever has the frames keeps its oops alive.
   virtual void forEachHeld(FunctionRef<void(NMethod&)> /*visit*/) {}
+  // From now on, forEachHeld leaves out those that only dead objects hold.
+  virtual void dropDeadHolders(FunctionRef<bool(const Ref&)> /*isLive*/) {}
   // Retires an nmethod that mentions a dead object or class. Its method is still readable.
   virtual void unlinkUnloaded(NMethod& code) = 0;
   // Updates every pointer to or into an nmethod, before any of them moves.

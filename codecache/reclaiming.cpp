@@ -44,6 +44,7 @@ void CodeCache::unload(NMethod& code) {
 }
 
 void CodeCache::unloadDead(FunctionRef<bool(Ref)> isLive) {
+  if (state_->users != nullptr) state_->users->dropDeadHolders(isLive);
   for (NMethod* code : nmethods()) {
     if (std::ranges::all_of(code->oops(), [&](Ref oop) { return oop == Ref::Null || isLive(oop); })) continue;
     unload(*code);

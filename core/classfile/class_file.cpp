@@ -18,7 +18,8 @@ constexpr uint16_t kMethodFlagMask = 0x1dff;
 class OutlineParser {
  public:
   OutlineParser(Bytes bytes, std::string_view expectedName, uint16_t release)
-      : release_(release), bytes_(bytes),
+      : release_(release),
+        bytes_(bytes),
         in_(bytes, throwTruncatedClassFile),
         name_(expectedName.empty() ? "<Unknown>" : expectedName) {}
 
@@ -71,8 +72,9 @@ class OutlineParser {
 
   [[noreturn]] void refuseVersion(const char* format, const std::string& advice = {}) const {
     const uint16_t newest = versionOfJava(release_);
-    throwBadClassFile(BadClassFile::Kind::Version, format,
-                      fmt::make_format_args(name_, file_.majorVersion, file_.minorVersion, newest, release_, advice));
+    throwBadClassFile(
+        BadClassFile::Kind::Version, format,
+        fmt::make_format_args(name_, file_.majorVersion, file_.minorVersion, newest, release_, advice));
   }
 
   void parseConstants(Arena& arena) {
@@ -178,7 +180,8 @@ bool ClassFile::usesPreview() const {
   return majorVersion >= versionOfJava(12) && minorVersion == UINT16_MAX;
 }
 
-ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena, uint16_t release) {
+ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena,
+                         uint16_t release) {
   if (file.size() > INT32_MAX) throwFormatError("Class file {} is larger than 2 GB", expectedName);
   return OutlineParser(file, expectedName, release).parse(checks, arena);
 }

@@ -64,6 +64,7 @@ inline constexpr std::array<uint16_t, 3> kSupportedReleases{17, 21, 25};
 
 // `arena` receives the constant pool's index. `expectedName`, which may be empty, is for messages only.
 // A file that is newer than `release` of Java is refused. Throws BadClassFile.
-ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena, uint16_t release = kSupportedReleases.back());
+ClassFile parseClassFile(Bytes file, std::string_view expectedName, FormatChecks checks, Arena& arena,
+                         uint16_t release = kSupportedReleases.back());
 
 }  // namespace demi

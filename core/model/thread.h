@@ -33,7 +33,7 @@ class Thread : Pinned {
   Published<uintptr_t> pollWord;
   AllocationBuffer buffer;
   Ref pendingException = Ref::Null;
-  Ref threadObject = Ref::Null;  // its java.lang.Thread
+  Ref threadObject = Ref::Null;   // its java.lang.Thread
   Ref currentThread = Ref::Null;  // that, or the virtual thread that is mounted on it
   Ref scopedValueCache = Ref::Null;
   uint32_t criticalRegions = 0;  // while it is in one, C code has an array's address, and no object may move

@@ -80,6 +80,7 @@ bool Freezer::prepare() {
     const bool isWhole = survey();
     if (wantedToken_) {
       spareToken_ = newObjectArray(thread_, thread_.vm.jdk()[jdk::kObject], *wantedToken_);
+      madeTokens_.push_back(spareToken_);
       continue;
     }
     if (!isWhole) return false;

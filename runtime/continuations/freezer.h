@@ -77,6 +77,8 @@ class Freezer : Pinned {
   size_t words_ = 0;
   size_t references_ = 0;
   bool expectsNative_ = false;
+  // Until the frames hold them, making one must not let a collection take another.
+  std::vector<Handle> madeTokens_;
   Handle spareToken_;
   std::optional<int32_t> wantedToken_;  // its length
 };

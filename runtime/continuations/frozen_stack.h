@@ -209,9 +209,11 @@ inline FrozenRecord FrozenStack::push(size_t words, size_t references) {
 }
 
 inline void FrozenStack::pop(const FrozenRecord& newest) {
+  const NoSafepointScope noSafepoint;
   // Only a collector that marks while Java runs needs to hear of a null.
   if (heap_.snapshot != nullptr) heap_.beforeStores(newest.references.data(), newest.references.size());
-  for (Ref& reference : newest.references) __atomic_store_n(&reference, Ref::Null, __ATOMIC_RELAXED);
+  Ref null = Ref::Null;
+  for (Ref& reference : newest.references) __atomic_store(&reference, &null, __ATOMIC_RELAXED);
   *top_ += static_cast<int32_t>(newest.wordCount);
   *referenceCount_ -= static_cast<int32_t>(newest.references.size());
 }

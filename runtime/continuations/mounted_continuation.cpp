@@ -10,6 +10,7 @@
 #include "runtime/objects/fields.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/tiering/memory_shortage.h"
 
 namespace demi {
 namespace {
@@ -69,7 +70,7 @@ void MountedContinuation::run(bool hasStarted) {
     tryExitMonitor(thread_, stack.heldLocks().back().object);
 }
 
-bool MountedContinuation::takeLocks() {
+bool MountedContinuation::takeLocks() try {
   bool wasWaiting = false;
   {
     FrozenStack frozen(thread_, continuation);
@@ -91,6 +92,10 @@ bool MountedContinuation::takeLocks() {
   }
   if (wasWaiting) completes(thread_, [&] { finishWait(thread_); });
   return true;
+} catch (const std::bad_alloc&) {
+  // Its locks could never be released.
+  terminateForLackOfMemory(thread_);
+  return false;
 }
 
 // Only since 25 can locks go with a continuation. One that the carrier holds too never can, nor can those
@@ -119,6 +124,8 @@ PinReason MountedContinuation::pinReason() {
 }
 
 PinReason MountedContinuation::yield() {
+  // An error that it is owed would stay with the carrier.
+  thread_.meetDemands();
   if (const PinReason reason = pinReasonOfState(); reason != PinReason::None) return reason;
   if (thread_.stack.heldLocks().size() != carrierLocks || !tryToFreezeQuickly(thread_, *this)) {
     Freezer freezer(thread_, *this, YieldCause::Yield);
@@ -136,7 +143,7 @@ void MountedContinuation::beginUnwinding() {
 
 bool MountedContinuation::prepareToSleep(Freezer& freezer) {
   if (!isVirtualThread || !thread_.vm.jdk().isAtLeast(jdk::Version::Jdk25) || carrierLocks != 0 ||
-      pinReasonOfState() != PinReason::None) {
+      thread_.hasDemands() || pinReasonOfState() != PinReason::None) {
     return false;
   }
   // In any other state, Java is in the middle of yielding itself.

@@ -25,11 +25,26 @@ struct PieceHelpers {
 
 PieceHelpers helpersFor(JavaType type) {
   switch (type) {
-    case JavaType::Boolean: return {.mix = jdk::kConcatMixBoolean, .prepend = jdk::kConcatPrependBoolean, .prependWithPrefix = jdk::kConcatPrefixBoolean};
-    case JavaType::Char: return {.mix = jdk::kConcatMixChar, .prepend = jdk::kConcatPrependChar, .prependWithPrefix = jdk::kConcatPrefixChar};
-    case JavaType::Int: return {.mix = jdk::kConcatMixInt, .prepend = jdk::kConcatPrependInt, .prependWithPrefix = jdk::kConcatPrefixInt};
-    case JavaType::Long: return {.mix = jdk::kConcatMixLong, .prepend = jdk::kConcatPrependLong, .prependWithPrefix = jdk::kConcatPrefixLong};
-    default: return {.mix = jdk::kConcatMixString, .prepend = jdk::kConcatPrependString, .prependWithPrefix = jdk::kConcatPrefixString};
+    case JavaType::Boolean:
+      return {.mix = jdk::kConcatMixBoolean,
+              .prepend = jdk::kConcatPrependBoolean,
+              .prependWithPrefix = jdk::kConcatPrefixBoolean};
+    case JavaType::Char:
+      return {.mix = jdk::kConcatMixChar,
+              .prepend = jdk::kConcatPrependChar,
+              .prependWithPrefix = jdk::kConcatPrefixChar};
+    case JavaType::Int:
+      return {.mix = jdk::kConcatMixInt,
+              .prepend = jdk::kConcatPrependInt,
+              .prependWithPrefix = jdk::kConcatPrefixInt};
+    case JavaType::Long:
+      return {.mix = jdk::kConcatMixLong,
+              .prepend = jdk::kConcatPrependLong,
+              .prependWithPrefix = jdk::kConcatPrefixLong};
+    default:
+      return {.mix = jdk::kConcatMixString,
+              .prepend = jdk::kConcatPrependString,
+              .prependWithPrefix = jdk::kConcatPrefixString};
   }
 }
 

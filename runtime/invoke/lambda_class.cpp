@@ -11,7 +11,6 @@
 #include "runtime/jdk/spellings.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/calls.h"
-#include "runtime/jdk/loaded_jdk.h"
 #include "runtime/parts/vm.h"
 
 namespace demi {
@@ -29,8 +28,7 @@ class LambdaClassWriter {
       : thread_(thread),
         site_(site),
         lambda_(lambda),
-        generated_(thread, site.caller,
-                   lambdaSuffix(thread.vm)),
+        generated_(thread, site.caller, lambdaSuffix(thread.vm)),
         writer_(generated_.writer()),
         constructorDescriptor_(site.descriptor.substr(
             0, site.descriptor.size() - MethodDescriptor(site.descriptor).result().size())) {

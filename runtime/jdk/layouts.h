@@ -26,8 +26,9 @@ inline constexpr uint32_t kHiddenProtectionDomainOffset = 16;
 inline constexpr uint32_t kHiddenSignersOffset = 20;
 
 // Those values of VirtualThread.state that the VM reads or sets, as 25 has them. A state that ends in -ing,
-// other than the first, lasts until the thread has unmounted, when Java moves it on to the next.
+// other than Running, lasts until the thread has unmounted, when Java moves it on to the next.
 enum class VirtualThreadState : int32_t {
+  New = 0,
   Running = 2,
   Parked = 4,
   ParkedOnCarrier = 5,

@@ -39,7 +39,8 @@ void LoadedJdk::failOnNull(jdk::FieldRow row) {
 }
 
 uint32_t LoadedJdk::protectionDomainOffset() const {
-  return isAtLeast(jdk::Version::Jdk25) ? (*this)[jdk::kClassProtectionDomain] : jdk::kHiddenProtectionDomainOffset;
+  return isAtLeast(jdk::Version::Jdk25) ? (*this)[jdk::kClassProtectionDomain]
+                                        : jdk::kHiddenProtectionDomainOffset;
 }
 
 uint32_t LoadedJdk::signersOffset() const {

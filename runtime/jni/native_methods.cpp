@@ -68,8 +68,9 @@ bool bindBySymbol(JavaThread& thread, Method& method, const std::string& symbol)
   const Handle name = newString(thread, symbol);
   // 25 checks here whether the method's module may use native code.
   const int64_t address = thread.vm.jdk().isAtLeast(jdk::Version::Jdk25)
-      ? call(thread, jdk::kClassLoaderFindNativeFor, loader, mirrorOf(thread, *method.holder), name, newString(thread, method.name()))
-      : call(thread, jdk::kClassLoaderFindNative, loader, name);
+                              ? call(thread, jdk::kClassLoaderFindNativeFor, loader,
+                                     mirrorOf(thread, *method.holder), name, newString(thread, method.name()))
+                              : call(thread, jdk::kClassLoaderFindNative, loader, name);
   if (address != 0) bindJniFunction(method, std::bit_cast<void*>(address));
   return address != 0;
 }

@@ -90,7 +90,8 @@ void parse(JavaThread& thread, ParsedClass& parsed, std::string_view name, bool 
   try {
     parsed.bytes = store(parsed.memory);
     parsed.outline.set(0);
-    parsed.file = parseClassFile(parsed.bytes, name, isChecked ? FormatChecks::All : FormatChecks::Bounds, parsed.memory, thread.vm.config().javaRelease);
+    parsed.file = parseClassFile(parsed.bytes, name, isChecked ? FormatChecks::All : FormatChecks::Bounds,
+                                 parsed.memory, thread.vm.config().javaRelease);
     parsed.outline.set((parsed.file.fields.size() + parsed.file.methods.size()) * sizeof(MemberInfo));
   } catch (const BadClassFile& error) {
     throwNew(thread, errorFor(error), "{}", error.what());
@@ -158,8 +159,7 @@ DefinedClass buildAndPublish(Construction& construction, const ClassOutline& out
     construction.group.files.adopt(file);
     if (ownGroup) classes.addGroup(std::move(ownGroup));
   });
-  if (definition.protectionDomain)
-    mirror.set(vm.jdk().protectionDomainOffset(), definition.protectionDomain);
+  if (definition.protectionDomain) mirror.set(vm.jdk().protectionDomainOffset(), definition.protectionDomain);
   if (definition.classData) setField(mirror, jdk::kClassData, definition.classData);
   if (definition.nestHost != nullptr) {
     construction.group.dependOn(*definition.nestHost);

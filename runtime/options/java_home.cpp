@@ -84,7 +84,8 @@ std::expected<InstalledJdk, std::string> checkJavaHome(const char* candidate) {
   }
   uint16_t release = 0;
   std::from_chars(version.data(), version.data() + version.size(), release);
-  if (std::ranges::count(kSupportedReleases, release) == 0) return std::unexpected("it is version " + version);
+  if (std::ranges::count(kSupportedReleases, release) == 0)
+    return std::unexpected("it is version " + version);
   if (access((home + "/lib/modules").c_str(), R_OK) != 0) {
     return std::unexpected(fmt::format("lib/modules: {}", std::strerror(errno)));
   }
@@ -97,7 +98,8 @@ std::optional<InstalledJdk> newestInstalled() {
   glob("/usr/lib/jvm/*", 0, nullptr, &found);
   std::optional<InstalledJdk> newest;
   for (const char* folder : std::span(found.gl_pathv, found.gl_pathc)) {
-    if (const auto jdk = checkJavaHome(folder); jdk && (!newest || jdk->release > newest->release)) newest = *jdk;
+    if (const auto jdk = checkJavaHome(folder); jdk && (!newest || jdk->release > newest->release))
+      newest = *jdk;
   }
   return newest;
 }

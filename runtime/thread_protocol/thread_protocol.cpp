@@ -32,7 +32,8 @@ JavaThread* threadOf(const Handle& threadObject) {
 
 // Only 17 can stop a thread before it has started.
 bool isStillborn(const Handle& threadObject) {
-  return jdkOf(threadObject).version() == jdk::Version::Jdk17 && getField(threadObject, jdk::kThreadStillborn);
+  return jdkOf(threadObject).version() == jdk::Version::Jdk17 &&
+         getField(threadObject, jdk::kThreadStillborn);
 }
 
 // The JDK starts such a thread after the child that it is to wait for, which is too late to refuse. So there
@@ -158,8 +159,9 @@ void ThreadProtocol::startOwn(JavaThread& current, void (*work)(JavaThread&)) {
 
 bool ThreadProtocol::tryStart(JavaThread& current, const Handle& threadObject) try {
   const bool isService = ServiceThreads::includes(threadObject);
-  const ThreadRegistry::StartOptions options{.isDaemon = getField(platformFieldsOf(threadObject), jdk::kThreadDaemon),
-                                             .isDormant = isService && !vm_.serviceThreads().areNeeded()};
+  const ThreadRegistry::StartOptions options{
+      .isDaemon = getField(platformFieldsOf(threadObject), jdk::kThreadDaemon),
+      .isDormant = isService && !vm_.serviceThreads().areNeeded()};
   auto made = JavaThread::withStackOf(vm_, getField(platformFieldsOf(threadObject), jdk::kThreadStackSize));
   made->setObject(threadObject.ref());
   const bool isReaper = isProcessReaper(current, threadObject);
@@ -274,7 +276,8 @@ std::vector<Handle> ThreadProtocol::liveThreadObjects(JavaThread& current) {
   const NoSafepointLock lock(mutex_);
   vm_.threads().forEach([&](const JavaThread& thread) {
     const Handle object(current, thread.threadObject);
-    if (object && threadOf(object) != nullptr && getField(object, jdk::kThreadTid) != 0 && platformFieldsOf(object))
+    if (object && threadOf(object) != nullptr && getField(object, jdk::kThreadTid) != 0 &&
+        platformFieldsOf(object))
       objects.push_back(object);
   });
   return objects;

@@ -62,7 +62,7 @@ class ThreadProtocol : Pinned {
 
   Vm& vm_;
   Undertaker undertaker_;
-  int64_t nextThreadId_ = 4;  // the first thread gives itself 1 or 3
+  int64_t nextThreadId_ = 4;        // the first thread gives itself 1 or 3
   const Ref* mainGroup_ = nullptr;  // a global root
   // Guards each Thread object's `eetop`, each JavaThread's `threadObject` against other threads, and what
   // follows. It is taken before that of ThreadRegistry.

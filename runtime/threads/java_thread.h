@@ -19,6 +19,7 @@ struct PrivilegedScope;
 
 // The values of java.lang.Thread.threadStatus.
 enum class ThreadStatus : int32_t {
+  New = 0,
   Terminated = 0x002,
   Runnable = 0x005,
   Sleeping = 0x0e1,

@@ -77,17 +77,20 @@ FrozenCode& FrozenCodes::add(JavaThread& thread, NMethod& code, const Handle& to
   return frozen;
 }
 
-void FrozenCodes::forEachHeld(FunctionRef<void(NMethod&)> visit) {
+void FrozenCodes::forgetDead(FunctionRef<bool(const Ref&)> isLive) {
+  const NoSafepointScope noSafepoint;
   for (auto next = held_.begin(); next != held_.end();) {
     const auto frozen = next++;
-    if (*frozen->token_ != Ref::Null && !frozen->isUnloaded_) {
-      visit(frozen->code());
-      continue;
-    }
+    if (*frozen->token_ != Ref::Null && isLive(*frozen->token_)) continue;
     if (frozen->code().frozen == &*frozen) frozen->code().frozen = nullptr;
     forgotten_.splice(forgotten_.end(), held_, frozen);
   }
   for (Published<const FrozenSite*>& site : recent_) site.set(nullptr);
+}
+
+void FrozenCodes::forEachHeld(FunctionRef<void(NMethod&)> visit) {
+  forgetDead([](BareRef /*token*/) { return true; });
+  for (const FrozenCode& frozen : held_) visit(frozen.code());
 }
 
 void FrozenCodes::followMoves(FunctionRef<CodeMove(NMethod&)> moveOf) {
@@ -97,10 +100,6 @@ void FrozenCodes::followMoves(FunctionRef<CodeMove(NMethod&)> moveOf) {
       site.returnAddress = frozen.code().entry() + site.pc + move.distance;
     frozen.code_ = move.to;
   }
-}
-
-void FrozenCodes::noteUnloaded(NMethod& code) {
-  if (FrozenCode* frozen = code.frozen) frozen->isUnloaded_ = true;
 }
 
 }  // namespace demi

@@ -52,7 +52,6 @@ class FrozenCode : Pinned {
   NMethod* code_;
   const Ref* token_ = nullptr;
   std::forward_list<FrozenSite> sites_;
-  bool isUnloaded_ = false;
 };
 
 // All of a VM's. One that no frame refers to lasts only until the next safepoint.
@@ -68,11 +67,10 @@ class FrozenCodes : Pinned {
   // the nmethod's oops. Without that it returns nullptr.
   const FrozenSite* siteOf(JavaThread& thread, const CompiledFrame& frame, Handle& spareToken);
 
-  // These three run in a pause. The first forgets the code that has no frames left.
+  // These three run in a pause. The first two forget the code whose token has died.
+  void forgetDead(FunctionRef<bool(const Ref&)> isLive);
   void forEachHeld(FunctionRef<void(NMethod&)> visit);
   void followMoves(FunctionRef<CodeMove(NMethod&)> moveOf);
-  // Some of its oops are dead, and so its token is, whether or not the collector has cleared the root yet.
-  static void noteUnloaded(NMethod& code);
 
  private:
   static constexpr size_t kRecentSites = 256;

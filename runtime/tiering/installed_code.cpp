@@ -137,7 +137,6 @@ void InstalledCode::forEachActive(FunctionRef<void(NMethod&)> visit) {
 }
 
 void InstalledCode::unlinkUnloaded(NMethod& code) {
-  FrozenCodes::noteUnloaded(code);
   const JitLock lock(mutex_);
   retire(lock, code, NMethod::State::Invalidated, "unloaded");
 }

@@ -44,6 +44,7 @@ class InstalledCode final : public CodeUsers {
 
   void forEachActive(FunctionRef<void(NMethod&)> visit) override;
   void forEachHeld(FunctionRef<void(NMethod&)> visit) override { frozenCodes_.forEachHeld(visit); }
+  void dropDeadHolders(FunctionRef<bool(const Ref&)> isLive) override { frozenCodes_.forgetDead(isLive); }
   void unlinkUnloaded(NMethod& code) override;
   void redirect(FunctionRef<CodeMove(NMethod&)> moveOf) override;
 

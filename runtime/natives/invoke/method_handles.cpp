@@ -93,7 +93,8 @@ DEMI_NATIVES(MethodHandleSupport, "java/lang/invoke/MethodHandleNatives") = {
      kNative<setCallSiteTarget>},
     {"setCallSiteTargetVolatile", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V",
      kNative<setCallSiteTarget>},
-    {"clearCallSiteContext", "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V", kDoNothing, jdk::k17},
+    {"clearCallSiteContext", "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V", kDoNothing,
+     jdk::k17},
     // Lists the VM's constants for an assertion to compare, and may list none.
     {"getNamedCon", "(I[Ljava/lang/Object;)I", kReturn<0>},
 };

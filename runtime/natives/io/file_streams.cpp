@@ -235,7 +235,8 @@ void setStreamLength(JavaThread& thread, const Handle& stream, int64_t length) {
 }
 
 int32_t availableInStream(JavaThread& thread, const Handle& stream) {
-  return static_cast<int32_t>(orIoException(thread, bytesAvailable(thread, StreamDescriptor(thread, stream).number())));
+  return static_cast<int32_t>(
+      orIoException(thread, bytesAvailable(thread, StreamDescriptor(thread, stream).number())));
 }
 
 bool isRegularFile(JavaThread& thread, const Handle& /*stream*/, const Handle& fileDescriptor) {

@@ -97,7 +97,8 @@ Handle getClassContext(JavaThread& thread, const Handle& self) {
 }  // namespace
 
 DEMI_NATIVES(AccessController, "java/security/AccessController") = {
-    {"getProtectionDomain", "(Ljava/lang/Class;)Ljava/security/ProtectionDomain;", kNative<domainOfMirror>, jdk::kUpTo21},
+    {"getProtectionDomain", "(Ljava/lang/Class;)Ljava/security/ProtectionDomain;", kNative<domainOfMirror>,
+     jdk::kUpTo21},
     {"ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", kDoNothing, jdk::kUpTo21},
     {"getStackAccessControlContext", "()Ljava/security/AccessControlContext;",
      kNative<getStackAccessControlContext>, jdk::kUpTo21},

@@ -26,10 +26,12 @@ void describeTrace(JavaThread& thread, const Handle& elements, const Backtrace& 
 }
 
 void describeTraceOfThrowable(JavaThread& thread, const Handle& elements, const Handle& throwable) {
-  describeTrace(thread, elements, Backtrace(getField(requireNonNull(thread, throwable), jdk::kThrowableBacktrace)));
+  describeTrace(thread, elements,
+                Backtrace(getField(requireNonNull(thread, throwable), jdk::kThrowableBacktrace)));
 }
 
-void describeStoredTrace(JavaThread& thread, const Handle& elements, const Handle& stored, int32_t /*depth*/) {
+void describeStoredTrace(JavaThread& thread, const Handle& elements, const Handle& stored,
+                         int32_t /*depth*/) {
   describeTrace(thread, elements, Backtrace(stored));
 }
 
@@ -57,7 +59,8 @@ DEMI_NATIVES(Throwable, "java/lang/Throwable") = {
 DEMI_NATIVES(BacktraceElement, "java/lang/StackTraceElement") = {
     {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V",
      kNative<describeTraceOfThrowable>, jdk::k17},
-    {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V", kNative<describeStoredTrace>, jdk::kSince21},
+    {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V",
+     kNative<describeStoredTrace>, jdk::kSince21},
     {"initStackTraceElement", "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V",
      kNative<initStackTraceElement>},
 };

@@ -29,6 +29,7 @@ ThreadStatus statusOfVirtualThread(const Handle& thread, ThreadStatus whileRunni
   using enum jdk::VirtualThreadState;
   const int32_t state = getField(thread, jdk::kVirtualThreadState) & ~jdk::kVirtualThreadSuspended;
   switch (static_cast<jdk::VirtualThreadState>(state)) {
+    case New: return ThreadStatus::New;
     case Running: return whileRunning;
     case Parked:
     case ParkedOnCarrier: return ThreadStatus::Parked;

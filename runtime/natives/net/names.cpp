@@ -47,7 +47,8 @@ Handle lookUpIpv4Name(JavaThread& thread, const Handle& /*self*/, const Handle& 
 }
 
 Handle lookUpName(JavaThread& thread, const Handle& /*self*/, const Handle& host) {
-  return addressesOfName(thread, host, AF_UNSPEC, AddressOrder{getStatic(thread, jdk::kInetAddressPreference)});
+  return addressesOfName(thread, host, AF_UNSPEC,
+                         AddressOrder{getStatic(thread, jdk::kInetAddressPreference)});
 }
 
 // `policy` has the bits of InetAddressResolver.LookupPolicy.
@@ -95,7 +96,8 @@ DEMI_NATIVES(Ipv4Names, "java/net/Inet4AddressImpl") = {
 DEMI_NATIVES(Ipv6Names, "java/net/Inet6AddressImpl") = {
     {"getLocalHostName", "()Ljava/lang/String;", kNative<machineNameString>},
     {"lookupAllHostAddr", "(Ljava/lang/String;)[Ljava/net/InetAddress;", kNative<lookUpName>, jdk::k17},
-    {"lookupAllHostAddr", "(Ljava/lang/String;I)[Ljava/net/InetAddress;", kNative<lookUpNameByPolicy>, jdk::kSince21},
+    {"lookupAllHostAddr", "(Ljava/lang/String;I)[Ljava/net/InetAddress;", kNative<lookUpNameByPolicy>,
+     jdk::kSince21},
     {"getHostByAddr", "([B)Ljava/lang/String;", kNative<lookUpAddress>},
 };
 

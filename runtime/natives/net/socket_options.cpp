@@ -66,7 +66,8 @@ bool forbidsFragments(JavaThread& thread, int32_t socket, bool isIpv6) {
 
 void forbidFragments(JavaThread& thread, int32_t socket, bool forbids, bool isIpv6) {
   if (isIpv6)
-    setSocketOption(thread, socket, IPPROTO_IPV6, IPV6_MTU_DISCOVER, forbids ? IPV6_PMTUDISC_DO : IPV6_PMTUDISC_DONT);
+    setSocketOption(thread, socket, IPPROTO_IPV6, IPV6_MTU_DISCOVER,
+                    forbids ? IPV6_PMTUDISC_DO : IPV6_PMTUDISC_DONT);
   setSocketOption(thread, socket, IPPROTO_IP, IP_MTU_DISCOVER, forbids ? IP_PMTUDISC_DO : IP_PMTUDISC_DONT);
 }
 

@@ -145,7 +145,8 @@ bool isSpecialFile(JavaThread& thread, const Handle& file) {
 }
 
 int32_t availableInChannel(JavaThread& thread, const Handle& file) {
-  return static_cast<int32_t>(orIoException(thread, bytesAvailable(thread, HeldDescriptor(thread, file).number())));
+  return static_cast<int32_t>(
+      orIoException(thread, bytesAvailable(thread, HeldDescriptor(thread, file).number())));
 }
 
 void identifyFile(JavaThread& thread, const Handle& key, const Handle& file) {

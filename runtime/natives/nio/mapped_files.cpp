@@ -29,7 +29,7 @@ namespace {
 int64_t mappingGranularity(JavaThread& /*thread*/) { return static_cast<int64_t>(pageSize()); }
 
 int64_t mapDescriptor(JavaThread& thread, const Handle& file, int32_t mode, int64_t position, int64_t size,
-                   bool isSynchronous) {
+                      bool isSynchronous) {
   constexpr int32_t kReadOnly = 0;
   constexpr int32_t kPrivate = 2;
   if (!thread.vm.config().grants.mappedFiles)
@@ -61,7 +61,8 @@ int64_t mapDescriptor(JavaThread& thread, const Handle& file, int32_t mode, int6
 
 int64_t mapChannel(JavaThread& thread, const Handle& channel, int32_t mode, int64_t position, int64_t size,
                    bool isSynchronous) {
-  return mapDescriptor(thread, getField(channel, jdk::kFileChannelDescriptor), mode, position, size, isSynchronous);
+  return mapDescriptor(thread, getField(channel, jdk::kFileChannelDescriptor), mode, position, size,
+                       isSynchronous);
 }
 
 int32_t unmapChannel(JavaThread& thread, int64_t address, int64_t /*size*/) {
@@ -85,7 +86,8 @@ CallResult copyBetweenFiles(JavaThread& thread, int from, int64_t position, int6
   return isRefused ? copyThroughBuffer(thread, from, position, count, to) : result;
 }
 
-int64_t transferBetweenFiles(JavaThread& thread, const Handle& source, int64_t position, int64_t count, const Handle& target, bool /*appends*/) {
+int64_t transferBetweenFiles(JavaThread& thread, const Handle& source, int64_t position, int64_t count,
+                             const Handle& target, bool /*appends*/) {
   constexpr int64_t kSlice = 8 * kMB;
   const HeldDescriptor from(thread, source);
   const HeldDescriptor to(thread, target);
@@ -108,8 +110,8 @@ int64_t transferBetweenFiles(JavaThread& thread, const Handle& source, int64_t p
   return total;
 }
 
-int64_t transferFromChannel(JavaThread& thread, const Handle& /*channel*/, const Handle& source, int64_t position,
-                            int64_t count, const Handle& target) {
+int64_t transferFromChannel(JavaThread& thread, const Handle& /*channel*/, const Handle& source,
+                            int64_t position, int64_t count, const Handle& target) {
   return transferBetweenFiles(thread, source, position, count, target, false);
 }
 
@@ -144,7 +146,8 @@ DEMI_NATIVES(FileChannelImpl, "sun/nio/ch/FileChannelImpl") = {
     {"initIDs", "()J", kNative<mappingGranularity>, jdk::k17},
     {"map0", "(IJJZ)J", kNative<mapChannel>, jdk::k17},
     {"unmap0", "(JJ)I", kNative<unmapChannel>, jdk::k17},
-    {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J", kNative<transferFromChannel>, jdk::k17},
+    {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J", kNative<transferFromChannel>,
+     jdk::k17},
     {"maxDirectTransferSize0", "()I", kReturn<kLargestTransfer>, jdk::k17},
 };
 
@@ -155,9 +158,11 @@ DEMI_NATIVES(FileMapping, "sun/nio/ch/UnixFileDispatcherImpl") = {
 };
 
 DEMI_NATIVES(FileTransfers, "sun/nio/ch/FileDispatcherImpl") = {
-    {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;Z)J", kNative<transferBetweenFiles>, jdk::kSince21},
+    {"transferTo0", "(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;Z)J", kNative<transferBetweenFiles>,
+     jdk::kSince21},
     // As on a kernel without copy_file_range, Java then copies as 17 does.
-    {"transferFrom0", "(Ljava/io/FileDescriptor;Ljava/io/FileDescriptor;JJZ)J", kReturn<int64_t{IoStatus::kUnsupported}>, jdk::kSince21},
+    {"transferFrom0", "(Ljava/io/FileDescriptor;Ljava/io/FileDescriptor;JJZ)J",
+     kReturn<int64_t{IoStatus::kUnsupported}>, jdk::kSince21},
 };
 
 DEMI_NATIVES(MappedMemoryUtils, "java/nio/MappedMemoryUtils") = {

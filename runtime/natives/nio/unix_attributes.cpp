@@ -73,7 +73,8 @@ void storeStatus(const Handle& attributes, const struct statx& status) {
 }
 
 // Returns errno.
-int32_t tryStatusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
+int32_t tryStatusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags,
+                    const Handle& attributes) {
   struct statx status{};
   const CallResult result = HostPath::at(path, directory).call(thread, FileUse::Read, [&](const char* name) {
     return queryStatus(directory, name, flags, status);
@@ -83,7 +84,8 @@ int32_t tryStatusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t
 }
 
 void statusAt(JavaThread& thread, int32_t directory, int64_t path, int32_t flags, const Handle& attributes) {
-  if (const int error = tryStatusAt(thread, directory, path, flags, attributes)) throwUnixException(thread, error);
+  if (const int error = tryStatusAt(thread, directory, path, flags, attributes))
+    throwUnixException(thread, error);
 }
 
 int32_t tryStatusOfPath(JavaThread& thread, int64_t path, const Handle& attributes) {
@@ -250,7 +252,7 @@ int32_t listExtended(JavaThread& thread, int32_t descriptor, int64_t list, int32
 
 DEMI_NATIVES(UnixAttributes, "sun/nio/fs/UnixNativeDispatcher") = {
     {"stat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<0>>, jdk::k17},
-{"stat0", "(JLsun/nio/fs/UnixFileAttributes;)I", kNative<tryStatusOfPath>, jdk::kSince21},
+    {"stat0", "(JLsun/nio/fs/UnixFileAttributes;)I", kNative<tryStatusOfPath>, jdk::kSince21},
     {"lstat0", "(JLsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfPath<AT_SYMLINK_NOFOLLOW>>},
     {"fstat", "(ILsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfDescriptor>, jdk::k17},
     {"fstat0", "(ILsun/nio/fs/UnixFileAttributes;)V", kNative<statusOfDescriptor>, jdk::kSince21},
@@ -258,7 +260,7 @@ DEMI_NATIVES(UnixAttributes, "sun/nio/fs/UnixNativeDispatcher") = {
     {"stat1", "(J)I", kNative<modeOrZero>, jdk::k17},
     {"exists0", "(J)Z", kNative<pathExists>, jdk::k17},
     {"access0", "(JI)V", kNative<checkPathAccess>, jdk::k17},
-{"access0", "(JI)I", kNative<tryPathAccess>, jdk::kSince21},
+    {"access0", "(JI)I", kNative<tryPathAccess>, jdk::kSince21},
     {"statvfs0", "(JLsun/nio/fs/UnixFileStoreAttributes;)V", kNative<statusOfStore>},
     {"chown0", "(JII)V", kNative<setPathOwners<0>>},
     {"lchown0", "(JII)V", kNative<setPathOwners<AT_SYMLINK_NOFOLLOW>>},

@@ -67,7 +67,9 @@ int32_t duplicate(JavaThread& thread, int32_t descriptor) {
                                                 [&] { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }));
 }
 
-void closeOrThrow(JavaThread& thread, int32_t descriptor) { orUnixException(thread, closeFile(thread, descriptor)); }
+void closeOrThrow(JavaThread& thread, int32_t descriptor) {
+  orUnixException(thread, closeFile(thread, descriptor));
+}
 
 // In 17 its callers declare no exception.
 void closeQuietly(JavaThread& thread, int32_t descriptor) { closeFile(thread, descriptor); }
@@ -187,7 +189,7 @@ DEMI_NATIVES(UnixFiles, "sun/nio/fs/UnixNativeDispatcher") = {
     {"openat0", "(IJII)I", kNative<openAt>},
     {"dup", "(I)I", kNative<duplicate>},
     {"close0", "(I)V", kNative<closeQuietly>, jdk::k17},
-{"close0", "(I)V", kNative<closeOrThrow>, jdk::kSince21},
+    {"close0", "(I)V", kNative<closeOrThrow>, jdk::kSince21},
     {"read", "(IJI)I", kNative<readDescriptor>, jdk::k17},
     {"read0", "(IJI)I", kNative<readDescriptor>, jdk::kSince21},
     {"write", "(IJI)I", kNative<transferUninterrupted<writeSome>>, jdk::k17},

@@ -37,7 +37,8 @@ bool isCleaningUnderWay(JavaThread& thread) {
   if (!cleaner) return false;
   const Handle task = getField(cleaner, jdk::kCleanerTask);
   // One of the cleaner's own actions would wait for itself.
-  if (thread.object() && getField(platformFieldsOf(thread.object()), jdk::kThreadTarget) == task) return false;
+  if (thread.object() && getField(platformFieldsOf(thread.object()), jdk::kThreadTarget) == task)
+    return false;
   if (getField(getField(task, jdk::kCleanerImplQueue), jdk::kReferenceQueueHead)) return true;
   return std::ranges::any_of(thread.vm.threadProtocol().liveThreadObjects(thread), [&](const Handle& other) {
     if (getField(platformFieldsOf(other), jdk::kThreadTarget) != task) return false;
