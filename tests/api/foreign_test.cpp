@@ -54,6 +54,8 @@ TEST_CASE("each restricted method takes its grant, by any route") {
       check(what, DEMI_GRANT_RAW_MEMORY, "RAW_MEMORY");
     for (const char* what : {"downcall", "bound downcall", "upcall", "library", "library by path", "symbol"})
       check(what, DEMI_GRANT_NATIVE_LIBRARIES, "NATIVE_LIBRARIES");
+    CHECK(mentions(vm.findClass("Foreign").callStatic<std::string>("enableNativeAccess"),
+                   grants == 0 ? "lacks the grant" : "allowed"));
     CHECK(vm.findClass("Foreign").callStatic<int64_t>("reachOfPointers") == 0);
   }
 }

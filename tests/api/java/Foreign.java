@@ -1,4 +1,5 @@
 import java.lang.invoke.*;
+import java.lang.module.*;
 import java.lang.reflect.*;
 import java.nio.file.Path;
 import java.util.*;
@@ -111,6 +112,34 @@ public class Foreign {
         } catch (Throwable e) {
             while (e.getCause() != null) e = e.getCause();
             return e.toString();
+        }
+    }
+
+    public static String enableNativeAccess() throws Exception {
+        ModuleReference empty = new ModuleReference(ModuleDescriptor.newModule("empty").build(), null) {
+            @Override
+            public ModuleReader open() {
+                throw new UnsupportedOperationException();
+            }
+        };
+        ModuleFinder finder = new ModuleFinder() {
+            @Override
+            public Optional<ModuleReference> find(String name) {
+                return Optional.of(empty).filter(any -> name.equals("empty"));
+            }
+
+            @Override
+            public Set<ModuleReference> findAll() {
+                return Set.of(empty);
+            }
+        };
+        Configuration modules = ModuleLayer.boot().configuration().resolve(finder, ModuleFinder.of(), Set.of("empty"));
+        ModuleLayer.Controller controller = ModuleLayer.defineModulesWithOneLoader(modules, List.of(ModuleLayer.boot()), null);
+        try {
+            ModuleLayer.Controller.class.getMethod("enableNativeAccess", Module.class).invoke(controller, controller.layer().findModule("empty").get());
+            return "allowed";
+        } catch (InvocationTargetException e) {
+            return e.getCause().toString();
         }
     }
 

@@ -6,6 +6,8 @@ import static java.lang.foreign.ValueLayout.*;
 
 import java.lang.foreign.*;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.function.Consumer;
@@ -49,6 +51,24 @@ public class SharedArenas {
         System.out.println(label + " = " + user.get());
     }
 
+    static void mapped() throws Exception {
+        Path file = Files.write(Path.of("mapped"), new byte[4096]);
+        MemorySegment segment;
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE); Arena arena = Arena.ofShared()) {
+            segment = channel.map(FileChannel.MapMode.READ_WRITE, 0, 4096, arena);
+            fill(segment);
+            segment.force();
+            segment.load();
+            System.out.println("mapped = " + segment.isLoaded() + " " + Files.readAllBytes(file)[4092]);
+            segment.unload();
+        }
+        try {
+            fill(segment);
+        } catch (IllegalStateException e) {
+            System.out.println("unmapped = " + e.getMessage());
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         Thread.Builder platform = Thread.ofPlatform(), virtual = Thread.ofVirtual();
         closeUnder("virtual", virtual, 1, null);
@@ -62,5 +82,6 @@ public class SharedArenas {
         closeUnder("endless loop", platform, 1, null);
         closeUnder("buffer", platform, 20_000, segment -> fillBuffer(segment.asByteBuffer()));
         closeUnder("bulk", platform, 20_000, segment -> sink = segment.copyFrom(segment.fill((byte) 1)).mismatch(MemorySegment.ofArray(new byte[4096])));
+        mapped();
     }
 }
