@@ -1,7 +1,5 @@
 #include "compiler/codegen/stubs.h"
 
-#include <cstring>
-
 #include "compiler/codegen/assembler.h"
 #include "compiler/codegen/stub_routines.h"
 #include "compiler/codegen/target.h"
@@ -384,15 +382,6 @@ Slot Stubs::call(Thread& thread, Method& method, const void* entry, std::span<co
     arguments += slotsOf(type);
   }
   return std::bit_cast<CallStub>(callStub)(thread, words, method, entry, places.onStack())
-      .of(method.resultType);
-}
-
-Slot Stubs::thaw(Thread& thread, Method& method, const void* entry, const Thaw& frames,
-                 uint32_t stackArguments) const {
-  auto* words =
-      static_cast<Slot*>(__builtin_alloca((ArgumentWords::kFirstOnStack + stackArguments) * sizeof(Slot)));
-  std::memcpy(static_cast<void*>(words), &frames, sizeof(frames));
-  return std::bit_cast<CallStub>(callStub)(thread, words, method, entry, stackArguments)
       .of(method.resultType);
 }
 

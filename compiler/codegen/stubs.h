@@ -99,10 +99,6 @@ struct Stubs {
   Slot call(Thread& thread, Method& method, const void* entry, std::span<const JavaType> types,
             const Slot* arguments) const;
 
-  // `entry` is one of the two that thaw. `method` is the oldest frame's, which takes `stackArguments` words.
-  Slot thaw(Thread& thread, Method& method, const void* entry, const Thaw& frames,
-            uint32_t stackArguments) const;
-
   // A native call is the only thing that its wrapper does, so saving registers for it would be a waste.
   static constexpr bool keepsRegisters(RuntimeEntry entry) { return entry != RuntimeEntry::CallNative; }
 

@@ -59,8 +59,7 @@ void MountedContinuation::run(bool hasStarted) {
   } else if (!takeLocks()) {
     return;
   }
-  for (std::optional<Slot> result = Slot{}; result && !stack.isYielding;)
-    result = thawAndRun(thread_, continuation, *result);
+  if (!stack.isYielding) thawAndRun(thread_, continuation);
   if (std::exchange(stack.isYielding, false)) {
     thread_.pendingException = Ref::Null;
     return;

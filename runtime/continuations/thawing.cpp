@@ -58,28 +58,43 @@ class CompiledBatch {
   }
 
   Slot run() {
-    const Stubs& stubs = thread_.vm.tiering().stubs();
-    const CompileId id = oldest_->owner.code().id();
-    const auto enter = [&] {
-      const Thaw frames{.bytes = bytes_,
-                        .fill = [](void* self) { return static_cast<CompiledBatch*>(self)->fill(); },
-                        .context = this};
-      return stubs.thaw(thread_, *id.method,
-                        newest_->registerWords != 0 ? stubs.thawAtRuntimeCall : stubs.thawAtJavaCall, frames,
-                        oldest_->stackArguments);
-    };
-    if (!id.isOsr()) {
+    if (!oldest_->isOsr) {
       const ActivationScope activation(thread_);
       return enter();
     }
+    const CompileId id = oldest_->owner.code().id();
     InterpreterFrame& replaced = pushFrame(thread_, *id.method, static_cast<uint32_t>(id.osrBci), true);
-    const std::optional<Slot> finished = runOsrCode(thread_, replaced, enter);
+    const std::optional<Slot> finished = runOsrCode(thread_, replaced, [this] { return enter(); });
     if (!finished) return zeroExtended(resumeInterpreter(thread_), id.method->resultType);
     thread_.stack.topFrame = replaced.caller;
     return *finished;
   }
 
  private:
+  Slot enter() {
+    if (oldest_->stackArguments != 0) return enterWithStackArguments();
+    std::array<Slot, ArgumentWords::kFirstOnStack> words;
+    return callStub(words.data());
+  }
+
+  // The stub makes room for them by copying as many words, which fill() then replaces.
+  [[gnu::noinline]] Slot enterWithStackArguments() {
+    std::array<Slot, ArgumentWords::kMost> words;
+    return callStub(words.data());
+  }
+
+  Slot callStub(Slot* words) {
+    const Stubs& stubs = thread_.vm.tiering().stubs();
+    new (words) Thaw{.bytes = bytes_,
+                     .fill = [](void* self) { return static_cast<CompiledBatch*>(self)->fill(); },
+                     .context = this};
+    Method& method = oldest_->owner.code().method();
+    const void* entry = newest_->registerWords != 0 ? stubs.thawAtRuntimeCall : stubs.thawAtJavaCall;
+    const JavaType resultType = method.resultType;
+    return std::bit_cast<CallStub>(stubs.callStub)(thread_, words, method, entry, oldest_->stackArguments)
+        .of(resultType);
+  }
+
   Slot fill() noexcept {
     FrozenStack stack(thread_, continuation_);
     std::byte* sp = thread_.stack.exit.sp;
@@ -113,7 +128,7 @@ class CompiledBatch {
     *returnAddressBelow(sp) = site.returnAddress;
   }
 
-  [[gnu::cold]] void redirect(const FrozenSite& site, std::byte* sp) const {
+  [[gnu::cold, gnu::noinline]] void redirect(const FrozenSite& site, std::byte* sp) const {
     try {
       thread_.vm.tiering().returnAddresses().redirect(returnAddressBelow(sp), {.pc = site.returnAddress});
     } catch (const std::bad_alloc&) {
@@ -132,9 +147,8 @@ class CompiledBatch {
   size_t references_ = 0;
 };
 
-}  // namespace
-
-std::optional<Slot> thawAndRun(JavaThread& thread, const Handle& continuation, Slot result) noexcept {
+// Returns the result of the oldest frame that it has run, or nothing if none was left.
+std::optional<Slot> runNewestFrames(JavaThread& thread, const Handle& continuation, Slot result) noexcept {
   std::optional<CompiledBatch> batch;
   JavaType resultType = JavaType::Void;
   {
@@ -151,6 +165,14 @@ std::optional<Slot> thawAndRun(JavaThread& thread, const Handle& continuation, S
     }
   }
   return batch ? batch->run() : zeroExtended(resumeInterpreter(thread), resultType);
+}
+
+}  // namespace
+
+// A yield skips returns, so the processor mispredicts each later one. It pays to have few frames of C++ here.
+[[gnu::flatten]] void thawAndRun(JavaThread& thread, const Handle& continuation) noexcept {
+  for (std::optional<Slot> result = Slot{}; result && !thread.stack.isYielding;)
+    result = runNewestFrames(thread, continuation, *result);
 }
 
 }  // namespace demi

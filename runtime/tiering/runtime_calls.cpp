@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/flags.h"
 #include "core/classfile/instruction.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/invoke/dynamic_resolution.h"
@@ -208,7 +209,7 @@ Slot enterRuntime(Thread& current, ArgumentWord<Parameters>... words) noexcept {
   Slot result{};
   if (!completes(thread, [&] { result = kFunction(thread, fromArgumentWord<Parameters>(words)...); })) {
     leaveExceptionToInterpreter(thread);
-  } else if (kEntry != RuntimeEntry::MonitorExit) {
+  } else if (kEntry != RuntimeEntry::MonitorExit && thread.vm.flags().DeoptimizeEvery != 0) {
     thread.vm.tiering().deoptimizer().stress(thread);
   }
   return result;
