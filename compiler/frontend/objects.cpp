@@ -188,7 +188,8 @@ Node* allocate(ParserFrame& at, Class& type) {
 
 void parseNew(ParserFrame& at) {
   Class* type = at.holder.resolvedClass(at.instruction().constantIndex());
-  if (type != nullptr && type->isConcrete() && !type->isArray() && at.isInitialized(*type)) {
+  if (type != nullptr && type->isConcrete() && !type->isArray() && type->kind != ClassKind::Mirror &&
+      at.isInitialized(*type)) {
     at.push(allocate(at, *type));
   } else {
     at.push(at.emit.callRuntime(RuntimeEntry::NewInstance, Type::Reference, {at.resolveAtRunTime()},

@@ -10,6 +10,7 @@
 #include "core/model/root_table.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/jdk/foreign.h"
+#include "runtime/jni/environment.h"
 #include "runtime/jni/process.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
@@ -85,8 +86,12 @@ void Upcall::close() { trampoline_->upcall = nullptr; }
 
 bool Upcall::tryToRelease() {
   if (trampoline_->callers != 0) return false;
-  vm_.globalRoots().remove(target_);
+  dropTarget();
   return true;
+}
+
+void Upcall::dropTarget() {
+  if (target_ != nullptr) vm_.globalRoots().remove(std::exchange(target_, nullptr));
 }
 
 JavaThread* Upcall::findOrAttachThread() const {
@@ -113,7 +118,11 @@ void Upcall::run(CFrame frame) noexcept {
     return frame.clearResults();
   std::optional<HostCallScope> running;
   if (thread->isBlocked()) running.emplace(*thread);
-  if (completes(*thread, [&] { callTarget(*thread, frame); })) return;
+  const JniEnvironment::UpcallScope outsideRegions(*thread);
+  const bool hasReturned = completes(*thread, [&] { callTarget(*thread, frame); });
+  // If it was closed meanwhile, the last call lets go of the target. No other can begin.
+  if (trampoline_->upcall == nullptr && trampoline_->callers == 1) dropTarget();
+  if (hasReturned) return;
   endVmAfterFailedUpcall(*thread);
   frame.clearResults();
 }

@@ -32,6 +32,7 @@ class Upcall : Pinned {
 
  private:
   JavaThread* findOrAttachThread() const;
+  void dropTarget();
   void callTarget(JavaThread& thread, CFrame frame) const;
 
   Vm& vm_;

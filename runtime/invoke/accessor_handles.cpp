@@ -61,10 +61,11 @@ class AccessorCode {
       code_.call(Bytecode::Invokespecial, constructor, holder_);
     } else {
       pushArguments(constructor);
-      code_.newJdk(errors::kInstantiationException);
+      const jdk::ErrorRow error =
+          type.kind == ClassKind::Mirror ? errors::kIllegalAccessException : errors::kInstantiationException;
+      code_.newJdk(error);
       code_.pushString(type.javaName());
-      code_.invoke(Bytecode::Invokespecial, errors::kInstantiationException.name(), "<init>",
-                   jdk::kWithMessage);
+      code_.invoke(Bytecode::Invokespecial, error.name(), "<init>", jdk::kWithMessage);
       code_.emit(Bytecode::Athrow);
     }
     finish(jdk::kObject.descriptor());

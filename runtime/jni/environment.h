@@ -35,6 +35,22 @@ class JniEnvironment : public JNIEnv, Pinned {
 
   JavaThread& thread;
 
+  // Surrounds Java code that C calls by way of an upcall. The native methods that it calls then begin outside
+  // any critical region of that C code's.
+  class UpcallScope : Pinned {
+   public:
+    explicit UpcallScope(JavaThread& thread)
+        : env_(static_cast<JniEnvironment*>(thread.jniState.get())),
+          criticalDepth_(env_ != nullptr ? std::exchange(env_->criticalDepth_, 0) : 0) {}
+    ~UpcallScope() {
+      if (env_ != nullptr) env_->criticalDepth_ = criticalDepth_;
+    }
+
+   private:
+    JniEnvironment* env_;
+    uint32_t criticalDepth_;
+  };
+
   // Runs `action` for foreign code, which sees what it throws as the pending exception. False if it threw.
   template <class Action>
   bool enter(const Action& action) noexcept {

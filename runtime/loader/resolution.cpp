@@ -77,6 +77,8 @@ Class& resolveClass(JavaThread& thread, Class& from, uint16_t index) {
 Class& resolveForNew(JavaThread& thread, Class& from, uint16_t index) {
   Class& type = resolveClass(thread, from, index);
   if (!type.isConcrete()) throwNew(thread, errors::kInstantiation, "{}", type.javaName());
+  // Only the VM can make one that stands for a class.
+  if (type.kind == ClassKind::Mirror) throwNew(thread, errors::kIllegalAccess, "{}", type.javaName());
   initializeClass(thread, type);
   return type;
 }

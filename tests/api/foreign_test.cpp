@@ -34,6 +34,15 @@ UpcallFunction upcallTo(const Vm& vm, const char* method) {
   return reinterpret_cast<UpcallFunction>(vm.findClass("Foreign").callStatic<int64_t>("stub", method));
 }
 
+TEST_CASE("an arena shows a guest nothing of what the host has freed") {
+  if (lacksForeignApi()) return;
+  Transcript transcript;
+  const Vm vm(foreignConfig(0, transcript));
+  const Class guest = vm.findClass("Foreign");
+  std::vector<std::string>(1000, std::string(1000, 's')).clear();
+  CHECK(guest.callStatic<int32_t>("countUncleared") == 0);
+}
+
 TEST_CASE("each restricted method takes its grant, by any route") {
   if (lacksForeignApi()) return;
   Transcript transcript;

@@ -55,6 +55,13 @@ public class Library {
         return 2 * x;
     }
 
+    // Calls the function on the first element while it has the array's address from JNI.
+    static native void mapInRegion(long function, long[] values);
+
+    static native long identity(long x);
+
+    static long callJniAndCollect(long x) { return collectAndNegate(identity(x)); }
+
     static long collectAndNegate(long x) {
         System.gc();
         return -x;
@@ -89,6 +96,12 @@ public class Library {
                 MethodHandle map = function("map_in_place", FunctionDescriptor.ofVoid(ADDRESS, JAVA_INT, ADDRESS), Linker.Option.critical(true));
                 long[] values = {1, 2, 3};
                 map.invoke(MemorySegment.ofArray(values), 3, stub("collectAndNegate"));
+                System.out.println(Arrays.toString(values));
+            }
+            case "region" -> {
+                System.load(args[1]);
+                long[] values = {1, 2};
+                mapInRegion(stub("callJniAndCollect").address(), values);
                 System.out.println(Arrays.toString(values));
             }
             default -> {

@@ -1,5 +1,6 @@
 /* The C side of Library.java. Each function changes its arguments in a way that shows where they arrived. */
 #include <errno.h>
+#include <jni.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
@@ -90,4 +91,16 @@ int refuse_late_code(void) {
 
 void map_in_place(long* values, int count, long (*function)(long)) {
   while (count-- > 0) values[count] = function(values[count]);
+}
+
+JNIEXPORT jlong JNICALL Java_Library_identity(JNIEnv* env, jclass type, jlong x) {
+  (void)env, (void)type;
+  return x;
+}
+
+JNIEXPORT void JNICALL Java_Library_mapInRegion(JNIEnv* env, jclass type, jlong function, jlongArray array) {
+  (void)type;
+  jlong* values = (*env)->GetPrimitiveArrayCritical(env, array, NULL);
+  values[0] = ((jlong(*)(jlong))function)(values[0]);
+  (*env)->ReleasePrimitiveArrayCritical(env, array, values, 0);
 }

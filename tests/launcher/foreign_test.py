@@ -4,6 +4,7 @@ import unittest
 from pathlib import Path
 
 from harness.launcher import RELEASE, LauncherTest
+from harness.process import jdk_tool
 
 SOURCES = Path(__file__).resolve().parent.parent / "foreign"
 
@@ -12,8 +13,9 @@ SOURCES = Path(__file__).resolve().parent.parent / "foreign"
 class Foreign(LauncherTest):
     def setUp(self) -> None:
         super().setUp()
-        built = self.run_command("gcc", "-Wall", "-Werror", "-O1", "-shared", "-fPIC", str(SOURCES / "library.c"),
-                                 "-o", "liblibrary.so")
+        headers = Path(jdk_tool("java")).resolve().parent.parent / "include"
+        built = self.run_command("gcc", "-Wall", "-Werror", "-O1", "-shared", "-fPIC", f"-I{headers}",
+                                 f"-I{headers}/linux", str(SOURCES / "library.c"), "-o", "liblibrary.so")
         self.assertEqual((built.status, built.stderr), (0, ""))
         self.compile("Library", (SOURCES / "Library.java").read_text(encoding="utf-8"))
 
@@ -45,3 +47,7 @@ class Foreign(LauncherTest):
     def test_an_array_stays_in_place_under_an_upcall_from_a_critical_call(self) -> None:
         result = self.demi(*self.arguments("critical"))
         self.assertEqual((result.status, result.stdout), (0, "[-1, -2, -3]\n"), result.stderr)
+
+    def test_an_array_stays_in_place_under_an_upcall_from_a_critical_region(self) -> None:
+        result = self.demi(*self.arguments("region"))
+        self.assertEqual((result.status, result.stdout), (0, "[-1, 2]\n"), result.stderr)

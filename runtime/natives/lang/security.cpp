@@ -65,7 +65,8 @@ Handle getStackAccessControlContext(JavaThread& thread) {
   };
   walkStack(thread, [&](const JavaFrame& frame) {
     const Method& method = *frame.method;
-    add(mirrorOf(thread, *method.holder));
+    // It shares the domain of the class whose member it reaches, but stands for code of the JDK's.
+    if (!isAccessorCode(method)) add(mirrorOf(thread, *method.holder));
     return !jdk::kExecutePrivilegedAction.matches(method) &&
            !jdk::kExecutePrivilegedExceptionAction.matches(method);
   });

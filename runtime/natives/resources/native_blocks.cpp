@@ -5,6 +5,7 @@
 
 #include "core/base/quota.h"
 #include "runtime/natives/resources/charges.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
@@ -21,7 +22,9 @@ void* NativeBlocks::reallocate(JavaThread& thread, void* address, size_t size) {
   Charge growth(thread, quota, total - std::min(total, oldTotal));
   if (!growth.isGranted()) return nullptr;
   Header* old = detach(address);
-  auto* header = static_cast<Header*>(std::realloc(old, total));
+  // Java clears what it allocates, but on 21 a guest can set a property that stops that.
+  const bool mustClear = old == nullptr && !thread.vm.config().grants.rawMemory;
+  auto* header = static_cast<Header*>(mustClear ? std::calloc(1, total) : std::realloc(old, total));
   if (header == nullptr) {
     if (old != nullptr) attach(old, oldTotal);
     return nullptr;

@@ -175,6 +175,18 @@ public class Foreign {
         return (long) call("MemorySegment", "address", call("Arena", "allocate", arena("global"), size, 8L));
     }
 
+    // JDK 21 has a property with which it leaves new memory as it is.
+    public static int countUncleared() throws Exception {
+        System.setProperty("jdk.internal.foreign.skipZeroMemory", "true");
+        int count = 0;
+        for (int i = 0; i < 100; i++) {
+            Object segment = call("Arena", "allocate", arena("global"), 1000L, 1L);
+            java.nio.ByteBuffer bytes = (java.nio.ByteBuffer) call("MemorySegment", "asByteBuffer", segment);
+            while (bytes.hasRemaining()) count += bytes.get() != 0 ? 1 : 0;
+        }
+        return count;
+    }
+
     static long stubIn(Object arena, String name) throws Exception {
         return (long) call("MemorySegment", "address", call("Linker", "upcallStub", linker(), target(name), unary(), arena, arrayOf("Linker$Option")));
     }

@@ -106,6 +106,25 @@ public class Upcalls {
         System.out.println("closed = " + (weak.get() != null));
     }
 
+    // The function that C is given must not keep its own arena from being closed.
+    static void closesItself() throws Throwable {
+        Arena arena = Arena.ofShared();
+        long[] captured = {7};
+        WeakReference<long[]> weak = new WeakReference<>(captured);
+        MemorySegment address = MemorySegment.ofAddress(stub(closing(arena, captured), arena).address());
+        captured = null;
+        long result = call(address, 1);
+        System.gc();
+        System.out.println("closed itself = " + result + " " + (weak.get() != null));
+    }
+
+    static LongUnaryOperator closing(Arena arena, long[] addend) {
+        return x -> {
+            arena.close();
+            return x + addend[0];
+        };
+    }
+
     static LongUnaryOperator adding(long[] addend) {
         return x -> x + addend[0];
     }
@@ -130,6 +149,7 @@ public class Upcalls {
         }
         virtualThreads();
         collectsTarget();
+        closesItself();
         many();
     }
 }
