@@ -37,7 +37,7 @@ PROPERTY = re.compile(r"""java\.(?:class\.path|compiler|home|library\.path|vm\..
                         | java\.net\.preferIPv4Stack
                         | jdk\.(?:boot\.class\.path\.append|debug|module\..*)
                         | sun\.(?:boot\.library\.path|management\.compiler|nio\.MaxDirectMemorySize)
-                        | sun\.misc\.unsafe\.memory\.access""", re.VERBOSE)
+                        | sun\.(?:font\.layout\.ffm|misc\.unsafe\.memory\.access)""", re.VERBOSE)
 
 INCLUDE = r"^#include.*"
 NATIVE_TABLE = r"^[ \t]*DEMI_(?:NATIVES|REPLACEMENTS)\([\s\S]*?\};$"

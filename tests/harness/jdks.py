@@ -58,7 +58,10 @@ def _candidates() -> Iterator[Jdk | None]:
     yield build_jdk()
     # tools/fetch_jdk.sh fills this folder.
     fetched = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "demi-jdks")
-    yield from map(jdk_at, [*sorted(fetched.glob("*/lib/jvm")), *sorted(Path("/usr/lib/jvm").glob("*"))])
+    system = Path("/usr/lib/jvm")
+    # cmake/SavedModules.cmake looks in the same order.
+    for folder, pattern in ((system, "java-*-openjdk-*"), (fetched, "*/lib/jvm"), (system, "*")):
+        yield from map(jdk_at, sorted(folder.glob(pattern)))
 
 
 def installed_jdks() -> dict[int, Jdk]:

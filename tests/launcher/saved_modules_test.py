@@ -4,7 +4,8 @@ import filecmp
 import shutil
 from pathlib import Path
 
-from harness.launcher import LauncherTest
+from harness.jdks import build_jdk, current_jdk
+from harness.launcher import RELEASE, LauncherTest
 from harness.process import demi_path, jdk_tool
 
 BUILDER = "jdk.internal.module.SystemModules"
@@ -12,6 +13,11 @@ JDK = Path(jdk_tool("java")).resolve().parent.parent
 
 
 class SavedModules(LauncherTest):
+    def setUp(self) -> None:
+        super().setUp()
+        if current_jdk() != build_jdk() and "another JDK" in self.boot():
+            self.skipTest("the build did not see this JDK")
+
     def boot(self, *options: str) -> str:
         """Returns the boot's word on the saved modules, having checked that it is true."""
         result = self.demi("-Xlog:cds,class+load::none", *options, "-version")
@@ -21,7 +27,8 @@ class SavedModules(LauncherTest):
         return verdict
 
     def test_they_suit_any_other_settings(self) -> None:
-        for options in ["", "-Xmx4m -Xint", "-esa -Dfile.encoding=ISO-8859-1 -Djava.security.manager",
+        manager = "-Djava.security.manager" if RELEASE < 25 else ""
+        for options in ["", "-Xmx4m -Xint", f"-esa -Dfile.encoding=ISO-8859-1 {manager}",
                         "-XX:+UnlockDiagnosticVMOptions -XX:CollectEvery=500 -XX:+VerifyAfterGC -XX:+UseConcurrentGC"]:
             self.assertEqual(self.boot(*options.split()), "Using the saved modules")
 
@@ -40,6 +47,7 @@ class SavedModules(LauncherTest):
 
     def test_saving_is_reproducible(self) -> None:
         build = Path(demi_path()).resolve().parent
-        result = self.run_command(str(build / "module_saver"), "again.cpp", env={"LANG": "C", "TZ": "Asia/Tokyo"})
+        result = self.run_command(str(build / "module_saver"), "again.cpp",
+                                  env={"LANG": "C", "TZ": "Asia/Tokyo", "JAVA_HOME": ""})
         self.assertEqual((result.status, result.stderr), (0, ""))
         self.assertTrue(filecmp.cmp(self.folder / "again.cpp", build / "generated/saved_modules.cpp", shallow=False))

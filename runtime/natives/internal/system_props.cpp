@@ -165,6 +165,9 @@ Handle vmProperties(JavaThread& thread) {
   if (flags.UseCompiler && flags.TieredStopAtLevel != 0)
     add("sun.management.compiler", "Demi Tiered Compilers");
   add("jdk.debug", "release");
+  // 25 would shape text through the foreign linker, with memory from malloc that would outlive the VM.
+  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk25) && !thread.vm.config().ownsProcess)
+    add("sun.font.layout.ffm", "false");
   for (const auto& [name, value] : thread.vm.config().properties) add(name, value);
 
   // These are not the user's to set.
