@@ -143,4 +143,6 @@ def _share_out(scratch: Path, batch: Sequence[Program]) -> None:
         for file, content in classes.items():
             if constant in content or re.split(r"[$.]", file)[0] == program.source.stem:
                 (folder / file).write_bytes(content)
-        folder.rename(program.classes)
+        # Another run of the tests may have compiled the same program meanwhile.
+        if not program.classes.exists():
+            folder.rename(program.classes)

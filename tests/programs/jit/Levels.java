@@ -6,7 +6,7 @@
 // then: b  3       Levels::mix .*   made not entrant: not used$
 // expect: b  1       Levels::getSeed
 // expect: \d  s!b  4       Levels::guarded
-// expect: bn 0       java.lang.StrictMath::log1p \(native\)   \(static\)$
+// expect: bn 0       java.lang.reflect.Array::getInt \(native\)   \(static\)$
 // forbid: [234]       Levels::getSeed
 // forbid: Levels::rare
 // forbid: COMPILE SKIPPED
@@ -65,7 +65,7 @@ public class Levels {
     double roots = 0;
     for (int i = 0; i < 20_000; i++) {
       hash += mix(i, levels.getSeed()) + levels.guarded(i);
-      if (i % 20 == 0) roots += StrictMath.log1p(i);
+      if (i % 20 == 0) roots += java.lang.reflect.Array.getInt(new int[] {i}, 0);
       if (i % 400 == 0) hash += rare(i);
     }
     System.out.println(hash + " " + roots);

@@ -5,9 +5,12 @@
 // output: came to rest
 // output: told again
 import java.lang.management.*;
+import java.lang.ref.Cleaner;
+import java.util.concurrent.CountDownLatch;
 import javax.management.NotificationEmitter;
 
 public class ListenerInFullHeap {
+    static final Cleaner CLEANER = Cleaner.create();
     static Object[] chain;
     static volatile int told;
 
@@ -34,7 +37,11 @@ public class ListenerInFullHeap {
         GarbageCollectorMXBean full = ManagementFactory.getGarbageCollectorMXBeans().stream()
             .filter(collector -> collector.getName().equals("MarkSweepCompact")).findAny().get();
         ((NotificationEmitter) full).addNotificationListener((news, handback) -> told++, null, null);
+        // On 21 the JDK's threads for references allocate as they begin to wait, and in a full heap try for ever.
+        CountDownLatch cleaned = new CountDownLatch(1);
+        CLEANER.register(new Object(), cleaned::countDown);
         collectAndAwaitNews();
+        cleaned.await();
         awaitRest(full);
         for (int i = 0; i < 6; i++) fill();
         awaitRest(full);
