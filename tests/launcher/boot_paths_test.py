@@ -78,7 +78,8 @@ IN_BASE = {
     "fresh.Thing": with_go("fresh.Thing", "return 1;"),
     "java.lang.StrictMatx": "package java.lang; class StrictMatx { static double sin(double x) { return 42; }"
                             "  static double ceil(double x) { return StrictMath.ceil(x); } }",
-    "java.lang.Sevens": "package java.lang; class Sevens { static final Short[] cache = new Short[256];"
+    "java.lang.Sevens": f"package java.lang; {'final' if RELEASE >= 21 else ''} class Sevens {{"
+                        "  static final Short[] cache = new Short[256];"
                         "  static { java.util.Arrays.fill(cache, new Short((short) 7)); } }",
     "java.io.FilterReader": "package java.io; public abstract class FilterReader extends Reader {"
                             "  public final boolean ready() { return true; } }",

@@ -23,7 +23,7 @@ class Foreign(LauncherTest):
         return ["--enable-native-access=ALL-UNNAMED", "Library", action, str(self.folder / "liblibrary.so")]
 
     def test_c_and_java_agree_on_where_values_go(self) -> None:
-        for options in ([], ["-Xint"]):
+        for options in ((), ("-Xint",)):
             direct, through_java, _ = self.same_as_hotspot(*options, *self.arguments("signatures")).stdout.splitlines()
             self.assertEqual(through_java, direct)
 
