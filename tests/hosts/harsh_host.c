@@ -84,10 +84,15 @@ static void limitLocking(rlim_t bytes) {
   attempt(syscall(SYS_capset, &header, capabilities));
 }
 
+// The peak. That of getrusage may be the parent's, from before exec.
 static void printResident(void) {
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  printf("%ld\n", usage.ru_maxrss / 1024);
+  FILE* status = fopen("/proc/self/status", "r");
+  if (status == NULL) return;
+  char line[256];
+  for (long kilobytes; fgets(line, sizeof line, status) != NULL;) {
+    if (sscanf(line, "VmHWM: %ld", &kilobytes) == 1) printf("%ld\n", kilobytes / 1024);
+  }
+  fclose(status);
 }
 
 static bool is(const char* step, const char* name) { return strcmp(step, name) == 0; }

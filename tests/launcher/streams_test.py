@@ -39,7 +39,8 @@ class Opens {
 class Meets {
     public static void main(String[] args) throws Exception {
         try (InputStream in = new FileInputStream("requests"); OutputStream out = new FileOutputStream("answers")) {
-            in.transferTo(out);
+            // On 21, transferTo would ask the pipe for its position.
+            for (int next; (next = in.read()) >= 0; ) out.write(next);
         }
     }
 }
