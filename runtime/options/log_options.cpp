@@ -16,19 +16,21 @@ constexpr auto kDecoratorNames = std::to_array<std::string_view>(
 
 // Tags that command lines written for HotSpot select. Here they match nothing, which is worth only a warning.
 constexpr std::string_view kForeignLogTags =
-    "add alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode census "
-    "classhisto cleanup compaction compilation condy constantpool constraints container coops cpu cset "
-    "data datacreation dcmd decoder defaultmethods director dump dynamic ergo event exit fingerprint free "
-    "freelist handshake hashtables humongous ihop iklass indy install interpreter itables jfr jni jvmci "
-    "jvmti lambda library liveness loader logging malloc map mark marking membername memops metadata "
-    "metaspace methodcomparator methodhandles mirror mmu module monitorinflation monitormismatch "
-    "nestmates nmethod nmt normalize numa objecttagging obsolete oldobject oom oopmap oops oopstorage os "
-    "owner pagesize parser patch path perf periodic phases plab placeholders preorder preview promotion "
-    "protectiondomain ptrqueue purge record redefine refine region reloc remset resolve sampling scavenge "
-    "sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime state stats "
-    "streaming stringdedup stringtable subclass survivor suspend sweep symboltable system table task "
-    "thread throttle time timer tlab tracking trimnative unshareable update valuebasedclasses "
-    "verification vmmutex vmoperation vmthread vtables vtablestubs workgang";
+    "add alloc annotation aot arguments array attach barrier biasedlocking blocks bot breakpoint bytecode "
+    "cause census classhisto cleanup compaction compilation condy constantpool constraints container "
+    "continuations coops cpu cset data datacreation dcmd decoder defaultmethods dependencies director "
+    "dump dynamic ergo event exit fastlock finalizer fingerprint free freelist handshake hashtables "
+    "heapdump humongous ihop iklass indy inlinecache install interpreter itables jfr jmethod jni jvmci "
+    "jvmti lambda library link liveness loader logging malloc map mark marking membername memops metadata "
+    "metaspace methodcomparator methodhandles methodtrace mirror mmu module monitorinflation "
+    "monitormismatch monitortable native nestmates nmethod nmt normalize numa objecttagging obsolete "
+    "oldobject oom oopmap oops oopstorage os owner page pagesize parser patch path perf periodic phases "
+    "plab placeholders preempt preorder preview promotion protectiondomain ptrqueue purge record redefine "
+    "refine region reloc remset resolve sampling scavenge sealed setting smr stackbarrier stackmap "
+    "stacktrace stackwalk start startup startuptime state stats streaming stringdedup stringtable stubs "
+    "subclass survivor suspend sweep symboltable system table task thread throttle time timer tlab "
+    "tracking training trimnative unmap unshareable update valuebasedclasses verification vmmutex "
+    "vmoperation vmthread vtables vtablestubs workgang";
 
 std::string lowerCased(std::string_view text) {
   std::string lower(text);

@@ -7,12 +7,31 @@
 #include "runtime/objects/strings.h"
 #include "runtime/parts/vm.h"
 #include "runtime/thread_protocol/thread_protocol.h"
+#include "runtime/threads/safepoints.h"
 
 namespace demi {
 namespace {
 
 std::string textOf(JavaThread& thread, const Handle& object) {
   return toUtf8(thread, call(thread, jdk::kObjectToString, object));
+}
+
+std::string framesOf(JavaThread& thread, const Handle& other) {
+  std::string text;
+  const Handle frames = callExactly(thread, jdk::kThreadGetStackTrace, other);
+  for (int32_t i = 0; i < frames.length(); ++i)
+    text += fmt::format("\tat {}\n", textOf(thread, frames.element(i)));
+  return text;
+}
+
+// The virtual thread that is mounted on it, or null.
+Handle carriedBy(JavaThread& thread, const Handle& other) {
+  Handle carried;
+  if (const auto id = thread.vm.threadProtocol().idOf(other)) {
+    thread.vm.safepoints().request(
+        &thread, *id, [&](const JavaThread& carrier) { carried = Handle(thread, carrier.currentThread); });
+  }
+  return carried != other ? carried : Handle();
 }
 
 }  // namespace
@@ -27,9 +46,11 @@ std::string describeThreads(JavaThread& thread) {
                         getField(platformFieldsOf(other), jdk::kThreadDaemon) ? " daemon" : "",
                         getField(platformFieldsOf(other), jdk::kThreadPriority),
                         textOf(thread, callExactly(thread, jdk::kThreadGetState, other)));
-    const Handle frames = callExactly(thread, jdk::kThreadGetStackTrace, other);
-    for (int32_t i = 0; i < frames.length(); ++i)
-      text += fmt::format("\tat {}\n", textOf(thread, frames.element(i)));
+    text += framesOf(thread, other);
+    if (const Handle carried = carriedBy(thread, other)) {
+      text += fmt::format("   Mounted virtual thread #{}\n{}", getField(carried, jdk::kThreadTid),
+                          framesOf(thread, carried));
+    }
     text += '\n';
   }
   return text;

@@ -44,6 +44,13 @@ bool isProcessReaper(JavaThread& current, const Handle& threadObject) {
   return current.vm.config().grants.processes && name && toShortUtf8(current, name, kName.size()) == kName;
 }
 
+// A carrier starts the thread that times the waits of virtual threads, and if refused tries again for ever.
+// Between two virtual threads it runs only the JDK's own code.
+bool isTimerOfCarrier(JavaThread& current, const Handle& threadObject) {
+  return isInstanceOf(Handle(current, current.currentThread), jdk::kCarrierThread) &&
+         !isInstanceOf(threadObject, jdk::kCarrierThread);
+}
+
 // Like the class library, the VM ignores what these upcalls throw. False unless the upcall returned.
 bool callQuietly(JavaThread& thread, FunctionRef<void()> upcall) {
   const bool hasReturned = !thread.isTerminating() && completes(thread, upcall);
@@ -165,11 +172,13 @@ bool ThreadProtocol::tryStart(JavaThread& current, const Handle& threadObject) t
   auto made = JavaThread::withStackOf(vm_, getField(platformFieldsOf(threadObject), jdk::kThreadStackSize));
   made->setObject(threadObject.ref());
   const bool isReaper = isProcessReaper(current, threadObject);
+  const bool isTimer = isTimerOfCarrier(current, threadObject);
   // The new thread begins by taking this lock, so it sees all that follows.
   const NoSafepointLock lock(mutex_);
   const bool isFreeReaper = isReaper && std::ssize(freeReapers_) < vm_.flags().MaxJavaDescriptors;
   if (isFreeReaper) freeReapers_.reserve(freeReapers_.size() + 1);
   made->isCounted = isService ? serviceThreadsEver_++ >= ServiceThreads::kStartedByJdk : !isFreeReaper;
+  if (isTimer && !std::exchange(hasTimer_, true)) made->isCounted = false;
   if (made->isCounted && countedThreads_ >= vm_.flags().MaxJavaThreads) return false;
   JavaThread* thread = vm_.threads().start(std::move(made), options);
   if (thread == nullptr) return false;

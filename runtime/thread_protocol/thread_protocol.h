@@ -71,6 +71,7 @@ class ThreadProtocol : Pinned {
   // The JDK's threads that wait for processes, and are not among those.
   std::vector<JavaThread*> freeReapers_;
   size_t serviceThreadsEver_ = 0;
+  bool hasTimer_ = false;  // for virtual threads, which is not among those either
 };
 
 // Hands the thread's pending exception, if it has one, to its uncaught-exception handler. If that

@@ -15,7 +15,6 @@ namespace demi {
 
 class Vm;
 struct PendingClass;
-struct PrivilegedScope;
 
 // The values of java.lang.Thread.threadStatus.
 enum class ThreadStatus : int32_t {
@@ -61,7 +60,6 @@ class JavaThread : public Thread {
   bool isCounted = false;                        // towards -XX:MaxJavaThreads
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
-  const PrivilegedScope* privileged = nullptr;   // the innermost AccessController.doPrivileged
   std::shared_ptr<void> jniState;                // destroyed with the thread
   uintptr_t jniGate = 0;                         // its JNIEnv, if compiled code may call JNI with that now
 

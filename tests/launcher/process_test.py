@@ -4,9 +4,10 @@ import fcntl
 import signal
 import subprocess
 import threading
+import unittest
 from typing import IO
 
-from harness.launcher import SECONDS, LauncherTest
+from harness.launcher import RELEASE, SECONDS, LauncherTest
 from harness.process import demi_path
 
 PROGRAMS = """
@@ -18,6 +19,16 @@ public class Waits {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
         System.out.println("ready");
         System.out.println(System.in.read());
+    }
+}
+
+class SpinsVirtually {
+    public static void main(String[] args) throws Exception {
+        Runnable spin = () -> {
+            for (System.out.println("ready");;) Thread.onSpinWait();
+        };
+        Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, spin);
+        System.in.read();
     }
 }
 
@@ -79,6 +90,16 @@ class Process(LauncherTest):
         assert child.stdin is not None
         child.stdin.close()
         self.assertTrue(output.read().endswith("-1\nhook\n"))
+
+    @unittest.skipIf(RELEASE < 21, "there are no virtual threads")
+    def test_quit_shows_a_mounted_virtual_thread(self) -> None:
+        child, output = self.start("SpinsVirtually")
+        output.readline()
+        child.send_signal(signal.SIGQUIT)
+        dump = ""
+        while "CodeCache:" not in dump and (line := output.readline()):
+            dump += line
+        self.assertRegex(dump, r"Mounted virtual thread #\d+\n(\tat .*\n)*\tat \S*SpinsVirtually.lambda")
 
     def test_a_broken_pipe_is_an_exception(self) -> None:
         child, output = self.start("Floods")

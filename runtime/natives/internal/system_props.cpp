@@ -168,6 +168,14 @@ Handle vmProperties(JavaThread& thread) {
   // 25 would shape text through the foreign linker, with memory from malloc that would outlive the VM.
   if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk25) && !thread.vm.config().ownsProcess)
     add("sun.font.layout.ffm", "false");
+  // The JDK would start a carrier for each processor, and up to 256 when some are blocked. They are to leave
+  // half of a host's limit to other threads.
+  constexpr int64_t kMostCarriers = 256;
+  if (thread.vm.jdk().isAtLeast(jdk::Version::Jdk21) && flags.MaxJavaThreads / 2 < kMostCarriers &&
+      !thread.vm.config().properties.contains("jdk.virtualThreadScheduler.parallelism")) {
+    add("jdk.virtualThreadScheduler.maxPoolSize",
+        std::to_string(std::max<int64_t>(1, flags.MaxJavaThreads / 2)));
+  }
   for (const auto& [name, value] : thread.vm.config().properties) add(name, value);
 
   // These are not the user's to set.

@@ -1,5 +1,5 @@
 // AccessController and SecurityManager.
-#include "runtime/jdk/layouts.h"
+#include "runtime/continuations/frame_locals.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/traits.h"
 #include "runtime/natives/native.h"
@@ -11,45 +11,30 @@
 
 namespace demi {
 
-// The arguments of a running AccessController.executePrivileged. The VM runs that method itself to keep them
-// here, so that no stack walk has to dig locals out of frames.
-struct PrivilegedScope : Pinned {
-  PrivilegedScope(JavaThread& current, const Handle& givenContext, const Handle& callerClass)
-      : thread(current),
-        outer(std::exchange(current.privileged, this)),
-        context(givenContext),
-        caller(callerClass) {}
-  ~PrivilegedScope() { thread.privileged = outer; }
-
-  JavaThread& thread;
-  const PrivilegedScope* outer;
-  const Handle& context;
-  const Handle& caller;
-};
-
 namespace {
 
-// `kRun` is the method of one of the two interfaces for actions.
-template <const auto& kRun>
-Handle executePrivileged(JavaThread& thread, const Handle& action, const Handle& context,
-                         const Handle& caller) {
-  const PrivilegedScope scope(thread, context, caller);
-  return call(thread, kRun, action);
-}
+// The arguments of the innermost AccessController.executePrivileged, which keeps them in its locals for this.
+struct PrivilegedScope {
+  static constexpr uint32_t kContextLocal = 1;
+  static constexpr uint32_t kCallerLocal = 2;
+
+  Handle context;
+  Handle caller;
+};
 
 Handle domainOfMirror(JavaThread& /*thread*/, const Handle& mirror) {
   return mirror ? mirror.get<Handle>(jdkOf(mirror).protectionDomainOffset()) : Handle();
 }
 
 Handle newAccessControlContext(JavaThread& thread, std::span<const Handle> domains,
-                               const PrivilegedScope* scope) {
+                               const std::optional<PrivilegedScope>& scope) {
   const Handle context = newInstance(thread, initializeBootClass(thread, jdk::kAccessContext));
   if (!domains.empty()) {
     setField(context, jdk::kAccessContextDomains,
              newObjectArray(thread, loadBootClass(thread, jdk::kProtectionDomain), domains));
   }
-  setField(context, jdk::kAccessContextPrivilegedContext, scope != nullptr ? scope->context : Handle());
-  setField(context, jdk::kAccessContextIsPrivileged, scope != nullptr);
+  setField(context, jdk::kAccessContextPrivilegedContext, scope ? scope->context : Handle());
+  setField(context, jdk::kAccessContextIsPrivileged, scope.has_value());
   setField(context, jdk::kAccessContextIsAuthorized, true);
   return context;
 }
@@ -57,26 +42,30 @@ Handle newAccessControlContext(JavaThread& thread, std::span<const Handle> domai
 // The protection domains on the stack, down to the caller of the innermost doPrivileged. Null stands for
 // privileged code of the JDK's own.
 Handle getStackAccessControlContext(JavaThread& thread) {
-  const PrivilegedScope* scope = thread.privileged;
+  std::optional<PrivilegedScope> scope;
   std::vector<Handle> domains;
   const auto add = [&](const Handle& mirror) {
     const Handle domain = domainOfMirror(thread, mirror);
     if (domain && (domains.empty() || domains.back() != domain)) domains.push_back(domain);
   };
-  walkStack(thread, [&](const JavaFrame& frame) {
+  walkWithLocals(thread, thread.stack.top(), thread.stack.mount, [&](const FrameWithLocals& frame) {
     const Method& method = *frame.method;
     // It shares the domain of the class whose member it reaches, but stands for code of the JDK's.
     if (!isAccessorCode(method)) add(mirrorOf(thread, *method.holder));
-    return !jdk::kExecutePrivilegedAction.matches(method) &&
-           !jdk::kExecutePrivilegedExceptionAction.matches(method);
+    if (!jdk::kExecutePrivilegedAction.matches(method) &&
+        !jdk::kExecutePrivilegedExceptionAction.matches(method))
+      return true;
+    scope = {.context = Handle(thread, frame.local(PrivilegedScope::kContextLocal).object),
+             .caller = Handle(thread, frame.local(PrivilegedScope::kCallerLocal).object)};
+    return false;
   });
-  if (scope != nullptr) add(scope->caller);
-  if (domains.empty() && scope != nullptr && !scope->context) return {};
+  if (scope) add(scope->caller);
+  if (domains.empty() && scope && !scope->context) return {};
   return newAccessControlContext(thread, domains, scope);
 }
 
 Handle getInheritedAccessControlContext(JavaThread& thread) {
-  const Handle object = thread.object();
+  const Handle object(thread, thread.currentThread);
   return object ? getField(object, jdk::kThreadInheritedAccessContext) : Handle();
 }
 
@@ -105,17 +94,6 @@ DEMI_NATIVES(AccessController, "java/security/AccessController") = {
      kNative<getStackAccessControlContext>, jdk::kUpTo21},
     {"getInheritedAccessControlContext", "()Ljava/security/AccessControlContext;",
      kNative<getInheritedAccessControlContext>, jdk::kUpTo21},
-};
-
-DEMI_REPLACEMENTS(AccessController, "java/security/AccessController") = {
-    {"executePrivileged",
-     "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)Ljava/lang/"
-     "Object;",
-     kNative<executePrivileged<jdk::kPrivilegedActionRun>>, jdk::kUpTo21},
-    {"executePrivileged",
-     "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)"
-     "Ljava/lang/Object;",
-     kNative<executePrivileged<jdk::kPrivilegedExceptionActionRun>>, jdk::kUpTo21},
 };
 
 DEMI_NATIVES(SecurityManager, "java/lang/SecurityManager") = {
