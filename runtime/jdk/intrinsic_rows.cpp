@@ -89,7 +89,7 @@ consteval auto makeIntrinsicRows() {
       {kVirtualThread, "notifyJvmtiUnmount", "(Z)V", kSince21, DoNothing},
       {kVirtualThread, "notifyJvmtiDisableSuspend", "(Z)V", k25, DoNothing},
       {kReference, "reachabilityFence", "(Ljava/lang/Object;)V", kAll, ReachabilityFence},
-      {kReference, "get0", "()Ljava/lang/Object;", k25 | kOptional, GetReferent},
+      {kReference, "get0", "()Ljava/lang/Object;", kAll | kOptional, GetReferent},
       {kReference, "refersTo0", "(Ljava/lang/Object;)Z", kAll, RefersTo},
       {kPhantomReference, "refersTo0", "(Ljava/lang/Object;)Z", kAll, RefersTo},
       {kClass, "isInstance", "(Ljava/lang/Object;)Z", kAll, IsInstance},

@@ -13,6 +13,7 @@ struct Versions {
   constexpr Versions operator|(Versions other) const { return {static_cast<uint8_t>(bits | other.bits)}; }
   constexpr bool overlaps(Versions other) const { return (bits & other.bits) != 0; }
   constexpr bool has(Version version) const;
+  constexpr bool hasLaterThan(Version version) const;
 };
 
 inline constexpr Versions k17{1};
@@ -27,6 +28,10 @@ inline constexpr Versions kOptional{8};
 constexpr bool Versions::has(Version version) const {
   if (version == Version::Jdk17) return overlaps(k17);
   return overlaps(version == Version::Jdk21 ? k21 : k25);
+}
+
+constexpr bool Versions::hasLaterThan(Version version) const {
+  return version != Version::Jdk25 && overlaps(version == Version::Jdk17 ? kSince21 : k25);
 }
 
 // One line of a table. It has no pointers, which would each cost a relocation when the library is loaded.

@@ -26,15 +26,18 @@ NativeFunction functionFor(const Method& method, const NativeMethod& row) {
 // to build.
 NativeFunction NativeTables::find(const Method& method, jdk::Version version) const {
   if (!method.holder->isInBootModule) return nullptr;
+  NativeFunction ofLaterRelease = nullptr;
   for (const NativeClass* table : natives) {
     if (table->name != method.holder->name) continue;
     for (const NativeMethod& row : *table->methods) {
-      if (row.name() == method.name() && row.descriptor() == method.descriptor() &&
-          row.versions().has(version))
-        return functionFor(method, row);
+      if (row.name() != method.name() || row.descriptor() != method.descriptor()) continue;
+      if (row.versions().has(version)) return functionFor(method, row);
+      if (ofLaterRelease == nullptr && row.versions().hasLaterThan(version) &&
+          row.fits(method.access.isStatic()))
+        ofLaterRelease = row.function();
     }
   }
-  return nullptr;
+  return ofLaterRelease;
 }
 
 void NativeTables::replaceMethodsOf(Class& type, jdk::Version version) const {

@@ -73,7 +73,8 @@ struct NativeTables {
   std::span<const NativeClass* const> natives;       // from DEMI_NATIVES
   std::span<const NativeClass* const> replacements;  // from DEMI_REPLACEMENTS
 
-  // The function for a native method, or nullptr if there is none.
+  // The function for a native method, or nullptr if there is none. Updates of the JDK take natives over from
+  // later releases, so a later release's row serves a method that has none of its own.
   NativeFunction find(const Method& method, jdk::Version version) const;
   // Sets MethodBody::nativeFunction of those methods of `type` that have a replacement.
   void replaceMethodsOf(Class& type, jdk::Version version) const;

@@ -33,7 +33,7 @@ DEMI_NATIVES(Reference, "java/lang/ref/Reference") = {
     {"hasReferencePendingList", "()Z", kNative<hasPendingList>},
     {"waitForReferencePendingList", "()V", kNative<awaitPendingList>},
     {"clear0", "()V", kNative<clearReferent>},
-    {"get0", "()Ljava/lang/Object;", kNative<referentOf>, jdk::k25 | jdk::kOptional},
+    {"get0", "()Ljava/lang/Object;", kNative<referentOf>, jdk::kAll | jdk::kOptional},
     {"refersTo0", "(Ljava/lang/Object;)Z", kNative<refersTo>},
 };
 

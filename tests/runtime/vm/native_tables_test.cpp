@@ -142,6 +142,27 @@ TEST_CASE("each way in which a native's row can miss the JDK is found") {
         "java/lang/Runtime.gc()V has no bytecode\n");
 }
 
+constexpr std::initializer_list<NativeMethod> kOfSomeReleases{
+    {"hashCode", "()I", kReturn<25>, jdk::k25},
+    {"hashCode", "()I", kReturn<21>, jdk::k21},
+    {"notify", "()V", kDoNothing, jdk::k17},
+    {"notifyAll", "()V", kDoNothing, jdk::k25},
+};
+
+TEST_CASE("a native without a row takes that of a later release, and never that of an earlier one") {
+  test::inBootedVm([](const test::BootedVm& b) {
+    const NativeClass table{"java/lang/Object", &kOfSomeReleases};
+    const std::array natives{&table};
+    const auto find = [&](std::string_view name, std::string_view descriptor, jdk::Version version) {
+      const Method& method = *b.thread.vm.jdk()[jdk::kObject].findMethod(name, descriptor);
+      return NativeTables{.natives = natives}.find(method, version);
+    };
+    CHECK(find("hashCode", "()I", jdk::Version::Jdk21) == kReturn<21>.function);
+    CHECK(find("notifyAll", "()V", jdk::Version::Jdk17) == kDoNothing.function);
+    CHECK(find("notify", "()V", jdk::Version::Jdk21) == nullptr);
+  });
+}
+
 TEST_CASE("binding a native that is wrong about its receiver fails" * doctest::skip(!kAssertions)) {
   const auto bind = [](jdk::ClassRow type, const std::initializer_list<NativeMethod>& rows) {
     test::inBootedVm([&](const test::BootedVm& b) {
