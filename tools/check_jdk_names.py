@@ -35,7 +35,7 @@ EXEMPT = (
 # System properties, which are spelled like packages or classes.
 PROPERTY = re.compile(r"""java\.(?:class\.path|compiler|home|library\.path|vm\..*|lang\.Integer\.IntegerCache\.high)
                         | java\.net\.preferIPv4Stack
-                        | jdk\.(?:boot\.class\.path\.append|debug|module\..*)
+                        | jdk\.(?:boot\.class\.path\.append|debug|module\..*|virtualThreadScheduler\..*)
                         | sun\.(?:boot\.library\.path|management\.compiler|nio\.MaxDirectMemorySize)
                         | sun\.(?:font\.layout\.ffm|misc\.unsafe\.memory\.access)""", re.VERBOSE)
 

@@ -157,9 +157,9 @@ TEST_CASE("a native without a row takes that of a later release, and never that 
       const Method& method = *b.thread.vm.jdk()[jdk::kObject].findMethod(name, descriptor);
       return NativeTables{.natives = natives}.find(method, version);
     };
-    CHECK(find("hashCode", "()I", jdk::Version::Jdk21) == kReturn<21>.function);
-    CHECK(find("notifyAll", "()V", jdk::Version::Jdk17) == kDoNothing.function);
-    CHECK(find("notify", "()V", jdk::Version::Jdk21) == nullptr);
+    CHECK((find("hashCode", "()I", jdk::Version::Jdk21) == kReturn<21>.function));
+    CHECK((find("notifyAll", "()V", jdk::Version::Jdk17) == kDoNothing.function));
+    CHECK((find("notify", "()V", jdk::Version::Jdk21) == nullptr));
   });
 }
 
