@@ -114,7 +114,7 @@ class MonitorSearch : Pinned {
 ThreadFrames::ThreadFrames(JavaThread& current, ExecutionStack& on, const StackTop& newest,
                            const Mount* mount, std::span<const LockStack::Entry> held)
     : stack(&on), current_(current), newest_(newest), mount_(mount) {
-  for (const LockStack::Entry& entry : held) locks.push_back(entry.object);
+  for (const LockStack::Entry& entry : held) locks.emplace_back(entry.object);
 }
 
 ThreadFrames ThreadFrames::ofPlatformThread(JavaThread& current, JavaThread& target) {
