@@ -7,18 +7,20 @@ include(cmake/Floors.cmake)
 include(cmake/NativeTables.cmake)
 include(cmake/ReportPage.cmake)
 include(cmake/Jdk.cmake)
+include(cmake/BuildId.cmake)
 
 demi_floor(core LINKS fmt_headers ZLIB::ZLIB Threads::Threads demi_allocator)
+demi_add_build_id(demi_core)
 demi_floor(codecache LINKS demi_core)
 demi_floor(gc LINKS demi_codecache)
 demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_CPU}/")
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
-           EXCLUDE "/(launcher/(main|signals|allocator)|module_saver/main|libjvm/.*|shared_library)\\.cpp$")
+           EXCLUDE "/(launcher/(main|signals|allocator)|libjvm/.*|shared_library)\\.cpp$")
 demi_list_native_tables(demi_runtime)
 # These run once, or only when somebody looks.
 demi_optimize_for_size(core classfile/assembler)
 demi_optimize_for_size(runtime boot_paths heap_dump jni/invocation launcher natives/management natives/reflect
-                       options tiering/inspection vm)
+                       options snapshot tiering/inspection vm)
 # These spend their time in the kernel.
 demi_optimize_for_size(runtime natives/io natives/net natives/nio natives/process)
 target_include_directories(demi_runtime PUBLIC include)
@@ -30,7 +32,6 @@ set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNI
 
 include(cmake/Launcher.cmake)
 include(cmake/SharedLibrary.cmake)
-include(cmake/SavedModules.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)
 endif()

@@ -10,7 +10,13 @@
 namespace demi {
 namespace {
 
-constexpr uint32_t kTargetKinds = std::to_underlying(Relocation::Target::OopLiteral) + 1;
+constexpr uint32_t kTargetKinds = std::to_underlying(Relocation::Target::PointerInMoves) + 1;
+
+// Where an AArch64 movz or movk has its 16 bits.
+constexpr uint32_t kMoveFieldShift = 5;
+constexpr uint32_t kMoveFieldBits = 16;
+constexpr uint32_t kMoveFieldMask = (1U << kMoveFieldBits) - 1;
+constexpr size_t kMovesPerPointer = 3;
 
 }  // namespace
 
@@ -24,6 +30,26 @@ uint32_t Relocation::applyTo(uint32_t current, ptrdiff_t distance) const {
   constexpr uint32_t kFieldMask = (1U << 19) - 1;
   DEMI_CHECK(distance > 0 && distance / kSize <= kFieldMask / 2);
   return (current & ~(kFieldMask << kFieldShift)) | static_cast<uint32_t>(distance / kSize) << kFieldShift;
+}
+
+uintptr_t Relocation::pointerIn(const uint8_t* instructions) const {
+  if (target == Target::Pointer) return loadUnaligned<uintptr_t>(instructions + offset);
+  uintptr_t pointer = 0;
+  for (size_t i = 0; i < kMovesPerPointer; ++i) {
+    const auto move = loadUnaligned<uint32_t>(instructions + offset + (i * sizeof(uint32_t)));
+    pointer |= uintptr_t{(move >> kMoveFieldShift) & kMoveFieldMask} << (i * kMoveFieldBits);
+  }
+  return pointer;
+}
+
+void Relocation::setPointerIn(uint8_t* instructions, uintptr_t pointer) const {
+  if (target == Target::Pointer) return storeUnaligned(instructions + offset, pointer);
+  for (size_t i = 0; i < kMovesPerPointer; ++i, pointer >>= kMoveFieldBits) {
+    uint8_t* place = instructions + offset + (i * sizeof(uint32_t));
+    const uint32_t others = loadUnaligned<uint32_t>(place) & ~(kMoveFieldMask << kMoveFieldShift);
+    storeUnaligned(place, others | static_cast<uint32_t>((pointer & kMoveFieldMask) << kMoveFieldShift));
+  }
+  DEMI_CHECK(pointer == 0);
 }
 
 CodeBlob::CodeBlob(BlobKind kind, const SectionSizes& sizes) : kind_(kind) {
@@ -50,27 +76,35 @@ std::vector<uint8_t> CodeBlob::encodeRelocations(std::vector<Relocation> relocat
   std::ranges::sort(relocations, {}, &Relocation::offset);
   Unsigned5Writer out;
   uint32_t previous = 0;
-  for (const auto [offset, target, value] : relocations) {
+  for (const Relocation& relocation : relocations) {
+    const auto [offset, target, value] = relocation;
     const bool isStub = target == Relocation::Target::Stub;
     out.write(((offset - std::exchange(previous, offset)) * kTargetKinds) + std::to_underlying(target));
+    if (relocation.isAbsolute()) continue;
     out.write(static_cast<uint32_t>(isStub ? value - reinterpret_cast<uintptr_t>(cacheStart) : value));
   }
   const Bytes bytes = out.bytes();
   return {bytes.begin(), bytes.end()};
 }
 
-void CodeBlob::forEachRelocation(const uint8_t* cacheStart,
-                                 FunctionRef<void(const Relocation&)> visit) const {
+void CodeBlob::decodeRelocations(FunctionRef<void(Relocation)> visit) const {
   uint32_t offset = 0;
   for (Unsigned5Reader in(section(Section::Relocations)); !in.atEnd();) {
     const uint32_t head = in.read();
-    const auto target = static_cast<Relocation::Target>(head % kTargetKinds);
-    const bool isStub = target == Relocation::Target::Stub;
     offset += head / kTargetKinds;
-    visit({.offset = offset,
-           .target = target,
-           .value = (isStub ? reinterpret_cast<uintptr_t>(cacheStart) : 0) + in.read()});
+    Relocation relocation{.offset = offset, .target = static_cast<Relocation::Target>(head % kTargetKinds)};
+    if (!relocation.isAbsolute()) relocation.value = in.read();
+    visit(relocation);
   }
+}
+
+void CodeBlob::forEachRelocation(const uint8_t* cacheStart,
+                                 FunctionRef<void(const Relocation&)> visit) const {
+  decodeRelocations([&](Relocation relocation) {
+    if (relocation.target == Relocation::Target::Stub)
+      relocation.value += reinterpret_cast<uintptr_t>(cacheStart);
+    if (!relocation.isAbsolute()) visit(relocation);
+  });
 }
 
 const uint8_t* CodeBlob::targetOf(const Relocation& relocation) const {

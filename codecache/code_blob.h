@@ -47,6 +47,7 @@ class CodeBlob {
   // The `Relocations` section for these. Stubs are recorded by their distance from `cacheStart`.
   static std::vector<uint8_t> encodeRelocations(std::vector<Relocation> relocations,
                                                 const uint8_t* cacheStart);
+  // Only those that are relative to the pc.
   void forEachRelocation(const uint8_t* cacheStart, FunctionRef<void(const Relocation&)> visit) const;
   const uint8_t* targetOf(const Relocation& relocation) const;
 
@@ -54,6 +55,7 @@ class CodeBlob {
   friend class CodeCache;
   CodeBlob(BlobKind kind, const SectionSizes& sizes);
 
+  void decodeRelocations(FunctionRef<void(Relocation)> visit) const;
   std::span<uint8_t> writable(Section section);
   void fill(Section section, std::span<const std::byte> contents);
   // Makes the instructions right for where the blob now lies.

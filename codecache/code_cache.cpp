@@ -63,11 +63,11 @@ size_t blockSizeOf(const CodeBlob::SectionSizes& sizes) {
 
 }  // namespace
 
-CodeCache::State::State(const Flags& vmFlags, Log& vmLog)
+CodeCache::State::State(const Flags& vmFlags, Log& vmLog, uintptr_t wanted)
     : flags(vmFlags),
       log(vmLog),
       heaps(makeCodeHeaps(vmFlags)),
-      memory(heaps.back().range().end()),
+      memory(heaps.back().range().end(), wanted),
       starts(memory.size()) {}
 
 CodeHeap& CodeCache::State::heapAt(std::span<CodeHeap> heaps, size_t offset) {
@@ -112,7 +112,8 @@ void CodeCache::State::forEachBlob(FunctionRef<void(CodeBlob&)> visit) const {
   for (const CodeHeap& heap : heaps) forEachBlob(heap, visit);
 }
 
-CodeCache::CodeCache(const Flags& flags, Log& log) : state_(std::make_unique<State>(flags, log)) {}
+CodeCache::CodeCache(const Flags& flags, Log& log, uintptr_t wanted)
+    : state_(std::make_unique<State>(flags, log, wanted)) {}
 
 CodeCache::~CodeCache() = default;
 
@@ -149,6 +150,20 @@ NMethod* CodeCache::add(const CompileId& id, const CompiledCode& code) {
   finish(*nmethod, code.machineCode, contents.relocations);
   state_->dependencies.add(*nmethod);
   if (!contents.oops.empty()) state_->holdingYoung.push_back(nmethod);
+  return nmethod;
+}
+
+NMethod* CodeCache::addCopy(const CompileId& id, const NMethod& code) {
+  const Lock lock(state_->mutex);
+  void* block = state_->allocate(State::heapKindFor(id.level), alignUp(code.size(), CodeBlob::kAlignment));
+  if (block == nullptr) return nullptr;
+  auto* nmethod = static_cast<NMethod*>(std::memcpy(block, static_cast<const void*>(&code), code.size()));
+  nmethod->id_ = id;
+  nmethod->noteUse(epoch());
+  nmethod->relocate(state_->memory);
+  state_->starts.add(state_->memory.offsetOf(nmethod));
+  state_->dependencies.add(*nmethod);
+  if (!nmethod->oops().empty()) state_->holdingYoung.push_back(nmethod);
   return nmethod;
 }
 

@@ -65,8 +65,9 @@ class CodeCache : Pinned {
     size_t maxUsed = 0;
   };
 
-  // Throws std::invalid_argument for heap sizes that do not add up, and std::system_error.
-  CodeCache(const Flags& flags, Log& log);
+  // Its instructions lie at `wanted` if that is free. Throws std::invalid_argument for heap sizes that do not
+  // add up, and std::system_error.
+  CodeCache(const Flags& flags, Log& log, uintptr_t wanted = 0);
   ~CodeCache();
 
   // Without users, no code is on a stack.
@@ -77,6 +78,8 @@ class CodeCache : Pinned {
                           std::vector<StubSymbol> symbols = {});
   // nullptr if no heap has room. It reads the roots of `code`, so no pause may overlap it.
   NMethod* add(const CompileId& id, const CompiledCode& code);
+  // The same for a copy of an nmethod that lies elsewhere, and has this VM's addresses and oops.
+  NMethod* addCopy(const CompileId& id, const NMethod& code);
   // How large a block add() needs, under the same condition.
   size_t blockSizeFor(const CompiledCode& code) const;
   // Moves its state forward; false if it was that far already.

@@ -11,7 +11,7 @@ namespace demi {
 
 // What the files that implement CodeCache share.
 struct CodeCache::State {
-  State(const Flags& vmFlags, Log& vmLog);
+  State(const Flags& vmFlags, Log& vmLog, uintptr_t wanted);
 
   CodeBlob& blobAt(size_t offset) const { return *reinterpret_cast<CodeBlob*>(memory.writable() + offset); }
   CodeRange blockOf(const CodeBlob& blob) const {

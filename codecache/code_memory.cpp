@@ -24,10 +24,10 @@ constexpr bool kHasCoherentInstructionCache = false;
 
 }  // namespace
 
-CodeMemory::CodeMemory(size_t size) : size_(size) {
-  if (!mapAnonymously()) {
+CodeMemory::CodeMemory(size_t size, uintptr_t wanted) : size_(size) {
+  if (!mapAnonymously(wanted)) {
     release();
-    if (!mapFromFile()) {
+    if (!mapFromFile(wanted)) {
       release();
       throw NoAddressSpace(size, "for the code cache");
     }
@@ -40,20 +40,21 @@ CodeMemory::CodeMemory(size_t size) : size_(size) {
 CodeMemory::~CodeMemory() { release(); }
 
 // This needs no descriptor, and RLIMIT_FSIZE does not apply to it.
-bool CodeMemory::mapAnonymously() {
-  writable_ = reinterpret_cast<uint8_t*>(mapOnDemand(size_, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS));
-  if (writable_ == nullptr) return false;
+bool CodeMemory::mapAnonymously(uintptr_t wanted) {
+  executable_ =
+      reinterpret_cast<uint8_t*>(mapOnDemand(size_, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, wanted));
+  if (executable_ == nullptr) return false;
   // Remapping none of a shared mapping makes a second view of it.
-  void* view = mremap(writable_, 0, size_, MREMAP_MAYMOVE);
+  void* view = mremap(executable_, 0, size_, MREMAP_MAYMOVE);
   if (view == MAP_FAILED) return false;
-  executable_ = static_cast<uint8_t*>(view);
+  writable_ = static_cast<uint8_t*>(view);
   return mprotect(writable_, size_, PROT_READ | PROT_WRITE) == 0 &&
          mprotect(executable_, size_, PROT_READ | PROT_EXEC) == 0;
 }
 
 // For qemu and valgrind, which cannot remap so, and for sandboxes that let no mapping become executable
 // later.
-bool CodeMemory::mapFromFile() {
+bool CodeMemory::mapFromFile(uintptr_t wanted) {
   {
     const StandardNumbersGuard guard;
     file_ = memfd_create("demi-code-cache", MFD_CLOEXEC);
@@ -62,7 +63,8 @@ bool CodeMemory::mapFromFile() {
       withoutWriteSignals(0, [this] { return ftruncate(file_, static_cast<off_t>(size_)); }) != 0)
     return false;
   writable_ = reinterpret_cast<uint8_t*>(mapOnDemand(size_, PROT_READ | PROT_WRITE, MAP_SHARED, file_));
-  executable_ = reinterpret_cast<uint8_t*>(mapOnDemand(size_, PROT_READ | PROT_EXEC, MAP_SHARED, file_));
+  executable_ =
+      reinterpret_cast<uint8_t*>(mapOnDemand(size_, PROT_READ | PROT_EXEC, MAP_SHARED, file_, wanted));
   return writable_ != nullptr && executable_ != nullptr;
 }
 

@@ -9,8 +9,8 @@ namespace demi {
 // memory only where it has been written, and a forked child does not inherit it.
 class CodeMemory : Pinned {
  public:
-  // Throws NoAddressSpace.
-  explicit CodeMemory(size_t size);
+  // The executable view lies at `wanted` if that is free. Throws NoAddressSpace.
+  explicit CodeMemory(size_t size, uintptr_t wanted = 0);
   ~CodeMemory();
 
   size_t size() const { return size_; }
@@ -27,8 +27,8 @@ class CodeMemory : Pinned {
   size_t residentBytes() const;
 
  private:
-  bool mapAnonymously();
-  bool mapFromFile();
+  bool mapAnonymously(uintptr_t wanted);
+  bool mapFromFile(uintptr_t wanted);
   void release();
 
   size_t size_;

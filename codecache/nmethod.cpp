@@ -35,6 +35,22 @@ std::span<const Metadata> NMethod::metadata() const {
   return {reinterpret_cast<const Metadata*>(bytes.data()), bytes.size() / sizeof(Metadata)};
 }
 
+void NMethod::translate(FunctionRef<uintptr_t(uintptr_t)> translation) {
+  entry_ = nullptr;
+  frozen = nullptr;
+  id_.isSaved = true;
+  id_.method = std::bit_cast<Method*>(translation(std::bit_cast<uintptr_t>(id_.method)));
+  // The bit that tags a class is like an offset into it.
+  const std::span mentioned = writable(Section::Metadata);
+  for (size_t at = 0; at < mentioned.size(); at += sizeof(Metadata))
+    storeUnaligned(&mentioned[at], translation(loadUnaligned<uintptr_t>(&mentioned[at])));
+  uint8_t* instructions = writable(Section::Code).data();
+  decodeRelocations([&](const Relocation& relocation) {
+    if (relocation.isAbsolute())
+      relocation.setPointerIn(instructions, translation(relocation.pointerIn(instructions)));
+  });
+}
+
 DebugInfo NMethod::debugInfo() const {
   return {section(Section::Data), section(Section::Pcs), metadata(), layout_};
 }

@@ -21,6 +21,7 @@ struct CompileId {
   uint32_t number = 0;
   int32_t osrBci = kNotOsr;
   CompLevel level = CompLevel::None;
+  bool isSaved = false;  // the code was not compiled in this VM, but has come from a snapshot
 
   bool isOsr() const { return osrBci != kNotOsr; }
   // "A::f (8 bytes)", "A::main @ 4 (91 bytes)" or "A::g (native)".
@@ -57,6 +58,9 @@ class NMethod : public CodeBlob {
   Site siteAt(const void* pc) const;
   // What its `data` and `pcs` would take without zero runs.
   uint32_t plainDebugInfoSize() const { return plainDebugInfoSize_; }
+
+  // For a copy that is in no cache: replaces each absolute address, in its instructions and around them.
+  void translate(FunctionRef<uintptr_t(uintptr_t)> translation);
 
   // The runtime's record of its frames that continuations have taken off the stacks, or nullptr.
   FrozenCode* frozen = nullptr;

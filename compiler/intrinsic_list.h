@@ -42,7 +42,7 @@
   INTRINSIC(GetClass,             getClass) \
   INTRINSIC(HashCode,             hashCode) \
   INTRINSIC(IdentityHashCode,     identityHashCode) \
-  INTRINSIC(NanoTime,             readClock<monotonicNanos>) \
+  INTRINSIC(NanoTime,             nanoTime) \
   INTRINSIC(CurrentTimeMillis,    readClock<wallClockMillis>) \
   INTRINSIC(ArrayLength,          arrayLength) \
   INTRINSIC(DoNothing,            doNothing) \

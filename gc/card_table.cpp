@@ -14,11 +14,15 @@ size_t findDirty(const uint8_t* table, size_t from, size_t to) {
   return found == nullptr ? to : static_cast<size_t>(static_cast<const uint8_t*>(found) - table);
 }
 
+uint8_t* takeByteTable(HeapMemory& memory, uint32_t shift) {
+  return memory.takeTableForCode<uint8_t>(memory.size() >> shift, kAddressableBytes >> shift);
+}
+
 }  // namespace
 
 CardTable::CardTable(HeapMemory& memory)
-    : barrier_{.cards = memory.takeTable<uint8_t>(memory.size() >> CardBarrier::kCardShift),
-               .summary = memory.takeTable<uint8_t>(memory.size() >> CardBarrier::kSummaryShift)},
+    : barrier_{.cards = takeByteTable(memory, CardBarrier::kCardShift),
+               .summary = takeByteTable(memory, CardBarrier::kSummaryShift)},
       objectStarts_(memory.takeTable<uint16_t>(memory.size() >> CardBarrier::kCardShift)) {}
 
 void CardTable::setClean(size_t offset, size_t size) const { fill(offset, size, CardBarrier::kClean); }

@@ -34,6 +34,10 @@ class CardTable : Pinned {
     const size_t word = objectStarts_[cardOffset >> CardBarrier::kCardShift];
     return alignDown(cardOffset, kRegionSize) + (word << kObjectAlignmentShift);
   }
+  // What recordObject has noted for the objects in [offset, offset + size).
+  std::span<uint16_t> objectStarts(size_t offset, size_t size) const {
+    return {objectStarts_ + (offset >> CardBarrier::kCardShift), alignUp(size, kCardSize) / kCardSize};
+  }
 
  private:
   static_assert((kRegionSize >> kObjectAlignmentShift) <= UINT16_MAX);

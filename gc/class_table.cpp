@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/base/check.h"
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 #include "core/model/class.h"
 
 namespace demi {
@@ -37,6 +39,24 @@ void ClassTable::release(ClassId id) {
   classes_[std::to_underlying(id)] = nullptr;
   released_.push_back(id);
   size_.set(size_.get() - 1);
+}
+
+void ClassTable::save(SnapshotWriter& out) const {
+  out.putPointers(std::span(classes_, lastId_ + 1));
+  out.putArray(released_);
+}
+
+bool ClassTable::restore(SnapshotReader& in) {
+  const std::span classes = in.takeArray<Class*>();
+  lastId_ = static_cast<uint32_t>(classes.size() - 1);
+  while (committedIds_ < classes.size()) {
+    if (!hasRoomForNewId()) return false;
+  }
+  std::ranges::copy(classes, classes_);
+  const std::span released = in.takeArray<ClassId>();
+  released_.assign(released.begin(), released.end());
+  size_.set(lastId_ - released.size());
+  return true;
 }
 
 }  // namespace demi

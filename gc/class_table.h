@@ -9,12 +9,16 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
+
 // The classes by the ids that object headers hold. Any thread may use it.
 class ClassTable : Pinned {
  public:
   explicit ClassTable(HeapMemory& memory)
       : memory_(memory),
-        classes_(memory.takeTable<Class*>(memory.mostClasses(), VirtualMemory::Commit::Later)) {}
+        classes_(memory.takeTableForCode<Class*>(memory.mostClasses(), Object::kMaxClassId + 1,
+                                                 VirtualMemory::Commit::Later)) {}
 
   Class** entries() const { return classes_; }
   size_t size() const { return size_.get(); }
@@ -23,6 +27,10 @@ class ClassTable : Pinned {
   ClassId allocate();
   void bind(Class& type) const;
   void release(ClassId id);
+
+  void save(SnapshotWriter& out) const;
+  // False if there is no room for so many.
+  [[nodiscard]] bool restore(SnapshotReader& in);
 
  private:
   bool hasRoomForNewId();

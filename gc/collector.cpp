@@ -310,6 +310,12 @@ std::vector<RegionIndex> Collector::takeDestinations() {
   return heap_.regions.makeResident(std::exchange(destinationBytes_, 0));
 }
 
+void Collector::noteRestoredHeap() {
+  sizing_.setOldLimit(occupancy().old);
+  noteLiveMetadata();
+  resize();
+}
+
 void Collector::openReserve() { heap_.eden.reset(kNoRegion, kRegionSize); }
 
 void Collector::noteLiveMetadata() {

@@ -30,6 +30,9 @@ class Collector : Pinned {
   // Eden leaves the last free region alone, so that a program can catch an OutOfMemoryError and act on it.
   void openReserve();
 
+  // All that a snapshot has put in the heap is live.
+  void noteRestoredHeap();
+
   // When eden is nearly full: the regions without pages into which the pause is expected to copy, once.
   std::vector<RegionIndex> takeDestinations();
 

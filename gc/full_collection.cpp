@@ -109,7 +109,10 @@ void FullCollection::updateRoots() {
   const Class& type = heap_.access.classOf(object);
   const size_t size = sizeOf(object, type);
   forEachFieldRun(object, type, heap_.referenceLayout, [this](std::span<Ref> fields) {
-    for (Ref& field : fields) field = map_.forward(field);
+    // A page of a snapshot stays shared for as long as nothing is written to it.
+    for (Ref& field : fields) {
+      if (const Ref moved = map_.forward(field); moved != field) field = moved;
+    }
   });
   if (type.kind == ClassKind::Mirror) [[unlikely]]
     redirectMirror(object, ref, destination);

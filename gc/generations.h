@@ -16,7 +16,7 @@ struct Generations : Pinned {
         access{.base = memory.base(),
                .classes = classes.entries(),
                .barrier = cards.barrier(),
-               .snapshot = hasSnapshotBarrier ? memory.takeTable<SnapshotBarrier>(1) : nullptr} {}
+               .snapshot = hasSnapshotBarrier ? memory.takeTableForCode<SnapshotBarrier>(1, 1) : nullptr} {}
 
   HeapMemory memory;
   CardTable cards;

@@ -15,6 +15,7 @@
 #include "gc/collector.h"
 #include "gc/generations.h"
 #include "gc/heap_host.h"
+#include "gc/object_walk.h"
 #include "gc/reachable.h"
 #include "gc/references.h"
 
@@ -323,6 +324,35 @@ void Heap::forEachThread(OsThreadVisitor visit) const { self_->collector.forEach
 
 void Heap::forEachReachable(FunctionRef<void(Ref, const Class&)> visit) {
   visitReachable(self_->heap, self_->host, visit);
+}
+
+bool Heap::afterFullCollection(Thread& thread, FunctionRef<void()> action) {
+  bool hasCollected = false;
+  self_->pause(thread, [&] {
+    self_->collector.collectFully(GcCause::Requested);
+    hasCollected = true;
+    action();
+  });
+  return hasCollected;
+}
+
+void Heap::forEachObject(FunctionRef<void(Object*, const Class&)> visit) const {
+  const RegionTable& regions = self_->heap.regions;
+  for (RegionIndex index = 1; index < regions.limit(); ++index) {
+    if (regions.kind(index) == RegionKind::Old || regions.kind(index) == RegionKind::OldLarge)
+      forEachOldObject(access(), RegionTable::offsetOf(index), regions.endOfUsed(index), visit);
+  }
+}
+
+void Heap::keepIn(SnapshotWriter& out) const { keepHeap(self_->heap, out); }
+
+void Heap::save(SnapshotWriter& out) const { saveHeap(self_->heap, out); }
+
+bool Heap::restore(SnapshotReader& in, SavedPageMapper map) {
+  if (!restoreHeap(self_->heap, in, map)) return false;
+  self_->collector.noteRestoredHeap();
+  if (self_->flags.UseEpsilonGC) self_->heap.eden.reset(kNoRegion, self_->heap.regions.freeBytes());
+  return true;
 }
 
 void Heap::keepPauseHistory() {

@@ -6,6 +6,7 @@
 #include "core/base/function_ref.h"
 #include "core/base/pinned.h"
 #include "core/model/heap_access.h"
+#include "gc/saved_heap.h"
 
 namespace demi {
 
@@ -99,6 +100,15 @@ class Heap : Pinned {
   // In a pause that collects nothing: each object that the roots and the classes lead to, other than through
   // referents. It may be dead to a concurrent cycle, so whoever keeps one calls HeapAccess::keepAlive.
   void forEachReachable(FunctionRef<void(Ref, const Class&)> visit);
+
+  // For a snapshot: runs `action` in the pause of a full collection, once that is done. False if there can be
+  // none. Only `action` may call the next three.
+  [[nodiscard]] bool afterFullCollection(Thread& thread, FunctionRef<void()> action);
+  void forEachObject(FunctionRef<void(Object*, const Class&)> visit) const;
+  void keepIn(SnapshotWriter& out) const;
+  void save(SnapshotWriter& out) const;
+  // Before anything has been allocated. False if the heap is too small.
+  [[nodiscard]] bool restore(SnapshotReader& in, SavedPageMapper map);
 
   // Pauses are recorded only from this call on. Neither may be called in a pause.
   void keepPauseHistory();

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kHugePageSize = 2 * kMB;
 // A heap that stays below this takes small pages, and so only the memory that it uses.
 constexpr size_t kSmallPagePrefix = 2 * kHugePageSize;
-constexpr size_t kAddressableBytes = (size_t{UINT32_MAX} + 1) << kObjectAlignmentShift;
+// The largest class table, cards and their summary, and a little more.
+constexpr size_t kFixedTableSpace = 194 * kMB;
 constexpr size_t kTableAlignment = 64;
 
 // No mirror is smaller.
@@ -41,11 +42,14 @@ HeapMemory::HeapMemory(size_t maxBytes)
                  objectSpaceFor(maxBytes)) {}
 
 HeapMemory::HeapMemory(size_t mostClasses, size_t objectSpace)
-    : mostClasses_(mostClasses),
-      memory_(tableSpaceFor(mostClasses, objectSpace) + objectSpace, kHugePageSize,
-              VirtualMemory::Commit::Later),
+    : hasFixedTables_(spareAddressSpace() == SIZE_MAX),
+      mostClasses_(mostClasses),
+      memory_(
+          tableSpaceFor(mostClasses, objectSpace) + (hasFixedTables_ ? kFixedTableSpace : 0) + objectSpace,
+          kHugePageSize, VirtualMemory::Commit::Later),
       base_(memory_.end() - objectSpace),
-      lowestTable_(base_) {
+      lowestFixedTable_(base_),
+      lowestTable_(base_ - (hasFixedTables_ ? kFixedTableSpace : 0)) {
   // Only advice: a kernel without huge pages refuses it, and nothing is lost.
   madvise(memory_.begin(), memory_.size() - size() + kSmallPagePrefix, MADV_NOHUGEPAGE);
   madvise(base_ + kSmallPagePrefix, size() - kSmallPagePrefix, MADV_HUGEPAGE);
@@ -90,9 +94,28 @@ std::byte* HeapMemory::takeBytes(size_t size, VirtualMemory::Commit commit) {
   size = alignUp(size, kTableAlignment);
   DEMI_CHECK(size <= static_cast<size_t>(lowestTable_ - liveMap()) - liveMapSpaceFor(this->size()));
   lowestTable_ -= size;
-  if (commit == VirtualMemory::Commit::All && !memory_.commit(lowestTable_, size))
-    throw NoAddressSpace(size, "for the heap's tables");
+  commitTable(lowestTable_, size, commit);
   return lowestTable_;
+}
+
+std::byte* HeapMemory::takeFixedBytes(size_t size, size_t room, VirtualMemory::Commit commit) {
+  lowestFixedTable_ -= alignUp(room, kTableAlignment);
+  DEMI_CHECK(size <= room && lowestFixedTable_ >= base_ - kFixedTableSpace);
+  commitTable(lowestFixedTable_, size, commit);
+  return lowestFixedTable_;
+}
+
+void HeapMemory::commitTable(std::byte* table, size_t size, VirtualMemory::Commit commit) const {
+  if (commit == VirtualMemory::Commit::All && !memory_.commit(table, size))
+    throw NoAddressSpace(size, "for the heap's tables");
+}
+
+// A page of a file that is discarded comes back with the file's contents.
+void HeapMemory::discard(std::byte* start, size_t size) const {
+  const bool isSaved = start >= base_ && start < base_ + savedEnd_;
+  const size_t saved = isSaved ? std::min(size, static_cast<size_t>(base_ + savedEnd_ - start)) : 0;
+  if (saved != 0 && !replaceWithZeros(start, saved)) std::memset(start, 0, saved);
+  if (saved != size) memory_.discard(start + saved, size - saved);
 }
 
 }  // namespace demi

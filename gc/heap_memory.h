@@ -4,6 +4,7 @@
 
 #include "core/base/os_memory.h"
 #include "core/model/heap_access.h"
+#include "core/model/object.h"
 
 namespace demi {
 
@@ -11,6 +12,9 @@ inline constexpr uint32_t kRegionShift = 18;
 inline constexpr size_t kRegionSize = size_t{1} << kRegionShift;
 // An object of this size or more gets regions of its own, and never moves.
 inline constexpr size_t kLargeObjectSize = kRegionSize / 2;
+
+// What a reference can reach.
+inline constexpr size_t kAddressableBytes = (size_t{UINT32_MAX} + 1) << kObjectAlignmentShift;
 
 constexpr size_t regionsFor(size_t bytes) { return (bytes + kRegionSize - 1) >> kRegionShift; }
 
@@ -26,6 +30,15 @@ class HeapMemory : Pinned {
   template <class T>
   T* takeTable(size_t count, VirtualMemory::Commit commit = VirtualMemory::Commit::All) {
     return reinterpret_cast<T*>(takeBytes(count * sizeof(T), commit));
+  }
+  // The same for one that compiled code addresses, and that has `mostCount` entries in the largest heap.
+  // Unless address space is limited, it lies equally far below the base of every heap, so saved code fits
+  // them all.
+  template <class T>
+  T* takeTableForCode(size_t count, size_t mostCount,
+                      VirtualMemory::Commit commit = VirtualMemory::Commit::All) {
+    if (!hasFixedTables_) return takeTable<T>(count, commit);
+    return reinterpret_cast<T*>(takeFixedBytes(count * sizeof(T), mostCount * sizeof(T), commit));
   }
   // For a part of a table that was left to be committed later. False if the system refuses.
   bool commitPart(std::span<std::byte> part) const { return memory_.commit(part.data(), part.size()); }
@@ -47,20 +60,27 @@ class HeapMemory : Pinned {
   void uncommitFrom(size_t end);
   // Has the system supply the pages now. What they hold stays, so any thread may call it at any time.
   static void populate(std::span<std::byte> memory);
-  void discard(std::byte* start, size_t size) const { memory_.discard(start, size); }
+  void discard(std::byte* start, size_t size) const;
+  // Up to the offset `end`, objects may lie in pages of a snapshot's file.
+  void noteSavedPages(size_t end) { savedEnd_ = end; }
   // Before holes smaller than a region are discarded, which the system would fill in again with huge pages.
   void avoidHugePages() const;
 
  private:
   HeapMemory(size_t mostClasses, size_t objectSpace);
   std::byte* takeBytes(size_t size, VirtualMemory::Commit commit);
+  std::byte* takeFixedBytes(size_t size, size_t room, VirtualMemory::Commit commit);
+  void commitTable(std::byte* table, size_t size, VirtualMemory::Commit commit) const;
   bool commitMore(size_t end);
 
+  const bool hasFixedTables_;
   const size_t mostClasses_;
   VirtualMemory memory_;
   std::byte* base_;
+  std::byte* lowestFixedTable_;
   std::byte* lowestTable_;
   size_t committed_ = 0;
+  size_t savedEnd_ = 0;
 };
 
 }  // namespace demi

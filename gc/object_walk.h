@@ -19,7 +19,7 @@ inline Ref loadField(const Ref* field) {
 // A class points back at its mirror, and that is no root.
 inline void redirectMirror(Object* mirror, Ref from, Ref to) {
   Ref& place = mirror->vmPointer<Class>()->mirror;
-  if (place == from) place = to;
+  if (place == from && to != from) place = to;
 }
 
 // As a class id the pattern is far above any in use, and as a reference far above any object.

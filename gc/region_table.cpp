@@ -66,6 +66,15 @@ RegionIndex RegionTable::claim(RegionKind kind, size_t bytes) {
   return first;
 }
 
+bool RegionTable::claimAt(RegionIndex first, RegionKind kind, size_t bytes) {
+  const size_t count = regionsFor(bytes);
+  if (count * kRegionSize > freeBytes() || !memory_.commitUpTo((first + count) * kRegionSize)) return false;
+  take(first, kind, first);
+  for (RegionIndex tail = first + 1; tail < first + count; ++tail) take(tail, RegionKind::LargeTail, first);
+  setUsed(first, bytes);
+  return true;
+}
+
 void RegionTable::release(RegionIndex index) {
   DEMI_ASSERT(kinds_[index] != RegionKind::Free && kinds_[index] != RegionKind::LargeTail);
   const size_t count = spanOf(index);

@@ -58,6 +58,8 @@ class RegionTable : Pinned {
   void release(RegionIndex index);
   // For a full collection, which rearranges them: makes a free or small region an old one, or frees it.
   void resetAsOld(RegionIndex index, size_t bytes);
+  // For a snapshot: claims the regions from `first` on for old objects. False if the heap has no room there.
+  [[nodiscard]] bool claimAt(RegionIndex first, RegionKind kind, size_t bytes);
   // Leaves the cards as they are.
   void promoteLarge(RegionIndex index);
   void cleanCards(RegionIndex index) const { cards_.setClean(offsetOf(index), spanOf(index) * kRegionSize); }

@@ -40,11 +40,11 @@ FLOORS = [
     "runtime/natives/management",
     "runtime/jni",
     "runtime/foreign",
+    "runtime/snapshot",
     "runtime/vm",
     "runtime/jni/libjvm",
     "runtime/jni/invocation",
     "runtime/api",
-    "runtime/module_saver",
     "runtime/launcher",
 ]
 TOP_FOLDERS = list(dict.fromkeys(floor.partition("/")[0] for floor in FLOORS))

@@ -35,6 +35,8 @@ class Assembler : Pinned {
   // Moves. A value of any type may be in a register of either bank.
   virtual void move(MachineType type, Reg to, Reg from) = 0;
   virtual void loadConstant(MachineType type, Reg to, int64_t bits) = 0;
+  // To metadata, a stub or a C function. It gets a relocation.
+  virtual void loadPointer(Reg to, const void* pointer) = 0;
   virtual void loadOop(Reg to, uint32_t index) = 0;
   virtual void loadLabel(Reg to, CodeLabel label) = 0;
   virtual void loadAddress(Reg to, Address address) = 0;
@@ -104,9 +106,6 @@ class Assembler : Pinned {
   void storeWord(Address to, Source from) { store(JavaType::Long, to, from, MemoryOrder::Plain); }
   void storeInt(Address to, Source from) { store(JavaType::Int, to, from, MemoryOrder::Plain); }
   void moveWord(Reg to, Reg from) { move(MachineType::Int64, to, from); }
-  void loadPointer(Reg to, const void* pointer) {
-    loadConstant(MachineType::Int64, to, reinterpret_cast<int64_t>(pointer));
-  }
   void branchOnInts(ConditionCode condition, Source left, Source right, CodeLabel target) {
     branch({condition, MachineType::Int32, left, right}, target);
   }

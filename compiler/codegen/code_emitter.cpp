@@ -68,10 +68,11 @@ void CodeEmitter::emitMove(const lir::Move& move) {
 // Moves that form a cycle, as in a swap, borrow the scratch register. A constant is in no cycle, and is moved
 // before any cycle is begun, so scratch is free here.
 void CodeEmitter::emitConstantMove(const lir::Move& move) {
-  const auto& [bits, object] = context_.method.constants[move.from.index()];
+  const auto& [bits, object, isPointer] = context_.method.constants[move.from.index()];
   const Reg reg = move.to.isRegister() ? move.to.reg() : target_.scratch;
-  if (object != nullptr) {
-    as_.loadOop(reg, context_.oops.indexOf(object));
+  if (object != nullptr || isPointer) {
+    isPointer ? as_.loadPointer(reg, std::bit_cast<const void*>(bits))
+              : as_.loadOop(reg, context_.oops.indexOf(object));
     if (!move.to.isRegister()) as_.storeWord(addressOf(move.to), reg);
   } else if (move.to.isRegister()) {
     as_.loadConstant(move.type, reg, bits);
@@ -171,7 +172,10 @@ void CodeEmitter::trap(Trap request) {
 CodeLabel CodeEmitter::deferRuntimeCall(RuntimeEntry entry, std::initializer_list<Source> arguments,
                                         Reg result, CodeLabel done) {
   return defer([=, kept = context_.arena.copy(std::span(arguments))](CodeEmitter& e) {
-    for (uint32_t i = 0; i < kept.size(); ++i) e.as().storeWord(e.stackWord(i), kept[i]);
+    for (uint32_t i = 0; i < kept.size(); ++i) {
+      if (kept[i].isPointer) e.as().loadPointer(e.target().scratch, std::bit_cast<const void*>(kept[i].bits));
+      e.as().storeWord(e.stackWord(i), kept[i].isPointer ? Source(e.target().scratch) : kept[i]);
+    }
     e.callRuntime(entry, MachineType::Reference, result);
     e.as().jump(done);
   });

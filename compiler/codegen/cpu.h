@@ -27,6 +27,8 @@ class Cpu {
   // The registers that `op` needs for itself when its last input is a register.
   lir::RegisterSet destroyedBy(ir::Op op, lir::MachineType type) const;
   std::unique_ptr<Assembler> newAssembler() const;
+  // A bit for each extension that it uses. Code runs wherever there are at least its own.
+  uint32_t features() const { return features_; }
 
  private:
   uint32_t features_ = 0;

@@ -3,6 +3,7 @@
 #include "compiler/codegen/code_emitter.h"
 #include "compiler/codegen/lowering.h"
 #include "compiler/codegen/stubs.h"
+#include "core/base/snapshot_writer.h"
 #include "core/model/heap_access.h"
 
 namespace demi::codegen {
@@ -154,25 +155,26 @@ Address Lowering::addressOf(const Node& access, Role role) {
             .shift = access.access.shift};
   }
   if (base->type == ir::Type::Reference) return inObject(base, *offset, role);
-  if (base->isConstant()) return absolute(std::bit_cast<const void*>(base->bits + *offset), role);
+  if (base->isPointer) return absolute(std::bit_cast<const void*>(base->bits + *offset), role);
   return {.base = base->op == Op::CurrentThread ? target_.thread : input(base, role), .offset = *offset};
 }
 
-// A method's counters and cells lie close together, so one register can serve as the base of them all.
+// A method's counters and cells lie close together, so one register can serve as the base of many. That
+// points into the same metadata, and a snapshot keeps what is near it as near.
 Address Lowering::absolute(const void* pointer, Role role) {
   constexpr size_t kMostShared = 8;
   const auto address = std::bit_cast<int64_t>(pointer);
   const auto isNear = [&](const NearPointer& near) {
-    return static_cast<uint64_t>(address) - near.address < static_cast<uint64_t>(target_.cheapOffsetLimit);
+    return static_cast<uint64_t>(address) - near.address < SnapshotWriter::kNearDistance;
   };
   NearPointer base{};
   if (const auto found = std::ranges::find_if(nearPointers_, isNear); found != nearPointers_.end()) {
     base = *found;
   } else {
     const bool isShared = nearPointers_.size() < kMostShared;
-    base.address = alignDown(address, target_.cheapOffsetLimit);
-    base.value =
-        newConstant(MachineType::Int64, {.bits = base.address}, isShared ? *graph_.entry() : *block_);
+    base.address = alignDown(address, Arena::kAlignment);
+    base.value = newConstant(MachineType::Int64, {.bits = base.address, .isPointer = true},
+                             isShared ? *graph_.entry() : *block_);
     if (isShared) nearPointers_.push_back(base);
   }
   return Address::of(operand(base.value, role), address - base.address);

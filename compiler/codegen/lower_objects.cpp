@@ -10,7 +10,11 @@ namespace {
 constexpr MachineType kWord = MachineType::Int64;
 constexpr MachineType kInt = MachineType::Int32;
 
-Source pointerTo(const void* data) { return std::bit_cast<int64_t>(data); }
+Source pointerTo(const void* metadata) {
+  Source pointer = std::bit_cast<int64_t>(metadata);
+  pointer.isPointer = true;
+  return pointer;
+}
 
 // Takes an object from the thread's buffer. It is `size` bytes, and for an array `length` elements more.
 // A negative length counts as gigabytes, which no buffer has.

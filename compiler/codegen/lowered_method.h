@@ -44,6 +44,7 @@ struct LoweredMethod {
   struct Constant {
     int64_t bits = 0;
     const Ref* object = nullptr;
+    bool isPointer = false;
   };
 
   lir::Program program;

@@ -200,8 +200,8 @@ lir::ValueId Lowering::valueOf(const Node* node, const ir::Block& constantsIn) {
   Cached& cached = values_[node->id];
   if (node->has(ir::kFloats) && cached.block != &constantsIn) {
     using Constant = LoweredMethod::Constant;
-    const Constant constant =
-        node->isConstant() ? Constant{.bits = node->bits} : Constant{.object = node->object};
+    const Constant constant = node->isConstant() ? Constant{.bits = node->bits, .isPointer = node->isPointer}
+                                                 : Constant{.object = node->object};
     cached = {.value = newConstant(typeOf(*node), constant, constantsIn), .block = &constantsIn};
   }
   DEMI_ASSERT(cached.value != lir::kNoValue);
@@ -225,7 +225,7 @@ void Lowering::argument(const Node* node, Place place) {
 }
 
 bool Lowering::isImmediate(const Node* node, Op user) const {
-  return node->isConstant() && target_.fitsImmediate(user, typeOf(*node), node->bits);
+  return node->isConstant() && !node->isPointer && target_.fitsImmediate(user, typeOf(*node), node->bits);
 }
 
 Source Lowering::source(const Node* node, Op user) {

@@ -47,7 +47,8 @@ struct Source {
   // What is done to the register on the way: nothing (Op::Constant), a shift by `bits`, or widening an Int
   // (Op::Convert).
   Op modifier = Op::Constant;
-  int64_t bits = 0;  // as in an ir::Op::Constant
+  bool isPointer = false;  // an immediate that needs a relocation, which only a runtime call takes
+  int64_t bits = 0;        // as in an ir::Op::Constant
   Address address;
 
   constexpr bool isRegister() const { return kind == Kind::Register; }

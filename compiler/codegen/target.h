@@ -29,11 +29,10 @@ struct TargetMachine {
   Reg secondResult;  // of a C function that returns two words
   Reg floatingResult;
 
-  uint32_t pushedByCall;     // the size of a return address, if calls put it on the stack
-  bool hasMemoryOperands;    // arithmetic and comparisons can read memory
-  bool hasMultiplyAdd;       // of integers
-  bool addressesFromHeap;    // heap base + (reference << 3) + offset is one addressing mode
-  int32_t cheapOffsetLimit;  // up to here, the offset of a 32-bit access costs nothing
+  uint32_t pushedByCall;   // the size of a return address, if calls put it on the stack
+  bool hasMemoryOperands;  // arithmetic and comparisons can read memory
+  bool hasMultiplyAdd;     // of integers
+  bool addressesFromHeap;  // heap base + (reference << 3) + offset is one addressing mode
 
   // Whether a constant last input of `op` (Op::Compare and Op::Store too) is better off without a register.
   bool (*fitsImmediate)(Op op, MachineType type, int64_t bits);

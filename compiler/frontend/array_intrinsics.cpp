@@ -7,11 +7,16 @@
 #include "compiler/frontend/parsing.h"
 #include "compiler/ir/facts.h"
 #include "compiler/limits.h"
+#include "core/model/thread.h"
 
 namespace demi::ir {
 namespace {
 
-Node* heapOf(const IntrinsicCall& call) { return call.emit.graph.pointer(&call.at.compilation.host.heap()); }
+// Loaded, so that the code has no address in it that a snapshot could not relocate.
+Node* heapOf(const IntrinsicCall& call) {
+  return call.emit.load(immutableAccess(JavaType::Long, offsetof(Thread, heapOfVm)),
+                        call.emit.add(Op::CurrentThread, Type::Long));
+}
 
 // For a C function that has done nothing unless the test holds.
 Node* unlessDeclined(const IntrinsicCall& call, const Test& isDone, Node* result) {
@@ -207,7 +212,8 @@ IntrinsicResult mismatch(const IntrinsicCall& call) {
   call.at.pollIfDue(kWorkOfLongOperation);
   // Either base may be null, with an address for its offset.
   const auto offsetFromHeap = [&](Node* base, Node* offset) {
-    Node* heapBase = emit.graph.pointer(call.at.compilation.host.heap().base);
+    Node* heapBase = emit.load(immutableAccess(JavaType::Long, offsetof(Thread, heap.base)),
+                               emit.add(Op::CurrentThread, Type::Long));
     return emit.select(emit.isNull(base), offset, emit.binary(Op::Add, offset, heapBase));
   };
   return emit.callFunction(Op::CallLeaf, leaf<findMismatch>("mismatch"), Type::Int,

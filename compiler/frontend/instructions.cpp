@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "compiler/frontend/intrinsics.h"
 #include "compiler/frontend/parsing.h"
 
 namespace demi::ir {
@@ -50,10 +51,10 @@ Op arithmeticOf(Bytecode bytecode) {
 }
 
 Node* floatingRemainder(GraphBuilder& emit, Node* a, Node* b) {
-  const void* address = a->type == Type::Float
-                            ? reinterpret_cast<const void*>(&fmodf)
-                            : reinterpret_cast<const void*>(static_cast<double (*)(double, double)>(&fmod));
-  return emit.callFunction(Op::CallPure, {.address = address, .name = "fmod"}, a->type, {a, b});
+  const LeafFunction function = a->type == Type::Float
+                                    ? leaf<&fmodf>("fmod")
+                                    : leaf<static_cast<double (*)(double, double)>(&fmod)>("fmod");
+  return emit.callFunction(Op::CallPure, function, a->type, {a, b});
 }
 
 Node* parseBinary(ParserFrame& at, const Instruction& instruction) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "compiler/frontend/parser_frame.h"
+#include "compiler/leaf_functions.h"
 
 // Builds the IR of the intrinsics that compiler/intrinsic_list.h lists.
+
 namespace demi::ir {
 
 struct IntrinsicCall {
@@ -40,7 +42,7 @@ IntrinsicResult cloneInstance(const IntrinsicCall& call);
 
 template <auto kFunction>
 LeafFunction leaf(const char* name) {
-  return {.address = reinterpret_cast<const void*>(kFunction), .name = name};
+  return {.address = kLeafEntry<kFunction>.address(), .name = name};
 }
 
 }  // namespace demi::ir

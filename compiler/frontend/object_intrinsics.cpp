@@ -208,6 +208,12 @@ IntrinsicResult readClock(const IntrinsicCall& call) {
   return call.emit.callFunction(Op::CallLeaf, leaf<kClock>("clock"), Type::Long, {});
 }
 
+IntrinsicResult nanoTime(const IntrinsicCall& call) {
+  Node* offset =
+      call.emit.load(immutableAccess(JavaType::Long, offsetof(Thread, clockOffset)), osThread(call));
+  return call.emit.binary(Op::Add, *readClock<monotonicNanos>(call), offset);
+}
+
 IntrinsicResult allocateInstance(const IntrinsicCall& call) {
   Class* type = call.at.compilation.mirroredBy(call[1]);
   const bool isPlain =

@@ -112,16 +112,18 @@ Block* Graph::newBlock() {
 }
 
 // Where the constant is, or belongs, in an open-addressed table that is kept at most half full.
-Node*& Graph::constantSlot(Op op, Type type, int64_t bits) {
+Node*& Graph::constantSlot(Op op, Type type, int64_t bits, bool isPointer) {
   if (size_t{constantCount_} * 2 > constants_.size()) {
     const std::span old = std::exchange(constants_, arena.makeArray<Node*>(constants_.size() * 4));
     for (Node* node : old) {
-      if (node != nullptr) constantSlot(node->op, node->type, node->bits) = node;
+      if (node != nullptr) constantSlot(node->op, node->type, node->bits, node->isPointer) = node;
     }
   }
   for (uint64_t hash = (static_cast<uint64_t>(bits ^ (bits >> 32)) * 0x9e37'79b9'7f4a'7c15) >> 32;; ++hash) {
     Node*& slot = constants_[hash & (constants_.size() - 1)];
-    if (slot == nullptr || (slot->bits == bits && slot->type == type && slot->op == op)) return slot;
+    if (slot == nullptr ||
+        (slot->bits == bits && slot->type == type && slot->op == op && slot->isPointer == isPointer))
+      return slot;
   }
 }
 
@@ -133,6 +135,18 @@ Node* Graph::constant(Type type, int64_t bits) {
     slot->bits = bits;
     if (type == Type::Int)
       slot->range = {.min = static_cast<int32_t>(bits), .max = static_cast<int32_t>(bits)};
+    ++constantCount_;
+  }
+  return slot;
+}
+
+Node* Graph::pointer(const void* metadata) {
+  const auto bits = std::bit_cast<int64_t>(metadata);
+  Node*& slot = constantSlot(Op::Constant, Type::Long, bits, true);
+  if (slot == nullptr) {
+    slot = newNode(Op::Constant, Type::Long);
+    slot->bits = bits;
+    slot->isPointer = true;
     ++constantCount_;
   }
   return slot;

@@ -123,7 +123,7 @@ class Graph : Pinned {
   Node* constant(Type type, int64_t bits);
   Node* intConstant(int32_t value) { return constant(Type::Int, value); }
   Node* longConstant(int64_t value) { return constant(Type::Long, value); }
-  Node* pointer(const void* address) { return longConstant(reinterpret_cast<int64_t>(address)); }
+  Node* pointer(const void* metadata);
   Node* null() { return constant(Type::Reference, 0); }
   Node* objectConstant(const Ref* root, Class& type);
 
@@ -143,7 +143,7 @@ class Graph : Pinned {
  private:
   friend class StateWalker;
 
-  Node*& constantSlot(Op op, Type type, int64_t bits);
+  Node*& constantSlot(Op op, Type type, int64_t bits, bool isPointer = false);
 
   uint32_t nodeCount_ = 0;
   uint32_t blockCount_ = 0;

@@ -113,8 +113,9 @@ struct Node {
   Op op = Op::Constant;
   Type type = Type::Void;
   ConditionCode condition = ConditionCode::Equal;
-  bool isAnchor = false;  // of a Refine
-  uint32_t id = 0;        // below Graph::nodeCount(), for tables on the side
+  bool isAnchor = false;   // of a Refine
+  bool isPointer = false;  // of a Constant: it is the address of metadata, and so needs a relocation
+  uint32_t id = 0;         // below Graph::nodeCount(), for tables on the side
   Block* block = nullptr;
   Node* previous = nullptr;
   Node* next = nullptr;

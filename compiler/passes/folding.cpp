@@ -184,6 +184,9 @@ class Folder {
   }
 
   Node* foldArithmetic() {
+    // What is computed from a pointer would have no relocation.
+    if (std::ranges::any_of(node_->inputs, [](Node* input) { return unrefined(input)->isPointer; }))
+      return node_;
     for (Node*& input : node_->inputs) {
       if (unrefined(input)->isConstant() && unrefined(input)->bits != 0) input = unrefined(input);
     }

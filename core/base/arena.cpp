@@ -14,6 +14,8 @@
 
 #include "core/base/machine.h"
 #include "core/base/os_memory.h"
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 
 namespace demi {
 namespace {
@@ -93,6 +95,28 @@ void Arena::adopt(Arena& other) {
   reserved_.add(bytes);
 }
 
+void Arena::forEachStretch(FunctionRef<void(Bytes)> visit) const {
+  for (const auto& [start, size] : saved_) visit({start, size});
+  for (Chunk* chunk = chunks_; chunk != nullptr; chunk = chunk->previous) {
+    auto* start = reinterpret_cast<std::byte*>(chunk + 1);
+    const std::byte* end = reinterpret_cast<std::byte*>(chunk) + sizeOfChunk(chunk);
+    if (start <= top_ && top_ <= end) end = top_;
+    if (end != start) visit({reinterpret_cast<uint8_t*>(start), static_cast<size_t>(end - start)});
+  }
+}
+
+void Arena::save(SnapshotWriter& out) const {
+  size_t count = 0;
+  forEachStretch([&](Bytes /*stretch*/) { ++count; });
+  out.put(count);
+  forEachStretch([&](Bytes stretch) {
+    out.putPointer(stretch.data());
+    out.put(stretch.size());
+  });
+}
+
+void Arena::restore(SnapshotReader& in) { saved_ = in.takeArray<SavedStretch>(); }
+
 void trimAllocators() {
   malloc_trim(0);
 #ifndef DEMI_SYSTEM_ALLOCATOR
@@ -108,7 +132,8 @@ void* Arena::allocateInNewChunk(size_t size) {
   void* memory = allocateChunk(chunkSize);
   if (memory == nullptr) throw std::bad_alloc();
   if (chunkSize >= kSmallestPrefault) adviseWholePages(memory, chunkSize, MADV_POPULATE_WRITE);
-  std::memset(memory, 0, chunkSize);
+  // A snapshot takes all of it, and must not get what the host has left there.
+  std::memset(memory, 0, sizeOfChunk(memory));
   chunks_ = new (memory) Chunk{chunks_};
   reserved_.add(sizeOfChunk(memory));
 

@@ -6,10 +6,14 @@
 #include <utility>
 
 #include "core/base/bits.h"
+#include "core/base/function_ref.h"
 #include "core/base/memory_meter.h"
 #include "core/base/pinned.h"
 
 namespace demi {
+
+class SnapshotReader;
+class SnapshotWriter;
 
 // Zeroed memory that is freed all at once, without destructors. One thread at a time may use an arena.
 class Arena : Pinned {
@@ -75,9 +79,19 @@ class Arena : Pinned {
   // Takes over the blocks of `other`, which is left empty.
   void adopt(Arena& other);
 
+  // Stretches of memory that between them hold all its blocks.
+  void forEachStretch(FunctionRef<void(Bytes)> visit) const;
+  // For a snapshot that keeps those. The restored arena has their copies, but neither counts nor frees them.
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in);
+
  private:
   struct Chunk {
     Chunk* previous;
+  };
+  struct SavedStretch {
+    const uint8_t* start;
+    size_t size;
   };
 
   void* allocateInNewChunk(size_t size);
@@ -87,6 +101,7 @@ class Arena : Pinned {
   Chunk* chunks_ = nullptr;
   ChunkSizes sizes_;
   MemoryCharge reserved_;
+  std::span<const SavedStretch> saved_;
 };
 
 // Has malloc, and the allocator of arenas, give the pages that they hold free back to the system.

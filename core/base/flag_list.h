@@ -31,7 +31,10 @@
   FLAG(Int,    MaxJavaDescriptors, INT32_MAX, 0, kNoFlagLimit, Product, "Most file descriptors that the VM holds for Java code") \
   FLAG(Size,   MaxMetaspaceSize, 0, 0, kNoFlagLimit, Product, "Most memory in class metadata and the table of interned strings; 0 is no limit") \
   FLAG(Int,    MaxJavaThreads, INT32_MAX, 0, kNoFlagLimit, Product, "Most live threads that Java code has started") \
-  FLAG(Bool,   UseSharedSpaces, true, 0, 1, Product, "Boot from the modules that the build saved (-Xshare:off turns this off)") \
+  FLAG(Bool,   UseSharedSpaces, true, 0, 1, Product, "Start from the boot snapshot (-Xshare:off turns this off)") \
+  FLAG(Text,   Snapshot, "", 0, 0, Product, "Start from the snapshot in this file") \
+  FLAG(Text,   SaveSnapshot, "", 0, 0, Product, "Save a snapshot to this file when main has returned or System.exit is called") \
+  FLAG(Bool,   RelocateSnapshot, false, 0, 1, Diagnostic, "Stress: never map a snapshot at the address that it was saved for") \
   \
   FLAG(Size,   MaxHeapSize, 0, 0, 32 * kGB, Product, "Largest size of the heap (-Xmx)") \
   FLAG(Size,   InitialHeapSize, 0, 0, 32 * kGB, Product, "First size of the heap (-Xms)") \

@@ -42,8 +42,8 @@ size_t physicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * 
 
 // The system makes a locked mapping resident as soon as it may be touched, so it is made without any access,
 // and its lock is changed before it gets some.
-std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor) {
-  void* mapping = mmap(nullptr, size, PROT_NONE, flags | MAP_NORESERVE, descriptor, 0);
+std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor, uintptr_t wanted) {
+  void* mapping = mmap(std::bit_cast<void*>(wanted), size, PROT_NONE, flags | MAP_NORESERVE, descriptor, 0);
   if (mapping == MAP_FAILED) {
     // Shared anonymous memory keeps the size that it is made with.
     const bool canGrow = (flags & MAP_SHARED) == 0 || descriptor >= 0;
@@ -64,17 +64,22 @@ std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor) {
   return mapping != MAP_FAILED ? static_cast<std::byte*>(mapping) : nullptr;
 }
 
+bool replaceWithZeros(std::byte* start, size_t size) {
+  return mmap(start, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED,
+              -1, 0) != MAP_FAILED;
+}
+
 NoAddressSpace::NoAddressSpace(size_t size, const char* purpose) {
   std::snprintf(message_.data(), message_.size(), "Could not reserve %zuKB %s: %s", size / kKB, purpose,
                 std::strerror(errno));
 }
 
-VirtualMemory::VirtualMemory(size_t size, size_t alignment, Commit commit)
+VirtualMemory::VirtualMemory(size_t size, size_t alignment, Commit commit, uintptr_t wanted)
     : size_(alignUp(size, pageSize())) {
   alignment = std::max(alignment, pageSize());
   const size_t padded = size_ + alignment - pageSize();
   std::byte* start = mapOnDemand(padded, commit == Commit::All ? PROT_READ | PROT_WRITE : PROT_NONE,
-                                 MAP_PRIVATE | MAP_ANONYMOUS);
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, wanted);
   if (start == nullptr) throw NoAddressSpace(size);
   const auto address = reinterpret_cast<uintptr_t>(start);
   begin_ = start + (alignUp(address, alignment) - address);
@@ -103,14 +108,14 @@ void VirtualMemory::discard(std::byte* start, size_t size) const {
     std::memset(start, 0, size);
 }
 
-MappedFile::MappedFile(const std::string& path) {
+MappedFile::MappedFile(const std::string& path, uintptr_t wanted) {
   const int descriptor = openDescriptor(path.c_str(), O_RDONLY);
   if (descriptor < 0) throw std::system_error(errno, std::generic_category(), path);
-  struct stat status{};
-  const bool isKnown = fstat(descriptor, &status) == 0;
-  const auto size = static_cast<size_t>(status.st_size);
-  const std::byte* mapping = size > 0 ? mapOnDemand(size, PROT_READ, MAP_PRIVATE, descriptor) : nullptr;
-  const int error = S_ISDIR(status.st_mode) ? EISDIR : errno;
+  const bool isKnown = fstat(descriptor, &status_) == 0;
+  const auto size = static_cast<size_t>(status_.st_size);
+  const std::byte* mapping =
+      size > 0 ? mapOnDemand(size, PROT_READ, MAP_PRIVATE, descriptor, wanted) : nullptr;
+  const int error = S_ISDIR(status_.st_mode) ? EISDIR : errno;
   close(descriptor);
   if (!isKnown || (size > 0 && mapping == nullptr))
     throw std::system_error(error, std::generic_category(), path);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <array>
 #include <cstddef>
 #include <new>
@@ -14,8 +16,10 @@ size_t pageSize();
 size_t physicalMemory();
 
 // Like mmap of `size` bytes anywhere, but a host's mlockall(MCL_FUTURE) does not make all of them resident at
-// once. Returns nullptr, with errno set, if the system refuses.
-std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor = -1);
+// once. It lies at `wanted` if that is free. Returns nullptr, with errno set, if the system refuses.
+std::byte* mapOnDemand(size_t size, int protection, int flags, int descriptor = -1, uintptr_t wanted = 0);
+// Puts private zeros in place of whole pages of any mapping, and lets them be read and written.
+[[nodiscard]] bool replaceWithZeros(std::byte* start, size_t size);
 
 // The system has refused address space. It is a bad_alloc, so that all who handle those handle it too.
 class NoAddressSpace : public std::bad_alloc {
@@ -34,8 +38,9 @@ class VirtualMemory : Pinned {
   // mlockall leaves it alone.
   enum class Commit : uint8_t { All, Later };
 
-  // Throws NoAddressSpace.
-  explicit VirtualMemory(size_t size, size_t alignment = 0, Commit commit = Commit::All);
+  // It lies at `wanted` if that is free. Throws NoAddressSpace.
+  explicit VirtualMemory(size_t size, size_t alignment = 0, Commit commit = Commit::All,
+                         uintptr_t wanted = 0);
   ~VirtualMemory();
 
   std::byte* begin() const { return begin_; }
@@ -57,17 +62,20 @@ class VirtualMemory : Pinned {
 // A whole file, mapped read-only.
 class MappedFile : Pinned {
  public:
-  // Throws std::system_error, whose message names the file.
-  explicit MappedFile(const std::string& path);
+  // It lies at `wanted` if that is free. Throws std::system_error, whose message names the file.
+  explicit MappedFile(const std::string& path, uintptr_t wanted = 0);
   ~MappedFile();
 
   Bytes bytes() const { return bytes_; }
+  // As it was when it was mapped.
+  const struct stat& status() const { return status_; }
   // Leaves the pages that have been touched to the system's file cache. They come back when they are next
   // read.
   void releasePages() const;
 
  private:
   Bytes bytes_;
+  struct stat status_{};
 };
 
 }  // namespace demi

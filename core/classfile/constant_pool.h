@@ -6,6 +6,8 @@
 
 namespace demi {
 
+class SnapshotWriter;
+
 enum class ConstantTag : uint8_t {
   Invalid = 0,  // index 0, the second half of a long or double, or out of range
   Utf8 = 1,
@@ -107,6 +109,8 @@ class ConstantPool {
   // The two indices that follow a tag, unchecked.
   uint16_t firstIndex(uint16_t index) const { return loadBigEndian<uint16_t>(body(index)); }
   uint16_t secondIndex(uint16_t index) const { return loadBigEndian<uint16_t>(body(index) + 2); }
+
+  void relocateIn(SnapshotWriter& out) const;
 
  private:
   const uint8_t* body(uint16_t index) const { return file_ + offsets_[index] + 1; }

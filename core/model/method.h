@@ -97,6 +97,8 @@ struct Method {
   JavaType resultType;
   // Set, under the hierarchy's lock, before the first class that overrides it is published.
   Published<bool> isOverridden;
+  // A snapshot has code for it, which its next call is to install.
+  Published<bool> awaitsSavedCode;
   // An abstract stand-in that an itable holds where selection fails with an error other than "abstract".
   enum class Failure : uint8_t { None, ConflictingDefaults, NotPublic } failure;
 
@@ -106,6 +108,8 @@ struct Method {
   bool isConstructor() const { return name() == "<init>"; }
   bool isClassInitializer() const { return name() == "<clinit>"; }
   bool hasBytecode() const { return !access.hasAny(AccessFlags::kNative | AccessFlags::kAbstract); }
+
+  bool mayHaveCode() const { return compiled.get() != nullptr || awaitsSavedCode.get(); }
 
   // Decodes on first use. Needs a linked holder. A compiler thread may call it too.
   MethodBody& body() {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/check.h"
+#include "core/base/snapshot_writer.h"
 #include "core/classfile/instruction.h"
 #include "core/model/class.h"
 #include "core/model/class_group.h"
@@ -95,6 +96,16 @@ TypeProfile& MethodProfile::typesAt(uint32_t bci) {
 }
 
 uint32_t& MethodProfile::handlerCount(uint32_t bci) { return wordsAt(kHandlerKey | bci).front(); }
+
+void MethodProfile::clear() {
+  if (const Sites* sites = sites_.get()) std::ranges::fill(sites->words, 0);
+}
+
+void MethodProfile::relocateIn(SnapshotWriter& out) const {
+  out.relocate(method_, sites_, traps_);
+  if (const Sites* sites = sites_.get()) out.relocate(sites->entries, sites->words);
+  for (const TrapRecord* trap = traps_.get(); trap != nullptr; trap = trap->next) out.relocate(trap->next);
+}
 
 void MethodProfile::recordTrap(uint32_t bci, DeoptReason reason) {
   if (hasTrapped(bci, reason)) return;

@@ -10,6 +10,7 @@
 namespace demi {
 
 struct Method;
+class SnapshotWriter;
 
 // The classes of the objects that one instruction has seen. Threads race to update it, and a class may die
 // and leave its id to another, so it is only ever a guess.
@@ -56,6 +57,10 @@ class MethodProfile {
 
   void recordTrap(uint32_t bci, DeoptReason reason);
   bool hasTrapped(uint32_t bci, DeoptReason reason) const;
+
+  // Forgets all that has been counted.
+  void clear();
+  void relocateIn(SnapshotWriter& out) const;
 
   // The size in IR nodes of its latest code at level 4, or 0. Callers go by it when they inline.
   Racy<uint32_t> optimizedSize;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/arena.h"
+#include "core/base/snapshot_writer.h"
 #include "core/classfile/constant_pool.h"
 
 namespace demi {
@@ -20,6 +21,13 @@ ResolvedConstants::ResolvedConstants(const ConstantPool& pool, Arena& arena) {
   }
   groups_ = groups.data();
   cells_ = arena.makeArray<Published<void*>>(cells).data();
+}
+
+void ResolvedConstants::relocateIn(SnapshotWriter& out, const ConstantPool& pool) const {
+  out.relocate(groups_, cells_);
+  for (uint32_t index = 0; index < pool.size(); ++index) {
+    if (!pool.isName(index)) out.relocate((*this)[static_cast<uint16_t>(index)]);
+  }
 }
 
 }  // namespace demi

@@ -10,6 +10,7 @@ namespace demi {
 
 class Arena;
 class ConstantPool;
+class SnapshotWriter;
 
 // A class's resolution cells: null, or what a constant resolved to, access checks passed. Most constants are
 // only names and have no cell, so a constant's cell is found by counting those before it that have one.
@@ -25,6 +26,8 @@ class ResolvedConstants {
     DEMI_ASSERT((group.hasCell & bit) != 0);
     return cells_[group.firstCell + std::popcount(group.hasCell & (bit - 1))];
   }
+
+  void relocateIn(SnapshotWriter& out, const ConstantPool& pool) const;
 
  private:
   static constexpr uint32_t kGroupSize = 32;

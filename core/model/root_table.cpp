@@ -3,6 +3,8 @@
 #include <array>
 
 #include "core/base/bits.h"
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 
 namespace demi {
 namespace {
@@ -19,7 +21,7 @@ struct alignas(kChunkSize) RootTable::Chunk {
 };
 
 RootTable::~RootTable() {
-  for (const Chunk* chunk : chunks_) delete chunk;
+  for (const Chunk* chunk : std::span(chunks_).subspan(savedChunks_)) delete chunk;
 }
 
 const Ref* RootTable::add(Ref ref) {
@@ -28,8 +30,9 @@ const Ref* RootTable::add(Ref ref) {
     // So that nothing fails halfway, and remove() needs no memory.
     const size_t chunks = std::bit_ceil(chunks_.size() + 1);
     chunks_.reserve(chunks);
-    youngChunks_.reserve(chunks);
-    unused_.reserve(chunks * Chunk{}.roots.size());
+    const size_t ownChunks = std::bit_ceil(chunks_.size() - savedChunks_ + 1);
+    youngChunks_.reserve(ownChunks);
+    unused_.reserve(ownChunks * Chunk{}.roots.size());
     for (Ref& root : chunks_.emplace_back(new Chunk)->roots) unused_.push_back(&root);
   }
   Ref* root = unused_.back();
@@ -66,6 +69,18 @@ void RootTable::visitYoung(FunctionRef<bool(Ref&)> visit) {
     }
     return !chunk->mayHoldYoung;
   });
+}
+
+void RootTable::keepIn(SnapshotWriter& out) const {
+  for (const Chunk* chunk : chunks_) out.keep(SnapshotWriter::Kind::Roots, chunk, sizeof(Chunk));
+}
+
+void RootTable::save(SnapshotWriter& out) const { out.putPointers(chunks_); }
+
+void RootTable::restore(SnapshotReader& in) {
+  const std::span saved = in.takeArray<Chunk*>();
+  chunks_.assign(saved.begin(), saved.end());
+  savedChunks_ = saved.size();
 }
 
 }  // namespace demi

@@ -8,6 +8,9 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
+
 // Given each place outside the heap that holds a reference, which may be null. It may update the place.
 using RootVisitor = FunctionRef<void(Ref&)>;
 
@@ -27,11 +30,17 @@ class RootTable : Pinned {
   // Skips roots that were old at the last such visit. `visit` returns whether its root is still young.
   void visitYoung(FunctionRef<bool(Ref&)> visit);
 
+  // For a snapshot, in which no root is young. None that is restored may be removed.
+  void keepIn(SnapshotWriter& out) const;
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in);
+
  private:
   struct Chunk;
 
   Mutex mutex_;
   std::vector<Chunk*> chunks_;
+  size_t savedChunks_ = 0;  // the first of them lie in a snapshot
   std::vector<Chunk*> youngChunks_;
   std::vector<Ref*> unused_;
 };

@@ -25,8 +25,8 @@ class Thread : Pinned {
  public:
   static constexpr uintptr_t kPollArmed = UINTPTR_MAX;
 
-  explicit Thread(const HeapAccess& access) : heap(access) {}
-  Thread(const HeapAccess& access, size_t stackSize) : heap(access), stack(stackSize) {}
+  explicit Thread(const HeapAccess& access) : heap(access), heapOfVm(&access) {}
+  Thread(const HeapAccess& access, size_t stackSize) : heap(access), stack(stackSize), heapOfVm(&access) {}
 
   // The lowest stack pointer that Java code may use, or kPollArmed when the thread is wanted at a safepoint
   // or must terminate. So one unsigned comparison is both the stack check and the poll.
@@ -40,6 +40,9 @@ class Thread : Pinned {
   const HeapAccess heap;
   ExecutionStack stack;       // the one that it runs
   uint64_t grantedBytes = 0;  // all that the heap has handed to it and not taken back, its buffer included
+  const HeapAccess* const heapOfVm;  // the same as `heap`, for a virtual thread that outlives its carrier
+  // What System.nanoTime adds to the system's clock, which may be behind that of the VM that made a snapshot.
+  int64_t clockOffset = 0;
 
   bool isPollArmed() const { return pollWord.get() == kPollArmed; }
   // These two are for the thread itself, or while it stands still.

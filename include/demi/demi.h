@@ -96,7 +96,8 @@ typedef enum demi_error_kind {
    * call returns the same error. */
   DEMI_ERROR_EXIT,
   DEMI_ERROR_DEADLINE,
-  DEMI_ERROR_TERMINATED
+  DEMI_ERROR_TERMINATED,
+  DEMI_ERROR_SNAPSHOT /* one could not be saved, and the VM goes on; or one cannot be used */
 } demi_error_kind;
 
 DEMI_API demi_error_kind demi_error_get_kind(const demi_error* error);
@@ -178,6 +179,9 @@ DEMI_API void demi_config_set_limit(demi_config* config, demi_limit limit, uint6
  * When Java exits, or demi_shut_down returns, the VM is not finished: its threads stand still instead of
  * unwinding, so that the host can call exit(), whose handlers may still use the VM. */
 DEMI_API void demi_config_own_process(demi_config* config);
+/* Keeps the boot snapshot in this folder, which is made if it is missing, so that a process's first VM starts
+ * from it too. Without this no file is written, and only later VMs do. */
+DEMI_API void demi_config_keep_boot_snapshot(demi_config* config, const char* folder);
 /* Without this, output goes to descriptors 1 and 2. */
 DEMI_API void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data);
 /* Called by System.exit after the shutdown hooks, before the VM's threads are stopped. */
@@ -208,6 +212,22 @@ typedef enum demi_help {
 } demi_help;
 
 DEMI_API demi_error* demi_get_help(demi_help topic, char** text);
+
+/* ---- Snapshots ---- */
+
+/* A whole VM at rest, from which others start with its classes, objects and compiled code. It is trusted as
+ * an executable is, and is tied to this build of Demi, to the JDK and to the jars. */
+typedef struct demi_snapshot demi_snapshot;
+
+/* Replaces the file, or else leaves it as it was. No other call may be in the VM, which goes on afterwards.
+ */
+DEMI_API demi_error* demi_save_snapshot(demi_vm* vm, const char* path);
+/* Checks the file once, for any number of VMs. It holds no descriptor. */
+DEMI_API demi_error* demi_snapshot_open(const char* path, demi_snapshot** snapshot);
+/* Configs and VMs that have it keep it for as long as they need it. */
+DEMI_API void demi_snapshot_close(demi_snapshot* snapshot);
+/* As the option -XX:Snapshot=FILE does. The host binds its native methods again in each VM. */
+DEMI_API void demi_config_set_snapshot(demi_config* config, const demi_snapshot* snapshot);
 
 /* ---- A VM's life ---- */
 

@@ -281,6 +281,21 @@ void Object::set(const std::string& field, const T& value) const {
   getClass().field(field).set(*this, value);
 }
 
+// A file that Vm::saveSnapshot or -XX:SaveSnapshot has written, opened once for any number of VMs.
+class Snapshot {
+ public:
+  explicit Snapshot(const std::string& path) {
+    demi_snapshot* opened = nullptr;
+    detail::check(demi_snapshot_open(path.c_str(), &opened));
+    snapshot_.reset(opened, demi_snapshot_close);
+  }
+
+  const demi_snapshot* get() const { return snapshot_.get(); }
+
+ private:
+  std::shared_ptr<demi_snapshot> snapshot_;
+};
+
 class Config {
  public:
   using Output = std::function<void(demi_stream, std::string_view)>;
@@ -308,6 +323,10 @@ class Config {
   Config& allowListen(const std::string& address) { return apply(demi_config_allow_listen, address.c_str()); }
   Config& limit(demi_limit which, uint64_t value) { return apply(demi_config_set_limit, which, value); }
   Config& ownProcess() { return apply(demi_config_own_process); }
+  Config& snapshot(const Snapshot& opened) { return apply(demi_config_set_snapshot, opened.get()); }
+  Config& keepBootSnapshot(const std::string& folder) {
+    return apply(demi_config_keep_boot_snapshot, folder.c_str());
+  }
   // These two functions must not throw.
   Config& onOutput(Output output) {
     const demi_output_callback forward = [](void* data, demi_stream stream, const char* bytes,
@@ -410,6 +429,7 @@ class Vm {
   }
 
   void collect() const { detail::check(demi_collect(get())); }
+  void saveSnapshot(const std::string& path) const { detail::check(demi_save_snapshot(get(), path.c_str())); }
   void shutDown() const { detail::check(demi_shut_down(get())); }
   void terminate() const { demi_terminate(get()); }
   bool isFinished() const { return demi_is_finished(get()); }

@@ -128,7 +128,7 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
     std::vector<Handle> urls;
     for (const std::string_view entry : splitAll(class_path != nullptr ? class_path : "", ':')) {
       if (entry.empty()) continue;
-      thread.vm.readablePaths().add(entry);
+      thread.vm.readablePaths().addForPlugin(entry);
       urls.push_back(urlOfPath(thread, entry));
     }
     // A jar that a URL has opened is otherwise cached for good, by its name. That would keep it open after

@@ -104,6 +104,8 @@ Settings settingsFor(const demi_config& config) {
   for (const auto& [use, text] : config.addresses)
     result.addressRules.push_back(AddressRule::parse(use, text));
   result.ownsProcess = config.ownsProcess;
+  result.snapshot = config.snapshot;
+  result.bootSnapshotFolder = config.bootSnapshotFolder;
   // An empty class path would mean the working directory, which is not the host's to give away unasked.
   if (config.classPath.empty()) {
     result.properties.emplace("java.class.path", "/dev/null");
@@ -166,6 +168,14 @@ void demi_config_allow_listen(demi_config* config, const char* address) {
 
 void demi_config_own_process(demi_config* config) {
   demi::editConfig(config, true, [=] { config->ownsProcess = true; });
+}
+
+void demi_config_set_snapshot(demi_config* config, const demi_snapshot* snapshot) {
+  demi::editConfig(config, snapshot != nullptr, [=] { config->snapshot = snapshot->file; });
+}
+
+void demi_config_keep_boot_snapshot(demi_config* config, const char* folder) {
+  demi::editConfig(config, folder != nullptr, [=] { config->bootSnapshotFolder = folder; });
 }
 
 void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value) {

@@ -9,12 +9,18 @@
 #include "core/base/log.h"
 #include "runtime/options/vm_config.h"
 
+struct demi_snapshot {
+  std::shared_ptr<const demi::SnapshotFile> file;
+};
+
 struct demi_config {
   std::vector<std::string> options;
   std::string classPath;
   uint32_t grants = 0;
   std::vector<std::pair<demi::AddressRule::Use, std::string>> addresses;
   bool ownsProcess = false;
+  std::shared_ptr<const demi::SnapshotFile> snapshot;
+  std::string bootSnapshotFolder;
   uint64_t callMillis = 0;
   demi_output_callback onOutput = nullptr;
   void* outputData = nullptr;

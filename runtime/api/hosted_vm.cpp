@@ -96,6 +96,8 @@ demi_error* demi_create(const demi_config* config, demi_vm** vm) try {
   try {
     *vm = new demi_vm(config != nullptr ? *config : demi_config{});
     return nullptr;
+  } catch (const demi::SnapshotError& error) {
+    throw demi::ApiError(DEMI_ERROR_SNAPSHOT, error.what());
   } catch (const std::runtime_error& error) {
     throw demi::ApiError(DEMI_ERROR_CONFIG, error.what());
   }

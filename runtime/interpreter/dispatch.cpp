@@ -411,7 +411,7 @@ call:
 callForResult: {
   MethodBody* body = callee->decoded.get();
   uint32_t* code = body != nullptr ? body->quickened.get() : nullptr;
-  if (code == nullptr || callee->compiled.get() != nullptr) {
+  if (code == nullptr || callee->mayHaveCode()) {
     SAVE();
     pending = callOut(thread, *frame, {.callee = callee, .resultSlots = resultSlots});
     goto afterCallingOut;

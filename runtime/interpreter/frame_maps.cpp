@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/base/snapshot_writer.h"
 #include "core/classfile/control_flow.h"
 #include "core/classfile/instruction.h"
 #include "core/classfile/liveness.h"
@@ -243,6 +244,12 @@ void InterpreterRoots::finish() {
                 noteAndVisit);
   }
   waiting_.clear();
+}
+
+void relocateFrameMaps(SnapshotWriter& out, const MethodBody& body) {
+  out.relocate(body.frameMaps);
+  for (const FrameMap* map = newestMapOf(body); map != nullptr; map = map->next)
+    out.relocate(map->locals, map->operands, map->next);
 }
 
 }  // namespace demi

@@ -7,6 +7,8 @@
 
 namespace demi {
 
+class SnapshotWriter;
+
 // Visits the references in one stack's interpreter frames. A frame whose layout is not known yet waits for
 // finish(), which analyzes each method just once, at however many places it has frames.
 class InterpreterRoots {
@@ -30,5 +32,7 @@ class InterpreterRoots {
   RootVisitor visit_;
   std::vector<InterpreterFrame*> waiting_;
 };
+
+void relocateFrameMaps(SnapshotWriter& out, const MethodBody& body);
 
 }  // namespace demi

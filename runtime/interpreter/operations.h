@@ -60,6 +60,11 @@ constexpr uint32_t encodeOperation(Operation operation, int32_t operand = 0) {
 constexpr Operation operationOf(uint32_t word) { return static_cast<Operation>(word & 0xff); }
 constexpr int32_t operandOf(uint32_t word) { return static_cast<int32_t>(word) >> kOperandShift; }
 
+constexpr bool hasPointerOperand(Operation operation) {
+  using enum Operation;
+  return (operation >= GetStatic32 && operation <= New) || operation == NewReferenceArray ||
+         operation == CheckCast || operation == InstanceOf;
+}
 // A pointer in an instruction's second and third words.
 template <class T>
 T* pointerOperand(const uint32_t* pc) {

@@ -1,5 +1,6 @@
 #include "runtime/interpreter/quickening.h"
 
+#include "core/base/snapshot_writer.h"
 #include "core/classfile/instruction.h"
 #include "core/model/class_group.h"
 #include "runtime/jdk/rows.h"
@@ -264,6 +265,7 @@ void quickenField(Method& method, uint32_t* pc, const Field& field, bool isWrite
 
 void quickenWithPointer(Method& method, uint32_t* pc, Operation operation, int32_t operand,
                         const void* pointer) {
+  DEMI_ASSERT(hasPointerOperand(operation));
   // The pointer is written once, and only while nobody can be reading it.
   const NoSafepointLock lock(method.holder->group->mutex);
   if (operationOf(current(pc)) != Slow) return;
@@ -273,6 +275,15 @@ void quickenWithPointer(Method& method, uint32_t* pc, Operation operation, int32
 
 void quickenConstant(uint32_t* pc, Operation operation, uint16_t index) {
   publish(pc, encodeOperation(operation, index));
+}
+
+void relocateQuickenedCode(SnapshotWriter& out, const MethodBody& body) {
+  out.relocate(body.quickened);
+  const uint32_t* words = body.quickened.get();
+  const Bytes bytecode = body.code.bytecode;
+  for (uint32_t bci = 0; words != nullptr && bci < bytecode.size(); bci = Instruction(bytecode, bci).next()) {
+    if (hasPointerOperand(operationOf(words[bci]))) out.relocateWord(words + bci + 1);
+  }
 }
 
 }  // namespace demi

@@ -5,6 +5,9 @@
 
 namespace demi {
 
+class SnapshotWriter;
+struct MethodBody;
+
 // A method's quickened code, made on first use.
 uint32_t* quickenedCode(Method& method);
 
@@ -13,5 +16,7 @@ void quickenField(Method& method, uint32_t* pc, const Field& field, bool isWrite
 void quickenWithPointer(Method& method, uint32_t* pc, Operation operation, int32_t operand,
                         const void* pointer);
 void quickenConstant(uint32_t* pc, Operation operation, uint16_t index);
+
+void relocateQuickenedCode(SnapshotWriter& out, const MethodBody& body);
 
 }  // namespace demi

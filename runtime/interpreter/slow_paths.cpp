@@ -278,7 +278,7 @@ PendingCall executeSlowly(JavaThread& thread, InterpreterFrame& frame) noexcept 
 PendingCall callOut(JavaThread& thread, InterpreterFrame& frame, PendingCall call) noexcept {
   Method& callee = *call.callee;
   const bool hasBytecode = prepareToInterpret(callee);
-  if (hasBytecode && callee.compiled.get() == nullptr) return call;
+  if (hasBytecode && !callee.mayHaveCode()) return call;
   frame.sp -= callee.argumentSlots;
   const Slot result = hasBytecode ? thread.vm.executor().call(thread, callee, frame.sp)
                                   : callWithoutBytecode(thread, callee, frame.sp);

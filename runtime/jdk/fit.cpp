@@ -142,15 +142,4 @@ std::optional<std::string> findMissingField(ClassRow row, const ClassFile& file,
   return checkMembers(row, file, version, true);
 }
 
-std::optional<uint32_t> fingerprintOf(const JImage& image) try {
-  // This class holds the version of every module, and the hashes of most.
-  const std::optional descriptors =
-      image.find(kBaseModule, "jdk/internal/module/SystemModules$default.class");
-  if (!descriptors) return std::nullopt;
-  return static_cast<uint32_t>(std::hash<std::string_view>{}(asText(descriptors->stored)) +
-                               image.bytes().size());
-} catch (const BadImage&) {
-  return std::nullopt;
-}
-
 }  // namespace demi::jdk

@@ -27,8 +27,4 @@ std::optional<std::string> findMisfitOfPatches(const JImage& image, const BootPa
 // The same for the fields of one class.
 std::optional<std::string> findMissingField(ClassRow row, const ClassFile& file, Version version);
 
-// Tells one build of the JDK from any other, so that one which is known to fit need not be checked again.
-// Nothing if the image has no ready-made module descriptors, or is damaged.
-std::optional<uint32_t> fingerprintOf(const JImage& image);
-
 }  // namespace demi::jdk

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "runtime/jdk/rows.h"
@@ -7,17 +9,13 @@
 // What the VM adds to the JDK's objects, and what the numbers in their fields mean.
 namespace demi::jdk {
 
-// The bit of CDS.getCDSConfigStatus without which 25 does not offer its boot layer for saving.
-inline constexpr int32_t kIsDumpingStaticArchive = 1 << 2;
-
 // Reflection's handles take up to so many arguments one by one, and more as one array.
 inline constexpr size_t kMostSingleArguments = 3;
 
 // An instance of these begins with a *VM pointer*, a word that Java cannot see, at Object::kVmPointerOffset.
 // It leads to the Class, the Loader, or the Method or Field that the object stands for.
-constexpr bool hasVmPointer(ClassRow row) {
-  return row == kClass || row == kClassLoader || row == kMemberName || row == kResolvedMethodName;
-}
+inline constexpr std::array kWithVmPointer{kClass, kClassLoader, kMemberName, kResolvedMethodName};
+constexpr bool hasVmPointer(ClassRow row) { return std::ranges::count(kWithVmPointer, row) != 0; }
 
 // A *mirror* is the java.lang.Class object of a class, and after its declared fields come the static fields
 // of that class. Before 25 it declares neither its protection domain nor its signers, so the VM puts these

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 #include "core/model/class.h"
 #include "runtime/jdk/layouts.h"
 #include "runtime/jdk/table.h"
@@ -69,5 +71,17 @@ void LoadedJdk::record(jdk::ClassRow row, Class& type) {
 }
 
 void LoadedJdk::recordPrimitive(Class& type) { primitives_[std::to_underlying(type.elementType)] = &type; }
+
+void LoadedJdk::save(SnapshotWriter& out) const {
+  out.put(offsets_);
+  for (const Published<void*>& meaning : meanings_) out.putPointer(meaning.get());
+  for (const Class* type : primitives_) out.putPointer(type);
+}
+
+void LoadedJdk::restore(SnapshotReader& in) {
+  in.take(offsets_);
+  in.take(meanings_);
+  in.take(primitives_);
+}
 
 }  // namespace demi

@@ -8,6 +8,9 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
+
 // What the rows of rows.h stand for in one VM. A class and the offsets of its fields are recorded when the
 // boot loader defines it, and a method when it is first asked for. Nothing here loads a class, and any thread
 // may use it.
@@ -48,6 +51,9 @@ class LoadedJdk {
   // For the boot loader, once the class is ready for other threads and before they can find it by name.
   void record(jdk::ClassRow row, Class& type);
   void recordPrimitive(Class& type);
+
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in);
 
  private:
   static size_t indexOf(jdk::AnyRow row) { return std::to_underlying(row.id); }

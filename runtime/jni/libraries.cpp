@@ -14,6 +14,7 @@
 #include "runtime/jni/environment.h"
 #include "runtime/jni/jdk_libraries.h"
 #include "runtime/jni/library_copies.h"
+#include "runtime/jni/library_handles.h"
 #include "runtime/jni/process.h"
 #include "runtime/jni/versions.h"
 #include "runtime/natives/native.h"
@@ -26,11 +27,6 @@
 
 namespace demi {
 namespace {
-
-// The handles of the JDK's libraries. Java takes 0 for "not loaded".
-constexpr int64_t kBuiltInHandle = 1;
-constexpr int64_t kPlainLibraryHandle = 2;
-constexpr int64_t kDefaultLookupHandle = 3;
 
 bool isBuiltInLibrary(std::string_view name) { return isOneOf(name, jdk::kBuiltInLibraries); }
 

@@ -20,6 +20,21 @@ void printNow(FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
+// As the XDG specification has it. Empty if the user has none.
+std::string cacheFolder() {
+  const Environment environment;
+  if (const auto folder = environment.variable("XDG_CACHE_HOME"); folder && folder->starts_with('/'))
+    return *folder;
+  const std::optional home = environment.variable("HOME");
+  return home && home->starts_with('/') ? *home + "/.cache" : "";
+}
+
+Vm startVm(Config config) try { return Vm(config); } catch (const Error& error) {
+  if (error.kind() != DEMI_ERROR_SNAPSHOT || config.flag("Snapshot").empty()) throw;
+  printNow(stderr, std::string("Demi warning: ") + error.what() + ". Starting without it\n");
+  return Vm(config.option("-XX:Snapshot="));
+}
+
 int failWith(const std::string& message) {
   printNow(stderr, message + '\n');
   return kLaunchFailed;
@@ -32,6 +47,9 @@ Launcher::Launcher(std::span<const std::string> arguments, Config::Exit onExit,
   try {
     command_ = parseCommandLine(arguments, Environment());
     config_.grant(DEMI_GRANT_ALL).ownProcess().onSignalAction(onSignalAction);
+    if (const std::string folder = cacheFolder(); !folder.empty()) {
+      config_.keepBootSnapshot(folder + "/demi");
+    }
     for (const std::string& option : command_.vmOptions) config_.option(option);
     // Asking for any flag checks all options.
     const bool crashes = isFlagOn("CrashOnOutOfMemoryError");
@@ -60,7 +78,7 @@ int Launcher::run() {
     return 0;
   }
   try {
-    booted_ = &vm_.emplace(config_);
+    booted_ = &vm_.emplace(startVm(config_));
   } catch (const Error& error) {
     // The user has just read the class library's own message.
     if (std::string_view(error.what()).ends_with("has written why to System.out")) return kLaunchFailed;

@@ -140,7 +140,7 @@ Class& buildPrimitiveClass(Construction& construction, JavaType type) {
   draft.state.set(ClassState::Initialized);
   draft.access.bits = AccessFlags::kPublic | AccessFlags::kFinal | AccessFlags::kAbstract;
   draft.loader = &bootLoader(construction.thread.vm);
-  draft.name = keywordOf(type);
+  draft.name = construction.arena().copyText(keywordOf(type));
 
   Class& primitive = placeClass(construction, draft, {});
   buildDisplay(primitive, nullptr, true);

@@ -20,19 +20,17 @@ namespace demi {
 
 Class* LoaderState::find(std::string_view name) {
   const NoSafepointLock lock(mutex);
-  const auto found = dictionary.find(name);
-  return found == dictionary.end() ? nullptr : found->second;
+  return dictionary.find(name);
 }
 
 void LoaderState::addToDictionary(Class& type) {
   const NoSafepointLock lock(mutex);
-  dictionary.emplace(type.name, &type);
-  tables.add(kTableEntryBytes);
+  dictionary.add(arena, type.name, &type);
 }
 
-ClassRegistry::ClassRegistry(const Flags& flags) try
+ClassRegistry::ClassRegistry(const Flags& flags, uintptr_t imageAddress) try
     : metadata(flags.MaxMetaspaceSize != 0 ? flags.MaxMetaspaceSize : MemoryMeter::kUnlimited),
-      imageFile_(flags.JavaHome + "/lib/modules"),
+      imageFile_(flags.JavaHome + "/lib/modules", imageAddress),
       image_(imageFile_.bytes()) {
 } catch (const std::system_error& error) {
   throw VmError(fmt::format("Cannot read the JDK's classes: {}", error.what()));
@@ -53,7 +51,7 @@ void ClassRegistry::noteDefinition() {
 }
 
 LoaderState& ClassRegistry::stateOf(JavaThread& thread, const Handle& classLoader) {
-  if (!classLoader) return boot_;
+  if (!classLoader) return *boot_;
   const auto existing = [&] { return classLoader.get<Loader*>(Object::kVmPointerOffset); };
   if (Loader* loader = existing()) return LoaderState::of(*loader);
 
@@ -103,7 +101,7 @@ uint64_t ClassRegistry::nextHiddenSuffix() {
 }
 
 void ClassRegistry::visitGroups(FunctionRef<void(ClassGroup&)> visit) {
-  visit(boot_);
+  visit(*boot_);
   for (GroupState* group = newestGroup_; group != nullptr; group = group->older) visit(*group);
 }
 

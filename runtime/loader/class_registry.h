@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 
 #include "core/base/os_memory.h"
 #include "core/classfile/jimage.h"
@@ -11,6 +10,7 @@
 #include "runtime/boot_paths/boot_paths.h"
 #include "runtime/loader/group_state.h"
 #include "runtime/loader/loader_constraints.h"
+#include "runtime/loader/name_table.h"
 
 namespace demi {
 
@@ -19,18 +19,19 @@ class Vm;
 struct Flags;
 
 // A Loader and its group, with what only class loading needs. The group's mutex guards these too.
-struct LoaderState final : Loader, GroupState {
+struct LoaderState : Loader, GroupState {
   LoaderState(ClassRegistry& registry, bool isForGood) : GroupState(registry, isForGood) { group = this; }
 
   static LoaderState& of(Loader& loader) { return static_cast<LoaderState&>(loader); }
 
   Class* find(std::string_view name);
   void addToDictionary(Class& type);
+  LoaderState* asLoader() override { return this; }
 
-  std::unordered_map<std::string_view, Class*> dictionary;  // the classes it defined or was asked for
+  NameTable<Class> dictionary;  // the classes it defined or was asked for
   // Its named modules, among its roots, by their own names and by those of their packages.
-  std::unordered_map<std::string_view, const Ref*> modules;
-  std::unordered_map<std::string_view, const Ref*> packages;
+  NameTable<const Ref> modules;
+  NameTable<const Ref> packages;
   // Whether it may be asked for several classes at once. If not, the VM locks its object first.
   bool isParallel = true;
   // Whether it holds the accessors that reflection generates, which may use any member.
@@ -56,15 +57,16 @@ class ClassTally {
 // One VM's loaders, and what their classes share.
 class ClassRegistry : Pinned {
  public:
-  // Throws VmError.
-  explicit ClassRegistry(const Flags& flags);
+  // The image lies at `imageAddress` if that is free. Throws VmError.
+  explicit ClassRegistry(const Flags& flags, uintptr_t imageAddress = 0);
   ~ClassRegistry();
 
   const JImage& image() const { return image_; }
+  const struct stat& imageStatus() const { return imageFile_.status(); }
   // Call for each class that any loader defines. Now and then it gives up the image's resident pages.
   void noteDefinition();
   void releaseImagePages() const { imageFile_.releasePages(); }
-  LoaderState& boot() { return boot_; }
+  LoaderState& boot() { return *boot_; }
   // Makes the loader's state if this is its first use, which may collect and throw OutOfMemoryError.
   LoaderState& stateOf(JavaThread& thread, const Handle& classLoader);
   // From here on the collector knows the group, and may unload it.
@@ -73,7 +75,7 @@ class ClassRegistry : Pinned {
   // A number for Class::interfaceId. They are kept small, since that keeps the itables small.
   uint32_t allocateInterfaceId();
   void releaseInterfaceId(uint32_t id);
-  InterfaceTable* emptyInterfaceTable() { return &emptyTable_; }
+  InterfaceTable* emptyInterfaceTable() { return emptyTable_; }
   uint64_t nextHiddenSuffix();
 
   MemoryMeter& meterFor(bool isPermanent) { return isPermanent ? metadata : unloadableMetadata; }
@@ -81,6 +83,12 @@ class ClassRegistry : Pinned {
   // These two run in a pause.
   void visitGroups(FunctionRef<void(ClassGroup&)> visit);
   void unload(Vm& vm, std::span<ClassGroup* const> dead);
+
+  // For a snapshot, which sees to the classes themselves: see saved_groups.cpp. The boot loader's metadata
+  // will count as at most `mostBootBytes`. Restoring comes before any class is loaded.
+  void keepIn(SnapshotWriter& out);
+  void save(SnapshotWriter& out, size_t mostBootBytes);
+  void restore(SnapshotReader& in, RootTable& globalRoots);
 
   MemoryMeter metadata;  // all that counts towards MaxMetaspaceSize
   MemoryMeter unloadableMetadata{&metadata};
@@ -106,8 +114,8 @@ class ClassRegistry : Pinned {
  private:
   MappedFile imageFile_;
   JImage image_;
-  LoaderState boot_{*this, true};
-  InterfaceTable emptyTable_{nullptr};
+  std::unique_ptr<LoaderState> boot_ = std::make_unique<LoaderState>(*this, true);
+  InterfaceTable* emptyTable_ = boot_->arena.make<InterfaceTable>();
   Racy<uint32_t> definitions_;
 
   Mutex mutex_;

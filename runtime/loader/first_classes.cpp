@@ -7,18 +7,22 @@
 
 namespace demi {
 
+void describeReferences(Vm& vm) {
+  const LoadedJdk& known = vm.jdk();
+  vm.heap().setReferenceLayout({.referent = known[jdk::kReferenceReferent],
+                                .next = known[jdk::kReferenceNext],
+                                .discovered = known[jdk::kReferenceDiscovered],
+                                .softReference = &known[jdk::kSoftReference],
+                                .softClock = known[jdk::kSoftReferenceClock],
+                                .softTimestamp = known[jdk::kSoftReferenceTimestamp]});
+}
+
 void loadFirstClasses(JavaThread& thread) {
   defineBasicTypes(thread);
-  const LoadedJdk& known = thread.vm.jdk();
   for (const jdk::ClassRow type : {jdk::kString, jdk::kReference, jdk::kThread, jdk::kModule})
     loadBootClass(thread, type);
-  const Class& soft = loadBootClass(thread, jdk::kSoftReference);
-  thread.vm.heap().setReferenceLayout({.referent = known[jdk::kReferenceReferent],
-                                       .next = known[jdk::kReferenceNext],
-                                       .discovered = known[jdk::kReferenceDiscovered],
-                                       .softReference = &soft,
-                                       .softClock = known[jdk::kSoftReferenceClock],
-                                       .softTimestamp = known[jdk::kSoftReferenceTimestamp]});
+  loadBootClass(thread, jdk::kSoftReference);
+  describeReferences(thread.vm);
   prepareErrors(thread);
 }
 

@@ -12,6 +12,7 @@ namespace demi {
 
 class ClassRegistry;
 struct GroupState;
+struct LoaderState;
 
 // What MaxMetaspaceSize is charged for an entry in one of the standard containers, with its share of their
 // spare room.
@@ -38,6 +39,9 @@ struct GroupState : ClassGroup {
   GroupState(ClassRegistry& registry, bool isForGood);
 
   static GroupState& of(const Class& type) { return static_cast<GroupState&>(*type.group); }
+
+  // nullptr unless it is a loader's own.
+  virtual LoaderState* asLoader() { return nullptr; }
 
   // These take the mutex. The first keeps `type` loaded for as long as this group is.
   void dependOn(const Class& type);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
 
@@ -74,6 +76,33 @@ void LoaderConstraints::forgetUnloaded() {
   }
   std::erase_if(agreementsByName_, [](const auto& entry) { return entry.second.empty(); });
   charge_.set(bytes);
+}
+
+void LoaderConstraints::save(SnapshotWriter& out) const {
+  out.put(charge_.bytes());
+  out.put(agreementsByName_.size());
+  for (const auto& [name, agreements] : agreementsByName_) {
+    out.putText(name);
+    out.put(agreements.size());
+    for (const Agreement& agreement : agreements) {
+      out.putPointer(agreement.type);
+      out.putPointers(agreement.loaders);
+    }
+  }
+}
+
+void LoaderConstraints::restore(SnapshotReader& in) {
+  charge_.set(in.take<size_t>());
+  for (auto left = in.take<size_t>(); left > 0; --left) {
+    Agreements& agreements =
+        agreementsByName_.emplace_hint(agreementsByName_.end(), in.takeText(), 0)->second;
+    agreements.resize(in.take<size_t>());
+    for (Agreement& agreement : agreements) {
+      in.take(agreement.type);
+      const std::span loaders = in.takeArray<const Loader*>();
+      agreement.loaders.assign(loaders.begin(), loaders.end());
+    }
+  }
 }
 
 }  // namespace demi

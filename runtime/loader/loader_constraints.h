@@ -8,6 +8,8 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
 struct Class;
 struct Loader;
 
@@ -30,6 +32,9 @@ class LoaderConstraints {
   // That `loader` has found `type`, with which there is no conflict.
   void record(const Loader& loader, const Class& type);
   void forgetUnloaded();
+
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in);
 
  private:
   // Loaders that must all mean one class, which may not be known yet.

@@ -32,12 +32,12 @@ std::string nameOfModule(JavaThread& thread, const Handle& module) {
 // Why the loader cannot take this module, or "". The caller holds its mutex.
 std::string findModuleConflict(JavaThread& thread, const LoaderState& loader, std::string_view name,
                                std::span<const std::string> packages) {
-  if (loader.modules.contains(name)) return fmt::format("Module {} is already defined", name);
+  if (loader.modules.find(name) != nullptr) return fmt::format("Module {} is already defined", name);
   for (const std::string& package : packages) {
-    if (const auto other = loader.packages.find(package); other != loader.packages.end()) {
+    if (const Ref* other = loader.packages.find(package)) {
       return fmt::format(
           "Package {} for module {} is already in another module, {}, defined to the class loader", package,
-          name, nameOfModule(thread, Handle(thread, *other->second)));
+          name, nameOfModule(thread, Handle(thread, *other)));
     }
   }
   // The boot loader has classes before it has modules, and at first none outside them.
@@ -90,20 +90,17 @@ void adoptEarlyClasses(JavaThread& thread, const Handle& javaBase) {
 Handle moduleOfPackage(JavaThread& thread, Loader& loader, std::string_view package) {
   LoaderState& state = LoaderState::of(loader);
   const NoSafepointLock lock(state.mutex);
-  if (state.isBoot() && state.modules.empty()) return {};
-  const auto named = state.packages.find(package);
-  return named != state.packages.end() ? Handle(thread, *named->second) : unnamedModuleOf(thread, loader);
+  if (state.isBoot() && state.modules.isEmpty()) return {};
+  const Ref* named = state.packages.find(package);
+  return named != nullptr ? Handle(thread, *named) : unnamedModuleOf(thread, loader);
 }
 
 std::string bootModuleOf(JavaThread& thread, std::string_view package) {
   ClassRegistry& classes = thread.vm.classes();
   const NoSafepointLock lock(classes.boot().mutex);
-  const auto named = classes.boot().packages.find(package);
-  if (named == classes.boot().packages.end())
-    return std::string(classes.hasBootLayer.get() ? "" : kBaseModule);
-  const auto& modules = classes.boot().modules;
-  return std::string(
-      std::ranges::find(modules, named->second, [](const auto& entry) { return entry.second; })->first);
+  const Ref* named = classes.boot().packages.find(package);
+  if (named == nullptr) return std::string(classes.hasBootLayer.get() ? "" : kBaseModule);
+  return std::string(classes.boot().modules.nameOf(named));
 }
 
 bool isBootModule(JavaThread& thread, std::string_view moduleName) {
@@ -113,7 +110,7 @@ bool isBootModule(JavaThread& thread, std::string_view moduleName) {
   if (!thread.vm.config().grants.rawMemory && jdk::exposesRawMemory(moduleName)) return false;
   LoaderState& boot = thread.vm.classes().boot();
   const NoSafepointLock lock(boot.mutex);
-  return boot.modules.contains(moduleName);
+  return boot.modules.find(moduleName) != nullptr;
 }
 
 void defineModule(JavaThread& thread, const Handle& module, const Handle& packages) {
@@ -129,10 +126,9 @@ void defineModule(JavaThread& thread, const Handle& module, const Handle& packag
     conflict = findModuleConflict(thread, loader, name, packageNames);
     if (conflict.empty()) {
       const Ref* root = loader.addRoot(module.ref());
-      loader.tables.add((1 + packageNames.size()) * kTableEntryBytes);
-      loader.modules.emplace(loader.arena.copyText(name), root);
+      loader.modules.add(loader.arena, loader.arena.copyText(name), root);
       for (const std::string& package : packageNames)
-        loader.packages.emplace(loader.arena.copyText(package), root);
+        loader.packages.add(loader.arena, loader.arena.copyText(package), root);
     }
   }
   if (!conflict.empty()) throwNew(thread, errors::kIllegalState, "{}", conflict);

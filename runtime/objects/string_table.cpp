@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 #include "gc/heap_host.h"
 
 namespace demi {
@@ -93,6 +95,26 @@ void StringTable::scanRoots(const RootScanner& scan) {
   for (Entry& entry : entries_) {
     if (entry.string != Ref::Null) scan(entry.string);
   }
+}
+
+void StringTable::forEach(FunctionRef<void(Ref)> visit) const {
+  for (const Entry& entry : entries_) {
+    if (entry.string != Ref::Null) visit(entry.string);
+  }
+}
+
+void StringTable::save(SnapshotWriter& out) const {
+  std::vector entries = entries_;
+  for (Entry& entry : entries) entry.mayBeYoung = 0;
+  out.putArray(entries);
+  out.put(usedCount_);
+}
+
+void StringTable::restore(SnapshotReader& in) {
+  const std::span entries = in.takeArray<Entry>();
+  entries_.assign(entries.begin(), entries.end());
+  in.take(usedCount_);
+  updateCharge();
 }
 
 }  // namespace demi

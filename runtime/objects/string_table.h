@@ -10,6 +10,8 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
 class RootScanner;
 
 // The interned strings, held weakly, in a hash table with linear probing. It counts as metadata.
@@ -29,6 +31,11 @@ class StringTable : Pinned {
 
   // In a pause. The collector sets the places of dead strings to null.
   void scanRoots(const RootScanner& scan);
+  void forEach(FunctionRef<void(Ref)> visit) const;
+
+  // For a snapshot, in which no string is young.
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in);
 
  private:
   // An entry whose string has died keeps its hash, so that a search goes on past it.

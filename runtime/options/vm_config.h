@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -13,7 +14,7 @@ namespace demi {
 
 class LogSink;
 struct FlagInfo;
-struct SavedModules;
+class SnapshotFile;
 
 // One -ea or -da option.
 struct AssertionRule {
@@ -50,10 +51,9 @@ struct VmConfig {
   std::vector<std::string> options;  // as typed, for programs that ask
   LogSink* log = nullptr;            // outlives the VM; null is standard output
 
-  // For the step of the build that saves the modules.
-  const SavedModules* savedModules = nullptr;  // in place of the built-in ones
-  bool isSavingModules = false;
-  int64_t iterationSeed = 0;  // fixes the order of Set.of and Map.of; 0 leaves that to the clock
+  // What the VM starts from. If this is null and there is no -XX:Snapshot, it may get a boot snapshot.
+  std::shared_ptr<const SnapshotFile> snapshot;
+  std::string bootSnapshotFolder;  // if empty, boot snapshots are kept in memory
 
   Grants grants;
   std::vector<AddressRule> addressRules;
@@ -73,6 +73,12 @@ struct VmConfig {
 class VmError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// Why a snapshot could not be saved, or cannot be used.
+class SnapshotError : public VmError {
+ public:
+  using VmError::VmError;
 };
 
 }  // namespace demi

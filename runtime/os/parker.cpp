@@ -21,6 +21,7 @@ bool Parker::tryTakePermit() {
 
 void Parker::park(int64_t deadline) {
   const timespec time{.tv_sec = deadline / kNanosPerSecond, .tv_nsec = deadline % kNanosPerSecond};
+  __atomic_store_n(&deadline_, deadline, __ATOMIC_RELAXED);
   uint32_t state = kNoPermit;
   if (__atomic_compare_exchange_n(&state_, &state, kAsleep, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
     while (syscall(SYS_futex, &state_, FUTEX_WAIT_BITSET_PRIVATE, kAsleep,
@@ -36,5 +37,9 @@ void Parker::unpark() {
     syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, 1);
   }
 }
+
+bool Parker::hasPermit() const { return __atomic_load_n(&state_, __ATOMIC_SEQ_CST) == kHasPermit; }
+
+bool Parker::isAwaited() const { return __atomic_load_n(&state_, __ATOMIC_SEQ_CST) == kAsleep; }
 
 }  // namespace demi

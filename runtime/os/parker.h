@@ -13,8 +13,14 @@ class Parker : Pinned {
   bool tryTakePermit();
   void unpark();
 
+  // From any thread. The deadline is that of the latest wait.
+  bool hasPermit() const;
+  bool isAwaited() const;
+  int64_t deadline() const { return __atomic_load_n(&deadline_, __ATOMIC_RELAXED); }
+
  private:
   uint32_t state_ = 0;
+  int64_t deadline_ = 0;
 };
 
 }  // namespace demi

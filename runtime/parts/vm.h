@@ -64,6 +64,8 @@
   PART(struct, ForeignState,       ,      foreignState) \
   /* jni/ */ \
   PART(struct, JniState,           ,      jni) \
+  /* snapshot/ */ \
+  PART(struct, FirstStreams,       ,      firstStreams) \
   /* vm/ */ \
   PART(class,  OutOfMemoryActions, ,      outOfMemory)
 // clang-format on
@@ -115,6 +117,8 @@ class Vm : Pinned {
   // Does what -XX:+ExitOnOutOfMemoryError and its relatives ask for, before an OutOfMemoryError with the
   // message `what` is thrown. It may reach a safepoint, and does not return if the VM is to end.
   virtual void actOnOutOfMemory(JavaThread& thread, std::string_view what) = 0;
+  // Does what -XX:SaveSnapshot asks for, once. It may reach a safepoint.
+  virtual void saveSnapshotIfAsked(JavaThread& /*thread*/) {}
 
  protected:
   struct PartAddresses {

@@ -5,6 +5,8 @@
 
 #include "core/base/descriptors.h"
 #include "core/base/flags.h"
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 #include "core/classfile/byte_reader.h"
 #include "core/model/class.h"
 #include "core/model/root_table.h"
@@ -194,7 +196,14 @@ bool ThreadProtocol::tryStart(JavaThread& current, const Handle& threadObject) t
 void ThreadProtocol::run(JavaThread& thread) {
   {
     const NoSafepointLock lock(mutex_);
-    thread.setStatus(ThreadStatus::Runnable);
+    thread.hasBegun = true;
+    if (!thread.resumption) thread.setStatus(ThreadStatus::Runnable);
+  }
+  if (thread.resumption) {
+    thread.resumption->run(thread);
+    thread.resumption.reset();
+    endThreadObject(thread);
+    return;
   }
   if (thread.ownWork != nullptr) {
     thread.pendingException = Ref::Null;
@@ -290,6 +299,27 @@ std::vector<Handle> ThreadProtocol::liveThreadObjects(JavaThread& current) {
       objects.push_back(object);
   });
   return objects;
+}
+
+void ThreadProtocol::save(SnapshotWriter& out) const {
+  out.put(*mainGroup_);
+  out.put(nextThreadId_);
+  out.put(serviceThreadsEver_);
+  out.put(hasTimer_);
+}
+
+void ThreadProtocol::restore(SnapshotReader& in) {
+  mainGroup_ = vm_.globalRoots().add(in.take<Ref>());
+  in.take(nextThreadId_);
+  in.take(serviceThreadsEver_);
+  in.take(hasTimer_);
+}
+
+void ThreadProtocol::adoptSaved(JavaThread& thread, const Handle& threadObject) {
+  const NoSafepointLock lock(mutex_);
+  thread.setObject(threadObject.ref());
+  setField(threadObject, jdk::kThreadEetop, &thread);
+  if (thread.isCounted) ++countedThreads_;
 }
 
 }  // namespace demi

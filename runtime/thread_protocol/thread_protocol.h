@@ -8,6 +8,9 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
+
 // What the JDK's java.lang.Thread expects of a VM: ties each JavaThread to its Thread object, and calls the
 // Java code with which a thread begins and ends.
 //
@@ -53,6 +56,12 @@ class ThreadProtocol : Pinned {
   std::vector<Handle> liveThreadObjects(JavaThread& current);
   // Since 21, Java takes ids for threads from this word, which it updates atomically.
   int64_t* nextThreadId() { return &nextThreadId_; }
+
+  // For a snapshot: what it keeps besides the threads. Each of those is then given back its Thread object,
+  // and counts towards -XX:MaxJavaThreads if it did.
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in);
+  void adoptSaved(JavaThread& thread, const Handle& threadObject);
 
  private:
   bool tryStart(JavaThread& current, const Handle& threadObject);

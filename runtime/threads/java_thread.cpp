@@ -39,7 +39,9 @@ size_t stackSizeFor(const Flags& flags, int64_t requested) {
 
 JavaThread::JavaThread(Vm& owner) : JavaThread(owner, stackSizeFor(owner.flags(), 0)) {}
 
-JavaThread::JavaThread(Vm& owner, size_t stackSize) : Thread(owner.heap().access(), stackSize), vm(owner) {}
+JavaThread::JavaThread(Vm& owner, size_t stackSize) : Thread(owner.heap().access(), stackSize), vm(owner) {
+  clockOffset = owner.threads().clockOffset;
+}
 
 JavaThread::~JavaThread() {
   if (chargedStackBytes_ != 0) vm.nativeMemory().refund(chargedStackBytes_);

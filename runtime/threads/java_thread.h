@@ -29,6 +29,16 @@ enum class ThreadStatus : int32_t {
   Blocked = 0x401,
 };
 
+class JavaThread;
+
+// How a thread goes on whose frames have come from a snapshot.
+class Resumption : Pinned {
+ public:
+  virtual ~Resumption() = default;
+  // Until its oldest frame returns, or leaves an exception pending.
+  virtual void run(JavaThread& thread) noexcept = 0;
+};
+
 // One OS thread's part in one VM. It is either *running*, and often *polls* to see whether another thread
 // wants it to stand still, or *blocked*, and touches no object. A thread of the host's is *idle* between its
 // calls into the VM, which is one way of being blocked.
@@ -57,6 +67,8 @@ class JavaThread : public Thread {
 
   // What higher floors keep for each thread.
   void (*ownWork)(JavaThread&) = nullptr;        // in place of Thread.run, for one of the VM's own
+  std::unique_ptr<Resumption> resumption;        // in place of Thread.run, for one from a snapshot
+  bool hasBegun = false;                         // to run any of those
   bool isCounted = false;                        // towards -XX:MaxJavaThreads
   bool isMakingError = false;                    // a second failure meanwhile takes a ready-made one
   const PendingClass* pendingClasses = nullptr;  // those whose supertypes it is loading
@@ -137,6 +149,7 @@ class JavaThread : public Thread {
   // Each thread has a sequence of identity hashes of its own, which is the same in every run.
   void seedIdentityHashes(uint64_t threadNumber) { hashSeed_ = threadNumber << 40; }
   uint32_t nextIdentityHash();
+  uint64_t& identityHashSeed() { return hashSeed_; }
 
  private:
   JavaThread(Vm& owner, size_t stackSize);

@@ -201,17 +201,26 @@ bool MonitorTable::wait(JavaThread& thread, const Handle& object, int64_t deadli
     const Lock lock(mutex_);
     waiter = &beginWaiting(thread, object.ref(), false);
   }
+  return finishWaiting(thread, *waiter, deadline);
+}
+
+Sleeper& MonitorTable::resumeWaiting(JavaThread& thread, BareRef object) {
+  const Lock lock(mutex_);
+  return join(thread, object, &Monitor::waiters, false);
+}
+
+bool MonitorTable::finishWaiting(JavaThread& thread, Sleeper& waiter, int64_t deadline) {
   bool isNotified = false;
   for (;; parkOnEvent(thread, deadline)) {
     const Lock lock(mutex_);
-    isNotified = !waiter->isWaiter;
+    isNotified = !waiter.isWaiter;
     if (isNotified) break;
     if (thread.isInterrupted(false) || thread.isTerminating() || monotonicNanos() >= deadline) {
-      endWaiting(*waiter);
+      endWaiting(waiter);
       break;
     }
   }
-  acquireAs(thread, *waiter);
+  acquireAs(thread, waiter);
   return isNotified;
 }
 

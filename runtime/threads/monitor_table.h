@@ -33,6 +33,11 @@ class MonitorTable : Pinned {
   bool wait(JavaThread& thread, const Handle& object, int64_t deadline);
   void notify(JavaThread& thread, BareRef object, bool all);
 
+  // The two halves of wait(), for a thread from a snapshot, which has released the lock already. Any running
+  // thread may call the first for it.
+  Sleeper& resumeWaiting(JavaThread& thread, BareRef object);
+  bool finishWaiting(JavaThread& thread, Sleeper& waiter, int64_t deadline);
+
   // These two queue the thread's virtual thread, which then unmounts. They reach no safepoint, and change
   // nothing if they throw std::bad_alloc. The second releases the lock.
   Sleeper& enterUnmounted(JavaThread& thread, BareRef object);

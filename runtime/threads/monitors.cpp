@@ -111,11 +111,16 @@ void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis) {
   if (!holdsLock(thread, object.ref())) thread.throwError(ThreadError::NotLockOwner);
   if (thread.isInterrupted(true)) thread.throwError(ThreadError::Interrupted);
   if (thread.stack.mount != nullptr && thread.stack.mount->unmountToWait(object, millis)) return;
+  waitWithoutLock(thread, object, [&] {
+    return thread.vm.monitors().wait(thread, object, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis));
+  });
+}
+
+void waitWithoutLock(JavaThread& thread, const Handle& object, FunctionRef<bool()> wait) {
   bool isNotified = false;
   try {
     // The lock stack keeps its entries meanwhile: no other thread reads them.
-    isNotified =
-        thread.vm.monitors().wait(thread, object, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis));
+    isNotified = wait();
   } catch (const PendingException&) {
     const auto isLost = [&](const LockStack::Entry& entry) { return entry.object == object.ref(); };
     thread.stack.locks.next =

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/base/function_ref.h"
 #include "core/model/handle.h"
 
 // Java's locks, on objects that are not null. See LockStack for the uncontended protocol.
@@ -25,6 +26,8 @@ void exitMonitor(JavaThread& thread, BareRef object);
 void notifyMonitor(JavaThread& thread, BareRef object, bool all);
 // For Object.wait alone, where a virtual thread may unmount. 0 is no time limit. Throws InterruptedException.
 void waitOnMonitor(JavaThread& thread, const Handle& object, int64_t millis);
+// The end of that, around a `wait` of MonitorTable's.
+void waitWithoutLock(JavaThread& thread, const Handle& object, FunctionRef<bool()> wait);
 
 bool holdsLock(JavaThread& thread, BareRef object);
 int32_t identityHash(JavaThread& thread, BareRef object);

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 #include "gc/heap.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/attachments.h"
@@ -33,6 +35,7 @@ JavaThread& ThreadRegistry::attach(bool isDaemon) {
   Entry& entry = made.front();
   entry.thread = std::make_unique<JavaThread>(vm_);
   entry.isDaemon = isDaemon;
+  entry.isOfHost = true;
   entry.thread->adoptOsThread();
   entry.attachment = recordAttachment(serial_, *entry.thread);
   try {
@@ -84,7 +87,7 @@ JavaThread* ThreadRegistry::start(std::unique_ptr<JavaThread> thread, const Star
   // The new thread takes this lock before it does any work, so it sees all that follows.
   const NoSafepointLock lock(mutex_);
   vm_.safepoints().enrollOther(*entry.thread);
-  if (entry.isDormant || entry.startOsThread()) return &add(made, options.isHidden);
+  if (entry.isDormant || options.isHeld || entry.startOsThread()) return &add(made, options.isHidden);
   vm_.safepoints().withdraw(*entry.thread);
   return nullptr;
 }
@@ -94,6 +97,13 @@ void ThreadRegistry::wakeDormant() {
   for (Entry& entry : entries_) {
     if (entry.isDormant) entry.isDormant = !entry.startOsThread();
   }
+}
+
+bool ThreadRegistry::wake(const JavaThread& thread) {
+  const NoSafepointLock lock(mutex_);
+  Entry& entry = *entryOf(thread);
+  entry.isDormant = !entry.startOsThread();
+  return !entry.isDormant;
 }
 
 bool ThreadRegistry::Entry::startOsThread() {
@@ -151,6 +161,27 @@ void ThreadRegistry::forEach(FunctionRef<void(JavaThread&)> visit) {
 bool ThreadRegistry::isDaemon(const JavaThread& thread) {
   const NoSafepointLock lock(mutex_);
   return entryOf(thread)->isDaemon;
+}
+
+bool ThreadRegistry::isOfHost(const JavaThread& thread) {
+  const NoSafepointLock lock(mutex_);
+  return entryOf(thread)->isOfHost;
+}
+
+bool ThreadRegistry::hasOtherNonDaemons(const JavaThread& thread) {
+  const NoSafepointLock lock(mutex_);
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return !entry.isDaemon && entry.thread.get() != &thread; });
+}
+
+void ThreadRegistry::save(SnapshotWriter& out) const {
+  out.put(totalStarted_);
+  out.put(identityHashes_.load());
+}
+
+void ThreadRegistry::restore(SnapshotReader& in) {
+  in.take(totalStarted_);
+  identityHashes_ = in.take<uint32_t>();
 }
 
 bool ThreadRegistry::hasThreadsInUse() {

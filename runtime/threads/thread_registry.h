@@ -10,6 +10,8 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
 struct Attachment;
 
 // Owns a VM's JavaThreads, and the OS threads of those that the VM starts. The others are the host's, which
@@ -19,6 +21,7 @@ class ThreadRegistry : Pinned {
   struct StartOptions {
     bool isDaemon = false;   // nobody waits for it in awaitOtherNonDaemons()
     bool isDormant = false;  // it gets its OS thread only from wakeDormant()
+    bool isHeld = false;     // it gets its OS thread only from wake()
     bool isHidden = false;   // Java does not know of it, so totalStarted() leaves it out
   };
 
@@ -44,6 +47,8 @@ class ThreadRegistry : Pinned {
   JavaThread* start(std::unique_ptr<JavaThread> thread, const StartOptions& options);
   // One that the system refuses stays dormant.
   void wakeDormant();
+  // The same for one thread, which is dormant or held. False if the system refuses.
+  bool wake(const JavaThread& thread);
   // Waits for the OS threads whose JavaThreads are gone, and frees their stacks. `current` is the calling
   // thread, which blocks meanwhile, or null.
   void joinFinished(JavaThread* current);
@@ -51,6 +56,8 @@ class ThreadRegistry : Pinned {
   // Oldest first. No thread ends meanwhile, so `visit` is short.
   void forEach(FunctionRef<void(JavaThread&)> visit);
   bool isDaemon(const JavaThread& thread);
+  bool isOfHost(const JavaThread& thread);
+  bool hasOtherNonDaemons(const JavaThread& thread);
   bool hasThreadsInUse();
   // Whether any OS thread could still call into the VM as its JavaThread.
   bool hasAttachments();
@@ -68,13 +75,19 @@ class ThreadRegistry : Pinned {
   // Until every thread that the VM started has ended, and every host's is idle for good.
   void awaitTermination();
 
-  Racy<bool> timesStalls;  // besides counting them
+  // Its counts, and not its threads.
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in);
+
+  Racy<bool> timesStalls;   // besides counting them
+  int64_t clockOffset = 0;  // each new thread's: see Thread::clockOffset
 
  private:
   struct Entry {
     std::unique_ptr<JavaThread> thread;
     bool isDaemon = false;
     bool isDormant = false;
+    bool isOfHost = false;
     std::shared_ptr<Attachment> attachment;
     OsThread osThread;  // never started for a thread of the host's
 

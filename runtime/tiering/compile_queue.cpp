@@ -12,6 +12,8 @@ namespace demi {
 namespace {
 
 constexpr size_t kCompilerStackSize = 16 * kMB;
+// Unloading may drop the last task, of which nobody is told.
+constexpr int64_t kLongestWaitMillis = 1000;
 
 }  // namespace
 
@@ -65,6 +67,13 @@ void CompileQueue::awaitTaskOf(JitLock& lock, const Method& method) {
   while (!isClosed_ && !vm_.isTerminating() && isPending()) ended_.wait(lock);
 }
 
+// Threads that are running may keep the queue from ever being empty, so it waits for those that are there
+// now.
+void CompileQueue::awaitIdle(JitLock& lock) {
+  for (size_t left = waiting_.size() + 1; left > 0 && !isIdle(lock) && !vm_.isTerminating(); --left)
+    ended_.wait(lock, deadlineAfterMillis(kLongestWaitMillis));
+}
+
 void CompileQueue::forget(const JitLock& lock, const DeadGroups& groups) {
   std::erase_if(waiting_, [](const Waiting& task) { return task.id.method->holder->group->isUnloaded; });
   if (running_ != nullptr) running_->abandon(lock, groups);
@@ -93,6 +102,11 @@ CompileQueues::~CompileQueues() {
 void CompileQueues::awaitTaskOf(JitLock& lock, const Method& method) {
   quick_.awaitTaskOf(lock, method);
   optimizing_.awaitTaskOf(lock, method);
+}
+
+void CompileQueues::awaitIdle(JitLock& lock) {
+  quick_.awaitIdle(lock);
+  optimizing_.awaitIdle(lock);
 }
 
 void CompileQueues::forget(const JitLock& lock, const DeadGroups& groups) {

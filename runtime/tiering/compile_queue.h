@@ -21,6 +21,10 @@ class CompileQueue : Pinned {
   bool add(const JitLock& lock, const CompileId& id);
   size_t length(const JitLock& /*lock*/) const { return waiting_.size(); }
   void awaitTaskOf(JitLock& lock, const Method& method);
+  bool isIdle(const JitLock& /*lock*/) const {
+    return running_ == nullptr && (waiting_.empty() || isClosed_);
+  }
+  void awaitIdle(JitLock& lock);
   // How long its finished tasks took.
   int64_t busyNanos(const JitLock& /*lock*/) const { return busyNanos_; }
   const OsThread& thread(const JitLock& /*lock*/) const { return thread_; }
@@ -68,6 +72,8 @@ class CompileQueues : Pinned {
     return (level == CompLevel::FullOptimization ? optimizing_ : quick_).length(lock);
   }
   void awaitTaskOf(JitLock& lock, const Method& method);
+  bool isIdle(const JitLock& lock) const { return quick_.isIdle(lock) && optimizing_.isIdle(lock); }
+  void awaitIdle(JitLock& lock);
   void forget(const JitLock& lock, const DeadGroups& groups);
   int64_t busyNanos() const;
   void forEachThread(OsThreadVisitor visit) const;

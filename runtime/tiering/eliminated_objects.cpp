@@ -1,5 +1,7 @@
 #include "runtime/tiering/eliminated_objects.h"
 
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
 #include "core/classfile/error_route.h"
 #include "core/model/class.h"
 #include "runtime/interpreter/interpreter.h"
@@ -97,11 +99,8 @@ Handle EliminatedObjects::make(JavaThread& thread, const Description& descriptio
   return object;
 }
 
-bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outermost) noexcept {
-  if (descriptions_.empty()) return true;
-  const std::vector places = std::exchange(places_, {});
-  const Handle exception(thread, std::exchange(thread.pendingException, Ref::Null));
-  const bool isMade = completes(thread, [&] {
+bool EliminatedObjects::tryMake(JavaThread& thread) noexcept {
+  return completes(thread, [&] {
     const std::vector descriptions = std::exchange(descriptions_, {});
     std::vector<Handle> objects;
     objects.reserve(descriptions.size());
@@ -109,13 +108,55 @@ bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outerm
     size_t locks = 0;
     for (const Description& description : descriptions) locks += description.lockDepth;
     thread.stack.growLockStack(locks);
-    for (const WaitingSlot& place : places) *place.slot = Slot::of(objects[place.object].ref());
+    for (const WaitingSlot& place : places_) *place.slot = Slot::of(objects[place.object].ref());
     for (size_t i = 0; i < objects.size(); ++i)
       lockUnsharedObject(thread, objects[i].ref(), descriptions[i].lockDepth);
   });
+}
+
+bool EliminatedObjects::materialize(JavaThread& thread, InterpreterFrame& outermost) noexcept {
+  if (descriptions_.empty()) return true;
+  const Handle exception(thread, std::exchange(thread.pendingException, Ref::Null));
+  const bool isMade = tryMake(thread);
+  const std::vector places = std::exchange(places_, {});
   const Handle error(thread, thread.pendingException);
   thread.pendingException = exception.ref();
   return isMade || unwindWithout(thread, places, outermost, error);
+}
+
+void EliminatedObjects::save(SnapshotWriter& out) const {
+  out.put(descriptions_.size());
+  for (const Description& description : descriptions_) {
+    out.putPointer(description.type);
+    out.put(description.length);
+    out.put(description.lockDepth);
+    out.put(description.parts.size());
+    for (const Part& part : description.parts) {
+      out.put(part.offset);
+      out.put(part.type);
+      out.put(part.primitive);
+      out.put<Ref>(part.reference.ref());
+      out.put(part.eliminated);
+    }
+  }
+}
+
+void EliminatedObjects::restore(SnapshotReader& in, JavaThread& thread) {
+  descriptions_.resize(in.take<size_t>());
+  for (Description& description : descriptions_) {
+    in.take(description.type);
+    description.mirror = Handle(thread, description.type->mirror);
+    in.take(description.length);
+    in.take(description.lockDepth);
+    description.parts.resize(in.take<size_t>());
+    for (Part& part : description.parts) {
+      in.take(part.offset);
+      in.take(part.type);
+      in.take(part.primitive);
+      part.reference = Handle(thread, in.take<Ref>());
+      in.take(part.eliminated);
+    }
+  }
 }
 
 bool EliminatedObjects::unwindWithout(JavaThread& thread, std::span<const WaitingSlot> missing,

@@ -7,6 +7,8 @@
 
 namespace demi {
 
+class SnapshotReader;
+class SnapshotWriter;
 class CompiledFrame;
 class JavaThread;
 struct InterpreterFrame;
@@ -31,6 +33,12 @@ class EliminatedObjects {
   // Returns whether the thread's newest frame may be resumed. If not, that is `outermost`, which has not
   // caught the error, and which the caller pops with the exception pending.
   bool materialize(JavaThread& thread, InterpreterFrame& outermost) noexcept;
+  // The first half of that: false, with OutOfMemoryError pending, if they could not all be made.
+  bool tryMake(JavaThread& thread) noexcept;
+
+  // What read() has noted, for a thread in a snapshot.
+  void save(SnapshotWriter& out) const;
+  void restore(SnapshotReader& in, JavaThread& thread);
 
  private:
   struct WaitingSlot {

@@ -10,6 +10,7 @@
 #include "runtime/tiering/compile_commands.h"
 #include "runtime/tiering/compile_queue.h"
 #include "runtime/tiering/installed_code.h"
+#include "runtime/tiering/saved_code.h"
 
 namespace demi {
 namespace {
@@ -55,12 +56,13 @@ int rankOf(CompLevel level) { return std::to_underlying(level == Simple ? FullOp
 }  // namespace
 
 CompilePolicy::CompilePolicy(const Vm& vm, JitMutex& mutex, const CompileCommands& commands,
-                             InstalledCode& installed, CompileQueues& queues)
+                             InstalledCode& installed, SavedCode& saved, CompileQueues& queues)
     : vm_(vm),
       flags_(vm.flags()),
       mutex_(mutex),
       commands_(commands),
       installed_(installed),
+      saved_(saved),
       queues_(queues),
       highestLevel_(highestLevelFor(flags_)),
       warm_(Thresholds::warm(flags_)),
@@ -129,6 +131,7 @@ bool CompilePolicy::isWorthConsidering(const MethodBody& body) const {
 }
 
 bool CompilePolicy::considerMethod(const JitLock& lock, Method& method) {
+  saved_.install(lock, method);
   const TieringState& state = TieringState::of(lock, method);
   const NMethod* code = method.compiled.get();
   if (state.isQueued) return false;

@@ -11,6 +11,7 @@ namespace demi {
 class CompileCommands;
 class CompileQueues;
 class JavaThread;
+class SavedCode;
 class Vm;
 
 // Decides what is compiled, at which level and when.
@@ -21,7 +22,7 @@ class Vm;
 class CompilePolicy {
  public:
   CompilePolicy(const Vm& vm, JitMutex& mutex, const CompileCommands& commands, InstalledCode& installed,
-                CompileQueues& queues);
+                SavedCode& saved, CompileQueues& queues);
 
   bool isEnabled() const { return highestLevel_ != CompLevel::None; }
 
@@ -49,6 +50,7 @@ class CompilePolicy {
   JitMutex& mutex_;
   const CompileCommands& commands_;
   InstalledCode& installed_;
+  SavedCode& saved_;
   CompileQueues& queues_;
   CompLevel highestLevel_;
   Thresholds warm_;

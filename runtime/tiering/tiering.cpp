@@ -16,19 +16,20 @@
 
 namespace demi {
 
-Tiering::Tiering(Vm& vm) try
+Tiering::Tiering(Vm& vm, uintptr_t codeAddress) try
     : vm_(vm),
       commands_(vm.flags().CompileCommand),
-      cache_(vm.flags(), vm.log()),
+      cache_(vm.flags(), vm.log(), codeAddress),
       returns_(cache_, stubs_),
       events_(vm.flags(), vm.log(), commands_, cache_),
       recompilation_(vm.flags()),
       installed_(mutex_, cache_, stubs_, returns_, vm.safepoints(), events_),
+      saved_(vm, cache_, stubs_, installed_, recompilation_, events_),
       deoptimizer_(vm.flags(), mutex_, stubs_, returns_, installed_, recompilation_, events_),
       pressure_(vm.flags(), mutex_, cache_, installed_, vm.safepoints(), events_),
       driver_(vm, mutex_, commands_, cache_, stubs_, installed_, pressure_, recompilation_, events_),
       queues_(vm, mutex_, driver_),
-      policy_(vm, mutex_, commands_, installed_, queues_) {
+      policy_(vm, mutex_, commands_, installed_, saved_, queues_) {
 } catch (const std::invalid_argument& error) {
   throw VmError(error.what());
 } catch (const std::runtime_error& error) {
@@ -83,6 +84,21 @@ uint32_t Tiering::watchCodeUse() {
   const uint32_t epoch = cache_.epoch();
   installed_.forEachActive([epoch](NMethod& code) { code.noteUse(epoch); });
   return epoch;
+}
+
+void Tiering::awaitIdleCompilers() {
+  JitLock lock(mutex_);
+  queues_.awaitIdle(lock);
+}
+
+bool Tiering::areCompilersIdle() {
+  const JitLock lock(mutex_);
+  return queues_.isIdle(lock);
+}
+
+void Tiering::installSavedCode(Method& method) noexcept {
+  const JitLock lock(mutex_);
+  saved_.install(lock, method);
 }
 
 void Tiering::finish(bool mayPrint) {

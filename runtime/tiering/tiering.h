@@ -17,6 +17,7 @@
 #include "runtime/tiering/policy.h"
 #include "runtime/tiering/recompilation_policy.h"
 #include "runtime/tiering/return_addresses.h"
+#include "runtime/tiering/saved_code.h"
 
 namespace demi {
 
@@ -28,8 +29,9 @@ namespace demi {
 // Tiering owns those parts, hands each the others that it needs, and serves the lower floors' interfaces.
 class Tiering final : public Executor, public DependentCode, public HotCodeListener, Pinned {
  public:
-  // The Vm has its flags, log and safepoints by now, but no heap. Throws VmError.
-  explicit Tiering(Vm& vm);
+  // The Vm has its flags, log and safepoints by now, but no heap. The code lies at `codeAddress` if that is
+  // free. Throws VmError.
+  explicit Tiering(Vm& vm, uintptr_t codeAddress = 0);
 
   CodeCache& codeCache() { return cache_; }
   const CompileQueues& queues() const { return queues_; }
@@ -59,6 +61,13 @@ class Tiering final : public Executor, public DependentCode, public HotCodeListe
   // `mayPrint`, it prints what they ask for too.
   void finish(bool mayPrint);
 
+  // On a blocked thread: waits until nothing is being compiled. In a pause: whether that still holds.
+  void awaitIdleCompilers();
+  bool areCompilersIdle();
+  // Has a method's next call run the code that a snapshot has for it, if any. It reaches no safepoint.
+  void installSavedCode(Method& method) noexcept;
+  SavedCode& savedCode() { return saved_; }
+
   // For the functions that compiled code calls, which are given nothing but a thread.
   const Stubs& stubs() const { return stubs_; }
   ReturnAddresses& returnAddresses() { return returns_; }
@@ -77,6 +86,7 @@ class Tiering final : public Executor, public DependentCode, public HotCodeListe
   CompileLog events_;
   const RecompilationPolicy recompilation_;
   InstalledCode installed_;
+  SavedCode saved_;
   Deoptimizer deoptimizer_;
   CodePressure pressure_;
   const CompileDriver driver_;

@@ -44,6 +44,7 @@ struct TieringState {
   EventCounts warmingSince;
   EventCounts profilingSince;
   SiteCell* cells = nullptr;
+  uint32_t savedCode = 0;       // where SavedCode has its nmethods, or 0
   uint32_t traps = 0;           // since the last recompilation that traps caused
   uint32_t recompilations = 0;  // that traps caused
   uint16_t osrMisses = 0;

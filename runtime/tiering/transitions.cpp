@@ -24,6 +24,7 @@ Slot onCallToInterpreter(Thread& current, Method& method, const SavedRegisters& 
   if (method.decoded.get() == nullptr && !completes(thread, [&] { method.body(); })) return {};
   Slot* arguments = freeSlots(thread);
   readArguments(registers, thread.stack.exit.sp, method.body().argumentTypes, arguments);
+  if (method.awaitsSavedCode.get()) tiering.installSavedCode(method);
   const Slot result = tiering.installedCode().noteCall(method) ? tiering.call(thread, method, arguments)
                                                                : interpret(thread, method, arguments);
   tiering.deoptimizer().stress(thread);
@@ -63,6 +64,8 @@ Upcalls makeUpcalls() {
 }
 
 Slot Tiering::call(JavaThread& thread, Method& method, const Slot* arguments) noexcept {
+  if (method.awaitsSavedCode.get()) [[unlikely]]
+    installSavedCode(method);
   // A native method's compiled wrapper only serves compiled callers.
   if (method.compiled.get() == nullptr || !method.hasBytecode()) {
     Slot* slots = freeSlots(thread);

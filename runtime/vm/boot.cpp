@@ -6,19 +6,18 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/loader/first_classes.h"
-#include "runtime/loader/saved_modules.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
+#include "runtime/snapshot/fresh_properties.h"
 #include "runtime/thread_protocol/thread_protocol.h"
 
 namespace demi {
 namespace {
 
-// The build has gone through every row on each JDK whose modules it saved, so only another needs this.
 void requireFittingJdk(Vm& vm) {
   if (const auto misfit = jdk::findMisfit(bootImage(vm), vm.jdk().version()))
     throw JdkMisfit(fmt::format("Demi cannot run on the JDK in {}: {}", vm.flags().JavaHome, *misfit));
@@ -47,8 +46,7 @@ void describeMachine(JavaThread& thread) {
 }
 
 void runPhases(JavaThread& thread) {
-  const SavedModules* saved = findSavedModules(thread.vm);
-  if (saved == nullptr) requireFittingJdk(thread.vm);
+  requireFittingJdk(thread.vm);
   openBootPaths(thread.vm);
   loadFirstClasses(thread);
   describeMachine(thread);
@@ -61,11 +59,11 @@ void runPhases(JavaThread& thread) {
   call(thread, jdk::kSystemInitPhase1);
   for (const jdk::ErrorRow error : {errors::kOutOfMemory, errors::kStackOverflow})
     initializeBootClass(thread, error);
-  restoreSavedModules(thread, saved);
   if (call(thread, jdk::kSystemInitPhase2, false, false) != 0)
     throw VmError("The module system could not start, and has written why to System.out");
   thread.vm.classes().hasBootLayer.set(true);
   call(thread, jdk::kSystemInitPhase3);
+  thread.vm.firstStreams().note(thread);
 }
 
 // Without running Java code, which may be what is broken.
@@ -82,6 +80,8 @@ std::string describeThrowable(JavaThread& thread, Handle throwable) {
   return text;
 }
 
+}  // namespace
+
 void runOrFailToStart(JavaThread& thread, FunctionRef<void()> step) {
   try {
     step();
@@ -90,8 +90,6 @@ void runOrFailToStart(JavaThread& thread, FunctionRef<void()> step) {
     throw VmError(thread.isTerminating() ? "The VM was terminated" : describeThrowable(thread, error));
   }
 }
-
-}  // namespace
 
 void bootClassLibrary(JavaThread& thread) {
   runOrFailToStart(thread, [&] { runPhases(thread); });

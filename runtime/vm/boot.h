@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/function_ref.h"
 #include "runtime/options/vm_config.h"
 
 namespace demi {
@@ -18,5 +19,8 @@ void bootClassLibrary(JavaThread& thread);
 
 // After the boot: the JDK's agent for JMX, as the system properties describe it. Throws VmError.
 void startManagementAgent(JavaThread& thread);
+
+// Turns what Java throws in `step` into a VmError.
+void runOrFailToStart(JavaThread& thread, FunctionRef<void()> step);
 
 }  // namespace demi

@@ -59,6 +59,7 @@ void VmHeapHost::visitRoots(const RootScanner& scan) {
 void VmHeapHost::visitWeakRoots(const RootScanner& scan) {
   vm_.strings().scanRoots(scan);
   scan(vm_.weakRoots());
+  vm_.tiering().savedCode().scanRoots(scan);
 }
 
 void VmHeapHost::visitGroups(FunctionRef<void(ClassGroup&)> visit) { vm_.classes().visitGroups(visit); }

@@ -6,8 +6,10 @@
 #include <optional>
 #include <system_error>
 
+#include "core/base/descriptors.h"
 #include "core/base/log.h"
 #include "core/base/quota.h"
+#include "core/classfile/byte_reader.h"
 #include "gc/heap.h"
 #include "runtime/invoke/linking_state.h"
 #include "runtime/jdk/loaded_jdk.h"
@@ -30,6 +32,9 @@
 #include "runtime/objects/string_table.h"
 #include "runtime/options/flag_reports.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/snapshot/fresh_properties.h"
+#include "runtime/snapshot/restoring.h"
+#include "runtime/snapshot/saving.h"
 #include "runtime/thread_protocol/service_threads.h"
 #include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/attachments.h"
@@ -38,6 +43,7 @@
 #include "runtime/threads/thread_registry.h"
 #include "runtime/tiering/tiering.h"
 #include "runtime/vm/boot.h"
+#include "runtime/vm/boot_snapshot.h"
 #include "runtime/vm/out_of_memory.h"
 #include "runtime/vm/vm_heap_host.h"
 #include "runtime/vm/vm_native_binder.h"
@@ -52,6 +58,12 @@ size_t nativeMemoryLimit(const Flags& flags, const Heap& heap) {
   if (!flags.LimitNativeMemory) return Quota::kUnlimited;
   // The class library takes the same default for direct buffers.
   return (flags.MaxDirectMemorySize != 0 ? flags.MaxDirectMemorySize : heap.maxBytes()) + kAllowance;
+}
+
+void namingSnapshot(std::string_view name, FunctionRef<void()> step) try {
+  step();
+} catch (const SnapshotError& error) {
+  throw SnapshotError(fmt::format("Cannot use the snapshot {}: {}", name, error.what()));
 }
 
 // nullptr for a part that has not been made yet.
@@ -76,7 +88,9 @@ struct WholeVm::OwnedParts {
   OwnedParts(Vm& vm, VmConfig settings)
       : config(std::move(settings)),
         log(config.log != nullptr ? *config.log : standardOutput),
-        classes(config.flags),
+        snapshot(config.snapshot ? std::make_unique<SnapshotCopy>(*config.snapshot, flags.RelocateSnapshot)
+                                 : nullptr),
+        classes(config.flags, snapshot ? snapshot->imageAddress() : 0),
         strings(classes.metadata),
         heapHost(vm),
         safepoints(vm, serial),
@@ -90,6 +104,7 @@ struct WholeVm::OwnedParts {
   const Flags& flags = config.flags;
   LogSink standardOutput;
   Log log;
+  std::unique_ptr<SnapshotCopy> snapshot;
   std::optional<Quota> nativeMemory;
   LoadedJdk jdk{static_cast<jdk::Version>(config.javaRelease)};
   ClassRegistry classes;
@@ -126,10 +141,12 @@ struct WholeVm::OwnedParts {
   VmNativeBinder nativeBinder{jdk.version(), config.grants};
   OutOfMemoryActions outOfMemory;
   JniState jni;
+  FirstStreams firstStreams;
 };
 
 WholeVm::WholeVm(VmConfig config) {
   try {
+    chooseSnapshot(config);
     makeParts(std::move(config));
   } catch (const std::invalid_argument& error) {
     throw VmError(error.what());
@@ -140,11 +157,28 @@ WholeVm::WholeVm(VmConfig config) {
   }
 }
 
+void WholeVm::chooseSnapshot(VmConfig& config) {
+  const std::string name = config.snapshot ? config.snapshot->name() : config.flags.Snapshot;
+  if (name.empty()) {
+    std::expected boot = bootSnapshotFor(config);
+    if (boot) config.snapshot = std::move(*boot);
+    if (!boot) whyBootsPlainly_ = std::move(boot.error());
+    return;
+  }
+  namingSnapshot(name, [&] {
+    if (!config.snapshot) config.snapshot = std::make_shared<SnapshotFile>(name);
+    if (config.snapshot->origin().isBoot) throw SnapshotError("it is a boot snapshot");
+    config.snapshot->origin().requireSameJdk(config);
+    config.snapshot->origin().adapt(config);
+  });
+}
+
 // The JIT and the heap use other parts while they are being made, so they come afterwards.
 void WholeVm::makeParts(VmConfig config) {
   owned_ = std::make_unique<OwnedParts>(*this, std::move(config));
   connectParts();
-  owned_->codeCache = &owned_->tiering.emplace(*this).codeCache();
+  owned_->codeCache =
+      &owned_->tiering.emplace(*this, owned_->snapshot ? owned_->snapshot->codeAddress() : 0).codeCache();
   connectParts();
   const Heap& made = owned_->heap.emplace(flags(), log(), heapHost());
   owned_->config.flags.MaxHeapSize = made.maxBytes();
@@ -179,9 +213,8 @@ JavaThread& WholeVm::boot() {
   if (const std::string text = announceFlags(config()); !text.empty()) log().write(text);
   JavaThread& main = threads().attach(false);
   try {
-    bootClassLibrary(main);
+    start(main);
     log().noteStarted();
-    booted_.set(true);
     if (config().startsManagementAgent) startManagementAgent(main);
   } catch (...) {
     terminate();
@@ -191,10 +224,50 @@ JavaThread& WholeVm::boot() {
   return main;
 }
 
+void WholeVm::start(JavaThread& main) {
+  if (!owned_->snapshot) {
+    log().info(LogTag::Cds, "Not using the boot snapshot: {}", whyBootsPlainly_);
+    bootClassLibrary(main);
+    booted_.set(true);
+    return;
+  }
+  try {
+    namingSnapshot(config().snapshot->name(), [&] {
+      runOrFailToStart(main, [&] { owned_->snapshot->restore(main, [this] { booted_.set(true); }); });
+    });
+  } catch (...) {
+    booted_.set(false);
+    throw;
+  }
+}
+
+void WholeVm::saveSnapshotIfAsked(JavaThread& thread) {
+  const std::string& path = flags().SaveSnapshot;
+  if (path.empty() || saver_.get() != 0 || saver_.setOnce(gettid()) != gettid()) return;
+  try {
+    const std::unique_ptr snapshot = takeSnapshot(thread, {.isExiting = thread.stack.hasFrames()});
+    const BlockingScope blocking(thread);
+    snapshot->writeTo(path);
+  } catch (const std::exception& error) {
+    hasFailedToSave_.set(true);
+    const std::string line = fmt::format("Error: Cannot save the snapshot {}: {}\n", path, error.what());
+    const BlockingScope blocking(thread);
+    if (config().onOutput) return config().onOutput(STDERR_FILENO, asBytes(line));
+    writeAndFlush(stderr, line);
+  }
+}
+
 bool WholeVm::shutDown() {
-  if (JavaThread* main = threads().current()) threadProtocol().detachIdle(*main);
+  if (JavaThread* main = threads().current()) {
+    main->enterFromHost();
+    // Unless it has to end first, the thread goes on in the snapshot, with its thread-local values.
+    if (!isTerminating() && !threads().hasOtherNonDaemons(*main))
+      completes(*main, [&] { saveSnapshotIfAsked(*main); });
+    threadProtocol().detach(*main);
+  }
   JavaThread& closer = threads().attach(false);
   threads().awaitOtherNonDaemons(closer);
+  if (!isTerminating()) completes(closer, [&] { saveSnapshotIfAsked(closer); });
   // Only this class can hold hooks, and most programs never touch it.
   if (!isTerminating() && jdk().find(jdk::kShutdown) != nullptr) {
     completes(closer, [&] {
@@ -202,6 +275,7 @@ bool WholeVm::shutDown() {
       call(closer, jdk::kShutdownShutdown);
     });
   }
+  if (hasFailedToSave_.get() && !isTerminating()) completes(closer, [&] { halt(closer, 0); });
   const bool isFirst = !isTerminating() && printReports(closer);
   if (isFirst && !config().ownsProcess) terminate(Ending::Exit);
   // The host must not end the process under a thread that has begun to.
@@ -212,6 +286,7 @@ bool WholeVm::shutDown() {
 }
 
 void WholeVm::exitAndUnwind(JavaThread& thread, int status) {
+  if (status == 0 && hasFailedToSave_.get()) status = 1;
   if (printReports(thread)) {
     exitStatus_.set(status);
     if (config().onExit) {

@@ -97,6 +97,16 @@ void A64Assembler::loadConstant(MachineType type, Reg to, int64_t bits) {
   }
 }
 
+// Linux hands out addresses of more than 48 bits only to those who ask for them.
+void A64Assembler::loadPointer(Reg to, const void* pointer) {
+  const auto bits = std::bit_cast<uintptr_t>(pointer);
+  DEMI_CHECK(bits >> 48 == 0);
+  relocations.push_back({.offset = offset(), .target = Relocation::Target::PointerInMoves});
+  as.movz(x(to), bits & 0xffff);
+  as.movk(x(to), (bits >> 16) & 0xffff, 16);
+  as.movk(x(to), bits >> 32, 32);
+}
+
 void A64Assembler::loadOop(Reg to, uint32_t index) {
   const asmjit::Label here = as.newLabel();
   if (reach_ != Reach::Far) {

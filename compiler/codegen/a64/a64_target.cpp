@@ -50,7 +50,6 @@ constexpr TargetMachine kTarget{
     .hasMemoryOperands = false,
     .hasMultiplyAdd = true,
     .addressesFromHeap = false,
-    .cheapOffsetLimit = 1 << 14,
     .fitsImmediate = fitsImmediate,
     .canModify = canModify,
     .newAssembler = [] { return newAssembler(false); },

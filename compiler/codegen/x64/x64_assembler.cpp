@@ -128,6 +128,11 @@ void X64Assembler::loadConstant(MachineType type, Reg to, int64_t bits) {
   }
 }
 
+void X64Assembler::loadPointer(Reg to, const void* pointer) {
+  as.long_().mov(gp64(to), std::bit_cast<int64_t>(pointer));
+  relocations.push_back({.offset = offset() - 8, .target = Relocation::Target::Pointer});
+}
+
 void X64Assembler::loadOop(Reg to, uint32_t index) {
   as.mov(gp(to, 2), x86::dword_ptr(x86::rip));
   relocations.push_back({.offset = offset() - 4, .target = Relocation::Target::Oop, .value = index});

@@ -23,6 +23,7 @@ class X64Assembler final : public AsmjitAssembler<x86::Assembler, asmjit::Arch::
   std::unique_ptr<Assembler> secondPass(bool shortest) override;
   void move(MachineType type, Reg to, Reg from) override;
   void loadConstant(MachineType type, Reg to, int64_t bits) override;
+  void loadPointer(Reg to, const void* pointer) override;
   void loadOop(Reg to, uint32_t index) override;
   void loadLabel(Reg to, CodeLabel label) override;
   void loadAddress(Reg to, Address address) override;

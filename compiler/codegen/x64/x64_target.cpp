@@ -43,7 +43,6 @@ constexpr TargetMachine kTarget{
     .hasMemoryOperands = true,
     .hasMultiplyAdd = false,
     .addressesFromHeap = true,
-    .cheapOffsetLimit = 1 << 30,
     .fitsImmediate = fitsImmediate,
     .canModify = canModify,
     .newAssembler = [] { return newAssembler(0); },

@@ -15,6 +15,21 @@ void ReadablePaths::add(std::string_view classPathOrEntry) {
   }
 }
 
+void ReadablePaths::addForPlugin(std::string_view classPath) {
+  add(classPath);
+  for (const std::string_view entry : splitAll(classPath, ':')) {
+    if (entry.empty()) continue;
+    std::string resolved = canonicalPathOf(std::string(entry)).text;
+    const Lock lock(mutex_);
+    ofPlugins_.insert(std::move(resolved));
+  }
+}
+
+std::set<std::string> ReadablePaths::ofPlugins() {
+  const Lock lock(mutex_);
+  return ofPlugins_;
+}
+
 void ReadablePaths::addResolved(std::string path) {
   const Lock lock(mutex_);
   roots_.insert(std::move(path));

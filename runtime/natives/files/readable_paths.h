@@ -18,6 +18,9 @@ class ReadablePaths : Pinned {
  public:
   // Files and folders, separated by colons. An empty entry adds nothing.
   void add(std::string_view classPathOrEntry);
+  // The same for what the host has given to a class loader, which a snapshot remembers.
+  void addForPlugin(std::string_view classPath);
+  std::set<std::string> ofPlugins();
   bool allows(const VmConfig& config, const std::string& path);
 
  private:
@@ -27,6 +30,7 @@ class ReadablePaths : Pinned {
 
   Mutex mutex_;
   std::set<std::string, std::less<>> roots_;
+  std::set<std::string> ofPlugins_;
   Published<bool> hasConfigured_;
 };
 

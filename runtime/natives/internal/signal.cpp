@@ -30,26 +30,6 @@ int32_t findSignal(JavaThread& thread, const Handle& name) {
   return -1;
 }
 
-// Signal.handle, the only caller, is synchronized.
-int64_t setSignalAction(JavaThread& thread, int32_t number, int64_t action) {
-  for (const int reserved : {SIGKILL, SIGSTOP, SIGQUIT, SIGFPE, SIGILL, SIGSEGV}) {
-    if (number == reserved) return kSignalRefused;
-  }
-  const auto& askHost = thread.vm.config().onSignalAction;
-  Published<intptr_t>& entry = thread.vm.signalActions().bySignal[number];
-  if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
-    if (thread.vm.flags().ReduceSignalUsage) return kSignalRefused;
-    // One that is ignored, as under nohup, stays so.
-    if (askHost && askHost(number, DEMI_SIGNAL_UNCHANGED) == DEMI_SIGNAL_IGNORE) {
-      entry.set(DEMI_SIGNAL_IGNORE);
-      return DEMI_SIGNAL_IGNORE;
-    }
-  }
-  const intptr_t previous = entry.get();
-  entry.set(action);
-  return askHost ? askHost(number, action) : previous;
-}
-
 // The class library starts a thread for the handler, which takes after the current one. It should be a
 // daemon.
 void startSignalHandler(JavaThread& thread, int number) {
@@ -65,6 +45,27 @@ void startSignalHandler(JavaThread& thread, int number) {
 void raiseSignal(JavaThread& thread, int32_t number) { dispatchSignal(thread, number); }
 
 }  // namespace
+
+// Signal.handle is synchronized.
+int64_t setSignalAction(JavaThread& thread, int32_t number, int64_t action) {
+  for (const int reserved : {SIGKILL, SIGSTOP, SIGQUIT, SIGFPE, SIGILL, SIGSEGV}) {
+    if (number == reserved) return kSignalRefused;
+  }
+  thread.vm.signalActions().wanted[number] = action;
+  const auto& askHost = thread.vm.config().onSignalAction;
+  Published<intptr_t>& entry = thread.vm.signalActions().bySignal[number];
+  if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
+    if (thread.vm.flags().ReduceSignalUsage) return kSignalRefused;
+    // One that is ignored, as under nohup, stays so.
+    if (askHost && askHost(number, DEMI_SIGNAL_UNCHANGED) == DEMI_SIGNAL_IGNORE) {
+      entry.set(DEMI_SIGNAL_IGNORE);
+      return DEMI_SIGNAL_IGNORE;
+    }
+  }
+  const intptr_t previous = entry.get();
+  entry.set(action);
+  return askHost ? askHost(number, action) : previous;
+}
 
 bool dispatchSignal(JavaThread& thread, int number) {
   const intptr_t action = thread.vm.signalActions().bySignal.at(number).get();

@@ -82,12 +82,6 @@ Handle noCpuFeatures(JavaThread& thread) { return newString(thread, ""); }
 
 int64_t highResCounter(JavaThread& thread) { return thread.vm.log().uptimeNanos(); }
 
-int32_t archiveStatus(JavaThread& thread) {
-  return thread.vm.config().isSavingModules ? jdk::kIsDumpingStaticArchive : 0;
-}
-
-int64_t iterationSeed(JavaThread& thread) { return thread.vm.config().iterationSeed; }
-
 Handle sameProperties(JavaThread& /*thread*/, const Handle& properties) { return properties; }
 Handle temporaryDirectory(JavaThread& thread) { return newString(thread, "/tmp"); }
 
@@ -104,14 +98,14 @@ DEMI_NATIVES(Vm, "jdk/internal/misc/VM") = {
     {"getRuntimeArguments", "()[Ljava/lang/String;", kNative<getRuntimeArguments>},
 };
 
-// restoreSavedModules has done the work of the last two before they are called.
+// The class library is told nothing of snapshots, in which it simply goes on.
 DEMI_NATIVES(Cds, "jdk/internal/misc/CDS") = {
     {"isDumpingClassList0", "()Z", kReturn<false>, jdk::kUpTo21},
     {"isDumpingArchive0", "()Z", kReturn<false>, jdk::kUpTo21},
     {"isSharingEnabled0", "()Z", kReturn<false>, jdk::kUpTo21},
-    {"getCDSConfigStatus", "()I", kNative<archiveStatus>, jdk::k25},
+    {"getCDSConfigStatus", "()I", kReturn<0>, jdk::k25},
     {"needsClassInitBarrier0", "(Ljava/lang/Class;)Z", kReturn<false>, jdk::k25},
-    {"getRandomSeedForDumping", "()J", kNative<iterationSeed>},
+    {"getRandomSeedForDumping", "()J", kReturn<int64_t{0}>},
     {"initializeFromArchive", "(Ljava/lang/Class;)V", kDoNothing},
     {"defineArchivedModules", "(Ljava/lang/ClassLoader;Ljava/lang/ClassLoader;)V", kDoNothing},
 };

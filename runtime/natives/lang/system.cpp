@@ -20,7 +20,12 @@ void setOut(JavaThread& thread, const Handle& stream) { setStatic(thread, jdk::k
 void setErr(JavaThread& thread, const Handle& stream) { setStatic(thread, jdk::kSystemErr, stream); }
 
 int64_t currentTimeMillis(JavaThread& /*thread*/) { return wallClockMillis(); }
-int64_t nanoTime(JavaThread& /*thread*/) { return monotonicNanos(); }
+int64_t nanoTime(JavaThread& thread) { return monotonicNanos() + thread.clockOffset; }
+
+// Runtime.halt comes here too, but without the lock.
+void beforeShutdownHooks(JavaThread& thread) {
+  if (holdsLock(thread, thread.vm.jdk()[jdk::kShutdown].mirror)) thread.vm.saveSnapshotIfAsked(thread);
+}
 
 int32_t identityHashCode(JavaThread& thread, BareRef object) {
   return object == Ref::Null ? 0 : identityHash(thread, object);
@@ -70,7 +75,7 @@ DEMI_NATIVES(Runtime, "java/lang/Runtime") = {
 };
 
 DEMI_NATIVES(Shutdown, "java/lang/Shutdown") = {
-    {"beforeHalt", "()V", kDoNothing},
+    {"beforeHalt", "()V", kNative<beforeShutdownHooks>},
     {"halt0", "(I)V", kNative<haltVm>},
 };
 

@@ -10,6 +10,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/parts/vm.h"
+#include "runtime/thread_protocol/sleep.h"
 #include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/demands.h"
 #include "runtime/threads/monitors.h"
@@ -35,16 +36,6 @@ int64_t nextThreadIdAddress(JavaThread& thread) {
 void yieldProcessor(JavaThread& thread) {
   const BlockingScope blocking(thread);
   sched_yield();
-}
-
-void sleepUntil(JavaThread& thread, int64_t deadline) {
-  for (std::optional<StatusScope> sleeping; !thread.isInterrupted(true); thread.poll()) {
-    if (!sleeping) sleeping.emplace(thread, ThreadStatus::Sleeping);
-    if (monotonicNanos() >= deadline) return;
-    const BlockingScope blocking(thread);
-    thread.event.park(deadline);
-  }
-  throwNew(thread, errors::kInterrupted, "sleep interrupted");
 }
 
 template <int64_t (*kDeadlineAfter)(int64_t)>

@@ -219,4 +219,12 @@ void HostResources::release(int64_t address) {
   refund(node.mapped().charge);
 }
 
+void HostResources::forEachDescriptor(FunctionRef<void(int, FileKind)> visit) const {
+  for (const auto& [descriptor, entry] : descriptors_) visit(descriptor, entry.file.kind);
+}
+
+void HostResources::forEachResource(FunctionRef<void(int64_t)> visit) const {
+  for (const auto& [pointer, resource] : resources_) visit(addressOf(pointer));
+}
+
 }  // namespace demi

@@ -110,6 +110,10 @@ class HostResources : Pinned {
   int64_t adopt(void* pointer, const Resource& resource);
   void release(int64_t address);
 
+  // In a pause.
+  void forEachDescriptor(FunctionRef<void(int descriptor, FileKind kind)> visit) const;
+  void forEachResource(FunctionRef<void(int64_t address)> visit) const;
+
   // Held while a thread uses one of the host's streams in a way that another thread could make block.
   Mutex& turnAt(int descriptor) { return turns_.at(static_cast<size_t>(descriptor) % turns_.size()); }
 

@@ -58,4 +58,9 @@ NativeBlocks::Header* NativeBlocks::detach(void* address) {
   return header;
 }
 
+void NativeBlocks::forEach(FunctionRef<void(Bytes)> visit) const {
+  for (const Header* header = ring_.next; header != &ring_; header = header->next)
+    visit({reinterpret_cast<const uint8_t*>(header + 1), header->total - sizeof(Header)});
+}
+
 }  // namespace demi

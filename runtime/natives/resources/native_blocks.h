@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "core/base/bits.h"
+#include "core/base/function_ref.h"
 #include "core/base/mutex.h"
 
 namespace demi {
@@ -17,6 +19,8 @@ class NativeBlocks : Pinned {
   // As realloc: nullptr if there is no memory, and then `address` is still good. It may collect.
   void* reallocate(JavaThread& thread, void* address, size_t size);
   void free(JavaThread& thread, void* address);
+  // In a pause.
+  void forEach(FunctionRef<void(Bytes)> visit) const;
 
  private:
   // It lies just before the block.

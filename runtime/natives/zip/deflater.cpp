@@ -1,5 +1,6 @@
 // Deflating a large array in slices must give the very bytes and counts that one call would. zlib itself
 // takes input in pieces, whenever its window has room, so each slice is one such piece.
+#include "runtime/natives/zip/idle_streams.h"
 #include "runtime/natives/zip/zlib_buffers.h"
 
 namespace demi {
@@ -13,6 +14,7 @@ struct DeflateStream : z_stream {
   static constexpr size_t kBytes = 264 * kKB;
 
   int level = 0;
+  int strategy = 0;
   bool isRaw = false;
   // The count of input at the start of zlib's window, give or take whole window sizes.
   uLong windowOrigin = 0;
@@ -59,16 +61,6 @@ struct DeflateStream : z_stream {
 
 using Deflation = ZlibNatives<DeflateStream>;
 
-int64_t newDeflater(JavaThread& thread, int32_t level, int32_t strategy, bool isRaw) {
-  constexpr int kDefaultMemoryLevel = 8;
-  return Deflation::create(thread, [&](DeflateStream& stream) {
-    stream.level = level;
-    stream.isRaw = isRaw;
-    return deflateInit2(&stream, level, Z_DEFLATED, isRaw ? -MAX_WBITS : MAX_WBITS, kDefaultMemoryLevel,
-                        strategy);
-  });
-}
-
 // Deflates all but the last slice. False if the output is full before then.
 bool deflateLeadingSlices(JavaThread& thread, DeflateStream& stream, ZlibStep& step) {
   while (const uint32_t size = stream.nextSlice(step)) {
@@ -87,7 +79,10 @@ int changeParameters(JavaThread& thread, DeflateStream& stream, ZlibStep& step, 
   int status = stream.nextSlice(step) != 0 ? step.slice(stream, kAllOfIt, 0, change) : Z_BUF_ERROR;
   if (status == Z_BUF_ERROR && deflateLeadingSlices(thread, stream, step))
     status = step.slice(stream, kAllOfIt, kAllOfIt, change);
-  if (status == Z_OK) stream.level = level;
+  if (status == Z_OK) {
+    stream.level = level;
+    stream.strategy = strategy;
+  }
   return status;
 }
 
@@ -135,6 +130,25 @@ int64_t deflateMemoryToMemory(JavaThread& thread, const Handle& /*self*/, int64_
 }
 
 }  // namespace
+
+int64_t newDeflater(JavaThread& thread, int32_t level, int32_t strategy, bool isRaw) {
+  constexpr int kDefaultMemoryLevel = 8;
+  return Deflation::create(thread, [&](DeflateStream& stream) {
+    stream.level = level;
+    stream.strategy = strategy;
+    stream.isRaw = isRaw;
+    return deflateInit2(&stream, level, Z_DEFLATED, isRaw ? -MAX_WBITS : MAX_WBITS, kDefaultMemoryLevel,
+                        strategy);
+  });
+}
+
+std::optional<ZlibSettings> settingsOfIdleDeflater(int64_t address) {
+  DeflateStream& stream = *pointerAt<DeflateStream>(address);
+  uInt dictionarySize = 0;
+  deflateGetDictionary(&stream, nullptr, &dictionarySize);
+  if (stream.total_in != 0 || stream.total_out != 0 || dictionarySize != 0) return std::nullopt;
+  return ZlibSettings{.level = stream.level, .strategy = stream.strategy, .isRaw = stream.isRaw};
+}
 
 DEMI_NATIVES(Deflater, "java/util/zip/Deflater") = {
     {"init", "(IIZ)J", kNative<newDeflater>},

@@ -1,3 +1,4 @@
+#include "runtime/natives/zip/idle_streams.h"
 #include "runtime/natives/zip/zlib_buffers.h"
 #include "runtime/objects/fields.h"
 
@@ -8,6 +9,8 @@ struct InflateStream : z_stream {
   // The window, and the state itself.
   static constexpr size_t kBytes = 40 * kKB;
 
+  bool isRaw = false;
+
   int useDictionary(JavaThread& /*thread*/, ZlibBuffer dictionary) {
     const NoSafepointScope noSafepoint;
     return inflateSetDictionary(this, dictionary.data(noSafepoint), dictionary.size());
@@ -17,11 +20,6 @@ struct InflateStream : z_stream {
 };
 
 using Inflation = ZlibNatives<InflateStream>;
-
-int64_t newInflater(JavaThread& thread, bool isRaw) {
-  return Inflation::create(
-      thread, [&](InflateStream& stream) { return inflateInit2(&stream, isRaw ? -MAX_WBITS : MAX_WBITS); });
-}
 
 // Both sides are bounded: a little input can make much output, and much input can make none.
 int inflateInSlices(JavaThread& thread, z_stream& stream, ZlibStep& step) {
@@ -73,6 +71,21 @@ int64_t inflateMemoryToMemory(JavaThread& thread, const Handle& inflater, int64_
 }
 
 }  // namespace
+
+int64_t newInflater(JavaThread& thread, bool isRaw) {
+  return Inflation::create(thread, [&](InflateStream& stream) {
+    stream.isRaw = isRaw;
+    return inflateInit2(&stream, isRaw ? -MAX_WBITS : MAX_WBITS);
+  });
+}
+
+std::optional<ZlibSettings> settingsOfIdleInflater(int64_t address) {
+  InflateStream& stream = *pointerAt<InflateStream>(address);
+  uInt dictionarySize = 0;
+  inflateGetDictionary(&stream, nullptr, &dictionarySize);
+  if (stream.total_in != 0 || stream.total_out != 0 || dictionarySize != 0) return std::nullopt;
+  return ZlibSettings{.isRaw = stream.isRaw};
+}
 
 DEMI_NATIVES(Inflater, "java/util/zip/Inflater") = {
     {"initIDs", "()V", kDoNothing},

@@ -74,6 +74,7 @@ void writeCompilationRecord(JsonWriter& json, const CodeHistory::Record& record)
   json.member("descriptor", record.descriptor);
   json.member("level", int{std::to_underlying(record.id.level)});
   if (record.id.isOsr()) json.member("osrBci", record.id.osrBci);
+  if (record.id.isSaved) json.member("origin", "snapshot");
   json.member("bytecodeSize", record.bytecodeSize);
   json.member("outcome", kOutcomeNames[std::to_underlying(record.outcome)]);
   json.member("startedMs", reportedMillis(record.startedAt));

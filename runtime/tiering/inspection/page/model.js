@@ -63,6 +63,7 @@ function rankingRow(label, parts, figure, {note = '', onclick = null} = {}) {
 for (const code of report.compilations) {
   code.name = `${code.class}::${code.method}`;
   code.title = code.osrBci === undefined ? code.name : `${code.name} @ ${code.osrBci}`;
+  if (code.origin === 'snapshot') code.title += ' (saved)';
   code.package = code.class.slice(0, Math.max(0, code.class.lastIndexOf('.'))) || '(unnamed)';
   code.shortTitle = code.title.slice(code.class.lastIndexOf('.') + 1);
   code.size = sum(Object.values(code.sections), (size) => size);

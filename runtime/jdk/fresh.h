@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/model/class.h"
+#include "runtime/jdk/rows.h"
+
+// What the class library holds that belongs to one run, and so must be fresh in a VM from a snapshot.
+namespace demi::jdk {
+
+// Their initializers run again, in this order, if they had run. So the compiler folds none of their statics.
+inline constexpr std::array kInitializedAgain{kThreadIdentifiers, kStaticProperty, kLibraryPaths,
+                                              kProcessEnvironment, kFilePermission};
+
+inline bool isInitializedAgain(const Class& type) {
+  return type.isInBootModule &&
+         std::ranges::any_of(kInitializedAgain, [&](ClassRow row) { return row.matches(type); });
+}
+
+// Each is an array of bytes, which gets random ones.
+inline constexpr std::array kSecureSeeds{kSha1RandomState, kHashRandomValue, kHashRandomConstant,
+                                         kHmacRandomValue, kHmacRandomKey,   kCipherRandomValue,
+                                         kCipherRandomKey};
+// Each says how much is left of what a generator has made ahead, and becomes 0.
+inline constexpr std::array kSecureLeftovers{kRandomDevicesBuffered, kSha1RandomUsed};
+
+// Buffers, their cleaners and the scratch memory of channels and file systems all call it so.
+inline bool holdsAddress(const Field& field) {
+  return field.holder->isInBootModule && field.type == JavaType::Long && !field.access.isStatic() &&
+         (field.name() == "address" || field.name() == "allocationAddress");
+}
+
+inline constexpr std::string_view kWorkingFolderProperty = "user.dir";
+inline constexpr std::string_view kTimeZoneProperty = "user.timezone";
+inline constexpr std::string_view kEncodingProperty = "file.encoding";
+inline constexpr std::string_view kTemporaryFolderProperty = "java.io.tmpdir";
+inline constexpr std::string_view kUserPropertyPrefix = "user.";
+// Every module option becomes such a property.
+inline constexpr std::string_view kModulePropertyPrefix = "jdk.module.";
+// The class library keeps these from System.getProperties.
+inline constexpr auto kHiddenProperties = std::to_array<std::string_view>(
+    {"sun.nio.MaxDirectMemorySize", "sun.nio.PageAlignDirectMemory", "java.lang.Integer.IntegerCache.high",
+     "sun.java.launcher.diag", "jdk.boot.class.path.append"});
+
+constexpr std::string_view encodingPropertyOf(bool isError, Version version) {
+  const std::string_view name = isError ? "sun.stderr.encoding" : "sun.stdout.encoding";
+  return version == Version::Jdk17 ? name : name.substr(name.find('.') + 1);
+}
+
+// Whether all that the boot makes of a property is made again from a new value. The boot can only have the
+// character sets of java.base, so it is left to deal with any but one.
+constexpr bool isRefreshed(std::string_view name, std::string_view value) {
+  if (name.ends_with(".encoding")) return value == "UTF-8";
+  return name.starts_with(kUserPropertyPrefix) || name == "java.class.path" || name == "java.library.path" ||
+         name == kTemporaryFolderProperty;
+}
+
+// How the packages of the JDK's own classes begin.
+inline constexpr auto kPackageRoots = std::to_array<std::string_view>({"java", "jdk", "sun", "com.sun"});
+
+}  // namespace demi::jdk

@@ -1,0 +1,202 @@
+#include "runtime/snapshot/fresh_properties.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
+#include "gc/heap.h"
+#include "runtime/jdk/fresh.h"
+#include "runtime/objects/calls.h"
+#include "runtime/objects/fields.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/path_properties.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/snapshot/instances.h"
+#include "runtime/snapshot/origin.h"
+#include "runtime/tiering/tiering.h"
+
+namespace demi {
+namespace {
+
+constexpr std::array kPrintStreams{jdk::kSystemOut, jdk::kSystemErr};
+
+bool hasBeenInitialized(const Vm& vm, jdk::ClassRow row) {
+  const Class* type = vm.jdk().find(row);
+  return type != nullptr && type->isInitialized();
+}
+
+void initializeAgain(JavaThread& thread, jdk::ClassRow row) {
+  if (!hasBeenInitialized(thread.vm, row)) return;
+  if (Method* initializer = thread.vm.jdk()[row].findMethod("<clinit>", "()V")) call(thread, *initializer);
+}
+
+class Refresher {
+ public:
+  Refresher(JavaThread& thread, const Origin& origin) : thread_(thread), vm_(thread.vm), origin_(origin) {}
+
+  void run() {
+    replaceProperties();
+    // Only here may compiled code have taken a value that changes for a constant.
+    if (changed_.contains(jdk::kEncodingProperty)) {
+      vm_.tiering().savedCode().drop();
+      setStatic(thread_, jdk::kDefaultCharset, Handle());
+    }
+    const bool hasMoved = changed_.contains(jdk::kWorkingFolderProperty) ||
+                          vm_.config().properties.contains(std::string(jdk::kWorkingFolderProperty));
+    if (!changed_.empty()) initializeAgain(thread_, jdk::kStaticProperty);
+    if (hasMoved) moveFileSystems();
+    for (const jdk::ClassRow row : jdk::kInitializedAgain) {
+      const bool isDue = row == jdk::kFilePermission ? hasMoved : row != jdk::kStaticProperty;
+      if (isDue && row != jdk::kThreadIdentifiers) initializeAgain(thread_, row);
+    }
+    refreshLocale();
+    refreshTimeZone();
+    refreshStreams();
+    refreshClassPath();
+    const size_t mostDirect = vm_.flags().MaxDirectMemorySize;
+    setStatic(thread_, jdk::kMostDirectMemory,
+              static_cast<int64_t>(mostDirect != 0 ? mostDirect : vm_.heap().maxBytes()));
+    if (hasBeenInitialized(vm_, jdk::kNioBits)) setStatic(thread_, jdk::kNioBitsHasLimit, false);
+  }
+
+ private:
+  Handle valueOf(std::string_view name) const {
+    const auto found = properties_.find(name);
+    return found != properties_.end() ? found->second : Handle();
+  }
+
+  void publish(std::string_view name) const {
+    if (std::ranges::count(jdk::kHiddenProperties, name) != 0) return;
+    const Handle visible = getStatic(thread_, jdk::kSystemProperties);
+    const Handle key = newStringFromUtf8(thread_, name);
+    const Handle value = valueOf(name);
+    value ? call(thread_, jdk::kMapPut, visible, key, value) : call(thread_, jdk::kMapRemove, visible, key);
+  }
+
+  // What the program has set itself stays, unless this run differs from the saved one in that very property.
+  void replaceProperties() {
+    const Handle first = call(thread_, jdk::kInitProperties);
+    call(thread_, jdk::kAddVersionProperties, first);
+    setStatic(thread_, jdk::kFirstProperties, first);
+    properties_ = readProperties(thread_, first);
+    for (const auto& [name, value] : origin_.properties) {
+      if (const Handle now = valueOf(name); !now || toUtf8(thread_, now) != value) changed_.emplace(name);
+    }
+    for (const auto& [name, value] : properties_) {
+      if (!origin_.property(name)) changed_.insert(name);
+    }
+    for (const std::string& name : changed_) publish(name);
+    for (const auto& [name, value] : vm_.config().properties) {
+      if (!origin_.isBoot && !changed_.contains(name) && !name.starts_with(jdk::kModulePropertyPrefix))
+        publish(name);
+    }
+  }
+
+  void moveFileSystems() const {
+    const Handle folder = valueOf(jdk::kWorkingFolderProperty);
+    if (hasBeenInitialized(vm_, jdk::kFile))
+      setField(getStatic(thread_, jdk::kFileSystemOfFiles), jdk::kIoFileSystemFolder, folder);
+    if (!hasBeenInitialized(vm_, jdk::kDefaultFileSystemProvider)) return;
+    const Handle system = call(thread_, jdk::kBuiltInFileSystem);
+    call(thread_, jdk::kNewNioFileSystem, system, getField(system, jdk::kNioFileSystemProvider), folder);
+  }
+
+  void refreshLocale() const {
+    const auto mayBeOfLocale = [](std::string_view name) {
+      return name.starts_with(jdk::kUserPropertyPrefix) && name != jdk::kWorkingFolderProperty &&
+             name != jdk::kTimeZoneProperty;
+    };
+    if (!hasBeenInitialized(vm_, jdk::kLocale) || std::ranges::none_of(changed_, mayBeOfLocale)) return;
+    setStatic(thread_, jdk::kDefaultLocale, call(thread_, jdk::kLocaleOfProperties));
+    for (const auto field : {jdk::kDefaultDisplayLocale, jdk::kDefaultFormatLocale})
+      setStatic(thread_, field, Handle());
+  }
+
+  // The class library has written what it found to the property.
+  void refreshTimeZone() const {
+    if (!hasBeenInitialized(vm_, jdk::kTimeZone)) return;
+    setStatic(thread_, jdk::kDefaultTimeZone, Handle());
+    publish(jdk::kTimeZoneProperty);
+  }
+
+  void refreshStreams() const {
+    for (size_t i = 0; i < kPrintStreams.size(); ++i) {
+      const std::string_view encoding = jdk::encodingPropertyOf(i == 1, vm_.jdk().version());
+      if (!changed_.contains(encoding) && !changed_.contains(jdk::kEncodingProperty)) continue;
+      const Ref*& root = vm_.firstStreams().outAndErr[i];
+      const Handle old(thread_, *root);
+      const Handle buffer = getField(old, jdk::kFilteredOutput);
+      if (!buffer) continue;  // it has been closed
+      const Handle stream = call(thread_, jdk::kSystemNewPrintStream, getField(buffer, jdk::kFilteredOutput),
+                                 valueOf(encoding));
+      for (const auto field : {kPrintStreams[i], jdk::kSystemFirstErr}) {
+        if (vm_.jdk()[field] != 0 && getStatic(thread_, field) == old) setStatic(thread_, field, stream);
+      }
+      vm_.globalRoots().remove(std::exchange(root, vm_.globalRoots().add(stream.ref())));
+    }
+  }
+
+  void refreshClassPath() const {
+    const Handle loader = getStatic(thread_, jdk::kBuiltinAppLoader);
+    if (origin_.isBoot) {
+      setField(loader, jdk::kBuiltinClassPath,
+               construct(thread_, jdk::kNewUrlClassPath, valueOf(kClassPathProperty), false));
+      return;
+    }
+    const Handle path = getField(loader, jdk::kBuiltinClassPath);
+    for (const std::string& entry : path ? origin_.addedClassPath(vm_.config()) : std::vector<std::string>())
+      call(thread_, jdk::kUrlClassPathAddFile, path, newStringFromUtf8(thread_, entry));
+  }
+
+  JavaThread& thread_;
+  Vm& vm_;
+  const Origin& origin_;
+  PropertyMap properties_;
+  std::set<std::string, std::less<>> changed_;
+};
+
+}  // namespace
+
+void FirstStreams::note(JavaThread& thread) {
+  RootTable& roots = thread.vm.globalRoots();
+  in = roots.add(getStatic(thread, jdk::kSystemIn).ref());
+  for (size_t i = 0; i < outAndErr.size(); ++i)
+    outAndErr[i] = roots.add(getStatic(thread, kPrintStreams[i]).ref());
+}
+
+void FirstStreams::flush(JavaThread& thread) const {
+  for (const Ref* stream : outAndErr) call(thread, jdk::kPrintStreamFlush, Handle(thread, *stream));
+}
+
+void FirstStreams::save(JavaThread& thread, SnapshotWriter& out) const {
+  // What has been read ahead was this run's input.
+  const Handle input(thread, *in);
+  setSavedField(out, input, jdk::kBufferedInputPosition, 0);
+  setSavedField(out, input, jdk::kBufferedInputCount, 0);
+  setSavedField(out, input, jdk::kBufferedInputMark, -1);
+  for (const Ref* stream : {in, outAndErr[0], outAndErr[1]}) out.put(*stream);
+}
+
+void FirstStreams::restore(JavaThread& thread, SnapshotReader& reader) {
+  in = thread.vm.globalRoots().add(reader.take<Ref>());
+  for (const Ref*& stream : outAndErr) stream = thread.vm.globalRoots().add(reader.take<Ref>());
+}
+
+PropertyMap readProperties(JavaThread& thread, const Handle& map) {
+  PropertyMap properties;
+  const Handle table = getField(map, jdk::kHashMapTable);
+  for (int32_t i = 0; i < table.length(); ++i) {
+    for (Handle node = table.element(i); node; node = getField(node, jdk::kHashMapNodeNext)) {
+      if (const Handle value = getField(node, jdk::kHashMapNodeValue))
+        properties.emplace(toUtf8(thread, getField(node, jdk::kHashMapNodeKey)), value);
+    }
+  }
+  return properties;
+}
+
+void refreshProperties(JavaThread& thread, const Origin& origin) { Refresher(thread, origin).run(); }
+
+void refreshThreadIds(JavaThread& thread) { initializeAgain(thread, jdk::kThreadIdentifiers); }
+
+}  // namespace demi

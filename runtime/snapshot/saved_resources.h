@@ -1,0 +1,102 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/model/handle.h"
+#include "runtime/natives/zip/idle_streams.h"
+#include "runtime/snapshot/origin.h"
+
+// What a VM holds outside its heap. A snapshot has the contents of direct buffers, and opens jars and the
+// devices for random numbers again. Anything else, it refuses.
+namespace demi {
+
+class Instances;
+class JavaThread;
+class SnapshotReader;
+class SnapshotWriter;
+
+// It lasts for one pause.
+class HeldResources {
+ public:
+  // Throws SnapshotError, which names the first thing that cannot be saved.
+  HeldResources(JavaThread& thread, const Instances& instances);
+
+  // The jars, and the files of those classes that have come from folders.
+  const std::vector<StampedFile>& sources() const { return sources_; }
+  void save(SnapshotWriter& out) const;
+
+ private:
+  // A field that leads to something outside the heap.
+  struct Holder {
+    Ref object;
+    uint32_t offset;
+    size_t distance;  // of an address from the start of its block
+  };
+  struct File {
+    std::string path;
+    std::optional<FileStamp> stamp;  // of a jar
+    std::vector<Holder> holders;
+  };
+  struct Block {
+    Bytes contents;
+    std::vector<Holder> holders;
+  };
+  struct Stream {
+    Holder holder;
+    bool isDeflater;
+    ZlibSettings settings;
+  };
+  friend class RestoredResources;
+
+  void refuseNativeCode(const Instances& instances) const;
+  void findFiles(const Instances& instances);
+  void findMemory(const Instances& instances);
+  void addAddress(const Handle& object, uint32_t offset);
+  void findClassFiles(const Instances& instances);
+
+  JavaThread& thread_;
+  std::vector<File> files_;
+  std::vector<Block> blocks_;  // by address
+  std::vector<Holder> inImage_;
+  std::vector<Stream> streams_;
+  std::vector<StampedFile> sources_;
+};
+
+class RestoredResources {
+ public:
+  // Before any object has moved.
+  RestoredResources(JavaThread& thread, SnapshotReader& in);
+
+  // It may collect. Throws SnapshotError and PendingException.
+  void acquire() const;
+
+ private:
+  struct Holder {
+    Handle object;
+    uint32_t offset;
+    size_t distance;
+  };
+  struct Thing {
+    std::string_view path;
+    std::optional<FileStamp> stamp;
+    Bytes contents;
+    std::vector<Holder> holders;
+  };
+  struct Stream {
+    Holder holder;
+    bool isDeflater;
+    ZlibSettings settings;
+  };
+
+  std::vector<Holder> takeHolders(SnapshotReader& in) const;
+  int reopen(const Thing& file) const;
+
+  JavaThread& thread_;
+  std::vector<Thing> files_;
+  std::vector<Thing> blocks_;
+  std::vector<Holder> inImage_;
+  std::vector<Stream> streams_;
+};
+
+}  // namespace demi

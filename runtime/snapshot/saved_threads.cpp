@@ -1,0 +1,336 @@
+#include "runtime/snapshot/saved_threads.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+
+#include "core/base/snapshot_reader.h"
+#include "core/base/snapshot_writer.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/stack_walk.h"
+#include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
+#include "runtime/snapshot/instances.h"
+#include "runtime/thread_protocol/service_threads.h"
+#include "runtime/thread_protocol/sleep.h"
+#include "runtime/thread_protocol/thread_protocol.h"
+#include "runtime/threads/interpreter_frame.h"
+#include "runtime/threads/monitor_table.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/mount.h"
+#include "runtime/threads/safepoints.h"
+#include "runtime/threads/thread_registry.h"
+#include "runtime/tiering/compiled_frame.h"
+#include "runtime/tiering/memory_shortage.h"
+
+namespace demi {
+namespace {
+
+struct Rest {
+  enum class Kind : uint8_t {
+    NotBegun,
+    Parked,
+    Asleep,
+    Waiting,
+    ForWork,  // in a native method that may return without any, and is then called again
+  };
+
+  Kind kind = Kind::NotBegun;
+  int64_t deadline = kNoDeadline;  // by System.nanoTime
+  Ref lock = Ref::Null;            // on which it is waiting
+};
+
+std::optional<Rest> restOf(JavaThread& saver, JavaThread& thread) {
+  using enum ThreadStatus;
+  if (!thread.hasBegun && !thread.resumption && thread.stack.topFrame == nullptr) return Rest{};
+  const Handle fields = platformFieldsOf(Handle(saver, thread.threadObject));
+  const auto restFor = [&](Rest::Kind kind, const Parker& parker) -> std::optional<Rest> {
+    if (!parker.isAwaited()) return std::nullopt;
+    const int64_t deadline = parker.deadline();
+    return Rest{
+        .kind = kind,
+        .deadline = deadline > kNoDeadline - thread.clockOffset ? kNoDeadline : deadline + thread.clockOffset,
+        .lock = kind == Rest::Kind::Waiting ? Ref(thread.vm.monitors().awaitedBy(thread)) : Ref::Null};
+  };
+  switch (getField<ThreadStatus>(fields, jdk::kThreadStatus)) {
+    case Parked:
+    case TimedParked: return restFor(Rest::Kind::Parked, thread.permit);
+    case Sleeping: return restFor(Rest::Kind::Asleep, thread.event);
+    case Waiting:
+    case TimedWaiting: return restFor(Rest::Kind::Waiting, thread.event);
+    default: break;
+  }
+  bool awaitsWork = false;
+  walkStack(thread.vm, thread.stack, [&](const JavaFrame& newest) {
+    awaitsWork = jdk::kAwaitPendingReferences.matches(*newest.method) ||
+                 jdk::kTakeWokenVirtualThreads.matches(*newest.method);
+    return false;
+  });
+  return awaitsWork ? restFor(Rest::Kind::ForWork, thread.event) : std::nullopt;
+}
+
+std::string nameOfThread(JavaThread& saver, const JavaThread& thread) {
+  const Handle name = thread.threadObject != Ref::Null
+                          ? getField(Handle(saver, thread.threadObject), jdk::kThreadName)
+                          : Handle();
+  return name ? fmt::format("the thread \"{}\"", toUtf8(saver, name)) : "a thread";
+}
+
+// The call of Thread.run is the one frame of C++ that a thread can do without.
+bool hasOnlyJavaFrames(const JavaThread& thread) {
+  return thread.stack.pins <= 1 && thread.stack.mount == nullptr && thread.stack.checkedLocks.empty();
+}
+
+// One interpreter frame, or all that one compiled frame stands for.
+struct SavedActivation {
+  struct ObjectSlot {
+    uint32_t slot;
+    uint32_t object;
+  };
+  struct Frame {
+    Method* method;
+    uint32_t bci;
+    std::vector<Slot> slots;  // the locals, and then the operands
+    std::vector<ObjectSlot> missing;
+  };
+
+  std::vector<Frame> frames;  // the oldest first
+  EliminatedObjects objects;
+};
+
+SavedActivation describeActivation(InterpreterFrame& frame) {
+  std::vector slots(frame.locals, frame.locals + frame.body->localCount);
+  slots.insert(slots.end(), frame.operands(), frame.sp);
+  return {.frames = {{.method = frame.method, .bci = frame.bci(), .slots = std::move(slots)}}};
+}
+
+SavedActivation describeActivation(JavaThread& saver, const CompiledFrame& compiled) {
+  SavedActivation activation;
+  activation.objects.read(saver, compiled);
+  const DebugInfo info = compiled.code().debugInfo();
+  const std::vector values = info.values(compiled.site());
+  activation.frames.resize(values.size());
+  ScopeId id = compiled.site().scope;
+  for (size_t i = values.size(); i-- > 0; id = info.scope(id).caller) {
+    SavedActivation::Frame& frame = activation.frames[i];
+    frame = {.method = info.scope(id).method, .bci = info.scope(id).bci};
+    const auto add = [&](Location location) {
+      if (location.kind == Location::Kind::Object) {
+        frame.missing.push_back({.slot = static_cast<uint32_t>(frame.slots.size()),
+                                 .object = static_cast<uint32_t>(location.value)});
+      }
+      frame.slots.push_back(compiled.valueAt(location));
+    };
+    std::ranges::for_each(values[i].locals, add);
+    frame.slots.resize(frame.method->body().localCount);
+    std::ranges::for_each(values[i].stack, add);
+  }
+  return activation;
+}
+
+// The native method in which it waits is left out.
+void saveFrames(JavaThread& saver, const JavaThread& thread, SnapshotWriter& out) {
+  std::list<SavedActivation> activations;
+  walkSegments(
+      thread.stack,
+      [&](InterpreterFrame& frame) {
+        if (frame.pc != nullptr) activations.push_front(describeActivation(frame));
+        return true;
+      },
+      [&](const CompiledExit& exit) {
+        for (CompiledFrame frame(thread, exit); frame; frame.moveToCaller()) {
+          if (frame.mayRedirect()) activations.push_front(describeActivation(saver, frame));
+        }
+        return true;
+      });
+  out.put(activations.size());
+  for (const SavedActivation& activation : activations) {
+    activation.objects.save(out);
+    out.put(activation.frames.size());
+    for (const auto& [method, bci, slots, missing] : activation.frames) {
+      out.putPointer(method);
+      out.put(bci);
+      out.putArray(slots);
+      out.putArray(missing);
+    }
+  }
+}
+
+void releaseSavedLocks(JavaThread& saver, JavaThread& thread, const SnapshotWriter& out) {
+  for (const LockStack::Entry& entry : thread.stack.heldLocks()) {
+    if (thread.vm.monitors().awaitedBy(thread) == entry.object) continue;
+    *static_cast<uint32_t*>(copyOfField(out, Handle(saver, entry.object), Object::kClassWordOffset)) &=
+        ~Object::kLockMask;
+  }
+}
+
+class SavedWait final : public Resumption {
+ public:
+  // `current` is the thread that restores the snapshot.
+  SavedWait(JavaThread& current, JavaThread& thread, const Rest& rest, SnapshotReader& in)
+      : kind_(rest.kind),
+        deadline_(rest.deadline == kNoDeadline ? kNoDeadline : rest.deadline - thread.clockOffset),
+        lock_(thread, rest.lock) {
+    for (auto left = in.take<size_t>(); left > 0; --left) restoreActivation(current, thread, in);
+    // It must hear of a notification that comes before it has run.
+    if (kind_ == Rest::Kind::Waiting) waiter_ = &thread.vm.monitors().resumeWaiting(thread, rest.lock);
+  }
+
+  void run(JavaThread& thread) noexcept override {
+    const PinScope pin(thread.stack);
+    if (!std::ranges::all_of(objects_, [&](EliminatedObjects& objects) { return objects.tryMake(thread); }))
+      terminateForLackOfMemory(thread);
+    if (thread.pendingException == Ref::Null && completes(thread, [&] { finishWait(thread); }))
+      finishCall(*thread.stack.topFrame, Slot{});
+    lock_ = {};
+    resumeInterpreter(thread);
+  }
+
+ private:
+  void restoreActivation(JavaThread& current, JavaThread& thread, SnapshotReader& in) {
+    EliminatedObjects& objects = objects_.emplace_back();
+    objects.restore(in, thread);
+    for (auto left = in.take<size_t>(); left > 0; --left) {
+      if (freeSlots(thread) > thread.stack.interpreterLimit)
+        throw SnapshotError(
+            fmt::format("the frames of {} do not fit in its stack", nameOfThread(current, thread)));
+      Method& method = *in.take<Method*>();
+      InterpreterFrame& frame =
+          pushFrame(thread, method, in.take<uint32_t>(), thread.stack.topFrame == nullptr);
+      const std::span slots = in.takeArray<Slot>();
+      const uint32_t localCount = frame.body->localCount;
+      std::ranges::copy(slots.first(localCount), frame.locals);
+      frame.sp = std::ranges::copy(slots.subspan(localCount), frame.sp).out;
+      for (const auto [slot, object] : in.takeArray<SavedActivation::ObjectSlot>())
+        objects.awaitIn(frame, slot < localCount ? frame.locals[slot] : frame.operands()[slot - localCount],
+                        object);
+    }
+  }
+
+  void finishWait(JavaThread& thread) const {
+    // It has the status that it was saved with, or the one that a notification has given it.
+    struct StatusReset : demi::Pinned {
+      explicit StatusReset(JavaThread& owner) : thread(owner) {}
+      ~StatusReset() { thread.endStall(); }
+      JavaThread& thread;
+    } const reset(thread);
+    thread.poll();
+    if (kind_ == Rest::Kind::Asleep) sleepUntil(thread, deadline_);
+    if (kind_ == Rest::Kind::Waiting)
+      waitWithoutLock(thread, lock_,
+                      [&] { return thread.vm.monitors().finishWaiting(thread, *waiter_, deadline_); });
+    if (kind_ == Rest::Kind::Parked) {
+      const BlockingScope blocking(thread);
+      thread.permit.park(deadline_);
+    }
+    thread.poll();
+  }
+
+  Rest::Kind kind_;
+  int64_t deadline_;
+  Handle lock_;
+  Sleeper* waiter_ = nullptr;
+  std::list<EliminatedObjects> objects_;
+};
+
+}  // namespace
+
+std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting) {
+  for (JavaThread* thread : saver.vm.safepoints().pausedThreads()) {
+    const bool isOfHost = saver.vm.threads().isOfHost(*thread);
+    if (thread == &saver || (isOfHost && !thread->isInUse())) continue;
+    const bool isRunning = thread->threadObject == Ref::Null || thread->ownWork != nullptr ||
+                           (isOfHost && !isExiting) || !restOf(saver, *thread);
+    if (isRunning) return nameOfThread(saver, *thread) + " is running";
+    if (!isOfHost && !hasOnlyJavaFrames(*thread))
+      return nameOfThread(saver, *thread) +
+             " waits inside a class initializer, a native method or a virtual thread";
+  }
+  return std::nullopt;
+}
+
+void saveThreads(JavaThread& saver, const Instances& instances, SnapshotWriter& out) {
+  instances.forEach(jdk::kContinuation, [](const Handle& continuation) {
+    if (getField(continuation, jdk::kContinuationChunk) && !getField(continuation, jdk::kContinuationIsDone))
+      throw SnapshotError("the VM has a virtual thread that has not ended");
+  });
+  ThreadRegistry& registry = saver.vm.threads();
+  std::vector<std::pair<JavaThread*, Rest>> saved;
+  JavaThread* main = registry.isOfHost(saver) ? &saver : nullptr;
+  for (JavaThread* thread : saver.vm.safepoints().pausedThreads()) {
+    if (thread->threadObject == Ref::Null) continue;
+    const Handle object(saver, thread->threadObject);
+    setSavedField(out, object, jdk::kThreadEetop, int64_t{0});
+    if (thread != &saver && !registry.isOfHost(*thread)) {
+      // Its time may have run out since it was found at rest.
+      const std::optional rest = restOf(saver, *thread);
+      if (!rest) throw RestlessThread{nameOfThread(saver, *thread) + " is running"};
+      saved.emplace_back(thread, *rest);
+      continue;
+    }
+    if (main == nullptr && thread != &saver) main = thread;
+    releaseSavedLocks(saver, *thread, out);
+    const ThreadStatus status = thread == main ? ThreadStatus::Runnable : ThreadStatus::Terminated;
+    setSavedField(out, platformFieldsOf(object), jdk::kThreadStatus, std::to_underlying(status));
+  }
+
+  out.put(monotonicNanos() + saver.clockOffset);
+  out.put(main != nullptr ? main->threadObject : Ref::Null);
+  out.put((main != nullptr ? *main : saver).identityHashSeed());
+  out.put(saved.size());
+  for (const auto& [thread, rest] : saved) {
+    out.put(thread->threadObject);
+    out.put(thread->identityHashSeed());
+    out.put(thread->isCounted);
+    out.put(thread->permit.hasPermit());
+    out.put(thread->scopedValueCache);
+    out.putArray(thread->stack.heldLocks());
+    out.put(rest);
+    if (rest.kind != Rest::Kind::NotBegun) saveFrames(saver, *thread, out);
+  }
+  registry.save(out);
+}
+
+RestoredThreads::RestoredThreads(JavaThread& main, SnapshotReader& in) : main_(main) {
+  ThreadRegistry& registry = main.vm.threads();
+  main.clockOffset = registry.clockOffset = std::max<int64_t>(0, in.take<int64_t>() - monotonicNanos());
+  if (const Handle object(main, in.take<Ref>()); object) main.vm.threadProtocol().adoptSaved(main, object);
+  in.take(main.identityHashSeed());
+  for (auto left = in.take<size_t>(); left > 0; --left) restoreThread(in);
+  registry.restore(in);
+}
+
+void RestoredThreads::restoreThread(SnapshotReader& in) {
+  Vm& vm = main_.vm;
+  const Handle object(main_, in.take<Ref>());
+  const Handle fields = platformFieldsOf(object);
+  const bool isService = ServiceThreads::includes(object);
+  JavaThread& thread = *vm.threads().start(
+      JavaThread::withStackOf(vm, getField(fields, jdk::kThreadStackSize)),
+      {.isDaemon = getField(fields, jdk::kThreadDaemon), .isDormant = isService, .isHeld = !isService});
+  in.take(thread.identityHashSeed());
+  in.take(thread.isCounted);
+  if (in.take<bool>()) thread.permit.unpark();
+  in.take(thread.scopedValueCache);
+  vm.threadProtocol().adoptSaved(thread, object);
+  const std::span locks = in.takeArray<LockStack::Entry>();
+  if (!locks.empty()) thread.stack.growLockStack(locks.size());
+  thread.stack.locks.next = std::ranges::copy(locks, thread.stack.locks.next).out;
+  if (const auto rest = in.take<Rest>(); rest.kind != Rest::Kind::NotBegun)
+    thread.resumption = std::make_unique<SavedWait>(main_, thread, rest, in);
+  if (!isService) held_.push_back(&thread);
+}
+
+void RestoredThreads::release() const {
+  const auto counted =
+      std::ranges::count_if(held_, [](const JavaThread* thread) { return thread->isCounted; });
+  if (counted > main_.vm.flags().MaxJavaThreads)
+    throw SnapshotError(fmt::format("its {} threads are more than this VM's limit", counted));
+  for (const JavaThread* thread : held_) {
+    if (!main_.vm.threads().wake(*thread)) throw SnapshotError("the system refuses to start its threads");
+  }
+}
+
+}  // namespace demi

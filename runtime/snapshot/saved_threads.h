@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/handle.h"
+
+// Threads in a snapshot. One is *at rest* if it is parked, asleep or in Object.wait, with nothing but Java's
+// frames on its stack, or if it has not begun to run. Its frames are saved as the interpreter would have
+// them, and so is what it waits for. The host's threads are not saved, except that one of them lends its
+// Thread object to the thread that restores the snapshot.
+namespace demi {
+
+class Instances;
+class JavaThread;
+class SnapshotReader;
+class SnapshotWriter;
+
+// In a pause of `saver`'s: says what keeps the threads from being saved, if anything does. If Java is
+// exiting, the host's calls are over, even those that are waiting.
+std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting);
+struct RestlessThread {
+  std::string reason;
+};
+// In the same pause. Throws SnapshotError, and RestlessThread.
+void saveThreads(JavaThread& saver, const Instances& instances, SnapshotWriter& out);
+
+class RestoredThreads {
+ public:
+  // Before any object has moved. `main` gets a Thread object, if one was saved for it.
+  RestoredThreads(JavaThread& main, SnapshotReader& in);
+
+  // Once the VM is ready for them to run. Throws SnapshotError.
+  void release() const;
+
+ private:
+  void restoreThread(SnapshotReader& in);
+
+  JavaThread& main_;
+  std::vector<JavaThread*> held_;
+};
+
+}  // namespace demi
