@@ -18,7 +18,7 @@ from functools import partial
 
 from harness.directives import MODES, UNLOCK, USUAL_MODES, BadProgram, LoggedRun
 from harness.jdks import RELEASES, installed_jdks, use_jdk
-from harness.process import ROOT, demi_path
+from harness.process import ROOT, demi_path, run
 from harness.program import FOLDERS, Program, compile_programs, find_programs, run_apart
 
 LOGS = "logs"
@@ -135,6 +135,8 @@ def main() -> int:
         tests = collect(names, options.modes, options.timeout)
     except BadProgram as error:
         sys.exit(str(error))
+    # So that no test has the time or the memory of making the boot snapshot counted against it.
+    run([options.vm, "-version"], options.timeout)
     with ThreadPoolExecutor(options.jobs) as pool:
         outcomes = list(pool.map(partial(run_test, is_verbose=options.verbose), tests))
     print(f"{outcomes.count(True)} passed, {outcomes.count(False)} failed")

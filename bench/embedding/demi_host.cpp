@@ -1,8 +1,11 @@
 // Demi's side of the embedding benchmark. Arguments: the class path, and what to measure.
+#include <unistd.h>
+
 #include <atomic>
 #include <demi/demi.hpp>
 #include <filesystem>
 #include <list>
+#include <optional>
 #include <thread>
 
 #include "bench/embedding/measure.h"
@@ -20,12 +23,57 @@ void measureCreation(const char* classPath) {
   report("create_ms", nanosOf(create) / 1e6);
 }
 
-void measureMemory(const char* classPath) {
-  constexpr int kVms = 100;
+// What a VM costs once the process has made others, of which one is still there if `isBeside`.
+double millisOfFurtherVm(const demi::Config& config, bool isBeside) {
+  std::list<demi::Vm> others;
+  for (int i = 0; i < 2; ++i) firstCall(others.emplace_back(config));
+  if (!isBeside) others.clear();
+  std::vector<double> samples(101);
+  for (double& sample : samples) {
+    std::optional<demi::Vm> vm;
+    sample = nanosOf([&] { firstCall(vm.emplace(config)); });
+  }
+  return median(samples) / 1e6;
+}
+
+double megabytesOfEachVm(const demi::Config& config) {
+  constexpr int kVms = 1000;
   std::list<demi::Vm> vms;
-  const double before = privateMegabytes();
-  for (int i = 0; i < kVms; ++i) firstCall(vms.emplace_back(configFor(classPath)));
-  report("private_mb", (privateMegabytes() - before) / kVms);
+  const double before = proportionalMegabytes();
+  for (int i = 0; i < kVms; ++i) firstCall(vms.emplace_back(config));
+  return (proportionalMegabytes() - before) / kVms;
+}
+
+void measureFurtherVms(const char* classPath) {
+  const demi::Config config = configFor(classPath);
+  report("alone_ms", millisOfFurtherVm(config, false));
+  report("beside_ms", millisOfFurtherVm(config, true));
+  report("each_mb", megabytesOfEachVm(config));
+}
+
+void measureSnapshot(const char* classPath) {
+  const auto timeOfCall = [](const demi::Vm& vm) {
+    const auto search = vm.findClass("Subject").method<int()>("search");
+    return nanosOf([&] { require(search() > 0); }) / 1e6;
+  };
+  const std::string path =
+      std::filesystem::temp_directory_path() / ("demi-bench-" + std::to_string(getpid()));
+  std::vector<double> samples(21);
+  {
+    const demi::Vm vm(configFor(classPath));
+    report("cold_call_ms", timeOfCall(vm));
+    for (int i = 0; i < 200; ++i) timeOfCall(vm);
+    for (double& sample : samples) sample = timeOfCall(vm);
+    report("peak_call_ms", median(samples));
+    vm.saveSnapshot(path);
+  }
+  const demi::Config config = demi::Config().snapshot(demi::Snapshot(path));
+  std::filesystem::remove(path);
+  for (double& sample : samples) sample = timeOfCall(demi::Vm(config));
+  report("first_call_ms", median(samples));
+  report("alone_ms", millisOfFurtherVm(config, false));
+  report("beside_ms", millisOfFurtherVm(config, true));
+  report("each_mb", megabytesOfEachVm(config));
 }
 
 void measureCalls(const char* classPath) {
@@ -102,7 +150,8 @@ int main(int argc, char** argv) try {
   bench::require(argc == 3);
   const std::string_view what = argv[2];
   if (what == "create") bench::measureCreation(argv[1]);
-  if (what == "memory") bench::measureMemory(argv[1]);
+  if (what == "further") bench::measureFurtherVms(argv[1]);
+  if (what == "snapshot") bench::measureSnapshot(argv[1]);
   if (what == "calls") bench::measureCalls(argv[1]);
   if (what == "cycles") bench::measureCycles(argv[1]);
   if (what == "terminate") bench::measureTermination(argv[1]);

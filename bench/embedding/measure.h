@@ -36,9 +36,9 @@ double nanosPerCall(const Batch& batch) {
   return median(samples);
 }
 
-// A line of /proc/self/status.
-inline double statusFigure(const std::string& name) {
-  std::ifstream status("/proc/self/status");
+// A line of one of the system's files about this process.
+inline double statusFigure(const std::string& name, const char* file = "/proc/self/status") {
+  std::ifstream status(file);
   for (std::string line; std::getline(status, line);) {
     if (line.starts_with(name + ":")) return std::stod(line.substr(name.size() + 1));
   }
@@ -46,6 +46,9 @@ inline double statusFigure(const std::string& name) {
 }
 
 inline double privateMegabytes() { return (statusFigure("RssAnon") + statusFigure("RssShmem")) / 1024; }
+
+// A page that is mapped many times counts once.
+inline double proportionalMegabytes() { return statusFigure("Pss", "/proc/self/smaps_rollup") / 1024; }
 
 inline void report(const char* name, double value) { std::printf("%s %f\n", name, value); }
 

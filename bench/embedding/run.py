@@ -50,8 +50,14 @@ def main() -> None:
         return
     ours, created = in_turn("create", 15, "demi_host", "hotspot_host")
     row("Create a VM and make the first call, ms", ours["create_ms"], created["create_ms"])
-    row("Private memory of each of 100 VMs (HotSpot: 1), MB", measure("demi_host", "memory")["private_mb"],
-        created["private_mb"])
+    for source, what in (("the boot snapshot", "further"), ("a user's snapshot", "snapshot")):
+        print(f"From {source}:")
+        figures = measure("demi_host", what)
+        row("  A further VM and its first call, ms", figures["alone_ms"], created["create_ms"])
+        row("  The same beside a live one, ms", figures["beside_ms"], created["create_ms"])
+        row("  Each of 1,000 VMs (HotSpot: 1), MB", figures["each_mb"], created["private_mb"])
+    row("  A library's first call, beside its peak, ms", figures["first_call_ms"], figures["peak_call_ms"])
+    row("  The same without a snapshot, ms", figures["cold_call_ms"], figures["peak_call_ms"])
     row("Terminating a loop at level 4, ms", measure("demi_host", "terminate")["terminate_ms"])
     row("Stripped libdemi.so, MB", stripped_megabytes(BUILD / "libdemi.so"))
     cycles = measure("demi_host", "cycles")

@@ -42,16 +42,23 @@ std::string pathOfDescriptor(int descriptor) {
 }
 
 std::string describeOpenFile(FileKind kind, const std::string& path) {
-  if (kind == FileKind::Socket) return "an open socket";
   if (kind == FileKind::Pipe) return "an open pipe";
   return fmt::format("an open {}: {}", kind == FileKind::Folder ? "folder" : "file", path);
 }
 
 }  // namespace
 
+std::optional<std::string> findAwaitableResource(Vm& vm) {
+  if (const auto& children = vm.processTable().children; !children.empty())
+    return fmt::format("the VM has a child process: {}", children.begin()->first);
+  bool hasSocket = false;
+  vm.hostResources().forEachDescriptor(
+      [&](int /*descriptor*/, FileKind kind) { hasSocket |= kind == FileKind::Socket; });
+  return hasSocket ? std::optional<std::string>("the VM has an open socket") : std::nullopt;
+}
+
 HeldResources::HeldResources(JavaThread& thread, const Instances& instances) : thread_(thread) {
-  if (const auto& children = thread.vm.processTable().children; !children.empty())
-    refuseToSave(fmt::format("a child process: {}", children.begin()->first));
+  if (const std::optional awaitable = findAwaitableResource(thread.vm)) throw SnapshotError(*awaitable);
   if (const BootPaths& paths = thread.vm.classes().bootPaths;
       paths.hasPatches() || paths.appended() != nullptr)
     refuseToSave("classes from -Xbootclasspath/a or --patch-module");
@@ -89,13 +96,18 @@ void HeldResources::findFiles(const Instances& instances) {
   std::map<int, size_t> positions;
   thread_.vm.hostResources().forEachDescriptor([&](int descriptor, FileKind kind) {
     File file{.path = pathOfDescriptor(descriptor)};
-    if (struct stat status{}; jars.contains(descriptor) && fstat(descriptor, &status) == 0) {
+    const struct stat& image = thread_.vm.classes().imageStatus();
+    struct stat status{};
+    fstat(descriptor, &status);
+    const bool isReadOnly = (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY;
+    if (jars.contains(descriptor) ||
+        (isReadOnly && status.st_dev == image.st_dev && status.st_ino == image.st_ino)) {
+      file.position = lseek(descriptor, 0, SEEK_CUR);
       file.stamp = FileStamp::of(status);
       if (const std::optional now = FileStamp::of(file.path); !now || !now->matches(*file.stamp))
         refuseToSave("a jar that has been deleted or replaced: " + file.path);
       sources_.push_back({.path = file.path, .stamp = *file.stamp});
-    } else if ((file.path != "/dev/random" && file.path != "/dev/urandom") ||
-               (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY) {
+    } else if (!isReadOnly || (file.path != "/dev/random" && file.path != "/dev/urandom")) {
       refuseToSave(describeOpenFile(kind, file.path));
     }
     positions[descriptor] = files_.size();
@@ -177,6 +189,7 @@ void HeldResources::save(SnapshotWriter& out) const {
   for (const File& file : files_) {
     out.putText(file.path);
     out.put(file.stamp);
+    out.put(file.position);
     out.putArray(file.holders);
   }
   out.put(blocks_.size());
@@ -192,7 +205,10 @@ RestoredResources::RestoredResources(JavaThread& thread, SnapshotReader& in) : t
   for (auto left = in.take<size_t>(); left > 0; --left) thread.vm.readablePaths().addForPlugin(in.takeText());
   files_.resize(in.take<size_t>());
   for (Thing& file : files_)
-    file = {.path = in.takeText(), .stamp = in.take<std::optional<FileStamp>>(), .holders = takeHolders(in)};
+    file = {.path = in.takeText(),
+            .stamp = in.take<std::optional<FileStamp>>(),
+            .position = in.take<int64_t>(),
+            .holders = takeHolders(in)};
   blocks_.resize(in.take<size_t>());
   for (Thing& block : blocks_)
     block = {.contents = in.takeArray<const uint8_t>(), .holders = takeHolders(in)};
@@ -224,6 +240,7 @@ int RestoredResources::reopen(const Thing& file) const {
   if (struct stat status{};
       file.stamp && (fstat(descriptor, &status) != 0 || !file.stamp->matches(FileStamp::of(status))))
     throw SnapshotError(fmt::format("{} has changed since it was saved", path));
+  if (file.position != 0) lseek(descriptor, file.position, SEEK_SET);
   return descriptor;
 }
 

@@ -15,6 +15,11 @@ class Instances;
 class JavaThread;
 class SnapshotReader;
 class SnapshotWriter;
+class Vm;
+
+// In a pause: a child process or a socket, if the VM has one. A thread that waits for either counts as
+// running, which would not name the cause.
+std::optional<std::string> findAwaitableResource(Vm& vm);
 
 // It lasts for one pause.
 class HeldResources {
@@ -35,7 +40,8 @@ class HeldResources {
   };
   struct File {
     std::string path;
-    std::optional<FileStamp> stamp;  // of a jar
+    std::optional<FileStamp> stamp;  // of a jar, or of the JDK's image
+    int64_t position = 0;
     std::vector<Holder> holders;
   };
   struct Block {
@@ -80,6 +86,7 @@ class RestoredResources {
   struct Thing {
     std::string_view path;
     std::optional<FileStamp> stamp;
+    int64_t position = 0;
     Bytes contents;
     std::vector<Holder> holders;
   };

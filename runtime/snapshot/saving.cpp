@@ -194,6 +194,8 @@ std::optional<std::string> awaitRest(JavaThread& thread, bool isExiting, int64_t
     bool hasSleepers = false;
     thread.vm.safepoints().stopTheWorld(&thread, "Snapshot", [&] {
       restless = findRestlessThread(thread, isExiting);
+      if (const std::optional cause = restless ? findAwaitableResource(thread.vm) : std::nullopt)
+        restless = cause;
       isCompiling = !thread.vm.tiering().areCompilersIdle();
       for (const JavaThread* other : thread.vm.safepoints().pausedThreads())
         hasSleepers |= other->resumption && !other->hasBegun;

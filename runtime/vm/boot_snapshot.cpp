@@ -108,6 +108,7 @@ std::shared_ptr<const SnapshotFile> snapshotInFolder(const VmConfig& config) {
     auto snapshot = std::make_shared<const SnapshotFile>(path, SnapshotFile::Writers::OnlyThisUser);
     if (!snapshot->origin().isBoot) throw SnapshotError("it is no boot snapshot");
     snapshot->origin().requireSameJdk(config);
+    SnapshotFolder::noteUse(path);
     return snapshot;
   };
   try {

@@ -1,6 +1,7 @@
 #include "runtime/vm/snapshot_folder.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -8,7 +9,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <ctime>
 #include <memory>
 #include <vector>
 
@@ -51,6 +54,14 @@ SnapshotFolder::SnapshotFolder(std::string path) : path_(std::move(path)) {
 std::string SnapshotFolder::pathFor(std::string_view javaHome) const {
   return fmt::format("{}/{}{:016x}-{:016x}.snapshot", path_, kBootSnapshotPrefix, kBuildId,
                      std::hash<std::string_view>{}(javaHome));
+}
+
+void SnapshotFolder::noteUse(const std::string& path) {
+  constexpr int64_t kPrecisionSeconds = 2;
+  const std::array<timespec, 2> times{{{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}};
+  if (struct stat status{};
+      stat(path.c_str(), &status) == 0 && status.st_atime < time(nullptr) - kPrecisionSeconds)
+    utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
 }
 
 void SnapshotFolder::makeRoom() const {

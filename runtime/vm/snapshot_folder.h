@@ -13,7 +13,10 @@ class SnapshotFolder {
   explicit SnapshotFolder(std::string path);
 
   std::string pathFor(std::string_view javaHome) const;
-  // Deletes the oldest files, if there are many. Throws SnapshotError if another one could not be written.
+  // Most file systems keep the time of a file's last use to within a day, at best.
+  static void noteUse(const std::string& path);
+  // Deletes the files that were used longest ago, if there are many. Throws SnapshotError if another one
+  // could not be written.
   void makeRoom() const;
 
  private:

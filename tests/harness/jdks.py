@@ -59,7 +59,6 @@ def _candidates() -> Iterator[Jdk | None]:
     # tools/fetch_jdk.sh fills this folder.
     fetched = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "demi-jdks")
     system = Path("/usr/lib/jvm")
-    # cmake/SavedModules.cmake looks in the same order.
     for folder, pattern in ((system, "java-*-openjdk-*"), (fetched, "*/lib/jvm"), (system, "*")):
         yield from map(jdk_at, sorted(folder.glob(pattern)))
 

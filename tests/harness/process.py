@@ -10,13 +10,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .jdks import ROOT as ROOT  # noqa: F401
+from .jdks import ROOT as ROOT
 from .jdks import current_jdk
 from .jdks import demi_path as demi_path  # noqa: F401
 
 # Java may ask for more native memory than there is, and must get an error. The launcher exits without
 # taking its VM apart, which is no leak.
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "allocator_may_return_null=1:detect_leaks=0"}
+# Boot snapshots are kept out of the user's own cache.
+SETTLED = {"LC_ALL": "C.UTF-8", "XDG_CACHE_HOME": str(ROOT / "build" / "cache")}
 # HotSpot's optimizing compiler gives wrong answers in some updates, and only when it happens to finish in time.
 WITHOUT_C2 = "-XX:TieredStopAtLevel=1"
 
@@ -51,7 +53,7 @@ def run(
     with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         feed.write(stdin.encode())
         feed.seek(0)
-        variables = {**SANITIZER_OPTIONS, **os.environ, "LC_ALL": "C.UTF-8", **(environment or {})}
+        variables = {**SANITIZER_OPTIONS, **os.environ, **SETTLED, **(environment or {})}
         start = time.perf_counter()
         child = subprocess.Popen(
             command, stdin=feed, stdout=out, stderr=err, cwd=folder, env=variables, start_new_session=True

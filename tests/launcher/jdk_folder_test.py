@@ -106,11 +106,8 @@ class Folder(MadeJdkTest):
         self.compile("Fork", FORK)
         self.assertEqual(self.output(self.tool("java", "Fork")).splitlines(), [self.identity] * 2)
 
-    def test_boots_as_on_its_base(self) -> None:
-        options = ("-Xlog:cds:stdout:none", "--version")
-        expected = self.demi(f"-XX:JavaHome={BASE}", *options).stdout.splitlines()[0]
-        self.assertIn("saved modules", expected)
-        self.assertEqual(self.tool("java", *options).stdout.splitlines()[0], expected)
+    def test_starts_from_a_boot_snapshot(self) -> None:
+        self.assertIn("Using the boot snapshot", self.tool("java", "-Xlog:cds", "--version").stdout)
 
     def test_the_libraries_of_the_jdk_are_known_through_the_links(self) -> None:
         self.compile("Load", LOAD)

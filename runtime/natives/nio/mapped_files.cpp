@@ -8,6 +8,7 @@
 
 #include "core/base/descriptors.h"
 #include "core/base/os_memory.h"
+#include "runtime/loader/class_registry.h"
 #include "runtime/natives/addresses.h"
 #include "runtime/natives/files/held_descriptor.h"
 #include "runtime/natives/files/transfers.h"
@@ -28,6 +29,16 @@ namespace {
 
 int64_t mappingGranularity(JavaThread& /*thread*/) { return static_cast<int64_t>(pageSize()); }
 
+// Compilers map the JDK's image, through lib/jrt-fs.jar. They get the VM's own mapping, which a snapshot can
+// keep.
+const uint8_t* findInImage(Vm& vm, int descriptor, int64_t position, int64_t size) {
+  const struct stat& image = vm.classes().imageStatus();
+  struct stat status{};
+  const bool isImage = fstat(descriptor, &status) == 0 && status.st_dev == image.st_dev &&
+                       status.st_ino == image.st_ino && position >= 0 && size <= image.st_size - position;
+  return isImage ? &vm.classes().image().bytes()[position] : nullptr;
+}
+
 int64_t mapDescriptor(JavaThread& thread, const Handle& file, int32_t mode, int64_t position, int64_t size,
                       bool isSynchronous) {
   constexpr int32_t kReadOnly = 0;
@@ -35,6 +46,10 @@ int64_t mapDescriptor(JavaThread& thread, const Handle& file, int32_t mode, int6
   if (!thread.vm.config().grants.mappedFiles)
     throwNew(thread, errors::kIo, "This VM lacks the grant DEMI_GRANT_MAPPED_FILES");
   const HeldDescriptor descriptor(thread, file);
+  if (mode == kReadOnly) {
+    if (const uint8_t* inImage = findInImage(thread.vm, descriptor.number(), position, size))
+      return addressOf(inImage);
+  }
   const int protection = mode == kReadOnly ? PROT_READ : PROT_READ | PROT_WRITE;
   const int sharing = isSynchronous ? MAP_SHARED_VALIDATE | MAP_SYNC : MAP_SHARED;
   // Pages of a private mapping become the process's own when they are written. Those of any other stay the

@@ -37,12 +37,13 @@ CodeHistory::CodeHistory(const CodeCache& cache, Log& log, const std::string& pa
 
 void CodeHistory::start(const CompileId& id) {
   Method& method = *id.method;
-  records_.push_back({.className = method.holder->javaName(),
-                      .methodName = std::string(method.name()),
-                      .descriptor = std::string(method.descriptor()),
-                      .id = {.number = id.number, .osrBci = id.osrBci, .level = id.level},
-                      .bytecodeSize = method.body().code.bytecode.size(),
-                      .startedAt = log_.uptimeNanos()});
+  records_.push_back(
+      {.className = method.holder->javaName(),
+       .methodName = std::string(method.name()),
+       .descriptor = std::string(method.descriptor()),
+       .id = {.number = id.number, .osrBci = id.osrBci, .level = id.level, .isSaved = id.isSaved},
+       .bytecodeSize = method.body().code.bytecode.size(),
+       .startedAt = log_.uptimeNanos()});
 }
 
 void CodeHistory::end(const CompileId& id, Outcome outcome, std::string_view reason) {

@@ -1,9 +1,9 @@
-// The module system is the same whether it was saved by the build or made by the boot.
+// The module system is the same whether it comes from the boot snapshot or is made by the boot.
 // HotSpot goes without its own archive, which holds second copies of the constants of enums.
 // flags: -Xshare:off
 // demi-flags: -Xshare:auto
 // run: -Xshare:off -Xlog:cds
-// expect: Not using the saved modules
+// expect: Not using the boot snapshot
 import java.lang.module.*;
 import java.net.spi.URLStreamHandlerProvider;
 import java.nio.file.spi.FileSystemProvider;

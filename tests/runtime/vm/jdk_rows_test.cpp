@@ -24,7 +24,7 @@ TEST_CASE("a call through a row is virtual, and checks its receiver") {
     DEMI_CHECK(
         toUtf8(thread, callExactly(thread, jdk::kObjectToString, b.text)).starts_with("java.lang.String@"));
     const auto fails = [&](const Handle& receiver, jdk::ErrorRow error) {
-      return !completes(thread, [&] { call(thread, jdk::kCollectionToArray, receiver); }) &&
+      return !completes(thread, [&] { call(thread, jdk::kMapRemove, receiver, Handle()); }) &&
              isInstanceOf(takePendingException(thread), error);
     };
     DEMI_CHECK(fails(Handle(), errors::kNullPointer));
