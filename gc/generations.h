@@ -8,8 +8,8 @@ namespace demi {
 
 // The state of a heap: what allocation adds to, and what every kind of collection works on.
 struct Generations : Pinned {
-  explicit Generations(size_t maxBytes, bool hasSnapshotBarrier = false)
-      : memory(maxBytes),
+  explicit Generations(size_t maxBytes, bool hasSnapshotBarrier = false, size_t savedSpan = 0)
+      : memory(maxBytes, savedSpan),
         cards(memory),
         regions(memory, cards, maxBytes),
         classes(memory),
@@ -29,7 +29,8 @@ struct Generations : Pinned {
   Space old{regions, RegionKind::Old};
 
   ReferenceLayout referenceLayout;
-  int64_t softCutoff = 0;  // a soft reference with an earlier timestamp counts as weak
+  int64_t softClockSetAt = 0;  // by this VM's uptime. The clock itself may come from a snapshot.
+  int64_t softCutoff = 0;      // a soft reference with an earlier timestamp counts as weak
   Ref pendingReferences = Ref::Null;
 };
 

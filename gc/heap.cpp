@@ -25,8 +25,13 @@ class Heap::Implementation : Pinned {
  public:
   enum class Birthplace : uint8_t { Young, Old };
 
-  Implementation(const Flags& vmFlags, Log& vmLog, HeapHost& heapHost)
-      : flags(vmFlags), log(vmLog), host(heapHost), limits(flags), collector(heap, host, flags, limits, log) {
+  Implementation(const Flags& vmFlags, Log& vmLog, HeapHost& heapHost, size_t savedSpan)
+      : flags(vmFlags),
+        log(vmLog),
+        host(heapHost),
+        limits(flags),
+        heap(limits.maxBytes, selectsConcurrentCollector(flags), savedSpan),
+        collector(heap, host, flags, limits, log) {
     if (flags.UseEpsilonGC) heap.eden.reset(kNoRegion, heap.regions.freeBytes());
     if (flags.AlwaysPreTouch) populate(heap.regions.makeResident(limits.initialBytes));
   }
@@ -104,7 +109,7 @@ class Heap::Implementation : Pinned {
   Log& log;
   HeapHost& host;
   const HeapLimits limits;
-  Generations heap{limits.maxBytes, selectsConcurrentCollector(flags)};
+  Generations heap;
   Collector collector;
   const HeapSizes initialSizes = collector.sizes();
   NoSafepointMutex mutex;  // guards the regions
@@ -210,8 +215,8 @@ class Heap::Implementation : Pinned {
   uint64_t allocations_ = 0;
 };
 
-Heap::Heap(const Flags& flags, Log& log, HeapHost& host)
-    : self_(std::make_unique<Implementation>(flags, log, host)) {}
+Heap::Heap(const Flags& flags, Log& log, HeapHost& host, size_t savedSpan)
+    : self_(std::make_unique<Implementation>(flags, log, host, savedSpan)) {}
 
 Heap::~Heap() = default;
 
@@ -343,6 +348,8 @@ void Heap::forEachObject(FunctionRef<void(Object*, const Class&)> visit) const {
       forEachOldObject(access(), RegionTable::offsetOf(index), regions.endOfUsed(index), visit);
   }
 }
+
+size_t Heap::span() const { return RegionTable::offsetOf(self_->heap.regions.limit()); }
 
 void Heap::keepIn(SnapshotWriter& out) const { keepHeap(self_->heap, out); }
 

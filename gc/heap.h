@@ -35,7 +35,7 @@ class Heap : Pinned {
  public:
   // Throws std::invalid_argument for sizes that contradict each other, and NoAddressSpace.
   // Both say why. The arguments outlive it; `host` is not called before the first pause.
-  Heap(const Flags& flags, Log& log, HeapHost& host);
+  Heap(const Flags& flags, Log& log, HeapHost& host, size_t savedSpan = 0);
   // Before any class is freed, since the collector's own threads may be reading them.
   ~Heap();
 
@@ -105,6 +105,8 @@ class Heap : Pinned {
   // none. Only `action` may call the next three.
   [[nodiscard]] bool afterFullCollection(Thread& thread, FunctionRef<void()> action);
   void forEachObject(FunctionRef<void(Object*, const Class&)> visit) const;
+  // No object lies past this offset. A heap that is to restore them is made with it.
+  size_t span() const;
   void keepIn(SnapshotWriter& out) const;
   void save(SnapshotWriter& out) const;
   // Before anything has been allocated. False if the heap is too small.

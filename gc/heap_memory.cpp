@@ -22,8 +22,8 @@ constexpr size_t kSmallestMirror = 64;
 constexpr size_t kCommitGrowthDivisor = 8;
 
 // Twice the heap; but under RLIMIT_AS, threads and libraries need address space more than gaps do.
-size_t objectSpaceFor(size_t maxBytes) {
-  const size_t wanted = std::clamp(spareAddressSpace() / 2, maxBytes, 2 * maxBytes);
+size_t objectSpaceFor(size_t maxBytes, size_t savedSpan) {
+  const size_t wanted = std::max(std::clamp(spareAddressSpace() / 2, maxBytes, 2 * maxBytes), savedSpan);
   return std::min(alignUp(wanted + kSmallPagePrefix, kHugePageSize), kAddressableBytes);
 }
 
@@ -37,23 +37,30 @@ size_t tableSpaceFor(size_t mostClasses, size_t objectSpace) {
 
 }  // namespace
 
-HeapMemory::HeapMemory(size_t maxBytes)
-    : HeapMemory(std::min<size_t>(maxBytes / kSmallestMirror, Object::kMaxClassId + 1),
-                 objectSpaceFor(maxBytes)) {}
+HeapMemory::HeapMemory(size_t maxBytes, size_t savedSpan)
+    : HeapMemory({.mostClasses = std::min<size_t>(maxBytes / kSmallestMirror, Object::kMaxClassId + 1),
+                  .objectSpace = objectSpaceFor(maxBytes, savedSpan)}) {}
 
-HeapMemory::HeapMemory(size_t mostClasses, size_t objectSpace)
+HeapMemory::HeapMemory(Sizes sizes)
     : hasFixedTables_(spareAddressSpace() == SIZE_MAX),
-      mostClasses_(mostClasses),
-      memory_(
-          tableSpaceFor(mostClasses, objectSpace) + (hasFixedTables_ ? kFixedTableSpace : 0) + objectSpace,
-          kHugePageSize, VirtualMemory::Commit::Later),
-      base_(memory_.end() - objectSpace),
+      mostClasses_(sizes.mostClasses),
+      memory_(tableSpaceFor(mostClasses_, sizes.objectSpace) + (hasFixedTables_ ? kFixedTableSpace : 0) +
+                  sizes.objectSpace,
+              kHugePageSize, VirtualMemory::Commit::Later),
+      base_(memory_.end() - sizes.objectSpace),
       lowestFixedTable_(base_),
-      lowestTable_(base_ - (hasFixedTables_ ? kFixedTableSpace : 0)) {
-  // Only advice: a kernel without huge pages refuses it, and nothing is lost.
+      lowestTable_(base_ - (hasFixedTables_ ? kFixedTableSpace : 0)),
+      smallPagesEnd_(kSmallPagePrefix) {
   madvise(memory_.begin(), memory_.size() - size() + kSmallPagePrefix, MADV_NOHUGEPAGE);
-  madvise(base_ + kSmallPagePrefix, size() - kSmallPagePrefix, MADV_HUGEPAGE);
+  adviseOfPages(kSmallPagePrefix, size());
   if (!commitUpTo(kRegionSize)) throw NoAddressSpace(kSmallPagePrefix, "for the heap");
+}
+
+// Only advice: a kernel without huge pages refuses it, and nothing is lost.
+void HeapMemory::adviseOfPages(size_t start, size_t end) const {
+  const size_t middle = std::clamp(smallPagesEnd_, start, end);
+  if (start != middle) madvise(base_ + start, middle - start, MADV_NOHUGEPAGE);
+  if (middle != end) madvise(base_ + middle, end - middle, MADV_HUGEPAGE);
 }
 
 // One region more than is asked for stays committed, for the routines that read a little past an array's end.
@@ -83,7 +90,10 @@ void HeapMemory::uncommitFrom(size_t end) {
   committed_ = kept;
 }
 
-void HeapMemory::avoidHugePages() const { madvise(base_, size(), MADV_NOHUGEPAGE); }
+void HeapMemory::avoidHugePages() {
+  smallPagesEnd_ = size();
+  adviseOfPages(0, size());
+}
 
 // A kernel before 5.14 refuses, and supplies each page when it is first written.
 void HeapMemory::populate(std::span<std::byte> memory) {
@@ -115,6 +125,7 @@ void HeapMemory::discard(std::byte* start, size_t size) const {
   const bool isSaved = start >= base_ && start < base_ + savedEnd_;
   const size_t saved = isSaved ? std::min(size, static_cast<size_t>(base_ + savedEnd_ - start)) : 0;
   if (saved != 0 && !replaceWithZeros(start, saved)) std::memset(start, 0, saved);
+  if (saved != 0) adviseOfPages(start - base_, (start - base_) + saved);
   if (saved != size) memory_.discard(start + saved, size - saved);
 }
 

@@ -23,8 +23,9 @@ constexpr size_t regionsFor(size_t bytes) { return (bytes + kRegionSize - 1) >> 
 // objects is committed as the heap grows.
 class HeapMemory : Pinned {
  public:
-  // Throws NoAddressSpace, as does takeTable().
-  explicit HeapMemory(size_t maxBytes);
+  // A snapshot's objects keep their offsets, which reach up to `savedSpan`. Throws NoAddressSpace, as does
+  // takeTable().
+  explicit HeapMemory(size_t maxBytes, size_t savedSpan = 0);
 
   // Takes a table from below the heap's base.
   template <class T>
@@ -64,10 +65,17 @@ class HeapMemory : Pinned {
   // Up to the offset `end`, objects may lie in pages of a snapshot's file.
   void noteSavedPages(size_t end) { savedEnd_ = end; }
   // Before holes smaller than a region are discarded, which the system would fill in again with huge pages.
-  void avoidHugePages() const;
+  void avoidHugePages();
 
  private:
-  HeapMemory(size_t mostClasses, size_t objectSpace);
+  struct Sizes {
+    size_t mostClasses;
+    size_t objectSpace;
+  };
+
+  explicit HeapMemory(Sizes sizes);
+  // Of the space for objects between these two offsets.
+  void adviseOfPages(size_t start, size_t end) const;
   std::byte* takeBytes(size_t size, VirtualMemory::Commit commit);
   std::byte* takeFixedBytes(size_t size, size_t room, VirtualMemory::Commit commit);
   void commitTable(std::byte* table, size_t size, VirtualMemory::Commit commit) const;
@@ -81,6 +89,7 @@ class HeapMemory : Pinned {
   std::byte* lowestTable_;
   size_t committed_ = 0;
   size_t savedEnd_ = 0;
+  size_t smallPagesEnd_;
 };
 
 }  // namespace demi

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "core/base/check.h"
 #include "gc/object_walk.h"
@@ -13,7 +14,7 @@ void advanceSoftClock(Generations& heap, int64_t uptimeMillis, int64_t millisPer
   if (layout.softReference == nullptr) return;
   int64_t& clock = *heap.access.decode(layout.softReference->mirror)->at<int64_t>(layout.softClock);
   // Even collections within one millisecond tell the references that were used between them from the others.
-  clock = std::max(clock + 1, uptimeMillis);
+  clock += std::max<int64_t>(1, uptimeMillis - std::exchange(heap.softClockSetAt, uptimeMillis));
   const auto freeMb = static_cast<int64_t>(heap.regions.freeBytes() / kMB);
   heap.softCutoff = clock - (freeMb * std::min(millisPerFreeMb, clock));
 }

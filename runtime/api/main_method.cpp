@@ -112,6 +112,7 @@ demi_error* demi_run_main(demi_vm* vm, demi_ref type, const char* const* argumen
       initializeClass(thread, mainClass);
       callMain(thread, main, constructor, array);
     });
+    thread.vm.noteEndOfMain(completed);
     reportUncaught(thread);
     thread.poll();
     *returned = completed;

@@ -10,8 +10,8 @@
 namespace demi::jdk {
 
 // Their initializers run again, in this order, if they had run. So the compiler folds none of their statics.
-inline constexpr std::array kInitializedAgain{kThreadIdentifiers, kStaticProperty, kLibraryPaths,
-                                              kProcessEnvironment, kFilePermission};
+inline constexpr std::array kInitializedAgain{kThreadIdentifiers,  kStaticProperty, kLibraryPaths,
+                                              kProcessEnvironment, kFilePermission, kProcessHandle};
 
 inline bool isInitializedAgain(const Class& type) {
   return type.isInBootModule &&
@@ -31,6 +31,14 @@ inline bool holdsAddress(const Field& field) {
          (field.name() == "address" || field.name() == "allocationAddress");
 }
 
+// Whether it is of the code that finds and calls a main method.
+inline bool isOfLauncher(const Class& type) {
+  return type.name.starts_with("sun/launcher/") || type.name.starts_with("com/sun/tools/javac/launcher/");
+}
+
+// The boot acts on these once and for all.
+inline constexpr auto kSettledProperties =
+    std::to_array<std::string_view>({"java.security.manager", "java.system.class.loader", "line.separator"});
 inline constexpr std::string_view kWorkingFolderProperty = "user.dir";
 inline constexpr std::string_view kTimeZoneProperty = "user.timezone";
 inline constexpr std::string_view kEncodingProperty = "file.encoding";

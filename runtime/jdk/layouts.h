@@ -23,6 +23,9 @@ constexpr bool hasVmPointer(ClassRow row) { return std::ranges::count(kWithVmPoi
 inline constexpr uint32_t kHiddenProtectionDomainOffset = 16;
 inline constexpr uint32_t kHiddenSignersOffset = 20;
 
+// A Random begins with a hidden boolean: whether it has chosen its seed itself, and been given none since.
+inline constexpr uint32_t kIsSelfSeededOffset = 8;
+
 // Those values of VirtualThread.state that the VM reads or sets, as 25 has them. A state that ends in -ing,
 // other than Running, lasts until the thread has unmounted, when Java moves it on to the next.
 enum class VirtualThreadState : int32_t {

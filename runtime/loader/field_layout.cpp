@@ -95,6 +95,7 @@ void layOutInstance(Class& type, std::optional<jdk::ClassRow> row, Arena& arena)
   if (type.super != nullptr) runs.assign(type.super->references.begin(), type.super->references.end());
 
   if (row && jdk::hasVmPointer(*row)) offsets.append(sizeof(void*));
+  if (row == jdk::kRandom) offsets.append(sizeof(bool));
   if (row == jdk::kClass && type.findField(jdk::kClassSigners.nameIn(jdk::Version::Jdk25).name) == nullptr) {
     static_assert(jdk::kHiddenSignersOffset == jdk::kHiddenProtectionDomainOffset + sizeof(Ref));
     runs.push_back({.offset = offsets.append(2 * sizeof(Ref)), .count = 2});

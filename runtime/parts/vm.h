@@ -119,6 +119,8 @@ class Vm : Pinned {
   virtual void actOnOutOfMemory(JavaThread& thread, std::string_view what) = 0;
   // Does what -XX:SaveSnapshot asks for, once. It may reach a safepoint.
   virtual void saveSnapshotIfAsked(JavaThread& /*thread*/) {}
+  // A main method that has thrown leaves an older snapshot as it is.
+  virtual void noteEndOfMain(bool /*hasReturned*/) {}
 
  protected:
   struct PartAddresses {

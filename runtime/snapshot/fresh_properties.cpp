@@ -1,5 +1,7 @@
 #include "runtime/snapshot/fresh_properties.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <set>
 
@@ -29,6 +31,19 @@ bool hasBeenInitialized(const Vm& vm, jdk::ClassRow row) {
 void initializeAgain(JavaThread& thread, jdk::ClassRow row) {
   if (!hasBeenInitialized(thread.vm, row)) return;
   if (Method* initializer = thread.vm.jdk()[row].findMethod("<clinit>", "()V")) call(thread, *initializer);
+}
+
+// So that all who have kept a standard stream have the new one.
+void copyFields(const Handle& from, const Handle& to) {
+  const HeapAccess& heap = from.thread().heap;
+  const NoSafepointScope noSafepoint;
+  for (const Class* type = &from.type(); type != nullptr; type = type->super) {
+    for (const Field& field : type->fields) {
+      if (field.access.isStatic()) continue;
+      storeValue(heap, to.ref(), field.offset, field.type, false,
+                 loadValue(heap, from.ref(), field.offset, field.type, false));
+    }
+  }
 }
 
 class Refresher {
@@ -120,20 +135,36 @@ class Refresher {
     publish(jdk::kTimeZoneProperty);
   }
 
+  // True if the program had closed it.
+  static bool reopen(const Handle& descriptor, int number) {
+    const bool wasClosed = getField(descriptor, jdk::kFileDescriptorNumber) != number;
+    if (wasClosed) setField(descriptor, jdk::kFileDescriptorNumber, number);
+    if (wasClosed) setField(descriptor, jdk::kFileDescriptorIsClosed, false);
+    return wasClosed;
+  }
+
   void refreshStreams() const {
-    for (size_t i = 0; i < kPrintStreams.size(); ++i) {
-      const std::string_view encoding = jdk::encodingPropertyOf(i == 1, vm_.jdk().version());
-      if (!changed_.contains(encoding) && !changed_.contains(jdk::kEncodingProperty)) continue;
-      const Ref*& root = vm_.firstStreams().outAndErr[i];
-      const Handle old(thread_, *root);
-      const Handle buffer = getField(old, jdk::kFilteredOutput);
-      if (!buffer) continue;  // it has been closed
-      const Handle stream = call(thread_, jdk::kSystemNewPrintStream, getField(buffer, jdk::kFilteredOutput),
-                                 valueOf(encoding));
-      for (const auto field : {kPrintStreams[i], jdk::kSystemFirstErr}) {
-        if (vm_.jdk()[field] != 0 && getStatic(thread_, field) == old) setStatic(thread_, field, stream);
-      }
-      vm_.globalRoots().remove(std::exchange(root, vm_.globalRoots().add(stream.ref())));
+    const bool hasOwnClasses = vm_.jdk().isAtLeast(jdk::Version::Jdk25);
+    if (const Handle input = getStatic(thread_, jdk::kInputDescriptor); reopen(input, STDIN_FILENO)) {
+      const Handle file = hasOwnClasses ? construct(thread_, jdk::kNewStandardInput, input)
+                                        : construct(thread_, jdk::kNewFileInputStream, input);
+      const Handle stream = construct(thread_, jdk::kNewBufferedInputStream, file);
+      copyFields(stream, Handle(thread_, *vm_.firstStreams().in));
+    }
+    for (const bool isError : {false, true}) {
+      const std::string_view encoding = jdk::encodingPropertyOf(isError, vm_.jdk().version());
+      const Handle old(thread_, *vm_.firstStreams().outAndErr[isError ? 1 : 0]);
+      const Handle output = getStatic(thread_, isError ? jdk::kErrorDescriptor : jdk::kOutputDescriptor);
+      if (!reopen(output, isError ? STDERR_FILENO : STDOUT_FILENO) && !changed_.contains(encoding) &&
+          !changed_.contains(jdk::kEncodingProperty) && !getField(old, jdk::kPrintStreamHasTrouble) &&
+          !getField(old, jdk::kPrintStreamIsClosing))
+        continue;
+      const Handle file = hasOwnClasses ? construct(thread_, jdk::kNewStandardOutput, output)
+                                        : construct(thread_, jdk::kNewFileOutputStream, output);
+      copyFields(call(thread_, jdk::kSystemNewPrintStream, file, valueOf(encoding)), old);
+      // Its text goes through an encoder and back to itself.
+      setField(getField(getField(old, jdk::kPrintStreamWriter), jdk::kWriterEncoder), jdk::kEncoderOutput,
+               old);
     }
   }
 

@@ -11,9 +11,9 @@ namespace {
 
 constexpr auto kSurveyed = std::to_array<jdk::ClassRow>(
     {jdk::kClass, jdk::kClassLoader, jdk::kMemberName, jdk::kResolvedMethodName, jdk::kThread,
-     jdk::kContinuation, jdk::kFileDescriptor, jdk::kZipSource, jdk::kFolderLoader, jdk::kNativeLibrary,
-     jdk::kRawNativeLibrary, jdk::kNativeEntryPoint, jdk::kNativeSegment, jdk::kRandomDevices,
-     jdk::kSha1Random, jdk::kHashRandom, jdk::kHmacRandom, jdk::kCipherRandom});
+     jdk::kContinuation, jdk::kFileDescriptor, jdk::kZipSource, jdk::kRandom, jdk::kSplittableRandom,
+     jdk::kNativeLibrary, jdk::kRawNativeLibrary, jdk::kNativeEntryPoint, jdk::kNativeSegment,
+     jdk::kRandomDevices, jdk::kSha1Random, jdk::kHashRandom, jdk::kHmacRandom, jdk::kCipherRandom});
 
 void forEachAddressField(const Class& type, FunctionRef<void(const Field&)> visit) {
   for (const Class* holder = &type; holder != nullptr; holder = holder->super) {
@@ -59,6 +59,12 @@ void Instances::forEachAddress(FunctionRef<void(const Handle&, uint32_t)> visit)
       for (const Ref object : entry.second) visit(Handle(thread_, object), field.offset);
     });
   }
+}
+
+bool hasRun(const Class& type, jdk::MethodRow row) {
+  return std::ranges::any_of(type.methods, [&](const Method& method) {
+    return row.matches(method) && method.decoded.get() != nullptr;
+  });
 }
 
 void* copyOfField(const SnapshotWriter& out, const Handle& object, size_t offset) {

@@ -25,6 +25,9 @@ class Instances {
   std::unordered_map<const Class*, std::vector<Ref>> byClass_;
 };
 
+// Whether that method of `type` has ever been made ready to run.
+bool hasRun(const Class& type, jdk::MethodRow row);
+
 // Where a snapshot has what lies at `offset` in an object.
 void* copyOfField(const SnapshotWriter& out, const Handle& object, size_t offset);
 

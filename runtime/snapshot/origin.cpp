@@ -19,6 +19,7 @@
 #include "runtime/options/vm_config.h"
 #include "runtime/os/canonical_path.h"
 #include "runtime/snapshot/fresh_properties.h"
+#include "runtime/snapshot/instances.h"
 
 namespace demi {
 namespace {
@@ -48,6 +49,11 @@ std::vector<std::string> canonicalEntriesOf(std::string_view classPath) {
 bool mayHoldRawMemory(JavaThread& thread) {
   const VmConfig& config = thread.vm.config();
   if (!config.grants.rawMemory) return false;
+  // For a manifest's Add-Opens or Add-Exports.
+  const Class* modules = thread.vm.jdk().find(jdk::kModules);
+  if (modules != nullptr &&
+      (hasRun(*modules, jdk::kOpenToClassPath) || hasRun(*modules, jdk::kExportToClassPath)))
+    return true;
   LoaderState& boot = thread.vm.classes().boot();
   return std::ranges::any_of(boot.classes, [&](const Class* type) {
     const Ref* module = boot.packages.find(packageOf(type->name));
@@ -97,9 +103,10 @@ void Origin::save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::spa
     classPath.append(classPath.empty() ? "" : ":").append(entry);
   out.putText(classPath);
   out.put(files.size());
-  for (const auto& [path, stamp] : files) {
+  for (const auto& [path, stamp, mayGo] : files) {
     out.putText(path);
     out.put(stamp);
+    out.put(mayGo);
   }
   out.putArray(isBoot ? literalsOf(thread) : std::vector<uint32_t>());
 }
@@ -115,7 +122,8 @@ Origin::Origin(SnapshotReader in)
   for (Property& each : properties) each = {.name = in.takeText(), .value = in.takeText()};
   classPath = in.takeText();
   files.resize(in.take<size_t>());
-  for (StampedFile& file : files) file = {.path = std::string(in.takeText()), .stamp = in.take<FileStamp>()};
+  for (StampedFile& file : files)
+    file = {.path = std::string(in.takeText()), .stamp = in.take<FileStamp>(), .mayGo = in.take<bool>()};
   literals = in.takeArray<const uint32_t>();
 }
 
@@ -125,9 +133,9 @@ std::optional<std::string_view> Origin::property(std::string_view name) const {
 }
 
 void Origin::requireSameFiles() const {
-  for (const auto& [path, stamp] : files) {
+  for (const auto& [path, stamp, mayGo] : files) {
     const std::optional now = FileStamp::of(path);
-    if (!now || !now->matches(stamp))
+    if (now ? !now->matches(stamp) : !mayGo)
       throw SnapshotError(fmt::format("{} has {} since it was saved", path, now ? "changed" : "gone"));
   }
 }
@@ -155,7 +163,7 @@ void Origin::adapt(VmConfig& config) const {
     return name.starts_with(jdk::kModulePropertyPrefix) || name == kBootClassPathProperty;
   };
   for (const auto& [name, value] : config.properties) {
-    if (isOfBoot(name) && property(name) != value)
+    if ((isOfBoot(name) || std::ranges::count(jdk::kSettledProperties, name) != 0) && property(name) != value)
       throw SnapshotError(fmt::format("it was saved without the option that sets {} to {}", name, value));
   }
   for (const auto& [name, value] : properties) {

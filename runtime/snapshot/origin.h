@@ -35,6 +35,7 @@ struct FileStamp {
 struct StampedFile {
   std::string path;
   FileStamp stamp;
+  bool mayGo = false;  // as a temporary jar does, which has been closed
 };
 
 // What a snapshot was made from, which decides who may use it. It has no pointers, and so is read before a VM

@@ -10,7 +10,7 @@
 
 #include "core/base/snapshot_reader.h"
 #include "core/base/snapshot_writer.h"
-#include "core/classfile/modified_utf8.h"
+#include "gc/heap.h"
 #include "runtime/jni/library_handles.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
@@ -24,6 +24,7 @@
 #include "runtime/objects/boot_classes.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/snapshot/class_sources.h"
 #include "runtime/snapshot/instances.h"
 
 namespace demi {
@@ -57,7 +58,8 @@ std::optional<std::string> findAwaitableResource(Vm& vm) {
   return hasSocket ? std::optional<std::string>("the VM has an open socket") : std::nullopt;
 }
 
-HeldResources::HeldResources(JavaThread& thread, const Instances& instances) : thread_(thread) {
+HeldResources::HeldResources(JavaThread& thread, const Instances& instances)
+    : thread_(thread), sources_(stampClassSources(thread)) {
   if (const std::optional awaitable = findAwaitableResource(thread.vm)) throw SnapshotError(*awaitable);
   if (const BootPaths& paths = thread.vm.classes().bootPaths;
       paths.hasPatches() || paths.appended() != nullptr)
@@ -65,7 +67,7 @@ HeldResources::HeldResources(JavaThread& thread, const Instances& instances) : t
   refuseNativeCode(instances);
   findFiles(instances);
   findMemory(instances);
-  findClassFiles(instances);
+  refuseCopiedAddresses();
 }
 
 void HeldResources::refuseNativeCode(const Instances& instances) const {
@@ -106,6 +108,7 @@ void HeldResources::findFiles(const Instances& instances) {
       file.stamp = FileStamp::of(status);
       if (const std::optional now = FileStamp::of(file.path); !now || !now->matches(*file.stamp))
         refuseToSave("a jar that has been deleted or replaced: " + file.path);
+      std::erase_if(sources_, [&](const StampedFile& source) { return source.path == file.path; });
       sources_.push_back({.path = file.path, .stamp = *file.stamp});
     } else if (!isReadOnly || (file.path != "/dev/random" && file.path != "/dev/urandom")) {
       refuseToSave(describeOpenFile(kind, file.path));
@@ -137,6 +140,14 @@ void HeldResources::findMemory(const Instances& instances) {
   if (resources != streams_.size()) refuseToSave("a mapped file");
 }
 
+std::optional<size_t> HeldResources::blockAt(int64_t address) const {
+  const auto next = std::ranges::upper_bound(
+      blocks_, address, {}, [](const Block& block) { return addressOf(block.contents.data()); });
+  if (next == blocks_.begin() || address > addressOf(std::to_address(next[-1].contents.end())))
+    return std::nullopt;
+  return next - 1 - blocks_.begin();
+}
+
 void HeldResources::addAddress(const Handle& object, uint32_t offset) {
   const auto address = object.get<int64_t>(offset);
   Holder holder{.object = object.ref(), .offset = offset};
@@ -152,10 +163,8 @@ void HeldResources::addAddress(const Handle& object, uint32_t offset) {
     holder.distance = static_cast<size_t>(address - addressOf(memory.data()));
     return holder.distance <= memory.size();
   };
-  const auto next = std::ranges::upper_bound(
-      blocks_, address, {}, [](const Block& block) { return addressOf(block.contents.data()); });
-  if (next != blocks_.begin() && liesIn(next[-1].contents)) {
-    next[-1].holders.push_back(holder);
+  if (const std::optional index = blockAt(address); index && liesIn(blocks_[*index].contents)) {
+    blocks_[*index].holders.push_back(holder);
   } else if (liesIn(bootImage(thread_.vm).bytes())) {
     inImage_.push_back(holder);
   } else if (address != 0 && isInstanceOf(object, jdk::kDirectBuffer) &&
@@ -164,20 +173,23 @@ void HeldResources::addAddress(const Handle& object, uint32_t offset) {
   }
 }
 
-void HeldResources::findClassFiles(const Instances& instances) {
-  std::set<std::string> folders;
-  instances.forEach(jdk::kFolderLoader, [&](const Handle& loader) {
-    folders.insert(toUtf8(thread_, getField(getField(loader, jdk::kFolderLoaderFolder), jdk::kFilePath)));
-  });
-  thread_.vm.classes().visitGroups([&](const ClassGroup& group) {
-    for (const Class* type : group.classes) {
-      if (type->isTrusted || type->isHidden || type->file.empty()) continue;
-      for (const std::string& folder : folders) {
-        std::string path = fmt::format("{}/{}.class", folder, toUtf8(type->name));
-        if (const std::optional stamp = FileStamp::of(path))
-          sources_.push_back({.path = std::move(path), .stamp = *stamp});
-      }
+// With Unsafe, a library can keep a copy of a buffer's address. Only the JDK's own fields are known to be
+// such.
+void HeldResources::refuseCopiedAddresses() const {
+  if (blocks_.empty() || !thread_.vm.config().grants.rawMemory) return;
+  const auto checkFields = [&](const Class& type, Object* object, bool statics) {
+    for (const Field& field : type.fields) {
+      if (field.type == JavaType::Long && field.access.isStatic() == statics &&
+          blockAt(*object->at<int64_t>(field.offset)))
+        refuseToSave(
+            fmt::format("a direct buffer's address in the field {}.{}", type.javaName(), field.name()));
     }
+  };
+  thread_.vm.heap().forEachObject([&](Object* object, const Class& type) {
+    const Class* mirrored = type.kind == ClassKind::Mirror ? object->vmPointer<Class>() : nullptr;
+    if (mirrored != nullptr && !mirrored->isTrusted) checkFields(*mirrored, object, true);
+    for (const Class* holder = &type; holder != nullptr && !holder->isTrusted; holder = holder->super)
+      checkFields(*holder, object, false);
   });
 }
 

@@ -58,8 +58,10 @@ class HeldResources {
   void refuseNativeCode(const Instances& instances) const;
   void findFiles(const Instances& instances);
   void findMemory(const Instances& instances);
+  // The index of the one that has the address, or ends at it.
+  std::optional<size_t> blockAt(int64_t address) const;
   void addAddress(const Handle& object, uint32_t offset);
-  void findClassFiles(const Instances& instances);
+  void refuseCopiedAddresses() const;
 
   JavaThread& thread_;
   std::vector<File> files_;

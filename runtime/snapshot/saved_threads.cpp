@@ -78,6 +78,13 @@ std::string nameOfThread(JavaThread& saver, const JavaThread& thread) {
   return name ? fmt::format("the thread \"{}\"", toUtf8(saver, name)) : "a thread";
 }
 
+// A thread whose frames are dropped would stay in such a queue, and take the wake-up of the next one. A
+// Future wakes all.
+Handle queueOf(JavaThread& saver, const JavaThread& thread) {
+  const Handle blocker = getField(Handle(saver, thread.threadObject), jdk::kThreadParkBlocker);
+  return isInstanceOf(blocker, jdk::kFuture) ? Handle() : blocker;
+}
+
 // The call of Thread.run is the one frame of C++ that a thread can do without.
 bool hasOnlyJavaFrames(const JavaThread& thread) {
   return thread.stack.pins <= 1 && thread.stack.mount == nullptr && thread.stack.checkedLocks.empty();
@@ -240,10 +247,15 @@ class SavedWait final : public Resumption {
 std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting) {
   for (JavaThread* thread : saver.vm.safepoints().pausedThreads()) {
     const bool isOfHost = saver.vm.threads().isOfHost(*thread);
-    if (thread == &saver || (isOfHost && !thread->isInUse())) continue;
+    // The thread that waits to shut the VM down has no Thread object.
+    const bool isClosing = isExiting && thread->threadObject == Ref::Null && !thread->stack.hasFrames();
+    if (thread == &saver || (isOfHost && (!thread->isInUse() || isClosing))) continue;
     const bool isRunning = thread->threadObject == Ref::Null || thread->ownWork != nullptr ||
                            (isOfHost && !isExiting) || !restOf(saver, *thread);
     if (isRunning) return nameOfThread(saver, *thread) + " is running";
+    if (const Handle blocker = isOfHost ? queueOf(saver, *thread) : Handle())
+      return fmt::format("{} waits in the queue of a {}", nameOfThread(saver, *thread),
+                         blocker.type().javaName());
     if (!isOfHost && !hasOnlyJavaFrames(*thread))
       return nameOfThread(saver, *thread) +
              " waits inside a class initializer, a native method or a virtual thread";
@@ -258,6 +270,7 @@ void saveThreads(JavaThread& saver, const Instances& instances, SnapshotWriter& 
   });
   ThreadRegistry& registry = saver.vm.threads();
   std::vector<std::pair<JavaThread*, Rest>> saved;
+  std::vector<Ref> ended;
   JavaThread* main = registry.isOfHost(saver) ? &saver : nullptr;
   for (JavaThread* thread : saver.vm.safepoints().pausedThreads()) {
     if (thread->threadObject == Ref::Null) continue;
@@ -271,6 +284,7 @@ void saveThreads(JavaThread& saver, const Instances& instances, SnapshotWriter& 
       continue;
     }
     if (main == nullptr && thread != &saver) main = thread;
+    if (thread != main) ended.push_back(thread->threadObject);
     releaseSavedLocks(saver, *thread, out);
     const ThreadStatus status = thread == main ? ThreadStatus::Runnable : ThreadStatus::Terminated;
     setSavedField(out, platformFieldsOf(object), jdk::kThreadStatus, std::to_underlying(status));
@@ -280,7 +294,9 @@ void saveThreads(JavaThread& saver, const Instances& instances, SnapshotWriter& 
   out.put(main != nullptr ? main->threadObject : Ref::Null);
   out.put((main != nullptr ? *main : saver).identityHashSeed());
   out.put(saved.size());
-  for (const auto& [thread, rest] : saved) {
+  for (auto& [thread, rest] : saved) {
+    // Thread.join waits on the Thread object, and looks again when the wait is over.
+    if (std::ranges::count(ended, rest.lock) != 0) rest.deadline = 0;
     out.put(thread->threadObject);
     out.put(thread->identityHashSeed());
     out.put(thread->isCounted);

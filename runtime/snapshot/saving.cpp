@@ -104,6 +104,7 @@ class Saver {
   }
 
   void layOut() {
+    header_.heapSpan = vm_.heap().span();
     vm_.heap().keepIn(out_);
     vm_.classes().keepIn(out_);
     const Bytes image = bootImage(vm_).bytes();
@@ -211,8 +212,13 @@ std::optional<std::string> awaitRest(JavaThread& thread, bool isExiting, int64_t
 
 }  // namespace
 
+void requireSavableFlags(const Flags& flags) {
+  if (flags.UseEpsilonGC) throw SnapshotError("saving takes a collection, which -XX:+UseEpsilonGC rules out");
+}
+
 std::unique_ptr<TakenSnapshot> takeSnapshot(JavaThread& thread, const SaveOptions& options) {
   Vm& vm = thread.vm;
+  requireSavableFlags(vm.flags());
   if (thread.threadObject != Ref::Null) vm.firstStreams().flush(thread);
   int64_t deadline = deadlineAfterMillis(kPatienceMillis);
   for (int round = 1;; ++round) {

@@ -6,6 +6,7 @@
 
 namespace demi {
 
+struct Flags;
 class JavaThread;
 
 struct SaveOptions {
@@ -14,6 +15,9 @@ struct SaveOptions {
   // For the boot snapshot: what a plain boot counts as metadata. Its VM is of no use afterwards.
   std::optional<size_t> bootMetadataBytes;
 };
+
+// Throws SnapshotError.
+void requireSavableFlags(const Flags& flags);
 
 // Brings the VM to rest, collects its heap and copies it all. The VM then goes on as it was. Throws
 // SnapshotError, which names what is in the way, and PendingException.

@@ -8,6 +8,7 @@
 #include "core/base/snapshot_reader.h"
 #include "core/base/snapshot_writer.h"
 #include "runtime/jdk/fresh.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/objects/boot_classes.h"
 #include "runtime/options/vm_config.h"
@@ -16,21 +17,28 @@
 namespace demi {
 namespace {
 
+constexpr uint32_t kBytesOfRandomSeed = 6;
+
 struct SeedPlace {
   Ref object;
   uint32_t offset;
   uint32_t size;
 };
 
-// Math.random and Collections.shuffle each keep a Random. Each kind of generator keeps an AtomicLong, from
-// which it seeds those that are made without a seed.
+// Each kind of generator keeps an AtomicLong, from which it seeds those that are made without a seed.
 Handle seedIn(JavaThread& thread, const Field& field) {
   if (!field.access.isStatic() || field.type != JavaType::Reference) return {};
-  const auto value = mirrorOf(thread, *field.holder).get<Handle>(field.offset);
-  if (value && jdk::kRandom.matches(value.type())) return getField(value, jdk::kRandomSeed);
   const Class* generator = thread.vm.jdk().find(jdk::kRandomGenerator);
-  const bool isOfGenerator = generator != nullptr && field.holder->isSubtypeOf(*generator);
-  return isOfGenerator && isInstanceOf(value, jdk::kAtomicLong) ? value : Handle();
+  if (generator == nullptr || !field.holder->isSubtypeOf(*generator)) return {};
+  const auto value = mirrorOf(thread, *field.holder).get<Handle>(field.offset);
+  return isInstanceOf(value, jdk::kAtomicLong) ? value : Handle();
+}
+
+// One that was given a seed has the golden gamma. One that was split off does not tell from which.
+bool mayBeSelfSeeded(JavaThread& thread, const Handle& splittable) {
+  const Class& type = splittable.type();
+  const auto golden = mirrorOf(thread, type).get<int64_t>(thread.vm.jdk()[jdk::kSplittableGoldenGamma]);
+  return hasRun(type, jdk::kNewSplittableRandom) && getField(splittable, jdk::kSplittableGamma) != golden;
 }
 
 }  // namespace
@@ -59,6 +67,18 @@ void saveSeeds(JavaThread& thread, const Instances& instances, SnapshotWriter& o
   });
   instances.forEach(jdk::kThread, [&](const Handle& each) {
     if (getField(each, jdk::kThreadRandomSeed) != 0) addLong(each, jdk::kThreadRandomSeed);
+  });
+  instances.forEach(jdk::kRandom, [&](const Handle& random) {
+    const bool isSelfSeeded = random.get<bool>(jdk::kIsSelfSeededOffset);
+    if (isSelfSeeded) {
+      addLong(getField(random, jdk::kRandomSeed), jdk::kAtomicLongValue);
+      places.back().size = kBytesOfRandomSeed;
+    }
+    if (isSelfSeeded || isInstanceOf(random, jdk::kSecureRandom))
+      setSavedField(out, random, jdk::kRandomHasGaussian, false);
+  });
+  instances.forEach(jdk::kSplittableRandom, [&](const Handle& splittable) {
+    if (mayBeSelfSeeded(thread, splittable)) addLong(splittable, jdk::kSplittableSeed);
   });
   const LoadedJdk& known = thread.vm.jdk();
   for (const auto field : jdk::kSecureSeeds) {

@@ -19,6 +19,7 @@ struct SnapshotHeader {
   uint64_t size = 0;     // of the whole file
   uint64_t address = 0;  // for which it was saved
   uint64_t interpreterEntry = 0;
+  uint64_t heapSpan = 0;
   // Offsets in the file. The stream begins with the Origin.
   uint64_t metadata = 0;
   uint64_t stream = 0;

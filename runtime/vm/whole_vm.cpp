@@ -12,6 +12,7 @@
 #include "core/classfile/byte_reader.h"
 #include "gc/heap.h"
 #include "runtime/invoke/linking_state.h"
+#include "runtime/jdk/fresh.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jni/jni_state.h"
 #include "runtime/loader/boot_class_source.h"
@@ -29,6 +30,7 @@
 #include "runtime/objects/calls.h"
 #include "runtime/objects/exception_cache.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/stack_walk.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/options/flag_reports.h"
 #include "runtime/options/vm_config.h"
@@ -64,6 +66,28 @@ void namingSnapshot(std::string_view name, FunctionRef<void()> step) try {
   step();
 } catch (const SnapshotError& error) {
   throw SnapshotError(fmt::format("Cannot use the snapshot {}: {}", name, error.what()));
+}
+
+// Before a training run is spent.
+void refuseHopelessSaving(const Flags& flags) try {
+  requireSavableFlags(flags);
+} catch (const SnapshotError& error) {
+  throw VmError(fmt::format("Cannot save the snapshot {}: {}", flags.SaveSnapshot, error.what()));
+}
+
+// The handlers of signals shut down without System.exit, and the JDK's launchers call it when they fail.
+void requireExitByProgram(JavaThread& thread) {
+  bool isInExit = false;
+  bool isOfLauncher = false;
+  walkStack(thread.vm, thread.stack, [&](const JavaFrame& frame) {
+    const Class& holder = *frame.method->holder;
+    isInExit |= jdk::kRuntimeClass.matches(holder);
+    isOfLauncher = jdk::isOfLauncher(holder);
+    return jdk::kShutdown.matches(holder) || jdk::kRuntimeClass.matches(holder) ||
+           jdk::kSystem.matches(holder);
+  });
+  if (!isInExit) throw SnapshotError("a signal has ended the program");
+  if (isOfLauncher) throw SnapshotError("the program has failed");
 }
 
 // nullptr for a part that has not been made yet.
@@ -146,6 +170,7 @@ struct WholeVm::OwnedParts {
 
 WholeVm::WholeVm(VmConfig config) {
   try {
+    if (!config.flags.SaveSnapshot.empty()) refuseHopelessSaving(config.flags);
     chooseSnapshot(config);
     makeParts(std::move(config));
   } catch (const std::invalid_argument& error) {
@@ -166,6 +191,7 @@ void WholeVm::chooseSnapshot(VmConfig& config) {
     return;
   }
   namingSnapshot(name, [&] {
+    if (config.snapshot) config.snapshot->origin().requireSameFiles();
     if (!config.snapshot) config.snapshot = std::make_shared<SnapshotFile>(name);
     if (config.snapshot->origin().isBoot) throw SnapshotError("it is a boot snapshot");
     config.snapshot->origin().requireSameJdk(config);
@@ -180,7 +206,8 @@ void WholeVm::makeParts(VmConfig config) {
   owned_->codeCache =
       &owned_->tiering.emplace(*this, owned_->snapshot ? owned_->snapshot->codeAddress() : 0).codeCache();
   connectParts();
-  const Heap& made = owned_->heap.emplace(flags(), log(), heapHost());
+  const Heap& made = owned_->heap.emplace(flags(), log(), heapHost(),
+                                          owned_->snapshot ? this->config().snapshot->header().heapSpan : 0);
   owned_->config.flags.MaxHeapSize = made.maxBytes();
   owned_->nativeMemory.emplace(nativeMemoryLimit(flags(), made));
   connectParts();
@@ -241,11 +268,21 @@ void WholeVm::start(JavaThread& main) {
   }
 }
 
+void WholeVm::noteEndOfMain(bool hasReturned) {
+  hasMainReturned_.set(hasReturned);
+  hasMainEnded_.set(true);
+}
+
 void WholeVm::saveSnapshotIfAsked(JavaThread& thread) {
   const std::string& path = flags().SaveSnapshot;
   if (path.empty() || saver_.get() != 0 || saver_.setOnce(gettid()) != gettid()) return;
   try {
-    const std::unique_ptr snapshot = takeSnapshot(thread, {.isExiting = thread.stack.hasFrames()});
+    const bool isExiting = thread.stack.hasFrames();
+    if (isExiting) requireExitByProgram(thread);
+    // A host need not have a main method.
+    if (!isExiting && !hasMainReturned_.get() && (hasMainEnded_.get() || config().ownsProcess))
+      throw SnapshotError("the program has neither returned from main nor called System.exit");
+    const std::unique_ptr snapshot = takeSnapshot(thread, {.isExiting = isExiting});
     const BlockingScope blocking(thread);
     snapshot->writeTo(path);
   } catch (const std::exception& error) {

@@ -20,6 +20,7 @@ class WholeVm final : public Vm {
   JavaThread& boot();
   bool shutDown() override;
   void actOnOutOfMemory(JavaThread& thread, std::string_view what) override;
+  void noteEndOfMain(bool hasReturned) override;
   void saveSnapshotIfAsked(JavaThread& thread) override;
 
  private:
@@ -40,6 +41,8 @@ class WholeVm final : public Vm {
   std::string whyBootsPlainly_;
   Published<int> saver_;  // the OS thread that sees to -XX:SaveSnapshot, or 0
   Published<bool> hasFailedToSave_;
+  Published<bool> hasMainEnded_;
+  Published<bool> hasMainReturned_;
   Published<int> reporter_;  // the OS thread that prints the reports, or 0
 };
 

@@ -21,8 +21,11 @@ size_t entriesIn(const char* folder) {
 size_t mappingsOfFiles() {
   std::ifstream maps("/proc/self/maps");
   size_t count = 0;
-  for (std::string line; std::getline(maps, line);)
+  for (std::string line; std::getline(maps, line);) {
+    // The process keeps one of the boot snapshot, which is read-only.
+    if (mentions(line, "demi-snapshot") && mentions(line, " r--p ")) continue;
     count += mentions(line, "/dev/zero") || mentions(line, "memfd:") || mentions(line, "lib/modules") ? 1 : 0;
+  }
   return count;
 }
 

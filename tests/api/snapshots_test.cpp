@@ -110,6 +110,14 @@ TEST_CASE("a snapshot that does not fit a VM's limits is refused") {
   CHECK(mentions(buffer.refusalOf(buffer.config().limit(DEMI_LIMIT_THREADS, 0)), "threads are more than"));
 }
 
+TEST_CASE("a small heap takes a large object from far into a big one") {
+  const SavedFile saved(savedGuestConfig().limit(DEMI_LIMIT_HEAP_BYTES, 256 << 20),
+                        [](const Class& type) { type.callStatic("keepLastOf", 100); });
+  const Vm vm(saved.config().limit(DEMI_LIMIT_HEAP_BYTES, 16 << 20));
+  vm.findClass("Saved").callStatic("keepLastOf", 10);
+  CHECK(vm.findClass("Saved").callStatic<int>("next") == 1);
+}
+
 TEST_CASE("nothing that was opened under a wider grant stays usable") {
   const Config wide = savedGuestConfig().grant(DEMI_GRANT_ALL);
   const SavedFile unsafe(wide, [](const Class& type) { type.callStatic("keepUnsafe"); });
@@ -124,6 +132,14 @@ TEST_CASE("nothing that was opened under a wider grant stays usable") {
   CHECK(mentions(open.refusalOf(open.config()), "DEMI_GRANT_FILES"));
   CHECK_NOTHROW(Vm(open.config().grant(DEMI_GRANT_FILES)));
   CHECK(openDescriptors() == descriptors);
+
+  const Config handle = Config().snapshot(Snapshot(open.path)).grant(DEMI_GRANT_FILES);
+  std::ofstream(jar) << "changed";
+  CHECK(mentions(open.refusalOf(handle), "secret.jar has changed"));
+
+  const SavedFile foreign(wide, [](const Class& type) { CHECK(type.callStatic<bool>("mayWidenSegments")); });
+  CHECK(Vm(foreign.config()).findClass("Saved").callStatic<bool>("mayWidenSegments") ==
+        (Vm(wide).findClass("Saved").callStatic<int>("release") < 22));
 
   const SavedFile environment(
       wide, [](const Class& type) { CHECK(type.callStatic<std::string>("variable", "PATH") != "null"); });

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from harness.launcher import NATIVE_ACCESS, RELEASE, LauncherTest
 from harness.process import Result, demi_path
+from harness.program import javac
 
 SAVE = "-XX:SaveSnapshot=saved"
 LOAD = "-XX:Snapshot=saved"
@@ -45,7 +46,8 @@ import java.util.random.RandomGenerator;
 
 public class Fresh {
     static final List<SecureRandom> secure = new ArrayList<>();
-    static final Random seeded = new Random(1);
+    static final Random seeded = new Random(1), seededLater = new Random(), unseeded = new Random();
+    static final SplittableRandom seededRoot = new SplittableRandom(1), root = new SplittableRandom(), split = root.split();
 
     static List<Object> surroundings() {
         return List.of("" + System.getProperty("given"), "" + System.getenv("MARK"), new File("a").getAbsolutePath(),
@@ -59,15 +61,19 @@ public class Fresh {
         if (secure.isEmpty()) {
             for (String name : List.of("NativePRNG", "SHA1PRNG", "DRBG")) secure.add(SecureRandom.getInstance(name));
             System.setProperty("own", "kept");
+            seededLater.setSeed(1);
         }
         System.out.println(surroundings() + " " + (char) System.in.read());
-        System.out.println(System.getProperty("own") + " " + seeded.nextInt());
+        System.out.println(System.getProperty("own") + " " + seeded.nextInt() + " " + seededLater.nextInt() + " " +
+                           seededRoot.nextInt() + " " + (ProcessHandle.current().pid() + "")
+                               .equals(Files.readSymbolicLink(Path.of("/proc/self")).toString()));
         List<Integer> shuffled = new ArrayList<>();
         for (int i = 0; i < 30; i++) shuffled.add(i);
         Collections.shuffle(shuffled);
         for (Object drawn : List.of(UUID.randomUUID(), new Random().nextLong(), Math.random(), StrictMath.random(),
                                     ThreadLocalRandom.current().nextLong(), new SplittableRandom().nextLong(),
-                                    RandomGenerator.getDefault().nextLong(), shuffled))
+                                    RandomGenerator.getDefault().nextLong(), shuffled, unseeded.nextGaussian(),
+                                    root.nextLong(), split.nextLong(), secure.get(0).nextGaussian()))
             System.out.println(drawn);
         for (SecureRandom each : secure) System.out.println(each.nextLong());
     }
@@ -154,6 +160,7 @@ public class Holding {
     static Object held;
     static ByteBuffer slice;
     static Deflater deflater;
+    static long address;
 
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
@@ -161,7 +168,7 @@ public class Holding {
             case "garbage" -> new FileInputStream("Holding.class");
             case "socket" -> held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
             case "child" -> held = new ProcessBuilder("cat").start();
-            case "library" -> System.loadLibrary("prefs");
+            case "library" -> System.loadLibrary("lcms");
             case "mapped" -> {
                 try (FileChannel file = FileChannel.open(Path.of("Holding.class"))) {
                     held = file.map(FileChannel.MapMode.READ_ONLY, 0, 8);
@@ -171,6 +178,11 @@ public class Holding {
                 Field field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
                 field.setAccessible(true);
                 held = field.getType().getMethod("allocateMemory", long.class).invoke(field.get(null), 24);
+            }
+            case "address" -> {
+                Field field = Buffer.class.getDeclaredField("address");
+                field.setAccessible(true);
+                address = field.getLong(slice = ByteBuffer.allocateDirect(8));
             }
             case "deflating" -> {
                 deflater = new Deflater();
@@ -182,8 +194,11 @@ public class Holding {
                 thread.setDaemon(true);
                 thread.start();
             }
-            case "virtual" -> Thread.class.getMethod("startVirtualThread", Runnable.class)
-                .invoke(null, (Runnable) java.util.concurrent.locks.LockSupport::park);
+            case "virtual" -> {
+                Thread thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class)
+                    .invoke(null, (Runnable) java.util.concurrent.locks.LockSupport::park);
+                while (thread.getState() != Thread.State.WAITING) Thread.yield();
+            }
             default -> {
                 if (slice == null) {
                     slice = ByteBuffer.allocateDirect(100).put(50, (byte) 42).slice(50, 10);
@@ -196,6 +211,51 @@ public class Holding {
                 deflater.reset();
                 slice.put(0, (byte) 43);
             }
+        }
+    }
+}
+"""
+
+ENDING = """
+import java.io.*;
+import java.nio.file.*;
+import java.util.*;
+import java.util.concurrent.*;
+
+public class Ending {
+    static final PrintStream kept = System.out;
+    static Thread joiner;
+
+    static Thread exitLater(Thread after, Thread.State state) {
+        Thread worker = new Thread(() -> {
+            while (after.getState() != state) Thread.yield();
+            System.exit(0);
+        });
+        worker.start();
+        return worker;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Thread main = Thread.currentThread();
+        switch (args[0]) {
+            case "close" -> {
+                try (PrintWriter out = new PrintWriter(kept); Scanner in = new Scanner(System.in)) { out.println(in.next()); }
+            }
+            case "throw" -> throw new Error();
+            case "signal" -> {
+                new ProcessBuilder("sh", "-c", "kill $PPID").start();
+                Thread.sleep(60_000);
+            }
+            case "overwrite" -> Files.write(Path.of("Ending.class"), new byte[1], StandardOpenOption.APPEND);
+            case "return" -> {
+                Thread worker = exitLater(main, Thread.State.TERMINATED);
+                (joiner = new Thread(() -> { try { worker.join(); } catch (InterruptedException e) {} })).start();
+                while (joiner.getState() != Thread.State.WAITING) Thread.yield();
+            }
+            case "join" -> joiner.join();
+            case "take" -> { exitLater(main, Thread.State.WAITING); new LinkedBlockingQueue<>().take(); }
+            case "get" -> { exitLater(main, Thread.State.WAITING); new CompletableFuture<>().get(); }
+            default -> {}
         }
     }
 }
@@ -262,6 +322,8 @@ class Snapshots(LauncherTest):
         self.assert_starts_plainly("it was saved with the class path .*/app.jar, with which .*", "-cp", "classes")
         self.assert_starts_plainly("it was saved without the option that sets jdk.module.addmods.0 to java.sql",
                                    "--add-modules=java.sql", "-cp", "app.jar")
+        self.assert_starts_plainly("it was saved without the option that sets java.security.manager to disallow",
+                                   "-Djava.security.manager=disallow", "-cp", "app.jar")
 
     def test_a_stale_or_damaged_file_is_never_run(self) -> None:
         self.make_jar()
@@ -293,6 +355,41 @@ class Snapshots(LauncherTest):
         self.assertEqual(sorted(os.listdir(self.folder)), names)
         self.assertEqual(self.output(LOAD, "Counter"), "2 main\nhook\n")
 
+    def test_a_failed_program_leaves_the_older_file(self) -> None:
+        self.compile("Ending", ENDING)
+        self.output(SAVE, "Ending", "well")
+        older = (self.folder / "saved").read_bytes()
+        for arguments, reason in [(["Ending", "throw"], "the program has neither returned from main nor called System.exit"),
+                                  (["Endin"], "the program has failed"),
+                                  (["Ending", "signal"], "a signal has ended the program"),
+                                  (["-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "Ending"], "saving takes .*"),
+                                  (["Ending", "overwrite"], ".*/Ending.class has changed since it was loaded")]:
+            result = self.demi(SAVE, *arguments)
+            self.assertRegex(result.stderr, f"Cannot save the snapshot saved: {reason}\n$")
+            self.assertNotEqual(result.status, 0)
+            self.assertEqual((self.folder / "saved").read_bytes(), older)
+
+    def test_standard_streams_that_were_closed_are_open_again(self) -> None:
+        self.compile("Ending", ENDING)
+        self.assertEqual(self.output(SAVE, "Ending", "close", stdin="first"), "first\n")
+        self.assertEqual(self.output(LOAD, "Ending", "close", stdin="second"), "second\n")
+
+    def test_another_thread_may_exit(self) -> None:
+        self.compile("Ending", ENDING)
+        self.output(SAVE, "Ending", "get")
+        self.output(SAVE, "Ending", "return")
+        self.output(LOAD, "Ending", "join")
+        self.assertRegex(self.demi(SAVE, "Ending", "take").stderr, '"main" waits in the queue of a .*ConditionObject')
+
+    def test_classes_from_the_module_path_are_checked_too(self) -> None:
+        sources = [self.write("module-info.java", "module app {}"), self.write("Counter.java", "package app;" + COUNTER)]
+        javac(sources, self.folder / "my modules/app")
+        run = ("-p", "my modules", "-m", "app/app.Counter")
+        self.output(SAVE, *run)
+        self.assertEqual(self.output(LOAD, *run), "2 main\nhook\n")
+        os.utime(self.folder / "my modules/app/app/Counter.class", (1e9, 1e9))
+        self.assertIn("Counter.class has changed since it was saved", self.demi(LOAD, *run).stderr)
+
     def test_each_vm_has_its_own_surroundings_and_seeds(self) -> None:
         self.compile("Fresh", FRESH)
         self.output(SAVE, "-Xbatch", "-Dgiven=1", "Fresh", stdin="abc", env={"MARK": "1", "TZ": "Asia/Tokyo"})
@@ -308,9 +405,9 @@ class Snapshots(LauncherTest):
         for options, env in [([], {"TZ": "Europe/Oslo"}), (["-Dgiven=2", "-Duser.language=tr"], {"MARK": "2", "LC_ALL": "C"})]:
             lines = elsewhere("-XX:Snapshot=../saved", *options, env=env)
             self.assertEqual(lines[0], elsewhere(*options, env=env)[0])
-            self.assertEqual(lines[1], "kept 431529176")
+            self.assertEqual(lines[1], "kept 431529176 431529176 -1243790691 true")
             drawn.append(lines[2:])
-        self.assertEqual(len(drawn[0]), 11)
+        self.assertEqual(len(drawn[0]), 15)
         self.assertEqual([first for first, second in zip(*drawn) if first == second], [])
 
     def test_threads_at_rest_go_on(self) -> None:
@@ -335,15 +432,16 @@ class Snapshots(LauncherTest):
             "file": "the VM has an open file: .*/Holding.class",
             "socket": "the VM has an open socket",
             "child": r"the VM has a child process: \d+",
-            "library": "the VM has a JNI library: .*libprefs.so",
+            "library": "the VM has a JNI library: .*liblcms.so",
             "mapped": "the VM has a buffer over a mapped file, .*",
             "unsafe": "the VM has 24 bytes from Unsafe.allocateMemory or an arena",
+            "address": "the VM has a direct buffer's address in the field Holding.address",
             "deflating": "the VM has a Deflater that is in use",
             "running": 'the thread "spinner" is running',
             **({"virtual": "the VM has a virtual thread that has not ended"} if RELEASE >= 21 else {}),
         }
         for thing, reason in things.items():
-            result = self.demi(SAVE, NATIVE_ACCESS, "Holding", thing)
+            result = self.demi(SAVE, NATIVE_ACCESS, "--add-opens=java.base/java.nio=ALL-UNNAMED", "Holding", thing)
             self.assertRegex(result.stderr, f"(^|\n)Error: Cannot save the snapshot saved: {reason}\n$")
             self.assertEqual(result.status, 1)
             self.assertFalse((self.folder / "saved").exists())

@@ -60,7 +60,10 @@ void guardRestrictedMethods(Class& type, const Grants& grants) {
   if ((grants.rawMemory && grants.nativeLibraries) || !jdk::kReflection.matches(type)) return;
   for (Method& method : type.methods) {
     const auto replace = [&](jdk::MethodRow row, const NativeCode& code) {
-      if (row.matches(method)) method.body().nativeFunction.set(reinterpret_cast<const void*>(code.function));
+      if (!row.matches(method)) return;
+      method.body().nativeFunction.set(reinterpret_cast<const void*>(code.function));
+      // It may have run in a VM with wider grants that was then saved, and calls go straight to such code.
+      method.body().quickened.set(nullptr);
     };
     replace(jdk::kEnsureNativeAccess21, kNative<ensureNativeAccess21>);
     replace(jdk::kEnsureNativeAccess25, kNative<ensureNativeAccess25>);

@@ -1,9 +1,13 @@
 // The few natives of java.util.
 #include <ctime>
 
+#include "core/base/clock.h"
 #include "core/base/descriptors.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/natives/native.h"
+#include "runtime/objects/calls.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/os/system_info.h"
 
@@ -44,7 +48,28 @@ Handle getSystemGmtOffsetId(JavaThread& thread) {
       thread, fmt::format("GMT{}{:02}:{:02}", local.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60));
 }
 
+// These two do as their bytecode would, and note where the seed is from. A VM from a snapshot changes only
+// those that the program has not chosen.
+void makeSelfSeededRandom(JavaThread& thread, const Handle& random) {
+  call(thread, jdk::kNewRandom, random, call(thread, jdk::kRandomUniquifier) ^ monotonicNanos());
+  random.set(jdk::kIsSelfSeededOffset, true);
+}
+
+void setRandomSeed(JavaThread& /*thread*/, const Handle& random, int64_t seed) {
+  // As the method's specification has it.
+  constexpr int64_t kMultiplier = 0x5'deec'e66d;
+  constexpr int64_t kMask = (int64_t{1} << 48) - 1;
+  setField(getField(random, jdk::kRandomSeed), jdk::kAtomicLongValue, (seed ^ kMultiplier) & kMask);
+  setField(random, jdk::kRandomHasGaussian, false);
+  random.set(jdk::kIsSelfSeededOffset, false);
+}
+
 }  // namespace
+
+DEMI_REPLACEMENTS(Random, "java/util/Random") = {
+    {"<init>", "()V", kNative<makeSelfSeededRandom>},
+    {"setSeed", "(J)V", kNative<setRandomSeed>},
+};
 
 DEMI_NATIVES(TimeZone, "java/util/TimeZone") = {
     {"getSystemTimeZoneID", "(Ljava/lang/String;)Ljava/lang/String;", kNative<getSystemTimeZoneId>},

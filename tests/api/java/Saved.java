@@ -30,6 +30,22 @@ public class Saved {
 
     static void keepArray(int size) { kept = new byte[size]; }
 
+    static void keepLastOf(int count) { kept = Arrays.stream(new byte[count][1 << 20]).toList().get(count - 1); }
+
+    static int release() { return Runtime.version().feature(); }
+
+    // True where there is nothing to refuse.
+    static boolean mayWidenSegments() throws Exception {
+        if (release() < 22) return true;
+        Class<?> segment = Class.forName("java.lang.foreign.MemorySegment");
+        try {
+            segment.getMethod("reinterpret", long.class).invoke(segment.getField("NULL").get(null), 8);
+            return true;
+        } catch (java.lang.reflect.InvocationTargetException e) {
+            return !e.getCause().getMessage().contains("DEMI_GRANT_RAW_MEMORY");
+        }
+    }
+
     static void keepUnsafe() throws Exception { kept = Class.forName("sun.misc.Unsafe"); }
 
     static void keepJar(String path) throws IOException { kept = new java.util.jar.JarFile(path); }
