@@ -11,6 +11,7 @@ enum class SharedTable : uint8_t {
   LibraryCopies,
   FileMappings,
   Trampolines,
+  Account,
   StandardNumbers
 };
 

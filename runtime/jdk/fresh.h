@@ -9,7 +9,7 @@
 // What the class library holds that belongs to one run, and so must be fresh in a VM from a snapshot.
 namespace demi::jdk {
 
-// Their initializers run again, in this order, if they had run. So the compiler folds none of their statics.
+// Their initializers may run again. So the compiler folds none of their statics.
 inline constexpr std::array kInitializedAgain{kThreadIdentifiers,  kStaticProperty, kLibraryPaths,
                                               kProcessEnvironment, kFilePermission, kProcessHandle};
 
@@ -54,6 +54,17 @@ inline constexpr auto kHiddenProperties = std::to_array<std::string_view>(
 constexpr std::string_view encodingPropertyOf(bool isError, Version version) {
   const std::string_view name = isError ? "sun.stderr.encoding" : "sun.stdout.encoding";
   return version == Version::Jdk17 ? name : name.substr(name.find('.') + 1);
+}
+
+// No class keeps a copy of these.
+constexpr bool isOfCommand(std::string_view name) {
+  return name.starts_with("sun.java.") || name == "java.class.path";
+}
+constexpr bool isLibraryPath(std::string_view name) { return name.ends_with(".library.path"); }
+// The class library derives defaults from these, or puts its own values in their places.
+constexpr bool bearsOnOthers(std::string_view name) {
+  return name.starts_with(kUserPropertyPrefix) || name.ends_with(".encoding") ||
+         (name.starts_with("java.") && !name.ends_with(".path"));
 }
 
 // Whether all that the boot makes of a property is made again from a new value. The boot can only have the

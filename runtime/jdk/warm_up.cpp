@@ -45,16 +45,26 @@ constinit const std::string_view kWarmUpText = R"(
   iconst_0
   invokespecial jdk/internal/loader/URLClassPath/<init>(Ljava/lang/String;Z)V
   astore_2
-  new jdk/internal/loader/BuiltinClassLoader
+  new jdk/internal/loader/ClassLoaders$AppClassLoader
   dup
-  ldc "warm-up"
   invokestatic java/lang/ClassLoader/getPlatformClassLoader()Ljava/lang/ClassLoader;
   aload_2
-  invokespecial jdk/internal/loader/BuiltinClassLoader/<init>(Ljava/lang/String;Ljdk/internal/loader/BuiltinClassLoader;Ljdk/internal/loader/URLClassPath;)V
+  invokespecial jdk/internal/loader/ClassLoaders$AppClassLoader/<init>(Ljdk/internal/loader/BuiltinClassLoader;Ljdk/internal/loader/URLClassPath;)V
   astore_3
+Absent:
+  aload_3
+  ldc "absent.Class"
+  invokevirtual java/lang/ClassLoader/loadClass(Ljava/lang/String;)Ljava/lang/Class;
+NotFound:
+  pop
   aload_2
   ldc "jrt-fs.jar"
   invokevirtual jdk/internal/loader/URLClassPath/getResource(Ljava/lang/String;)Ljdk/internal/loader/Resource;
+  dup
+  ifnull NoJar
+  dup
+  invokevirtual jdk/internal/loader/Resource/getCodeSourceURL()Ljava/net/URL;
+  pop
   invokevirtual jdk/internal/loader/Resource/getBytes()[B
   pop
   new java/util/jar/JarFile
@@ -90,7 +100,10 @@ Done:
   invokevirtual java/util/jar/JarFile/close()V
   aload_2
   invokevirtual jdk/internal/loader/URLClassPath/closeLoaders()Ljava/util/List;
+NoJar:
+  invokestatic jdk/internal/misc/TerminatingThreadLocal/threadTerminated()V
   return
+.catch java/lang/ClassNotFoundException from Absent to NotFound using NotFound
 .catch java/lang/LinkageError from Next to Done using Refused
 .end method
 
@@ -142,7 +155,7 @@ Next:
   invokespecial jdk/internal/misc/WarmUp/<init>()V
   astore_3
   aload_1
-  invokestatic java/util/List/copyOf(Ljava/util/Collection;)Ljava/util/List;
+  invokestatic interface java/util/List/copyOf(Ljava/util/Collection;)Ljava/util/List;
   invokeinterface java/util/List/stream()Ljava/util/stream/Stream; 1
   aload_3
   invokeinterface java/util/stream/Stream/filter(Ljava/util/function/Predicate;)Ljava/util/stream/Stream; 2
@@ -156,6 +169,12 @@ Next:
   getstatic java/lang/System/out Ljava/io/PrintStream;
   aload_2
   invokevirtual java/io/PrintStream/println(Ljava/lang/Object;)V
+  aload_0
+  aload_0
+  aload_0
+  invokestatic interface java/util/List/of(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/util/List;
+  invokevirtual java/lang/Object/getClass()Ljava/lang/Class;
+  invokevirtual java/lang/Class/getSimpleName()Ljava/lang/String;
   return
 .end method
 )";

@@ -8,8 +8,7 @@ namespace demi::jdk {
 // takes. It keeps away from whatever reads a file of the JDK's configuration, or a property that a program
 // might set in its main method, such as locale data, security providers, logging and time zones.
 //
-// Its methods have the descriptor kWarmUpDescriptor, and take the JDK's folder. Each is run on its own, and
-// whatever it throws is ignored.
+// Its methods have the descriptor kWarmUpDescriptor, and take the JDK's folder.
 extern const std::string_view kWarmUpText;
 inline constexpr std::string_view kWarmUpDescriptor = "(Ljava/lang/String;)V";
 

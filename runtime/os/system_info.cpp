@@ -8,7 +8,9 @@
 #include <climits>
 #include <cstdlib>
 
+#include "core/base/clock.h"
 #include "core/base/descriptors.h"
+#include "core/base/process_locks.h"
 
 namespace demi {
 
@@ -43,6 +45,24 @@ std::optional<UserAccount> findUserAccount(uid_t user) {
   getpwuid_r(user, &entry, buffer.data(), buffer.size(), &found);
   if (found == nullptr) return std::nullopt;
   return UserAccount{.name = entry.pw_name, .home = entry.pw_dir};
+}
+
+std::optional<UserAccount> recentAccountOfProcess() {
+  struct Answer {
+    uid_t user;
+    int64_t expiry;
+    std::optional<UserAccount> account;
+  };
+  // A host may make a VM while the process exits, so it is never destroyed.
+  static auto* const kLast = new Answer{};
+  const uid_t user = getuid();
+  if (const Lock lock(mutexOf(SharedTable::Account)); kLast->user == user && monotonicNanos() < kLast->expiry)
+    return kLast->account;
+  const Answer answer{
+      .user = user, .expiry = monotonicNanos() + kNanosPerSecond, .account = findUserAccount(user)};
+  const Lock lock(mutexOf(SharedTable::Account));
+  *kLast = answer;
+  return answer.account;
 }
 
 }  // namespace demi

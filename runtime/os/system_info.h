@@ -21,5 +21,7 @@ struct UserAccount {
   std::string home;
 };
 std::optional<UserAccount> findUserAccount(uid_t user);
+// Asking takes a fifth as long as making a VM, so an answer is good for a second.
+std::optional<UserAccount> recentAccountOfProcess();
 
 }  // namespace demi

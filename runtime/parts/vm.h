@@ -58,6 +58,7 @@
   PART(class,  ReadablePaths,      ,      readablePaths) \
   PART(struct, NetworkState,       ,      networkState) \
   PART(struct, ProcessTable,       ,      processTable) \
+  PART(struct, PropertySources,    ,      propertySources) \
   PART(struct, Fdlibm,             ,      fdlibm) \
   PART(struct, SignalActions,      ,      signalActions) \
   PART(struct, ManagementState,    ,      managementState) \

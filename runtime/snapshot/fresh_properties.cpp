@@ -9,6 +9,7 @@
 #include "core/base/snapshot_writer.h"
 #include "gc/heap.h"
 #include "runtime/jdk/fresh.h"
+#include "runtime/natives/internal/system_props.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
@@ -51,7 +52,13 @@ class Refresher {
   Refresher(JavaThread& thread, const Origin& origin) : thread_(thread), vm_(thread.vm), origin_(origin) {}
 
   void run() {
-    replaceProperties();
+    if (!patchProperties()) replaceProperties();
+    for (const std::string& name : changed_) publish(name);
+    // What the program has set itself stays, unless this run gives that property or differs in it.
+    for (const auto& [name, value] : vm_.config().properties) {
+      if (!origin_.isBoot && !changed_.contains(name) && !name.starts_with(jdk::kModulePropertyPrefix))
+        publish(name);
+    }
     // Only here may compiled code have taken a value that changes for a constant.
     if (changed_.contains(jdk::kEncodingProperty)) {
       vm_.tiering().savedCode().drop();
@@ -59,12 +66,14 @@ class Refresher {
     }
     const bool hasMoved = changed_.contains(jdk::kWorkingFolderProperty) ||
                           vm_.config().properties.contains(std::string(jdk::kWorkingFolderProperty));
-    if (!changed_.empty()) initializeAgain(thread_, jdk::kStaticProperty);
-    if (hasMoved) moveFileSystems();
-    for (const jdk::ClassRow row : jdk::kInitializedAgain) {
-      const bool isDue = row == jdk::kFilePermission ? hasMoved : row != jdk::kStaticProperty;
-      if (isDue && row != jdk::kThreadIdentifiers) initializeAgain(thread_, row);
+    if (!std::ranges::all_of(changed_, jdk::isOfCommand)) initializeAgain(thread_, jdk::kStaticProperty);
+    if (hasMoved) {
+      moveFileSystems();
+      initializeAgain(thread_, jdk::kFilePermission);
     }
+    if (std::ranges::any_of(changed_, jdk::isLibraryPath)) initializeAgain(thread_, jdk::kLibraryPaths);
+    initializeAgain(thread_, jdk::kProcessEnvironment);
+    initializeAgain(thread_, jdk::kProcessHandle);
     refreshLocale();
     refreshTimeZone();
     refreshStreams();
@@ -77,8 +86,8 @@ class Refresher {
 
  private:
   Handle valueOf(std::string_view name) const {
-    const auto found = properties_.find(name);
-    return found != properties_.end() ? found->second : Handle();
+    return call(thread_, jdk::kMapGet, getStatic(thread_, jdk::kFirstProperties),
+                newStringFromUtf8(thread_, name));
   }
 
   void publish(std::string_view name) const {
@@ -89,22 +98,48 @@ class Refresher {
     value ? call(thread_, jdk::kMapPut, visible, key, value) : call(thread_, jdk::kMapRemove, visible, key);
   }
 
-  // What the program has set itself stays, unless this run differs from the saved one in that very property.
+  // Having the class library make them all again takes as long as the rest of the start. That is not needed
+  // unless one of those that differ has a bearing on another, or goes back to its default.
+  bool patchProperties() {
+    const PropertySources& sources = gatherPropertySources(thread_);
+    const auto isStillGiven = [&](const Origin::Property& saved) {
+      return sources.ofVm.contains(saved.name);
+    };
+    if (describePlatform(sources) != origin_.platform ||
+        !std::ranges::all_of(origin_.propertiesOfVm, isStillGiven))
+      return false;
+    std::vector<Origin::Property> changes;
+    for (const auto& [name, value] : sources.ofVm) {
+      const auto saved = std::ranges::find(origin_.propertiesOfVm, name, &Origin::Property::name);
+      const bool wasGiven = saved != origin_.propertiesOfVm.end();
+      if (wasGiven && saved->value == value) continue;
+      if (jdk::bearsOnOthers(name) || (!wasGiven && origin_.property(name))) return false;
+      changes.push_back({.name = name, .value = value});
+    }
+    if (!sources.ofVm.contains(jdk::kWorkingFolderProperty) &&
+        origin_.property(jdk::kWorkingFolderProperty) != sources.workingFolder)
+      changes.push_back({.name = jdk::kWorkingFolderProperty, .value = sources.workingFolder});
+    const Handle first = getStatic(thread_, jdk::kFirstProperties);
+    for (const auto& [name, value] : changes) {
+      const Handle key = newStringFromUtf8(thread_, name);
+      const Handle text = newStringFromUtf8(thread_, value);
+      call(thread_, jdk::kMapPut, first, key, text);
+      changed_.emplace(name);
+    }
+    return true;
+  }
+
   void replaceProperties() {
     const Handle first = call(thread_, jdk::kInitProperties);
     call(thread_, jdk::kAddVersionProperties, first);
     setStatic(thread_, jdk::kFirstProperties, first);
-    properties_ = readProperties(thread_, first);
+    const PropertyMap properties = readProperties(thread_, first);
     for (const auto& [name, value] : origin_.properties) {
-      if (const Handle now = valueOf(name); !now || toUtf8(thread_, now) != value) changed_.emplace(name);
+      const auto now = properties.find(name);
+      if (now == properties.end() || toUtf8(thread_, now->second) != value) changed_.emplace(name);
     }
-    for (const auto& [name, value] : properties_) {
+    for (const auto& [name, value] : properties) {
       if (!origin_.property(name)) changed_.insert(name);
-    }
-    for (const std::string& name : changed_) publish(name);
-    for (const auto& [name, value] : vm_.config().properties) {
-      if (!origin_.isBoot && !changed_.contains(name) && !name.starts_with(jdk::kModulePropertyPrefix))
-        publish(name);
     }
   }
 
@@ -171,6 +206,7 @@ class Refresher {
   void refreshClassPath() const {
     const Handle loader = getStatic(thread_, jdk::kBuiltinAppLoader);
     if (origin_.isBoot) {
+      if (!changed_.contains(kClassPathProperty)) return;
       setField(loader, jdk::kBuiltinClassPath,
                construct(thread_, jdk::kNewUrlClassPath, valueOf(kClassPathProperty), false));
       return;
@@ -183,7 +219,6 @@ class Refresher {
   JavaThread& thread_;
   Vm& vm_;
   const Origin& origin_;
-  PropertyMap properties_;
   std::set<std::string, std::less<>> changed_;
 };
 

@@ -12,6 +12,7 @@
 #include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
+#include "runtime/natives/internal/system_props.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/objects/strings.h"
@@ -82,6 +83,12 @@ std::optional<FileStamp> FileStamp::of(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? std::optional(of(status)) : std::nullopt;
 }
 
+std::string describePlatform(const PropertySources& sources) {
+  std::string text;
+  for (const auto& [index, value] : sources.ofPlatform) text += fmt::format("{}={}\n", std::to_underlying(index.id), value);
+  return text;
+}
+
 void Origin::save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::span<const StampedFile> files) {
   const VmConfig& config = thread.vm.config();
   out.put(isBoot);
@@ -97,6 +104,13 @@ void Origin::save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::spa
   for (const auto& [name, value] : properties) {
     out.putText(name);
     out.putText(toUtf8(thread, value));
+  }
+  const PropertySources& sources = thread.vm.propertySources();
+  out.putText(describePlatform(sources));
+  out.put(sources.ofVm.size());
+  for (const auto& [name, value] : sources.ofVm) {
+    out.putText(name);
+    out.putText(value);
   }
   std::string classPath;
   for (const std::string& entry : canonicalEntriesOf(classPathOf(config)))
@@ -120,6 +134,9 @@ Origin::Origin(SnapshotReader in)
       image(in.take<FileStamp>()),
       properties(in.take<size_t>()) {
   for (Property& each : properties) each = {.name = in.takeText(), .value = in.takeText()};
+  platform = in.takeText();
+  propertiesOfVm.resize(in.take<size_t>());
+  for (Property& each : propertiesOfVm) each = {.name = in.takeText(), .value = in.takeText()};
   classPath = in.takeText();
   files.resize(in.take<size_t>());
   for (StampedFile& file : files)

@@ -14,6 +14,7 @@ namespace demi {
 class JavaThread;
 class SnapshotReader;
 class SnapshotWriter;
+struct PropertySources;
 struct VmConfig;
 
 // What tells one version of a file from the next without reading it.
@@ -37,6 +38,9 @@ struct StampedFile {
   FileStamp stamp;
   bool mayGo = false;  // as a temporary jar does, which has been closed
 };
+
+// All that the system has told a VM for its properties, but the working folder.
+std::string describePlatform(const PropertySources& sources);
 
 // What a snapshot was made from, which decides who may use it. It has no pointers, and so is read before a VM
 // is made.
@@ -70,6 +74,9 @@ struct Origin {
   std::string_view javaHome;
   FileStamp image;
   std::vector<Property> properties;
+  // What those were made from.
+  std::string_view platform;
+  std::vector<Property> propertiesOfVm;
   std::string_view classPath;  // its entries are canonical
   std::vector<StampedFile> files;
   // Hashes of all interned strings, in order. Code that reads a property has resolved a literal of its name.

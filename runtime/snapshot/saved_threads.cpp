@@ -44,8 +44,11 @@ struct Rest {
 
 std::optional<Rest> restOf(JavaThread& saver, JavaThread& thread) {
   using enum ThreadStatus;
-  if (!thread.hasBegun && !thread.resumption && thread.stack.topFrame == nullptr) return Rest{};
-  const Handle fields = platformFieldsOf(Handle(saver, thread.threadObject));
+  const Handle object(saver, thread.threadObject);
+  // Only those that serve the VM stay dormant. Any other is about to run.
+  if (!thread.hasBegun && !thread.resumption && thread.stack.topFrame == nullptr)
+    return ServiceThreads::includes(object) ? std::optional(Rest{}) : std::nullopt;
+  const Handle fields = platformFieldsOf(object);
   const auto restFor = [&](Rest::Kind kind, const Parker& parker) -> std::optional<Rest> {
     if (!parker.isAwaited()) return std::nullopt;
     const int64_t deadline = parker.deadline();

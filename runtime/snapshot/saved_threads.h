@@ -7,8 +7,8 @@
 #include "core/model/handle.h"
 
 // Threads in a snapshot. One is *at rest* if it is parked, asleep or in Object.wait, with nothing but Java's
-// frames on its stack, or if it has not begun to run. Its frames are saved as the interpreter would have
-// them, and so is what it waits for. The host's threads are not saved, except that one of them lends its
+// frames on its stack, or if it is a dormant one of the VM's. Its frames are saved as the interpreter would
+// have them, and so is what it waits for. The host's threads are not saved, except that one of them lends its
 // Thread object to the thread that restores the snapshot.
 namespace demi {
 

@@ -37,8 +37,8 @@ constexpr int64_t kPatienceMillis = 2000;
 // Cleaning one object may leave another to be cleaned, as a jar does its inflaters.
 constexpr int kMostCleaningRounds = 4;
 // Copying a method's code out of the boot snapshot takes as long as interpreting it about this often.
-constexpr uint32_t kCallsBeforeBootCode = 16;
-constexpr uint32_t kBackEdgesBeforeBootCode = 128;
+constexpr uint32_t kCallsBeforeBootCode = 100;
+constexpr uint32_t kBackEdgesBeforeBootCode = 1000;
 
 // All that happens in the pause.
 class Saver {

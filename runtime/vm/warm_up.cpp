@@ -59,8 +59,7 @@ void runWarmUpText(JavaThread& thread) {
   initializeClass(thread, type);
   for (Method& method : type.methods) {
     if (method.descriptor() != jdk::kWarmUpDescriptor) continue;
-    ignoringExceptions(thread,
-                       [&] { call(thread, method, newStringFromUtf8(thread, thread.vm.flags().JavaHome)); });
+    call(thread, method, newStringFromUtf8(thread, thread.vm.flags().JavaHome));
   }
 }
 

@@ -21,6 +21,7 @@
 #include "runtime/natives/files/readable_paths.h"
 #include "runtime/natives/internal/foreign_state.h"
 #include "runtime/natives/internal/signal.h"
+#include "runtime/natives/internal/system_props.h"
 #include "runtime/natives/lang/fdlibm.h"
 #include "runtime/natives/lang/process_table.h"
 #include "runtime/natives/management/management_state.h"
@@ -158,6 +159,7 @@ struct WholeVm::OwnedParts {
   ReadablePaths readablePaths;
   NetworkState networkState;
   ProcessTable processTable;
+  PropertySources propertySources;
   Fdlibm fdlibm;
   SignalActions signalActions;
   ManagementState managementState;
@@ -306,7 +308,8 @@ bool WholeVm::shutDown() {
   threads().awaitOtherNonDaemons(closer);
   if (!isTerminating()) completes(closer, [&] { saveSnapshotIfAsked(closer); });
   // Only this class can hold hooks, and most programs never touch it.
-  if (!isTerminating() && jdk().find(jdk::kShutdown) != nullptr) {
+  if (const Class* hooks = jdk().find(jdk::kShutdown);
+      !isTerminating() && hooks != nullptr && hooks->isInitialized()) {
     completes(closer, [&] {
       threadProtocol().createThreadObject(closer, "DestroyJavaVM");
       call(closer, jdk::kShutdownShutdown);

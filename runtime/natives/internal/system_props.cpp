@@ -1,8 +1,10 @@
-// The first values of the system properties.
+#include "runtime/natives/internal/system_props.h"
+
 #include <langinfo.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <climits>
 #include <clocale>
 
@@ -27,7 +29,11 @@ class EnvironmentLocale : Pinned {
   EnvironmentLocale() : locale_(newlocale(LC_CTYPE_MASK | LC_MESSAGES_MASK, "", nullptr)) {
     if (locale_ == nullptr) locale_ = newlocale(LC_ALL_MASK, "C", nullptr);
   }
-  ~EnvironmentLocale() { freelocale(locale_); }
+  // The C library reads a locale's files again unless one is still in use, so the last one is kept.
+  ~EnvironmentLocale() {
+    static constinit std::atomic<locale_t> last = nullptr;
+    if (const locale_t older = last.exchange(locale_)) freelocale(older);
+  }
 
   std::string_view name(int category) const { return nl_langinfo_l(NL_LOCALE_NAME(category), locale_); }
   std::string_view encoding() const {
@@ -55,7 +61,6 @@ constexpr auto kLocaleModifiers = std::to_array<LocaleModifier>({
     {.name = "valencia", .variant = "valencia"},
 });
 
-// A constant of the class library's that says where a property goes among PlatformProperties.
 using PropertyIndex = jdk::StaticField<JavaType::Int>;
 
 struct LocaleIndices {
@@ -65,18 +70,12 @@ struct LocaleIndices {
   PropertyIndex variant;
 };
 
-// The array of values that the class library reads by position.
 class PlatformProperties {
  public:
-  explicit PlatformProperties(JavaThread& thread)
-      : thread_(thread),
-        values_(newObjectArray(thread, thread.vm.jdk()[jdk::kString],
-                               getStatic(thread, jdk::kPlatformPropertyCount))) {}
-
-  const Handle& values() const { return values_; }
+  explicit PlatformProperties(PropertySources& sources) : values_(sources.ofPlatform) {}
 
   void set(PropertyIndex index, std::string_view value) const {
-    if (!value.empty()) values_.setElement(getStatic(thread_, index), newStringFromUtf8(thread_, value));
+    if (!value.empty()) values_.push_back({.index = index, .value = std::string(value)});
   }
 
   // `name` is language[_COUNTRY][.encoding][@modifier].
@@ -94,8 +93,7 @@ class PlatformProperties {
   }
 
  private:
-  JavaThread& thread_;
-  Handle values_;
+  std::vector<PropertySources::OfPlatform>& values_;
 };
 
 void setLocaleProperties(const PlatformProperties& properties) {
@@ -113,19 +111,8 @@ void setLocaleProperties(const PlatformProperties& properties) {
   if (isatty(STDERR_FILENO) != 0) properties.set(jdk::kIndexOfStderrEncoding, locale.encoding());
 }
 
-void setUserProperties(JavaThread& thread, const PlatformProperties& properties) {
-  const UserAccount user = findUserAccount(getuid()).value_or(UserAccount{.name = "?", .home = "?"});
-  properties.set(jdk::kIndexOfUserName, user.name);
-  properties.set(jdk::kIndexOfUserHome, user.home);
-  std::array<char, PATH_MAX> directory;
-  if (getcwd(directory.data(), directory.size()) == nullptr) {
-    throwNew(thread, errors::kError, "Properties init: Could not determine current working directory.");
-  }
-  properties.set(jdk::kIndexOfUserDir, directory.data());
-}
-
-Handle platformProperties(JavaThread& thread) {
-  const PlatformProperties properties(thread);
+void gatherFromPlatform(PropertySources& sources) {
+  const PlatformProperties properties(sources);
   utsname system{};
   uname(&system);
   const std::string_view machine = system.machine;
@@ -140,17 +127,16 @@ Handle platformProperties(JavaThread& thread) {
   properties.set(jdk::kIndexOfSunCpuEndian, "little");
   properties.set(jdk::kIndexOfSunIoUnicodeEncoding, "UnicodeLittle");
   setLocaleProperties(properties);
-  setUserProperties(thread, properties);
-  return properties.values();
+  const UserAccount user = recentAccountOfProcess().value_or(UserAccount{.name = "?", .home = "?"});
+  properties.set(jdk::kIndexOfUserName, user.name);
+  properties.set(jdk::kIndexOfUserHome, user.home);
 }
 
-// Names and values in turn. Of two with one name, the later counts.
-Handle vmProperties(JavaThread& thread) {
+// Of two with one name, the later counts.
+void gatherFromVm(JavaThread& thread, PropertySources& sources) {
   const Flags& flags = thread.vm.flags();
-  std::vector<std::string> pairs;
   const auto add = [&](std::string_view name, std::string_view value) {
-    pairs.emplace_back(name);
-    pairs.emplace_back(value);
+    sources.ofVm[std::string(name)] = value;
   };
   const std::string_view libraryPath =
       thread.vm.config().grants.environment ? environmentVariable("LD_LIBRARY_PATH") : "";
@@ -187,10 +173,41 @@ Handle vmProperties(JavaThread& thread) {
   add("java.vm.specification.version", std::to_string(std::to_underlying(thread.vm.jdk().version())));
   add("sun.nio.MaxDirectMemorySize",
       flags.MaxDirectMemorySize == 0 ? "-1" : std::to_string(flags.MaxDirectMemorySize));
+}
+
+Handle platformProperties(JavaThread& thread) {
+  const PropertySources& sources = gatherPropertySources(thread);
+  Handle values =
+      newObjectArray(thread, thread.vm.jdk()[jdk::kString], getStatic(thread, jdk::kPlatformPropertyCount));
+  const auto set = [&](PropertyIndex index, std::string_view value) {
+    values.setElement(getStatic(thread, index), newStringFromUtf8(thread, value));
+  };
+  for (const auto& [index, value] : sources.ofPlatform) set(index, value);
+  set(jdk::kIndexOfUserDir, sources.workingFolder);
+  return values;
+}
+
+// Names and values in turn.
+Handle vmProperties(JavaThread& thread) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : gatherPropertySources(thread).ofVm)
+    pairs.insert(pairs.end(), {name, value});
   return newStringArray(thread, pairs);
 }
 
 }  // namespace
+
+const PropertySources& gatherPropertySources(JavaThread& thread) {
+  PropertySources& sources = thread.vm.propertySources();
+  if (!sources.workingFolder.empty()) return sources;
+  std::array<char, PATH_MAX> folder;
+  if (getcwd(folder.data(), folder.size()) == nullptr)
+    throwNew(thread, errors::kError, "Properties init: Could not determine current working directory.");
+  gatherFromPlatform(sources);
+  gatherFromVm(thread, sources);
+  sources.workingFolder = folder.data();
+  return sources;
+}
 
 DEMI_NATIVES(SystemProps, "jdk/internal/util/SystemProps$Raw") = {
     {"platformProperties", "()[Ljava/lang/String;", kNative<platformProperties>},
