@@ -16,9 +16,9 @@ public class Subject {
     }
 
     // The library that is warmed is the JDK's: regular expressions, streams and formatting.
-    static int search() {
+    static int search(int count) {
         StringBuilder text = new StringBuilder();
-        for (int i = 0; i < 2000; i++) text.append(String.format("user%d@host%d.org ", i, i % 37));
+        for (int i = 0; i < count; i++) text.append(String.format("user%d@host%d.org ", i, i % 37));
         return java.util.regex.Pattern.compile("(\\w+)@(\\w+)\\.org").matcher(text).results()
             .collect(java.util.stream.Collectors.groupingBy(match -> match.group(2))).size();
     }

@@ -51,26 +51,32 @@ void measureFurtherVms(const char* classPath) {
   report("each_mb", megabytesOfEachVm(config));
 }
 
+// A short call, in which what any start costs counts for most, and one ten times as long.
 void measureSnapshot(const char* classPath) {
-  const auto timeOfCall = [](const demi::Vm& vm) {
-    const auto search = vm.findClass("Subject").method<int()>("search");
-    return nanosOf([&] { require(search() > 0); }) / 1e6;
+  const std::array<std::pair<std::string, int>, 2> calls{{{"short", 2'000}, {"long", 20'000}}};
+  const auto timeOfCall = [](const demi::Vm& vm, int records) {
+    const auto search = vm.findClass("Subject").method<int(int)>("search");
+    return nanosOf([&] { require(search(records) > 0); }) / 1e6;
   };
   const std::string path =
       std::filesystem::temp_directory_path() / ("demi-bench-" + std::to_string(getpid()));
   std::vector<double> samples(21);
   {
     const demi::Vm vm(configFor(classPath));
-    report("cold_call_ms", timeOfCall(vm));
-    for (int i = 0; i < 200; ++i) timeOfCall(vm);
-    for (double& sample : samples) sample = timeOfCall(vm);
-    report("peak_call_ms", median(samples));
+    for (int i = 0; i < 200; ++i) timeOfCall(vm, calls[i % 2].second);
+    for (const auto& [name, records] : calls) {
+      for (double& sample : samples) sample = timeOfCall(vm, records);
+      report((name + "_peak_ms").c_str(), median(samples));
+    }
     vm.saveSnapshot(path);
   }
   const demi::Config config = demi::Config().snapshot(demi::Snapshot(path));
   std::filesystem::remove(path);
-  for (double& sample : samples) sample = timeOfCall(demi::Vm(config));
-  report("first_call_ms", median(samples));
+  for (const auto& [name, records] : calls) {
+    for (double& sample : samples) sample = timeOfCall(demi::Vm(config), records);
+    report((name + "_first_ms").c_str(), median(samples));
+    report((name + "_cold_ms").c_str(), timeOfCall(demi::Vm(configFor(classPath)), records));
+  }
   report("alone_ms", millisOfFurtherVm(config, false));
   report("beside_ms", millisOfFurtherVm(config, true));
   report("each_mb", megabytesOfEachVm(config));

@@ -433,7 +433,7 @@ callForResult: {
   sp = frame->operands();
 }
 entered: {
-  const bool isNotable = frame->body->invocations.countAndTest();
+  const bool isNotable = thread.countsCall() && frame->body->invocations.countAndTest();
   if (!isNotable && !thread.isPollArmed() && !frame->method->access.isSynchronized()) [[likely]]
     NEXT(0);
   SAVE();

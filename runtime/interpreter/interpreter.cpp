@@ -141,7 +141,8 @@ Slot callWithoutBytecode(JavaThread& thread, Method& method, Slot* arguments) no
   if (body == nullptr || (method.hasBytecode() && body->nativeFunction.get() == nullptr)) [[unlikely]]
     return makeRoomAndRun(thread, method, arguments);
   const InterpreterFrame& frame = pushFrameAt(thread, method, arguments, false);
-  if (frame.body->invocations.countAndTest()) thread.vm.hotCodeListener().onInvocations(thread, method);
+  if (thread.countsCall() && frame.body->invocations.countAndTest())
+    thread.vm.hotCodeListener().onInvocations(thread, method);
   const Slot result = callNative(thread, method, arguments);
   thread.stack.topFrame = frame.caller;
   return result;

@@ -11,6 +11,8 @@ namespace demi::jdk {
 // Its methods have the descriptor kWarmUpDescriptor, and take the JDK's folder.
 extern const std::string_view kWarmUpText;
 inline constexpr std::string_view kWarmUpDescriptor = "(Ljava/lang/String;)V";
+// The one that is worth its memory in each of many VMs.
+inline constexpr std::string_view kBriefWarmUp = "loadClasses";
 
 // Below the JDK's folder: the classes that its makers have found programs to need, one on a line.
 inline constexpr std::string_view kClassListFile = "/lib/classlist";

@@ -85,7 +85,8 @@ std::optional<FileStamp> FileStamp::of(const std::string& path) {
 
 std::string describePlatform(const PropertySources& sources) {
   std::string text;
-  for (const auto& [index, value] : sources.ofPlatform) text += fmt::format("{}={}\n", std::to_underlying(index.id), value);
+  for (const auto& [index, value] : sources.ofPlatform)
+    text += fmt::format("{}={}\n", std::to_underlying(index.id), value);
   return text;
 }
 

@@ -29,6 +29,9 @@
 namespace demi {
 namespace {
 
+// Each first write to a counter copies a page of the snapshot, which so few calls would not repay.
+constexpr uint32_t kCallsOfShortProgram = 10'000;
+
 void restoreCaches(Vm& vm, SnapshotReader& in) {
   ExceptionCache& exceptions = vm.exceptionCache();
   exceptions.spareError = vm.globalRoots().add(in.take<Ref>());
@@ -80,10 +83,11 @@ void logSavedClasses(Vm& vm) {
 
 SnapshotCopy::SnapshotCopy(const SnapshotFile& file, bool avoidsSavedAddress)
     : file_(file),
-      wanted_(avoidsSavedAddress ? 0 : file.header().address),
+      lease_(file.pages(), avoidsSavedAddress),
+      wanted_(lease_.address()),
       memory_(file.header().bitmap - file.header().metadata, 0, VirtualMemory::Commit::Later,
               wanted_ != 0 ? wanted_ + file.header().metadata : 0) {
-  file.mapCopy({memory_.begin(), memory_.size()}, file.header().metadata);
+  lease_.mapCopy({memory_.begin(), memory_.size()}, file.header().metadata);
 }
 
 void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) const {
@@ -98,8 +102,8 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
       .ofContents = std::bit_cast<uintptr_t>(memory_.begin()) - (header.address + header.metadata),
       .ofImage = std::bit_cast<uintptr_t>(bootImage(vm).bytes().data()) -
                  (header.address - AddressShift::kImageDistance),
-      .ofStubs = entry != 0 ? entry - header.interpreterEntry : 0};
-  file_.relocate({memory_.begin(), memory_.size()}, header.metadata, shift);
+      .ofStubs = entry != 0 ? entry - header.interpreterEntry : wanted_ - header.address};
+  const bool isRelocated = lease_.relocate({memory_.begin(), memory_.size()}, header.metadata, shift);
 
   // In the order of saving.cpp. No object moves until all references have been taken from the stream.
   SnapshotReader in(memory_.begin() + (header.afterOrigin - header.metadata));
@@ -108,8 +112,8 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
     throw SnapshotError("its classes do not fit in this VM's limit on metadata");
   vm.jdk().restore(in);
   const bool fits = vm.heap().restore(in, [&](std::span<std::byte> pages, size_t offset) {
-    file_.mapCopy(pages, offset);
-    file_.relocate(pages, offset, shift);
+    lease_.mapCopy(pages, offset);
+    lease_.relocate(pages, offset, shift);
   });
   if (!fits)
     throw SnapshotError(fmt::format("its objects do not fit in a heap of {} KB", vm.heap().maxBytes() / kKB));
@@ -123,6 +127,7 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
   restoreSeeds(main, in);
   const RestoredResources resources(main, in);
   const auto signals = in.take<decltype(SignalActions::wanted)>();
+  if (!tunesTiering(vm.config())) main.overlookCalls(kCallsOfShortProgram);
   logSavedClasses(vm);
   noteBooted();
 
@@ -138,7 +143,7 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
   }
   threads.release();
   vm.log().info(LogTag::Cds, "Using the {}snapshot {}{}", origin.isBoot ? "boot " : "", file_.name(),
-                shift.isZero() ? "" : ", at another address");
+                isRelocated ? ", at another address" : "");
 }
 
 }  // namespace demi

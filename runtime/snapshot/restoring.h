@@ -26,6 +26,7 @@ class SnapshotCopy : Pinned {
 
  private:
   const SnapshotFile& file_;
+  SnapshotPages::Lease lease_;
   uintptr_t wanted_;
   VirtualMemory memory_;
 };

@@ -16,21 +16,11 @@
 #include "core/base/snapshot_reader.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/os/canonical_path.h"
-#include "runtime/snapshot/seeds.h"
 
 namespace demi {
 namespace {
 
 constexpr std::array kSnapshotMagic{'D', 'e', 'm', 'i', 'S', 'n', 'a', 'p'};
-
-// Linux, mimalloc and the sanitizers all leave the addresses from 32 TB to 64 TB alone. A random one keeps
-// two snapshots out of each other's way.
-uintptr_t chooseSnapshotAddress() {
-  constexpr uintptr_t kLowest = uintptr_t{1} << 45;
-  uintptr_t random = 0;
-  fillRandomly(std::as_writable_bytes(std::span(&random, 1)));
-  return kLowest + AddressShift::kCodeDistance + alignDown(random % (kLowest / 2), 2 * kMB);
-}
 
 uint32_t checksumOf(std::span<const std::byte> bytes, uint32_t before = 0) {
   return crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
@@ -159,32 +149,7 @@ void SnapshotFile::check(const struct stat& status) {
       (!isSealed && checksumOf(bytes_.subspan(sizeof(saved))) != saved.contentsChecksum))
     throw SnapshotError("it is damaged");
   origin_.emplace(SnapshotReader(&bytes_[saved.stream])).requireSameFiles();
-}
-
-// Moving a private mapping without unmapping it leaves two, which share the file's pages until they are
-// written. Linux can do that since 5.13, and qemu cannot.
-void SnapshotFile::mapCopy(std::span<std::byte> pages, size_t offset) const {
-  const bool isMoved = mremap(&bytes_[offset], pages.size(), pages.size(),
-                              MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, pages.data()) != MAP_FAILED;
-  if (isMoved ? mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) != 0
-              : !replaceWithZeros(pages.data(), pages.size()))
-    throw NoAddressSpace(pages.size(), "for the snapshot");
-  if (!isMoved) std::memcpy(pages.data(), &bytes_[offset], std::min(pages.size(), bytes_.size() - offset));
-}
-
-void SnapshotFile::relocate(std::span<std::byte> copy, size_t offset, const AddressShift& shift) const {
-  constexpr size_t kBytesPerWord = 64 * SnapshotWriter::kPointerAlignment;
-  if (shift.isZero()) return;
-  const auto* bitmap = reinterpret_cast<const uint64_t*>(&bytes_[header().bitmap]);
-  const size_t end = std::min<size_t>(offset + copy.size(), header().bitmap);
-  for (size_t at = offset; at < end; at += kBytesPerWord) {
-    for (uint64_t bits = bitmap[at / kBytesPerWord]; bits != 0; bits &= bits - 1) {
-      std::byte* place = &copy[at - offset + (std::countr_zero(bits) * SnapshotWriter::kPointerAlignment)];
-      const auto saved = loadUnaligned<uintptr_t>(place);
-      // A page that is not written stays shared.
-      if (shift(saved) != saved) storeUnaligned(place, shift(saved));
-    }
-  }
+  pages_.emplace(bytes_, saved.address, saved.bitmap);
 }
 
 }  // namespace demi

@@ -5,10 +5,10 @@
 #include <span>
 #include <string>
 
-#include "core/base/address_shift.h"
 #include "core/base/pinned.h"
 #include "core/base/snapshot_writer.h"
 #include "runtime/snapshot/origin.h"
+#include "runtime/snapshot/snapshot_pages.h"
 
 namespace demi {
 
@@ -60,11 +60,7 @@ class SnapshotFile : Pinned {
   const std::string& name() const { return name_; }
   const SnapshotHeader& header() const { return *reinterpret_cast<const SnapshotHeader*>(bytes_.data()); }
   const Origin& origin() const { return *origin_; }  // NOLINT(bugprone-unchecked-optional-access)
-
-  // Makes whole pages a private copy of the file from `offset` on. Throws NoAddressSpace.
-  void mapCopy(std::span<std::byte> pages, size_t offset) const;
-  // Makes the pointers in such a copy right.
-  void relocate(std::span<std::byte> copy, size_t offset, const AddressShift& shift) const;
+  SnapshotPages& pages() const { return *pages_; }   // NOLINT(bugprone-unchecked-optional-access)
 
  private:
   void open(int descriptor, Writers writers);
@@ -73,6 +69,7 @@ class SnapshotFile : Pinned {
   std::string name_;
   std::span<std::byte> bytes_;  // read-only
   std::optional<Origin> origin_;
+  mutable std::optional<SnapshotPages> pages_;
 };
 
 }  // namespace demi

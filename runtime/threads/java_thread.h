@@ -151,6 +151,15 @@ class JavaThread : public Thread {
   uint32_t nextIdentityHash();
   uint64_t& identityHashSeed() { return hashSeed_; }
 
+  // The interpreter leaves its next so many calls out of the methods' counts.
+  void overlookCalls(uint32_t count) { callsToOverlook_ = count; }
+  bool countsCall() {
+    if (callsToOverlook_ == 0) [[likely]]
+      return true;
+    --callsToOverlook_;
+    return false;
+  }
+
  private:
   JavaThread(Vm& owner, size_t stackSize);
 
@@ -177,6 +186,7 @@ class JavaThread : public Thread {
   uintptr_t lowestUsualCaller_ = 0;
   size_t chargedStackBytes_ = 0;  // to Vm::nativeMemory()
   uint64_t hashSeed_ = 0;
+  uint32_t callsToOverlook_ = 0;
 };
 
 // The object that has a platform thread's task, priority and status, and says whether it is a daemon. In 17

@@ -51,7 +51,7 @@ void ignoringExceptions(JavaThread& thread, FunctionRef<void()> step) {
 }
 
 // The class is hidden, so it is gone by the time of the snapshot.
-void runWarmUpText(JavaThread& thread) {
+void runWarmUpText(JavaThread& thread, WarmUp warmUp) {
   const std::vector assembled = assembleJasmin(jdk::kWarmUpText, "");
   Class& type = defineClass(thread, bootLoader(thread.vm),
                             {.file = assembled.front().file, .isHidden = true, .isGenerated = true});
@@ -59,6 +59,7 @@ void runWarmUpText(JavaThread& thread) {
   initializeClass(thread, type);
   for (Method& method : type.methods) {
     if (method.descriptor() != jdk::kWarmUpDescriptor) continue;
+    if (warmUp == WarmUp::Brief && method.name() != jdk::kBriefWarmUp) continue;
     call(thread, method, newStringFromUtf8(thread, thread.vm.flags().JavaHome));
   }
 }
@@ -85,7 +86,7 @@ std::unique_ptr<TakenSnapshot> takeBootSnapshot(const VmConfig& config, WarmUp w
   } const departure(thread);
   try {
     const size_t bootMetadataBytes = vm.classes().metadata.used();
-    runWarmUpText(thread);
+    runWarmUpText(thread, warmUp);
     if (warmUp == WarmUp::Thorough) loadListedClasses(thread);
     return takeSnapshot(thread, {.bootMetadataBytes = bootMetadataBytes});
   } catch (const PendingException&) {

@@ -58,6 +58,20 @@ TEST_CASE("VMs from one snapshot each go on from it, and so does the one that wa
   CHECK(counts == std::array{10, 10, 10, 10});
 }
 
+TEST_CASE("VMs that come and go beside others are relocated once for all") {
+  const SavedFile saved(savedGuestConfig().option("-Xbatch"), [](const Class& type) {
+    type.callStatic("startWorker");
+    type.callStatic<int>("work", 1);
+  });
+  Transcript transcript;
+  const Config config = Config().snapshot(Snapshot(saved.path));
+  const Vm first(config);
+  const int expected = first.findClass("Saved").callStatic<int>("work", 2);
+  for (int i = 0; i < 2; ++i) CHECK(Vm(config).findClass("Saved").callStatic<int>("work", 2) == expected);
+  const Vm last(Config(config).option("-Xlog:cds").onOutput(transcript.sink()));
+  CHECK(mentions(transcript[DEMI_STREAM_LOG], "Using the snapshot " + saved.path + "\n"));
+}
+
 TEST_CASE("a host binds its native methods again") {
   const SavedFile saved(savedGuestConfig().option("-Xbatch"), [](const Class& type) {
     type.bind("ask", [] { return 1; });
