@@ -139,8 +139,8 @@ class Saver {
     };
     std::vector<const Class*> replaced;
     std::ranges::copy_if(classes_, std::back_inserter(replaced), [&](const Class* type) {
-      return std::ranges::any_of(type->methods, isReplaced) ||
-             (type->isLinked() && jdk::kReflection.matches(*type));
+      if (jdk::kReflection.matches(*type)) return type->isLinked();
+      return !options_.staysInProcess && std::ranges::any_of(type->methods, isReplaced);
     });
     out_.putPointers(replaced);
   }
@@ -152,6 +152,9 @@ class Saver {
     out_.copyOf(method.awaitsSavedCode).set(hasCode && !isBoot());
     const MethodBody* body = method.decoded.get();
     if (body == nullptr) return;
+    // Which of Reflection's methods are replaced depends on the grants.
+    if (options_.staysInProcess && (method.access.isNative() || !jdk::kReflection.matches(*method.holder)))
+      out_.copyOf(body->nativeFunction).set(body->nativeFunction.get());
     relocateQuickenedCode(out_, *body);
     relocateFrameMaps(out_, *body);
     out_.relocate(body->tiering);

@@ -14,6 +14,8 @@ struct SaveOptions {
   bool isExiting = false;
   // For the boot snapshot: what a plain boot counts as metadata. Its VM is of no use afterwards.
   std::optional<size_t> bootMetadataBytes;
+  // Only this process will use it, so the VM's own native methods stay bound.
+  bool staysInProcess = false;
 };
 
 // Throws SnapshotError.

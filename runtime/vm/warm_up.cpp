@@ -88,7 +88,8 @@ std::unique_ptr<TakenSnapshot> takeBootSnapshot(const VmConfig& config, WarmUp w
     const size_t bootMetadataBytes = vm.classes().metadata.used();
     runWarmUpText(thread, warmUp);
     if (warmUp == WarmUp::Thorough) loadListedClasses(thread);
-    return takeSnapshot(thread, {.bootMetadataBytes = bootMetadataBytes});
+    return takeSnapshot(thread,
+                        {.bootMetadataBytes = bootMetadataBytes, .staysInProcess = warmUp == WarmUp::Brief});
   } catch (const PendingException&) {
     throw VmError("the warm-up threw " + takePendingException(thread).type().javaName());
   }
