@@ -87,7 +87,7 @@
   FLAG(Int,    Tier3InvocationThreshold, 200, 0, INT32_MAX, Product, "Calls before level 3") \
   FLAG(Int,    Tier3MinInvocationThreshold, 100, 0, INT32_MAX, Product, "Calls before Tier3CompileThreshold applies") \
   FLAG(Int,    Tier3CompileThreshold, 2000, 0, INT32_MAX, Product, "Calls plus loop iterations before level 3") \
-  FLAG(Int,    Tier3BackEdgeThreshold, 60000, 0, INT32_MAX, Product, "Loop iterations before on-stack replacement at level 3") \
+  FLAG(Int,    Tier3BackEdgeThreshold, 5000, 0, INT32_MAX, Product, "Loop iterations before on-stack replacement at level 3") \
   FLAG(Int,    Tier3DelayOn, 5, 0, INT32_MAX, Product, "Length of level 4's queue at which level 2 replaces level 3") \
   FLAG(Int,    Tier3DelayOff, 2, 0, INT32_MAX, Product, "Length of level 4's queue at which level 3 returns") \
   FLAG(Int,    Tier4InvocationThreshold, 5000, 0, INT32_MAX, Product, "Calls before level 4") \

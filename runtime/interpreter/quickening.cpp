@@ -286,4 +286,19 @@ void relocateQuickenedCode(SnapshotWriter& out, const MethodBody& body) {
   }
 }
 
+void restoreInitializationChecks(const SnapshotWriter& out, Method& method, std::string_view className) {
+  using B = Bytecode;
+  const uint32_t* words = method.body().quickened.get();
+  const ConstantPool& pool = method.holder->pool;
+  const Bytes code = method.body().code.bytecode;
+  for (uint32_t bci = 0; words != nullptr && bci < code.size(); bci = Instruction(code, bci).next()) {
+    const Instruction instruction(code, bci);
+    const Bytecode kind = instruction.bytecode();
+    if (kind != B::New && kind != B::Getstatic && kind != B::Putstatic && kind != B::Invokestatic) continue;
+    const uint16_t index = instruction.constantIndex();
+    if (pool.className(kind == B::New ? index : pool.memberClassIndex(index)) == className)
+      out.copyOf(words[bci]) = encodeOperation(Slow);
+  }
+}
+
 }  // namespace demi

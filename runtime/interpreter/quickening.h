@@ -18,5 +18,7 @@ void quickenWithPointer(Method& method, uint32_t* pc, Operation operation, int32
 void quickenConstant(uint32_t* pc, Operation operation, uint16_t index);
 
 void relocateQuickenedCode(SnapshotWriter& out, const MethodBody& body);
+// In the snapshot alone, makes each instruction that would initialize that class Slow again.
+void restoreInitializationChecks(const SnapshotWriter& out, Method& method, std::string_view className);
 
 }  // namespace demi

@@ -13,9 +13,14 @@ namespace demi::jdk {
 inline constexpr std::array kInitializedAgain{kThreadIdentifiers,  kStaticProperty, kLibraryPaths,
                                               kProcessEnvironment, kFilePermission, kProcessHandle};
 
+// So may these. They read properties, and a plain boot leaves them to the program, so the boot snapshot does.
+inline constexpr std::array kInitializedByProgram{kZipFile, kJarFile, kJarIndex, kSignatureVerifier,
+                                                  kSecurityDebug};
+
 inline bool isInitializedAgain(const Class& type) {
-  return type.isInBootModule &&
-         std::ranges::any_of(kInitializedAgain, [&](ClassRow row) { return row.matches(type); });
+  const auto isThis = [&](ClassRow row) { return row.matches(type); };
+  return type.isInBootModule && (std::ranges::any_of(kInitializedAgain, isThis) ||
+                                 std::ranges::any_of(kInitializedByProgram, isThis));
 }
 
 // Each is an array of bytes, which gets random ones.

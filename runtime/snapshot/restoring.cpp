@@ -20,6 +20,7 @@
 #include "runtime/objects/string_table.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/snapshot/fresh_properties.h"
+#include "runtime/snapshot/saved_continuations.h"
 #include "runtime/snapshot/saved_resources.h"
 #include "runtime/snapshot/saved_threads.h"
 #include "runtime/snapshot/seeds.h"
@@ -123,6 +124,7 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
   restoreCode(vm, in, shift, origin.isBoot);
   vm.threadProtocol().restore(in);
   const RestoredThreads threads(main, in);
+  RestoredContinuations continuations(main, in);
   vm.firstStreams().restore(main, in);
   restoreSeeds(main, in);
   const RestoredResources resources(main, in);
@@ -131,6 +133,7 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
   logSavedClasses(vm);
   noteBooted();
 
+  continuations.freeze();
   resources.acquire();
   refreshThreadIds(main);
   if (main.threadObject == Ref::Null) {

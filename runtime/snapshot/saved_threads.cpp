@@ -3,16 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <list>
 
 #include "core/base/snapshot_reader.h"
 #include "core/base/snapshot_writer.h"
+#include "core/model/class.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/objects/strings.h"
 #include "runtime/options/vm_config.h"
 #include "runtime/snapshot/instances.h"
+#include "runtime/snapshot/saved_frames.h"
 #include "runtime/thread_protocol/service_threads.h"
 #include "runtime/thread_protocol/sleep.h"
 #include "runtime/thread_protocol/thread_protocol.h"
@@ -93,79 +94,25 @@ bool hasOnlyJavaFrames(const JavaThread& thread) {
   return thread.stack.pins <= 1 && thread.stack.mount == nullptr && thread.stack.checkedLocks.empty();
 }
 
-// One interpreter frame, or all that one compiled frame stands for.
-struct SavedActivation {
-  struct ObjectSlot {
-    uint32_t slot;
-    uint32_t object;
-  };
-  struct Frame {
-    Method* method;
-    uint32_t bci;
-    std::vector<Slot> slots;  // the locals, and then the operands
-    std::vector<ObjectSlot> missing;
-  };
-
-  std::vector<Frame> frames;  // the oldest first
-  EliminatedObjects objects;
-};
-
-SavedActivation describeActivation(InterpreterFrame& frame) {
-  std::vector slots(frame.locals, frame.locals + frame.body->localCount);
-  slots.insert(slots.end(), frame.operands(), frame.sp);
-  return {.frames = {{.method = frame.method, .bci = frame.bci(), .slots = std::move(slots)}}};
-}
-
-SavedActivation describeActivation(JavaThread& saver, const CompiledFrame& compiled) {
-  SavedActivation activation;
-  activation.objects.read(saver, compiled);
-  const DebugInfo info = compiled.code().debugInfo();
-  const std::vector values = info.values(compiled.site());
-  activation.frames.resize(values.size());
-  ScopeId id = compiled.site().scope;
-  for (size_t i = values.size(); i-- > 0; id = info.scope(id).caller) {
-    SavedActivation::Frame& frame = activation.frames[i];
-    frame = {.method = info.scope(id).method, .bci = info.scope(id).bci};
-    const auto add = [&](Location location) {
-      if (location.kind == Location::Kind::Object) {
-        frame.missing.push_back({.slot = static_cast<uint32_t>(frame.slots.size()),
-                                 .object = static_cast<uint32_t>(location.value)});
-      }
-      frame.slots.push_back(compiled.valueAt(location));
-    };
-    std::ranges::for_each(values[i].locals, add);
-    frame.slots.resize(frame.method->body().localCount);
-    std::ranges::for_each(values[i].stack, add);
-  }
-  return activation;
-}
-
-// The native method in which it waits is left out.
+// The native method in which it waits is left out. The frames will be pushed before any object has moved.
 void saveFrames(JavaThread& saver, const JavaThread& thread, SnapshotWriter& out) {
-  std::list<SavedActivation> activations;
+  SavedFrames frames;
   walkSegments(
       thread.stack,
       [&](InterpreterFrame& frame) {
-        if (frame.pc != nullptr) activations.push_front(describeActivation(frame));
+        if (frame.pc == nullptr) return true;
+        std::vector slots(frame.locals, frame.locals + frame.body->localCount);
+        slots.insert(slots.end(), frame.operands(), frame.sp);
+        frames.add(*frame.method, frame.bci(), std::move(slots));
         return true;
       },
       [&](const CompiledExit& exit) {
         for (CompiledFrame frame(thread, exit); frame; frame.moveToCaller()) {
-          if (frame.mayRedirect()) activations.push_front(describeActivation(saver, frame));
+          if (frame.mayRedirect()) frames.add(saver, frame, [](Location /*place*/) { return false; });
         }
         return true;
       });
-  out.put(activations.size());
-  for (const SavedActivation& activation : activations) {
-    activation.objects.save(out);
-    out.put(activation.frames.size());
-    for (const auto& [method, bci, slots, missing] : activation.frames) {
-      out.putPointer(method);
-      out.put(bci);
-      out.putArray(slots);
-      out.putArray(missing);
-    }
-  }
+  frames.save(out);
 }
 
 void releaseSavedLocks(JavaThread& saver, JavaThread& thread, const SnapshotWriter& out) {
@@ -182,16 +129,18 @@ class SavedWait final : public Resumption {
   SavedWait(JavaThread& current, JavaThread& thread, const Rest& rest, SnapshotReader& in)
       : kind_(rest.kind),
         deadline_(rest.deadline == kNoDeadline ? kNoDeadline : rest.deadline - thread.clockOffset),
-        lock_(thread, rest.lock) {
-    for (auto left = in.take<size_t>(); left > 0; --left) restoreActivation(current, thread, in);
+        lock_(thread, rest.lock),
+        frames_(thread, in) {
+    if (!frames_.tryToPush(thread))
+      throw SnapshotError(
+          fmt::format("the frames of {} do not fit in its stack", nameOfThread(current, thread)));
     // It must hear of a notification that comes before it has run.
     if (kind_ == Rest::Kind::Waiting) waiter_ = &thread.vm.monitors().resumeWaiting(thread, rest.lock);
   }
 
   void run(JavaThread& thread) noexcept override {
     const PinScope pin(thread.stack);
-    if (!std::ranges::all_of(objects_, [&](EliminatedObjects& objects) { return objects.tryMake(thread); }))
-      terminateForLackOfMemory(thread);
+    if (!frames_.tryToMakeObjects(thread)) terminateForLackOfMemory(thread);
     if (thread.pendingException == Ref::Null && completes(thread, [&] { finishWait(thread); }))
       finishCall(*thread.stack.topFrame, Slot{});
     lock_ = {};
@@ -199,26 +148,6 @@ class SavedWait final : public Resumption {
   }
 
  private:
-  void restoreActivation(JavaThread& current, JavaThread& thread, SnapshotReader& in) {
-    EliminatedObjects& objects = objects_.emplace_back();
-    objects.restore(in, thread);
-    for (auto left = in.take<size_t>(); left > 0; --left) {
-      if (freeSlots(thread) > thread.stack.interpreterLimit)
-        throw SnapshotError(
-            fmt::format("the frames of {} do not fit in its stack", nameOfThread(current, thread)));
-      Method& method = *in.take<Method*>();
-      InterpreterFrame& frame =
-          pushFrame(thread, method, in.take<uint32_t>(), thread.stack.topFrame == nullptr);
-      const std::span slots = in.takeArray<Slot>();
-      const uint32_t localCount = frame.body->localCount;
-      std::ranges::copy(slots.first(localCount), frame.locals);
-      frame.sp = std::ranges::copy(slots.subspan(localCount), frame.sp).out;
-      for (const auto [slot, object] : in.takeArray<SavedActivation::ObjectSlot>())
-        objects.awaitIn(frame, slot < localCount ? frame.locals[slot] : frame.operands()[slot - localCount],
-                        object);
-    }
-  }
-
   void finishWait(JavaThread& thread) const {
     // It has the status that it was saved with, or the one that a notification has given it.
     struct StatusReset : demi::Pinned {
@@ -241,8 +170,8 @@ class SavedWait final : public Resumption {
   Rest::Kind kind_;
   int64_t deadline_;
   Handle lock_;
+  SavedFrames frames_;
   Sleeper* waiter_ = nullptr;
-  std::list<EliminatedObjects> objects_;
 };
 
 }  // namespace
@@ -266,11 +195,7 @@ std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting)
   return std::nullopt;
 }
 
-void saveThreads(JavaThread& saver, const Instances& instances, SnapshotWriter& out) {
-  instances.forEach(jdk::kContinuation, [](const Handle& continuation) {
-    if (getField(continuation, jdk::kContinuationChunk) && !getField(continuation, jdk::kContinuationIsDone))
-      throw SnapshotError("the VM has a virtual thread that has not ended");
-  });
+void saveThreads(JavaThread& saver, SnapshotWriter& out) {
   ThreadRegistry& registry = saver.vm.threads();
   std::vector<std::pair<JavaThread*, Rest>> saved;
   std::vector<Ref> ended;

@@ -12,7 +12,6 @@
 // Thread object to the thread that restores the snapshot.
 namespace demi {
 
-class Instances;
 class JavaThread;
 class SnapshotReader;
 class SnapshotWriter;
@@ -24,7 +23,7 @@ struct RestlessThread {
   std::string reason;
 };
 // In the same pause. Throws SnapshotError, and RestlessThread.
-void saveThreads(JavaThread& saver, const Instances& instances, SnapshotWriter& out);
+void saveThreads(JavaThread& saver, SnapshotWriter& out);
 
 class RestoredThreads {
  public:

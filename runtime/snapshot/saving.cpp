@@ -11,6 +11,7 @@
 #include "runtime/interpreter/frame_maps.h"
 #include "runtime/interpreter/quickening.h"
 #include "runtime/invoke/linking_state.h"
+#include "runtime/jdk/fresh.h"
 #include "runtime/jdk/layouts.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
@@ -20,6 +21,7 @@
 #include "runtime/options/vm_config.h"
 #include "runtime/snapshot/fresh_properties.h"
 #include "runtime/snapshot/instances.h"
+#include "runtime/snapshot/saved_continuations.h"
 #include "runtime/snapshot/saved_resources.h"
 #include "runtime/snapshot/saved_threads.h"
 #include "runtime/snapshot/seeds.h"
@@ -77,13 +79,15 @@ class Saver {
     saveCaches();
     code_ = vm_.tiering().savedCode().save(out_, methods_);
     vm_.threadProtocol().save(out_);
-    saveThreads(thread_, instances, out_);
+    saveThreads(thread_, out_);
+    saveContinuations(thread_, instances, out_);
     vm_.firstStreams().save(thread_, out_);
     saveSeeds(thread_, instances, out_);
     resources.save(out_);
     out_.put(vm_.signalActions().wanted);
 
     for (Class* type : classes_) relocateClass(out_, *type, [this](Method& method) { finishMethod(method); });
+    if (isBoot()) forgetEarlyInitialization();
     for (const jdk::ClassRow row : jdk::kWithVmPointer) {
       instances.forEach(row, [&](const Handle& object) {
         const NoSafepointScope noSafepoint;
@@ -101,6 +105,19 @@ class Saver {
     body.invocations = body.backEdges = {};
     if (MethodProfile* profile = body.profile.get()) profile->clear();
     if (TieringState* state = body.tiering.get()) *state = {.cells = state->cells};
+  }
+
+  // A program may set a property before it first uses such a class. The code in the snapshot need not test
+  // for that, since what has run often enough to be compiled is only reached by way of an instance.
+  void forgetEarlyInitialization() const {
+    for (const jdk::ClassRow row : jdk::kInitializedByProgram) {
+      const Class* type = vm_.jdk().find(row);
+      if (type == nullptr || !type->isInitialized()) continue;
+      out_.copyOf(type->state).set(ClassState::Linked);
+      for (Method* method : methods_) {
+        if (method->holder != type) restoreInitializationChecks(out_, *method, type->name);
+      }
+    }
   }
 
   void layOut() {

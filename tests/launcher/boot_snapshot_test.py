@@ -21,6 +21,8 @@ public class Surroundings {
         // These count only if nothing has read them yet.
         System.setProperty("java.util.logging.SimpleFormatter.format", "%5$s%n");
         System.setProperty("java.util.concurrent.ForkJoinPool.common.parallelism", "5");
+        System.setProperty("jdk.util.jar.version", "11");
+        System.out.println(java.util.jar.JarFile.runtimeVersion());
         System.out.println(java.util.concurrent.ForkJoinPool.getCommonPoolParallelism());
         System.out.println(new TreeMap<>(System.getProperties()));
         System.out.println(List.of(new File("a").getAbsolutePath(), Path.of("a").toAbsolutePath(), Locale.getDefault(),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import unittest
 import zipfile
 from collections.abc import Mapping
 
@@ -196,7 +197,9 @@ public class Holding {
             }
             case "virtual" -> {
                 Thread thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class)
-                    .invoke(null, (Runnable) java.util.concurrent.locks.LockSupport::park);
+                    .invoke(null, (Runnable) () -> {
+                        synchronized (Holding.class) { try { Holding.class.wait(); } catch (InterruptedException e) { } }
+                    });
                 while (thread.getState() != Thread.State.WAITING) Thread.yield();
             }
             default -> {
@@ -212,6 +215,68 @@ public class Holding {
                 slice.put(0, (byte) 43);
             }
         }
+    }
+}
+"""
+
+VIRTUAL = """
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.concurrent.locks.LockSupport;
+
+public class Virtual {
+    record Pair(String text, long number) {}
+
+    static final List<Thread> threads = new ArrayList<>();
+    static final Queue<String> results = new ConcurrentLinkedQueue<>();
+    static final BlockingQueue<String> queue = new LinkedBlockingQueue<>();
+    static volatile boolean mustRest;
+
+    static long descend(int depth, String text, double half) {
+        Pair pair = new Pair(text, depth * 0x1_0000_0001L);
+        if (depth == 0) {
+            while (mustRest) LockSupport.park();
+            return 1;
+        }
+        return descend(depth - 1, text, half + 1) * 31 + pair.number() + pair.text().hashCode() + (long) half;
+    }
+
+    static long whileLocked(Object lock, int depth) {
+        synchronized (lock) { return descend(depth, "locked", 0) + (Thread.holdsLock(lock) ? 1 : 0); }
+    }
+
+    static void start(Callable<Object> work) {
+        threads.add(Thread.startVirtualThread(() -> {
+            try { results.add("" + work.call()); } catch (Exception e) { results.add("" + e.getClass()); }
+        }));
+    }
+
+    public static void main(String[] args) throws Exception {
+        if (threads.isEmpty()) {
+            for (int i = 0; i < 20_000; i++) {
+                mustRest = i % 100 == 0;
+                if (mustRest) Thread.ofPlatform().start(() -> mustRest = false).join();
+                whileLocked(new Object(), 3);
+            }
+            mustRest = true;
+            for (int i = 0; i < 3_000; i++) {
+                int number = i;
+                start(() -> descend(number % 40, "thread " + number, 0.5));
+            }
+            if (Runtime.version().feature() >= 25) start(() -> whileLocked(Virtual.class, 5));
+            start(queue::take);
+            start(() -> { Thread.sleep(1_000_000); return "slept"; });
+            for (Thread thread : threads) while (!thread.getState().name().endsWith("WAITING")) Thread.sleep(1);
+        }
+        if (args.length == 0) return;
+        System.gc();
+        System.out.println(Arrays.stream(threads.get(39).getStackTrace()).filter(it -> it.getMethodName().equals("descend")).count());
+        mustRest = false;
+        queue.add("taken");
+        threads.getLast().interrupt();
+        threads.forEach(LockSupport::unpark);
+        for (Thread thread : threads) thread.join();
+        synchronized (Virtual.class) { new TreeSet<>(results).forEach(System.out::println); }
     }
 }
 """
@@ -438,13 +503,25 @@ class Snapshots(LauncherTest):
             "address": "the VM has a direct buffer's address in the field Holding.address",
             "deflating": "the VM has a Deflater that is in use",
             "running": 'the thread "spinner" is running',
-            **({"virtual": "the VM has a virtual thread that has not ended"} if RELEASE >= 21 else {}),
+            **({"virtual": "a virtual thread waits for a monitor, or in Object.wait"} if RELEASE >= 25 else {}),
         }
         for thing, reason in things.items():
             result = self.demi(SAVE, NATIVE_ACCESS, "--add-opens=java.base/java.nio=ALL-UNNAMED", "Holding", thing)
             self.assertRegex(result.stderr, f"(^|\n)Error: Cannot save the snapshot saved: {reason}\n$")
             self.assertEqual(result.status, 1)
             self.assertFalse((self.folder / "saved").exists())
+
+    @unittest.skipIf(RELEASE < 21, "needs virtual threads")
+    def test_virtual_threads_go_on(self) -> None:
+        self.compile("Virtual", VIRTUAL)
+        expected = self.hotspot("Virtual", "finish").stdout
+        self.assertIn("taken", expected)
+        for options in (["-Xint"], ["-Xbatch"], ["-Xbatch", "-XX:TieredStopAtLevel=3"]):
+            self.output(SAVE, *options, "Virtual")
+            self.output(LOAD, SAVE, "-Xmn256k", "Virtual")
+            result = self.demi(LOAD, DIAGNOSTIC, "-XX:+RelocateSnapshot", "-Xlog:cds:stderr", "Virtual", "finish")
+            self.assertIn("Using the snapshot saved", result.stderr)
+            self.assertEqual(result.stdout, expected)
 
     def saved_code(self, *arguments: str) -> tuple[Result, list[dict]]:
         result = self.demi(LOAD, DIAGNOSTIC, "-Xlog:cds:stderr", "-XX:CodeCacheReport=report.json", *arguments)
