@@ -222,7 +222,8 @@ typedef struct demi_snapshot demi_snapshot;
 /* Replaces the file, or else leaves it as it was. No other call may be in the VM, which goes on afterwards.
  */
 DEMI_API demi_error* demi_save_snapshot(demi_vm* vm, const char* path);
-/* Checks the file once, for any number of VMs. It holds no descriptor. */
+/* Checks the file once, for any number of VMs, each of which checks the JDK and the jars. It holds no
+ * descriptor. */
 DEMI_API demi_error* demi_snapshot_open(const char* path, demi_snapshot** snapshot);
 /* Configs and VMs that have it keep it for as long as they need it. */
 DEMI_API void demi_snapshot_close(demi_snapshot* snapshot);
