@@ -331,14 +331,15 @@ void Heap::forEachReachable(FunctionRef<void(Ref, const Class&)> visit) {
   visitReachable(self_->heap, self_->host, visit);
 }
 
-bool Heap::afterFullCollection(Thread& thread, FunctionRef<void()> action) {
-  bool hasCollected = false;
+bool Heap::afterFullCollection(Thread& thread, FunctionRef<bool()> isWanted, FunctionRef<void()> action) {
+  bool hasPaused = false;
   self_->pause(thread, [&] {
+    hasPaused = true;
+    if (!isWanted()) return;
     self_->collector.collectFully(GcCause::Requested);
-    hasCollected = true;
     action();
   });
-  return hasCollected;
+  return hasPaused;
 }
 
 void Heap::forEachObject(FunctionRef<void(Object*, const Class&)> visit) const {

@@ -101,9 +101,10 @@ class Heap : Pinned {
   // referents. It may be dead to a concurrent cycle, so whoever keeps one calls HeapAccess::keepAlive.
   void forEachReachable(FunctionRef<void(Ref, const Class&)> visit);
 
-  // For a snapshot: runs `action` in the pause of a full collection, once that is done. False if there can be
-  // none. Only `action` may call the next three.
-  [[nodiscard]] bool afterFullCollection(Thread& thread, FunctionRef<void()> action);
+  // For a snapshot: pauses, and then if `isWanted` collects fully and runs `action`. False if there can be no
+  // collection. Only `action` may call the next three.
+  [[nodiscard]] bool afterFullCollection(Thread& thread, FunctionRef<bool()> isWanted,
+                                         FunctionRef<void()> action);
   void forEachObject(FunctionRef<void(Object*, const Class&)> visit) const;
   // No object lies past this offset. A heap that is to restore them is made with it.
   size_t span() const;

@@ -56,6 +56,7 @@ struct MethodBody {
   // It might exit a monitor that it did not enter, or end with one held. Only the interpreter checks for
   // that.
   bool hasUnbalancedLocks = false;
+  bool wasBoundByHost = false;  // in the VM from whose snapshot this one has started
   // One per argument, the receiver included, and narrowed to Int, Long, Float, Double or Reference.
   std::span<const JavaType> argumentTypes;
 

@@ -10,8 +10,9 @@
 namespace demi::jdk {
 
 // Their initializers may run again. So the compiler folds none of their statics.
-inline constexpr std::array kInitializedAgain{kThreadIdentifiers,  kStaticProperty, kLibraryPaths,
-                                              kProcessEnvironment, kFilePermission, kProcessHandle};
+inline constexpr std::array kInitializedAgain{
+    kThreadIdentifiers, kStaticProperty, kLibraryPaths,   kProcessEnvironment, kFilePermission,
+    kProcessHandle,     kTempDirectory,  kTempFileHelper, kRemoteUid,          kRemoteVmId};
 
 // So may these. They read properties, and a plain boot leaves them to the program, so the boot snapshot does.
 inline constexpr std::array kInitializedByProgram{kZipFile, kJarFile, kJarIndex, kSignatureVerifier,
@@ -21,6 +22,11 @@ inline bool isInitializedAgain(const Class& type) {
   const auto isThis = [&](ClassRow row) { return row.matches(type); };
   return type.isInBootModule && (std::ranges::any_of(kInitializedAgain, isThis) ||
                                  std::ranges::any_of(kInitializedByProgram, isThis));
+}
+
+// The order of Set.of and Map.of differs from run to run, from the boot snapshot too.
+inline bool isOrderOfSets(const Field& field) {
+  return kSetOrderSalt.matches(field) || kSetOrderIsReversed.matches(field);
 }
 
 // Each is an array of bytes, which gets random ones.
@@ -39,6 +45,11 @@ inline bool holdsAddress(const Field& field) {
 // Whether it is of the code that finds and calls a main method.
 inline bool isOfLauncher(const Class& type) {
   return type.name.starts_with("sun/launcher/") || type.name.starts_with("com/sun/tools/javac/launcher/");
+}
+
+// Whether it is of a pool or a timer, which count on their threads.
+inline bool runsTasks(const Class& type) {
+  return type.name.starts_with("java/util/concurrent/") || type.name == "java/util/TimerThread";
 }
 
 // The boot acts on these once and for all.

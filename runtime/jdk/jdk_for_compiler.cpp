@@ -79,7 +79,8 @@ bool JdkForCompiler::mayBe(FieldRole role, std::string_view fieldName) const {
 // The trusted finals, less System's, which setOut and its like write, and with some more.
 bool JdkForCompiler::isFoldableFinal(const Field& field) const {
   if (!field.access.isFinal() || field.holder == loaded_.find(jdk::kSystem)) return false;
-  if (field.access.isStatic() && jdk::isInitializedAgain(*field.holder)) return false;
+  if (field.access.isStatic() && (jdk::isInitializedAgain(*field.holder) || jdk::isOrderOfSets(field)))
+    return false;
   // What the VM fills in as it makes a mirror.
   if (jdk::kClassComponentType.matches(field) || jdk::kClassModifiers.matches(field) ||
       jdk::kClassIsPrimitive.matches(field))

@@ -312,4 +312,11 @@ void settleJdk(VmOptions& options) {
     applyNewerOption(option, options.ignoresUnknown, options.config);
 }
 
+std::string optionThatSets(std::string_view property, std::string_view value) {
+  const auto* found = std::ranges::find_if(
+      kModuleOptions, [&](const OptionAlias& alias) { return property.starts_with(alias.meaning); });
+  return found != kModuleOptions.end() ? fmt::format("{}={}", found->option, value)
+                                       : fmt::format("-D{}={}", property, value);
+}
+
 }  // namespace demi

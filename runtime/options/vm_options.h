@@ -24,4 +24,7 @@ VmOptions parseVmOptions(std::span<const std::string> options);
 // Chooses the JDK, and applies the options that only some JDKs have. Throws VmError and BadOption.
 void settleJdk(VmOptions& options);
 
+// What a user types to give a property that value, such as --add-modules=java.sql.
+std::string optionThatSets(std::string_view property, std::string_view value);
+
 }  // namespace demi

@@ -72,19 +72,33 @@ class Refresher {
       initializeAgain(thread_, jdk::kFilePermission);
     }
     if (std::ranges::any_of(changed_, jdk::isLibraryPath)) initializeAgain(thread_, jdk::kLibraryPaths);
-    initializeAgain(thread_, jdk::kProcessEnvironment);
-    initializeAgain(thread_, jdk::kProcessHandle);
+    if (changed_.contains(jdk::kTemporaryFolderProperty)) {
+      for (const auto row : {jdk::kTempDirectory, jdk::kTempFileHelper}) initializeAgain(thread_, row);
+    }
+    for (const auto row : {jdk::kProcessEnvironment, jdk::kProcessHandle, jdk::kRemoteUid, jdk::kRemoteVmId})
+      initializeAgain(thread_, row);
+    if (hasBeenInitialized(vm_, jdk::kDeleteOnExit)) {
+      if (const Handle files = getStatic(thread_, jdk::kFilesToDelete))
+        call(thread_, jdk::kHashSetClear, files);
+    }
     refreshLocale();
     refreshTimeZone();
     refreshStreams();
     refreshClassPath();
-    const size_t mostDirect = vm_.flags().MaxDirectMemorySize;
-    setStatic(thread_, jdk::kMostDirectMemory,
-              static_cast<int64_t>(mostDirect != 0 ? mostDirect : vm_.heap().maxBytes()));
-    if (hasBeenInitialized(vm_, jdk::kNioBits)) setStatic(thread_, jdk::kNioBitsHasLimit, false);
+    refreshDirectMemory();
   }
 
  private:
+  void refreshDirectMemory() const {
+    const size_t given = vm_.flags().MaxDirectMemorySize;
+    const auto most = static_cast<int64_t>(given != 0 ? given : vm_.heap().maxBytes());
+    setStatic(thread_, jdk::kMostDirectMemory, most);
+    if (!hasBeenInitialized(vm_, jdk::kNioBits)) return;
+    setStatic(thread_, jdk::kNioBitsHasLimit, false);
+    if (getField(getStatic(thread_, jdk::kNioBitsCapacity), jdk::kAtomicLongValue) > most)
+      throw SnapshotError("its direct buffers do not fit in this VM's limit on direct memory");
+  }
+
   Handle valueOf(std::string_view name) const {
     return call(thread_, jdk::kMapGet, getStatic(thread_, jdk::kFirstProperties),
                 newStringFromUtf8(thread_, name));
@@ -157,16 +171,19 @@ class Refresher {
       return name.starts_with(jdk::kUserPropertyPrefix) && name != jdk::kWorkingFolderProperty &&
              name != jdk::kTimeZoneProperty;
     };
-    if (!hasBeenInitialized(vm_, jdk::kLocale) || std::ranges::none_of(changed_, mayBeOfLocale)) return;
+    if (!hasBeenInitialized(vm_, jdk::kLocale) || std::ranges::none_of(changed_, mayBeOfLocale) ||
+        hasRun(vm_.jdk()[jdk::kLocale], jdk::kSetDefaultLocale))
+      return;
     setStatic(thread_, jdk::kDefaultLocale, call(thread_, jdk::kLocaleOfProperties));
     for (const auto field : {jdk::kDefaultDisplayLocale, jdk::kDefaultFormatLocale})
       setStatic(thread_, field, Handle());
   }
 
-  // The class library has written what it found to the property.
+  // The class library has written what it found to the property. A zone that the program has chosen stays.
   void refreshTimeZone() const {
     if (!hasBeenInitialized(vm_, jdk::kTimeZone)) return;
-    setStatic(thread_, jdk::kDefaultTimeZone, Handle());
+    if (!hasRun(vm_.jdk()[jdk::kTimeZone], jdk::kSetDefaultTimeZone))
+      setStatic(thread_, jdk::kDefaultTimeZone, Handle());
     publish(jdk::kTimeZoneProperty);
   }
 
@@ -205,8 +222,8 @@ class Refresher {
 
   void refreshClassPath() const {
     const Handle loader = getStatic(thread_, jdk::kBuiltinAppLoader);
-    if (origin_.isBoot) {
-      if (!changed_.contains(kClassPathProperty)) return;
+    if (origin_.isBoot && !changed_.contains(kClassPathProperty)) return;
+    if (origin_.isBoot || origin_.hasUnusedClassPath()) {
       setField(loader, jdk::kBuiltinClassPath,
                construct(thread_, jdk::kNewUrlClassPath, valueOf(kClassPathProperty), false));
       return;
@@ -264,5 +281,10 @@ PropertyMap readProperties(JavaThread& thread, const Handle& map) {
 void refreshProperties(JavaThread& thread, const Origin& origin) { Refresher(thread, origin).run(); }
 
 void refreshThreadIds(JavaThread& thread) { initializeAgain(thread, jdk::kThreadIdentifiers); }
+
+void forgetArguments(const Instances& instances, const SnapshotWriter& out) {
+  instances.forEach(jdk::kVmManagement,
+                    [&](const Handle& bean) { clearSavedField(out, bean, jdk::kVmManagementArguments); });
+}
 
 }  // namespace demi

@@ -9,6 +9,7 @@
 // and standard streams.
 namespace demi {
 
+class Instances;
 class JavaThread;
 struct Origin;
 class SnapshotReader;
@@ -35,5 +36,8 @@ PropertyMap readProperties(JavaThread& thread, const Handle& map);
 void refreshProperties(JavaThread& thread, const Origin& origin);
 // The part of that which must come before a Thread object is made.
 void refreshThreadIds(JavaThread& thread);
+
+// In the pause in which a snapshot is saved: drops the copy of the options that the management beans keep.
+void forgetArguments(const Instances& instances, const SnapshotWriter& out);
 
 }  // namespace demi

@@ -9,11 +9,26 @@
 namespace demi {
 namespace {
 
-constexpr auto kSurveyed = std::to_array<jdk::ClassRow>(
-    {jdk::kClass, jdk::kClassLoader, jdk::kMemberName, jdk::kResolvedMethodName, jdk::kThread,
-     jdk::kContinuation, jdk::kFileDescriptor, jdk::kZipSource, jdk::kRandom, jdk::kSplittableRandom,
-     jdk::kNativeLibrary, jdk::kRawNativeLibrary, jdk::kNativeEntryPoint, jdk::kNativeSegment,
-     jdk::kRandomDevices, jdk::kSha1Random, jdk::kHashRandom, jdk::kHmacRandom, jdk::kCipherRandom});
+constexpr auto kSurveyed = std::to_array<jdk::ClassRow>({jdk::kClass,
+                                                         jdk::kClassLoader,
+                                                         jdk::kMemberName,
+                                                         jdk::kResolvedMethodName,
+                                                         jdk::kThread,
+                                                         jdk::kContinuation,
+                                                         jdk::kFileDescriptor,
+                                                         jdk::kZipSource,
+                                                         jdk::kRandom,
+                                                         jdk::kSplittableRandom,
+                                                         jdk::kNativeLibrary,
+                                                         jdk::kRawNativeLibrary,
+                                                         jdk::kNativeEntryPoint,
+                                                         jdk::kNativeSegment,
+                                                         jdk::kRandomDevices,
+                                                         jdk::kSha1Random,
+                                                         jdk::kHashRandom,
+                                                         jdk::kHmacRandom,
+                                                         jdk::kCipherRandom,
+                                                         jdk::kVmManagement});
 
 void forEachAddressField(const Class& type, FunctionRef<void(const Field&)> visit) {
   for (const Class* holder = &type; holder != nullptr; holder = holder->super) {
@@ -70,6 +85,10 @@ bool hasRun(const Class& type, jdk::MethodRow row) {
 void* copyOfField(const SnapshotWriter& out, const Handle& object, size_t offset) {
   const NoSafepointScope noSafepoint;
   return &out.copyOf(*object.thread().heap.decode(object.ref())->at<std::byte>(offset));
+}
+
+void clearSavedField(const SnapshotWriter& out, const Handle& object, jdk::FieldRow field) {
+  *static_cast<Ref*>(copyOfField(out, object, fieldOffset(object, field))) = Ref::Null;
 }
 
 }  // namespace demi

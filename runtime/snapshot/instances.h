@@ -38,4 +38,7 @@ void setSavedField(const SnapshotWriter& out, const Handle& object,
   *static_cast<T*>(copyOfField(out, object, fieldOffset(object, field))) = value;
 }
 
+// The same for a reference, which becomes null.
+void clearSavedField(const SnapshotWriter& out, const Handle& object, jdk::FieldRow field);
+
 }  // namespace demi

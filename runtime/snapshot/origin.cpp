@@ -18,6 +18,7 @@
 #include "runtime/objects/strings.h"
 #include "runtime/options/path_properties.h"
 #include "runtime/options/vm_config.h"
+#include "runtime/options/vm_options.h"
 #include "runtime/os/canonical_path.h"
 #include "runtime/snapshot/fresh_properties.h"
 #include "runtime/snapshot/instances.h"
@@ -43,6 +44,10 @@ std::vector<std::string> canonicalEntriesOf(std::string_view classPath) {
   for (const std::string_view entry : splitAll(classPath, ':'))
     entries.push_back(canonicalPathOf(entry.empty() ? "." : std::string(entry)).text);
   return entries;
+}
+
+bool isModulePath(std::string_view name) {
+  return name == kModulePathProperty || name == kUpgradePathProperty;
 }
 
 // Whoever has loaded such a class, or had the JDK opened to it, may have kept what no grant is asked for
@@ -90,7 +95,7 @@ std::string describePlatform(const PropertySources& sources) {
   return text;
 }
 
-void Origin::save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::span<const StampedFile> files) {
+void Origin::save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::vector<StampedFile> files) {
   const VmConfig& config = thread.vm.config();
   out.put(isBoot);
   out.put(config.enablesPreview);
@@ -114,8 +119,12 @@ void Origin::save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::spa
     out.putText(value);
   }
   std::string classPath;
-  for (const std::string& entry : canonicalEntriesOf(classPathOf(config)))
+  for (const std::string& entry : canonicalEntriesOf(classPathOf(config))) {
     classPath.append(classPath.empty() ? "" : ":").append(entry);
+    // The class library never looks again for an entry that it has missed.
+    if (!FileStamp::of(entry))
+      files.push_back({.path = entry, .stamp = {.size = FileStamp::kAbsent}, .mayGo = true});
+  }
   out.putText(classPath);
   out.put(files.size());
   for (const auto& [path, stamp, mayGo] : files) {
@@ -153,8 +162,9 @@ std::optional<std::string_view> Origin::property(std::string_view name) const {
 void Origin::requireSameFiles() const {
   for (const auto& [path, stamp, mayGo] : files) {
     const std::optional now = FileStamp::of(path);
-    if (now ? !now->matches(stamp) : !mayGo)
-      throw SnapshotError(fmt::format("{} has {} since it was saved", path, now ? "changed" : "gone"));
+    if (now ? now->matches(stamp) : mayGo) continue;
+    const char* change = stamp.size == FileStamp::kAbsent ? "appeared" : "changed";
+    throw SnapshotError(fmt::format("{} has {} since it was saved", path, now ? change : "gone"));
   }
 }
 
@@ -165,6 +175,24 @@ void Origin::requireSameJdk(const VmConfig& config) const {
   const std::optional now = FileStamp::of(config.flags.JavaHome + "/lib/modules");
   if (!now || !now->matches(image))
     throw SnapshotError(fmt::format("the JDK in {} has changed since it was saved", javaHome));
+}
+
+// A module's files are opened as they are needed, by the name that the path had for them.
+void Origin::requireSameModulePath(std::string_view name, std::string_view given) const {
+  const std::string_view saved = property(name).value_or("");
+  const std::string_view folder = property(jdk::kWorkingFolderProperty).value_or("");
+  const auto isRelative = [](std::string_view entry) { return !entry.starts_with('/'); };
+  if (std::ranges::any_of(splitAll(saved, ':'), isRelative) && canonicalPathOf(".").text != folder)
+    throw SnapshotError(
+        fmt::format("it was saved with {}, relative to {}", optionThatSets(name, saved), folder));
+  if (canonicalEntriesOf(saved) != canonicalEntriesOf(given))
+    throw SnapshotError("it was saved with " + optionThatSets(name, saved));
+}
+
+bool Origin::hasUnusedClassPath() const {
+  return property(kClassPathProperty) == "." && std::ranges::none_of(files, [&](const StampedFile& file) {
+           return file.path.starts_with(classPath);
+         });
 }
 
 void Origin::adapt(VmConfig& config) const {
@@ -181,19 +209,23 @@ void Origin::adapt(VmConfig& config) const {
     return name.starts_with(jdk::kModulePropertyPrefix) || name == kBootClassPathProperty;
   };
   for (const auto& [name, value] : config.properties) {
+    if (isModulePath(name) && property(name)) continue;
     if ((isOfBoot(name) || std::ranges::count(jdk::kSettledProperties, name) != 0) && property(name) != value)
-      throw SnapshotError(fmt::format("it was saved without the option that sets {} to {}", name, value));
+      throw SnapshotError("it was saved without " + optionThatSets(name, value));
   }
   for (const auto& [name, value] : properties) {
-    if (!isOfBoot(name) || config.properties.contains(std::string(name))) continue;
+    const auto given = config.properties.find(std::string(name));
+    if (isModulePath(name))
+      requireSameModulePath(name, given != config.properties.end() ? given->second : value);
+    if (!isOfBoot(name) || given != config.properties.end()) continue;
     // Such an option may have opened the JDK, which is as good as that grant.
-    if (!config.grants.rawMemory)
-      throw SnapshotError(fmt::format("it was saved with an option that sets {} to {}", name, value));
+    if (!config.grants.rawMemory) throw SnapshotError("it was saved with " + optionThatSets(name, value));
     config.properties.emplace(name, value);
   }
 
   // The launcher's default is the working folder.
   const std::string_view given = classPathOf(config);
+  if (hasUnusedClassPath()) return;
   if (given.empty() || given == kNoClassPath || (given == "." && property(kClassPathProperty) != ".")) {
     if (!classPath.empty()) config.properties[std::string(kClassPathProperty)] = classPath;
     return;

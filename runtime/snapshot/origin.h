@@ -19,6 +19,8 @@ struct VmConfig;
 
 // What tells one version of a file from the next without reading it.
 struct FileStamp {
+  static constexpr int64_t kAbsent = -1;
+
   int64_t size = 0;
   int64_t seconds = 0;
   int64_t nanos = 0;
@@ -51,7 +53,7 @@ struct Origin {
   };
 
   // In the pause in which it is saved. `files` are those that its classes have come from.
-  static void save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::span<const StampedFile> files);
+  static void save(JavaThread& thread, SnapshotWriter& out, bool isBoot, std::vector<StampedFile> files);
   explicit Origin(SnapshotReader in);
 
   // These three throw SnapshotError. The last makes `config` go on with the class path and the modules that
@@ -62,10 +64,15 @@ struct Origin {
 
   // For the boot snapshot: a property of `config` that would have changed what has run already, or "".
   std::string_view findMisfitProperty(const VmConfig& config) const;
+  // Whether its class path is only the launcher's default, from which no class has come. Any may replace
+  // that.
+  bool hasUnusedClassPath() const;
   // The entries of its class path that come after the saved ones.
   std::vector<std::string> addedClassPath(const VmConfig& config) const;
   // As the class library had it at first. Nothing if it had none of that name.
   std::optional<std::string_view> property(std::string_view name) const;
+  // Throws SnapshotError unless `given` leads to the files that the property of that name led to.
+  void requireSameModulePath(std::string_view name, std::string_view given) const;
 
   bool isBoot;
   bool enablesPreview;

@@ -135,6 +135,7 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
 
   continuations.freeze();
   resources.acquire();
+  if (origin.isBoot) shuffleSets(main);
   refreshThreadIds(main);
   if (main.threadObject == Ref::Null) {
     vm.threadProtocol().createThreadObject(main, "main");

@@ -58,8 +58,7 @@ void saveContinuation(JavaThread& saver, const Handle& continuation, SnapshotWri
     }
     return true;
   });
-  *static_cast<Ref*>(copyOfField(out, continuation, fieldOffset(continuation, jdk::kContinuationChunk))) =
-      Ref::Null;
+  clearSavedField(out, continuation, jdk::kContinuationChunk);
   out.put<Ref>(continuation.ref());
   frames.save(out);
   out.putArray(locks);

@@ -44,6 +44,7 @@ std::string pathOfDescriptor(int descriptor) {
 
 std::string describeOpenFile(FileKind kind, const std::string& path) {
   if (kind == FileKind::Pipe) return "an open pipe";
+  if (path.starts_with("anon_inode:")) return "an open Selector, or a group of asynchronous channels";
   return fmt::format("an open {}: {}", kind == FileKind::Folder ? "folder" : "file", path);
 }
 
@@ -55,7 +56,7 @@ std::optional<std::string> findAwaitableResource(Vm& vm) {
   bool hasSocket = false;
   vm.hostResources().forEachDescriptor(
       [&](int /*descriptor*/, FileKind kind) { hasSocket |= kind == FileKind::Socket; });
-  return hasSocket ? std::optional<std::string>("the VM has an open socket") : std::nullopt;
+  return hasSocket ? std::optional<std::string>("the VM has an open socket or WatchService") : std::nullopt;
 }
 
 HeldResources::HeldResources(JavaThread& thread, const Instances& instances)

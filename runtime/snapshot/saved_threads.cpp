@@ -8,6 +8,7 @@
 #include "core/base/snapshot_writer.h"
 #include "core/model/class.h"
 #include "runtime/interpreter/interpreter.h"
+#include "runtime/jdk/fresh.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/objects/strings.h"
@@ -43,7 +44,8 @@ struct Rest {
   Ref lock = Ref::Null;            // on which it is waiting
 };
 
-std::optional<Rest> restOf(JavaThread& saver, JavaThread& thread) {
+// One that was at rest earlier in this pause may have woken since. It can have done nothing about it yet.
+std::optional<Rest> restOf(JavaThread& saver, JavaThread& thread, bool wasAtRest) {
   using enum ThreadStatus;
   const Handle object(saver, thread.threadObject);
   // Only those that serve the VM stay dormant. Any other is about to run.
@@ -51,7 +53,7 @@ std::optional<Rest> restOf(JavaThread& saver, JavaThread& thread) {
     return ServiceThreads::includes(object) ? std::optional(Rest{}) : std::nullopt;
   const Handle fields = platformFieldsOf(object);
   const auto restFor = [&](Rest::Kind kind, const Parker& parker) -> std::optional<Rest> {
-    if (!parker.isAwaited()) return std::nullopt;
+    if (!wasAtRest && !parker.isAwaited()) return std::nullopt;
     const int64_t deadline = parker.deadline();
     return Rest{
         .kind = kind,
@@ -176,6 +178,19 @@ class SavedWait final : public Resumption {
 
 }  // namespace
 
+void requireDispensable(JavaThread& saver) {
+  if (saver.vm.threads().isOfHost(saver)) return;
+  bool runsTasks = saver.stack.mount != nullptr;
+  walkStack(saver.vm, saver.stack, [&](const JavaFrame& frame) {
+    runsTasks |= jdk::runsTasks(*frame.method->holder);
+    return !runsTasks;
+  });
+  if (runsTasks) {
+    throw SnapshotError(fmt::format("System.exit was called by {}, which its pool or timer would miss",
+                                    nameOfThread(saver, saver)));
+  }
+}
+
 std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting) {
   for (JavaThread* thread : saver.vm.safepoints().pausedThreads()) {
     const bool isOfHost = saver.vm.threads().isOfHost(*thread);
@@ -183,7 +198,7 @@ std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting)
     const bool isClosing = isExiting && thread->threadObject == Ref::Null && !thread->stack.hasFrames();
     if (thread == &saver || (isOfHost && (!thread->isInUse() || isClosing))) continue;
     const bool isRunning = thread->threadObject == Ref::Null || thread->ownWork != nullptr ||
-                           (isOfHost && !isExiting) || !restOf(saver, *thread);
+                           (isOfHost && !isExiting) || !restOf(saver, *thread, false);
     if (isRunning) return nameOfThread(saver, *thread) + " is running";
     if (const Handle blocker = isOfHost ? queueOf(saver, *thread) : Handle())
       return fmt::format("{} waits in the queue of a {}", nameOfThread(saver, *thread),
@@ -205,8 +220,8 @@ void saveThreads(JavaThread& saver, SnapshotWriter& out) {
     const Handle object(saver, thread->threadObject);
     setSavedField(out, object, jdk::kThreadEetop, int64_t{0});
     if (thread != &saver && !registry.isOfHost(*thread)) {
-      // Its time may have run out since it was found at rest.
-      const std::optional rest = restOf(saver, *thread);
+      // The collection may have started a dormant one.
+      const std::optional rest = restOf(saver, *thread, true);
       if (!rest) throw RestlessThread{nameOfThread(saver, *thread) + " is running"};
       saved.emplace_back(thread, *rest);
       continue;

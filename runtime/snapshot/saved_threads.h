@@ -16,13 +16,15 @@ class JavaThread;
 class SnapshotReader;
 class SnapshotWriter;
 
+// The thread that saves is not in the snapshot. Throws SnapshotError if others would go on giving it work.
+void requireDispensable(JavaThread& saver);
 // In a pause of `saver`'s: says what keeps the threads from being saved, if anything does. If Java is
 // exiting, the host's calls are over, even those that are waiting.
 std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting);
 struct RestlessThread {
   std::string reason;
 };
-// In the same pause. Throws SnapshotError, and RestlessThread.
+// In a pause in which none was found. Throws SnapshotError, and RestlessThread.
 void saveThreads(JavaThread& saver, SnapshotWriter& out);
 
 class RestoredThreads {

@@ -82,6 +82,7 @@ class Saver {
     saveThreads(thread_, out_);
     saveContinuations(thread_, instances, out_);
     vm_.firstStreams().save(thread_, out_);
+    forgetArguments(instances, out_);
     saveSeeds(thread_, instances, out_);
     resources.save(out_);
     out_.put(vm_.signalActions().wanted);
@@ -172,6 +173,7 @@ class Saver {
     // Which of Reflection's methods are replaced depends on the grants.
     if (options_.staysInProcess && (method.access.isNative() || !jdk::kReflection.matches(*method.holder)))
       out_.copyOf(body->nativeFunction).set(body->nativeFunction.get());
+    if (body->foreignFunction.get() != nullptr) out_.copyOf(body->wasBoundByHost) = true;
     relocateQuickenedCode(out_, *body);
     relocateFrameMaps(out_, *body);
     out_.relocate(body->tiering);
@@ -239,6 +241,7 @@ void requireSavableFlags(const Flags& flags) {
 std::unique_ptr<TakenSnapshot> takeSnapshot(JavaThread& thread, const SaveOptions& options) {
   Vm& vm = thread.vm;
   requireSavableFlags(vm.flags());
+  requireDispensable(thread);
   if (thread.threadObject != Ref::Null) vm.firstStreams().flush(thread);
   int64_t deadline = deadlineAfterMillis(kPatienceMillis);
   for (int round = 1;; ++round) {
@@ -247,19 +250,23 @@ std::unique_ptr<TakenSnapshot> takeSnapshot(JavaThread& thread, const SaveOption
     std::unique_ptr<TakenSnapshot> snapshot;
     std::optional<std::string> restless;
     std::exception_ptr failure;
+    // Asked before the collection, in which the time of a short wait may run out.
+    const auto isAtRest = [&] {
+      restless = findRestlessThread(thread, options.isExiting);
+      return !restless && vm.tiering().areCompilersIdle();
+    };
     const auto saveIfReady = [&] {
       // Cleaners may yet close what is garbage. The boot snapshot leaves that to each VM, whose threads for
       // it then stay dormant.
       if (vm.heap().hasPendingReferences() && round < kMostCleaningRounds && !options.bootMetadataBytes)
         return;
-      restless = findRestlessThread(thread, options.isExiting);
-      if (restless || !vm.tiering().areCompilersIdle()) return;
+      if (!vm.tiering().areCompilersIdle()) return;
       auto taken = std::make_unique<TakenSnapshot>();
       Saver(thread, options, *taken).run();
       snapshot = std::move(taken);
     };
     // The collector would take an exception for its own failure.
-    const bool hasCollected = vm.heap().afterFullCollection(thread, [&] {
+    const bool hasCollected = vm.heap().afterFullCollection(thread, isAtRest, [&] {
       try {
         saveIfReady();
       } catch (const RestlessThread& woken) {

@@ -103,4 +103,11 @@ void restoreSeeds(JavaThread& thread, SnapshotReader& in) {
     fillRandomly({thread.heap.decode(object)->at<std::byte>(offset), size});
 }
 
+void shuffleSets(JavaThread& thread) {
+  uint32_t salt = 0;
+  fillRandomly(std::as_writable_bytes(std::span(&salt, 1)));
+  setStatic(thread, jdk::kSetOrderSalt, int64_t{salt});
+  setStatic(thread, jdk::kSetOrderIsReversed, salt % 2 == 0);
+}
+
 }  // namespace demi

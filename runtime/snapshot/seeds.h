@@ -19,4 +19,7 @@ void saveSeeds(JavaThread& thread, const Instances& instances, SnapshotWriter& o
 // Before any object has moved.
 void restoreSeeds(JavaThread& thread, SnapshotReader& in);
 
+// Gives Set.of and Map.of another order. Only for the boot snapshot, in which no iteration is under way.
+void shuffleSets(JavaThread& thread);
+
 }  // namespace demi

@@ -1,3 +1,4 @@
+#include <chrono>
 #include <cstdlib>
 #include <list>
 #include <thread>
@@ -84,6 +85,19 @@ TEST_CASE("a host binds its native methods again") {
   CHECK(type.callStatic<int>("askOften") == 100'000);
 }
 
+TEST_CASE("a saved thread waits for the host to bind what it calls") {
+  const SavedFile saved(savedGuestConfig(), [](const Class& type) {
+    type.bind("ask", [] { return 1; });
+    type.callStatic("startWorker");
+  });
+  const Vm vm(saved.config());
+  const Class type = vm.findClass("Saved");
+  type.callStatic("askOnWorker");
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  type.bind("ask", [] { return 2; });
+  CHECK(type.callStatic<int>("answer") == 2);
+}
+
 TEST_CASE("a VM is not saved from a callback, or while a call is in it") {
   const TemporaryFolder folder;
   const std::string path = folder.path() + "/saved";
@@ -119,8 +133,9 @@ TEST_CASE("a snapshot that does not fit a VM's limits is refused") {
     type.callStatic("keepBuffer", 8 << 20);
     type.callStatic("startWorker");
   });
-  CHECK(
-      mentions(buffer.refusalOf(buffer.config().limit(DEMI_LIMIT_DIRECT_MEMORY_BYTES, 1)), "direct memory"));
+  for (const uint64_t most : {1, 6 << 20})
+    CHECK(mentions(buffer.refusalOf(buffer.config().limit(DEMI_LIMIT_DIRECT_MEMORY_BYTES, most)),
+                   "direct memory"));
   CHECK(mentions(buffer.refusalOf(buffer.config().limit(DEMI_LIMIT_THREADS, 0)), "threads are more than"));
 }
 

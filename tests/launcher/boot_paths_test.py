@@ -337,7 +337,7 @@ class PatchModule(BootPathsTest):
             (renamed("java/lang/String", "StackMapTable", "Other"), "VerifyError: .*String"),
             (renamed("java/lang/Throwable", "StackMapTable", "Other"), "VerifyError: .*Throwable"),
             (renamed("java/lang/AbstractStringBuilder", "StackMapTable", "Other"), "VerifyError: .*AbstractString"),
-            ({"java/util/HashMap.class": b"junk" * 4}, "ClassFormatError: .*java/util/HashMap"),
+            ({"java/util/Properties.class": b"junk" * 4}, "ClassFormatError: .*java/util/Properties"),
             ({"java/util/Collections.class": b"junk" * 4}, "ClassFormatError: .*java/util/Collections"),
         ]):
             with self.subTest(cause):

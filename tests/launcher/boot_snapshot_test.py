@@ -121,6 +121,11 @@ class BootSnapshot(LauncherTest):
         self.assertIn("Not using the snapshot's code: the flags say when to compile", self.log("-Xbatch"))
         self.assertIn("Using", self.log("-ea", "-Djava.awt.headless=true", "-Dfile.encoding=UTF-8", "-Dmy.name=1"))
 
+    def test_immutable_sets_change_their_order(self) -> None:
+        self.compile("Order", "public class Order { public static void main(String[] args) { "
+                              "System.out.println(java.util.Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9)); } }")
+        self.assertGreater(len({self.demi("Order", env=self.env).stdout for _ in range(12)}), 1)
+
     def test_a_program_sees_what_a_plain_boot_shows_it(self) -> None:
         self.compile("Surroundings", SURROUNDINGS, "classes")
         self.write("mark", "here")

@@ -281,6 +281,29 @@ public class Virtual {
 }
 """
 
+LEFTOVERS = """
+import java.io.File;
+import java.lang.management.ManagementFactory;
+import java.nio.file.*;
+import java.util.*;
+
+public class Leftovers {
+    static {
+        TimeZone.setDefault(TimeZone.getTimeZone("Europe/Oslo"));
+        Locale.setDefault(Locale.GERMANY);
+        new File("doomed").deleteOnExit();
+    }
+
+    public static void main(String[] args) throws Exception {
+        var bean = ManagementFactory.getRuntimeMXBean();
+        System.out.println(List.of(TimeZone.getDefault().getID(), Locale.getDefault(), bean.getInputArguments().get(0),
+                                   File.createTempFile("aaa", "").getParent(), Files.createTempFile("", "").getParent()));
+        System.out.println(bean.getStartTime());
+        System.out.println(new java.rmi.server.UID().toString().split(":")[0]);
+    }
+}
+"""
+
 ENDING = """
 import java.io.*;
 import java.nio.file.*;
@@ -289,7 +312,9 @@ import java.util.concurrent.*;
 
 public class Ending {
     static final PrintStream kept = System.out;
+    static final Semaphore ticks = new Semaphore(0);
     static Thread joiner;
+    static Object ballast;
 
     static Thread exitLater(Thread after, Thread.State state) {
         Thread worker = new Thread(() -> {
@@ -317,6 +342,12 @@ public class Ending {
                 (joiner = new Thread(() -> { try { worker.join(); } catch (InterruptedException e) {} })).start();
                 while (joiner.getState() != Thread.State.WAITING) Thread.yield();
             }
+            case "pool" -> Executors.newSingleThreadExecutor().execute(() -> System.exit(0));
+            case "tick" -> {
+                ballast = new LinkedList<>(Collections.nCopies(500_000, ""));
+                new Timer(true).schedule(new TimerTask() { public void run() { ticks.release(); } }, 0, 2);
+            }
+            case "ticks" -> ticks.acquire(ticks.availablePermits() + 5);
             case "join" -> joiner.join();
             case "take" -> { exitLater(main, Thread.State.WAITING); new LinkedBlockingQueue<>().take(); }
             case "get" -> { exitLater(main, Thread.State.WAITING); new CompletableFuture<>().get(); }
@@ -385,9 +416,8 @@ class Snapshots(LauncherTest):
         self.output(SAVE, "-cp", "app.jar", "Counter")
         self.assertIn("k9=", self.output(LOAD, "-cp", "./app.jar:more", "Hot"))
         self.assert_starts_plainly("it was saved with the class path .*/app.jar, with which .*", "-cp", "classes")
-        self.assert_starts_plainly("it was saved without the option that sets jdk.module.addmods.0 to java.sql",
-                                   "--add-modules=java.sql", "-cp", "app.jar")
-        self.assert_starts_plainly("it was saved without the option that sets java.security.manager to disallow",
+        self.assert_starts_plainly("it was saved without --add-modules=java.sql", "--add-modules=java.sql", "-cp", "app.jar")
+        self.assert_starts_plainly("it was saved without -Djava.security.manager=disallow",
                                    "-Djava.security.manager=disallow", "-cp", "app.jar")
 
     def test_a_stale_or_damaged_file_is_never_run(self) -> None:
@@ -446,6 +476,49 @@ class Snapshots(LauncherTest):
         self.output(LOAD, "Ending", "join")
         self.assertRegex(self.demi(SAVE, "Ending", "take").stderr, '"main" waits in the queue of a .*ConditionObject')
 
+    def test_a_thread_of_a_pool_may_not_exit(self) -> None:
+        self.compile("Ending", ENDING)
+        result = self.demi(SAVE, "Ending", "pool")
+        self.assertRegex(result.stderr, 'System.exit was called by the thread "pool-1-thread-1", which its pool')
+
+    def test_a_timer_that_is_due_in_the_pause_goes_on(self) -> None:
+        self.compile("Ending", ENDING)
+        self.output(SAVE, "Ending", "tick")
+        self.output(LOAD, "Ending", "ticks")
+
+    def test_what_was_the_last_runs_is_dropped_and_what_the_program_chose_stays(self) -> None:
+        self.compile("Leftovers", LEFTOVERS)
+        self.write("other/file", "")
+        first = self.output(SAVE, "-Djava.io.tmpdir=.", "Leftovers").splitlines()
+        doomed = self.write("doomed", "")
+        second = self.output(LOAD, "-Djava.io.tmpdir=other", "-Duser.language=tr", "Leftovers",
+                             env={"TZ": "Asia/Tokyo"}).splitlines()
+        self.assertEqual(second[0], f"[Europe/Oslo, de_DE, {LOAD}, other, other]")
+        self.assertFalse(set(first) & set(second))
+        self.assertTrue(doomed.exists())
+
+    def test_an_entry_that_was_missing_must_still_be(self) -> None:
+        self.make_jar()
+        self.output(SAVE, "-cp", "late:app.jar", "Counter")
+        self.write("late/file", "")
+        self.assert_starts_plainly(".*/late has appeared since it was saved", "-cp", "late:app.jar")
+
+    def test_a_default_class_path_that_was_not_used_binds_nobody(self) -> None:
+        self.compile("Counter", COUNTER, "classes")
+        self.output(SAVE, "com.sun.tools.javac.Main", "-version")
+        self.assertEqual(self.output(LOAD, "-cp", "classes", "Counter"), "1 main\nhook\n")
+
+    def test_a_relative_module_path_holds_in_its_own_folder(self) -> None:
+        sources = [self.write("module-info.java", "module app {}"), self.write("Counter.java", "package app;" + COUNTER)]
+        for folder in ("mods", "other/mods"):
+            javac(sources, self.folder / folder / "app")
+        self.output(SAVE, "-p", "mods", "-m", "app/app.Counter")
+        self.assertEqual(self.output(LOAD, "-p", f"{self.folder}/mods", "-m", "app/app.Counter"), "2 main\nhook\n")
+        result = self.run_command("sh", "-c", 'cd other && exec "$0" -XX:Snapshot=../saved -p mods -m app/app.Counter',
+                                  demi_path())
+        self.assertIn(f"it was saved with --module-path=mods, relative to {self.folder}.", result.stderr)
+        self.assertEqual(result.stdout, "1 main\nhook\n")
+
     def test_classes_from_the_module_path_are_checked_too(self) -> None:
         sources = [self.write("module-info.java", "module app {}"), self.write("Counter.java", "package app;" + COUNTER)]
         javac(sources, self.folder / "my modules/app")
@@ -495,7 +568,7 @@ class Snapshots(LauncherTest):
         self.compile("Holding", HOLDING)
         things = {
             "file": "the VM has an open file: .*/Holding.class",
-            "socket": "the VM has an open socket",
+            "socket": "the VM has an open socket or WatchService",
             "child": r"the VM has a child process: \d+",
             "library": "the VM has a JNI library: .*liblcms.so",
             "mapped": "the VM has a buffer over a mapped file, .*",

@@ -108,6 +108,11 @@ constexpr int64_t kNotKept = -1;
 
 }  // namespace
 
+// The bean would keep its first answer, which is wrong in a VM from a snapshot.
+DEMI_REPLACEMENTS(RuntimeTimes, "sun/management/RuntimeImpl") = {
+    {"getStartTime", "()J", kNative<startupMillis>},
+};
+
 DEMI_NATIVES(RuntimeBean, "sun/management/VMManagementImpl") = {
     {"getVersion0", "()Ljava/lang/String;", kNative<managementVersion>},
     {"initOptionalSupportFields", "()V", kNative<declareOptionalSupport>},

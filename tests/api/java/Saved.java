@@ -22,6 +22,14 @@ public class Saved {
         return sum;
     }
 
+    static void askOnWorker() {
+        FutureTask<Integer> answer = new FutureTask<>(Saved::ask);
+        jobs.add(answer);
+        kept = answer;
+    }
+
+    static int answer() throws Exception { return (Integer) ((Future<?>) kept).get(); }
+
     static void keep(Object object) { kept = object; }
 
     static Object kept() { return kept; }

@@ -1,5 +1,5 @@
 // String concatenation and the methods of records, which the VM links without java.lang.invoke.
-// run: -Xlog:class+load
+// run: -Xshare:off -Xlog:class+load
 // expect: Concatenation\$\$Concat/0x
 // forbid: java\.lang\.invoke\.(LambdaForm|MethodHandleNatives)|ObjectMethods
 public class Concatenation {

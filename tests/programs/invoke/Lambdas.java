@@ -1,5 +1,5 @@
 // Lambdas and method references as javac emits them, which the VM links without java.lang.invoke.
-// run: -Xlog:class+load
+// run: -Xshare:off -Xlog:class+load
 // expect: Lambdas\$\$Lambda(\$\d+)?/0x
 // forbid: java\.lang\.invoke\.(LambdaForm\$|MethodHandleNatives|LambdaMetafactory)
 import java.io.*;

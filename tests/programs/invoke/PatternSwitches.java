@@ -1,6 +1,6 @@
 // Switches with patterns as javac emits them, which the VM links without java.lang.invoke.
 // jdk: 21
-// run: -Xlog:class+load
+// run: -Xshare:off -Xlog:class+load
 // expect: PatternSwitches\$\$TypeSwitch/0x
 // forbid: java\.lang\.(runtime\.SwitchBootstraps|invoke\.MethodHandleNatives|Enum\$EnumDesc)
 import java.util.List;

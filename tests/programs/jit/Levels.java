@@ -27,7 +27,7 @@
 // expect: 4       Levels::mix
 // forbid: [123]       \S+::
 //
-// run: -Xbatch -XX:+PrintCompilation -XX:CompileThresholdScaling=0.1
+// run: -Xbatch -XX:+PrintCompilation -XX:CompileThresholdScaling=0.1 -XX:-UseOnStackReplacement
 // expect: 3       Levels::rare
 //
 // run: -Xbatch -XX:+PrintCompilation -XX:Tier4InvocationThreshold=1000000 -XX:Tier4CompileThreshold=1000000

@@ -1,7 +1,7 @@
 // Methods, constructors and fields by reflection, with right and wrong arguments, cold and hot. Since JDK 21 they
 // run on method handles, which the VM makes without starting java.lang.invoke.
 // jdk: 21
-// run: -Xlog:class+load
+// run: -Xshare:off -Xlog:class+load
 // expect: Accessors\$Target\$\$Accessor/0x
 // forbid: java\.lang\.invoke\.(MethodHandleNatives|InvokerBytecodeGenerator)
 // run: -XX:+UnlockDiagnosticVMOptions -XX:+ShowHiddenFrames
