@@ -57,8 +57,9 @@ def main() -> None:
         row("  The same beside a live one, ms", figures["beside_ms"], created["create_ms"])
         row("  Each of 1,000 VMs (HotSpot: 1), MB", figures["each_mb"], created["private_mb"])
     for call in ("short", "long"):
-        row(f"  A library's first {call} call, over its peak, ms", figures[call + "_first_ms"], figures[call + "_peak_ms"])
-        row("  The same without a snapshot, ms", figures[call + "_cold_ms"], figures[call + "_peak_ms"])
+        peak = figures[call + "_peak_ms"]
+        row(f"  A library's first {call} call, over its peak, ms", figures[call + "_first_ms"], peak)
+        row("  The same without a snapshot, ms", figures[call + "_cold_ms"], peak)
     row("Terminating a loop at level 4, ms", measure("demi_host", "terminate")["terminate_ms"])
     row("Stripped libdemi.so, MB", stripped_megabytes(BUILD / "libdemi.so"))
     cycles = measure("demi_host", "cycles")

@@ -8,6 +8,9 @@ namespace demi {
 // A reference as it is stored in a field, a frame or a root, where the collector updates it: an offset from
 // the heap's base in units of 8 bytes. C++ code keeps one in a Handle or, between safepoints, in a BareRef.
 enum class Ref : uint32_t { Null = 0 };
+// One in a snapshot. It holds in the pause that saves it, and in a VM that starts from it until the first
+// collection. Restoring checks that it has taken them all before that.
+using SavedRef = Ref;
 
 inline constexpr uint32_t kObjectAlignmentShift = 3;
 inline constexpr uint32_t kObjectAlignment = 1U << kObjectAlignmentShift;

@@ -28,10 +28,9 @@ struct LoaderState : Loader, GroupState {
   void addToDictionary(Class& type);
   LoaderState* asLoader() override { return this; }
 
-  NameTable<Class> dictionary;  // the classes it defined or was asked for
-  // Its named modules, among its roots, by their own names and by those of their packages.
-  NameTable<const Ref> modules;
-  NameTable<const Ref> packages;
+  NameTable<Class> dictionary;    // the classes it defined or was asked for
+  NameTable<const Ref> modules;   // the roots of its named modules
+  NameTable<const Ref> packages;  // the same roots, by the names of their packages
   // Whether it may be asked for several classes at once. If not, the VM locks its object first.
   bool isParallel = true;
   // Whether it holds the accessors that reflection generates, which may use any member.

@@ -119,7 +119,7 @@ void ClassRegistry::restore(SnapshotReader& in, RootTable& globalRoots) {
   for (auto left = in.take<size_t>(); left > 0; --left) addGroup(restoreGroup(in, *this));
   constraints.restore(in);
   in.take(emptyTable_);
-  bootUnnamedModule.set(globalRoots.add(in.take<Ref>()));
+  bootUnnamedModule.set(globalRoots.add(in.take<SavedRef>()));
   hasBootLayer.set(true);
   std::tie(defined, unloaded, initialized) = std::tuple_cat(in.take<std::array<ClassTally, 3>>());
   const std::span freeIds = in.takeArray<uint32_t>();

@@ -97,7 +97,7 @@ void StringTable::scanRoots(const RootScanner& scan) {
   }
 }
 
-void StringTable::forEach(FunctionRef<void(Ref)> visit) const {
+void StringTable::forEach(FunctionRef<void(BareRef)> visit) const {
   for (const Entry& entry : entries_) {
     if (entry.string != Ref::Null) visit(entry.string);
   }

@@ -31,7 +31,7 @@ class StringTable : Pinned {
 
   // In a pause. The collector sets the places of dead strings to null.
   void scanRoots(const RootScanner& scan);
-  void forEach(FunctionRef<void(Ref)> visit) const;
+  void forEach(FunctionRef<void(BareRef)> visit) const;
 
   // For a snapshot, in which no string is young.
   void save(SnapshotWriter& out) const;

@@ -262,8 +262,8 @@ void FirstStreams::save(JavaThread& thread, SnapshotWriter& out) const {
 }
 
 void FirstStreams::restore(JavaThread& thread, SnapshotReader& reader) {
-  in = thread.vm.globalRoots().add(reader.take<Ref>());
-  for (const Ref*& stream : outAndErr) stream = thread.vm.globalRoots().add(reader.take<Ref>());
+  in = thread.vm.globalRoots().add(reader.take<SavedRef>());
+  for (const SavedRef*& stream : outAndErr) stream = thread.vm.globalRoots().add(reader.take<SavedRef>());
 }
 
 PropertyMap readProperties(JavaThread& thread, const Handle& map) {

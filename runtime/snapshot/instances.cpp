@@ -49,6 +49,7 @@ bool isSurveyed(const LoadedJdk& known, const Class& type) {
 }  // namespace
 
 Instances::Instances(JavaThread& thread) : thread_(thread) {
+  const NoSafepointScope noSafepoint;
   std::vector<Ref> ignored;
   std::vector<std::vector<Ref>*> listsById;
   thread.vm.heap().forEachObject([&](Object* object, const Class& type) {
@@ -64,14 +65,14 @@ void Instances::forEach(jdk::ClassRow row, FunctionRef<void(const Handle&)> visi
   const Class* wanted = thread_.vm.jdk().find(row);
   for (const auto& [type, objects] : byClass_) {
     if (wanted == nullptr || !type->isSubtypeOf(*wanted)) continue;
-    for (const Ref object : objects) visit(Handle(thread_, object));
+    for (const SavedRef object : objects) visit(Handle(thread_, object));
   }
 }
 
 void Instances::forEachAddress(FunctionRef<void(const Handle&, uint32_t)> visit) const {
   for (const auto& entry : byClass_) {
     forEachAddressField(*entry.first, [&](const Field& field) {
-      for (const Ref object : entry.second) visit(Handle(thread_, object), field.offset);
+      for (const SavedRef object : entry.second) visit(Handle(thread_, object), field.offset);
     });
   }
 }

@@ -22,7 +22,7 @@ class Instances {
 
  private:
   JavaThread& thread_;
-  std::unordered_map<const Class*, std::vector<Ref>> byClass_;
+  std::unordered_map<const Class*, std::vector<SavedRef>> byClass_;
 };
 
 // Whether that method of `type` has ever been made ready to run.

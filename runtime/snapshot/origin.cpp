@@ -69,7 +69,7 @@ bool mayHoldRawMemory(JavaThread& thread) {
 
 std::vector<uint32_t> literalsOf(JavaThread& thread) {
   std::vector<uint32_t> hashes;
-  thread.vm.strings().forEach([&](Ref string) {
+  thread.vm.strings().forEach([&](BareRef string) {
     const std::string text = toUtf8(thread, Handle(thread, string));
     if (text.contains('.')) hashes.push_back(hashOfLiteral(text));
   });

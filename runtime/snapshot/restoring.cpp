@@ -35,9 +35,9 @@ constexpr uint32_t kCallsOfShortProgram = 10'000;
 
 void restoreCaches(Vm& vm, SnapshotReader& in) {
   ExceptionCache& exceptions = vm.exceptionCache();
-  exceptions.spareError = vm.globalRoots().add(in.take<Ref>());
+  exceptions.spareError = vm.globalRoots().add(in.take<SavedRef>());
   for (Published<const Ref*>& root : exceptions.prototypes) {
-    if (const auto prototype = in.take<Ref>(); prototype != Ref::Null)
+    if (const auto prototype = in.take<SavedRef>(); prototype != Ref::Null)
       root.set(vm.globalRoots().add(prototype));
   }
   LinkingState& linking = vm.linkingState();
@@ -108,6 +108,7 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
 
   // In the order of saving.cpp. No object moves until all references have been taken from the stream.
   SnapshotReader in(memory_.begin() + (header.afterOrigin - header.metadata));
+  const uint64_t collections = vm.heap().collectionCount();
   vm.classes().restore(in, vm.globalRoots());
   if (!vm.classes().metadata.hasRoomFor(0) && !origin.isBoot)
     throw SnapshotError("its classes do not fit in this VM's limit on metadata");
@@ -129,6 +130,7 @@ void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) con
   restoreSeeds(main, in);
   const RestoredResources resources(main, in);
   const auto signals = in.take<decltype(SignalActions::wanted)>();
+  DEMI_CHECK(vm.heap().collectionCount() == collections);
   if (!tunesTiering(vm.config())) main.overlookCalls(kCallsOfShortProgram);
   logSavedClasses(vm);
   noteBooted();

@@ -59,7 +59,7 @@ void saveContinuation(JavaThread& saver, const Handle& continuation, SnapshotWri
     return true;
   });
   clearSavedField(out, continuation, jdk::kContinuationChunk);
-  out.put<Ref>(continuation.ref());
+  out.put<SavedRef>(continuation.ref());
   frames.save(out);
   out.putArray(locks);
 }
@@ -74,7 +74,7 @@ void saveContinuations(JavaThread& saver, const Instances& instances, SnapshotWr
 }
 
 RestoredContinuations::RestoredContinuations(JavaThread& main, SnapshotReader& in) : main_(main) {
-  for (auto object = in.take<Ref>(); object != Ref::Null; object = in.take<Ref>()) {
+  for (auto object = in.take<SavedRef>(); object != Ref::Null; object = in.take<SavedRef>()) {
     Thawed& thawed = all_.emplace_back(Handle(main, object), SavedFrames(main, in));
     for (const auto& [locked, isReentry] : in.takeArray<LockStack::Entry>())
       thawed.locks.emplace_back(Handle(main, locked), isReentry);

@@ -130,9 +130,9 @@ void HeldResources::findFiles(const Instances& instances) {
 
 void HeldResources::findMemory(const Instances& instances) {
   thread_.vm.nativeBlocks().forEach([&](Bytes block) { blocks_.push_back({.contents = block}); });
-  std::ranges::sort(blocks_, {}, [](const Block& block) { return block.contents.data(); });
+  std::ranges::sort(blocks_, {}, [](const DirectMemory& block) { return block.contents.data(); });
   instances.forEachAddress([&](const Handle& object, uint32_t offset) { addAddress(object, offset); });
-  for (const Block& block : blocks_) {
+  for (const DirectMemory& block : blocks_) {
     if (block.holders.empty())
       refuseToSave(fmt::format("{} bytes from Unsafe.allocateMemory or an arena", block.contents.size()));
   }
@@ -143,7 +143,7 @@ void HeldResources::findMemory(const Instances& instances) {
 
 std::optional<size_t> HeldResources::blockAt(int64_t address) const {
   const auto next = std::ranges::upper_bound(
-      blocks_, address, {}, [](const Block& block) { return addressOf(block.contents.data()); });
+      blocks_, address, {}, [](const DirectMemory& block) { return addressOf(block.contents.data()); });
   if (next == blocks_.begin() || address > addressOf(std::to_address(next[-1].contents.end())))
     return std::nullopt;
   return next - 1 - blocks_.begin();
@@ -178,6 +178,7 @@ void HeldResources::addAddress(const Handle& object, uint32_t offset) {
 // such.
 void HeldResources::refuseCopiedAddresses() const {
   if (blocks_.empty() || !thread_.vm.config().grants.rawMemory) return;
+  const NoSafepointScope noSafepoint;
   const auto checkFields = [&](const Class& type, Object* object, bool statics) {
     for (const Field& field : type.fields) {
       if (field.type == JavaType::Long && field.access.isStatic() == statics &&
@@ -206,7 +207,7 @@ void HeldResources::save(SnapshotWriter& out) const {
     out.putArray(file.holders);
   }
   out.put(blocks_.size());
-  for (const Block& block : blocks_) {
+  for (const DirectMemory& block : blocks_) {
     out.putArray(block.contents);
     out.putArray(block.holders);
   }

@@ -34,7 +34,7 @@ class HeldResources {
  private:
   // A field that leads to something outside the heap.
   struct Holder {
-    Ref object;
+    SavedRef object;
     uint32_t offset;
     size_t distance;  // of an address from the start of its block
   };
@@ -44,7 +44,7 @@ class HeldResources {
     int64_t position = 0;
     std::vector<Holder> holders;
   };
-  struct Block {
+  struct DirectMemory {
     Bytes contents;
     std::vector<Holder> holders;
   };
@@ -65,7 +65,7 @@ class HeldResources {
 
   JavaThread& thread_;
   std::vector<File> files_;
-  std::vector<Block> blocks_;  // by address
+  std::vector<DirectMemory> blocks_;  // by address
   std::vector<Holder> inImage_;
   std::vector<Stream> streams_;
   std::vector<StampedFile> sources_;

@@ -41,7 +41,7 @@ struct Rest {
 
   Kind kind = Kind::NotBegun;
   int64_t deadline = kNoDeadline;  // by System.nanoTime
-  Ref lock = Ref::Null;            // on which it is waiting
+  SavedRef lock = Ref::Null;       // on which it is waiting
 };
 
 // One that was at rest earlier in this pause may have woken since. It can have done nothing about it yet.
@@ -58,7 +58,7 @@ std::optional<Rest> restOf(JavaThread& saver, JavaThread& thread, bool wasAtRest
     return Rest{
         .kind = kind,
         .deadline = deadline > kNoDeadline - thread.clockOffset ? kNoDeadline : deadline + thread.clockOffset,
-        .lock = kind == Rest::Kind::Waiting ? Ref(thread.vm.monitors().awaitedBy(thread)) : Ref::Null};
+        .lock = kind == Rest::Kind::Waiting ? SavedRef(thread.vm.monitors().awaitedBy(thread)) : Ref::Null};
   };
   switch (getField<ThreadStatus>(fields, jdk::kThreadStatus)) {
     case Parked:
@@ -213,7 +213,7 @@ std::optional<std::string> findRestlessThread(JavaThread& saver, bool isExiting)
 void saveThreads(JavaThread& saver, SnapshotWriter& out) {
   ThreadRegistry& registry = saver.vm.threads();
   std::vector<std::pair<JavaThread*, Rest>> saved;
-  std::vector<Ref> ended;
+  std::vector<SavedRef> ended;
   JavaThread* main = registry.isOfHost(saver) ? &saver : nullptr;
   for (JavaThread* thread : saver.vm.safepoints().pausedThreads()) {
     if (thread->threadObject == Ref::Null) continue;
@@ -255,7 +255,8 @@ void saveThreads(JavaThread& saver, SnapshotWriter& out) {
 RestoredThreads::RestoredThreads(JavaThread& main, SnapshotReader& in) : main_(main) {
   ThreadRegistry& registry = main.vm.threads();
   main.clockOffset = registry.clockOffset = std::max<int64_t>(0, in.take<int64_t>() - monotonicNanos());
-  if (const Handle object(main, in.take<Ref>()); object) main.vm.threadProtocol().adoptSaved(main, object);
+  if (const Handle object(main, in.take<SavedRef>()); object)
+    main.vm.threadProtocol().adoptSaved(main, object);
   in.take(main.identityHashSeed());
   for (auto left = in.take<size_t>(); left > 0; --left) restoreThread(in);
   registry.restore(in);
@@ -263,7 +264,7 @@ RestoredThreads::RestoredThreads(JavaThread& main, SnapshotReader& in) : main_(m
 
 void RestoredThreads::restoreThread(SnapshotReader& in) {
   Vm& vm = main_.vm;
-  const Handle object(main_, in.take<Ref>());
+  const Handle object(main_, in.take<SavedRef>());
   const Handle fields = platformFieldsOf(object);
   const bool isService = ServiceThreads::includes(object);
   JavaThread& thread = *vm.threads().start(

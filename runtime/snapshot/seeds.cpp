@@ -20,7 +20,7 @@ namespace {
 constexpr uint32_t kBytesOfRandomSeed = 6;
 
 struct SeedPlace {
-  Ref object;
+  SavedRef object;
   uint32_t offset;
   uint32_t size;
 };

@@ -32,13 +32,13 @@ SnapshotPages::SnapshotPages(std::span<std::byte> file, uintptr_t address, size_
 }
 
 SnapshotPages::~SnapshotPages() {
-  for (const Slot& slot : std::span(slots_).subspan(1)) {
+  for (const AddressSlot& slot : std::span(slots_).subspan(1)) {
     if (slot.bytes != nullptr) munmap(slot.bytes, inWholePages(file_.size()));
   }
 }
 
 // It stays empty if the system refuses. Only the pages of a file can be shared until they are written.
-void SnapshotPages::fill(Slot& slot) const {
+void SnapshotPages::fill(AddressSlot& slot) const {
   const uintptr_t address = chooseSnapshotAddress();
   const size_t size = inWholePages(file_.size());
   int file = -1;
@@ -78,7 +78,7 @@ void SnapshotPages::relocate(std::span<std::byte> copy, size_t offset, const Add
 // A slot is filled only when a VM has ended that found none: for VMs that all stay, it would be no saving.
 SnapshotPages::Lease::Lease(SnapshotPages& pages, bool avoidsSlots) : pages_(pages) {
   const size_t count = avoidsSlots ? 0 : std::min(kMostSlots, 1 + (kMostBytesInSlots / pages.file_.size()));
-  for (Slot& slot : std::span(pages.slots_).first(count)) {
+  for (AddressSlot& slot : std::span(pages.slots_).first(count)) {
     if (slot.isTaken.exchange(true)) continue;
     if (slot.bytes == nullptr && pages.hasMissedSlot_.exchange(false)) pages.fill(slot);
     if (slot.bytes != nullptr) {

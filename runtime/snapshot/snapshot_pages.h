@@ -17,7 +17,7 @@ uintptr_t chooseSnapshotAddress();
 // it is relocated once for each of a few more *slots*. Any thread may use it, and it has no lock for a fork
 // to leave held.
 class SnapshotPages : Pinned {
-  struct Slot {
+  struct AddressSlot {
     std::atomic<bool> isTaken = false;
     std::byte* bytes = nullptr;  // read-only. Only who has taken the slot touches this and the address.
     uintptr_t address = 0;
@@ -39,7 +39,7 @@ class SnapshotPages : Pinned {
 
    private:
     SnapshotPages& pages_;
-    Slot* slot_ = nullptr;
+    AddressSlot* slot_ = nullptr;
   };
 
   // `file` is the mapping of a whole snapshot for `address`, whose bitmap of pointers is at that offset.
@@ -50,13 +50,13 @@ class SnapshotPages : Pinned {
   static constexpr size_t kMostSlots = 16;
   static constexpr size_t kMostBytesInSlots = 256 * kMB;
 
-  void fill(Slot& slot) const;
+  void fill(AddressSlot& slot) const;
   void relocate(std::span<std::byte> copy, size_t offset, const AddressShift& shift) const;
 
   std::span<std::byte> file_;
   uintptr_t address_;
   size_t bitmap_;
-  std::array<Slot, kMostSlots> slots_;  // the first is the file
+  std::array<AddressSlot, kMostSlots> slots_;  // the first is the file
   std::atomic<bool> hasMissedSlot_ = false;
 };
 

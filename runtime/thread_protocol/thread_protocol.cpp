@@ -309,7 +309,7 @@ void ThreadProtocol::save(SnapshotWriter& out) const {
 }
 
 void ThreadProtocol::restore(SnapshotReader& in) {
-  mainGroup_ = vm_.globalRoots().add(in.take<Ref>());
+  mainGroup_ = vm_.globalRoots().add(in.take<SavedRef>());
   in.take(nextThreadId_);
   in.take(serviceThreadsEver_);
   in.take(hasTimer_);

@@ -135,7 +135,7 @@ void EliminatedObjects::save(SnapshotWriter& out) const {
       out.put(part.offset);
       out.put(part.type);
       out.put(part.primitive);
-      out.put<Ref>(part.reference.ref());
+      out.put<SavedRef>(part.reference.ref());
       out.put(part.eliminated);
     }
   }
@@ -153,7 +153,7 @@ void EliminatedObjects::restore(SnapshotReader& in, JavaThread& thread) {
       in.take(part.offset);
       in.take(part.type);
       in.take(part.primitive);
-      part.reference = Handle(thread, in.take<Ref>());
+      part.reference = Handle(thread, in.take<SavedRef>());
       in.take(part.eliminated);
     }
   }

@@ -57,7 +57,7 @@ std::string SavedCode::settings() const {
 SavedCode::Places SavedCode::save(SnapshotWriter& out, std::span<Method* const> methods) const {
   Places places;
   std::vector<uint64_t> records(1);
-  std::vector<Ref> oops;
+  std::vector<SavedRef> oops;
   const auto add = [&](NMethod& code) {
     Method& method = code.method();
     // The wrapper of a host's function is made for that function.
@@ -97,7 +97,7 @@ std::string_view SavedCode::restore(SnapshotReader& in, const AddressShift& shif
   const auto features = in.take<uint32_t>();
   const auto hadAllNativeGrants = in.take<bool>();
   const std::span records = in.takeArray<const uint64_t>();
-  const std::span oops = in.takeArray<Ref>();
+  const std::span oops = in.takeArray<SavedRef>();
   if (oops.empty() && records.size() == 1) return "";
   if ((features & ~codegen::Cpu(vm_.flags()).features()) != 0)
     return "it needs a feature that this CPU lacks";

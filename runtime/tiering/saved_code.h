@@ -75,7 +75,7 @@ class SavedCode : Pinned {
   CompileLog& events_;
   AddressShift shift_;
   std::span<const uint64_t> records_;
-  std::span<Ref> oops_;
+  std::span<SavedRef> oops_;
 };
 
 }  // namespace demi

@@ -6,7 +6,7 @@
 #include "core/base/split.h"
 #include "core/classfile/byte_reader.h"
 #include "core/classfile/jasmin.h"
-#include "runtime/jdk/warm_up.h"
+#include "runtime/jdk/warm_up_text.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/objects/calls.h"

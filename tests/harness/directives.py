@@ -23,7 +23,7 @@ MODES: dict[str, list[str]] = {
     "one-worker": [*VERIFIED, "-XX:ParallelGCThreads=1"],
     "two-workers": [*VERIFIED, "-XX:ParallelGCThreads=2", EARLY],
     "workers": [*VERIFIED, "-XX:ParallelGCThreads=8"],
-    "concurrent": [*COLLECTING, "-XX:+UseConcurrentGC", EARLY],
+    "concurrent": [*COLLECTING, "-XX:+UseConcurrentGC", EARLY, "-XX:+RelocateSnapshot"],
     "concurrent-workers": [*VERIFIED, "-XX:+UseConcurrentGC", "-XX:ParallelGCThreads=8", EARLY],
     "tier1": ["-XX:TieredStopAtLevel=1"],
     "tier3": ["-XX:TieredStopAtLevel=3"],

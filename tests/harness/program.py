@@ -113,7 +113,8 @@ def compile_programs(programs: Iterable[Program]) -> None:
     batches: dict[tuple[Path, tuple[str, ...]], list[Program]] = {}
     for program in programs:
         directives = program.directives
-        if not all(os.path.exists(jar) for jar in directives.jars):
+        # A package may have fewer jars in one release of Debian than in the next.
+        if directives.jars and not os.path.exists(directives.jars[0]):
             raise BadProgram(f"{program.name} needs: apt-get install {' '.join(directives.words['packages'])}")
         if program.is_java and not program.classes.exists():
             options = ("-cp", ":".join([str(CACHE), *directives.jars]), *directives.words["javac"])

@@ -63,8 +63,9 @@ class BootSnapshot(LauncherTest):
         made = self.file().stat().st_ino
         self.log()
         self.assertEqual(self.file().stat().st_ino, made)
-        for damage in (lambda data: data[: len(data) // 2], lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]):
-            self.file().write_bytes(damaged := damage(self.file().read_bytes()))
+        whole = self.file().read_bytes()
+        for damaged in (whole[: len(whole) // 2], whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:]):
+            self.file().write_bytes(damaged)
             self.assertIn("Using the boot snapshot", self.log())
             self.assertNotEqual(self.file().read_bytes(), damaged)
 
@@ -131,15 +132,16 @@ class BootSnapshot(LauncherTest):
         self.write("mark", "here")
         self.write("other/mark", "there")
         self.log("-Dleft.over=1", env={"MARK": "of the first run", "TZ": "Asia/Tokyo"})
-        for options, env in [
+        runs: list[tuple[list[str], dict[str, str]]] = [
             ([], {}),
             (["-Xmx16m", "-XX:+UnlockDiagnosticVMOptions", "-XX:+RelocateSnapshot"], {"LC_ALL": "C", "MARK": "2"}),
             (["-Duser.language=tr", "-Duser.dir=" + str(self.folder), "-Dfile.encoding=UTF-8"], {"LC_ALL": "C"}),
             (["-XX:MaxDirectMemorySize=1m", "-Xint", "-XX:+UseConcurrentGC"], {"TZ": "Europe/Oslo"}),
-        ]:
+        ]
+        for options, env in runs:
             script = f'cd other && exec "$0" "$@" -cp {self.folder}/classes Surroundings'
             ours, plain = (
-                self.run_command("sh", "-c", script, demi_path(), *options, *more, stdin="input", env={**self.env, **env})
+                self.run_command("sh", "-c", script, demi_path(), *options, *more, stdin="input", env=self.env | env)
                 for more in (["-Xlog:cds:stderr"], ["-Xshare:off"])
             )
             self.assertIn("Using the boot snapshot", ours.stderr)

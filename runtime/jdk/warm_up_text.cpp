@@ -1,4 +1,4 @@
-#include "runtime/jdk/warm_up.h"
+#include "runtime/jdk/warm_up_text.h"
 
 namespace demi::jdk {
 
