@@ -553,7 +553,7 @@ class Snapshots(LauncherTest):
             return result.stdout.splitlines()
 
         drawn = []
-        for options, env in [([], {"TZ": "Europe/Oslo"}),
+        for options, env in [(["-Dother=1"], {"TZ": "Europe/Oslo"}),
                              (["-Dgiven=2", "-Duser.language=tr"], {"MARK": "2", "LC_ALL": "C"})]:
             lines = elsewhere("-XX:Snapshot=../saved", *options, env=env)
             self.assertEqual(lines[0], elsewhere(*options, env=env)[0])
