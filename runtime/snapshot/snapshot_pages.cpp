@@ -15,6 +15,19 @@ namespace {
 
 size_t inWholePages(size_t size) { return alignUp(size, SnapshotWriter::kPageSize); }
 
+// qemu passes on a request to move a mapping and keep it, and then takes the old one for gone. It gives
+// itself away by refusing a second view of a shared one.
+bool canDuplicateMappings() {
+  static const bool kCan = [] {
+    void* page = mmap(nullptr, pageSize(), PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) return false;
+    void* view = mremap(page, 0, pageSize(), MREMAP_MAYMOVE);
+    munmap(page, pageSize());
+    return view != MAP_FAILED && munmap(view, pageSize()) == 0;
+  }();
+  return kCan;
+}
+
 }  // namespace
 
 // Linux, mimalloc and the sanitizers all leave the addresses from 32 TB to 64 TB alone.
@@ -95,10 +108,11 @@ SnapshotPages::Lease::~Lease() {
 }
 
 // Moving a private mapping without unmapping it leaves two, which share the file's pages until they are
-// written. Linux can do that since 5.13, and qemu cannot.
+// written. Linux can do that since 5.13.
 void SnapshotPages::Lease::mapCopy(std::span<std::byte> copy, size_t offset) const {
   std::byte* source = (slot_ != nullptr ? slot_->bytes : pages_.file_.data()) + offset;
-  const bool isMoved = mremap(source, copy.size(), copy.size(),
+  const bool isMoved = canDuplicateMappings() &&
+                       mremap(source, copy.size(), copy.size(),
                               MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, copy.data()) != MAP_FAILED;
   if (isMoved ? mprotect(copy.data(), copy.size(), PROT_READ | PROT_WRITE) != 0
               : !replaceWithZeros(copy.data(), copy.size()))
