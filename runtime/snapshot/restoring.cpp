@@ -92,6 +92,7 @@ SnapshotCopy::SnapshotCopy(const SnapshotFile& file, bool avoidsSavedAddress)
 }
 
 void SnapshotCopy::restore(JavaThread& main, FunctionRef<void()> noteBooted) const {
+  main.checkNativeStack();
   Vm& vm = main.vm;
   const SnapshotHeader& header = file_.header();
   const Origin& origin = file_.origin();
