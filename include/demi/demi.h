@@ -97,14 +97,15 @@ typedef enum demi_error_kind {
   DEMI_ERROR_EXIT,
   DEMI_ERROR_DEADLINE,
   DEMI_ERROR_TERMINATED,
-  DEMI_ERROR_SNAPSHOT /* one could not be saved, and the VM goes on; or one cannot be used */
+  DEMI_ERROR_SNAPSHOT, /* one could not be saved, and the VM goes on; or one cannot be used */
+  DEMI_ERROR_CANCELLED /* a call has overrun its budget, or demi_cancel has ended it; the VM goes on */
 } demi_error_kind;
 
 DEMI_API demi_error_kind demi_error_get_kind(const demi_error* error);
 /* For an exception, its toString(). This text and the next last as long as the error, and are cut
  * short after a million characters. */
 DEMI_API const char* demi_error_get_message(const demi_error* error);
-/* What printStackTrace() prints, or "". */
+/* What printStackTrace() prints, or where a call was when it was cancelled or missed its deadline, or "". */
 DEMI_API const char* demi_error_get_stack_trace(const demi_error* error);
 /* The Throwable, or null. It belongs to the error. */
 DEMI_API demi_ref demi_error_get_exception(const demi_error* error);
@@ -143,7 +144,8 @@ typedef enum demi_limit {
   DEMI_LIMIT_DIRECT_MEMORY_BYTES, /* direct buffers; with 4 MB more, all else that Java holds off the heap */
   DEMI_LIMIT_THREADS,             /* started by Java code and still alive; 0 allows none */
   DEMI_LIMIT_CALL_MILLIS,         /* for each call into the VM, where 0 is none; missing it finishes the VM */
-  DEMI_LIMIT_DESCRIPTORS          /* open for Java code, its jars included; 0 allows none */
+  DEMI_LIMIT_DESCRIPTORS,         /* open for Java code, its jars included; 0 allows none */
+  DEMI_LIMIT_CANCEL_MILLIS        /* for each demi_call, where 0 is none; overrunning it cancels the call */
 } demi_limit;
 
 typedef enum demi_stream {
@@ -182,6 +184,9 @@ DEMI_API void demi_config_own_process(demi_config* config);
 /* Keeps the boot snapshot in this folder, which is made if it is missing, so that a process's first VM starts
  * from it too. Without this no file is written, and only later VMs do. */
 DEMI_API void demi_config_keep_boot_snapshot(demi_config* config, const char* folder);
+/* Makes System.exit and Runtime.halt end only the call that they are in, as a cancellation does, with
+ * DEMI_ERROR_EXIT. On a thread of Java's own they end that thread. */
+DEMI_API void demi_config_exit_ends_call(demi_config* config);
 /* Without this, output goes to descriptors 1 and 2. */
 DEMI_API void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data);
 /* Called by System.exit after the shutdown hooks, before the VM's threads are stopped. */
@@ -271,7 +276,11 @@ typedef enum demi_report {
   DEMI_REPORT_HEAP,               /* a line with its sizes, its collections and the metadata */
   DEMI_REPORT_CODE_CACHE,         /* as -XX:+PrintCodeCache prints it */
   DEMI_REPORT_CODE_CACHE_DETAILS, /* and what -XX:+Verbose adds */
-  DEMI_REPORT_THREADS             /* the stacks of the other threads; not for a finished VM */
+  /* The rest are not for a finished VM. */
+  DEMI_REPORT_THREADS,         /* the stacks of the other threads */
+  DEMI_REPORT_LOADERS,         /* a line for each class loader, with the heap that it keeps alive */
+  DEMI_REPORT_CODE_CACHE_JSON, /* what -XX:CodeCacheReport would write now */
+  DEMI_REPORT_CODE_CACHE_HTML
 } demi_report;
 
 DEMI_API demi_error* demi_get_figure(demi_vm* vm, demi_figure figure, uint64_t* value);
@@ -302,6 +311,11 @@ DEMI_API demi_error* demi_assemble(demi_vm* vm, demi_ref loader, const char* fil
 /* A loader for a plugin, which sees the config's class path and then `class_path`; that may be NULL. Its
  * classes are unloaded once every reference, method and field that leads to it has been released. */
 DEMI_API demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loader);
+/* Closes the jars of such a loader. Its classes go on working, but it finds no more. */
+DEMI_API demi_error* demi_close_loader(demi_vm* vm, demi_ref loader);
+/* How much of the heap a loader keeps alive, by its classes' instances and static fields. It takes a pause
+ * about as long as a full collection. */
+DEMI_API demi_error* demi_get_loader_bytes(demi_vm* vm, demi_ref loader, uint64_t* bytes);
 DEMI_API demi_error* demi_class_of(demi_vm* vm, demi_ref object, demi_ref* type);
 DEMI_API demi_error* demi_is_instance(demi_vm* vm, demi_ref object, demi_ref type, bool* is_instance);
 
@@ -322,6 +336,13 @@ DEMI_API demi_error* demi_call(demi_vm* vm, const demi_method* method, const dem
 /* The same with a time limit of its own, where 0 is none. Missing it finishes the VM. */
 DEMI_API demi_error* demi_call_within(demi_vm* vm, uint64_t millis, const demi_method* method,
                                       const demi_value* arguments, size_t count, demi_value* result);
+/* The same with a budget of its own, where 0 is none. Overrunning it cancels the call. */
+DEMI_API demi_error* demi_call_with_budget(demi_vm* vm, uint64_t micros, const demi_method* method,
+                                           const demi_value* arguments, size_t count, demi_value* result);
+/* Cancels the calls that are in progress through this demi_method, or through any if it is NULL, and says
+ * whether there were some. It does not wait. Each gets an Error thrown at it, so that `finally` runs, and
+ * returns DEMI_ERROR_CANCELLED unless it was about to return anyway. Not for use inside a signal handler. */
+DEMI_API bool demi_cancel(demi_vm* vm, const demi_method* method);
 
 /* Runs the main method of `type` as the JDK's `java` does: public static void main(String[]), or on JDK 25
  * also one that is not public, has no arguments, or runs on a new instance. If that, the constructor or the

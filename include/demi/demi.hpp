@@ -113,8 +113,18 @@ class Method<Result(Parameters...)> {
   Method within(std::chrono::milliseconds limit) const {
     Method limited = *this;
     limited.millis_ = limit.count() > 0 ? static_cast<uint64_t>(limit.count()) : 1;
+    limited.budgetMicros_ = 0;
     return limited;
   }
+
+  // The same method with a budget for each call, in place of that. Overrunning it cancels the call.
+  Method withBudget(std::chrono::microseconds budget) const {
+    Method limited = *this;
+    limited.budgetMicros_ = budget.count() > 0 ? static_cast<uint64_t>(budget.count()) : 1;
+    return limited;
+  }
+  // From any thread: cancels the calls that are in progress through this Method or a copy of it.
+  bool cancel() const { return method_ && demi_cancel(detail::vmOf(link_), method_.get()); }
 
   Result operator()(const Parameters&... arguments) const { return invoke(arguments...); }
   Result operator()(const Object& receiver, const Parameters&... arguments) const {
@@ -129,15 +139,21 @@ class Method<Result(Parameters...)> {
     detail::Values<kCount + 1> values(vm);
     demi_value* next = values.at.data();
     ((*next++ = detail::toValue(link_, arguments)), ...);
-    detail::check(millis_ == 0
-                      ? demi_call(vm, method_.get(), values.at.data(), kCount, next)
-                      : demi_call_within(vm, millis_, method_.get(), values.at.data(), kCount, next));
+    detail::check(send(vm, values.at.data(), kCount, next));
     if constexpr (!std::is_void_v<Result>) return detail::fromValue<Result>(link_, *next);
+  }
+
+  demi_error* send(demi_vm* vm, const demi_value* arguments, size_t count, demi_value* result) const {
+    if (budgetMicros_ != 0)
+      return demi_call_with_budget(vm, budgetMicros_, method_.get(), arguments, count, result);
+    return millis_ == 0 ? demi_call(vm, method_.get(), arguments, count, result)
+                        : demi_call_within(vm, millis_, method_.get(), arguments, count, result);
   }
 
   detail::Link link_;
   std::shared_ptr<demi_method> method_;
   uint64_t millis_ = 0;
+  uint64_t budgetMicros_ = 0;
 };
 
 class Field {
@@ -323,6 +339,7 @@ class Config {
   Config& allowListen(const std::string& address) { return apply(demi_config_allow_listen, address.c_str()); }
   Config& limit(demi_limit which, uint64_t value) { return apply(demi_config_set_limit, which, value); }
   Config& ownProcess() { return apply(demi_config_own_process); }
+  Config& exitEndsCall() { return apply(demi_config_exit_ends_call); }
   Config& snapshot(const Snapshot& opened) { return apply(demi_config_set_snapshot, opened.get()); }
   Config& keepBootSnapshot(const std::string& folder) {
     return apply(demi_config_keep_boot_snapshot, folder.c_str());
@@ -407,6 +424,12 @@ class Vm {
   Object newLoader(const std::string& classPath = "") const {
     return make<Object>(demi_new_loader, classPath.c_str());
   }
+  void closeLoader(const Object& loader) const { detail::check(demi_close_loader(get(), loader.ref())); }
+  uint64_t loaderBytes(const Object& loader) const {
+    uint64_t bytes = 0;
+    detail::check(demi_get_loader_bytes(get(), loader.ref(), &bytes));
+    return bytes;
+  }
   Object newBuffer(void* memory, size_t size) const { return make<Object>(demi_new_buffer, memory, size); }
   // A string or a vector as an Object, so that it is copied only once.
   template <class T>
@@ -431,6 +454,7 @@ class Vm {
   void collect() const { detail::check(demi_collect(get())); }
   void saveSnapshot(const std::string& path) const { detail::check(demi_save_snapshot(get(), path.c_str())); }
   void shutDown() const { detail::check(demi_shut_down(get())); }
+  bool cancel() const { return demi_cancel(get(), nullptr); }
   void terminate() const { demi_terminate(get()); }
   bool isFinished() const { return demi_is_finished(get()); }
   // False if Java leaves the signal to its default action.
