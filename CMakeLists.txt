@@ -19,7 +19,7 @@ demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
 demi_list_native_tables(demi_runtime)
 # These run once, or only when somebody looks.
 demi_optimize_for_size(core classfile/assembler)
-demi_optimize_for_size(runtime boot_paths heap_dump invoke jdk jni/invocation launcher natives/management
+demi_optimize_for_size(runtime boot_paths cancellation heap_dump invoke jdk jni/invocation launcher natives/management
                        natives/reflect options snapshot tiering/inspection vm)
 # These spend their time in the kernel or in zlib.
 demi_optimize_for_size(runtime natives/files natives/io natives/net natives/nio natives/process natives/zip)

@@ -328,7 +328,13 @@ size_t Heap::mostWorkers() const { return self_->collector.mostWorkers(); }
 void Heap::forEachThread(OsThreadVisitor visit) const { self_->collector.forEachThread(visit); }
 
 void Heap::forEachReachable(FunctionRef<void(Ref, const Class&)> visit) {
-  visitReachable(self_->heap, self_->host, visit);
+  forEachKept([](Ref /*ref*/, const Class& /*type*/) { return false; },
+              [&](Ref /*keeper*/, Ref ref, const Class& type) { visit(ref, type); });
+}
+
+void Heap::forEachKept(FunctionRef<bool(Ref, const Class&)> isKeeper,
+                       FunctionRef<void(Ref, Ref, const Class&)> visit) {
+  visitReachable(self_->heap, self_->host, isKeeper, visit);
 }
 
 bool Heap::afterFullCollection(Thread& thread, FunctionRef<bool()> isWanted, FunctionRef<void()> action) {

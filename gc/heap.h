@@ -100,6 +100,10 @@ class Heap : Pinned {
   // In a pause that collects nothing: each object that the roots and the classes lead to, other than through
   // referents. It may be dead to a concurrent cycle, so whoever keeps one calls HeapAccess::keepAlive.
   void forEachReachable(FunctionRef<void(Ref, const Class&)> visit);
+  // The same, each with a *keeper* that leads to it by way of no other, or with null if the roots do. A
+  // keeper is its own.
+  void forEachKept(FunctionRef<bool(Ref, const Class&)> isKeeper,
+                   FunctionRef<void(Ref keeper, Ref, const Class&)> visit);
 
   // For a snapshot: pauses, and then if `isWanted` collects fully and runs `action`. False if there can be no
   // collection. Only `action` may call the next three.

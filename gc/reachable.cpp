@@ -6,7 +6,8 @@
 
 namespace demi {
 
-void visitReachable(Generations& heap, HeapHost& host, FunctionRef<void(Ref, const Class&)> visit) {
+void visitReachable(Generations& heap, HeapHost& host, FunctionRef<bool(Ref, const Class&)> isKeeper,
+                    FunctionRef<void(Ref, Ref, const Class&)> visit) {
   std::vector<bool> isReached(RegionTable::offsetOf(heap.regions.limit()) >> kObjectAlignmentShift);
   std::vector<Ref> unvisited;
   PostponedRuns postponed;
@@ -26,16 +27,26 @@ void visitReachable(Generations& heap, HeapHost& host, FunctionRef<void(Ref, con
 
   scanStrongRoots(heap, host, RootScanner(reachRoot, false));
   host.visitGroups([&](ClassGroup& group) { forEachGroupRoot(group, reach); });
-  while (!unvisited.empty() || !postponed.isEmpty()) {
-    if (unvisited.empty()) {
+  std::vector<Ref> keepers;
+  Ref keeper = Ref::Null;
+  while (!unvisited.empty() || !postponed.isEmpty() || !keepers.empty()) {
+    if (unvisited.empty() && !postponed.isEmpty()) {
       reachAll(postponed.takeSlice());
       continue;
     }
-    const Ref ref = unvisited.back();
-    unvisited.pop_back();
+    const bool isTurnOfKeeper = unvisited.empty();
+    std::vector<Ref>& list = isTurnOfKeeper ? keepers : unvisited;
+    const Ref ref = list.back();
+    list.pop_back();
     Object* object = heap.access.decode(ref);
     const Class& type = heap.access.classOf(object);
-    visit(ref, type);
+    if (isTurnOfKeeper) {
+      keeper = ref;
+    } else if (isKeeper(ref, type)) {
+      keepers.push_back(ref);
+      continue;
+    }
+    visit(keeper, ref, type);
     forEachFieldRun(object, type, reachAll);
   }
 }

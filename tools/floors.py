@@ -24,6 +24,7 @@ FLOORS = [
     "runtime/tiering/inspection",
     "runtime/tiering",
     "runtime/continuations",
+    "runtime/cancellation",
     "runtime/heap_dump",
     "runtime/natives",
     "runtime/natives/resources",

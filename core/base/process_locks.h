@@ -12,6 +12,7 @@ enum class SharedTable : uint8_t {
   FileMappings,
   Trampolines,
   Account,
+  SideStacks,
   StandardNumbers
 };
 

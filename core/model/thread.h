@@ -24,6 +24,8 @@ struct AllocationBuffer {
 class Thread : Pinned {
  public:
   static constexpr uintptr_t kPollArmed = UINTPTR_MAX;
+  // Added to the stack's limit, it arms the poll for C++ and the interpreter, and not for compiled code.
+  static constexpr uintptr_t kArmedInInterpreter = 1;
 
   explicit Thread(const HeapAccess& access) : heap(access), heapOfVm(&access) {}
   Thread(const HeapAccess& access, size_t stackSize) : heap(access), stack(stackSize), heapOfVm(&access) {}
@@ -44,7 +46,7 @@ class Thread : Pinned {
   // What System.nanoTime adds to the system's clock, which may be behind that of the VM that made a snapshot.
   int64_t clockOffset = 0;
 
-  bool isPollArmed() const { return pollWord.get() == kPollArmed; }
+  bool isPollArmed() const { return (pollWord.get() & kArmedInInterpreter) != 0; }
   // These two are for the thread itself, or while it stands still.
   uint64_t allocatedBytes() const { return grantedBytes - buffer.room(); }
   void dropBuffer() {

@@ -1,61 +1,101 @@
-// Passes each line of its input through a Java plugin. It reloads the plugin when its class file changes, and
-// outlives a plugin that throws, hangs or exits.
+// A frame loop with Java plugins. Each line of input is a frame, in which each plugin gets a turn. The
+// plugins start warm, from a snapshot, and are reloaded when they change. One that throws, exits or is late
+// loses only that turn.
 //
 //   javac -d plugin Filter.java
-//   c++ -std=c++17 plugin_host.cpp $(pkg-config --cflags --libs demi) -o plugin_host && ./plugin_host plugin
+//   c++ -std=c++17 plugin_host.cpp $(pkg-config --cflags --libs demi) -o plugin_host
+//   ./plugin_host plugins.snapshot plugin
+#include <chrono>
 #include <demi/demi.hpp>
 #include <filesystem>
 #include <iostream>
-#include <optional>
+#include <vector>
 
 namespace {
 
-class PluginHost {
- public:
-  explicit PluginHost(std::filesystem::path folder) : folder_(std::move(folder)) {}
+constexpr std::chrono::milliseconds kBudgetOfTurn{250};
 
-  std::string apply(const std::string& line) {
-    try {
-      return currentPlugin()(line);
-    } catch (const demi::Error& error) {
-      // After an exit or a missed deadline, the next line gets a new VM.
-      if (vm_ && vm_->isFinished()) {
-        filter_.reset();
-        vm_.reset();
-      }
-      return std::string("[failed] ") + error.what();
+class Plugin {
+ public:
+  Plugin(const demi::Vm& vm, std::filesystem::path folder) : vm_(vm), folder_(std::move(folder)) {
+    // A snapshot has what Java can reach, and not the host's references.
+    const auto saved = shelf().call<demi::Object>("get", folder_.string());
+    use(saved ? saved : vm_.newLoader(folder_));
+  }
+
+  void warmUp() const {
+    for (int i = 0; i < 20'000; ++i) apply_("warm");
+  }
+
+  std::string takeTurn(const std::string& line) try {
+    if (version() != loadedVersion_) {
+      // Nothing refers to the old loader after this, so its classes and their compiled code are unloaded.
+      vm_.closeLoader(loader_);
+      use(vm_.newLoader(folder_));
     }
+    return apply_.withBudget(kBudgetOfTurn)(line);
+  } catch (const demi::Error& error) {
+    std::cerr << error.stackTrace();
+    return std::string("[failed] ") + error.what();
   }
 
  private:
-  using Filter = demi::Method<std::string(std::string)>;
-
-  const Filter& currentPlugin() {
-    if (!vm_)
-      vm_.emplace(demi::Config().limit(DEMI_LIMIT_HEAP_BYTES, 64 << 20).limit(DEMI_LIMIT_CALL_MILLIS, 2000));
-    std::error_code missing;
-    const auto written = std::filesystem::last_write_time(folder_ / "Filter.class", missing);
-    if (filter_ && written == loadedVersion_) return *filter_;
-
-    // Nothing refers to the old loader after this, so its classes and their compiled code are unloaded.
-    const demi::Class type = vm_->findClass("Filter", vm_->newLoader(folder_));
-    type.bind("log", [](const std::string& message) { std::cout << "[plugin] " << message << '\n'; });
-    loadedVersion_ = written;
-    return filter_.emplace(type.method<std::string(std::string)>("apply"));
+  demi::Object shelf() const {
+    return vm_.findClass("java.lang.System").callStatic<demi::Object>("getProperties");
   }
 
+  std::filesystem::file_time_type version() const {
+    std::error_code missing;
+    return std::filesystem::last_write_time(folder_ / "Filter.class", missing);
+  }
+
+  void use(const demi::Object& loader) {
+    loader_ = loader;
+    const demi::Class type = vm_.findClass("Filter", loader);
+    type.bind("log", [](const std::string& message) { std::cout << "[plugin] " << message << '\n'; });
+    apply_ = type.method<std::string(std::string)>("apply");
+    shelf().call("put", folder_.string(), loader);
+    loadedVersion_ = version();
+  }
+
+  const demi::Vm& vm_;
   std::filesystem::path folder_;
   std::filesystem::file_time_type loadedVersion_;
-  std::optional<demi::Vm> vm_;
-  std::optional<Filter> filter_;
+  demi::Object loader_;
+  demi::Method<std::string(std::string)> apply_;
 };
+
+// The snapshot is made again if it is missing, or if a plugin, the JDK or Demi has changed.
+demi::Vm startWarm(const std::string& snapshot, const std::vector<std::string>& folders) {
+  const demi::Config config = demi::Config().limit(DEMI_LIMIT_HEAP_BYTES, 64 << 20).exitEndsCall();
+  try {
+    return demi::Vm(demi::Config(config).snapshot(demi::Snapshot(snapshot)));
+  } catch (const demi::Error& error) {
+    if (error.kind() != DEMI_ERROR_SNAPSHOT) throw;
+    std::cerr << error.what() << '\n';
+  }
+  demi::Vm vm(config);
+  for (const std::string& folder : folders) Plugin(vm, folder).warmUp();
+  vm.saveSnapshot(snapshot);
+  return vm;
+}
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  PluginHost host(argc > 1 ? argv[1] : "plugin");
-  for (std::string line; std::getline(std::cin, line);) {
-    const std::string result = host.apply(line);
-    std::cout << result << '\n' << std::flush;
+int main(int argc, char** argv) try {
+  if (argc < 3) throw std::invalid_argument("Usage: plugin_host SNAPSHOT PLUGIN_FOLDER...");
+  const std::vector<std::string> folders(argv + 2, argv + argc);
+  const demi::Vm vm = startWarm(argv[1], folders);
+  std::vector<Plugin> plugins;
+  plugins.reserve(folders.size());
+  for (const std::string& folder : folders) plugins.emplace_back(vm, folder);
+  for (std::string line; std::getline(std::cin, line); std::cout.flush()) {
+    for (Plugin& plugin : plugins) {
+      const std::string result = plugin.takeTurn(line);
+      std::cout << result << '\n';
+    }
   }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

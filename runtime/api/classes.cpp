@@ -139,6 +139,13 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
   });
 }
 
+demi_error* demi_close_loader(demi_vm* vm, demi_ref loader) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    call(thread, jdk::kUrlClassLoaderClose, vm->instanceOf(thread, loader, jdk::kUrlClassLoader));
+  });
+}
+
 demi_error* demi_class_of(demi_vm* vm, demi_ref object, demi_ref* type) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {

@@ -15,9 +15,10 @@ namespace demi {
 namespace {
 
 // By demi_limit. The limit on calls is no flag.
-constexpr std::array kLimitFlags{"MaxHeapSize",         "ReservedCodeCacheSize", "MaxMetaspaceSize",
-                                 "MaxDirectMemorySize", "MaxJavaThreads",        "",
-                                 "MaxJavaDescriptors"};
+constexpr std::array kLimitFlags{"MaxHeapSize",        "ReservedCodeCacheSize",
+                                 "MaxMetaspaceSize",   "MaxDirectMemorySize",
+                                 "MaxJavaThreads",     "",
+                                 "MaxJavaDescriptors", ""};
 
 class HostLog final : public LogOutputs {
  public:
@@ -104,6 +105,7 @@ Settings settingsFor(const demi_config& config) {
   for (const auto& [use, text] : config.addresses)
     result.addressRules.push_back(AddressRule::parse(use, text));
   result.ownsProcess = config.ownsProcess;
+  result.exitEndsCall = config.exitEndsCall;
   result.snapshot = config.snapshot;
   result.bootSnapshotFolder = config.bootSnapshotFolder;
   // An empty class path would mean the working directory, which is not the host's to give away unasked.
@@ -170,6 +172,10 @@ void demi_config_own_process(demi_config* config) {
   demi::editConfig(config, true, [=] { config->ownsProcess = true; });
 }
 
+void demi_config_exit_ends_call(demi_config* config) {
+  demi::editConfig(config, true, [=] { config->exitEndsCall = true; });
+}
+
 void demi_config_set_snapshot(demi_config* config, const demi_snapshot* snapshot) {
   demi::editConfig(config, snapshot != nullptr, [=] { config->snapshot = snapshot->file; });
 }
@@ -184,6 +190,8 @@ void demi_config_set_limit(demi_config* config, demi_limit limit, uint64_t value
                    [=] {
                      if (which == DEMI_LIMIT_CALL_MILLIS) {
                        config->callMillis = value;
+                     } else if (which == DEMI_LIMIT_CANCEL_MILLIS) {
+                       config->cancelMillis = value;
                      } else {
                        config->options.push_back(fmt::format("-XX:{}={}", demi::kLimitFlags[which], value));
                      }

@@ -22,6 +22,8 @@ struct demi_config {
   std::shared_ptr<const demi::SnapshotFile> snapshot;
   std::string bootSnapshotFolder;
   uint64_t callMillis = 0;
+  uint64_t cancelMillis = 0;
+  bool exitEndsCall = false;
   demi_output_callback onOutput = nullptr;
   void* outputData = nullptr;
   demi_exit_callback onExit = nullptr;

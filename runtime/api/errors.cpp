@@ -4,6 +4,7 @@
 #include "runtime/api/hosted_vm.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
+#include "runtime/loader/class_registry.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
@@ -60,6 +61,31 @@ Handle newNamedThrowable(JavaThread& thread, Loader& loader, const demi_error& e
   return throwable;
 }
 
+void addTrace(demi_error& error, const std::string& frames) {
+  if (!frames.empty()) error.stackTrace = error.message + '\n' + frames;
+}
+
+demi_error* errorFromEndingOf(const JavaThread& thread) {
+  std::unique_ptr<demi_error> error(errorFromEnding(thread.vm));
+  addTrace(*error, thread.traceAtDeadline);
+  return error.release();
+}
+
+demi_error* errorFromCancellation(const HostCall& call) {
+  const Cancellation& state = *call.cancellation;
+  auto error = std::make_unique<demi_error>(DEMI_ERROR_CANCELLED, "The call has overrun its budget");
+  for (const HostCall* each = &call; each != nullptr; each = each->outer) {
+    if (each->budgetEnd == HostCall::kAsked) error->message = "The call was cancelled";
+  }
+  if (state.exitStatus) {
+    *error = {.kind = DEMI_ERROR_EXIT,
+              .message = fmt::format("The call has exited with status {}", *state.exitStatus),
+              .exitStatus = *state.exitStatus};
+  }
+  addTrace(*error, state.trace);
+  return error.release();
+}
+
 }  // namespace
 
 void refuse(std::string_view message) { throw ApiError(DEMI_ERROR_MISUSE, std::string(message)); }
@@ -100,10 +126,16 @@ demi_error* errorFromEnding(const Vm& vm) {
 
 demi_error* errorFromPending(demi_vm& vm, JavaThread& thread) {
   const Handle throwable(thread, std::exchange(thread.pendingException, Ref::Null));
-  if (thread.isTerminating()) return errorFromEnding(thread.vm);
+  if (thread.isTerminating()) return errorFromEndingOf(thread);
+  if (thread.hostCall->isDisturbed()) return errorFromCancellation(*thread.hostCall);
   auto error = std::make_unique<demi_error>(kindOfThrowable(throwable));
   describe(thread, throwable, *error);
-  if (thread.isTerminating()) return errorFromEnding(thread.vm);
+  if (thread.isTerminating()) return errorFromEndingOf(thread);
+  // Libraries swallow the ClassNotFoundException, and fail later in words of their own.
+  if (thread.vm.classes().hasHiddenRawMemory.get())
+    error->stackTrace +=
+        "Code in this VM has looked for sun.misc.Unsafe or its like, which needs the grant "
+        "DEMI_GRANT_RAW_MEMORY\n";
   error->thrown = std::make_shared<demi_error::Thrown>(vm.references, vm.referenceTo(throwable));
   return error.release();
 }

@@ -3,8 +3,10 @@
 #include <csignal>
 
 #include "core/base/clock.h"
+#include "runtime/api/call_scope.h"
 #include "runtime/natives/internal/signal.h"
 #include "runtime/objects/fields.h"
+#include "runtime/os/native_stack.h"
 #include "runtime/thread_protocol/thread_protocol.h"
 #include "runtime/threads/mapping_faults.h"
 #include "runtime/threads/thread_registry.h"
@@ -13,9 +15,12 @@ demi_vm::demi_vm(const demi_config& config)
     : settings(demi::settingsFor(config)),
       vm(settings.config),
       serial(vm.threads().serial()),
-      callMillis(config.callMillis) {
+      callMillis(config.callMillis),
+      budgetNanos(demi::nanosOfBudget(config.cancelMillis, demi::kNanosPerMilli)) {
   references = std::make_shared<demi::ReferenceTable>(vm.globalRoots(), serial);
-  vm.threads().makeIdle(vm.boot(), false);
+  demi::JavaThread& main = vm.boot();
+  if (!demi::isOnOwnStack()) main.forgetNativeLimit();
+  vm.threads().makeIdle(main, false);
 }
 
 // What the members' destructors free is in use until the last thread has left.
@@ -32,6 +37,11 @@ demi::JavaThread* demi_vm::idleThread() const {
   demi::JavaThread* thread = demi::attachedThread(serial);
   if (thread != nullptr && !thread->isBlocked()) demi::refuse("This callback must not call into the VM");
   return thread;
+}
+
+bool demi_vm::isInCallback() {
+  const demi::JavaThread* thread = idleThread();
+  return (thread != nullptr && thread->isInUse()) || fiberStacks.isLentToCaller();
 }
 
 demi::JavaThread* demi_vm::attachCaller() {
@@ -56,8 +66,24 @@ demi::Class& demi_vm::classOf(demi::JavaThread& thread, demi_ref mirror) const {
   return demi::classOfMirror(instanceOf(thread, mirror, demi::jdk::kClass));
 }
 
-demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
-                          std::optional<uint64_t> millis) noexcept try {
+demi_error* demi::onSuitableStack(demi_vm* vm, FunctionRef<demi_error*()> action) noexcept try {
+  if (isKnownToBeOnOwnStack() || isOnOwnStack() || vm == nullptr || isInheritedVm(vm->serial))
+    return action();
+  if (const SideStack* side = SideStack::current(); side != nullptr && side->ownerSerial == vm->serial)
+    return action();
+  const demi_vm::Visit visit(*vm);
+  demi_error* error = nullptr;
+  vm->fiberStacks.lendTo([&] { error = action(); });
+  return error;
+} catch (...) {
+  return errorFromCaught();
+}
+
+namespace demi {
+namespace {
+
+demi_error* enterOnThisStack(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
+                             std::optional<uint64_t> millis, const void* identity) noexcept try {
   const JavaArithmeticScope arithmetic;
   JavaThread* thread = required(vm, "vm").idleThread();
   const uint64_t limit = millis.value_or(vm->callMillis);
@@ -69,7 +95,10 @@ demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
   if (thread == nullptr) thread = vm->attachCaller();
   if (thread == nullptr || vm->vm.isTerminating()) return errorFromEnding(vm->vm);
 
+  thread->alarmKeeper = &vm->watchdog;
+  thread->takesHostCalls.set(true);
   const HostCallScope running(*thread);
+  const CallScope call(*thread, identity);
   try {
     action(*thread);
     return nullptr;
@@ -78,6 +107,16 @@ demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
   }
 } catch (...) {
   return errorFromCaught();
+}
+
+}  // namespace
+}  // namespace demi
+
+demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action, std::optional<uint64_t> millis,
+                          const void* identity) noexcept {
+  if (isKnownToBeOnOwnStack()) [[likely]]
+    return enterOnThisStack(vm, action, millis, identity);
+  return onSuitableStack(vm, [&] { return enterOnThisStack(vm, action, millis, identity); });
 }
 
 char* demi::exportText(std::string_view text) {
@@ -94,7 +133,7 @@ demi_error* demi_create(const demi_config* config, demi_vm** vm) try {
   demi::required(vm, "vm");
   const demi::JavaArithmeticScope arithmetic;
   try {
-    *vm = new demi_vm(config != nullptr ? *config : demi_config{});
+    demi::runWithAmpleStack([&] { *vm = new demi_vm(config != nullptr ? *config : demi_config{}); });
     return nullptr;
   } catch (const demi::SnapshotError& error) {
     throw demi::ApiError(DEMI_ERROR_SNAPSHOT, error.what());
@@ -106,15 +145,28 @@ demi_error* demi_create(const demi_config* config, demi_vm** vm) try {
 }
 
 demi_error* demi_shut_down(demi_vm* vm) try {
-  const demi::JavaThread* thread = demi::required(vm, "vm").idleThread();
-  if (thread != nullptr && thread->isInUse())
+  if (demi::required(vm, "vm").isInCallback())
     demi::refuse("A VM cannot be shut down from inside one of its callbacks");
-  const demi::JavaArithmeticScope arithmetic;
   const demi_vm::Visit visit(*vm);
-  const demi::DeadlineScope deadline(vm->watchdog, vm->callMillis);
-  return vm->vm.shutDown() ? nullptr : demi::errorFromEnding(vm->vm);
+  demi_error* error = nullptr;
+  demi::runWithAmpleStack([&] {
+    const demi::JavaArithmeticScope arithmetic;
+    const demi::DeadlineScope deadline(vm->watchdog, vm->callMillis);
+    if (demi::JavaThread* thread = vm->idleThread(); thread != nullptr && !demi::isOnOwnStack())
+      thread->forgetNativeLimit();
+    if (!vm->vm.shutDown()) error = demi::errorFromEnding(vm->vm);
+  });
+  return error;
 } catch (...) {
   return demi::errorFromCaught();
+}
+
+bool demi_cancel(demi_vm* vm, const demi_method* method) try {
+  demi::required(vm, "vm").idleThread();
+  const demi_vm::Visit visit(*vm);
+  return !vm->vm.isTerminating() && demi::cancelCalls(vm->vm, method);
+} catch (...) {
+  return false;
 }
 
 void demi_terminate(demi_vm* vm) {
@@ -125,10 +177,8 @@ bool demi_is_finished(const demi_vm* vm) { return vm == nullptr || vm->vm.isTerm
 
 demi_error* demi_destroy(demi_vm* vm) try {
   if (vm == nullptr) return nullptr;
-  const demi::JavaThread* thread = vm->idleThread();
-  if (thread != nullptr && thread->isInUse())
-    demi::refuse("A VM cannot be destroyed from inside one of its callbacks");
-  delete vm;
+  if (vm->isInCallback()) demi::refuse("A VM cannot be destroyed from inside one of its callbacks");
+  demi::runWithAmpleStack([vm] { delete vm; });
   return nullptr;
 } catch (...) {
   return demi::errorFromCaught();

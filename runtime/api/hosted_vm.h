@@ -7,6 +7,7 @@
 #include "runtime/api/config.h"
 #include "runtime/api/declared_members.h"
 #include "runtime/api/errors.h"
+#include "runtime/api/fiber_stacks.h"
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
 #include "runtime/jdk/rows.h"
@@ -36,6 +37,8 @@ struct demi_vm : demi::Pinned {
   // Throws ApiError if the VM belongs to another process, or the caller is in the middle of the VM's own
   // work. nullptr if the calling thread is not attached.
   demi::JavaThread* idleThread() const;
+  // Whether the calling OS thread is, or has left a fiber in one. Throws as idleThread does.
+  bool isInCallback();
   // nullptr if the VM has finished.
   demi::JavaThread* attachCaller();
 
@@ -55,6 +58,8 @@ struct demi_vm : demi::Pinned {
   demi::WholeVm vm;
   const uint64_t serial;
   const uint64_t callMillis;
+  const int64_t budgetNanos;  // of each demi_call, or 0
+  demi::FiberStacks fiberStacks{vm};
   demi::Watchdog watchdog{vm};
   std::atomic<uint32_t> visits = 0;
 };
@@ -63,8 +68,19 @@ namespace demi {
 
 // The frame of every function that runs in the VM: makes the caller a running thread for the length of
 // `action`, and turns whatever that throws into a value. Without `millis`, the config's time limit applies.
+// demi_cancel finds it by `identity`.
 demi_error* enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
-                    std::optional<uint64_t> millis = std::nullopt) noexcept;
+                    std::optional<uint64_t> millis = std::nullopt, const void* identity = nullptr) noexcept;
+
+// Runs `action`, which must not throw, where Java code has room: on the caller's stack, unless that is a
+// coroutine's.
+demi_error* onSuitableStack(demi_vm* vm, FunctionRef<demi_error*()> action) noexcept;
+
+// A budget as CallScope::limit takes it.
+inline int64_t nanosOfBudget(uint64_t count, int64_t nanosEach) {
+  constexpr int64_t kLongest = INT64_MAX / 2;
+  return static_cast<int64_t>(std::min<uint64_t>(count, kLongest / nanosEach)) * nanosEach;
+}
 
 // A copy for demi_free.
 char* exportText(std::string_view text);

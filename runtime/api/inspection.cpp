@@ -1,11 +1,14 @@
-// Figures and reports. All but the threads' stacks need no attached thread, and so serve a finished VM too.
+// Figures and reports. All but the threads' stacks and the loaders' shares need no attached thread, and so
+// serve a finished VM too.
 #include "codecache/code_cache.h"
 #include "core/base/clock.h"
 #include "gc/heap.h"
 #include "runtime/api/hosted_vm.h"
+#include "runtime/api/loader_shares.h"
 #include "runtime/loader/class_registry.h"
 #include "runtime/thread_protocol/thread_dump.h"
 #include "runtime/threads/safepoints.h"
+#include "runtime/tiering/tiering.h"
 
 namespace demi {
 namespace {
@@ -41,6 +44,8 @@ std::string reportOf(Vm& vm, uint32_t report) {
     case DEMI_REPORT_HEAP: return describeHeap(vm);
     case DEMI_REPORT_CODE_CACHE: return cache.summary();
     case DEMI_REPORT_CODE_CACHE_DETAILS: return cache.summary() + cache.details();
+    case DEMI_REPORT_CODE_CACHE_JSON:
+    case DEMI_REPORT_CODE_CACHE_HTML: return vm.tiering().report(report == DEMI_REPORT_CODE_CACHE_HTML);
     default: refuse("There is no such report");
   }
 }
@@ -72,6 +77,8 @@ demi_error* demi_get_report(demi_vm* vm, demi_report report, char** text) {
   };
   if (which == DEMI_REPORT_THREADS)
     return enterVm(vm, [&](JavaThread& thread) { give(describeThreads(thread)); });
+  if (which == DEMI_REPORT_LOADERS)
+    return enterVm(vm, [&](JavaThread& thread) { give(describeLoaderShares(thread)); });
   return inspectVm(vm, [&] { give(reportOf(vm->vm, which)); });
 }
 

@@ -1,4 +1,5 @@
 // Running a program as `java` does, which differs from a call in what becomes of an exception.
+#include "runtime/api/call_scope.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/jdk/loaded_jdk.h"
 #include "runtime/jdk/spellings.h"
@@ -108,10 +109,13 @@ demi_error* demi_run_main(demi_vm* vm, demi_ref type, const char* const* argumen
     Method& main = mainMethodOf(thread, mainClass);
     Method* constructor = main.isStatic() ? nullptr : &mainConstructorOf(thread, mainClass);
     const Handle array = newMainArguments(thread, arguments, count);
+    std::optional<ContextLoaderScope> context;
+    if (ContextLoaderScope::isNeededFor(mainClass)) context.emplace(thread, mainClass);
     const bool completed = completes(thread, [&] {
       initializeClass(thread, mainClass);
       callMain(thread, main, constructor, array);
     });
+    if (thread.hostCall->isDisturbed()) throw PendingException{};
     thread.vm.noteEndOfMain(completed);
     reportUncaught(thread);
     thread.poll();

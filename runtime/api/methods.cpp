@@ -1,11 +1,14 @@
 // Calls from the host into Java.
 //
 // callInGeneral can make any call, and report any fault. callQuickly is for the usual one: the thread called
-// this VM last, there is no deadline, and the method has been compiled. It throws nothing, so its state stays
-// in registers, and it hands over whatever it finds unusual before that has had any effect.
+// this VM last, from its own stack, there is no deadline, and the method has been compiled. It throws
+// nothing, so its state stays in registers, and it hands over whatever it finds unusual before that has had
+// any effect.
+#include "runtime/api/call_scope.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/objects/calls.h"
+#include "runtime/os/native_stack.h"
 #include "runtime/tiering/call_plan.h"
 
 struct demi_method final : demi::HeldMember {
@@ -41,8 +44,19 @@ void checkCall(const demi_vm* vm, const demi_method* target, const demi_value* a
   if (count != 0) required(arguments, "arguments");
 }
 
+// The class whose code a call is for, which may be a plugin's.
+const Class& calledClassOf(JavaThread& thread, const demi_method& target, const demi_value* arguments) {
+  if (target.method.isStatic() || target.isConstructor) return *target.method.holder;
+  const Slot receiver = target.signature.parameters[0].accept(target.vm, thread, *arguments, "Argument", 1);
+  if (receiver.as<BareRef>() == Ref::Null) refuse("The receiver is null");
+  return thread.heap.classOf(receiver.as<BareRef>());
+}
+
 Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arguments) {
   Method* method = &target.method;
+  std::optional<ContextLoaderScope> context;
+  if (const Class& called = calledClassOf(thread, target, arguments); ContextLoaderScope::isNeededFor(called))
+    context.emplace(thread, called);
   if (method->isStatic() || target.isConstructor) initializeClass(thread, *method->holder);
   const Handle made = target.isConstructor ? newInstanceFor(thread, *method) : Handle();
 
@@ -55,10 +69,7 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
       slots[next] = parameter.accept(target.vm, thread, *arguments++, "Argument", position++);
       next += parameter.isWide() ? 2 : 1;
     }
-    if (!method->isStatic() && !made) {
-      if (slots[0].as<BareRef>() == Ref::Null) refuse("The receiver is null");
-      method = &thread.heap.classOf(slots[0].as<BareRef>()).select(*method);
-    }
+    if (!method->isStatic() && !made) method = &thread.heap.classOf(slots[0].as<BareRef>()).select(*method);
   }
   const Slot result = callWithSlots(thread, *method, std::span(slots).first(next));
   return made ? toSlot(made) : result;
@@ -67,13 +78,16 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
 // NOLINTNEXTLINE(bugprone-exception-escape): enterVm catches what the action throws
 [[gnu::noinline]] demi_error* callInGeneral(demi_vm* vm, const demi_method* target,
                                             const demi_value* arguments, size_t count, demi_value* result,
-                                            const uint64_t* millis = nullptr) noexcept {
+                                            int64_t budgetNanos, const uint64_t* millis = nullptr) noexcept {
   const auto action = [=](JavaThread& thread) {
     checkCall(vm, target, arguments, count);
+    if (budgetNanos != 0 && !CallScope::limitNewest(thread, vm->watchdog, budgetNanos))
+      throw std::runtime_error(std::string(kNoWatchdog));
     const Slot value = invoke(thread, *target, arguments);
+    if (thread.hostCall->isDisturbed()) throw PendingException{};
     if (result != nullptr) *result = target->signature.result.give(*vm, value);
   };
-  return enterVm(vm, action, millis != nullptr ? std::optional(*millis) : std::nullopt);
+  return enterVm(vm, action, millis != nullptr ? std::optional(*millis) : std::nullopt, target);
 }
 
 // Fills in the words, and returns the method to call with them, or nullptr.
@@ -94,24 +108,37 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
 [[gnu::noinline]] demi_error* finishQuickCall(JavaThread& thread, const demi_method& target, Slot value,
                                               demi_value* result) noexcept try {
   if (thread.pendingException == Ref::Null) completes(thread, [&] { thread.meetDemands(); });
-  if (thread.pendingException != Ref::Null) return errorFromPending(target.vm, thread);
+  if (thread.pendingException != Ref::Null || thread.hostCall->isDisturbed())
+    return errorFromPending(target.vm, thread);
   if (result != nullptr) *result = target.signature.result.give(target.vm, value);
   return nullptr;
 } catch (...) {
   return errorFromCaught();
 }
 
+[[gnu::noinline]] Slot callPlugin(JavaThread& thread, const demi_method& target, const Class& called,
+                                  Method& callee, const Slot* words) noexcept {
+  const ContextLoaderScope context(thread, called);
+  return target.plan.call(thread, callee, words);
+}
+
 [[gnu::always_inline]] inline demi_error* callQuickly(JavaThread& thread, const demi_method& target,
-                                                      const demi_value* arguments,
-                                                      demi_value* result) noexcept {
+                                                      const demi_value* arguments, demi_value* result,
+                                                      int64_t budgetNanos) noexcept {
   {
     const JavaArithmeticScope arithmetic;
     const HostCallScope running(thread);
+    const CallScope call(thread, &target);
     std::array<Slot, ArgumentWords::kMost> words;
     Method* callee = prepareQuickCall(thread, target, arguments, words.data());
     // The poll of a finished VM is armed for good.
-    if (callee != nullptr && CallPlan::canCall(thread, *callee) && !thread.isPollArmed()) [[likely]] {
-      const Slot value = target.plan.call(thread, *callee, words.data());
+    if (callee != nullptr && CallPlan::canCall(thread, *callee) && !thread.isPollArmed() &&
+        (budgetNanos == 0 || CallScope::limitNewest(thread, target.vm.watchdog, budgetNanos))) [[likely]] {
+      const Class& called =
+          callee->isStatic() ? *callee->holder : thread.heap.classOf(words[0].as<BareRef>());
+      const Slot value = ContextLoaderScope::isNeededFor(called)
+                             ? callPlugin(thread, target, called, *callee, words.data())
+                             : target.plan.call(thread, *callee, words.data());
       const demi_type type = target.signature.result.type;
       if (thread.pendingException != Ref::Null || thread.isPollArmed() || type == DEMI_REF ||
           result == nullptr) [[unlikely]]
@@ -121,7 +148,19 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
       return nullptr;
     }
   }
-  return callInGeneral(&target.vm, &target, arguments, target.count, result);
+  return callInGeneral(&target.vm, &target, arguments, target.count, result, budgetNanos);
+}
+
+[[gnu::always_inline]] inline demi_error* callWithBudget(demi_vm* vm, const demi_method* method,
+                                                         const demi_value* arguments, size_t count,
+                                                         demi_value* result, int64_t budgetNanos) noexcept {
+  const bool isUsual = method != nullptr && &method->vm == vm && method->mayBeQuick &&
+                       count == method->count && (arguments != nullptr || count == 0) &&
+                       recentAttachment.vmSerial == vm->serial && recentAttachment.thread->isBlocked() &&
+                       recentAttachment.thread->takesHostCalls.get() && isKnownToBeOnOwnStack();
+  if (!isUsual) [[unlikely]]
+    return callInGeneral(vm, method, arguments, count, result, budgetNanos);
+  return callQuickly(*recentAttachment.thread, *method, arguments, result, budgetNanos);
 }
 
 }  // namespace
@@ -151,16 +190,20 @@ void demi_release_method(demi_method* method) { demi::Members::release(method); 
 
 demi_error* demi_call(demi_vm* vm, const demi_method* method, const demi_value* arguments, size_t count,
                       demi_value* result) {
-  using namespace demi;
-  const bool isUsual = method != nullptr && &method->vm == vm && method->mayBeQuick &&
-                       count == method->count && (arguments != nullptr || count == 0) &&
-                       recentAttachment.vmSerial == vm->serial && recentAttachment.thread->isBlocked();
-  if (!isUsual) [[unlikely]]
-    return callInGeneral(vm, method, arguments, count, result);
-  return callQuickly(*recentAttachment.thread, *method, arguments, result);
+  if (vm != nullptr && vm->budgetNanos != 0) [[unlikely]]
+    return demi_call_with_budget(vm, vm->budgetNanos / demi::kNanosPerMicro, method, arguments, count,
+                                 result);
+  return demi::callWithBudget(vm, method, arguments, count, result, 0);
+}
+
+demi_error* demi_call_with_budget(demi_vm* vm, uint64_t micros, const demi_method* method,
+                                  const demi_value* arguments, size_t count, demi_value* result) {
+  return demi::callWithBudget(vm, method, arguments, count, result,
+                              demi::nanosOfBudget(micros, demi::kNanosPerMicro));
 }
 
 demi_error* demi_call_within(demi_vm* vm, uint64_t millis, const demi_method* method,
                              const demi_value* arguments, size_t count, demi_value* result) {
-  return demi::callInGeneral(vm, method, arguments, count, result, &millis);
+  return demi::callInGeneral(vm, method, arguments, count, result, vm != nullptr ? vm->budgetNanos : 0,
+                             &millis);
 }

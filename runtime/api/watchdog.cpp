@@ -1,10 +1,14 @@
 #include "runtime/api/watchdog.h"
 
+#include <sys/prctl.h>
+
 #include <algorithm>
 #include <stdexcept>
 
 #include "core/base/clock.h"
 #include "runtime/parts/vm.h"
+#include "runtime/threads/safepoints.h"
+#include "runtime/threads/thread_registry.h"
 
 namespace demi {
 
@@ -16,15 +20,22 @@ Watchdog::~Watchdog() {
 
 Watchdog::Ticket Watchdog::watch(uint64_t millis) {
   const int64_t deadline = deadlineAfterMillis(static_cast<int64_t>(std::min<uint64_t>(millis, INT64_MAX)));
-  const Lock lock(mutex_);
-  if (!thread_.start<&Watchdog::serve>(*this, {.name = "Demi deadlines"}))
-    throw std::runtime_error("Could not start the thread that keeps deadlines");
-  // Calls that follow each other under the same limit do not wake it.
-  if (deadline < wakesAt_) {
-    wakesAt_ = deadline;
-    changed_.notifyOne();
+  Ticket ticket;
+  {
+    const Lock lock(mutex_);
+    ticket = deadlines_.insert(deadline);
   }
-  return deadlines_.insert(deadline);
+  if (expect(deadline)) return ticket;
+  cancel(ticket);
+  throw std::runtime_error(std::string(kNoWatchdog));
+}
+
+bool Watchdog::wakeAt(int64_t time) noexcept {
+  const Lock lock(mutex_);
+  if (!thread_.start<&Watchdog::serve>(*this, {.name = "Demi deadlines"})) return false;
+  wakesAt_ = std::min<int64_t>(wakesAt_, time);
+  changed_.notifyOne();
+  return true;
 }
 
 void Watchdog::cancel(Ticket ticket) {
@@ -32,14 +43,31 @@ void Watchdog::cancel(Ticket ticket) {
   deadlines_.erase(ticket);
 }
 
+int64_t Watchdog::alertThreads(int64_t now) {
+  int64_t earliest = kNoDeadline;
+  vm_.threads().forEach([&](JavaThread& thread) {
+    int64_t alarm = thread.alarm;
+    while (alarm <= now && !thread.alarm.compare_exchange_weak(alarm, kNoDeadline)) {
+    }
+    if (alarm <= now) return vm_.safepoints().alertAndWake(thread);
+    earliest = std::min(earliest, alarm);
+  });
+  return earliest;
+}
+
 void Watchdog::serve() {
+  // The system would otherwise let each wait last 50 microseconds longer.
+  prctl(PR_SET_TIMERSLACK, 1);
   Lock lock(mutex_);
   while (!isStopping_) {
     if (changed_.wait(lock, wakesAt_)) continue;
+    const int64_t now = monotonicNanos();
     wakesAt_ = deadlines_.empty() ? kNoDeadline : *deadlines_.begin();
-    if (wakesAt_ > monotonicNanos()) continue;
-    vm_.terminate(Vm::Ending::Deadline);
-    return;
+    if (wakesAt_ <= now) return vm_.terminate(Vm::Ending::Deadline);
+    mutex_.unlock();
+    const int64_t earliest = alertThreads(now);
+    mutex_.lock();
+    wakesAt_ = std::min<int64_t>(wakesAt_, earliest);
   }
 }
 

@@ -465,6 +465,7 @@ backEdge: {
   if (!completes(thread, [&thread] {
         thread.poll();
         thread.meetDemands();
+        thread.meetCancellation(CancellationPoint::Poll);
       }))
     goto unwind;
   NMethod* code = isNotable ? thread.vm.hotCodeListener().onBackEdges(thread, *frame) : nullptr;

@@ -342,6 +342,7 @@ void finishEntry(JavaThread& thread, InterpreterFrame& frame, bool isNotable) no
     if (method.access.isSynchronized()) lockMethod(thread, frame);
     thread.poll();
     thread.meetDemands();
+    thread.meetCancellation(CancellationPoint::Poll);
     if (isNotable) thread.vm.hotCodeListener().onInvocations(thread, method);
   });
 }
@@ -355,6 +356,7 @@ bool enterHandler(JavaThread& thread, InterpreterFrame& frame) noexcept {
   for (const ExceptionHandler& handler : frame.body->code.handlers) {
     if (thread.isTerminating()) break;
     if (!handler.covers(bci) || !catches(thread, *frame.method->holder, handler)) continue;
+    if (thread.isAlerted() && !thread.vm.threadHost().mayCatch(thread, *frame.method, handler)) continue;
     // Handlers can form a loop that has no backward branch.
     if (!completes(thread, [&] { thread.poll(); })) break;
     ifMemoryAllows([&] { logCatch(thread, frame, handler); });

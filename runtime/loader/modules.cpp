@@ -107,7 +107,10 @@ bool isBootModule(JavaThread& thread, std::string_view moduleName) {
   if (moduleName == kBaseModule) return true;
   // Such a module is hidden whole, since it opens its packages, and any one class of it would lend out its
   // access to jdk.internal.misc.
-  if (!thread.vm.config().grants.rawMemory && jdk::exposesRawMemory(moduleName)) return false;
+  if (!thread.vm.config().grants.rawMemory && jdk::exposesRawMemory(moduleName)) {
+    thread.vm.classes().hasHiddenRawMemory.set(true);
+    return false;
+  }
   LoaderState& boot = thread.vm.classes().boot();
   const NoSafepointLock lock(boot.mutex);
   return boot.modules.find(moduleName) != nullptr;

@@ -1,9 +1,12 @@
 #include "runtime/objects/backtrace.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/base/flags.h"
 #include "core/base/mutex.h"
+#include "core/classfile/modified_utf8.h"
 #include "core/model/class.h"
 #include "core/model/loader.h"
 #include "core/model/root_table.h"
@@ -230,6 +233,23 @@ void describeFrame(JavaThread& thread, const Handle& element, Method& method, ui
     setField(element, jdk::kStackTraceElementClassLoaderName, getField(loader, jdk::kClassLoaderName));
   }
   describeModule(element, getField(mirror, jdk::kClassModule));
+}
+
+std::string describeStack(JavaThread& thread) {
+  std::string text;
+  size_t left = std::min<size_t>(maxStackTraceDepth(thread), Flags{}.MaxJavaStackTraceDepth);
+  walkStack(thread, [&](const JavaFrame& frame) {
+    Method& method = *frame.method;
+    if (isHiddenInTraces(method)) return true;
+    const std::string_view file = method.holder->sourceFile();
+    std::string place = file.empty() ? "Unknown Source" : toUtf8(file);
+    if (const int32_t line = method.lineNumber(frame.bci); line >= 0 && !file.empty())
+      place += fmt::format(":{}", line);
+    text += fmt::format("\tat {}.{}({})\n", toUtf8(method.holder->javaName()), toUtf8(method.name()),
+                        method.access.isNative() ? "Native Method" : place);
+    return --left != 0;
+  });
+  return text;
 }
 
 }  // namespace demi

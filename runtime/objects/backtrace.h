@@ -76,4 +76,7 @@ void describeFrame(JavaThread& thread, const Handle& element, Method& method, ui
 // What Class.getName() returns.
 Handle internedNameOf(JavaThread& thread, const Class& type);
 
+// The thread's own stack as printStackTrace has it. It runs no Java code, and allocates no object.
+std::string describeStack(JavaThread& thread);
+
 }  // namespace demi

@@ -57,6 +57,11 @@ void forgetScopedValues(JavaThread& thread) {
 
 }  // namespace
 
+Handle newErrorWithoutJava(JavaThread& thread, std::string_view message) {
+  setPendingError(thread, errors::kError, message);
+  return {thread, std::exchange(thread.pendingException, Ref::Null)};
+}
+
 void prepareErrors(JavaThread& thread) {
   loadBootClass(thread, errors::kOutOfMemory);
   loadBootClass(thread, errors::kStackOverflow);
@@ -141,6 +146,9 @@ void throwOutOfMemory(JavaThread& thread, std::string_view what) {
 
 // No Java code sees what is pending from here on, so any object will do.
 void throwTermination(JavaThread& thread) {
+  if (thread.hostCall != nullptr && thread.vm.ending() == Vm::Ending::Deadline &&
+      thread.traceAtDeadline.empty())
+    completes(thread, [&] { thread.traceAtDeadline = describeStack(thread); });
   thread.pendingException = thread.vm.jdk()[jdk::kObject].mirror;
   throw PendingException{};
 }

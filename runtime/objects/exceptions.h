@@ -73,4 +73,7 @@ bool completes(JavaThread& thread, const Action& action) noexcept {
   }
 }
 
+// A plain Error with its stack trace, or if the heap is full a ready-made OutOfMemoryError.
+Handle newErrorWithoutJava(JavaThread& thread, std::string_view message);
+
 }  // namespace demi

@@ -57,7 +57,8 @@ struct VmConfig {
 
   Grants grants;
   std::vector<AddressRule> addressRules;
-  bool ownsProcess = false;  // see demi_config_own_process
+  bool ownsProcess = false;   // see demi_config_own_process
+  bool exitEndsCall = false;  // see demi_config_exit_ends_call
   // Takes what Java writes to descriptors 1 and 2, if set. The writing thread is blocked meanwhile.
   std::function<void(int descriptor, Bytes bytes)> onOutput;
 

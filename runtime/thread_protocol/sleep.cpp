@@ -12,6 +12,7 @@ void sleepUntil(JavaThread& thread, int64_t deadline) {
   for (std::optional<StatusScope> sleeping; !thread.isInterrupted(true); thread.poll()) {
     if (!sleeping) sleeping.emplace(thread, ThreadStatus::Sleeping);
     if (monotonicNanos() >= deadline) return;
+    thread.meetCancellation(CancellationPoint::Wait);
     const BlockingScope blocking(thread);
     thread.event.park(deadline);
   }

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "runtime/os/floating_point.h"
+#include "runtime/os/native_stack.h"
+#include "runtime/os/side_stack.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/java_thread.h"
 
@@ -33,6 +35,12 @@ std::atomic<uint64_t> lastInheritedSerial = 0;
 constinit thread_local Attachments* attachments = nullptr;
 constinit thread_local uint8_t endingRounds = 0;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+// On a stack that a VM lends to fibers, the JavaThread belongs to that stack.
+SideStack* lentStackOf(uint64_t vmSerial) {
+  SideStack* side = SideStack::current();
+  return side != nullptr && side->ownerSerial == vmSerial ? side : nullptr;
+}
 
 pthread_key_t threadEndKey();
 
@@ -73,6 +81,11 @@ uint64_t newVmSerial() {
 bool isInheritedVm(uint64_t serial) { return serial <= lastInheritedSerial.load(std::memory_order_relaxed); }
 
 std::shared_ptr<Attachment> recordAttachment(uint64_t vmSerial, JavaThread& thread) {
+  if (SideStack* side = lentStackOf(vmSerial)) {
+    side->tenant = &thread;
+    thread.isOfFibers = true;
+    return nullptr;
+  }
   auto attachment = std::make_shared<Attachment>(vmSerial, thread);
   if (attachments == nullptr) {
     auto first = std::make_unique<Attachments>(std::vector{attachment});
@@ -87,6 +100,10 @@ std::shared_ptr<Attachment> recordAttachment(uint64_t vmSerial, JavaThread& thre
 }
 
 void forgetAttachment(uint64_t vmSerial) {
+  if (SideStack* side = lentStackOf(vmSerial)) {
+    side->tenant = nullptr;
+    return;
+  }
   recentAttachment = {};
   if (attachments == nullptr) return;
   std::erase_if(attachments->all, [=](const auto& attachment) { return attachment->vmSerial == vmSerial; });
@@ -96,6 +113,9 @@ void forgetAttachment(uint64_t vmSerial) {
 }
 
 JavaThread* attachedThread(uint64_t vmSerial) {
+  if (!isKnownToBeOnOwnStack()) [[unlikely]] {
+    if (const SideStack* side = lentStackOf(vmSerial)) return static_cast<JavaThread*>(side->tenant);
+  }
   if (recentAttachment.vmSerial == vmSerial) [[likely]]
     return recentAttachment.thread;
   if (attachments == nullptr) return nullptr;

@@ -24,7 +24,8 @@ uint64_t newVmSerial();
 // Whether a VM came with a fork. Its threads and its code did not, so it can be neither used nor destroyed.
 bool isInheritedVm(uint64_t serial);
 
-// These three are about the calling OS thread, and a VM that is not inherited.
+// These three are about the calling OS thread, and a VM that is not inherited. If the caller is on a
+// SideStack of that VM's they are about the stack instead, which needs no Attachment.
 std::shared_ptr<Attachment> recordAttachment(uint64_t vmSerial, JavaThread& thread);
 void forgetAttachment(uint64_t vmSerial);
 JavaThread* attachedThread(uint64_t vmSerial);

@@ -43,6 +43,8 @@ JavaThread::JavaThread(Vm& owner, size_t stackSize) : Thread(owner.heap().access
   clockOffset = owner.threads().clockOffset;
 }
 
+size_t JavaThread::usualStackSize(const Flags& flags) { return stackSizeFor(flags, 0); }
+
 JavaThread::~JavaThread() {
   if (chargedStackBytes_ != 0) vm.nativeMemory().refund(chargedStackBytes_);
 }
@@ -105,6 +107,10 @@ void JavaThread::throwError(ThreadError error) {
 void JavaThread::answerPoll() {
   vm.safepoints().answerPoll(*this);
   if (isTerminating()) throwError(ThreadError::Termination);
+}
+
+void JavaThread::meetCancellationSlowly(CancellationPoint point) {
+  vm.threadHost().meetCancellation(*this, point);
 }
 
 bool JavaThread::setBlockedWithFence(bool isBlocked) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "core/model/handle.h"
@@ -14,6 +15,7 @@
 namespace demi {
 
 class Vm;
+struct Flags;
 struct PendingClass;
 
 // The values of java.lang.Thread.threadStatus.
@@ -53,6 +55,9 @@ class JavaThread : public Thread {
   // that it gave, or 0. Throws std::bad_alloc well before the process runs out of address space.
   static std::unique_ptr<JavaThread> withStackOf(Vm& vm, int64_t requestedBytes);
 
+  // What it has for compiled frames, by -Xss.
+  static size_t usualStackSize(const Flags& flags);
+
   Vm& vm;
   SafepointState safepoint;
 
@@ -61,6 +66,13 @@ class JavaThread : public Thread {
   Parker permit;              // LockSupport's
   Parker event;               // for sleeping and for monitors
   IoWaker ioWaker;
+  Racy<bool> takesHostCalls;                 // or has taken some
+  std::atomic<int64_t> alarm = kNoDeadline;  // when it is to be alerted: see host_call.h
+
+  HostCall* hostCall = nullptr;  // the innermost
+  AlarmKeeper* alarmKeeper = nullptr;
+  std::string traceAtDeadline;  // where it was when a missed deadline ended the VM
+  bool isOfFibers = false;      // it has a stack of its own, and so may change its OS thread
 
   Stalls lockStalls;  // for a monitor that was taken
   Stalls waitStalls;  // asleep, parked, or in Object.wait until it is notified
@@ -100,6 +112,12 @@ class JavaThread : public Thread {
     return safepoint.owesMappingError.get() || safepoint.isSuspended.get() ||
            safepoint.stopWith.get() != nullptr;
   }
+  // Where Java code may be ended by a cancellation, after poll(). Throws PendingException.
+  void meetCancellation(CancellationPoint point) {
+    if (isAlerted()) [[unlikely]]
+      meetCancellationSlowly(point);
+  }
+  bool isAlerted() const { return safepoint.alert.get() != Alert::None; }
   // Throws StackOverflowError if the native stack is used up. For C++ that recurses as deep as Java asks.
   void checkNativeStack();
   // Throws PendingException.
@@ -131,6 +149,8 @@ class JavaThread : public Thread {
   }
   // Makes the calling OS thread this one's, and the thread in use. It is still blocked.
   void adoptOsThread();
+  // Its next call from the host will come on another stack.
+  void forgetNativeLimit() { lowestUsualCaller_ = UINTPTR_MAX; }
 
   // Its java.lang.Thread, or null while it has none.
   Handle object() { return {*this, threadObject}; }
@@ -177,6 +197,7 @@ class JavaThread : public Thread {
   void reportRunning();
   void answerPoll();
   void meetDemandsSlowly();
+  void meetCancellationSlowly(CancellationPoint point);
   void placeNativeLimit();
   void followHostDownStack();
 

@@ -161,19 +161,20 @@ void MonitorTable::acquire(JavaThread& thread, const Handle& object) {
     if (tryLockOrMark(object.object())) return settle(thread, find(thread, object.ref()));
     entrant = &join(thread, object.ref(), &Monitor::entrants, false);
   }
-  acquireAs(thread, *entrant);
+  acquireAs(thread, *entrant, true);
 }
 
-void MonitorTable::acquireAs(JavaThread& thread, Sleeper& entrant) {
+void MonitorTable::acquireAs(JavaThread& thread, Sleeper& entrant, bool mayBeCancelled) {
   std::optional<StatusScope> status;
   while (!tryResume(thread, entrant)) {
     if (!status) status.emplace(thread, ThreadStatus::Blocked);
-    if (thread.isTerminating()) {
-      {
-        const Lock lock(mutex_);
-        leave(thread, entrant);
-      }
-      thread.throwError(ThreadError::Termination);
+    try {
+      if (thread.isTerminating()) thread.throwError(ThreadError::Termination);
+      if (mayBeCancelled) thread.meetCancellation(CancellationPoint::Monitor);
+    } catch (...) {
+      const Lock lock(mutex_);
+      leave(thread, entrant);
+      throw;
     }
     parkOnEvent(thread, kNoDeadline);
   }
@@ -215,12 +216,13 @@ bool MonitorTable::finishWaiting(JavaThread& thread, Sleeper& waiter, int64_t de
     const Lock lock(mutex_);
     isNotified = !waiter.isWaiter;
     if (isNotified) break;
-    if (thread.isInterrupted(false) || thread.isTerminating() || monotonicNanos() >= deadline) {
+    if (thread.isInterrupted(false) || thread.isTerminating() || monotonicNanos() >= deadline ||
+        thread.safepoint.alert.get() == Alert::Due) {
       endWaiting(waiter);
       break;
     }
   }
-  acquireAs(thread, waiter);
+  acquireAs(thread, waiter, false);
   return isNotified;
 }
 

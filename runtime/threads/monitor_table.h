@@ -77,7 +77,7 @@ class MonitorTable : Pinned {
   void wakeVirtualThread(JavaThread& thread, const Sleeper& entrant);
 
   // Without the mutex.
-  void acquireAs(JavaThread& thread, Sleeper& entrant);
+  void acquireAs(JavaThread& thread, Sleeper& entrant, bool mayBeCancelled);
 
   Mutex mutex_;
   std::unordered_multimap<int32_t, Monitor> monitors_;

@@ -130,6 +130,7 @@ void waitWithoutLock(JavaThread& thread, const Handle& object, FunctionRef<bool(
   thread.poll();
   // A notification must not be lost to an interrupt, which can wait.
   if (!isNotified && thread.isInterrupted(true)) thread.throwError(ThreadError::Interrupted);
+  if (!isNotified) thread.meetCancellation(CancellationPoint::Wait);
 }
 
 bool holdsLock(JavaThread& thread, BareRef object) { return newestEntry(thread, object) != nullptr; }

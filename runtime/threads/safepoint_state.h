@@ -4,6 +4,7 @@
 
 #include "core/model/object.h"
 #include "core/model/published.h"
+#include "runtime/threads/host_call.h"
 
 namespace demi {
 
@@ -35,6 +36,7 @@ struct SafepointState {
   Racy<bool> isSuspended;
   bool refusesDemands = false;
   Racy<const Ref*> stopWith;  // a global root, which holds what it is to throw
+  Racy<Alert> alert;
 };
 
 }  // namespace demi

@@ -36,7 +36,7 @@ bool isHeld(const JavaThread& thread) {
 }
 
 int osThreadOf(const JavaThread* current) {
-  return current != nullptr ? current->osThreadId.get() : gettid();
+  return current != nullptr && !current->isOfFibers ? current->osThreadId.get() : gettid();
 }
 
 }  // namespace
@@ -97,8 +97,10 @@ JavaThread* Safepoints::find(ThreadId id) const {
 
 void Safepoints::resetPollWord(JavaThread& thread) const {
   const bool isArmed = pauser_ != 0 || thread.safepoint.requests != 0 || stoppingFaults_ != 0 ||
-                       thread.hasDemands() || isHeld(thread) || vm_.isTerminating();
-  thread.pollWord.setInOrder(isArmed ? Thread::kPollArmed : thread.stack.nativeLimit);
+                       thread.hasDemands() || isHeld(thread) || vm_.isTerminating() ||
+                       thread.safepoint.alert.get() == Alert::Due;
+  const uintptr_t limit = thread.stack.nativeLimit | (thread.isAlerted() ? Thread::kArmedInInterpreter : 0);
+  thread.pollWord.setInOrder(isArmed ? Thread::kPollArmed : limit);
 }
 
 void Safepoints::resetPollWords() const {
@@ -130,6 +132,19 @@ void Safepoints::setNativeLimit(JavaThread& thread, uintptr_t limit) {
 void Safepoints::disarmIfIdle(JavaThread& thread) {
   const Lock lock(mutex_);
   resetPollWord(thread);
+}
+
+void Safepoints::setAlert(JavaThread& thread, Alert alert) {
+  const Lock lock(mutex_);
+  thread.safepoint.alert.set(alert);
+  resetPollWord(thread);
+}
+
+void Safepoints::alertAndWake(JavaThread& thread) {
+  setAlert(thread, Alert::Due);
+  thread.event.unpark();
+  thread.permit.unpark();
+  thread.wakeFromIo();
 }
 
 void Safepoints::noteBlocked(JavaThread& thread) {

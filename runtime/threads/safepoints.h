@@ -20,7 +20,7 @@ namespace demi {
 // fence on each side. A thread that blocks very often, as a host's does around each call, leaves out its own,
 // and the other side then has the system run one on every CPU.
 //
-// A poll is armed for any of six reasons.
+// A poll is armed for any of seven reasons.
 //
 // - A *pause* stops all threads but one. Whoever has waited for one pause goes before the next, so pauses
 //   without a gap starve nobody.
@@ -31,6 +31,7 @@ namespace demi {
 //   pages until that thread next polls or blocks: see mapping_faults.h. Any other thread would read those
 //   zeros, or write there in vain, without ever knowing. So the others stand still, unless they fault too.
 // - A *demand* of Thread.stop or Thread.suspend, until it is met: see demands.h.
+// - An *alert*, to look whether the call from the host that it is in is being cancelled: see host_call.h.
 // - The *hold*. When the process exits, C destroys the static objects of JNI libraries, and Java must not
 //   call into them any more. Unwinding the threads would hand errors to C code that expects none, so they
 //   stay where they are instead.
@@ -80,6 +81,10 @@ class Safepoints : Pinned {
   bool request(JavaThread* current, ThreadId target, RequestAction action) {
     return request(current, std::span(&target, 1), action) != 0;
   }
+
+  // Neither waits for the thread. The first is for itself, and the second also ends any wait that it is in.
+  void setAlert(JavaThread& thread, Alert alert);
+  void alertAndWake(JavaThread& thread);
 
   // From the handler of SIGBUS: returns once zeros may stand in for a file's pages.
   void beginMappingFault(JavaThread& thread);

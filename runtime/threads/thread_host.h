@@ -5,6 +5,9 @@
 namespace demi {
 
 class JavaThread;
+struct ExceptionHandler;
+struct Method;
+enum class CancellationPoint : uint8_t;
 
 // What this floor has reason to throw.
 enum class ThreadError : uint8_t {
@@ -23,6 +26,14 @@ class ThreadHost {
   virtual void throwError(JavaThread& thread, ThreadError error) = 0;
   // Makes an OutOfMemoryError pending, for a lack of memory outside the heap.
   virtual void setPendingOutOfMemory(JavaThread& thread) noexcept = 0;
+
+  // Throws PendingException, if the thread's call is being cancelled and this is the place for it.
+  virtual void meetCancellation(JavaThread& /*thread*/, CancellationPoint /*point*/) {}
+  // Whether a handler of `method` that fits the pending exception is allowed to catch it.
+  virtual bool mayCatch(JavaThread& /*thread*/, const Method& /*method*/,
+                        const ExceptionHandler& /*handler*/) {
+    return true;
+  }
 
   // The whole life of a thread that ThreadRegistry::start has started, which is running. If an exception is
   // pending already, the thread only reports it.

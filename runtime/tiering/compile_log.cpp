@@ -137,6 +137,11 @@ void CompileLog::endHistory(const JitLock& /*lock*/) {
   history->writeReport(heap_->pauseHistory());
 }
 
+std::string CompileLog::report(const JitLock& /*lock*/, bool isPage) const {
+  return history_ ? history_->report(heap_->pauseHistory(), isPage)
+                  : CodeHistory(cache_, log_).report({}, isPage);
+}
+
 void CompileLog::close(const JitLock& /*lock*/, bool mayPrint) {
   if (std::exchange(isClosed_, true)) return;
   if (flags_.PrintCodeCache && mayPrint)

@@ -52,6 +52,8 @@ class CompileLog {
   // The history for -XX:CodeCacheReport is bounded. Ending it writes the report, and needs pauses kept off.
   bool isHistoryFull(const JitLock& lock) const;
   void endHistory(const JitLock& lock);
+  // Without a history it has only the code that is in the cache. It too needs pauses kept off.
+  std::string report(const JitLock& lock, bool isPage) const;
 
   // Writes the report, and may print the summary, which nothing then follows. Only the first call does
   // anything.

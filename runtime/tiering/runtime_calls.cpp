@@ -96,6 +96,7 @@ void noteIfNegative(JavaThread& thread, int32_t length) {
 Slot runtimePoll(JavaThread& thread) {
   thread.poll();
   thread.meetDemands();
+  thread.meetCancellation(CancellationPoint::Poll);
   if (reinterpret_cast<uintptr_t>(thread.stack.exit.sp) < thread.stack.nativeLimit)
     throwStackOverflow(thread);
   return {};

@@ -109,4 +109,9 @@ void Tiering::finish(bool mayPrint) {
   });
 }
 
+std::string Tiering::report(bool isPage) {
+  const JitLock lock(mutex_);
+  return events_.report(lock, isPage);
+}
+
 }  // namespace demi

@@ -60,6 +60,8 @@ class Tiering final : public Executor, public DependentCode, public HotCodeListe
   // At the VM's end, on a blocked thread: stops compiling, and writes the report that the flags ask for. With
   // `mayPrint`, it prints what they ask for too.
   void finish(bool mayPrint);
+  // The code cache report as of now, as JSON or as a page. Pauses are kept off.
+  std::string report(bool isPage);
 
   // On a blocked thread: waits until nothing is being compiled. In a pause: whether that still holds.
   void awaitIdleCompilers();

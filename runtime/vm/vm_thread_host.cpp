@@ -1,6 +1,7 @@
 #include "runtime/vm/vm_thread_host.h"
 
 #include "core/model/method.h"
+#include "runtime/cancellation/cancellation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/stack_walk.h"
 #include "runtime/parts/vm.h"
@@ -11,6 +12,14 @@ namespace demi {
 void VmThreadHost::throwError(JavaThread& thread, ThreadError error) { throwThreadError(thread, error); }
 
 void VmThreadHost::setPendingOutOfMemory(JavaThread& thread) noexcept { setPendingNativeOutOfMemory(thread); }
+
+void VmThreadHost::meetCancellation(JavaThread& thread, CancellationPoint point) {
+  demi::meetCancellation(thread, point);
+}
+
+bool VmThreadHost::mayCatch(JavaThread& thread, const Method& method, const ExceptionHandler& handler) {
+  return mayCatchCancellation(thread, method, handler);
+}
 
 void VmThreadHost::run(JavaThread& thread) { thread.vm.threadProtocol().run(thread); }
 

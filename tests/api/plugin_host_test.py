@@ -9,13 +9,22 @@ SOURCE = (Path(__file__).resolve().parents[2] / "examples/embedding/Filter.java"
 
 
 def compile_plugin(folder: Path, source: str) -> None:
+    folder.mkdir(exist_ok=True)
     (folder / "Filter.java").write_text(source)
     subprocess.run([sys.argv[2], "--release", "17", str(folder / "Filter.java")], check=True)
 
 
 def main(folder: Path) -> None:
-    compile_plugin(folder, SOURCE)
-    with subprocess.Popen([sys.argv[1], folder], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as host:
+    first, second = folder / "first", folder / "second"
+    compile_plugin(first, SOURCE)
+    compile_plugin(second, SOURCE.replace('"hang"', '"other"').replace('"exit"', '"other"'))
+    command = [sys.argv[1], str(folder / "snapshot"), str(first), str(second)]
+
+    def answers_to(lines: str) -> str:
+        return subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout
+
+    assert answers_to("One\n") == "[plugin] loaded\n[plugin] loaded\nONE\nONE\n"
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as host:
 
         def expect(line: str, *answers: str) -> None:
             assert host.stdin and host.stdout
@@ -24,14 +33,14 @@ def main(folder: Path) -> None:
                 got = host.stdout.readline().rstrip("\n")
                 assert got == answer, f"{line!r} gave {got!r}, not {answer!r}"
 
-        expect("One", "[plugin] loaded", "ONE")
-        expect("", "[failed] java.lang.IllegalArgumentException: empty line")
-        compile_plugin(folder, SOURCE.replace("toUpperCase", "toLowerCase"))
-        expect("Two", "[plugin] loaded", "two")
-        expect("hang", "[failed] The VM was terminated when a call missed its deadline")
-        expect("exit", "[plugin] loaded", "[failed] The VM has exited with status 3")
-        expect("Three", "[plugin] loaded", "three")
+        expect("One", "ONE", "ONE")
+        expect("", *["[failed] java.lang.IllegalArgumentException: empty line"] * 2)
+        expect("hang", "[failed] The call has overrun its budget", "HANG")
+        expect("exit", "[failed] The call has exited with status 3", "EXIT")
+        compile_plugin(first, SOURCE.replace("toUpperCase", "toLowerCase"))
+        expect("Two", "[plugin] loaded", "two", "TWO")
     assert host.returncode == 0
+    assert answers_to("Three\n") == "[plugin] loaded\n[plugin] loaded\nthree\nTHREE\n"
 
 
 if __name__ == "__main__":

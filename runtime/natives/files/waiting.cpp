@@ -64,12 +64,13 @@ std::optional<CallResult> pollOnce(JavaThread& thread, std::span<pollfd> request
     return count < 0 && errno == EINTR ? 0 : count;
   });
   thread.poll();
+  thread.meetCancellation(CancellationPoint::Wait);
   if (thread.ioWaker.take()) return CallResult{.value = -1, .error = EINTR};
   return result.value != 0 || millisUntil(deadline) == 0 ? std::optional(result) : std::nullopt;
 }
 
 // Whoever closes the socket or ends the VM shuts the socket down, which ends this wait. So a server's many
-// idle readers need no descriptors to be woken through.
+// idle readers need no descriptors to be woken through. Only a call from the host may have to end by itself.
 CallResult awaitPrivateSocket(JavaThread& thread, pollfd& request, int64_t timeoutMillis) {
   const int64_t deadline = deadlineOfWait(timeoutMillis);
   for (;;) {
@@ -105,10 +106,10 @@ CallResult awaitAny(JavaThread& thread, std::span<pollfd> requests, int64_t time
 CallResult awaitEvents(JavaThread& thread, int descriptor, int16_t events, int64_t timeoutMillis) {
   const HostResources::User user(thread, descriptor);
   pollfd request{.fd = descriptor, .events = events};
-  const CallResult result =
-      events == POLLIN && thread.vm.hostResources().describe(descriptor).isPrivateSocket()
-          ? awaitPrivateSocket(thread, request, timeoutMillis)
-          : awaitAny(thread, {&request, 1}, timeoutMillis);
+  const CallResult result = events == POLLIN && thread.hostCall == nullptr &&
+                                    thread.vm.hostResources().describe(descriptor).isPrivateSocket()
+                                ? awaitPrivateSocket(thread, request, timeoutMillis)
+                                : awaitAny(thread, {&request, 1}, timeoutMillis);
   return {.value = request.revents, .error = result.error};
 }
 

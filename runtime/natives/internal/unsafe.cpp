@@ -92,6 +92,7 @@ void throwUnchecked(JavaThread& thread, BareRef /*unsafe*/, const Handle& throwa
 // `time` is in milliseconds since the epoch if it is absolute, or else in nanoseconds from now, with 0 for no
 // limit.
 void parkThread(JavaThread& thread, BareRef /*unsafe*/, bool isAbsolute, int64_t time) {
+  thread.meetCancellation(CancellationPoint::Park);
   if (thread.permit.tryTakePermit() || thread.isInterrupted(false) || time < 0) return;
   int64_t deadline = time == 0 ? kNoDeadline : deadlineAfter(time);
   if (isAbsolute) {
@@ -102,9 +103,10 @@ void parkThread(JavaThread& thread, BareRef /*unsafe*/, bool isAbsolute, int64_t
   {
     const StatusScope parked(thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
     const BlockingScope blocking(thread);
-    thread.permit.park(deadline);
+    if (thread.safepoint.alert.get() != Alert::Due) thread.permit.park(deadline);
   }
   thread.poll();
+  thread.meetCancellation(CancellationPoint::Park);
 }
 
 void unparkThread(JavaThread& thread, BareRef /*unsafe*/, const Handle& target) {

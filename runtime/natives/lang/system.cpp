@@ -2,12 +2,14 @@
 #include "core/base/clock.h"
 #include "core/base/machine.h"
 #include "gc/heap.h"
+#include "runtime/cancellation/cancellation.h"
 #include "runtime/loader/class_loading.h"
 #include "runtime/natives/lang/array_copy.h"
 #include "runtime/natives/native.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
+#include "runtime/options/vm_config.h"
 #include "runtime/parts/vm.h"
 #include "runtime/threads/monitors.h"
 
@@ -24,6 +26,7 @@ int64_t nanoTime(JavaThread& thread) { return monotonicNanos() + thread.clockOff
 
 // Runtime.halt comes here too, but without the lock.
 void beforeShutdownHooks(JavaThread& thread) {
+  if (thread.vm.config().exitEndsCall) endCallForExit(thread);
   if (holdsLock(thread, thread.vm.jdk()[jdk::kShutdown].mirror)) thread.vm.saveSnapshotIfAsked(thread);
 }
 

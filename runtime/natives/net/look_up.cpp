@@ -59,7 +59,10 @@ std::shared_ptr<const LookUp> LookUp::run(JavaThread& thread, const std::shared_
     throwNew(thread, errors::kOutOfMemory, "Unable to create a native thread to look up a name");
   }
 
-  while (!lookUp->isAnswered() && !givesUp() && !thread.isTerminating()) {
+  const auto isCancelled = [&] {
+    return !completes(thread, [&] { thread.meetCancellation(CancellationPoint::Wait); });
+  };
+  while (!lookUp->isAnswered() && !givesUp() && !thread.isTerminating() && !isCancelled()) {
     const int64_t deadline = thread.isInterrupted(false) ? endOfGrace : kNoDeadline;
     const BlockingScope blocking(thread);
     thread.event.park(deadline);
@@ -69,6 +72,7 @@ std::shared_ptr<const LookUp> LookUp::run(JavaThread& thread, const std::shared_
     lookUp->stopWaiting();
   }
   thread.poll();
+  if (thread.pendingException != Ref::Null) throw PendingException{};
   return lookUp;
 }
 

@@ -35,6 +35,23 @@ CodeHistory::CodeHistory(const CodeCache& cache, Log& log, const std::string& pa
   sampleOccupancy();
 }
 
+CodeHistory::CodeHistory(const CodeCache& cache, Log& log) : cache_(cache), log_(log) {
+  for (const NMethod* code : cache.nmethods()) {
+    start(code->id());
+    Record& record = records_.back();
+    record.endedAt = record.startedAt;
+    record.outcome = Outcome::Installed;
+    if (!code->isInUse()) record.retiredAt = record.endedAt;
+    noteSections(record, *code);
+  }
+  std::ranges::sort(records_, {}, [](const Record& record) { return record.id.number; });
+}
+
+void CodeHistory::noteSections(Record& record, const NMethod& code) {
+  for (size_t i = 0; i < kSectionCount; ++i)
+    record.sections[i] = static_cast<uint32_t>(code.section(static_cast<Section>(i)).size());
+}
+
 void CodeHistory::start(const CompileId& id) {
   Method& method = *id.method;
   records_.push_back(
@@ -65,9 +82,7 @@ bool CodeHistory::isFull() const {
 
 void CodeHistory::install(const NMethod& code) {
   end(code.id(), Outcome::Installed, "");
-  for (size_t i = 0; i < kSectionCount; ++i) {
-    recordOf(code.id()).sections[i] = static_cast<uint32_t>(code.section(static_cast<Section>(i)).size());
-  }
+  noteSections(recordOf(code.id()), code);
   sampleOccupancy();
 }
 

@@ -46,6 +46,8 @@ class CodeHistory {
   // Tries the file at once, so that a bad path is not found out only at exit, but leaves it as it is until
   // then. Throws std::runtime_error.
   CodeHistory(const CodeCache& cache, Log& log, const std::string& path);
+  // One that begins now, with the code that is in the cache, and only serves for report().
+  CodeHistory(const CodeCache& cache, Log& log);
 
   void start(const CompileId& id);
   Record& recordOf(const CompileId& id) { return records_[id.number - 1]; }
@@ -58,6 +60,7 @@ class CodeHistory {
 
   // Whether it has grown as large as it may, which takes some tens of thousands of compilations.
   bool isFull() const;
+  std::string report(std::span<const PauseRecord> pauses, bool isPage);
   void writeReport(std::span<const PauseRecord> pauses);
 
  private:
@@ -66,12 +69,13 @@ class CodeHistory {
     std::vector<size_t> usedByHeap;
   };
 
+  static void noteSections(Record& record, const NMethod& code);
   void writeHeaps(JsonWriter& json) const;
 
   const CodeCache& cache_;
   Log& log_;
   std::string path_;
-  bool isPage_;
+  bool isPage_ = false;
   std::vector<Record> records_;  // by number
   std::vector<OccupancySample> occupancy_;
   size_t recordedBytes_ = 0;  // roughly, without the occupancy

@@ -130,7 +130,7 @@ void CodeHistory::writeHeaps(JsonWriter& json) const {
   });
 }
 
-void CodeHistory::writeReport(std::span<const PauseRecord> pauses) {
+std::string CodeHistory::report(std::span<const PauseRecord> pauses, bool isPage) {
   sampleOccupancy();
   JsonWriter json;
   json.object([&] {
@@ -143,8 +143,11 @@ void CodeHistory::writeReport(std::span<const PauseRecord> pauses) {
     });
     json.key("pauses").objects(pauses, [&](const PauseRecord& pause) { writePauseRecord(json, pause); });
   });
-  const std::string text =
-      isPage_ ? fmt::format("{}{}{}", kReportPageHead, json.text(), kReportPageTail) : json.text() + '\n';
+  return isPage ? fmt::format("{}{}{}", kReportPageHead, json.text(), kReportPageTail) : json.text() + '\n';
+}
+
+void CodeHistory::writeReport(std::span<const PauseRecord> pauses) {
+  const std::string text = report(pauses, isPage_);
   const OutputFile file(openStdioFile(path_.c_str(), "w"));
   if (!file || !writeAndFlush(file.get(), text)) {
     log_.warning(LogTag::CodeCache, "Cannot write {}: {}", path_, std::generic_category().message(errno));

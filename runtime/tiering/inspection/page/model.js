@@ -74,6 +74,7 @@ for (const code of report.compilations) {
   code.searchText = [code.title, code.package, code.state, code.reason, ...code.deoptimizations.map((site) => site.cause)]
       .join('\n').toLowerCase();
 }
-const compilationWithId = (id) => report.compilations[id - 1];
+const compilationsById = new Map(report.compilations.map((code) => [code.id, code]));
+const compilationWithId = (id) => compilationsById.get(id);
 const installedCode = report.compilations.filter((code) => code.outcome === 'installed');
 const liveCode = installedCode.filter((code) => code.isLive);

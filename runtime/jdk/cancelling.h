@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string_view>
+
+// Which of the JDK's code can bear an exception that it does not expect. Classes go by how their names begin.
+namespace demi::jdk {
+
+inline bool isAmong(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+// It changes nothing but the objects of one computation, which may take for ever.
+inline bool onlyComputes(std::string_view name) {
+  return isAmong(name, {"java/util/regex/", "java/util/stream/", "java/util/function/",
+                        "java/util/Spliterator", "java/math/", "java/lang/Character", "java/lang/Math",
+                        "java/lang/StringLatin1", "java/lang/StringUTF16", "java/lang/invoke/LambdaForm",
+                        "java/lang/invoke/Invokers", "java/lang/invoke/DirectMethodHandle"}) ||
+         name == "java/lang/String";
+}
+
+// Its callers wait for a result, in no queue that they would have to leave.
+inline bool onlyAwaits(std::string_view name) {
+  return isAmong(name, {"java/util/concurrent/CompletableFuture", "java/util/concurrent/ForkJoinPool",
+                        "java/util/concurrent/locks/LockSupport", "jdk/internal/misc/Unsafe"});
+}
+
+// Collections and locks, which threads may share and which come back unless they wait.
+inline bool keepsStructures(std::string_view name) {
+  return isAmong(name, {"java/util/", "java/lang/ThreadLocal", "java/lang/ref/",
+                        "java/lang/AbstractStringBuilder"}) &&
+         !onlyComputes(name);
+}
+
+// It calls a comparison with its structure half rearranged, or remembers for good what it is thrown.
+inline bool needsCallsToReturn(std::string_view name) {
+  return isAmong(name, {"java/util/TimSort", "java/util/ComparableTimSort", "java/util/PriorityQueue",
+                        "java/util/concurrent/PriorityBlockingQueue", "java/util/HashMap$TreeNode",
+                        "java/util/concurrent/ConcurrentHashMap$TreeBin", "java/lang/ClassLoader",
+                        "java/lang/invoke/MethodHandleNatives", "java/lang/invoke/BootstrapMethodInvoker"});
+}
+
+inline bool isThrowable(std::string_view name) { return name == "java/lang/Throwable"; }
+
+}  // namespace demi::jdk
