@@ -3,6 +3,7 @@
 
   peak    median time of the last third of the rounds, inside the process
   cold    wall time of the whole process, doing one round
+  warm    the same after one training run: Demi from a snapshot, and HotSpot 25 from its AOT cache
   memory  peak resident memory of the whole process, doing one round
 
 Lower is better. A run whose output differs from HotSpot's ends the race.
@@ -49,6 +50,23 @@ def cold(program: Program, vm: list[str], _rounds: int) -> float:
     return 1e3 * checked(program, program.command(vm)).seconds
 
 
+def warm(program: Program, vm: list[str], rounds: int) -> float:
+    is_hotspot = Path(vm[0]).name == "java"
+    with tempfile.TemporaryDirectory() as folder:
+        # HotSpot caches only classes from jars.
+        jar = shutil.make_archive(f"{folder}/classes", "zip", program.classes)
+        saved = f"{folder}/saved"
+        save, load = ("AOTCacheOutput", "AOTCache") if is_hotspot else ("SaveSnapshot", "Snapshot")
+
+        def command(flag: str) -> list[str]:
+            words = program.command([*vm, f"-XX:{flag}={saved}"])
+            return [word.replace(str(program.classes), jar) for word in words]
+
+        if run([*command(save), str(rounds)], SECONDS).status != 0 or not Path(saved).exists():
+            sys.exit(f"{shlex.join(command(save))} has saved nothing")
+        return 1e3 * checked(program, command(load)).seconds
+
+
 def memory(program: Program, vm: list[str], _rounds: int) -> float:
     # A child forked from Python would inherit Python's own high-water mark.
     with tempfile.NamedTemporaryFile("r") as report:
@@ -56,7 +74,7 @@ def memory(program: Program, vm: list[str], _rounds: int) -> float:
         return int(report.read().split()[-1]) / 1024
 
 
-MEASURES = {"peak": (peak, "ms"), "cold": (cold, "ms"), "memory": (memory, "MB")}
+MEASURES = {"peak": (peak, "ms"), "cold": (cold, "ms"), "warm": (warm, "ms"), "memory": (memory, "MB")}
 
 
 def race(options: argparse.Namespace) -> dict[str, float]:
