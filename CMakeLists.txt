@@ -21,6 +21,8 @@ demi_list_native_tables(demi_runtime)
 demi_optimize_for_size(core classfile/assembler)
 demi_optimize_for_size(runtime boot_paths cancellation heap_dump invoke jdk jni/invocation launcher natives/management
                        natives/reflect options snapshot tiering/inspection vm)
+# This spends its time in other floors, which call Java and define classes.
+demi_optimize_for_size(runtime api/values)
 # These spend their time in the kernel or in zlib.
 demi_optimize_for_size(runtime natives/files natives/io natives/net natives/nio natives/process natives/zip)
 target_include_directories(demi_runtime PUBLIC include)

@@ -6,7 +6,8 @@ install(TARGETS demi)
 install(TARGETS libdemi EXPORT demi)
 install(TARGETS demi_libjvm DESTINATION ${CMAKE_INSTALL_LIBDIR}/${DEMI_LIBJVM_FOLDER})
 install(DIRECTORY include/ TYPE INCLUDE)
-install(DIRECTORY docs/ TYPE DOC)
+# The pages link to ../examples, so the two folders stay side by side.
+install(DIRECTORY docs examples TYPE DOC)
 
 # The library's interface depends on nothing, so its target is the whole package.
 install(EXPORT demi NAMESPACE demi:: FILE demi-config.cmake DESTINATION ${package_folder})

@@ -46,6 +46,7 @@ FLOORS = [
     "runtime/jni/libjvm",
     "runtime/jni/invocation",
     "runtime/api",
+    "runtime/api/values",
     "runtime/launcher",
 ]
 TOP_FOLDERS = list(dict.fromkeys(floor.partition("/")[0] for floor in FLOORS))

@@ -9,6 +9,21 @@ public class Subject {
         return sum;
     }
 
+    static final class Player { int score; }
+
+    static Player newPlayer() { return new Player(); }
+
+    static int award(String reason, Player player) { player.score++; return reason.length() == 11 ? 1 : 0; }
+
+    static native int hostAward(String reason, Player player);
+
+    static int awardInHost(int count) {
+        Player player = new Player();
+        int sum = 0;
+        for (int i = 0; i < count; i++) sum += hostAward("first blood", player);
+        return sum;
+    }
+
     static int work(int count) {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < count; i++) text = new StringBuilder().append(i);

@@ -103,6 +103,71 @@ void measureCalls(const char* classPath) {
   report("to_host_ns", nanosPerCall(subject.method<int(int)>("callHost")));
 }
 
+// Each call makes its string from C text, and each callback reads its string as that.
+void measureValuesInC(const demi::Vm& vm, const demi::Class& subject, const demi::Object& player) {
+  demi_method* award = nullptr;
+  require(demi_find_method(vm.get(), subject.ref(), "award", nullptr, &award) == nullptr);
+  report("to_java_ns", nanosPerCall([&](int count) {
+           std::array<demi_value, 2> arguments{{{.type = DEMI_REF}, {.type = DEMI_REF, .as = {.ref = player.ref()}}}};
+           int sum = 0;
+           for (int i = 0; i < count; ++i) {
+             demi_value result{};
+             demi_new_string(vm.get(), kReason.data(), kReason.size(), &arguments[0].as.ref);
+             demi_call(vm.get(), award, arguments.data(), 2, &result);
+             demi_release(vm.get(), arguments[0].as.ref);
+             sum += result.as.i;
+           }
+           return sum;
+         }));
+
+  const demi_callback hostAward = [](demi_vm* owner, void*, const demi_value* arguments, size_t,
+                                     demi_value* result) -> demi_error* {
+    char* reason = nullptr;
+    if (demi_error* error = demi_get_string(owner, arguments[0].as.ref, &reason, nullptr)) return error;
+    result->as.i = reason == kReason && arguments[1].as.ref.id != 0 ? 1 : 0;
+    demi_free(reason);
+    return nullptr;
+  };
+  require(demi_bind(vm.get(), subject.ref(), "hostAward", nullptr, hostAward, nullptr, nullptr) == nullptr);
+  report("to_host_ns", nanosPerCall(subject.method<int(int)>("awardInHost")));
+}
+
+void measureValues(const char* classPath) {
+  const demi::Vm vm(configFor(classPath));
+  const demi::Class subject = vm.findClass("Subject");
+  const auto player = subject.callStatic<demi::Object>("newPlayer");
+  measureValuesInC(vm, subject, player);
+
+  const auto award = subject.method<int(std::string_view, demi::Object)>("award");
+  report("cpp_to_java_ns", nanosPerCall([&](int count) {
+           int sum = 0;
+           for (int i = 0; i < count; ++i) sum += award(kReason, player);
+           return sum;
+         }));
+  subject.bind("hostAward", [](const std::string& reason, const demi::Object& winner) {
+    return reason == kReason && winner ? 1 : 0;
+  });
+  report("cpp_to_host_ns", nanosPerCall(subject.method<int(int)>("awardInHost")));
+}
+
+void measureConveniences(const char* classPath) {
+  const demi::Vm vm(configFor(classPath));
+  const auto nanosOfEach = [](int count, const auto& action) {
+    std::vector<double> samples(21);
+    for (double& sample : samples) {
+      sample = nanosOf([&] {
+        for (int i = 0; i < count; ++i) action();
+      });
+    }
+    return median(samples) / count;
+  };
+  const demi::Object map = vm.findClass("java.util.HashMap").create();
+  report("by_name_ns", nanosOfEach(10'000, [&] { map.call("put", "hp", "full"); }));
+  report("by_name_boxing_ns", nanosOfEach(10'000, [&] { map.call("put", "hp", 7); }));
+  const demi::Class runnable = vm.findClass("java.lang.Runnable");
+  report("implement_ns", nanosOfEach(2'000, [&] { runnable.implement([] {}); }));
+}
+
 void reportResources(const std::string& when) {
   std::ifstream maps("/proc/self/maps");
   const std::filesystem::directory_iterator descriptors("/proc/self/fd");
@@ -159,6 +224,8 @@ int main(int argc, char** argv) try {
   if (what == "further") bench::measureFurtherVms(argv[1]);
   if (what == "snapshot") bench::measureSnapshot(argv[1]);
   if (what == "calls") bench::measureCalls(argv[1]);
+  if (what == "values") bench::measureValues(argv[1]);
+  if (what == "conveniences") bench::measureConveniences(argv[1]);
   if (what == "cycles") bench::measureCycles(argv[1]);
   if (what == "terminate") bench::measureTermination(argv[1]);
 } catch (const std::exception& error) {

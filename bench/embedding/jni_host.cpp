@@ -46,6 +46,40 @@ void measureJniCalls(const JniHost& vm) {
          nanosPerCall([&](int count) { return vm.env->CallStaticIntMethod(vm.subject, callHost, count); }));
 }
 
+jint hostAward(JNIEnv* env, jclass /*type*/, jstring reason, jobject player) {
+  const char* text = env->GetStringUTFChars(reason, nullptr);
+  const bool isRight = text == kReason && player != nullptr;
+  env->ReleaseStringUTFChars(reason, text);
+  return isRight ? 1 : 0;
+}
+
+void measureJniValues(const JniHost& vm) {
+  JNIEnv* env = vm.env;
+  std::string name = "hostAward";
+  std::string descriptor = "(Ljava/lang/String;LSubject$Player;)I";
+  jobject player =
+      env->CallStaticObjectMethod(vm.subject, env->GetStaticMethodID(vm.subject, "newPlayer", "()LSubject$Player;"));
+  jmethodID award = env->GetStaticMethodID(vm.subject, "award", descriptor.c_str());
+  const std::string reason(kReason);
+  report("to_java_ns", nanosPerCall([&](int count) {
+           std::array<jvalue, 2> arguments{{{.l = nullptr}, {.l = player}}};
+           int sum = 0;
+           for (int i = 0; i < count; ++i) {
+             arguments[0].l = env->NewStringUTF(reason.c_str());
+             sum += env->CallStaticIntMethodA(vm.subject, award, arguments.data());
+             env->DeleteLocalRef(arguments[0].l);
+           }
+           return sum;
+         }));
+
+  const JNINativeMethod native{
+      .name = name.data(), .signature = descriptor.data(), .fnPtr = reinterpret_cast<void*>(hostAward)};
+  require(env->RegisterNatives(vm.subject, &native, 1) == JNI_OK);
+  jmethodID awardInHost = env->GetStaticMethodID(vm.subject, "awardInHost", "(I)I");
+  report("to_host_ns",
+         nanosPerCall([&](int count) { return env->CallStaticIntMethod(vm.subject, awardInHost, count); }));
+}
+
 }  // namespace
 }  // namespace bench
 
@@ -54,6 +88,10 @@ int main(int argc, char** argv) {
   require(argc == 3);
   if (std::string_view(argv[2]) == "calls") {
     measureJniCalls(JniHost(argv[1]));
+    return 0;
+  }
+  if (std::string_view(argv[2]) == "values") {
+    measureJniValues(JniHost(argv[1]));
     return 0;
   }
   const double before = privateMegabytes();

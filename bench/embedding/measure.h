@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // What the two hosts share, so that both sides are measured alike.
@@ -26,6 +27,9 @@ inline double median(std::vector<double> samples) {
 inline void require(bool condition) {
   if (!condition) std::abort();
 }
+
+// What the calls with a string pass. Subject.java has the same.
+inline constexpr std::string_view kReason = "first blood";
 
 // `batch` makes that many calls that each add one, and returns the sum.
 template <class Batch>

@@ -46,6 +46,15 @@ def main() -> None:
     for way, figures in (("demi.h", ours), ("JNI", through_jni)):
         row(f"Host to Java through {way}, ns", figures["to_java_ns"], theirs["to_java_ns"])
         row(f"Java to host through {way}, ns", figures["to_host_ns"], theirs["to_host_ns"])
+    ours, through_jni, theirs = in_turn("values", 3, *hosts)
+    print("With a string and an object:")
+    for way, figures, prefix in (("demi.h", ours, ""), ("demi.hpp", ours, "cpp_"), ("JNI", through_jni, "")):
+        row(f"  Host to Java through {way}, ns", figures[prefix + "to_java_ns"], theirs["to_java_ns"])
+        row(f"  Java to host through {way}, ns", figures[prefix + "to_host_ns"], theirs["to_host_ns"])
+    figures = measure("demi_host", "conveniences")
+    row("A call by name, ns", figures["by_name_ns"])
+    row("The same with a number to box, ns", figures["by_name_boxing_ns"])
+    row("Implementing an interface, ns", figures["implement_ns"])
     if sys.argv[1:] == ["calls"]:
         return
     ours, created = in_turn("create", 15, "demi_host", "hotspot_host")

@@ -66,7 +66,7 @@ typedef enum demi_type {
   DEMI_REF
 } demi_type;
 
-/* An argument or a result. Its type must be exactly the declared one: nothing is widened or boxed. */
+/* An argument or a result. Its type must be exactly the declared one: only demi_convert widens or boxes. */
 typedef struct demi_value {
   demi_type type;
   union {
@@ -322,8 +322,8 @@ DEMI_API demi_error* demi_is_instance(demi_vm* vm, demi_ref object, demi_ref typ
 /* ---- Methods and fields ---- */
 
 /* Finds a method, inherited or private ones too, or with the name "<init>" a constructor. In a descriptor
- * such as "(ILjava/lang/String;)V", a "*" may stand for any reference type, and the result may be left out.
- * NULL stands for any descriptor. It is an error if several methods match. */
+ * such as "(ILjava/lang/String;)V", a "*" may stand for any reference type, a "?" for any type at all, and the
+ * result may be left out. NULL stands for any descriptor. It is an error if several methods match. */
 DEMI_API demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                                       demi_method** method);
 /* Only while its VM exists. Destroying the VM releases all its methods and fields. */
@@ -395,6 +395,73 @@ DEMI_API demi_error* demi_write_array(demi_vm* vm, demi_ref array, demi_type ele
 DEMI_API demi_error* demi_new_buffer(demi_vm* vm, void* memory, size_t size, demi_ref* buffer);
 /* The memory of a direct ByteBuffer, which is valid for as long as the host holds the buffer. */
 DEMI_API demi_error* demi_get_buffer(demi_vm* vm, demi_ref buffer, void** memory, size_t* size);
+/* As demi_new_buffer, but for `count` numbers in this machine's byte order: a FloatBuffer for DEMI_FLOAT, and
+ * so on. A ByteBuffer from demi_new_buffer is big-endian instead, as one from JNI is. */
+DEMI_API demi_error* demi_new_typed_buffer(demi_vm* vm, demi_type element, void* memory, size_t count,
+                                           bool is_read_only, demi_ref* buffer);
+
+/* ---- Converting values ---- */
+
+/* Widens a number, boxes it if `type` is DEMI_REF, or unboxes and then widens it. Nothing is narrowed. */
+DEMI_API demi_error* demi_convert(demi_vm* vm, demi_value value, demi_type type, demi_value* converted);
+/* An ArrayList of an array's elements, which are boxed if they are primitive. */
+DEMI_API demi_error* demi_new_list(demi_vm* vm, demi_ref array, demi_ref* list);
+/* The elements of a Collection or an array, as an array of `element`, each converted as by demi_convert. An
+ * array of that type is not copied. */
+DEMI_API demi_error* demi_to_array(demi_vm* vm, demi_ref elements, demi_type element, demi_ref* array);
+/* All `count` components of a record, in their order. Its class must have that name, unless this is NULL. */
+DEMI_API demi_error* demi_get_components(demi_vm* vm, demi_ref record, const char* class_name,
+                                         demi_value* values, size_t count);
+
+/* Finds the method to which values of some types can be passed. `descriptor` has those types, and then the
+ * type that is wanted of the result, if any. Among them,
+ *
+ *   "*"      is any object. `objects` may be NULL; or it has an entry for each argument, and gives this one
+ *   "[I"     is an array, or else a list from demi_new_list
+ *   "(??)"   is a function of two arguments for demi_implement, and "(??)V" one that returns nothing
+ *
+ * A method is taken if it is the only one with just these primitive types, or with just these types. Otherwise
+ * Java's rules choose: first by widening, then also by boxing and unboxing, and then the most specific. These
+ * pass over the JDK's methods that are not public. It is an error that lists them if several remain. */
+DEMI_API demi_error* demi_choose_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
+                                        const demi_ref* objects, demi_method** method);
+
+/* The parameters are those of demi_call, so they begin with any receiver. For NULL, and past the last one,
+ * these give 0 or DEMI_VOID. */
+DEMI_API size_t demi_get_parameter_count(const demi_method* method);
+DEMI_API demi_type demi_get_parameter_type(const demi_method* method, size_t index);
+DEMI_API demi_type demi_get_field_type(const demi_field* field);
+
+/* A place that takes a value, for a host that makes the value to fit. The caller releases both references. */
+typedef struct demi_target {
+  demi_ref type;   /* the declared class */
+  demi_ref loader; /* for demi_find_class, to find the classes that the member's class would */
+  bool wants_list; /* it is an Iterable of some kind, so no array will do */
+} demi_target;
+
+DEMI_API demi_error* demi_get_parameter_target(demi_vm* vm, const demi_method* method, size_t index,
+                                               demi_target* target);
+DEMI_API demi_error* demi_get_field_target(demi_vm* vm, const demi_field* field, demi_target* target);
+/* For the result of the callback that calls this. */
+DEMI_API demi_error* demi_get_result_target(demi_vm* vm, demi_target* target);
+
+/* ---- Implementing interfaces ---- */
+
+/* One method of an interface, and what demi_bind takes for it. A NULL `name` stands for the only abstract
+ * method. The callback's first argument is the receiver. */
+typedef struct demi_override {
+  const char* name;
+  const char* descriptor;
+  demi_callback callback;
+  void* data;
+  void (*free_data)(void* data);
+} demi_override;
+
+/* A new object that implements the interface `type`. It needs an override for each abstract method, and may
+ * have them for default methods, toString, equals and hashCode. The object has a class of its own, which is
+ * unloaded when a full collection finds the object unused. Until then the VM cannot be saved as a snapshot. */
+DEMI_API demi_error* demi_implement(demi_vm* vm, demi_ref type, const demi_override* overrides, size_t count,
+                                    demi_ref* object);
 
 #ifdef __cplusplus
 }

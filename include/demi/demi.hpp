@@ -7,19 +7,27 @@
 //
 // Failures are thrown as demi::Error. These C++ types stand for Java's:
 //
-//   bool, int8_t, char16_t, int16_t, int32_t, int64_t, float, double     the primitive types
+//   bool, int8_t, char16_t, int16_t, int32_t, int64_t, float, double     the primitive types, or their boxes
 //   uint8_t, long long                                                   byte and long too
 //   std::string (as an argument also std::string_view or a literal)      a String that is not null
 //   demi::Object, demi::Class (as an argument also nullptr)              any reference, or null
-//   std::vector of any of these but bool                                 an array that is not null, copied
-//   std::optional of a string or a vector                                the same, or null
+//   std::vector of any of these but bool                                 an array or a List, copied
+//   std::map, std::unordered_map                                         a Map, copied
+//   std::optional of any of these                                        the same, or null
+//   as an argument, a lambda                                             a functional interface
+//   as an argument, a std::span of numbers                               a FloatBuffer or its kin, lent
+//
+// Numbers widen and box as in Java. user_converters.hpp adds records and types of your own.
 #pragma once
 
 #include <demi/demi.h>
 
 #include <array>
 #include <chrono>
+#include <demi/callbacks.hpp>
+#include <demi/collections.hpp>
 #include <demi/converters.hpp>
+#include <demi/members.hpp>
 #include <demi/object.hpp>
 #include <functional>
 #include <memory>
@@ -34,268 +42,6 @@
 // NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
 inline namespace v1 {
-
-namespace detail {
-
-// Values whose references are released at the end of the scope.
-template <size_t kCount>
-struct Values {
-  explicit Values(demi_vm* owner) : vm(owner) {}
-  Values(const Values&) = delete;
-  Values& operator=(const Values&) = delete;
-  ~Values() {
-    for (const demi_value& value : at) {
-      if (value.type == DEMI_REF) demi_release(vm, value.as.ref);
-    }
-  }
-
-  demi_vm* vm;
-  std::array<demi_value, kCount> at{};
-};
-
-template <class Member>
-std::shared_ptr<Member> own(const Link& link, Member* member, void (*release)(Member*)) {
-  return {member, [link, release](Member* owned) {
-            if (*link != nullptr) release(owned);
-          }};
-}
-
-template <class Result, class... Parameters>
-struct Binding {
-  Link link;
-  std::function<Result(Parameters...)> function;
-
-  static demi_error* run(demi_vm* /*vm*/, void* data, const demi_value* arguments, size_t count,
-                         demi_value* result) {
-    try {
-      if (count < sizeof...(Parameters))
-        throw Error("java.lang.IllegalStateException",
-                    "The bound function has more parameters than the method");
-      // A receiver that the function does not take comes first.
-      static_cast<Binding*>(data)->apply(arguments + (count - sizeof...(Parameters)), result,
-                                         std::index_sequence_for<Parameters...>{});
-      return nullptr;
-    } catch (const Error& error) {
-      return demi_error_copy(error.get());
-    } catch (const std::exception& error) {
-      return demi_error_new("java.lang.RuntimeException", error.what());
-    } catch (...) {
-      return demi_error_new("java.lang.RuntimeException", "A C++ exception of unknown type");
-    }
-  }
-
-  template <size_t... kIndices>
-  void apply([[maybe_unused]] const demi_value* arguments, [[maybe_unused]] demi_value* result,
-             std::index_sequence<kIndices...> /*all*/) {
-    if constexpr (std::is_void_v<Result>) {
-      function(fromValue<std::decay_t<Parameters>>(link, arguments[kIndices])...);
-    } else {
-      *result = toValue(link, function(fromValue<std::decay_t<Parameters>>(link, arguments[kIndices])...));
-    }
-  }
-};
-
-}  // namespace detail
-
-// A method that has been looked up. An instance method takes its receiver before the parameters.
-template <class Signature>
-class Method;
-
-template <class Result, class... Parameters>
-class Method<Result(Parameters...)> {
- public:
-  Method() = default;
-  // Takes `method` over.
-  Method(detail::Link link, demi_method* method)
-      : link_(std::move(link)), method_(detail::own(link_, method, demi_release_method)) {}
-
-  // The same method with a time limit on each call. Missing it finishes the VM.
-  Method within(std::chrono::milliseconds limit) const {
-    Method limited = *this;
-    limited.millis_ = limit.count() > 0 ? static_cast<uint64_t>(limit.count()) : 1;
-    limited.budgetMicros_ = 0;
-    return limited;
-  }
-
-  // The same method with a budget for each call, in place of that. Overrunning it cancels the call.
-  Method withBudget(std::chrono::microseconds budget) const {
-    Method limited = *this;
-    limited.budgetMicros_ = budget.count() > 0 ? static_cast<uint64_t>(budget.count()) : 1;
-    return limited;
-  }
-  // From any thread: cancels the calls that are in progress through this Method or a copy of it.
-  bool cancel() const { return method_ && demi_cancel(detail::vmOf(link_), method_.get()); }
-
-  Result operator()(const Parameters&... arguments) const { return invoke(arguments...); }
-  Result operator()(const Object& receiver, const Parameters&... arguments) const {
-    return invoke(receiver, arguments...);
-  }
-
- private:
-  template <class... Arguments>
-  Result invoke(const Arguments&... arguments) const {
-    constexpr size_t kCount = sizeof...(Arguments);
-    demi_vm* vm = detail::vmOf(link_);
-    detail::Values<kCount + 1> values(vm);
-    demi_value* next = values.at.data();
-    ((*next++ = detail::toValue(link_, arguments)), ...);
-    detail::check(send(vm, values.at.data(), kCount, next));
-    if constexpr (!std::is_void_v<Result>) return detail::fromValue<Result>(link_, *next);
-  }
-
-  demi_error* send(demi_vm* vm, const demi_value* arguments, size_t count, demi_value* result) const {
-    if (budgetMicros_ != 0)
-      return demi_call_with_budget(vm, budgetMicros_, method_.get(), arguments, count, result);
-    return millis_ == 0 ? demi_call(vm, method_.get(), arguments, count, result)
-                        : demi_call_within(vm, millis_, method_.get(), arguments, count, result);
-  }
-
-  detail::Link link_;
-  std::shared_ptr<demi_method> method_;
-  uint64_t millis_ = 0;
-  uint64_t budgetMicros_ = 0;
-};
-
-class Field {
- public:
-  // Takes `field` over.
-  Field(detail::Link link, demi_field* field)
-      : link_(std::move(link)), field_(detail::own(link_, field, demi_release_field)) {}
-
-  // A static field needs no object.
-  template <class T>
-  T get(const Object& object = {}) const {
-    detail::Values<1> value(*link_);
-    detail::check(demi_get_field(*link_, field_.get(), object.ref(), value.at.data()));
-    return detail::fromValue<T>(link_, value.at[0]);
-  }
-  template <class T>
-  void set(const T& content) const {
-    set(Object(), content);
-  }
-  template <class T>
-  void set(const Object& object, const T& content) const {
-    detail::Values<1> value(*link_);
-    value.at[0] = detail::toValue(link_, content);
-    detail::check(demi_set_field(*link_, field_.get(), object.ref(), value.at[0]));
-  }
-
- private:
-  detail::Link link_;
-  std::shared_ptr<demi_field> field_;
-};
-
-class Class : public Object {
- public:
-  using Object::Object;
-
-  // The signature's types choose the method. A string or a vector also suits a parameter such as Object, and
-  // void ignores any result. `descriptor` is needed only where that leaves several methods.
-  template <class Signature>
-  Method<Signature> method(const std::string& name, const char* descriptor = nullptr) const {
-    return {link(), find(name, static_cast<Signature*>(nullptr), descriptor)};
-  }
-  template <class... Parameters>
-  Method<Object(Parameters...)> constructor(const char* descriptor = nullptr) const {
-    return {link(), find("<init>", static_cast<void (*)(Parameters...)>(nullptr), descriptor)};
-  }
-
-  Field field(const std::string& name) const {
-    demi_field* found = nullptr;
-    detail::check(demi_find_field(vm(), ref(), name.c_str(), &found));
-    return {link(), found};
-  }
-
-  template <class Result = void, class... Arguments>
-  Result callStatic(const std::string& name, const Arguments&... arguments) const {
-    return method<Result(const Arguments&...)>(name)(arguments...);
-  }
-
-  template <class... Arguments>
-  Object create(const Arguments&... arguments) const {
-    return constructor<const Arguments&...>()(arguments...);
-  }
-
-  // False if it threw, which has then been reported as `java` reports it.
-  bool runMain(const std::vector<std::string>& arguments = {}) const {
-    std::vector<const char*> texts(arguments.size());
-    for (size_t i = 0; i < texts.size(); ++i) texts[i] = arguments[i].c_str();
-    bool returned = false;
-    detail::check(demi_run_main(vm(), ref(), texts.data(), texts.size(), &returned));
-    return returned;
-  }
-
-  // Implements a native method, which is found by the function's signature, or by `descriptor`. Several
-  // threads may call the function at once.
-  template <class Function>
-  void bind(const std::string& name, Function function, const char* descriptor = nullptr) const {
-    bindAs(name, std::function(std::move(function)), false, descriptor);
-  }
-  // The same for a function that takes the receiver first, as an Object.
-  template <class Function>
-  void bindWithReceiver(const std::string& name, Function function, const char* descriptor = nullptr) const {
-    bindAs(name, std::function(std::move(function)), true, descriptor);
-  }
-
-  bool isInstance(const Object& object) const {
-    bool result = false;
-    detail::check(demi_is_instance(vm(), object.ref(), ref(), &result));
-    return result;
-  }
-
- private:
-  template <class Result, class... Parameters>
-  demi_method* find(const std::string& name, Result (* /*signature*/)(Parameters...),
-                    const char* descriptor) const {
-    demi_method* found = nullptr;
-    const auto attempt = [&](bool isExact) {
-      std::string pattern = detail::descriptorOf<Result, Parameters...>(isExact);
-      if (std::is_void_v<Result>) pattern.pop_back();
-      return demi_find_method(vm(), ref(), name.c_str(), descriptor != nullptr ? descriptor : pattern.c_str(),
-                              &found);
-    };
-    demi_error* error = attempt(false);
-    if (demi_error_get_kind(error) == DEMI_ERROR_MISUSE) {
-      demi_error_free(error);
-      error = attempt(true);
-    }
-    detail::check(error);
-    return found;
-  }
-
-  template <class Result, class... Parameters>
-  void bindAs(const std::string& name, std::function<Result(Parameters...)> function, bool takesReceiver,
-              const char* descriptor) const {
-    using Binding = detail::Binding<Result, Parameters...>;
-    std::string implied = detail::descriptorOf<Result, Parameters...>(true);
-    if (takesReceiver) implied.erase(1, 1);
-    demi_vm* owner = vm();
-    detail::check(demi_bind(owner, ref(), name.c_str(), descriptor != nullptr ? descriptor : implied.c_str(),
-                            Binding::run, new Binding{link(), std::move(function)},
-                            [](void* data) { delete static_cast<Binding*>(data); }));
-  }
-};
-
-inline Class Object::getClass() const {
-  demi_ref type{};
-  detail::check(demi_class_of(vm(), ref(), &type));
-  return {link(), type};
-}
-
-template <class Result, class... Arguments>
-Result Object::call(const std::string& name, const Arguments&... arguments) const {
-  return getClass().method<Result(const Arguments&...)>(name)(*this, arguments...);
-}
-
-template <class T>
-T Object::get(const std::string& field) const {
-  return getClass().field(field).get<T>(*this);
-}
-
-template <class T>
-void Object::set(const std::string& field, const T& value) const {
-  getClass().field(field).set(*this, value);
-}
 
 // A file that Vm::saveSnapshot or -XX:SaveSnapshot has written, opened once for any number of VMs.
 class Snapshot {
@@ -430,11 +176,22 @@ class Vm {
     detail::check(demi_get_loader_bytes(get(), loader.ref(), &bytes));
     return bytes;
   }
+  // This ByteBuffer is big-endian.
   Object newBuffer(void* memory, size_t size) const { return make<Object>(demi_new_buffer, memory, size); }
-  // A string or a vector as an Object, so that it is copied only once.
+  // A FloatBuffer or its kin over the numbers, in this machine's byte order, and read-only if they are const.
   template <class T>
-  Object newObject(const T& value) const {
-    return {link_, detail::Converter<T>::make(link_, value)};
+  Object lend(T* numbers, size_t count) const {
+    return {link_, detail::newTypedBuffer(link_, numbers, count)};
+  }
+  // A value as an Object, so that it is converted only once. `loader` finds the classes of records.
+  template <class T>
+  Object newObject(const T& value, const Object& loader = {}) const {
+    return {link_, detail::toValue(link_, value, {DEMI_REF, false, {}, loader}).as.ref};
+  }
+  // The same for a vector that is to be a List, and not an array.
+  template <class T>
+  Object newList(const std::vector<T>& values, const Object& loader = {}) const {
+    return {link_, detail::toValue(link_, values, {DEMI_REF, true, {}, loader}).as.ref};
   }
   // For a reference from the C API, which the caller keeps.
   Object retain(demi_ref object) const { return make<Object>(demi_retain, object); }

@@ -15,6 +15,12 @@ inline namespace v1 {
 
 class Class;
 class Object;
+template <class T>
+class Elements;
+template <class T>
+class ElementIterator;
+template <class T, auto... kMembers>
+struct RecordConverter;
 
 class Error : public std::runtime_error {
  public:
@@ -53,11 +59,6 @@ inline std::string takeText(char* text, size_t size = std::string::npos) {
   return size == std::string::npos ? std::string(text) : std::string(text, size);
 }
 
-template <class T, class = void>
-struct Converter {
-  static_assert(!std::is_same_v<T, T>, "Java has no such type: see the top of demi.hpp");
-};
-
 }  // namespace detail
 
 // A reference to a Java object, or null. Copies share one demi_ref.
@@ -86,14 +87,22 @@ class Object {
   template <class T>
   void set(const std::string& field, const T& value) const;
 
-  // A String as std::string, an array as std::vector, or a java.lang.Class as Class.
+  // As any of the types at the top of demi.hpp: a String as std::string, an Integer as int, and so on.
   template <class T>
-  T as() const {
-    return detail::Converter<T>::read(link(), ref());
-  }
+  T as() const;
+
+  // For a range-for over an Iterable: `for (demi::Object item : list)`, or `for (int n : list.each<int>())`.
+  ElementIterator<Object> begin() const;
+  ElementIterator<Object> end() const;
+  template <class T>
+  Elements<T> each() const;
 
  protected:
   friend class Error;
+  template <class T>
+  friend class ElementIterator;
+  template <class T, auto... kMembers>
+  friend struct RecordConverter;
 
   detail::Link link() const { return shared_ ? shared_->link : nullptr; }
   demi_vm* vm() const {

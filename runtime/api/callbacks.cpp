@@ -1,11 +1,11 @@
 // Calls from Java into the host.
+#include "runtime/api/callbacks.h"
+
 #include "runtime/api/hosted_vm.h"
 #include "runtime/loader/foreign_binding.h"
 
 namespace demi {
 namespace {
-
-using HostData = std::unique_ptr<void, void (*)(void*)>;
 
 static_assert(sizeof(demi_value) == sizeof(TaggedValue) && sizeof(demi_type) == sizeof(TaggedValue::tag) &&
               offsetof(demi_value, as) == offsetof(TaggedValue, bits));
@@ -47,10 +47,11 @@ class HostFunction final : public ForeignFunction {
     const size_t count = signature_.parameters.size();
     auto* result = static_cast<demi_value*>(__builtin_alloca((count + 1) * sizeof(demi_value)));
     return blamingHost(thread, [&] {
+      ReferenceTable::Loan loan(*vm_.references, thread);
       CallbackValues values(vm_, result);
       values.add({.type = signature_.result.type, .as = {.j = 0}});
       for (const DeclaredType& parameter : signature_.parameters) {
-        values.add(parameter.give(vm_, *arguments));
+        values.add(parameter.lend(loan, *arguments));
         arguments += parameter.isWide() ? 2 : 1;
       }
       demi_error* error = nullptr;
@@ -96,12 +97,19 @@ class HostFunction final : public ForeignFunction {
 };
 
 }  // namespace
+
+void bindCallback(demi_vm& vm, JavaThread& thread, Method& method, demi_callback callback, HostData data) {
+  HostSignature signature = HostSignature::of(thread, method, !method.isStatic());
+  bindForeignFunction(
+      method, std::make_unique<HostFunction>(vm, method, std::move(signature), callback, std::move(data)));
+}
+
 }  // namespace demi
 
 demi_error* demi_bind(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                       demi_callback callback, void* data, void (*free_data)(void* data)) {
   using namespace demi;
-  HostData owned(data, free_data != nullptr ? free_data : +[](void*) {});
+  HostData owned = ownHostData(data, free_data);
   return enterVm(vm, [&](JavaThread& thread) {
     if (callback == nullptr) refuse("callback is NULL");
     Method& method = matchMethod(thread, vm->classOf(thread, type), &required(name, "name"), descriptor);
@@ -109,8 +117,6 @@ demi_error* demi_bind(demi_vm* vm, demi_ref type, const char* name, const char* 
     // The compiler knows what the JDK's own natives do, and would not ask.
     if (method.holder->isTrusted || method.holder->isInBootModule)
       refuse(method.sourceName() + " belongs to the JDK");
-    HostSignature signature = HostSignature::of(thread, method, !method.isStatic());
-    bindForeignFunction(method, std::make_unique<HostFunction>(*vm, method, std::move(signature), callback,
-                                                               std::move(owned)));
+    bindCallback(*vm, thread, method, callback, std::move(owned));
   });
 }

@@ -14,27 +14,18 @@ bool matchesPattern(std::string_view descriptor, std::string_view pattern) {
   for (const char expected : pattern) {
     if (descriptor.empty()) return false;
     const bool isReference = descriptor[0] == 'L' || descriptor[0] == '[';
-    if (expected == '*' ? !isReference : expected != descriptor[0]) return false;
+    const bool isWildcard = expected == '*' || (expected == '?' && descriptor[0] != '?');
+    if (expected == '*' ? !isReference : !isWildcard && expected != descriptor[0]) return false;
+    if (!isWildcard) {
+      descriptor.remove_prefix(1);
+      continue;
+    }
+    if (descriptor[0] == '(' || descriptor[0] == ')') return false;
     const size_t element = descriptor.find_first_not_of('[');
     const size_t typeLength = (descriptor[element] == 'L' ? descriptor.find(';') : element) + 1;
-    descriptor.remove_prefix(expected == '*' ? typeLength : 1);
+    descriptor.remove_prefix(typeLength);
   }
   return descriptor.empty() || pattern.ends_with(')');
-}
-
-// Those of this name that a call through `type` can reach, without those that they override or hide.
-std::vector<Method*> methodsNamed(const Class& type, std::string_view name) {
-  std::vector<Method*> found;
-  const auto search = [&](const Class& owner) {
-    for (Method& method : owner.methods) {
-      const auto isSame = [&](const Method* other) { return other->descriptor() == method.descriptor(); };
-      if (method.name() == name && std::ranges::none_of(found, isSame)) found.push_back(&method);
-    }
-  };
-  for (const Class* owner = &type; owner != nullptr; owner = name == "<init>" ? nullptr : owner->super)
-    search(*owner);
-  for (const InterfaceTable* table : type.interfaces) search(*table->interface);
-  return found;
 }
 
 }  // namespace
@@ -92,28 +83,52 @@ HostSignature HostSignature::of(JavaThread& thread, const Method& method, bool w
   return signature;
 }
 
-Method& matchMethod(JavaThread& thread, Class& type, std::string_view name, const char* pattern) {
-  const std::vector<Method*> named = methodsNamed(type, name == "<clinit>" ? "" : toModifiedUtf8(name));
-  std::vector<Method*> matches = named;
+std::vector<Method*> methodsNamed(const Class& type, std::string_view name) {
+  const std::string wanted = name == "<clinit>" ? "" : toModifiedUtf8(name);
+  std::vector<Method*> found;
+  const auto search = [&](const Class& owner) {
+    for (Method& method : owner.methods) {
+      const auto isSame = [&](const Method* other) { return other->descriptor() == method.descriptor(); };
+      if (method.name() == wanted && std::ranges::none_of(found, isSame)) found.push_back(&method);
+    }
+  };
+  for (const Class* owner = &type; owner != nullptr; owner = name == "<init>" ? nullptr : owner->super)
+    search(*owner);
+  for (const InterfaceTable* table : type.interfaces) search(*table->interface);
+  return found;
+}
+
+std::vector<Method*> methodsMatching(std::vector<Method*> methods, const char* pattern) {
   if (pattern != nullptr) {
     const std::string wanted = toModifiedUtf8(std::string_view(pattern));
-    std::erase_if(matches,
+    std::erase_if(methods,
                   [&](const Method* method) { return !matchesPattern(method->descriptor(), wanted); });
   }
-  // A bridge only leads to one of the others.
-  const auto isBridge = [](const Method* method) { return method->access.hasAny(AccessFlags::kBridge); };
-  if (!std::ranges::all_of(matches, isBridge)) std::erase_if(matches, isBridge);
+  dropBridges(methods);
+  return methods;
+}
 
-  if (matches.size() == 1) {
-    linkClass(thread, *matches[0]->holder);
-    return *matches[0];
-  }
+void dropBridges(std::vector<Method*>& methods) {
+  const auto isBridge = [](const Method* method) { return method->access.hasAny(AccessFlags::kBridge); };
+  if (!std::ranges::all_of(methods, isBridge)) std::erase_if(methods, isBridge);
+}
+
+void refuseMatches(JavaThread& thread, const Class& type, std::string_view name, const char* pattern,
+                   std::span<Method* const> matches) {
+  const std::vector<Method*> named = methodsNamed(type, name);
   std::string choices;
   for (const Method* method : matches.empty() ? named : matches)
     choices += fmt::format(" {}", method->descriptor());
   const std::string sought = fmt::format("{}.{}{}", type.javaName(), name, pattern != nullptr ? pattern : "");
   if (!matches.empty()) refuse(fmt::format("{} needs one of these descriptors:{}", sought, choices));
   throwNew(thread, errors::kNoSuchMethod, "{}{}{}", sought, choices.empty() ? "" : "; there is:", choices);
+}
+
+Method& matchMethod(JavaThread& thread, Class& type, std::string_view name, const char* pattern) {
+  const std::vector<Method*> matches = methodsMatching(methodsNamed(type, name), pattern);
+  if (matches.size() != 1) refuseMatches(thread, type, name, pattern, matches);
+  linkClass(thread, *matches[0]->holder);
+  return *matches[0];
 }
 
 HeldMember::~HeldMember() { vm.references->release(keptClass); }

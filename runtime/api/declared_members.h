@@ -9,6 +9,7 @@
 #include "core/base/mutex.h"
 #include "core/model/class.h"
 #include "core/model/slot.h"
+#include "runtime/api/reference_table.h"
 
 namespace demi {
 
@@ -43,6 +44,11 @@ struct DeclaredType {
   demi_value give(demi_vm& vm, Slot slot) const {
     return {.type = type, .as = {.j = type == DEMI_REF ? referenceId(vm, slot) : slot.as<int64_t>()}};
   }
+  // The same for a callback's argument.
+  demi_value lend(ReferenceTable::Loan& loan, Slot slot) const {
+    if (type != DEMI_REF) return {.type = type, .as = {.j = slot.as<int64_t>()}};
+    return {.type = type, .as = {.ref = loan.add(slot.as<BareRef>())}};
+  }
 
  private:
   bool tryAcceptOther(const demi_vm& vm, const JavaThread& thread, const demi_value& value,
@@ -62,7 +68,16 @@ struct HostSignature {
   static HostSignature of(JavaThread& thread, const Method& method, bool withReceiver);
 };
 
-// As demi_find_method describes it. `pattern` may be null.
+// Those of this name that a call through `type` can reach, without those that they override or hide.
+std::vector<Method*> methodsNamed(const Class& type, std::string_view name);
+// Those that fit a pattern of demi_find_method's, which may be null.
+std::vector<Method*> methodsMatching(std::vector<Method*> methods, const char* pattern);
+// A bridge only leads to another method, so it stays only if all are bridges.
+void dropBridges(std::vector<Method*>& methods);
+// Reports that there is not just one of `matches`, and lists what there is.
+[[noreturn, gnu::cold]] void refuseMatches(JavaThread& thread, const Class& type, std::string_view name,
+                                           const char* pattern, std::span<Method* const> matches);
+// As demi_find_method describes it.
 Method& matchMethod(JavaThread& thread, Class& type, std::string_view name, const char* pattern);
 
 // A method or field that the host holds, which keeps its class loaded.
@@ -73,6 +88,11 @@ struct HeldMember : Pinned {
   demi_vm& vm;
   demi_ref keptClass;
 };
+
+// For a method that has been found through `holder`, and whose class is linked.
+demi_method* holdMethod(demi_vm& vm, JavaThread& thread, Class& holder, Method& found);
+const HeldMember& heldMemberOf(const demi_method& method);
+const HostSignature& hostSignatureOf(const demi_method& method);
 
 // Those that the host has not released yet.
 class Members : Pinned {
@@ -87,3 +107,11 @@ class Members : Pinned {
 };
 
 }  // namespace demi
+
+struct demi_field final : demi::HeldMember {
+  demi_field(demi_vm& owner, demi_ref mirror, const demi::Field& found, demi::DeclaredType declared)
+      : HeldMember(owner, mirror), field(found), type(declared) {}
+
+  const demi::Field& field;
+  demi::DeclaredType type;
+};

@@ -5,14 +5,6 @@
 #include "runtime/loader/class_loading.h"
 #include "runtime/loader/resolution.h"
 
-struct demi_field final : demi::HeldMember {
-  demi_field(demi_vm& owner, demi_ref mirror, const demi::Field& found, demi::DeclaredType declared)
-      : HeldMember(owner, mirror), field(found), type(declared) {}
-
-  const demi::Field& field;
-  demi::DeclaredType type;
-};
-
 namespace demi {
 namespace {
 

@@ -166,6 +166,23 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
 }  // namespace
 }  // namespace demi
 
+demi_method* demi::holdMethod(demi_vm& vm, JavaThread& thread, Class& holder, Method& found) {
+  if (found.isConstructor() && (!holder.isConcrete() || holder.kind == ClassKind::Mirror)) {
+    refuse(holder.javaName() + " cannot be instantiated");
+  }
+  HostSignature signature = HostSignature::of(thread, found, !found.isStatic() && !found.isConstructor());
+  if (found.isConstructor()) signature.result = {.type = DEMI_REF, .referenceType = &holder};
+
+  auto held =
+      std::make_unique<demi_method>(vm, vm.references->add(holder.mirror), found, std::move(signature));
+  demi_method* method = held.get();
+  vm.members.add(std::move(held));
+  return method;
+}
+
+const demi::HeldMember& demi::heldMemberOf(const demi_method& method) { return method; }
+const demi::HostSignature& demi::hostSignatureOf(const demi_method& method) { return method.signature; }
+
 demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                              demi_method** method) {
   using namespace demi;
@@ -173,16 +190,7 @@ demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const
     required(method, "method");
     Class& holder = vm->classOf(thread, type);
     Method& found = matchMethod(thread, holder, &required(name, "name"), descriptor);
-    if (found.isConstructor() && (!holder.isConcrete() || holder.kind == ClassKind::Mirror)) {
-      refuse(holder.javaName() + " cannot be instantiated");
-    }
-    HostSignature signature = HostSignature::of(thread, found, !found.isStatic() && !found.isConstructor());
-    if (found.isConstructor()) signature.result = {.type = DEMI_REF, .referenceType = &holder};
-
-    auto held =
-        std::make_unique<demi_method>(*vm, vm->references->add(holder.mirror), found, std::move(signature));
-    *method = held.get();
-    vm->members.add(std::move(held));
+    *method = holdMethod(*vm, thread, holder, found);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "codecache/code_cache.h"
+#include "compiler/foreign_function.h"
 #include "core/model/profile.h"
 #include "core/model/saved_metadata.h"
 #include "gc/heap.h"
@@ -66,6 +67,7 @@ class Saver {
   void run() {
     const Instances instances(thread_);
     const HeldResources resources(thread_, instances);
+    refuseHostImplementations();
     if (isBoot()) std::ranges::for_each(methods_, [](Method* method) { coolDown(method->body()); });
     layOut();
     Origin::save(thread_, out_, isBoot(), resources.sources());
@@ -100,6 +102,16 @@ class Saver {
 
  private:
   bool isBoot() const { return options_.bootMetadataBytes.has_value(); }
+
+  // The class that demi_implement makes has no name, so no host could bind its methods again.
+  void refuseHostImplementations() const {
+    for (Method* method : methods_) {
+      const Class& type = *method->holder;
+      const ForeignFunction* function = method->body().foreignFunction.get();
+      if (function != nullptr && function->convention == ForeignFunction::Convention::Host && type.isTrusted)
+        throw SnapshotError("the VM has the host's implementation of " + type.directInterfaces[0]->javaName());
+    }
+  }
 
   // What the warm-up did says nothing of what a program will do.
   static void coolDown(MethodBody& body) {
