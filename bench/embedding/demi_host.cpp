@@ -108,7 +108,8 @@ void measureValuesInC(const demi::Vm& vm, const demi::Class& subject, const demi
   demi_method* award = nullptr;
   require(demi_find_method(vm.get(), subject.ref(), "award", nullptr, &award) == nullptr);
   report("to_java_ns", nanosPerCall([&](int count) {
-           std::array<demi_value, 2> arguments{{{.type = DEMI_REF}, {.type = DEMI_REF, .as = {.ref = player.ref()}}}};
+           std::array<demi_value, 2> arguments{
+               {{.type = DEMI_REF}, {.type = DEMI_REF, .as = {.ref = player.ref()}}}};
            int sum = 0;
            for (int i = 0; i < count; ++i) {
              demi_value result{};
@@ -122,11 +123,11 @@ void measureValuesInC(const demi::Vm& vm, const demi::Class& subject, const demi
 
   const demi_callback hostAward = [](demi_vm* owner, void*, const demi_value* arguments, size_t,
                                      demi_value* result) -> demi_error* {
-    char* reason = nullptr;
-    if (demi_error* error = demi_get_string(owner, arguments[0].as.ref, &reason, nullptr)) return error;
-    result->as.i = reason == kReason && arguments[1].as.ref.id != 0 ? 1 : 0;
-    demi_free(reason);
-    return nullptr;
+    std::array<char, 64> reason;
+    size_t size = 0;
+    demi_error* error = demi_copy_string(owner, arguments[0].as.ref, reason.data(), reason.size(), &size);
+    result->as.i = error == nullptr && reason[0] == kReason[0] && arguments[1].as.ref.id != 0 ? 1 : 0;
+    return error;
   };
   require(demi_bind(vm.get(), subject.ref(), "hostAward", nullptr, hostAward, nullptr, nullptr) == nullptr);
   report("to_host_ns", nanosPerCall(subject.method<int(int)>("awardInHost")));
@@ -145,7 +146,7 @@ void measureValues(const char* classPath) {
            return sum;
          }));
   subject.bind("hostAward", [](const std::string& reason, const demi::Object& winner) {
-    return reason == kReason && winner ? 1 : 0;
+    return reason[0] == kReason[0] && winner ? 1 : 0;
   });
   report("cpp_to_host_ns", nanosPerCall(subject.method<int(int)>("awardInHost")));
 }

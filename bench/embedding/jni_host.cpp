@@ -48,7 +48,7 @@ void measureJniCalls(const JniHost& vm) {
 
 jint hostAward(JNIEnv* env, jclass /*type*/, jstring reason, jobject player) {
   const char* text = env->GetStringUTFChars(reason, nullptr);
-  const bool isRight = text == kReason && player != nullptr;
+  const bool isRight = text[0] == kReason[0] && player != nullptr;
   env->ReleaseStringUTFChars(reason, text);
   return isRight ? 1 : 0;
 }
@@ -57,8 +57,8 @@ void measureJniValues(const JniHost& vm) {
   JNIEnv* env = vm.env;
   std::string name = "hostAward";
   std::string descriptor = "(Ljava/lang/String;LSubject$Player;)I";
-  jobject player =
-      env->CallStaticObjectMethod(vm.subject, env->GetStaticMethodID(vm.subject, "newPlayer", "()LSubject$Player;"));
+  jobject player = env->CallStaticObjectMethod(
+      vm.subject, env->GetStaticMethodID(vm.subject, "newPlayer", "()LSubject$Player;"));
   jmethodID award = env->GetStaticMethodID(vm.subject, "award", descriptor.c_str());
   const std::string reason(kReason);
   report("to_java_ns", nanosPerCall([&](int count) {

@@ -73,8 +73,8 @@ demi_ref implement(const Link& link, const Object& interface, std::initializer_l
 
 }  // namespace detail
 
-// One method for Class::implement. An empty name stands for the interface's only abstract method. `descriptor`
-// is needed only if several of that name have as many parameters as the function.
+// One method for Class::implement. An empty name stands for the interface's only abstract method.
+// `descriptor` is needed only if several of that name have as many parameters as the function.
 class Override {
  public:
   template <class Function>
@@ -83,10 +83,12 @@ class Override {
   }
   // For a member function. `object` is a pointer; a std::shared_ptr keeps it for as long as Java needs it.
   template <class Pointer, class T, class Result, class... Parameters>
-  Override(std::string name, Pointer object, Result (T::*member)(Parameters...), const char* descriptor = nullptr)
+  Override(std::string name, Pointer object, Result (T::*member)(Parameters...),
+           const char* descriptor = nullptr)
       : Override(std::move(name), callerOf<Result, Parameters...>(std::move(object), member), descriptor) {}
   template <class Pointer, class T, class Result, class... Parameters>
-  Override(std::string name, Pointer object, Result (T::*member)(Parameters...) const, const char* descriptor = nullptr)
+  Override(std::string name, Pointer object, Result (T::*member)(Parameters...) const,
+           const char* descriptor = nullptr)
       : Override(std::move(name), callerOf<Result, Parameters...>(std::move(object), member), descriptor) {}
 
  private:
@@ -106,7 +108,9 @@ class Override {
     descriptor_ = descriptor != nullptr ? descriptor : detail::shapeOf(&function);
     callback_ = Binding::run;
     destroy_ = Binding::destroy;
-    newData_ = [kept = std::move(function)](const detail::Link& link) -> void* { return new Binding{link, kept}; };
+    newData_ = [kept = std::move(function)](const detail::Link& link) -> void* {
+      return new Binding{link, kept};
+    };
   }
 
   std::string name_;
@@ -118,7 +122,8 @@ class Override {
 
 namespace detail {
 
-inline demi_ref implement(const Link& link, const Object& interface, std::initializer_list<Override> overrides) {
+inline demi_ref implement(const Link& link, const Object& interface,
+                          std::initializer_list<Override> overrides) {
   std::vector<demi_override> methods;
   methods.reserve(overrides.size());
   try {

@@ -50,7 +50,8 @@ struct Conversion<T, std::void_t<typename T::key_type, typename T::mapped_type>>
 
   static T read(const Link& link, demi_ref reference) {
     const Object map = Conversion<Object>::read(link, reference);
-    const auto entriesOf = requiredClassOf(link, map, "java.util.Map").method<std::vector<Object>()>("entrySet");
+    const auto entriesOf =
+        requiredClassOf(link, map, "java.util.Map").method<std::vector<Object>()>("entrySet");
     const Class entryType = findClass(link, "java.util.Map$Entry");
     const auto keyOf = entryType.method<typename T::key_type()>("getKey", "()*");
     const auto valueOf = entryType.method<typename T::mapped_type()>("getValue", "()*");
@@ -97,7 +98,9 @@ class ElementIterator {
     return before;
   }
   // Only a comparison with the end means anything.
-  bool operator==(const ElementIterator& other) const { return element_.has_value() == other.element_.has_value(); }
+  bool operator==(const ElementIterator& other) const {
+    return element_.has_value() == other.element_.has_value();
+  }
   bool operator!=(const ElementIterator& other) const { return !(*this == other); }
 
  private:

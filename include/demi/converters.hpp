@@ -141,8 +141,8 @@ T fromValue(const Link& link, const demi_value& value) {
   }
 }
 
-// Values whose references are released at the end of the scope. An Object's own reference is neither copied on
-// the way in nor on the way out, since each copy takes a lock.
+// Values whose references are released at the end of the scope. An Object's own reference is neither copied
+// on the way in nor on the way out, since each copy takes a lock.
 template <size_t kCount>
 struct Values {
   explicit Values(const Link& owner) : link(owner) {}
@@ -199,8 +199,10 @@ template <> struct Conversion<double> : Primitive<DEMI_DOUBLE, 'D'> {};
 // clang-format on
 
 // In the order of demi_type.
-inline constexpr std::array<const char*, DEMI_REF> kBoxNames{"Void", "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"};
-inline constexpr std::array<const char*, DEMI_REF> kBufferNames{"", "", "Byte", "Char", "Short", "Int", "Long", "Float", "Double"};
+inline constexpr std::array<const char*, DEMI_REF> kBoxNames{
+    "Void", "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"};
+inline constexpr std::array<const char*, DEMI_REF> kBufferNames{"",    "",     "Byte",  "Char",  "Short",
+                                                                "Int", "Long", "Float", "Double"};
 
 template <>
 struct Conversion<std::nullptr_t> : ReferenceConversion<false> {
@@ -222,8 +224,11 @@ struct Conversion<
   }
   static std::string read(const Link& link, demi_ref string) {
     static_assert(std::is_same_v<T, std::string>, "only a std::string can own the text");
-    char* text = nullptr;
+    std::array<char, 256> buffer;
     size_t size = 0;
+    check(demi_copy_string(vmOf(link), string, buffer.data(), buffer.size(), &size));
+    if (size < buffer.size()) return {buffer.data(), size};
+    char* text = nullptr;
     check(demi_get_string(vmOf(link), string, &text, &size));
     return takeText(text, size);
   }
@@ -252,7 +257,9 @@ struct Conversion<T, std::enable_if_t<std::is_base_of_v<Object, T>>> : Reference
   static demi_ref make(const Link& link, const Object& object, const Target& /*target*/) {
     return newReference(link, demi_retain, object.ref());
   }
-  static T read(const Link& link, demi_ref object) { return T(link, newReference(link, demi_retain, object)); }
+  static T read(const Link& link, demi_ref object) {
+    return T(link, newReference(link, demi_retain, object));
+  }
 };
 
 template <class T>
@@ -331,7 +338,9 @@ struct Conversion<std::span<T, kExtent>> : ReferenceConversion<false> {
 // If it is loose, any reference type matches a type that is made to fit its place.
 template <class Result, class... Parameters>
 std::string descriptorOf(bool isLoose = false) {
-  const auto choose = [isLoose](bool fits, std::string exact) { return isLoose && fits ? "*" : std::move(exact); };
+  const auto choose = [isLoose](bool fits, std::string exact) {
+    return isLoose && fits ? "*" : std::move(exact);
+  };
   return (std::string("(") + ... +
           choose(ConversionOf<Parameters>::kNeedsTarget, ConversionOf<Parameters>::descriptor())) +
          ")" + choose(ConversionOf<Result>::kNeedsTarget, ConversionOf<Result>::descriptor());

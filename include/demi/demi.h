@@ -322,8 +322,8 @@ DEMI_API demi_error* demi_is_instance(demi_vm* vm, demi_ref object, demi_ref typ
 /* ---- Methods and fields ---- */
 
 /* Finds a method, inherited or private ones too, or with the name "<init>" a constructor. In a descriptor
- * such as "(ILjava/lang/String;)V", a "*" may stand for any reference type, a "?" for any type at all, and the
- * result may be left out. NULL stands for any descriptor. It is an error if several methods match. */
+ * such as "(ILjava/lang/String;)V", a "*" may stand for any reference type, a "?" for any type at all, and
+ * the result may be left out. NULL stands for any descriptor. It is an error if several methods match. */
 DEMI_API demi_error* demi_find_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                                       demi_method** method);
 /* Only while its VM exists. Destroying the VM releases all its methods and fields. */
@@ -379,6 +379,10 @@ DEMI_API demi_error* demi_set_field(demi_vm* vm, const demi_field* field, demi_r
 DEMI_API demi_error* demi_new_string(demi_vm* vm, const char* text, size_t size, demi_ref* string);
 /* The text ends with a NUL that `size`, which may be NULL, does not count. A lone surrogate becomes '?'. */
 DEMI_API demi_error* demi_get_string(demi_vm* vm, demi_ref string, char** text, size_t* size);
+/* The same into the caller's memory, which is quicker. If `size` comes out as `capacity` or more, the text
+ * and its NUL do not fit, and nothing has been copied. */
+DEMI_API demi_error* demi_copy_string(demi_vm* vm, demi_ref string, char* buffer, size_t capacity,
+                                      size_t* size);
 
 /* `element_class` is for DEMI_REF only. */
 DEMI_API demi_error* demi_new_array(demi_vm* vm, demi_type element, demi_ref element_class, size_t length,
@@ -420,9 +424,10 @@ DEMI_API demi_error* demi_get_components(demi_vm* vm, demi_ref record, const cha
  *   "[I"     is an array, or else a list from demi_new_list
  *   "(??)"   is a function of two arguments for demi_implement, and "(??)V" one that returns nothing
  *
- * A method is taken if it is the only one with just these primitive types, or with just these types. Otherwise
- * Java's rules choose: first by widening, then also by boxing and unboxing, and then the most specific. These
- * pass over the JDK's methods that are not public. It is an error that lists them if several remain. */
+ * A method is taken if it is the only one with just these primitive types, or with just these types.
+ * Otherwise Java's rules choose: first by widening, then also by boxing and unboxing, and then the most
+ * specific. These pass over the JDK's methods that are not public. It is an error that lists them if several
+ * remain. */
 DEMI_API demi_error* demi_choose_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
                                         const demi_ref* objects, demi_method** method);
 
@@ -459,7 +464,8 @@ typedef struct demi_override {
 
 /* A new object that implements the interface `type`. It needs an override for each abstract method, and may
  * have them for default methods, toString, equals and hashCode. The object has a class of its own, which is
- * unloaded when a full collection finds the object unused. Until then the VM cannot be saved as a snapshot. */
+ * unloaded when a full collection finds the object unused. Until then the VM cannot be saved as a snapshot.
+ */
 DEMI_API demi_error* demi_implement(demi_vm* vm, demi_ref type, const demi_override* overrides, size_t count,
                                     demi_ref* object);
 

@@ -138,8 +138,9 @@ class Field {
   template <class T>
   void set(const Object& object, const T& content) const {
     detail::Values<1> value(link_);
-    value.put(0, content,
-              detail::targetFor<T>(link_, demi_get_field_type(field_.get()), demi_get_field_target, field_.get()));
+    value.put(
+        0, content,
+        detail::targetFor<T>(link_, demi_get_field_type(field_.get()), demi_get_field_target, field_.get()));
     detail::check(demi_set_field(*link_, field_.get(), object.ref(), value.at[0]));
   }
 
@@ -235,12 +236,15 @@ class Class : public Object {
 
   // For one call, in whose choice the classes of the arguments have a say.
   template <class Result, class... Arguments>
-  Method<Result(const Arguments&...)> methodFor(const std::string& name, const Arguments&... arguments) const {
+  Method<Result(const Arguments&...)> methodFor(const std::string& name,
+                                                const Arguments&... arguments) const {
     const std::array<demi_ref, sizeof...(Arguments)> objects{detail::objectIn(arguments)...};
     // A constructor is declared void.
     if (name == "<init>")
-      return {link(), find(name, static_cast<void (*)(const Arguments&...)>(nullptr), nullptr, objects.data())};
-    return {link(), find(name, static_cast<Result (*)(const Arguments&...)>(nullptr), nullptr, objects.data())};
+      return {link(),
+              find(name, static_cast<void (*)(const Arguments&...)>(nullptr), nullptr, objects.data())};
+    return {link(),
+            find(name, static_cast<Result (*)(const Arguments&...)>(nullptr), nullptr, objects.data())};
   }
 
   template <class Result, class... Parameters>

@@ -1,5 +1,5 @@
-// Lets a host's own types cross wherever those of demi.hpp do. Both forms go outside any namespace, and before
-// the first call that uses the type.
+// Lets a host's own types cross wherever those of demi.hpp do. Both forms go outside any namespace, and
+// before the first call that uses the type.
 //
 // A struct stands for a record. List its members in the order of the record's components:
 //
@@ -36,11 +36,14 @@ struct UserConversion : ReferenceConversion<true> {
 
   static demi_ref make(const Link& link, const T& value, const Target& target) {
     const Class type = findClass(link, Converter<T>::kClass, target.loader);
-    return toValue(link, Converter<T>::toJava(type, value), target.type == DEMI_REF ? target : target.inner(false)).as.ref;
+    return toValue(link, Converter<T>::toJava(type, value),
+                   target.type == DEMI_REF ? target : target.inner(false))
+        .as.ref;
   }
   static T read(const Link& link, demi_ref object) {
     if (object.id == 0)
-      throw Error("java.lang.ClassCastException", std::string("The object is null, not ") + Converter<T>::kClass);
+      throw Error("java.lang.ClassCastException",
+                  std::string("The object is null, not ") + Converter<T>::kClass);
     return Converter<T>::fromJava(Conversion<Object>::read(link, object));
   }
 };
@@ -68,8 +71,8 @@ struct RecordConverter {
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)
 
-#define DEMI_RECORD(Struct, className, ...)                                        \
-  template <>                                                                      \
-  struct demi::Converter<Struct> : demi::RecordConverter<Struct, __VA_ARGS__> {    \
-    static constexpr const char* kClass = className;                               \
+#define DEMI_RECORD(Struct, className, ...)                                     \
+  template <>                                                                   \
+  struct demi::Converter<Struct> : demi::RecordConverter<Struct, __VA_ARGS__> { \
+    static constexpr const char* kClass = className;                            \
   }

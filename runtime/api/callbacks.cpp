@@ -18,8 +18,9 @@ class CallbackValues : Pinned {
  public:
   CallbackValues(demi_vm& vm, demi_value* room) : vm_(vm), first_(room), end_(room) {}
   ~CallbackValues() {
-    for (const demi_value& value : std::span(first_, end_)) {
-      if (value.type == DEMI_REF) vm_.references->release(value.as.ref);
+    if (first_ != end_ && first_->type == DEMI_REF) vm_.references->release(first_->as.ref);
+    for (const demi_value* argument = first_ + 1; argument < end_; ++argument) {
+      if (argument->type == DEMI_REF) vm_.references->releaseArgument(argument->as.ref);
     }
   }
 
@@ -47,11 +48,10 @@ class HostFunction final : public ForeignFunction {
     const size_t count = signature_.parameters.size();
     auto* result = static_cast<demi_value*>(__builtin_alloca((count + 1) * sizeof(demi_value)));
     return blamingHost(thread, [&] {
-      ReferenceTable::Loan loan(*vm_.references, thread);
       CallbackValues values(vm_, result);
       values.add({.type = signature_.result.type, .as = {.j = 0}});
       for (const DeclaredType& parameter : signature_.parameters) {
-        values.add(parameter.lend(loan, *arguments));
+        values.add(parameter.give(vm_, *arguments));
         arguments += parameter.isWide() ? 2 : 1;
       }
       demi_error* error = nullptr;

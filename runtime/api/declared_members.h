@@ -9,7 +9,6 @@
 #include "core/base/mutex.h"
 #include "core/model/class.h"
 #include "core/model/slot.h"
-#include "runtime/api/reference_table.h"
 
 namespace demi {
 
@@ -43,11 +42,6 @@ struct DeclaredType {
   // A reference comes out as a new demi_ref.
   demi_value give(demi_vm& vm, Slot slot) const {
     return {.type = type, .as = {.j = type == DEMI_REF ? referenceId(vm, slot) : slot.as<int64_t>()}};
-  }
-  // The same for a callback's argument.
-  demi_value lend(ReferenceTable::Loan& loan, Slot slot) const {
-    if (type != DEMI_REF) return {.type = type, .as = {.j = slot.as<int64_t>()}};
-    return {.type = type, .as = {.ref = loan.add(slot.as<BareRef>())}};
   }
 
  private:

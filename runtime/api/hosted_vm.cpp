@@ -17,7 +17,7 @@ demi_vm::demi_vm(const demi_config& config)
       serial(vm.threads().serial()),
       callMillis(config.callMillis),
       budgetNanos(demi::nanosOfBudget(config.cancelMillis, demi::kNanosPerMilli)) {
-  references = std::make_shared<demi::ReferenceTable>(vm.globalRoots(), serial);
+  references = std::make_shared<demi::ReferenceTable>(vm, serial);
   demi::JavaThread& main = vm.boot();
   if (!demi::isOnOwnStack()) main.forgetNativeLimit();
   vm.threads().makeIdle(main, false);
@@ -28,7 +28,6 @@ demi_vm::~demi_vm() {
   vm.terminate();
   while (visits != 0) demi::Parker().park(demi::deadlineAfterMillis(1));
   vm.threads().awaitTermination();
-  references->close();
 }
 
 demi::JavaThread* demi_vm::idleThread() const {

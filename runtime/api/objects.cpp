@@ -1,7 +1,9 @@
 // References, strings, arrays and buffers.
 #include <algorithm>
 
+#include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
+#include "runtime/jdk/layouts.h"
 #include "runtime/natives/internal/direct_buffer.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/fields.h"
@@ -19,6 +21,23 @@ Handle arrayOf(demi_vm& vm, JavaThread& thread, demi_ref reference) {
   Handle array = vm.instanceOf(thread, reference, jdk::kObject);
   if (!array.type().isArray()) refuse(fmt::format("The object is {}, not an array", array.type().javaName()));
   return array;
+}
+
+// Gives `use` the UTF-8 of a String. Most are ASCII, whose bytes it gets where they lie.
+template <class Use>
+void withText(demi_vm& vm, JavaThread& thread, demi_ref reference, const Use& use) {
+  {
+    const NoSafepointScope noSafepoint;
+    const LoadedJdk& known = thread.vm.jdk();
+    const Ref found = vm.references->find(reference).value_or(Ref::Null);
+    Object* string = found != Ref::Null ? thread.heap.decode(found) : nullptr;
+    if (string != nullptr && &thread.heap.classOf(string) == &known[jdk::kString] &&
+        *string->at<jdk::Coder>(known[jdk::kStringCoder]) == jdk::Coder::Latin1) {
+      Array* bytes = thread.heap.decodeArray(*string->at<Ref>(known[jdk::kStringValue]));
+      if (const std::string_view text(bytes->data<char>(), bytes->length); isAscii(text)) return use(text);
+    }
+  }
+  use(toUtf8(thread, vm.instanceOf(thread, reference, jdk::kString)));
 }
 
 // Elements of an array, checked.
@@ -77,9 +96,22 @@ demi_error* demi_get_string(demi_vm* vm, demi_ref string, char** text, size_t* s
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(text, "text");
-    const std::string utf8 = toUtf8(thread, vm->instanceOf(thread, string, jdk::kString));
-    *text = exportText(utf8);
-    if (size != nullptr) *size = utf8.size();
+    withText(*vm, thread, string, [&](std::string_view utf8) {
+      *text = exportText(utf8);
+      if (size != nullptr) *size = utf8.size();
+    });
+  });
+}
+
+demi_error* demi_copy_string(demi_vm* vm, demi_ref string, char* buffer, size_t capacity, size_t* size) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(size, "size");
+    if (capacity != 0) required(buffer, "buffer");
+    withText(*vm, thread, string, [&](std::string_view utf8) {
+      *size = utf8.size();
+      if (utf8.size() < capacity) buffer[utf8.copy(buffer, utf8.size())] = '\0';
+    });
   });
 }
 

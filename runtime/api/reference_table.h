@@ -4,99 +4,142 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <optional>
-#include <vector>
 
+#include "core/base/mutex.h"
 #include "core/model/bare.h"
-#include "core/model/handle.h"
 #include "core/model/published.h"
-#include "core/model/root_table.h"
+#include "runtime/threads/attachments.h"
+#include "runtime/vm/vm_heap_host.h"
 
 namespace demi {
 
-class JavaThread;
-
 // The objects that a host holds. An id names the VM, an entry and which use of that entry it is, so that a
 // stale or foreign one is recognized without following a pointer.
-class ReferenceTable : Pinned {
-  struct Shelf;
-
+//
+// Each string or object that crosses in a call takes an entry, so the usual way takes no lock. Releasing only
+// marks the entry as free. Entries are in *chunks*, and each OS thread adds through a *cursor*, which goes
+// round a chunk that it has to itself and looks for free ones. It takes the lock to move to another chunk,
+// once few are left. Each collection takes all cursors back, so a thread that ends need give back nothing.
+class ReferenceTable final : public HostRoots {
  public:
-  // The references that one callback gets as its arguments. They end with the loan, so they can be handles of
-  // the calling thread, and need none of the locks that a root does. Those handles are on a *shelf*, which the
-  // loan has to itself. If that is taken or full, they are ordinary references, which the caller releases.
-  class Loan : Pinned {
-   public:
-    Loan(ReferenceTable& table, JavaThread& thread) : table_(table), thread_(thread) {}
-    ~Loan() {
-      if (shelf_ != nullptr) end();
-    }
+  ReferenceTable(Vm& vm, uint64_t vmSerial);
+  ~ReferenceTable() override;
 
-    demi_ref add(BareRef object);
-
-   private:
-    void end();
-
-    ReferenceTable& table_;
-    JavaThread& thread_;
-    Shelf* shelf_ = nullptr;
-    uint32_t count_ = 0;
-  };
-
-  ReferenceTable(RootTable& roots, uint64_t vmSerial);
-  ~ReferenceTable() { freeBlocks(); }
-
-  // These three are for a running thread. The last two take no lock. For an id that is not valid, `find`
-  // gives nothing and `get` throws ApiError.
-  demi_ref add(BareRef object);
-  std::optional<BareRef> find(demi_ref reference) const noexcept;
+  // These three are for a running thread. For an id that is not valid, `find` gives nothing and `get` throws
+  // ApiError.
+  demi_ref add(BareRef object) {
+    if (object == Ref::Null) return {};
+    Cursor& cursor = cursorOfCaller();
+    if (cursor.owner.get() != caller() || !cursor.isAtFreeEntry()) [[unlikely]]
+      return addSlowly(object);
+    return fill(cursor, object);
+  }
+  [[gnu::always_inline]] std::optional<BareRef> find(demi_ref reference) const noexcept {
+    if (reference.id == 0) return Ref::Null;
+    const Entry* entry = entryFor(reference);
+    if (entry == nullptr) return std::nullopt;
+    const NoSafepointScope noSafepoint;
+    Ref object{};
+    __atomic_load(&entry->object, &object, __ATOMIC_ACQUIRE);
+    // Another thread may have released it meanwhile.
+    return entry->id == reference.id ? std::optional<BareRef>(object) : std::nullopt;
+  }
   BareRef get(demi_ref reference) const;
 
-  // These two are for any thread. After close, which comes before the roots are destroyed, no id is valid.
-  // Releasing one that is on a shelf does nothing.
-  void release(demi_ref reference) {
-    if (indexOf(reference.id) >= kShelvedEntries) releaseRoot(reference);
+  // For any thread, also after the VM has been destroyed.
+  void release(demi_ref reference);
+  // The same for a callback's argument, which the host has no business releasing at the same moment.
+  void releaseArgument(demi_ref reference) {
+    if (Entry* entry = entryFor(reference))
+      entry->id.store(reference.id & kUseAndIndexMask, std::memory_order_release);
   }
-  void close();
+
+  void scan(const RootScanner& visit) override;
 
  private:
-  struct Entry {
-    Published<const Ref*> root;
-    Published<uint64_t> id;  // of its present use; or of its last, without the VM's tag
-  };
-
+  // An id is: 1 | the VM (19 bits) | the use (18) | the index (26).
   static constexpr uint32_t kIndexBits = 26;
-  // The first block's indices are those of the shelves' entries, and it is never allocated.
-  static constexpr uint32_t kFirstBlockBits = 6;
-  static constexpr uint32_t kShelvedEntries = 1U << kFirstBlockBits;
-  static constexpr uint32_t kShelfSize = 4;
+  static constexpr uint32_t kTagShift = 44;
+  static constexpr uint64_t kUseAndIndexMask = (uint64_t{1} << kTagShift) - 1;
+  static constexpr uint32_t kChunkBits = 6;
+  static constexpr uint32_t kEntriesInChunk = 1U << kChunkBits;
+  static constexpr uint32_t kCursorBits = 5;
 
-  struct Shelf {
-    std::atomic<bool> isTaken = false;
-    std::array<Published<uint64_t>, kShelfSize> ids;  // as an Entry's
-    std::array<Handle, kShelfSize> objects;
+  struct Entry {
+    std::atomic<uint64_t> id;  // of its present use; or of its last, without the VM's tag
+    Ref object;                // a root while it is in use
+
+    bool isFree() const { return id <= kUseAndIndexMask; }
   };
 
-  static uint32_t indexOf(uint64_t id) { return id % (1U << kIndexBits); }
-  uint64_t nextUseOf(uint64_t id) const;
-  std::optional<BareRef> findOnShelf(uint64_t id) const noexcept;
-  void releaseRoot(demi_ref reference);
-  bool isTagged(demi_ref reference) const;
-  // nullptr if there is none for the id's index yet.
-  Entry* entryFor(uint64_t id) const;
-  void addBlock();
-  void freeBlocks();
+  struct EntryChunk {
+    std::array<Entry, kEntriesInChunk> entries;
+    bool hasCursor = false;
+    bool mayHoldYoung = false;
 
-  Mutex mutex_;
-  RootTable& roots_;
-  const uint64_t vmSerial_;
+    bool hasRoom() const;
+  };
+
+  // Each has a cache line to itself.
+  struct alignas(64) Cursor {
+    Published<const void*> owner;
+    EntryChunk* chunk = nullptr;
+    uint32_t next = kEntriesInChunk;
+
+    bool isAtFreeEntry() const { return next < kEntriesInChunk && chunk->entries[next].isFree(); }
+    // False if it needs another chunk.
+    bool findFreeEntry();
+  };
+
+  // An address that no other live OS thread has.
+  static const void* caller() { return &recentAttachment; }
+  Cursor& cursorOfCaller() {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    return cursors_[(reinterpret_cast<uintptr_t>(caller()) * kGoldenRatio) >> (64 - kCursorBits)];
+  }
+
+  // nullptr if its block has not been made.
+  EntryChunk* chunkAt(uint32_t number) const {
+    const auto block = std::bit_width(number);
+    EntryChunk* chunks = blocks_[block].get();
+    return chunks == nullptr ? nullptr : chunks + (number & ~((1U << block) >> 1));
+  }
+  // nullptr unless the reference is valid.
+  Entry* entryFor(demi_ref reference) const {
+    const uint32_t index = reference.id % (1U << kIndexBits);
+    EntryChunk* chunk = isTagged(reference) ? chunkAt(index >> kChunkBits) : nullptr;
+    if (chunk == nullptr) return nullptr;
+    Entry& entry = chunk->entries[index % kEntriesInChunk];
+    return entry.id == reference.id ? &entry : nullptr;
+  }
+  bool isTagged(demi_ref reference) const { return (reference.id & ~kUseAndIndexMask) == tag_; }
+
+  demi_ref fill(Cursor& cursor, BareRef object) const {
+    const NoSafepointScope noSafepoint;
+    Entry& entry = cursor.chunk->entries[cursor.next++];
+    Ref root = object;
+    __atomic_store(&entry.object, &root, __ATOMIC_RELEASE);
+    const uint64_t id = tag_ | ((entry.id + (1U << kIndexBits)) & kUseAndIndexMask);
+    entry.id.store(id, std::memory_order_release);
+    return {id};
+  }
+  [[gnu::noinline]] demi_ref addSlowly(BareRef object);
+  void moveToRoomyChunk(Cursor& cursor);
+  void addBlock();
+
   const uint64_t tag_;
-  // Entries never move: each block has as many as all those before it.
-  std::array<Published<Entry*>, kIndexBits - kFirstBlockBits + 1> blocks_;
-  uint32_t blockCount_ = 1;
-  uint32_t usedEntries_ = kShelvedEntries;
-  std::vector<uint32_t> unused_;
-  std::array<Shelf, kShelvedEntries / kShelfSize> shelves_;
+  // Chunks never move: each block has as many as all those before it.
+  std::array<Published<EntryChunk*>, kIndexBits - kChunkBits + 1> blocks_;
+  std::array<Cursor, 1U << kCursorBits> cursors_;
+
+  Mutex mutex_;    // guards the rest, the chunks' flags, and taking a cursor
+  Cursor shared_;  // for the threads whose own cursor another has taken
+  uint32_t chunkCount_ = 0;
+  // The search for a chunk goes round them all.
+  uint32_t nextChunk_ = 0;
+  uint32_t foundInThisRound_ = 0;
 };
 
 }  // namespace demi

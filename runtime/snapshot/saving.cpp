@@ -109,7 +109,8 @@ class Saver {
       const Class& type = *method->holder;
       const ForeignFunction* function = method->body().foreignFunction.get();
       if (function != nullptr && function->convention == ForeignFunction::Convention::Host && type.isTrusted)
-        throw SnapshotError("the VM has the host's implementation of " + type.directInterfaces[0]->javaName());
+        throw SnapshotError("the VM has the host's implementation of " +
+                            type.directInterfaces[0]->javaName());
     }
   }
 

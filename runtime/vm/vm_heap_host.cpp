@@ -54,6 +54,7 @@ void VmHeapHost::visitStack(ExecutionStack& stack, const RootScanner& scan) {
 void VmHeapHost::visitRoots(const RootScanner& scan) {
   vm_.monitors().scanRoots(scan);
   scan(vm_.globalRoots());
+  if (hostRoots != nullptr) hostRoots->scan(scan);
 }
 
 void VmHeapHost::visitWeakRoots(const RootScanner& scan) {

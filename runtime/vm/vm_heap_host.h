@@ -6,6 +6,13 @@ namespace demi {
 
 class Vm;
 
+// The references that a host holds through demi.h.
+class HostRoots : Pinned {
+ public:
+  virtual ~HostRoots() = default;
+  virtual void scan(const RootScanner& visit) = 0;
+};
+
 // Shows the collector a VM's threads, roots and classes.
 class VmHeapHost final : public HeapHost {
  public:
@@ -27,6 +34,8 @@ class VmHeapHost final : public HeapHost {
   void collectionEnded(const CollectionReport& report, const HeapSizes& sizes) override;
   void referencesBecamePending() override;
   void collectionFailed() override;
+
+  HostRoots* hostRoots = nullptr;  // set before the boot, if at all
 
  private:
   Vm& vm_;

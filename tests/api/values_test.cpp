@@ -239,7 +239,8 @@ TEST_CASE_FIXTURE(ValuesVm, "a struct stands for a record") {
   CHECK(valued.field("anything").get<std::optional<Point>>() == std::nullopt);
   CHECK(mentions(errorOf([&] { valued.field("anything").get<Point>(); }).what(), "null, not Valued$Point"));
   CHECK(mentions(errorOf([&] { valued.callStatic<Point>("size"); }).what(), "Valued$Size, not Valued$Point"));
-  CHECK(mentions(errorOf([&] { valued.callStatic<HalfPoint>("moved", Point{}); }).what(), "has 2 components, not 1"));
+  CHECK(mentions(errorOf([&] { valued.callStatic<HalfPoint>("moved", Point{}); }).what(),
+                 "has 2 components, not 1"));
   CHECK(mentions(errorOf([&] { valued.callStatic("moved", HalfPoint{}); }).what(), "there is: (IJ)V"));
 }
 
@@ -277,9 +278,12 @@ TEST_CASE_FIXTURE(ValuesVm, "a span of numbers is lent as a buffer in native ord
   CHECK(ask("scale", vm.lend(ints.data(), 2)) == "ints");
   CHECK(floats == std::array{3.0F, -4.0F});
   CHECK(ints == std::vector{2, 4, 3});
-  CHECK(mentions(errorOf([&] { ask("scale", std::span<const int>(ints)); }).what(), "ReadOnlyBufferException"));
+  CHECK(
+      mentions(errorOf([&] { ask("scale", std::span<const int>(ints)); }).what(), "ReadOnlyBufferException"));
 
-  const auto first = [&](auto number) { return vm.lend(&number, 1).template call<decltype(number)>("get", 0); };
+  const auto first = [&](auto number) {
+    return vm.lend(&number, 1).template call<decltype(number)>("get", 0);
+  };
   CHECK(first(u'\u1234') == u'\u1234');
   CHECK(first(int16_t{-300}) == -300);
   CHECK(first(int64_t{1} << 40) == int64_t{1} << 40);
@@ -314,13 +318,18 @@ TEST_CASE("a callback's arguments follow their objects, suit any thread, and end
   REQUIRE(demi_bind(vm.get(), valued.ref(), "hostJoin", nullptr, join, &state, nullptr) == nullptr);
   CHECK(state.join(1) == "a2b2-d2e2f2a1b1-d1e1f1");
 
-  valued.bind("hostJoin", [&](const Object& a, const Object&, const Object&, const Object&, const Object&, const Object&) {
-    for (const demi_ref stale : state.seen) CHECK(mentions(errorOf([&] { vm.retain(stale); }).what(), "has been released"));
-    return a.as<std::string>();
-  }, "(******)");
+  valued.bind(
+      "hostJoin",
+      [&](const Object& a, const Object&, const Object&, const Object&, const Object&, const Object&) {
+        for (const demi_ref stale : state.seen)
+          CHECK(mentions(errorOf([&] { vm.retain(stale); }).what(), "has been released"));
+        return a.as<std::string>();
+      },
+      "(******)");
   CHECK(state.join(3) == "a3");
 
-  const demi_callback identity = [](demi_vm*, void*, const demi_value* arguments, size_t, demi_value* result) -> demi_error* {
+  const demi_callback identity = [](demi_vm*, void*, const demi_value* arguments, size_t,
+                                    demi_value* result) -> demi_error* {
     *result = arguments[1];
     return nullptr;
   };
@@ -329,7 +338,7 @@ TEST_CASE("a callback's arguments follow their objects, suit any thread, and end
   {
     // More threads than there are shelves for their arguments.
     std::array<std::jthread, 20> threads;
-    for (int number = 0; std::jthread& thread : threads) {
+    for (int number = 0; std::jthread & thread : threads) {
       thread = std::jthread([&, own = number++] {
         for (int i = 0; i < 2000; ++i) wrong += state.join(own) == "b" + std::to_string(own) ? 0 : 1;
       });

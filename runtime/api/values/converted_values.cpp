@@ -25,8 +25,8 @@ Slot convertSlot(JavaThread& thread, Slot value, JavaType from, JavaType to) {
   if (object) from = boxedTypeOf(object.type());
   if (!widensTo(from, to)) {
     const std::string_view plainName = isObject ? "null" : keywordOf(from);
-    refuse(fmt::format("The value is {}, not {}", object ? object.type().javaName() : plainName,
-                       keywordOf(to)));
+    refuse(
+        fmt::format("The value is {}, not {}", object ? object.type().javaName() : plainName, keywordOf(to)));
   }
   return widenValue(thread, object ? unbox(thread, object) : value, from, to);
 }
@@ -96,7 +96,8 @@ demi_error* demi_new_list(demi_vm* vm, demi_ref array, demi_ref* list) {
     const Handle elements = elementsOf(*vm, thread, array);
     const Handle made = construct(thread, jdk::kNewArrayList, elements.length());
     for (int32_t i = 0; i < elements.length(); ++i) {
-      const auto element = fromSlot<Handle>(thread, convertedElement(thread, elements, i, JavaType::Reference));
+      const auto element =
+          fromSlot<Handle>(thread, convertedElement(thread, elements, i, JavaType::Reference));
       call(thread, jdk::kCollectionAdd, made, element);
     }
     *list = vm->referenceTo(made);

@@ -66,18 +66,21 @@ std::vector<Method*> overriddenBy(JavaThread& thread, Class& interface,
   return methods;
 }
 
-// Its methods are in the order of `methods`. It has no constructor, so Java code cannot make another instance.
+// Its methods are in the order of `methods`. It has no constructor, so Java code cannot make another
+// instance.
 Handle defineImplementation(JavaThread& thread, const Class& interface, std::span<Method* const> methods) {
   constexpr size_t kLongestSuffix = 200;
-  const std::string name = fmt::format("Host${}", interface.name.substr(interface.name.rfind('/') + 1, kLongestSuffix));
+  const std::string name =
+      fmt::format("Host${}", interface.name.substr(interface.name.rfind('/') + 1, kLongestSuffix));
   ClassWriter writer(AccessFlags::kFinal | AccessFlags::kSuper | AccessFlags::kSynthetic, name);
   writer.addInterface(interface.name);
   for (const Method* method : methods)
     writer.addMethod(AccessFlags::kPublic | AccessFlags::kNative, method->name(), method->descriptor());
   const std::vector<uint8_t> file = writer.finish();
   return mirrorOf(
-      thread, defineClass(thread, loaderForHost(thread, interface),
-                          {.file = file, .name = name, .source = "the host", .isHidden = true, .isGenerated = true}));
+      thread,
+      defineClass(thread, loaderForHost(thread, interface),
+                  {.file = file, .name = name, .source = "the host", .isHidden = true, .isGenerated = true}));
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ class MethodChoice {
   Offer offerOf(std::string_view type) const {
     if (type == "*") return {.kind = Offer::Kind::AnyObject};
     if (type[0] != '(')
-      return {.kind = type[0] == '[' ? Offer::Kind::Sequence : Offer::Kind::Value, .type = &offeredClass(type)};
+      return {.kind = type[0] == '[' ? Offer::Kind::Sequence : Offer::Kind::Value,
+              .type = &offeredClass(type)};
     return {.kind = Offer::Kind::Function,
             .arity = static_cast<uint32_t>(type.find(')') - 1),
             .returnsValue = !type.ends_with('V')};
@@ -163,7 +164,8 @@ class MethodChoice {
                         parameter, false);
       case Offer::Kind::Function: {
         const Method* function = functionOf(parameter);
-        return function != nullptr && MethodDescriptor(function->descriptor()).parameterCount() == offer.arity &&
+        return function != nullptr &&
+               MethodDescriptor(function->descriptor()).parameterCount() == offer.arity &&
                (offer.returnsValue || function->resultType == JavaType::Void);
       }
       default: return !parameter.isPrimitive();

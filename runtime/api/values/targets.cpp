@@ -12,15 +12,19 @@
 namespace demi {
 namespace {
 
-bool hasJdkLoader(const Class& type) { return type.loader->isBoot() || LoaderState::of(*type.loader).isPlatform; }
+bool hasJdkLoader(const Class& type) {
+  return type.loader->isBoot() || LoaderState::of(*type.loader).isPlatform;
+}
 
 demi_target targetOf(demi_vm& vm, JavaThread& thread, const Class& declared, const Class& user) {
   const bool isList = wantsList(thread, declared);
   const Handle loader = hasJdkLoader(user) ? Handle() : javaLoaderOf(thread, *user.loader);
-  return {.type = vm.references->add(declared.mirror), .loader = vm.referenceTo(loader), .wants_list = isList};
+  return {
+      .type = vm.references->add(declared.mirror), .loader = vm.referenceTo(loader), .wants_list = isList};
 }
 
-demi_target targetOf(demi_vm& vm, JavaThread& thread, const DeclaredType& declared, const HeldMember& member) {
+demi_target targetOf(demi_vm& vm, JavaThread& thread, const DeclaredType& declared,
+                     const HeldMember& member) {
   if (&member.vm != &vm) refuse("The method or field is not one of this VM's");
   return targetOf(vm, thread, *declared.referenceType, vm.classOf(thread, member.keptClass));
 }
