@@ -34,9 +34,7 @@ set_source_files_properties(runtime/interpreter/dispatch.cpp PROPERTIES SKIP_UNI
 
 include(cmake/Launcher.cmake)
 include(cmake/SharedLibrary.cmake)
-if(PROJECT_IS_TOP_LEVEL)
-  include(cmake/Install.cmake)
-endif()
+include(cmake/Install.cmake)
 
 if(DEMI_TESTS)
   enable_testing()

@@ -1,10 +1,16 @@
 # What `cmake --install` and `cpack` deliver. The installed tree may be moved.
+install(TARGETS demi_libjvm DESTINATION ${CMAKE_INSTALL_LIBDIR}/${DEMI_LIBJVM_FOLDER})
+# A project that builds Demi as a part of itself gets only what its program needs to run.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  install(TARGETS libdemi LIBRARY NAMELINK_SKIP)
+  return()
+endif()
+
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/demi)
 install(TARGETS demi)
 install(TARGETS libdemi EXPORT demi)
-install(TARGETS demi_libjvm DESTINATION ${CMAKE_INSTALL_LIBDIR}/${DEMI_LIBJVM_FOLDER})
 install(DIRECTORY include/ TYPE INCLUDE)
 # The pages link to ../examples, so the two folders stay side by side.
 install(DIRECTORY docs examples TYPE DOC)

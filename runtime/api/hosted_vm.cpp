@@ -82,7 +82,7 @@ namespace demi {
 namespace {
 
 demi_error* enterOnThisStack(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
-                             std::optional<uint64_t> millis, const void* identity) noexcept try {
+                             const std::optional<uint64_t>& millis, const void* identity) noexcept try {
   const JavaArithmeticScope arithmetic;
   JavaThread* thread = required(vm, "vm").idleThread();
   const uint64_t limit = millis.value_or(vm->callMillis);
@@ -111,8 +111,8 @@ demi_error* enterOnThisStack(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
 }  // namespace
 }  // namespace demi
 
-demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action, std::optional<uint64_t> millis,
-                          const void* identity) noexcept {
+demi_error* demi::enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
+                          const std::optional<uint64_t>& millis, const void* identity) noexcept {
   if (isKnownToBeOnOwnStack()) [[likely]]
     return enterOnThisStack(vm, action, millis, identity);
   return onSuitableStack(vm, [&] { return enterOnThisStack(vm, action, millis, identity); });

@@ -70,7 +70,8 @@ namespace demi {
 // `action`, and turns whatever that throws into a value. Without `millis`, the config's time limit applies.
 // demi_cancel finds it by `identity`.
 demi_error* enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
-                    std::optional<uint64_t> millis = std::nullopt, const void* identity = nullptr) noexcept;
+                    const std::optional<uint64_t>& millis = std::nullopt,
+                    const void* identity = nullptr) noexcept;
 
 // Runs `action`, which must not throw, where Java code has room: on the caller's stack, unless that is a
 // coroutine's.

@@ -19,7 +19,8 @@ ReferenceTable::~ReferenceTable() {
 
 // With a quarter free, a cursor looks at four entries at most for each that it fills.
 bool ReferenceTable::EntryChunk::hasRoom() const {
-  return std::ranges::count_if(entries, &Entry::isFree) >= kEntriesInChunk / 4;
+  return std::ranges::count_if(entries, [](const Entry& entry) { return entry.isFree(); }) >=
+         kEntriesInChunk / 4;
 }
 
 bool ReferenceTable::Cursor::findFreeEntry() {
@@ -34,6 +35,15 @@ bool ReferenceTable::Cursor::findFreeEntry() {
     }
   }
   return true;
+}
+
+// Inlined, it could use the answer of caller() from before a fiber moved to another OS thread.
+[[gnu::noinline]] demi_ref ReferenceTable::add(BareRef object) {
+  if (object == Ref::Null) return {};
+  Cursor& cursor = cursorOfCaller();
+  if (cursor.owner.get() != caller() || !cursor.isAtFreeEntry()) [[unlikely]]
+    return addSlowly(object);
+  return fill(cursor, object);
 }
 
 demi_ref ReferenceTable::addSlowly(BareRef object) {

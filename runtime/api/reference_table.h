@@ -29,13 +29,7 @@ class ReferenceTable final : public HostRoots {
 
   // These three are for a running thread. For an id that is not valid, `find` gives nothing and `get` throws
   // ApiError.
-  demi_ref add(BareRef object) {
-    if (object == Ref::Null) return {};
-    Cursor& cursor = cursorOfCaller();
-    if (cursor.owner.get() != caller() || !cursor.isAtFreeEntry()) [[unlikely]]
-      return addSlowly(object);
-    return fill(cursor, object);
-  }
+  demi_ref add(BareRef object);
   [[gnu::always_inline]] std::optional<BareRef> find(demi_ref reference) const noexcept {
     if (reference.id == 0) return Ref::Null;
     const Entry* entry = entryFor(reference);

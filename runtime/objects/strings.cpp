@@ -57,7 +57,7 @@ std::u16string unitsOf(Encoded text) {
   return {latin1, latin1 + text.bytes.size()};
 }
 
-Handle allocateString(JavaThread& thread, Encoded text, Generation generation) {
+Handle allocateString(JavaThread& thread, const Encoded& text, Generation generation) {
   if (text.bytes.size() > Array::kMaxLength)
     throwOutOfMemory(thread, "Requested array size exceeds VM limit");
   const LoadedJdk& known = thread.vm.jdk();

@@ -336,8 +336,8 @@ TEST_CASE("a callback's arguments follow their objects, suit any thread, and end
   REQUIRE(demi_bind(vm.get(), valued.ref(), "hostJoin", nullptr, identity, nullptr, nullptr) == nullptr);
   std::atomic<int> wrong = 0;
   {
-    // More threads than there are shelves for their arguments.
-    std::array<std::jthread, 20> threads;
+    // More threads than the table of references has cursors.
+    std::array<std::jthread, 40> threads;
     for (int number = 0; std::jthread & thread : threads) {
       thread = std::jthread([&, own = number++] {
         for (int i = 0; i < 2000; ++i) wrong += state.join(own) == "b" + std::to_string(own) ? 0 : 1;
@@ -345,6 +345,47 @@ TEST_CASE("a callback's arguments follow their objects, suit any thread, and end
     }
   }
   CHECK(wrong == 0);
+}
+
+TEST_CASE("references stay right while threads add them, release each other's, and collect") {
+  const Vm vm(Config().option("-Xmn1m"));
+  std::mutex mutex;
+  std::vector<std::pair<Object, std::string>> held(3000);
+  std::atomic<int> wrong = 0;
+  {
+    std::array<std::jthread, 6> threads;
+    for (size_t number = 0; std::jthread & thread : threads) {
+      thread = std::jthread([&, own = number++] {
+        for (size_t i = 0; i < 10'000; ++i) {
+          const std::string text = std::string(100, 'x') + std::to_string((i * threads.size()) + own);
+          std::pair mine(vm.newObject(text), text);
+          {
+            const std::lock_guard lock(mutex);
+            mine.swap(held[(i * i + own) % held.size()]);
+          }
+          if (mine.first && mine.first.as<std::string>() != mine.second) ++wrong;
+          if (own == 0 && i % 2000 == 0) vm.collect();
+        }
+      });
+    }
+  }
+  CHECK(wrong == 0);
+  CHECK(vm.figure(DEMI_FIGURE_COLLECTIONS) > 5);
+  const uint64_t used = vm.figure(DEMI_FIGURE_HEAP_USED_BYTES);
+  held.clear();
+  vm.collect();
+  CHECK(vm.figure(DEMI_FIGURE_HEAP_USED_BYTES) < used);
+}
+
+TEST_CASE("strings of any length and alphabet come back whole") {
+  const Vm vm;
+  for (const size_t length : {0, 1, 127, 128, 255, 256, 257, 5000}) {
+    for (const std::string letter : {"a", "\xc3\xa9", "\xe2\x82\xac"}) {
+      std::string text;
+      for (size_t i = 0; i < length; ++i) text += letter;
+      CHECK(vm.newObject(text).as<std::string>() == text);
+    }
+  }
 }
 
 }  // namespace demi::test

@@ -15,6 +15,7 @@ project(host C)
 {}
 add_executable(host minimal.c)
 target_link_libraries(host PRIVATE demi::demi)
+install(TARGETS host)
 """
 
 FETCH = f"""
@@ -22,6 +23,15 @@ include(FetchContent)
 FetchContent_Declare(demi GIT_REPOSITORY "{ROOT.as_uri()}" GIT_TAG HEAD)
 FetchContent_MakeAvailable(demi)
 """
+
+MANUAL = (ROOT / "docs" / "install.md").read_text()
+
+
+def line_in_manual(start: str) -> str:
+    """The tests use the very lines that the manual gives, so that those are known to work."""
+    (line,) = re.findall(rf"(?m)(?:^|(?<=`)){start}[^`\n]*", MANUAL)
+    return str(line)
+
 
 # Prints the libraries that the process takes malloc and operator new from.
 ALLOCATORS = """
@@ -64,19 +74,38 @@ class Install(LauncherTest):
 
     def test_find_package(self) -> None:
         self.install()
-        self.write("CMakeLists.txt", PROJECT.format("find_package(demi 0.1 REQUIRED)"))
+        rpath = line_in_manual(r"set\(CMAKE_INSTALL_RPATH_USE")
+        self.write("CMakeLists.txt", PROJECT.format("find_package(demi 0.1 REQUIRED)\n" + rpath))
         self.output_of("cmake", "-GNinja", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={self.folder / 'moved'}")
         self.output_of("cmake", "--build", "out")
         self.assertRegex(self.output_of("out/host"), r"Hello.*\bC\b")
+        self.output_of("cmake", "--install", "out", "--prefix", self.folder / "game")
+        self.assertRegex(self.output_of("game/bin/host"), r"Hello.*\bC\b")
         self.assertIn("Demi", self.output_of("moved/bin/demi", "--version"))
+
+    def test_the_installed_pages_link_only_to_what_is_installed(self) -> None:
+        self.install()
+        pages = self.folder / "moved/share/doc/demi/docs"
+        targets = {page.parent / link for page in pages.rglob("*.md")
+                   for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())}
+        self.assertIn(pages / "../examples/embedding/plugin_host.cpp", targets)
+        self.assertEqual([target for target in targets if not target.exists()], [])
+
+    def test_each_header_stands_alone_in_cpp17(self) -> None:
+        self.install()
+        headers = sorted((self.folder / "moved/include/demi").iterdir())
+        self.assertIn("user_converters.hpp", [header.name for header in headers])
+        self.output_of("c++", "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only",
+                       "-Imoved/include", *[self.write(f"{header.name}.cpp", f"#include <demi/{header.name}>\n")
+                                            for header in headers])
 
     def test_pkg_config(self) -> None:
         libraries = self.install().parent
         packages = f"{libraries}/pkgconfig"
-        found = self.output_of(*"pkg-config --cflags --libs demi".split(), PKG_CONFIG_PATH=packages)
+        command = line_in_manual(r"cc host\.c .*-rpath")
         self.write("allocators.c", ALLOCATORS)
         for name in ["minimal", "allocators"]:
-            self.output_of("cc", f"{name}.c", *found.split(), f"-Wl,-rpath,{libraries}", "-o", name)
+            self.output_of("sh", "-c", command.replace("host.c", f"{name}.c -o {name}"), PKG_CONFIG_PATH=packages)
         self.assertRegex(self.output_of("./minimal"), r"Hello.*\bC\b")
         self.assertRegex(self.output_of("./allocators"), r"/libc\.so.*\n.*/libstdc\+\+\.so")
 
@@ -110,10 +139,15 @@ class Install(LauncherTest):
         """Compiling Demi a second time would take minutes, so this stops at the plan."""
         if not (ROOT / ".git").exists():
             self.skipTest("this is no git checkout")
-        self.write("CMakeLists.txt", PROJECT.format(FETCH))
+        self.write("CMakeLists.txt", PROJECT.format(FETCH + line_in_manual(r"set\(CMAKE_INSTALL_RPATH ")))
         self.output_of("cmake", "-GNinja", "-S.", "-Bout")
         commands = self.output_of("ninja", "-C", "out", "-t", "commands").splitlines()
         self.assertIn("libdemi.so", next(line for line in commands if " -o host " in line))
         (host,) = (line for line in commands if line.endswith("minimal.c"))
         self.assertRegex(host, r"^\S+ +-I\S+/demi-src/include +-MD ", "none of Demi's own flags")
         self.assertFalse([line for line in commands if "-Werror" in line or "doctest" in line])
+        self.assertIn('NEW_RPATH "$ORIGIN/../lib"', (self.folder / "out/cmake_install.cmake").read_text())
+        installed = (self.folder / "out/_deps/demi-build/cmake_install.cmake").read_text()
+        self.assertIn("/lib/libdemi.so.0", installed)
+        self.assertIn("/lib/demi-jni/libjvm.so", installed)
+        self.assertNotIn("share/doc", installed)
