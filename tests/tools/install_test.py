@@ -74,7 +74,7 @@ class Install(LauncherTest):
 
     def test_find_package(self) -> None:
         self.install()
-        rpath = line_in_manual(r"set\(CMAKE_INSTALL_RPATH_USE")
+        rpath = line_in_manual(r"set\(CMAKE_INSTALL_RPATH \$<")
         self.write("CMakeLists.txt", PROJECT.format("find_package(demi 0.1 REQUIRED)\n" + rpath))
         self.output_of("cmake", "-GNinja", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={self.folder / 'moved'}")
         self.output_of("cmake", "--build", "out")
@@ -139,14 +139,14 @@ class Install(LauncherTest):
         """Compiling Demi a second time would take minutes, so this stops at the plan."""
         if not (ROOT / ".git").exists():
             self.skipTest("this is no git checkout")
-        self.write("CMakeLists.txt", PROJECT.format(FETCH + line_in_manual(r"set\(CMAKE_INSTALL_RPATH ")))
+        self.write("CMakeLists.txt", PROJECT.format(FETCH + line_in_manual(r'set\(CMAKE_INSTALL_RPATH "')))
         self.output_of("cmake", "-GNinja", "-S.", "-Bout")
         commands = self.output_of("ninja", "-C", "out", "-t", "commands").splitlines()
         self.assertIn("libdemi.so", next(line for line in commands if " -o host " in line))
         (host,) = (line for line in commands if line.endswith("minimal.c"))
         self.assertRegex(host, r"^\S+ +-I\S+/demi-src/include +-MD ", "none of Demi's own flags")
         self.assertFalse([line for line in commands if "-Werror" in line or "doctest" in line])
-        self.assertIn('NEW_RPATH "$ORIGIN/../lib"', (self.folder / "out/cmake_install.cmake").read_text())
+        self.assertIn(r'NEW_RPATH "\$ORIGIN/../lib"', (self.folder / "out/cmake_install.cmake").read_text())
         installed = (self.folder / "out/_deps/demi-build/cmake_install.cmake").read_text()
         self.assertIn("/lib/libdemi.so.0", installed)
         self.assertIn("/lib/demi-jni/libjvm.so", installed)
