@@ -1,7 +1,6 @@
 // References, strings, arrays and buffers.
 #include <algorithm>
 
-#include "core/classfile/modified_utf8.h"
 #include "runtime/api/hosted_vm.h"
 #include "runtime/jdk/layouts.h"
 #include "runtime/natives/internal/direct_buffer.h"
@@ -23,19 +22,36 @@ Handle arrayOf(demi_vm& vm, JavaThread& thread, demi_ref reference) {
   return array;
 }
 
-// Gives `use` the UTF-8 of a String. Most are ASCII, whose bytes it gets where they lie.
+// As isAscii, but a word at a time. The array is aligned to a word, and padded to one.
+bool holdsOnlyAscii(const char* bytes, size_t size) {
+  constexpr uint64_t kHighBits = 0x8080808080808080;
+  uint64_t all = 0;
+  for (; size > sizeof all; size -= sizeof all, bytes += sizeof all) all |= loadUnaligned<uint64_t>(bytes);
+  if (size != 0) all |= loadUnaligned<uint64_t>(bytes) << (8 * (sizeof all - size));
+  return (all & kHighBits) == 0;
+}
+
+// The bytes of a String that is ASCII, as most are, where they lie.
+[[gnu::always_inline]] inline std::optional<std::string_view> asciiTextOf(const demi_vm& vm,
+                                                                          const JavaThread& thread,
+                                                                          demi_ref reference,
+                                                                          const NoSafepointScope& /*open*/) {
+  const LoadedJdk& known = thread.vm.jdk();
+  const Ref found = vm.references->find(reference).value_or(Ref::Null);
+  Object* string = found != Ref::Null ? thread.heap.decode(found) : nullptr;
+  if (string == nullptr || &thread.heap.classOf(string) != &known[jdk::kString] ||
+      *string->at<jdk::Coder>(known[jdk::kStringCoder]) != jdk::Coder::Latin1)
+    return std::nullopt;
+  Array* bytes = thread.heap.decodeArray(*string->at<Ref>(known[jdk::kStringValue]));
+  const std::string_view text(bytes->data<char>(), bytes->length);
+  return holdsOnlyAscii(text.data(), text.size()) ? std::optional(text) : std::nullopt;
+}
+
 template <class Use>
 void withText(demi_vm& vm, JavaThread& thread, demi_ref reference, const Use& use) {
   {
     const NoSafepointScope noSafepoint;
-    const LoadedJdk& known = thread.vm.jdk();
-    const Ref found = vm.references->find(reference).value_or(Ref::Null);
-    Object* string = found != Ref::Null ? thread.heap.decode(found) : nullptr;
-    if (string != nullptr && &thread.heap.classOf(string) == &known[jdk::kString] &&
-        *string->at<jdk::Coder>(known[jdk::kStringCoder]) == jdk::Coder::Latin1) {
-      Array* bytes = thread.heap.decodeArray(*string->at<Ref>(known[jdk::kStringValue]));
-      if (const std::string_view text(bytes->data<char>(), bytes->length); isAscii(text)) return use(text);
-    }
+    if (const std::optional text = asciiTextOf(vm, thread, reference, noSafepoint)) return use(*text);
   }
   use(toUtf8(thread, vm.instanceOf(thread, reference, jdk::kString)));
 }

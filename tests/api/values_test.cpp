@@ -386,6 +386,12 @@ TEST_CASE("strings of any length and alphabet come back whole") {
       CHECK(vm.newObject(text).as<std::string>() == text);
     }
   }
+  for (size_t place = 0; place < 18; ++place) {
+    for (const char* rest : {"", "and a few words more"}) {
+      const std::string text = std::string(place, 'a') + "\xc3\xa9" + rest;
+      CHECK(vm.newObject(text).as<std::string>() == text);
+    }
+  }
 }
 
 }  // namespace demi::test
