@@ -143,7 +143,7 @@ using FunctionOf = decltype(std::function(std::declval<T&>()));
 
 // A function becomes an instance of whichever functional interface its place is declared with.
 template <class T>
-struct Conversion<T, std::void_t<FunctionOf<T>>> : ReferenceConversion<true> {
+struct Conversion<T, std::enable_if_t<std::is_class_v<FunctionOf<T>>>> : ReferenceConversion<true> {
   static std::string descriptor() { return shapeOf(static_cast<FunctionOf<T>*>(nullptr)); }
   static demi_ref make(const Link& link, const T& function, const Target& target) {
     if (!target.declared)

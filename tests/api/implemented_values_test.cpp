@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(InterfacesVm, "functions or an object implement any interface"
   CHECK(valued.callStatic<std::string>("box", titled) == "Object shown");
 
   const auto countdown = std::make_shared<Countdown>(4);
-  const Object iterator =
+  Object iterator =
       vm.findClass("java.util.Iterator")
           .implement({{"hasNext", countdown, &Countdown::hasNext}, {"next", countdown, &Countdown::next}});
   CHECK(valued.callStatic<int>("sum", [&] { return iterator; }) == 10);
