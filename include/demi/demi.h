@@ -15,6 +15,8 @@
  * thread at a time, and demi_destroy may overlap only calls that are already running Java code, other than
  * demi_shut_down. A callback must return: no C++ exception and no longjmp may leave it.
  *
+ * So may a coroutine, whose stack needs 64 KB. That must not be a local array on its thread's own stack.
+ *
  * Text is UTF-8. Class names have dots, as in "java.util.Map$Entry" and "[I"; descriptors are the JVM's.
  *
  * Later versions may add functions, and values at the end of an enum. Nothing that is here will change.
@@ -185,7 +187,7 @@ DEMI_API void demi_config_own_process(demi_config* config);
  * from it too. Without this no file is written, and only later VMs do. */
 DEMI_API void demi_config_keep_boot_snapshot(demi_config* config, const char* folder);
 /* Makes System.exit and Runtime.halt end only the call that they are in, as a cancellation does, with
- * DEMI_ERROR_EXIT. On a thread of Java's own they end that thread. */
+ * DEMI_ERROR_EXIT. On a thread of Java's own they throw an Error. */
 DEMI_API void demi_config_exit_ends_call(demi_config* config);
 /* Without this, output goes to descriptors 1 and 2. */
 DEMI_API void demi_config_on_output(demi_config* config, demi_output_callback callback, void* data);
@@ -340,8 +342,9 @@ DEMI_API demi_error* demi_call_within(demi_vm* vm, uint64_t millis, const demi_m
 DEMI_API demi_error* demi_call_with_budget(demi_vm* vm, uint64_t micros, const demi_method* method,
                                            const demi_value* arguments, size_t count, demi_value* result);
 /* Cancels the calls that are in progress through this demi_method, or through any if it is NULL, and says
- * whether there were some. It does not wait. Each gets an Error thrown at it, so that `finally` runs, and
- * returns DEMI_ERROR_CANCELLED unless it was about to return anyway. Not for use inside a signal handler. */
+ * whether there were some. It does not wait for them to end. Each gets an Error thrown at it, so that
+ * `finally` runs, and returns DEMI_ERROR_CANCELLED unless it was about to return anyway. Not for use inside a
+ * signal handler. */
 DEMI_API bool demi_cancel(demi_vm* vm, const demi_method* method);
 
 /* Runs the main method of `type` as the JDK's `java` does: public static void main(String[]), or on JDK 25

@@ -18,18 +18,17 @@ class CallScope : Pinned {
   }
   [[gnu::always_inline]] ~CallScope() {
     thread_.hostCall = call_.outer;
-    if (call_.budgetEnd != kNoDeadline) thread_.alarm.store(call_.outerAlarm, std::memory_order_relaxed);
-    if (thread_.isAlerted() || call_.cancellation) [[unlikely]]
+    const bool hasBudget = call_.budgetEnd != kNoDeadline;
+    if (hasBudget) thread_.alarm.store(kNoDeadline, std::memory_order_relaxed);
+    if (thread_.isAlerted() || call_.cancellation || (hasBudget && call_.outer != nullptr)) [[unlikely]]
       settleAfter(thread_, call_);
   }
 
   // Gives the thread's innermost call a budget. False if nothing could keep the time.
   [[nodiscard, gnu::always_inline]] static bool limitNewest(JavaThread& thread, Watchdog& watchdog,
                                                             int64_t nanos) noexcept {
-    HostCall& call = *thread.hostCall;
-    const int64_t end = call.budgetEnd = monotonicNanos() + nanos;
-    call.outerAlarm = thread.alarm.load(std::memory_order_relaxed);
-    if (end >= call.outerAlarm) return true;
+    const int64_t end = thread.hostCall->budgetEnd = monotonicNanos() + nanos;
+    if (end >= thread.alarm.load(std::memory_order_relaxed)) return true;
     thread.alarm = end;
     return watchdog.expect(end);
   }

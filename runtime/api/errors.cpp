@@ -4,7 +4,6 @@
 #include "runtime/api/hosted_vm.h"
 #include "runtime/jdk/spellings.h"
 #include "runtime/loader/class_loading.h"
-#include "runtime/loader/class_registry.h"
 #include "runtime/objects/calls.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
@@ -132,9 +131,9 @@ demi_error* errorFromPending(demi_vm& vm, JavaThread& thread) {
   describe(thread, throwable, *error);
   if (thread.isTerminating()) return errorFromEndingOf(thread);
   // Libraries swallow the ClassNotFoundException, and fail later in words of their own.
-  if (thread.vm.classes().hasHiddenRawMemory.get())
+  if (thread.hostCall->hasMissedRawMemory)
     error->stackTrace +=
-        "Code in this VM has looked for sun.misc.Unsafe or its like, which needs the grant "
+        "The call has looked for sun.misc.Unsafe or its like, which needs the grant "
         "DEMI_GRANT_RAW_MEMORY\n";
   error->thrown = std::make_shared<demi_error::Thrown>(vm.references, vm.referenceTo(throwable));
   return error.release();

@@ -68,11 +68,12 @@ demi::Class& demi_vm::classOf(demi::JavaThread& thread, demi_ref mirror) const {
 demi_error* demi::onSuitableStack(demi_vm* vm, FunctionRef<demi_error*()> action) noexcept try {
   if (isKnownToBeOnOwnStack() || isOnOwnStack() || vm == nullptr || isInheritedVm(vm->serial))
     return action();
-  if (const SideStack* side = SideStack::current(); side != nullptr && side->ownerSerial == vm->serial)
-    return action();
-  const demi_vm::Visit visit(*vm);
   demi_error* error = nullptr;
-  vm->fiberStacks.lendTo([&] { error = action(); });
+  const auto run = [&] { error = action(); };
+  // A callback goes on as the same Java thread, even by way of another VM.
+  if (SideStack::runOnEarlier(vm->serial, run)) return error;
+  const demi_vm::Visit visit(*vm);
+  vm->fiberStacks.lendTo(run);
   return error;
 } catch (...) {
   return errorFromCaught();

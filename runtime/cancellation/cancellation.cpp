@@ -61,7 +61,7 @@ Cancellation* answerAlert(JavaThread& thread) {
     return nullptr;
   }
   std::unique_ptr<Cancellation>& state = thread.hostCall->cancellation;
-  if (!state) state = std::make_unique<Cancellation>(now, threadCpuNanos());
+  if (!state) state = std::make_unique<Cancellation>(now);
   safepoints.setAlert(thread, Alert::Watching);
   setAlarm(thread, now + std::clamp((now - state->since) / 4, kShortGraceNanos, kLongestNapNanos));
   return state.get();
@@ -76,50 +76,82 @@ bool isCleaningUp(Cancellation& state, const JavaFrame& frame) {
 }
 
 // For a frame that is newer than all of the guest's.
-Grace graceOfLibrary(const Class& type, CancellationPoint point) {
-  if (type.isHidden) return Grace::None;
-  switch (point) {
-    case CancellationPoint::Wait: return Grace::None;
-    case CancellationPoint::Park: return jdk::onlyAwaits(type.name) ? Grace::None : Grace::Endless;
-    default: break;
-  }
+Grace graceOfLibrary(const Class& type, CancellationPoint point, bool hasCalledComputation) {
+  if (type.isHidden || point == CancellationPoint::Wait) return Grace::None;
+  if (point == CancellationPoint::Park)
+    return jdk::onlyAwaits(type.name) || jdk::onlyComputes(type.name) ? Grace::None : Grace::Endless;
   if (jdk::onlyComputes(type.name)) return Grace::Short;
-  return jdk::keepsStructures(type.name) ? Grace::Endless : Grace::Patience;
+  return jdk::keepsStructures(type.name) && !hasCalledComputation ? Grace::Endless : Grace::Patience;
 }
 
-Grace graceOfStack(JavaThread& thread, Cancellation& state, CancellationPoint point) {
+// What a thread's frames say of throwing now.
+struct Survey {
+  Survey(JavaThread& thread, Cancellation& state, CancellationPoint point) {
+    bool isNewest = true;
+    walkStack(thread, [&](const JavaFrame& frame) {
+      const bool isGuest = isGuests(*frame.method);
+      // A class whose initializer has failed is lost for good.
+      if (frame.method->name() == "<clinit>") need(isGuest ? Grace::Patience : Grace::Endless);
+      isGuest ? addGuest(state, frame, isNewest) : addLibrary(*frame.method, point, isNewest);
+      isNewest = false;
+      return true;
+    });
+  }
+
+  void need(Grace least) {
+    grace = std::max(grace, least);
+    needsPatience |= least == Grace::Patience;
+  }
+
+  void addGuest(Cancellation& state, const JavaFrame& frame, bool isNewest) {
+    hasSeenGuest = true;
+    if (isCleaningUp(state, frame)) need(Grace::Patience);
+    // Compiled code may also poll on its way out, where nothing is thrown by rights.
+    const Bytes code = frame.method->body().code.bytecode;
+    if (isNewest && frame.bci != 0 && Instruction(code, frame.bci).info().role == BytecodeRole::Returns)
+      need(Grace::Short);
+  }
+
+  void addLibrary(const Method& method, CancellationPoint point, bool isNewest) {
+    const std::string_view name = method.holder->name;
+    if (jdk::needsCallsToReturn(name)) need(Grace::Patience);
+    if (hasSeenGuest) return;
+    if (isNewest && point == CancellationPoint::Poll) need(Grace::Short);
+    need(graceOfLibrary(*method.holder, point, hasSeenComputation));
+    hasSeenComputation |= jdk::mayComputeForEver(name);
+    ignoresInterrupts |= jdk::ignoresInterrupts(method.name());
+  }
+
   Grace grace = Grace::None;
+  bool needsPatience = false;
+  bool ignoresInterrupts = false;
   bool hasSeenGuest = false;
-  bool isNewest = true;
-  walkStack(thread, [&](const JavaFrame& frame) {
-    const Method& method = *frame.method;
-    const auto need = [&](Grace least) { grace = std::max(grace, least); };
-    // A class whose initializer has failed is lost for good.
-    if (method.name() == "<clinit>") need(isGuests(method) ? Grace::Patience : Grace::Endless);
-    if (isGuests(method)) {
-      hasSeenGuest = true;
-      if (isCleaningUp(state, frame)) need(Grace::Patience);
-      // Compiled code may also poll on its way out, where nothing is thrown by rights.
-      const Bytes code = frame.method->body().code.bytecode;
-      if (isNewest && frame.bci != 0 && Instruction(code, frame.bci).info().role == BytecodeRole::Returns)
-        need(Grace::Short);
-    } else if (!hasSeenGuest) {
-      need(std::max(graceOfLibrary(*method.holder, point),
-                    isNewest && point == CancellationPoint::Poll ? Grace::Short : Grace::None));
-    }
-    if (!isGuests(method) && jdk::needsCallsToReturn(method.holder->name)) need(Grace::Patience);
-    isNewest = false;
-    return grace != Grace::Endless;
-  });
-  return grace;
+  bool hasSeenComputation = false;
+};
+
+// Only the time in such places counts, so a long stay anywhere else takes none from a `finally` that follows.
+void countPatience(Cancellation& state, bool isNeeded) {
+  const Cancellation::Times now{.wall = monotonicNanos(), .cpu = isNeeded ? threadCpuNanos() : 0};
+  if (isNeeded && state.patientSince) {
+    state.patienceUsed.wall += now.wall - state.patientSince->wall;
+    state.patienceUsed.cpu += now.cpu - state.patientSince->cpu;
+  }
+  state.patientSince = isNeeded ? std::optional(now) : std::nullopt;
 }
 
 bool isOver(Grace grace, const Cancellation& state) {
   if (grace == Grace::None || grace == Grace::Endless) return grace == Grace::None;
-  const int64_t elapsed = monotonicNanos() - state.since;
-  if (grace == Grace::Short) return elapsed >= kShortGraceNanos;
-  return elapsed >= kPatienceNanos ||
-         (elapsed >= kPatienceCpuNanos && threadCpuNanos() - state.cpuSince >= kPatienceCpuNanos);
+  if (grace == Grace::Short) return monotonicNanos() - state.since >= kShortGraceNanos;
+  const auto reaches = [&](int64_t used, int64_t whole) {
+    return used >= whole / Cancellation::kWhole * state.patienceShare;
+  };
+  return reaches(state.patienceUsed.wall, kPatienceNanos) ||
+         reaches(state.patienceUsed.cpu, kPatienceCpuNanos);
+}
+
+// If the wait has not taken it, the interrupt would close the next channel that is used.
+void withdrawInterrupt(JavaThread& thread, Cancellation& state) {
+  if (std::exchange(state.hasInterrupted, false)) thread.isInterrupted(true);
 }
 
 // Each goes on in the interpreter once it is returned to, or thrown at.
@@ -135,13 +167,16 @@ void disturb(JavaThread& thread, Cancellation& state) {
 
 [[noreturn]] void throwCancellation(JavaThread& thread, Cancellation& state, std::string_view message) {
   disturb(thread, state);
-  if (!state.error) {
-    state.error = newErrorWithoutJava(thread, message);
-    // Cleaning up gets all the patience, however long it has taken to get here.
-    state.since = monotonicNanos();
-    state.cpuSince = threadCpuNanos();
+  withdrawInterrupt(thread, state);
+  // Cleaning up gets all the patience, however long it has taken to get here. After one that was cut short
+  // the next gets half as much, so that all together are bounded.
+  if (state.error && isOver(Grace::Patience, state)) state.patienceShare /= 2;
+  if (!state.error || isOver(Grace::Patience, state)) {
+    state.patienceUsed = {};
+    state.patientSince.reset();
   }
-  // The last handler that caught it has not passed it on.
+  if (!state.error) state.error = newErrorWithoutJava(thread, message);
+  // The last handler that has caught anything has let the call go on.
   if (const ExceptionHandler* swallower = std::exchange(state.lastCatcher, nullptr))
     state.swallowers.push_back(swallower);
   // Only the interpreter asks whether a handler may catch it.
@@ -186,24 +221,25 @@ void meetCancellation(JavaThread& thread, CancellationPoint point) {
                      !thread.hostCall->cancellation;
   Cancellation* state = isDue ? answerAlert(thread) : thread.hostCall->cancellation.get();
   if (state == nullptr || (!isDue && point == CancellationPoint::Poll && !isInGuestCode(thread))) return;
-  if (isOver(graceOfStack(thread, *state, point), *state))
-    throwCancellation(thread, *state, "The call was cancelled");
-  if (!isDue && point != CancellationPoint::Park) return;
+  const Survey survey(thread, *state, point);
+  if (isDue) countPatience(*state, survey.needsPatience);
+  if (isOver(survey.grace, *state)) throwCancellation(thread, *state, "The call was cancelled");
+  if (point == CancellationPoint::Poll && isInGuestCode(thread)) withdrawInterrupt(thread, *state);
   // A lock or a queue leaves its line of waiters in good order if it is interrupted.
-  if (point == CancellationPoint::Park &&
-      isOver(graceOfStack(thread, *state, CancellationPoint::Wait), *state) &&
-      (isDue || !state->isDisturbed)) {
+  if (point == CancellationPoint::Park && (isDue || !state->isDisturbed) && !survey.ignoresInterrupts &&
+      isOver(Survey(thread, *state, CancellationPoint::Wait).grace, *state)) {
     disturb(thread, *state);
+    state->hasInterrupted = true;
     thread.interrupt();
   }
-  deoptimizeFrames(thread, [](Method& method) { return isGuests(method); });
+  if (isDue) deoptimizeFrames(thread, [](Method& method) { return isGuests(method); });
 }
 
-bool mayCatchCancellation(JavaThread& thread, const Method& method, const ExceptionHandler& handler) {
+bool mayCatchCancellation(JavaThread& thread, Method& method, const ExceptionHandler& handler) {
   Cancellation* state = thread.hostCall != nullptr ? thread.hostCall->cancellation.get() : nullptr;
-  if (state == nullptr || !state->error || state->error.ref() != thread.pendingException) return true;
-  if (isGuests(method) && std::ranges::count(state->swallowers, &handler) != 0) return false;
-  state->lastCatcher = &handler;
+  if (state == nullptr || !state->error || onlyPassesOn(method.body().code, handler)) return true;
+  if (std::ranges::count(state->swallowers, &handler) != 0) return false;
+  state->lastCatcher = isGuests(method) ? &handler : nullptr;
   return true;
 }
 
@@ -228,8 +264,9 @@ void settleAfter(JavaThread& thread, HostCall& call) noexcept {
   if (call.isDisturbed()) thread.isInterrupted(true);
   call.cancellation.reset();
   const int64_t end = earliestBudgetEnd(thread.hostCall);
-  thread.vm.safepoints().setAlert(thread, end != kNoDeadline ? Alert::Due : Alert::None);
-  thread.alarm = kNoDeadline;
+  const bool isDue = end != kNoDeadline && end <= monotonicNanos();
+  if (isDue || thread.isAlerted()) thread.vm.safepoints().setAlert(thread, isDue ? Alert::Due : Alert::None);
+  setAlarm(thread, isDue ? kNoDeadline : end);
 }
 
 bool cancelCalls(Vm& vm, const void* identity) {

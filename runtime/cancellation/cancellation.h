@@ -12,13 +12,14 @@ namespace demi {
 
 // The slow path of JavaThread::meetCancellation.
 void meetCancellation(JavaThread& thread, CancellationPoint point);
-// False for a handler of the guest's that has caught the Error before, and gone on.
-bool mayCatchCancellation(JavaThread& thread, const Method& method, const ExceptionHandler& handler);
+// False for a handler of the guest's that has caught something since the Error was thrown, and gone on.
+bool mayCatchCancellation(JavaThread& thread, Method& method, const ExceptionHandler& handler);
 // From the native method that System.exit and Runtime.halt call first: ends the thread's call, or else the
 // thread. It returns only if a signal has led there.
 void endCallForExit(JavaThread& thread);
 
-// For a thread that has just taken `call` off its chain, and is alerted or has been.
+// For a thread that has just taken `call` off its chain, and is alerted, has been, or has an alarm to set
+// again.
 void settleAfter(JavaThread& thread, HostCall& call) noexcept;
 // From any thread that is not running in the VM. Whether there was a call with that identity, where null fits
 // all.

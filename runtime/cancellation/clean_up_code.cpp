@@ -47,4 +47,26 @@ std::vector<bool> findCleanUpCode(Method& method) {
   return isCleanUp;
 }
 
+bool onlyPassesOn(const Code& code, const ExceptionHandler& handler) {
+  const Instruction first(code.bytecode, handler.handler);
+  if (first.info().role != BytecodeRole::StoresLocal) return false;
+  std::vector<bool> isSeen(code.bytecode.size());
+  for (std::vector unvisited{first.next()}; !unvisited.empty();) {
+    const Instruction instruction(code.bytecode, unvisited.back());
+    unvisited.pop_back();
+    if (isSeen[instruction.bci()]) continue;
+    isSeen[instruction.bci()] = true;
+    const BytecodeRole role = instruction.info().role;
+    if (role == BytecodeRole::Returns || role == BytecodeRole::AlwaysThrows ||
+        handler.start == instruction.bci())
+      return false;
+    instruction.forEachTarget([&](uint32_t target) { unvisited.push_back(target); });
+    if (!instruction.info().fallsThrough() || instruction.next() == code.bytecode.size()) continue;
+    const bool rethrows = role == BytecodeRole::LoadsLocal && instruction.local() == first.local() &&
+                          Instruction(code.bytecode, instruction.next()).bytecode() == Bytecode::Athrow;
+    if (!rethrows) unvisited.push_back(instruction.next());
+  }
+  return true;
+}
+
 }  // namespace demi

@@ -11,19 +11,31 @@ inline bool isAmong(std::string_view name, std::initializer_list<std::string_vie
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
-// It changes nothing but the objects of one computation, which may take for ever.
+// Whoever calls it is ready for an exception, as for one from the guest's code.
+inline bool mayComputeForEver(std::string_view name) {
+  return isAmong(name, {"java/util/regex/", "java/util/stream/", "java/math/"});
+}
+
+// It changes nothing but the objects of one computation.
 inline bool onlyComputes(std::string_view name) {
-  return isAmong(name, {"java/util/regex/", "java/util/stream/", "java/util/function/",
-                        "java/util/Spliterator", "java/math/", "java/lang/Character", "java/lang/Math",
-                        "java/lang/StringLatin1", "java/lang/StringUTF16", "java/lang/invoke/LambdaForm",
-                        "java/lang/invoke/Invokers", "java/lang/invoke/DirectMethodHandle"}) ||
-         name == "java/lang/String";
+  return mayComputeForEver(name) || name == "java/lang/String" ||
+         isAmong(name,
+                 {"java/util/function/", "java/util/Spliterator", "java/lang/Character", "java/lang/Math",
+                  "java/lang/StringLatin1", "java/lang/StringUTF16", "java/lang/invoke/LambdaForm",
+                  "java/lang/invoke/Invokers", "java/lang/invoke/DirectMethodHandle"});
 }
 
 // Its callers wait for a result, in no queue that they would have to leave.
 inline bool onlyAwaits(std::string_view name) {
   return isAmong(name, {"java/util/concurrent/CompletableFuture", "java/util/concurrent/ForkJoinPool",
-                        "java/util/concurrent/locks/LockSupport", "jdk/internal/misc/Unsafe"});
+                        "java/util/concurrent/ForkJoinTask", "java/util/concurrent/locks/LockSupport",
+                        "jdk/internal/misc/Unsafe"});
+}
+
+// A method of that name goes on waiting, and leaves the interrupt for whatever comes next.
+inline bool ignoresInterrupts(std::string_view method) {
+  return method == "lock" || method == "readLock" || method == "writeLock" ||
+         method.ends_with("Uninterruptibly");
 }
 
 // Collections and locks, which threads may share and which come back unless they wait.

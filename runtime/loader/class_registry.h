@@ -100,7 +100,6 @@ class ClassRegistry : Pinned {
   BootPaths bootPaths;
   // Whether the boot has defined its modules, so that a package outside them belongs to the unnamed one.
   Published<bool> hasBootLayer;
-  Racy<bool> hasHiddenRawMemory;  // a class was asked for that needs that grant
 
   // Held, as a BlockingLock, from the check for a duplicate until the class is built and in its dictionary.
   // It also guards the constraints.

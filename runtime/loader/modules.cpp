@@ -108,7 +108,7 @@ bool isBootModule(JavaThread& thread, std::string_view moduleName) {
   // Such a module is hidden whole, since it opens its packages, and any one class of it would lend out its
   // access to jdk.internal.misc.
   if (!thread.vm.config().grants.rawMemory && jdk::exposesRawMemory(moduleName)) {
-    thread.vm.classes().hasHiddenRawMemory.set(true);
+    if (thread.hostCall != nullptr) thread.hostCall->hasMissedRawMemory = true;
     return false;
   }
   LoaderState& boot = thread.vm.classes().boot();

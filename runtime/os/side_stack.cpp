@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <new>
+#include <utility>
 
 #include "core/base/machine.h"
 #include "core/base/process_locks.h"
@@ -90,9 +91,34 @@ SideStack* SideStack::current() {
 
 uintptr_t SideStack::bottom() const { return reinterpret_cast<uintptr_t>(memory_.begin()) + pageSize(); }
 
-void SideStack::run(FunctionRef<void()> action) noexcept {
-  demiCallOnStack(
-      &action, [](void* passed) { (*static_cast<FunctionRef<void()>*>(passed))(); }, memory_.end());
+void SideStack::run(FunctionRef<void()> action) noexcept { runAt(memory_.end(), action); }
+
+[[gnu::noinline]] void SideStack::runAt(std::byte* top, FunctionRef<void()> action) noexcept {
+  // More than this function's frame and the switch take, and a multiple of the stack's alignment.
+  constexpr size_t kFrameBytes = 1024;
+  SideStack* from = current();
+  const Departure departure{.from = from,
+                            .firstFree = static_cast<std::byte*>(__builtin_frame_address(0)) - kFrameBytes,
+                            .earlier = from != nullptr ? from->arrival_ : nullptr};
+  const Departure* outer = std::exchange(arrival_, &departure);
+  demiCallOnStack(&action, [](void* passed) { (*static_cast<FunctionRef<void()>*>(passed))(); }, top);
+  arrival_ = outer;
+}
+
+bool SideStack::runOnEarlier(uint64_t ownerSerial, FunctionRef<void()> action) noexcept {
+  const SideStack* here = current();
+  if (here == nullptr) return false;
+  if (here->ownerSerial == ownerSerial) {
+    action();
+    return true;
+  }
+  for (const Departure* each = here->arrival_; each != nullptr && each->from != nullptr;
+       each = each->earlier) {
+    if (each->from->ownerSerial != ownerSerial) continue;
+    each->from->runAt(each->firstFree, action);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace demi

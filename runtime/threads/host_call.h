@@ -33,8 +33,19 @@ enum class CancellationPoint : uint8_t {
 
 // How far the ending of one call has come.
 struct Cancellation {
+  struct Times {
+    int64_t wall = 0;
+    int64_t cpu = 0;  // by the thread's own clock
+  };
+
+  static constexpr int64_t kWhole = 1024;
+
   int64_t since = 0;
-  int64_t cpuSince = 0;  // by the thread's own clock
+  int64_t patienceShare = kWhole;
+  // How long it has been in places that call for patience, and when it last looked if it was in one then.
+  Times patienceUsed;
+  std::optional<Times> patientSince;
+  bool hasInterrupted = false;
   // Its work has been cut short, so whatever it returns is not its result.
   bool isDisturbed = false;
   std::optional<int> exitStatus;
@@ -52,9 +63,9 @@ struct HostCall {
   static constexpr int64_t kAsked = 0;
 
   HostCall* outer;
-  const void* identity;              // by which the host may name it
-  int64_t budgetEnd;                 // kNoDeadline for none, and kAsked once the host has asked for it to end
-  int64_t outerAlarm = kNoDeadline;  // what the thread's was, if this has a budget
+  const void* identity;             // by which the host may name it
+  int64_t budgetEnd;                // kNoDeadline for none, and kAsked once the host has asked for it to end
+  bool hasMissedRawMemory = false;  // it has looked for a class that needs that grant
   std::unique_ptr<Cancellation> cancellation;
 
   bool isDisturbed() const { return cancellation && cancellation->isDisturbed; }

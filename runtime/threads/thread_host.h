@@ -30,8 +30,7 @@ class ThreadHost {
   // Throws PendingException, if the thread's call is being cancelled and this is the place for it.
   virtual void meetCancellation(JavaThread& /*thread*/, CancellationPoint /*point*/) {}
   // Whether a handler of `method` that fits the pending exception is allowed to catch it.
-  virtual bool mayCatch(JavaThread& /*thread*/, const Method& /*method*/,
-                        const ExceptionHandler& /*handler*/) {
+  virtual bool mayCatch(JavaThread& /*thread*/, Method& /*method*/, const ExceptionHandler& /*handler*/) {
     return true;
   }
 

@@ -17,7 +17,7 @@ void VmThreadHost::meetCancellation(JavaThread& thread, CancellationPoint point)
   demi::meetCancellation(thread, point);
 }
 
-bool VmThreadHost::mayCatch(JavaThread& thread, const Method& method, const ExceptionHandler& handler) {
+bool VmThreadHost::mayCatch(JavaThread& thread, Method& method, const ExceptionHandler& handler) {
   return mayCatchCancellation(thread, method, handler);
 }
 

@@ -10,7 +10,7 @@ class VmThreadHost final : public ThreadHost {
   void throwError(JavaThread& thread, ThreadError error) override;
   void setPendingOutOfMemory(JavaThread& thread) noexcept override;
   void meetCancellation(JavaThread& thread, CancellationPoint point) override;
-  bool mayCatch(JavaThread& thread, const Method& method, const ExceptionHandler& handler) override;
+  bool mayCatch(JavaThread& thread, Method& method, const ExceptionHandler& handler) override;
   void run(JavaThread& thread) override;
   void depart(JavaThread& thread) override;
   bool isInForeignCode(JavaThread& thread) override;

@@ -26,8 +26,9 @@ TEST_CASE("whatever a call is stuck in, cancelling it runs finally and leaves th
     const auto guarded = late.method<int(std::string)>("guarded");
     int rounds = 0;
     for (const std::string how :
-         {"spin", "recurse", "catch", "wrap", "continue", "task", "sleep", "wait", "take", "reinterrupt",
-          "join", "monitor", "regex", "stream", "pipe", "accept", "read"}) {
+         {"spin", "recurse",     "catch", "wrap",    "continue", "task",   "sleep", "wait",
+          "take", "reinterrupt", "join",  "monitor", "regex",    "stream", "pipe",  "accept",
+          "read", "filter",      "fork",  "reflect", "nest",     "replace"}) {
       CAPTURE(level);
       CAPTURE(how);
       hasBegun = false;
@@ -52,6 +53,15 @@ TEST_CASE("a finally that never ends is cut short too") {
   const Vm vm(lateConfig());
   const auto never = vm.findClass("Late").method<void(std::string)>("never").withBudget(milliseconds(20));
   CHECK(errorOf([&] { never("finally"); }).kind() == DEMI_ERROR_CANCELLED);
+}
+
+TEST_CASE("a long wait for a lock takes nothing from the finally that follows") {
+  const Vm vm(lateConfig());
+  const Class late = vm.findClass("Late");
+  late.bind("callBack", [&] { vm.cancel(); });
+  CHECK(errorOf([&] { late.callStatic("lockLate"); }).kind() == DEMI_ERROR_CANCELLED);
+  CHECK(countIn(late, "cleaned") == 1);
+  CHECK(late.callStatic<bool>("isAtEase"));
 }
 
 TEST_CASE("the config's budget is for each call, and a call may have its own") {
@@ -103,6 +113,14 @@ TEST_CASE("a call inside a callback ends by itself, and with the call around it"
   const auto spin = late.method<void()>("spin");
   late.bind("callBack", [&] { spin(); });
   CHECK(errorOf([&] { never.withBudget(milliseconds(20))("callback"); }).kind() == DEMI_ERROR_CANCELLED);
+
+  bool isFirst = true;
+  late.bind("callBack", [&] {
+    if (!std::exchange(isFirst, false)) return;
+    errorOf([&] { spin.withBudget(microseconds(100))(); });
+    late.method<int64_t(int)>("recurse").withBudget(std::chrono::hours(1))(3);
+  });
+  CHECK(errorOf([&] { never.withBudget(milliseconds(100))("callback"); }).kind() == DEMI_ERROR_CANCELLED);
 
   int rounds = 0;
   late.bind("callBack", [&] {

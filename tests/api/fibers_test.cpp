@@ -93,6 +93,21 @@ TEST_CASE("callbacks yield to other fibers that call the same VM") {
   CHECK(finished == 300);
 }
 
+TEST_CASE("a fiber's call that comes back by way of another VM is on the same Java thread") {
+  const Vm first(yieldingConfig());
+  const Vm second(yieldingConfig());
+  std::vector<Object> threads;
+  first.findClass("Yielding").bind("pause", [&](int number) {
+    threads.push_back(first.findClass("java.lang.Thread").callStatic<Object>("currentThread"));
+    return number == 4 ? 0 : second.findClass("Yielding").callStatic<int>("work", number, 1);
+  });
+  second.findClass("Yielding").bind("pause", [&](int number) {
+    return first.findClass("Yielding").callStatic<int>("work", number + 1, 1);
+  });
+  Fiber([&] { CHECK(first.findClass("Yielding").callStatic<int>("work", 1, 1) == 7); }).resume();
+  CHECK(std::ranges::count(threads, threads.at(0)) == 4);
+}
+
 TEST_CASE("a fiber may go on on another thread, and keeps its VM from being destroyed meanwhile") {
   const Vm vm(yieldingConfig());
   const Class type = vm.findClass("Yielding");

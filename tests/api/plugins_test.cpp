@@ -69,8 +69,8 @@ TEST_CASE("a library that fails for want of Unsafe is told which grant that take
     return std::string(
         errorOf([&] { vm.findClass(name).callStatic("allocateWithoutConstructor"); }).stackTrace());
   };
-  CHECK(!mentions(traceOf("Missing"), "DEMI_GRANT_RAW_MEMORY"));
   CHECK(mentions(traceOf("Provided"), "DEMI_GRANT_RAW_MEMORY"));
+  CHECK(!mentions(traceOf("Missing"), "DEMI_GRANT_RAW_MEMORY"));
 }
 
 }  // namespace

@@ -46,8 +46,12 @@ HeldDescriptor::HeldDescriptor(JavaThread& thread, const Handle& fileDescriptor)
 void closeFileDescriptor(JavaThread& thread, const Handle& fileDescriptor) {
   const int number = numberIn(thread, fileDescriptor);
   setField(fileDescriptor, jdk::kFileDescriptorNumber, -1);
-  if (const int32_t seconds = thread.vm.hostResources().describe(number).lingerSeconds; seconds > 0)
-    lingerAt(thread, number, seconds);
+  const int32_t seconds = thread.vm.hostResources().describe(number).lingerSeconds;
+  if (seconds > 0 && !completes(thread, [&] { lingerAt(thread, number, seconds); })) {
+    // The call is being cancelled, and nobody else has the number any more.
+    closeFile(thread, number);
+    throw PendingException{};
+  }
   orIoException(thread, closeFile(thread, number));
 }
 

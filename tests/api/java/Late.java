@@ -35,6 +35,48 @@ public class Late {
         isHeld.await();
     }
 
+    static void reflect(int depth) throws Exception {
+        synchronized (monitor) {
+            if (depth == 0) spin();
+            try {
+                Late.class.getDeclaredMethod("reflect", int.class).invoke(null, depth - 1);
+            } catch (java.lang.reflect.InvocationTargetException e) {
+                spin();
+            }
+        }
+    }
+
+    static void nest(int depth) {
+        lock.lock();
+        try {
+            if (depth == 0) spin(); else nest(depth - 1);
+        } finally {
+            lock.unlock();
+            if (depth == 0) spin();
+        }
+    }
+
+    // The wait cannot be cancelled, and outlasts all patience.
+    static void lockLate() throws Exception {
+        CountDownLatch isHeld = new CountDownLatch(1);
+        new Thread(() -> {
+            lock.lock();
+            isHeld.countDown();
+            for (long end = System.nanoTime() + 1_200_000_000; System.nanoTime() < end;) LockSupport.parkNanos(1_000_000);
+            lock.unlock();
+        }).start();
+        isHeld.await();
+        callBack();
+        lock.lock();
+        try {
+            sink++;
+        } finally {
+            if (!Thread.currentThread().isInterrupted()) cleanUp();
+            lock.unlock();
+        }
+        spin();
+    }
+
     static void never(String how) throws Exception {
         switch (how) {
             case "spin" -> spin();
@@ -56,6 +98,23 @@ public class Late {
             case "monitor" -> { synchronized (held) { sink++; } }
             case "regex" -> ("a".repeat(60) + "!").matches("((a+)+)\\1b");
             case "stream" -> Stream.generate(Object::new).mapToInt(Object::hashCode).sum();
+            case "filter" -> new ArrayList<>(List.of("a".repeat(60) + "!")).stream()
+                .filter(java.util.regex.Pattern.compile("((a+)+)\\1b").asPredicate()).count();
+            case "fork" -> {
+                CountDownLatch isTaken = new CountDownLatch(1), end = new CountDownLatch(1);
+                try {
+                    var task = new ForkJoinPool(1).submit(() -> { isTaken.countDown(); end.await(); return 0; });
+                    isTaken.await();
+                    task.join();
+                } finally {
+                    end.countDown();
+                }
+            }
+            case "reflect" -> reflect(3);
+            case "nest" -> nest(3);
+            case "replace" -> {
+                for (;;) try { try { spin(); } finally { Integer.parseInt(""); } } catch (RuntimeException e) { }
+            }
             case "pipe" -> {
                 Pipe pipe = Pipe.open();
                 try (var in = pipe.source(); var out = pipe.sink()) { in.read(ByteBuffer.allocate(1)); }

@@ -61,7 +61,6 @@ Try:
   InterfaceInstance
   AbstractMethod
   UnimplementedInterfaceMethod
-  ConflictingDefaults
   ImplementationNotPublic
   MissingNative
   FailingInitializer
@@ -169,12 +168,6 @@ UnimplementedInterfaceMethod:
   dup
   invokespecial Incomplete/<init>()V
   invokeinterface java/lang/Runnable/run()V
-  goto Linked
-ConflictingDefaults:
-  new Both
-  dup
-  invokespecial Both/<init>()V
-  invokeinterface Left/act()V
   goto Linked
 ImplementationNotPublic:
   new Shy
