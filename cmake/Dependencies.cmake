@@ -11,7 +11,8 @@ target_include_directories(fmt_headers SYSTEM INTERFACE
 # The sanitizers do not see into mimalloc's blocks.
 add_library(demi_allocator INTERFACE)
 if(DEMI_SANITIZE)
-  set_source_files_properties(core/base/arena.cpp PROPERTIES COMPILE_DEFINITIONS DEMI_SYSTEM_ALLOCATOR)
+  set_source_files_properties(core/base/arena.cpp runtime/api/shared_library.cpp
+                              PROPERTIES COMPILE_DEFINITIONS DEMI_SYSTEM_ALLOCATOR)
 else()
   find_package(mimalloc REQUIRED)
   # The launcher opens it by itself: see runtime/launcher/allocator.cpp.

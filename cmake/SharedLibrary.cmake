@@ -8,7 +8,7 @@ set_target_properties(libdemi PROPERTIES OUTPUT_NAME demi EXPORT_NAME demi VERSI
 target_include_directories(libdemi INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-target_link_libraries(libdemi PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,demi_runtime>)
+target_link_libraries(libdemi PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,demi_runtime> demi_allocator)
 add_dependencies(libdemi demi_libjvm)
 
 # mimalloc defines malloc and operator new. Named after the libraries that also do, it replaces neither. They are

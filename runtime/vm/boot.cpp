@@ -59,6 +59,9 @@ void runPhases(JavaThread& thread) {
   call(thread, jdk::kSystemInitPhase1);
   for (const jdk::ErrorRow error : {errors::kOutOfMemory, errors::kStackOverflow})
     initializeBootClass(thread, error);
+  // The thread that handles references would, but it is dormant until a collection, when the heap may be
+  // full.
+  initializeBootClass(thread, jdk::kInternalCleaner);
   if (call(thread, jdk::kSystemInitPhase2, false, false) != 0)
     throw VmError("The module system could not start, and has written why to System.out");
   thread.vm.classes().hasBootLayer.set(true);

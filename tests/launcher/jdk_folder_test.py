@@ -222,7 +222,9 @@ class Tools(MadeJdkTest):
                 refused.append(name)
             else:
                 self.assertIn("\nDemi ", self.output(result), name)
-        self.assertEqual(refused, "jcmd jconsole jfr jhsdb jinfo jmap jps jstack jstat jstatd".split())
+        # A headless JDK may have no jconsole.
+        self.assertEqual([name for name in refused if name != "jconsole"],
+                         "jcmd jfr jhsdb jinfo jmap jps jstack jstat jstatd".split())
 
     def test_javac_and_jar(self) -> None:
         self.compile("Who", WHO, into="classes")

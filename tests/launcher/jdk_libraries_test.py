@@ -26,7 +26,9 @@ class Hosts(LauncherTest):
 
     def host(self, steps: str) -> str:
         result = self.run_command(str(self.folder / "host"), *steps.split())
-        self.assertEqual((result.status, result.stderr), (0, ""))
+        # Debian's headless JDK adds that to any HeadlessException.
+        complaints = [line for line in result.stderr.splitlines() if not line.startswith("Please install the openjdk")]
+        self.assertEqual((result.status, complaints), (0, []))
         return result.stdout
 
     def on_hotspot(self, method: str) -> str:

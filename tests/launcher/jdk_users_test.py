@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from textwrap import dedent
 
+from harness.jdks import current_jdk
 from harness.launcher import SECONDS
 from harness.made_jdk import IDENTITY, MadeJdkTest
 
@@ -150,6 +151,8 @@ class Users(MadeJdkTest):
 
     def test_jpype(self) -> None:
         self.skip_if_sanitized("a sanitized library needs a sanitized host")
+        if self.run_command("/usr/bin/python3", "-c", PYTHON, env={"JAVA_HOME": str(current_jdk().home)}).status != 0:
+            self.skipTest("this JPype does not work with this Python, even on HotSpot")
         result = self.run_command("/usr/bin/python3", "-c", PYTHON, env={"JAVA_HOME": str(self.jdk)})
         expected = [self.identity, "[A, B, java, python]", 'For input string: "x"', "Demi"]
         self.assertEqual(self.output(result).splitlines(), expected)
