@@ -28,6 +28,6 @@ function(demi_optimize_for_size floor)
   foreach(folder ${ARGN})
     string(REPLACE "/" "_" group ${floor}/${folder})
     set_source_files_properties(${PROJECT_BINARY_DIR}/CMakeFiles/demi_${floor}.dir/Unity/unity_${group}_cxx.cxx
-                                PROPERTIES COMPILE_OPTIONS ${DEMI_FOR_SIZE})
+                                PROPERTIES COMPILE_OPTIONS "${DEMI_FOR_SIZE}")
   endforeach()
 endfunction()

@@ -23,7 +23,7 @@ inline constexpr std::string_view kReportPageHead = R"demi_page(@page@)demi_page
 ]])
   set_source_files_properties(runtime/tiering/inspection/report.cpp
                               PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
-                                         COMPILE_OPTIONS ${DEMI_FOR_SIZE})
+                                         COMPILE_OPTIONS "${DEMI_FOR_SIZE}")
 endfunction()
 
 demi_embed_report_page()

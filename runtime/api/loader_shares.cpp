@@ -53,6 +53,7 @@ std::vector<Share> measureShares(JavaThread& thread) {
     }
   });
   std::vector<Share> shares;
+  shares.reserve(byLoader.size());
   for (auto& [loader, share] : byLoader) shares.push_back(std::move(share));
   std::ranges::sort(shares, std::greater(), &Share::bytes);
   return shares;

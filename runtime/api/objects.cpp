@@ -7,6 +7,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/fields.h"
 #include "runtime/objects/strings.h"
+#include "runtime/os/native_stack.h"
 
 namespace demi {
 namespace {
@@ -54,6 +55,22 @@ void withText(demi_vm& vm, JavaThread& thread, demi_ref reference, const Use& us
     if (const std::optional text = asciiTextOf(vm, thread, reference, noSafepoint)) return use(*text);
   }
   use(toUtf8(thread, vm.instanceOf(thread, reference, jdk::kString)));
+}
+
+// It runs no Java code, so it needs little of what enterVm does. False if that must take over.
+bool copiesQuickly(const demi_vm& vm, demi_ref string, std::span<char> buffer, size_t& size) noexcept {
+  if (recentAttachment.vmSerial != vm.serial || !isKnownToBeOnOwnStack()) return false;
+  JavaThread& thread = *recentAttachment.thread;
+  if (!thread.isBlocked()) return false;
+  const HostCallScope running(thread);
+  const NoSafepointScope noSafepoint;
+  // The poll of a finished VM is armed for good.
+  if (thread.isPollArmed()) return false;
+  const std::optional text = asciiTextOf(vm, thread, string, noSafepoint);
+  if (!text || text->size() >= buffer.size()) return false;
+  size = text->copy(buffer.data(), text->size());
+  buffer[size] = '\0';
+  return true;
 }
 
 // Elements of an array, checked.
@@ -121,6 +138,9 @@ demi_error* demi_get_string(demi_vm* vm, demi_ref string, char** text, size_t* s
 
 demi_error* demi_copy_string(demi_vm* vm, demi_ref string, char* buffer, size_t capacity, size_t* size) {
   using namespace demi;
+  if (vm != nullptr && buffer != nullptr && size != nullptr &&
+      copiesQuickly(*vm, string, {buffer, capacity}, *size))
+    return nullptr;
   return enterVm(vm, [&](JavaThread& thread) {
     required(size, "size");
     if (capacity != 0) required(buffer, "buffer");

@@ -36,7 +36,7 @@ struct SafepointState {
   Racy<bool> isSuspended;
   bool refusesDemands = false;
   Racy<const Ref*> stopWith;  // a global root, which holds what it is to throw
-  Racy<Alert> alert;
+  Published<Alert> alert;
 };
 
 }  // namespace demi
