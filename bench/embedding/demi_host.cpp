@@ -1,4 +1,5 @@
 // Demi's side of the embedding benchmark. Arguments: the class path, and what to measure.
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -188,6 +189,59 @@ void measureCycles(const char* classPath) {
   reportResources("late");
 }
 
+// Of `add`, in a loop that makes each call with `call`.
+template <class Call>
+double nanosPerAddition(const demi::Vm& vm, const demi::Object& loader, const Call& call) {
+  demi_method* add = nullptr;
+  require(demi_find_method(vm.get(), vm.findClass("Subject", loader).ref(), "add", nullptr, &add) == nullptr);
+  return nanosPerCall([&](int count) {
+    std::array<demi_value, 2> arguments{
+        {{.type = DEMI_INT, .as = {.i = 0}}, {.type = DEMI_INT, .as = {.i = 1}}}};
+    for (int i = 0; i < count; ++i) call(vm.get(), add, arguments.data(), 2, arguments.data());
+    return arguments[0].as.i;
+  });
+}
+
+void runOnFiber(const std::function<void()>& action) {
+  static const std::function<void()>* running = nullptr;
+  running = &action;
+  std::vector<char> stack(size_t{64} * 1024);
+  ucontext_t caller{};
+  ucontext_t fiber{};
+  getcontext(&fiber);
+  fiber.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
+  fiber.uc_link = &caller;
+  makecontext(&fiber, [] { (*running)(); }, 0);
+  swapcontext(&caller, &fiber);
+  running = nullptr;
+}
+
+void measurePluginCalls(const char* classPath) {
+  const demi::Vm vm(configFor(classPath));
+  report("plain_ns", nanosPerAddition(vm, {}, demi_call));
+  report("budget_ns", nanosPerAddition(vm, {}, [](demi_vm* owner, auto... rest) {
+           return demi_call_with_budget(owner, 1'000'000, rest...);
+         }));
+  runOnFiber([&] { report("fiber_ns", nanosPerAddition(vm, {}, demi_call)); });
+  const demi::Vm empty;
+  report("plugin_ns", nanosPerAddition(empty, empty.newLoader(classPath), demi_call));
+
+  // From the end of its budget until the call has returned. By the middle sample the loop is at level 4.
+  constexpr std::chrono::milliseconds kBudget{5};
+  const auto spin = vm.findClass("Subject").method<void()>("spin").withBudget(kBudget);
+  std::vector<double> samples(101);
+  for (double& sample : samples) {
+    sample = nanosOf([&] {
+      try {
+        spin();
+      } catch (const demi::Error& error) {
+        require(error.kind() == DEMI_ERROR_CANCELLED);
+      }
+    });
+  }
+  report("cancel_ms", (median(samples) / 1e6) - kBudget.count());
+}
+
 void measureTermination(const char* classPath) {
   std::vector<double> samples(21);
   for (double& sample : samples) {
@@ -225,6 +279,7 @@ int main(int argc, char** argv) try {
   if (what == "further") bench::measureFurtherVms(argv[1]);
   if (what == "snapshot") bench::measureSnapshot(argv[1]);
   if (what == "calls") bench::measureCalls(argv[1]);
+  if (what == "plugins") bench::measurePluginCalls(argv[1]);
   if (what == "values") bench::measureValues(argv[1]);
   if (what == "conveniences") bench::measureConveniences(argv[1]);
   if (what == "cycles") bench::measureCycles(argv[1]);

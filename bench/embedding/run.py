@@ -46,6 +46,11 @@ def main() -> None:
     for way, figures in (("demi.h", ours), ("JNI", through_jni)):
         row(f"Host to Java through {way}, ns", figures["to_java_ns"], theirs["to_java_ns"])
         row(f"Java to host through {way}, ns", figures["to_host_ns"], theirs["to_host_ns"])
+    (figures,) = in_turn("plugins", 3, "demi_host")
+    row("  Host to Java: what a budget adds, ns", figures["budget_ns"] - figures["plain_ns"])
+    row("  Into a plugin, ns", figures["plugin_ns"], theirs["to_java_ns"])
+    row("  From a fiber, ns", figures["fiber_ns"], theirs["to_java_ns"])
+    row("Cancelling a compiled loop, ms", figures["cancel_ms"])
     ours, through_jni, theirs = in_turn("values", 3, *hosts)
     print("With a string and an object:")
     for way, figures, prefix in (("demi.h", ours, ""), ("demi.hpp", ours, "cpp_"), ("JNI", through_jni, "")):
