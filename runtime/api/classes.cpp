@@ -125,6 +125,7 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(loader, "loader");
+    vm->jdbcDrivers.noteNewPlugin();
     std::vector<Handle> urls;
     for (const std::string_view entry : splitAll(class_path != nullptr ? class_path : "", ':')) {
       if (entry.empty()) continue;
@@ -142,7 +143,10 @@ demi_error* demi_new_loader(demi_vm* vm, const char* class_path, demi_ref* loade
 demi_error* demi_close_loader(demi_vm* vm, demi_ref loader) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
-    call(thread, jdk::kUrlClassLoaderClose, vm->instanceOf(thread, loader, jdk::kUrlClassLoader));
+    const Handle object = vm->instanceOf(thread, loader, jdk::kUrlClassLoader);
+    vm->jdbcDrivers.prepare(thread);
+    vm->jdbcDrivers.forget(thread, loaderOf(thread, object));
+    call(thread, jdk::kUrlClassLoaderClose, object);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/api/declared_members.h"
 #include "runtime/api/errors.h"
 #include "runtime/api/fiber_stacks.h"
+#include "runtime/api/jdbc_drivers.h"
 #include "runtime/api/reference_table.h"
 #include "runtime/api/watchdog.h"
 #include "runtime/jdk/rows.h"
@@ -59,6 +60,7 @@ struct demi_vm : demi::Pinned {
   const uint64_t serial;
   const uint64_t callMillis;
   const int64_t budgetNanos;  // of each demi_call, or 0
+  demi::JdbcDrivers jdbcDrivers;
   demi::FiberStacks fiberStacks{vm};
   demi::Watchdog watchdog{vm};
   std::atomic<uint32_t> visits = 0;

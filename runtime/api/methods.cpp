@@ -55,8 +55,12 @@ const Class& calledClassOf(JavaThread& thread, const demi_method& target, const 
 Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arguments) {
   Method* method = &target.method;
   std::optional<ContextLoaderScope> context;
-  if (const Class& called = calledClassOf(thread, target, arguments); ContextLoaderScope::isNeededFor(called))
+  if (const Class& called = calledClassOf(thread, target, arguments);
+      ContextLoaderScope::isNeededFor(called)) {
+    target.vm.jdbcDrivers.prepare(thread);
+    target.vm.jdbcDrivers.noteCallOf(thread, *called.loader);
     context.emplace(thread, called);
+  }
   if (method->isStatic() || target.isConstructor) initializeClass(thread, *method->holder);
   const Handle made = target.isConstructor ? newInstanceFor(thread, *method) : Handle();
 
@@ -118,6 +122,7 @@ Slot invoke(JavaThread& thread, const demi_method& target, const demi_value* arg
 
 [[gnu::noinline]] Slot callPlugin(JavaThread& thread, const demi_method& target, const Class& called,
                                   Method& callee, const Slot* words) noexcept {
+  target.vm.jdbcDrivers.noteCallOf(thread, *called.loader);
   const ContextLoaderScope context(thread, called);
   return target.plan.call(thread, callee, words);
 }

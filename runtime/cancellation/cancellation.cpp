@@ -76,11 +76,12 @@ bool isCleaningUp(Cancellation& state, const JavaFrame& frame) {
 }
 
 // For a frame that is newer than all of the guest's.
-Grace graceOfLibrary(const Class& type, CancellationPoint point, bool hasCalledComputation) {
+Grace graceOfLibrary(const Method& method, CancellationPoint point, bool hasCalledComputation) {
+  const Class& type = *method.holder;
   if (type.isHidden || point == CancellationPoint::Wait) return Grace::None;
   if (point == CancellationPoint::Park)
     return jdk::onlyAwaits(type.name) || jdk::onlyComputes(type.name) ? Grace::None : Grace::Endless;
-  if (jdk::onlyComputes(type.name)) return Grace::Short;
+  if (jdk::onlyComputes(type.name) || jdk::onlyReads(type.name, method.name())) return Grace::Short;
   return jdk::keepsStructures(type.name) && !hasCalledComputation ? Grace::Endless : Grace::Patience;
 }
 
@@ -117,8 +118,8 @@ struct Survey {
     if (jdk::needsCallsToReturn(name)) need(Grace::Patience);
     if (hasSeenGuest) return;
     if (isNewest && point == CancellationPoint::Poll) need(Grace::Short);
-    need(graceOfLibrary(*method.holder, point, hasSeenComputation));
-    hasSeenComputation |= jdk::mayComputeForEver(name);
+    need(graceOfLibrary(method, point, hasSeenComputation));
+    hasSeenComputation |= jdk::mayComputeForEver(name) || jdk::searches(name, method.name());
     ignoresInterrupts |= jdk::ignoresInterrupts(method.name());
   }
 
@@ -179,6 +180,8 @@ void disturb(JavaThread& thread, Cancellation& state) {
   // The last handler that has caught anything has let the call go on.
   if (const ExceptionHandler* swallower = std::exchange(state.lastCatcher, nullptr))
     state.swallowers.push_back(swallower);
+  // With no patience left, compiled code gets no time either: each `finally` might start as much work again.
+  if (state.patienceShare == 0) thread.vm.safepoints().setAlert(thread, Alert::Due);
   // Only the interpreter asks whether a handler may catch it.
   deoptimizeFrames(thread, [](Method& method) { return !method.body().code.handlers.empty(); });
   throwObject(thread, state.error);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <string_view>
 
@@ -43,6 +44,19 @@ inline bool keepsStructures(std::string_view name) {
   return isAmong(name, {"java/util/", "java/lang/ThreadLocal", "java/lang/ref/",
                         "java/lang/AbstractStringBuilder"}) &&
          !onlyComputes(name);
+}
+
+// A collection's search. Whoever calls it is ready for an exception, as for one from an element's `equals`.
+inline bool searches(std::string_view name, std::string_view method) {
+  return keepsStructures(name) && isAmong(method, {"contains", "indexOf", "lastIndexOf"});
+}
+
+// That, or any other method of a collection's that changes nothing but an iterator.
+inline bool onlyReads(std::string_view name, std::string_view method) {
+  constexpr std::array kReaders{"hasNext", "next",      "checkForComodification",
+                                "equals",  "hashCode",  "max",
+                                "min",     "frequency", "disjoint"};
+  return searches(name, method) || (keepsStructures(name) && std::ranges::count(kReaders, method) != 0);
 }
 
 // It calls a comparison with its structure half rearranged, or remembers for good what it is thrown.

@@ -26,9 +26,9 @@ TEST_CASE("whatever a call is stuck in, cancelling it runs finally and leaves th
     const auto guarded = late.method<int(std::string)>("guarded");
     int rounds = 0;
     for (const std::string how :
-         {"spin", "recurse",     "catch", "wrap",    "continue", "task",   "sleep", "wait",
-          "take", "reinterrupt", "join",  "monitor", "regex",    "stream", "pipe",  "accept",
-          "read", "filter",      "fork",  "reflect", "nest",     "replace"}) {
+         {"spin", "recurse",     "catch", "wrap",    "continue", "task",    "sleep", "wait",
+          "take", "reinterrupt", "join",  "monitor", "regex",    "stream",  "pipe",  "accept",
+          "read", "filter",      "fork",  "reflect", "nest",     "replace", "search"}) {
       CAPTURE(level);
       CAPTURE(how);
       hasBegun = false;
@@ -52,7 +52,8 @@ TEST_CASE("whatever a call is stuck in, cancelling it runs finally and leaves th
 TEST_CASE("a finally that never ends is cut short too") {
   const Vm vm(lateConfig());
   const auto never = vm.findClass("Late").method<void(std::string)>("never").withBudget(milliseconds(20));
-  CHECK(errorOf([&] { never("finally"); }).kind() == DEMI_ERROR_CANCELLED);
+  for (const char* how : {"finally", "branch"})
+    CHECK(errorOf([&] { never(how); }).kind() == DEMI_ERROR_CANCELLED);
 }
 
 TEST_CASE("a long wait for a lock takes nothing from the finally that follows") {

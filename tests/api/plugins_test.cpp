@@ -23,6 +23,19 @@ TEST_CASE("during a call, the context class loader is the plugin's") {
   CHECK(thread.call<Object>("getContextClassLoader") == loader.call<Object>("getParent"));
 }
 
+TEST_CASE("JDBC finds each plugin's driver, and lets a closed plugin go") {
+  const Vm vm(Config().grant(DEMI_GRANT_ALL));
+  std::vector<Object> loaders(3);
+  for (Object& loader : loaders)
+    loader = vm.newLoader(std::string(DEMI_PROVIDED_CLASSES) + ":/usr/share/java/h2.jar");
+  for (const Object& loader : loaders)
+    CHECK(vm.findClass("Provided", loader).callStatic<std::string>("database") == "org.h2.Driver");
+  for (const Object& loader : loaders) vm.closeLoader(loader);
+  loaders.clear();
+  vm.collect();
+  CHECK(!mentions(vm.report(DEMI_REPORT_LOADERS), "URLClassLoader"));
+}
+
 TEST_CASE("closing a loader closes its jars") {
   const Vm vm;
   const auto home = vm.findClass("java.lang.System").callStatic<std::string>("getProperty", "java.home");

@@ -46,6 +46,11 @@ public class Late {
         }
     }
 
+    static void branch(int depth) {
+        if (depth == 0) return;
+        try { branch(depth - 1); } finally { branch(depth - 1); }
+    }
+
     static void nest(int depth) {
         lock.lock();
         try {
@@ -111,6 +116,11 @@ public class Late {
                 }
             }
             case "reflect" -> reflect(3);
+            case "search" -> {
+                List<Integer> many = IntStream.range(0, 1_000_000).boxed().collect(Collectors.toList());
+                many.containsAll(many);
+            }
+            case "branch" -> branch(60);
             case "nest" -> nest(3);
             case "replace" -> {
                 for (;;) try { try { spin(); } finally { Integer.parseInt(""); } } catch (RuntimeException e) { }

@@ -8,6 +8,10 @@ public class Provided implements Runnable {
 
     public static int providers() { return (int) ServiceLoader.load(Runnable.class).stream().count(); }
 
+    public static String database() throws java.sql.SQLException {
+        return java.sql.DriverManager.getDriver("jdbc:h2:mem:").getClass().getName();
+    }
+
     public static void keep(int megabytes) { for (int i = 0; i < megabytes; i++) cache.put("k" + i, new byte[1 << 20]); }
 
     public static void allocateWithoutConstructor() {
