@@ -83,6 +83,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-invalid-offsetof -Wno-missing-fi
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   add_compile_options(-Wno-dangling-reference)
 endif()
+# The stable_sort of libstdc++ 12 calls a function of its own that it has deprecated, and clang blames the caller.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 # A newer compiler's warnings must not stop the build of a project that only uses Demi.
 if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Werror)

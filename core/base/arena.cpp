@@ -41,9 +41,16 @@ void* mallocBlockOf(void* chunk) {
 }
 
 // mimalloc maps 32 MB for each thread that uses it. That is too dear under RLIMIT_AS or RLIMIT_DATA, and
-// after mlockall it may not fit in RLIMIT_MEMLOCK.
+// after mlockall it may not fit in RLIMIT_MEMLOCK, whose rest mimalloc would then take in smaller pieces.
+bool isProcessLimited() {
+  constexpr size_t kUsualMapping = 32 * kMB;
+  if (spareWritableSpace() != SIZE_MAX) return true;
+  void* trial = mmap(nullptr, kUsualMapping, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return trial == MAP_FAILED || munmap(trial, kUsualMapping) != 0;
+}
+
 void* allocateChunk(size_t size) {
-  static const bool kIsProcessLimited = spareWritableSpace() != SIZE_MAX;
+  static const bool kIsProcessLimited = isProcessLimited();
   if (void* chunk = kIsProcessLimited ? nullptr : mi_malloc(alignUp(size, 2 * kMallocChunkOffset)))
     return chunk;
   auto* block = static_cast<std::byte*>(std::malloc(size + kMallocChunkOffset));

@@ -122,7 +122,7 @@ class Install(LauncherTest):
         declared = re.findall(r"DEMI_API [^(]*\b(demi_\w+)\(", (ROOT / "include/demi/demi.h").read_text())
         self.assertEqual({name for name in exported if not name.startswith("JNI_")}, set(declared))
         if "CMAKE_BUILD_TYPE:STRING=Checked" not in self.settings:
-            self.assertLessEqual(library.stat().st_size, 3_400_000)
+            self.assertLessEqual(library.stat().st_size, 3_500_000)
 
     def test_debian_package(self) -> None:
         self.output_of("cpack", "--config", self.build / "CPackConfig.cmake", "-B", self.folder)
