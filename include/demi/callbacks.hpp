@@ -15,7 +15,7 @@
 
 // NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
-inline namespace v1 {
+inline namespace v2 {
 
 class Override;
 
@@ -143,7 +143,8 @@ using FunctionOf = decltype(std::function(std::declval<T&>()));
 
 // A function becomes an instance of whichever functional interface its place is declared with.
 template <class T>
-struct Conversion<T, std::enable_if_t<std::is_class_v<FunctionOf<T>>>> : ReferenceConversion<true> {
+struct Conversion<T, std::enable_if_t<shapeOfType<T>() == Shape::Other && std::is_class_v<FunctionOf<T>>>>
+    : ReferenceConversion<true> {
   static std::string descriptor() { return shapeOf(static_cast<FunctionOf<T>*>(nullptr)); }
   static demi_ref make(const Link& link, const T& function, const Target& target) {
     if (!target.declared)
@@ -154,6 +155,6 @@ struct Conversion<T, std::enable_if_t<std::is_class_v<FunctionOf<T>>>> : Referen
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)

@@ -16,7 +16,7 @@
 
 // NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
-inline namespace v1 {
+inline namespace v2 {
 
 namespace detail {
 
@@ -33,7 +33,7 @@ inline Class requiredClassOf(const Link& link, const Object& object, const char*
 
 // Any container with keys and mapped values. Java gets them in the container's order.
 template <class T>
-struct Conversion<T, std::void_t<typename T::key_type, typename T::mapped_type>> : ReferenceConversion<true> {
+struct Conversion<T, std::enable_if_t<shapeOfType<T>() == Shape::Map>> : ReferenceConversion<true> {
   static std::string descriptor() { return "Ljava/util/LinkedHashMap;"; }
 
   static demi_ref make(const Link& link, const T& entries, const Target& target) {
@@ -45,6 +45,7 @@ struct Conversion<T, std::void_t<typename T::key_type, typename T::mapped_type>>
       const Object javaKey(link, toValue(link, key, inner).as.ref);
       put(map, javaKey, Object(link, toValue(link, value, inner).as.ref));
     }
+    requireAllKept(entries.size(), static_cast<size_t>(map.call<int>("size")), "Java");
     return newReference(link, demi_retain, map.ref());
   }
 
@@ -55,9 +56,20 @@ struct Conversion<T, std::void_t<typename T::key_type, typename T::mapped_type>>
     const Class entryType = findClass(link, "java.util.Map$Entry");
     const auto keyOf = entryType.method<typename T::key_type()>("getKey", "()*");
     const auto valueOf = entryType.method<typename T::mapped_type()>("getValue", "()*");
+    const std::vector<Object> javaEntries = entriesOf(map);
     T entries;
-    for (const Object& entry : entriesOf(map)) entries.emplace(keyOf(entry), valueOf(entry));
+    for (const Object& entry : javaEntries) entries.emplace(keyOf(entry), valueOf(entry));
+    requireAllKept(javaEntries.size(), entries.size(), "C++");
     return entries;
+  }
+
+ private:
+  // Keys that differ in one language may be equal in the other.
+  static void requireAllKept(size_t given, size_t kept, const char* language) {
+    if (kept == given) return;
+    throw Error("java.lang.IllegalArgumentException",
+                "The map would keep " + std::to_string(kept) + " of its " + std::to_string(given) +
+                    " entries, since some keys are equal in " + language);
   }
 };
 
@@ -130,6 +142,6 @@ Elements<T> Object::each() const {
   return Elements<T>(*this);
 }
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)

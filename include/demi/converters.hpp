@@ -20,7 +20,7 @@
 
 // NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
-inline namespace v1 {
+inline namespace v2 {
 
 // For a host's own types: see user_converters.hpp.
 template <class T, class = void>
@@ -34,14 +34,34 @@ struct Target {
   bool wantsList = false;
   Object declared;
   Object loader;
+  size_t referenceDimensions = 0;
 
   // Takes the references over.
   static Target of(const Link& link, const demi_target& found) {
-    return {DEMI_REF, found.wants_list, Object(link, found.type), Object(link, found.loader)};
+    return {DEMI_REF, found.wants_list, Object(link, found.type), Object(link, found.loader),
+            found.reference_dimensions};
   }
   // For what is inside a value that is made for this place.
-  Target inner(bool isInCollection) const { return {DEMI_REF, isInCollection, {}, loader}; }
+  Target inner(bool isInCollection) const {
+    return {DEMI_REF, isInCollection, {}, loader, referenceDimensions > 0 ? referenceDimensions - 1 : 0};
+  }
 };
+
+// A type may look like several things, such as a subclass of Object that can be called. It crosses as the
+// first of these that it is.
+enum class Shape : uint8_t { Object, Text, Map, Other };
+
+template <class T, class = void>
+inline constexpr bool kHasEntries = false;
+template <class T>
+inline constexpr bool kHasEntries<T, std::void_t<typename T::key_type, typename T::mapped_type>> = true;
+
+template <class T>
+constexpr Shape shapeOfType() {
+  if (std::is_base_of_v<Object, T>) return Shape::Object;
+  if (std::is_convertible_v<const T&, std::string_view> && !std::is_null_pointer_v<T>) return Shape::Text;
+  return kHasEntries<T> ? Shape::Map : Shape::Other;
+}
 
 // For each C++ type: its demi_type, and its descriptor as demi_choose_method takes it. For references also
 // `read`, and `make`, which gives a new one.
@@ -204,6 +224,8 @@ inline constexpr std::array<const char*, DEMI_REF> kBoxNames{
 inline constexpr std::array<const char*, DEMI_REF> kBufferNames{"",    "",     "Byte",  "Char",  "Short",
                                                                 "Int", "Long", "Float", "Double"};
 
+inline std::string descriptorOfBox(size_t type) { return std::string("Ljava/lang/") + kBoxNames[type] + ";"; }
+
 template <>
 struct Conversion<std::nullptr_t> : ReferenceConversion<false> {
   static std::string descriptor() { return "*"; }
@@ -211,9 +233,7 @@ struct Conversion<std::nullptr_t> : ReferenceConversion<false> {
 };
 
 template <class T>
-struct Conversion<
-    T, std::enable_if_t<std::is_convertible_v<const T&, std::string_view> && !std::is_null_pointer_v<T>>>
-    : ReferenceConversion<false> {
+struct Conversion<T, std::enable_if_t<shapeOfType<T>() == Shape::Text>> : ReferenceConversion<false> {
   static std::string descriptor() { return "Ljava/lang/String;"; }
   static demi_ref make(const Link& link, const T& value, const Target& /*target*/) {
     if constexpr (std::is_pointer_v<T>) {
@@ -240,7 +260,7 @@ struct Conversion<std::optional<T>> : ReferenceConversion<ConversionOf<T>::kNeed
     if constexpr (ConversionOf<T>::kType == DEMI_REF) {
       return ConversionOf<T>::descriptor();
     } else {
-      return std::string("Ljava/lang/") + kBoxNames[ConversionOf<T>::kType] + ";";
+      return descriptorOfBox(ConversionOf<T>::kType);
     }
   }
   static demi_ref make(const Link& link, const std::optional<T>& value, const Target& target) {
@@ -252,7 +272,7 @@ struct Conversion<std::optional<T>> : ReferenceConversion<ConversionOf<T>::kNeed
 };
 
 template <class T>
-struct Conversion<T, std::enable_if_t<std::is_base_of_v<Object, T>>> : ReferenceConversion<false> {
+struct Conversion<T, std::enable_if_t<shapeOfType<T>() == Shape::Object>> : ReferenceConversion<false> {
   static std::string descriptor() { return "*"; }
   static demi_ref make(const Link& link, const Object& object, const Target& /*target*/) {
     return newReference(link, demi_retain, object.ref());
@@ -269,12 +289,13 @@ struct Conversion<std::vector<T>> : ReferenceConversion<true> {
   static std::string descriptor() { return "[" + Element::descriptor(); }
 
   static demi_ref make(const Link& link, const std::vector<T>& values, const Target& target) {
+    const demi_type stored = target.referenceDimensions > 0 ? DEMI_REF : Element::kType;
+    const Object type = stored == DEMI_REF ? elementClass(link, target) : Object();
     Values<1> array(link);
-    array.at[0] = referenceValue(
-        newReference(link, demi_new_array, Element::kType, elementClass(link, target).ref(), values.size()));
+    array.at[0] = referenceValue(newReference(link, demi_new_array, stored, type.ref(), values.size()));
     const demi_ref made = array.at[0].as.ref;
-    if constexpr (Element::kType != DEMI_REF) {
-      check(demi_write_array(vmOf(link), made, Element::kType, 0, values.size(), values.data()));
+    if (stored != DEMI_REF) {
+      check(demi_write_array(vmOf(link), made, stored, 0, values.size(), values.data()));
     } else {
       const Target inner = target.inner(target.wantsList);
       for (size_t i = 0; i < values.size(); ++i) {
@@ -309,8 +330,12 @@ struct Conversion<std::vector<T>> : ReferenceConversion<true> {
  private:
   // Objects of any class make an Object[], and so do those that are on their way into a List.
   static Object elementClass(const Link& link, const Target& target) {
-    if (Element::kType != DEMI_REF) return {};
-    const std::string name = classOfDescriptor(target.wantsList ? "*" : Element::descriptor());
+    std::string element = target.wantsList ? "*" : Element::descriptor();
+    // The innermost numbers are boxed if references are declared at their depth.
+    const size_t primitive = std::string_view("VZBCSIJFD").find(element.back());
+    if (primitive != std::string_view::npos && element.size() <= target.referenceDimensions)
+      element.replace(element.size() - 1, 1, descriptorOfBox(primitive));
+    const std::string name = classOfDescriptor(std::move(element));
     return {link, newReference(link, demi_find_class, target.loader.ref(), name.c_str())};
   }
 };
@@ -362,6 +387,6 @@ T Object::as() const {
   return detail::fromValue<T>(link(), detail::referenceValue(ref()));
 }
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)

@@ -420,19 +420,32 @@ DEMI_API demi_error* demi_to_array(demi_vm* vm, demi_ref elements, demi_type ele
 DEMI_API demi_error* demi_get_components(demi_vm* vm, demi_ref record, const char* class_name,
                                          demi_value* values, size_t count);
 
-/* Finds the method to which values of some types can be passed. `descriptor` has those types, and then the
- * type that is wanted of the result, if any. Among them,
+/* The constructor of a record class that takes just its components. */
+DEMI_API demi_error* demi_find_canonical_constructor(demi_vm* vm, demi_ref type, demi_method** method);
+
+/* How a method is going to be called. Static methods and constructors take no receiver. */
+typedef enum demi_receiver {
+  DEMI_RECEIVER_UNKNOWN,
+  DEMI_RECEIVER_ABSENT,
+  DEMI_RECEIVER_PRESENT
+} demi_receiver;
+
+/* Finds the method to which values of some types can be passed. `descriptor` has those types, without the
+ * receiver's, and then the type that is wanted of the result, if any. Among them,
  *
  *   "*"      is any object. `objects` may be NULL; or it has an entry for each argument, and gives this one
- *   "[I"     is an array, or else a list from demi_new_list
+ *   "[I"     is an array, or else a list from demi_new_list, or else an array of boxes
+ *   "?[I"    is the same or null. A "?" may go before the class or array type of any argument
  *   "(??)"   is a function of two arguments for demi_implement, and "(??)V" one that returns nothing
  *
- * A method is taken if it is the only one with just these primitive types, or with just these types.
- * Otherwise Java's rules choose: first by widening, then also by boxing and unboxing, and then the most
- * specific. These pass over the JDK's methods that are not public. It is an error that lists them if several
- * remain. */
+ * A method is taken if it is the only one with just these primitive types, or with just these types, and can
+ * take the values. Otherwise Java's rules choose: first by widening, then also by boxing and unboxing, and
+ * then the most specific. These pass over methods that `type` does not inherit, and the JDK's that are not
+ * public. It is an error that lists them if several remain. If none does, this gives the method that could
+ * not take the values, if there was one, so that demi_call says what is wrong. */
 DEMI_API demi_error* demi_choose_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
-                                        const demi_ref* objects, demi_method** method);
+                                        demi_receiver receiver, const demi_ref* objects,
+                                        demi_method** method);
 
 /* The parameters are those of demi_call, so they begin with any receiver. For NULL, and past the last one,
  * these give 0 or DEMI_VOID. */
@@ -445,6 +458,8 @@ typedef struct demi_target {
   demi_ref type;   /* the declared class */
   demi_ref loader; /* for demi_find_class, to find the classes that the member's class would */
   bool wants_list; /* it is an Iterable of some kind, so no array will do */
+  /* How many of its dimensions hold references: 0 for int[], 1 for Object[] and int[][], 2 for Integer[][] */
+  uint8_t reference_dimensions;
 } demi_target;
 
 DEMI_API demi_error* demi_get_parameter_target(demi_vm* vm, const demi_method* method, size_t index,

@@ -41,7 +41,7 @@
 
 // NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
-inline namespace v1 {
+inline namespace v2 {
 
 // A file that Vm::saveSnapshot or -XX:SaveSnapshot has written, opened once for any number of VMs.
 class Snapshot {
@@ -233,6 +233,6 @@ class Vm {
   std::vector<std::shared_ptr<void>> callbacks_;
 };
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)

@@ -19,7 +19,7 @@
 
 // NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
-inline namespace v1 {
+inline namespace v2 {
 
 namespace detail {
 
@@ -30,13 +30,40 @@ std::shared_ptr<Member> own(const Link& link, Member* member, void (*release)(Me
           }};
 }
 
+template <class T>
+inline constexpr bool kIsOptional = false;
+template <class T>
+inline constexpr bool kIsOptional<std::optional<T>> = true;
+
+template <class T>
+inline constexpr bool kMayBeNull = std::is_pointer_v<T> || kIsOptional<T>;
+
+template <class T>
+bool isNull([[maybe_unused]] const T& argument) {
+  if constexpr (kIsOptional<T>) {
+    return !argument || detail::isNull(*argument);
+  } else if constexpr (std::is_pointer_v<T>) {
+    return argument == nullptr;
+  } else {
+    return false;
+  }
+}
+
+// An argument's part of the descriptor for demi_choose_method.
+template <class T>
+std::string offerOf(bool mayBeNull) {
+  std::string type = ConversionOf<T>::descriptor();
+  if (mayBeNull && (type[0] == 'L' || type[0] == '[')) type.insert(type.begin(), '?');
+  return type;
+}
+
 // The entry for an argument among the `objects` of demi_choose_method.
 template <class T>
 demi_ref objectIn([[maybe_unused]] const T& argument) {
   if constexpr (std::is_base_of_v<Object, T>) {
     return argument.ref();
-  } else if constexpr (std::is_same_v<T, std::optional<Object>>) {
-    return argument ? argument->ref() : demi_ref{};
+  } else if constexpr (kIsOptional<T>) {
+    return argument ? detail::objectIn(*argument) : demi_ref{};
   } else {
     return {};
   }
@@ -172,12 +199,12 @@ class Class : public Object {
 
   template <class Result = void, class... Arguments>
   Result callStatic(const std::string& name, const Arguments&... arguments) const {
-    return methodFor<Result>(name, arguments...)(arguments...);
+    return methodFor<Result>(DEMI_RECEIVER_ABSENT, name, arguments...)(arguments...);
   }
 
   template <class... Arguments>
   Object create(const Arguments&... arguments) const {
-    return methodFor<Object>("<init>", arguments...)(arguments...);
+    return methodFor<Object>(DEMI_RECEIVER_ABSENT, "<init>", arguments...)(arguments...);
   }
 
   // False if it threw, which has then been reported as `java` reports it.
@@ -221,30 +248,38 @@ class Class : public Object {
   friend class Object;
 
   template <class Result, class... Parameters>
-  demi_method* find(const std::string& name, Result (* /*signature*/)(Parameters...), const char* descriptor,
-                    const demi_ref* objects = nullptr) const {
-    demi_method* found = nullptr;
-    if (descriptor != nullptr) {
-      detail::check(demi_find_method(vm(), ref(), name.c_str(), descriptor, &found));
-      return found;
+  demi_method* find(const std::string& name, Result (* /*signature*/)(Parameters...),
+                    const char* descriptor) const {
+    if (descriptor == nullptr) {
+      const std::string offers =
+          (std::string() + ... + detail::offerOf<Parameters>(detail::kMayBeNull<std::decay_t<Parameters>>));
+      return choose<Result>(DEMI_RECEIVER_UNKNOWN, name, offers, nullptr);
     }
-    std::string offered = detail::descriptorOf<Result, Parameters...>();
-    if (std::is_void_v<Result>) offered.pop_back();
-    detail::check(demi_choose_method(vm(), ref(), name.c_str(), offered.c_str(), objects, &found));
+    demi_method* found = nullptr;
+    detail::check(demi_find_method(vm(), ref(), name.c_str(), descriptor, &found));
     return found;
   }
 
   // For one call, in whose choice the classes of the arguments have a say.
   template <class Result, class... Arguments>
-  Method<Result(const Arguments&...)> methodFor(const std::string& name,
+  Method<Result(const Arguments&...)> methodFor(demi_receiver receiver, const std::string& name,
                                                 const Arguments&... arguments) const {
     const std::array<demi_ref, sizeof...(Arguments)> objects{detail::objectIn(arguments)...};
+    const std::string offers = (std::string() + ... + detail::offerOf<Arguments>(detail::isNull(arguments)));
+    return {link(), choose<Result>(receiver, name, offers, objects.data())};
+  }
+
+  template <class Result>
+  demi_method* choose(demi_receiver receiver, const std::string& name, const std::string& offers,
+                      const demi_ref* objects) const {
+    std::string descriptor = "(";
+    descriptor.append(offers).append(")");
     // A constructor is declared void.
-    if (name == "<init>")
-      return {link(),
-              find(name, static_cast<void (*)(const Arguments&...)>(nullptr), nullptr, objects.data())};
-    return {link(),
-            find(name, static_cast<Result (*)(const Arguments&...)>(nullptr), nullptr, objects.data())};
+    if (!std::is_void_v<Result> && name != "<init>") descriptor += detail::ConversionOf<Result>::descriptor();
+    demi_method* found = nullptr;
+    detail::check(
+        demi_choose_method(vm(), ref(), name.c_str(), descriptor.c_str(), receiver, objects, &found));
+    return found;
   }
 
   template <class Result, class... Parameters>
@@ -279,7 +314,7 @@ inline Class Object::getClass() const {
 
 template <class Result, class... Arguments>
 Result Object::call(const std::string& name, const Arguments&... arguments) const {
-  return getClass().methodFor<Result>(name, arguments...)(*this, arguments...);
+  return getClass().methodFor<Result>(DEMI_RECEIVER_PRESENT, name, arguments...)(*this, arguments...);
 }
 
 template <class T>
@@ -292,6 +327,6 @@ void Object::set(const std::string& field, const T& value) const {
   getClass().field(field).set(*this, value);
 }
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)

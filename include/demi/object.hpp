@@ -11,7 +11,9 @@
 
 // NOLINTBEGIN(modernize-concat-nested-namespaces): this is C++17
 namespace demi {
-inline namespace v1 {
+// The number goes up in each release that changes a class's layout or an inline function's meaning, so that
+// the linker never mixes the code of two versions.
+inline namespace v2 {
 
 class Class;
 class Object;
@@ -127,6 +129,6 @@ class Object {
 inline Error::Error(const Object& throwable)
     : Error(demi_error_from_exception(throwable.vm(), throwable.ref())) {}
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces)

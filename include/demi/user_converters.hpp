@@ -26,7 +26,7 @@
 
 // NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-avoid-c-arrays): this is C++17, and takes literals
 namespace demi {
-inline namespace v1 {
+inline namespace v2 {
 
 namespace detail {
 
@@ -53,7 +53,12 @@ struct UserConversion : ReferenceConversion<true> {
 // The two functions of a Converter for a record. T must have a default constructor.
 template <class T, auto... kMembers>
 struct RecordConverter {
-  static Object toJava(const Class& type, const T& value) { return type.create(value.*kMembers...); }
+  static Object toJava(const Class& type, const T& value) {
+    // Another constructor might suit the members' types better, but would give them another meaning.
+    demi_method* canonical = nullptr;
+    detail::check(demi_find_canonical_constructor(type.vm(), type.ref(), &canonical));
+    return Method<Object(decltype(value.*kMembers)...)>(type.link(), canonical)(value.*kMembers...);
+  }
 
   static T fromJava(const Object& record) {
     const detail::Link link = record.link();
@@ -67,7 +72,7 @@ struct RecordConverter {
   }
 };
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace demi
 // NOLINTEND(modernize-concat-nested-namespaces,modernize-avoid-c-arrays)
 

@@ -1,6 +1,7 @@
 #include "runtime/api/reference_table.h"
 
 #include <algorithm>
+#include <new>
 #include <span>
 
 #include "runtime/api/errors.h"
@@ -56,35 +57,56 @@ demi_ref ReferenceTable::addSlowly(BareRef object) {
 }
 
 void ReferenceTable::moveToRoomyChunk(Cursor& cursor) {
+  // It lets go first, since in a full table its own chunk may have the only free entries.
+  if (cursor.chunk != nullptr) cursor.chunk->hasCursor = false;
+  cursor.chunk = nullptr;
+  cursor.next = kEntriesInChunk;
+  EntryChunk& chunk = findRoomyChunk();
+  chunk.hasCursor = chunk.mayHoldYoung = true;
+  cursor.chunk = &chunk;
+  cursor.next = 0;
+}
+
+ReferenceTable::EntryChunk& ReferenceTable::findRoomyChunk() {
   EntryChunk* chunk = nullptr;
   while (chunk == nullptr || chunk->hasCursor || !chunk->hasRoom()) {
     if (nextChunk_ == chunkCount_) {
       // Going round again is worth it only if the last round found a good part of the chunks roomy.
-      if (foundInThisRound_ <= chunkCount_ / 4) {
-        addBlock();
-      } else {
+      if (foundInThisRound_ > chunkCount_ / 4) {
         nextChunk_ = foundInThisRound_ = 0;
+      } else if (!addBlock()) {
+        return findUnfilledChunk();
       }
     }
     chunk = chunkAt(nextChunk_++);
   }
   ++foundInThisRound_;
-  if (cursor.chunk != nullptr) cursor.chunk->hasCursor = false;
-  chunk->hasCursor = chunk->mayHoldYoung = true;
-  cursor.chunk = chunk;
-  cursor.next = 0;
+  return *chunk;
 }
 
-void ReferenceTable::addBlock() {
+// A table that cannot grow makes do with whatever the host has released.
+ReferenceTable::EntryChunk& ReferenceTable::findUnfilledChunk() {
+  for (uint32_t tried = 0; tried < chunkCount_; ++tried) {
+    lastResort_ = (lastResort_ + 1) % chunkCount_;
+    EntryChunk& chunk = *chunkAt(lastResort_);
+    if (!chunk.hasCursor && std::ranges::any_of(chunk.entries, &Entry::isFree)) return chunk;
+  }
+  throw ApiError(DEMI_ERROR_OUT_OF_MEMORY, "The host holds too many references");
+}
+
+bool ReferenceTable::addBlock() {
   const size_t block = std::bit_width(chunkCount_);
-  if (block == blocks_.size()) throw ApiError(DEMI_ERROR_OUT_OF_MEMORY, "The host holds too many references");
+  if (block == blocks_.size()) return false;
   const uint32_t size = std::max(chunkCount_, 1U);
-  const std::span chunks(new EntryChunk[size], size);
+  auto* first = new (std::nothrow) EntryChunk[size];
+  if (first == nullptr) return false;
+  const std::span chunks(first, size);
   for (uint64_t index = chunkCount_ << kChunkBits; EntryChunk & chunk : chunks) {
     for (Entry& entry : chunk.entries) entry.id.store(index++, std::memory_order_relaxed);
   }
   blocks_[block].set(chunks.data());
   chunkCount_ += size;
+  return true;
 }
 
 BareRef ReferenceTable::get(demi_ref reference) const {

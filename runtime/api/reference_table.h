@@ -121,7 +121,10 @@ class ReferenceTable final : public HostRoots {
   }
   [[gnu::noinline]] demi_ref addSlowly(BareRef object);
   void moveToRoomyChunk(Cursor& cursor);
-  void addBlock();
+  EntryChunk& findRoomyChunk();
+  EntryChunk& findUnfilledChunk();
+  // False if the ids or the memory have run out.
+  bool addBlock();
 
   const uint64_t tag_;
   // Chunks never move: each block has as many as all those before it.
@@ -134,6 +137,7 @@ class ReferenceTable final : public HostRoots {
   // The search for a chunk goes round them all.
   uint32_t nextChunk_ = 0;
   uint32_t foundInThisRound_ = 0;
+  uint32_t lastResort_ = 0;  // where findUnfilledChunk stopped
 };
 
 }  // namespace demi

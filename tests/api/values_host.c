@@ -46,7 +46,7 @@ static bool says(demi_vm* vm, demi_value string, const char* expected) {
 static demi_value call(demi_vm* vm, demi_ref type, const char* name, const char* offered, demi_value value) {
   demi_method* method = NULL;
   demi_value result;
-  OK(demi_choose_method(vm, type, name, offered, &value.as.ref, &method));
+  OK(demi_choose_method(vm, type, name, offered, DEMI_RECEIVER_ABSENT, &value.as.ref, &method));
   EXPECT(demi_get_parameter_count(method) == 1);
   OK(demi_convert(vm, value, demi_get_parameter_type(method, 0), &value));
   OK(demi_call(vm, method, &value, 1, &result));
@@ -71,11 +71,16 @@ static void numbers(demi_vm* vm, demi_ref valued) {
   EXPECT(says(vm, call(vm, valued, "box", "(I)", number(1)), "Number 1"));
 
   demi_method* method = NULL;
-  REFUSED(demi_choose_method(vm, valued, "cross", "(II)", NULL, &method), "(IJ)Ljava/lang/String; (JI)");
-  const char* malformed[] = {"",    "I",   "(",     "(I",    "([)", "(L)",
-                             "(V)", "((?", "((I))", "(I)II", "(?)", "([(?))"};
+  REFUSED(demi_choose_method(vm, valued, "cross", "(II)", DEMI_RECEIVER_ABSENT, NULL, &method),
+          "(IJ)Ljava/lang/String; (JI)");
+  const char* malformed[] = {"",    "I",     "(",     "(I",  "([)",    "(L)",  "(V)",
+                             "((?", "((I))", "(I)II", "(?)", "([(?))", "(?I)", "(?[)"};
   for (size_t i = 0; i < sizeof malformed / sizeof *malformed; ++i)
-    REFUSED(demi_choose_method(vm, valued, "twice", malformed[i], NULL, &method), "is not a descriptor");
+    REFUSED(demi_choose_method(vm, valued, "twice", malformed[i], DEMI_RECEIVER_ABSENT, NULL, &method),
+            "is not a descriptor");
+  REFUSED(demi_choose_method(vm, valued, "twice", "(J)", (demi_receiver)3, NULL, &method),
+          "no demi_receiver");
+  REFUSED(demi_find_canonical_constructor(vm, valued, &method), "Valued is not a record");
   EXPECT(demi_get_parameter_count(NULL) == 0 && demi_get_parameter_type(NULL, 0) == DEMI_VOID);
 }
 
@@ -150,7 +155,7 @@ static void interfaces(demi_vm* vm, demi_ref valued, Tally* tally) {
   demi_target target;
   demi_ref consumer;
   demi_override accept = {.callback = add, .data = tally, .free_data = note_free};
-  OK(demi_choose_method(vm, valued, "submit", "((?)V)", NULL, &submit));
+  OK(demi_choose_method(vm, valued, "submit", "((?)V)", DEMI_RECEIVER_ABSENT, NULL, &submit));
   OK(demi_get_parameter_target(vm, submit, 0, &target));
   OK(demi_implement(vm, target.type, &accept, 1, &consumer));
   EXPECT(says(vm, call(vm, valued, "submit", "(*)", object(consumer)), "IntConsumer"));

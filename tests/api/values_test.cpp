@@ -30,6 +30,35 @@ struct HalfPoint {
   int x;
 };
 
+struct Spot {
+  float x;
+  float y;
+};
+
+// Each of these looks like more than one kind of value.
+struct CallableObject : Object {
+  using Object::Object;
+  void operator()(int number) const { call("accept", number); }
+};
+struct KeyedObject : Object {
+  using Object::Object;
+  using key_type = int;
+  using mapped_type = int;
+};
+struct NamedObject : Object {
+  using Object::Object;
+  operator std::string_view() const { return "name"; }
+};
+struct CallableText {
+  using key_type = int;
+  using mapped_type = int;
+  operator std::string_view() const { return "text"; }
+  void operator()() const {}
+};
+struct CallableMap : std::map<int, int> {
+  int operator()(int key) const { return at(key); }
+};
+
 enum class Day : uint8_t { Monday, Tuesday };
 
 struct Meters {
@@ -40,6 +69,7 @@ struct Meters {
 }  // namespace demi::test
 
 DEMI_RECORD(demi::test::Point, "Valued$Point", &demi::test::Point::x, &demi::test::Point::y);
+DEMI_RECORD(demi::test::Spot, "Valued$Spot", &demi::test::Spot::x, &demi::test::Spot::y);
 DEMI_RECORD(demi::test::HalfPoint, "Valued$Point", &demi::test::HalfPoint::x);
 DEMI_RECORD(demi::test::Route, "Valued$Route", &demi::test::Route::name, &demi::test::Route::stops,
             &demi::test::Route::costs, &demi::test::Route::ends, &demi::test::Route::limit);
@@ -162,6 +192,74 @@ TEST_CASE_FIXTURE(ValuesVm, "a method that needs no conversion comes before Java
   CHECK(list.as<std::vector<int>>() == std::vector{0});
 }
 
+TEST_CASE_FIXTURE(ValuesVm, "overloads that a call cannot mean have no say") {
+  const Class type = vm.findClass("Valued$Derived");
+  const Object derived = type.create();
+  CHECK(derived.call<std::string>("set", 1) == "Derived");
+  CHECK(derived.call<std::string>("set", int64_t{1}) == "Base");
+  CHECK(derived.call<std::string>("inherited", 1) == "Base");
+  CHECK(type.callStatic<std::string>("use", 1) == "Derived");
+  CHECK(derived.call<std::string>("nearStatic", 1) == "instance");
+  CHECK(derived.call<std::string>("nearStatic", int64_t{1}) == "instance");
+  CHECK(type.callStatic<std::string>("nearStatic", 1) == "static");
+  CHECK(type.callStatic<std::string>("nearInstance", 1) == "static");
+  CHECK(type.callStatic<std::string>("nearInstance", int64_t{1}) == "static");
+}
+
+TEST_CASE_FIXTURE(ValuesVm, "a method with the call's primitive types must take its references too") {
+  using Text = std::optional<std::string>;
+  CHECK(ask("two", "a", 1) == "String, long");
+  CHECK(ask("two", Text("a"), 1) == "String, long");
+  CHECK(ask("two", vm.newObject("a"), 1) == "String, long");
+  CHECK(valued.method<std::string(std::string, int)>("two")("a", 1) == "String, long");
+  CHECK(ask("two", std::vector{1}, 1) == "List, int");
+  CHECK(mentions(errorOf([&] { ask("two", valued, 1); }).what(), "is java.lang.Class, not java.util.List"));
+
+  CHECK(ask("two", nullptr, 1) == "List, int");
+  CHECK(ask("two", Text(), 1) == "List, int");
+  CHECK(ask("two", static_cast<const char*>(nullptr), 1) == "List, int");
+  CHECK(valued.method<std::string(const Text&, int)>("two")(Text(), 1) == "List, int");
+}
+
+TEST_CASE_FIXTURE(ValuesVm, "an optional object counts as an instance of its class") {
+  CHECK(ask("named", std::optional<Class>(valued)) == "Object");
+  CHECK(ask("named", std::optional<Object>(valued)) == "Object");
+  CHECK(ask("named", std::optional<Class>()) == "String");
+}
+
+TEST_CASE_FIXTURE(ValuesVm, "a type that looks like several kinds of value crosses as one") {
+  const Object seven = vm.newObject(7);
+  CHECK(ask("show", seven.as<CallableObject>()) == "Integer 7");
+  CHECK(ask("show", seven.as<KeyedObject>()) == "Integer 7");
+  CHECK(ask("show", seven.as<NamedObject>()) == "Integer 7");
+  CHECK(ask("show", CallableText()) == "String text");
+  CHECK(ask("show", CallableMap()) == "LinkedHashMap {}");
+}
+
+TEST_CASE_FIXTURE(ValuesVm, "a map that would lose entries is refused") {
+  using Many = std::multimap<int64_t, int>;
+  CHECK(ask("showMap", Many{{1, 1}, {2, 2}}) == "{1=1, 2=2}");
+  CHECK(mentions(errorOf([&] { ask("showMap", Many{{1, 1}, {1, 2}}); }).what(), "keep 1 of its 2 entries"));
+  const auto twoOnes = valued.callStatic<Object>("twoOnes");
+  CHECK(mentions(errorOf([&] { twoOnes.as<std::map<int64_t, int>>(); }).what(), "keys are equal in C++"));
+  CHECK(twoOnes.as<Many>().count(1) == 2);
+}
+
+TEST_CASE_FIXTURE(ValuesVm, "numbers are boxed where an array of references is declared") {
+  using Rows = std::vector<std::vector<int>>;
+  const Class arrays = vm.findClass("java.util.Arrays");
+  CHECK(arrays.callStatic<Object>("asList", std::vector{1, 2}).call<std::string>("toString") == "[1, 2]");
+  CHECK(ask("boxes", std::vector{0.5}) == "[0.5]");
+  CHECK(ask("boxes", Rows{{1, 2}, {}}) == "[[1, 2], []]");
+  CHECK(ask("rows", std::vector<int64_t>()) == "Long[]");
+  CHECK(ask("rows", Rows{{1}}) == "int[][]");
+  CHECK(ask("unboxed", std::vector{1}, 1) == "int[]");
+}
+
+TEST_CASE_FIXTURE(ValuesVm, "a lambda returns a List through newList where the type is erased") {
+  CHECK(valued.callStatic<int>("supplied", [&] { return vm.newList(std::vector{1, 2}); }) == 2);
+}
+
 TEST_CASE_FIXTURE(ValuesVm, "an ambiguous call lists its candidates") {
   const Error crossed = errorOf([&] { ask("cross", 1, 2); });
   CHECK(crossed.kind() == DEMI_ERROR_MISUSE);
@@ -241,7 +339,12 @@ TEST_CASE_FIXTURE(ValuesVm, "a struct stands for a record") {
   CHECK(mentions(errorOf([&] { valued.callStatic<Point>("size"); }).what(), "Valued$Size, not Valued$Point"));
   CHECK(mentions(errorOf([&] { valued.callStatic<HalfPoint>("moved", Point{}); }).what(),
                  "has 2 components, not 1"));
-  CHECK(mentions(errorOf([&] { valued.callStatic("moved", HalfPoint{}); }).what(), "there is: (IJ)V"));
+  CHECK(
+      mentions(errorOf([&] { valued.callStatic("moved", HalfPoint{}); }).what(), "needs 2 arguments, not 1"));
+}
+
+TEST_CASE_FIXTURE(ValuesVm, "a record is made by its canonical constructor") {
+  CHECK(ask("show", Spot{1, 2}) == "Spot Spot[x=1.0, y=2.0]");
 }
 
 TEST_CASE("a plugin's records are found by its loader, and converting does not keep it loaded") {
@@ -375,6 +478,25 @@ TEST_CASE("references stay right while threads add them, release each other's, a
   held.clear();
   vm.collect();
   CHECK(vm.figure(DEMI_FIGURE_HEAP_USED_BYTES) < used);
+}
+
+// A full table takes a gigabyte, so this runs only with --no-skip.
+TEST_CASE("a full table of references recovers when one is released" * doctest::skip()) {
+  const Vm vm;
+  const Object text = vm.newObject("held");
+  const auto retain = [&](demi_ref& copy) {
+    demi_error* error = demi_retain(vm.get(), text.ref(), &copy);
+    return error == nullptr ? std::nullopt : std::optional(Error(error).kind());
+  };
+  demi_ref first{};
+  demi_ref last{};
+  REQUIRE_FALSE(retain(first).has_value());
+  for (demi_ref next{}; !retain(next);) last = next;
+  for (demi_ref released : {first, last}) {
+    demi_release(vm.get(), released);
+    CHECK_FALSE(retain(released).has_value());
+    CHECK((retain(released) == DEMI_ERROR_OUT_OF_MEMORY));
+  }
 }
 
 TEST_CASE("strings of any length and alphabet come back whole") {

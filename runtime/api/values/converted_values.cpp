@@ -3,6 +3,7 @@
 
 #include "runtime/api/hosted_vm.h"
 #include "runtime/jdk/traits.h"
+#include "runtime/loader/class_loading.h"
 #include "runtime/natives/internal/direct_buffer.h"
 #include "runtime/natives/reflect/conversions.h"
 #include "runtime/objects/allocation.h"
@@ -61,6 +62,9 @@ Handle convertedArray(JavaThread& thread, const Handle& source, JavaType to) {
   }
   return array;
 }
+
+// Java's compilers write a record's fields in the order of its components.
+bool isComponent(const Field& field) { return !field.access.isStatic(); }
 
 Handle viewOfBytes(JavaThread& thread, const Handle& bytes, JavaType element) {
   switch (element) {
@@ -122,8 +126,6 @@ demi_error* demi_get_components(demi_vm* vm, demi_ref record, const char* class_
     const Class& type = object.type();
     if (class_name != nullptr && type.javaName() != class_name)
       refuse(fmt::format("The object is {}, not {}", type.javaName(), class_name));
-    // Java's compilers write a record's fields in the order of its components.
-    const auto isComponent = [](const Field& field) { return !field.access.isStatic(); };
     if (const size_t actual = std::ranges::count_if(type.fields, isComponent); actual != count)
       refuse(fmt::format("{} has {} components, not {}", type.javaName(), actual, count));
     for (const Field& field : type.fields) {
@@ -131,6 +133,24 @@ demi_error* demi_get_components(demi_vm* vm, demi_ref record, const char* class_
       const Slot value = loadValue(thread.heap, object.ref(), field.offset, field.type, false);
       *values++ = DeclaredType{.type = publicTypeOf(field.type)}.give(*vm, value);
     }
+  });
+}
+
+demi_error* demi_find_canonical_constructor(demi_vm* vm, demi_ref type, demi_method** method) {
+  using namespace demi;
+  return enterVm(vm, [&](JavaThread& thread) {
+    required(method, "method");
+    Class& record = vm->classOf(thread, type);
+    std::string descriptor = "(";
+    for (const Field& field : record.fields) {
+      if (isComponent(field)) descriptor += field.descriptor();
+    }
+    descriptor += ")V";
+    Method* constructor = record.findMethod("<init>", descriptor);
+    if (record.super != &loadBootClass(thread, jdk::kRecord) || constructor == nullptr)
+      refuse(record.javaName() + " is not a record");
+    linkClass(thread, record);
+    *method = holdMethod(*vm, thread, record, *constructor);
   });
 }
 

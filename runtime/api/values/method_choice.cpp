@@ -16,10 +16,19 @@ namespace {
 
 // The host's descriptor, split into its types. Unlike one from a class file, it has not been checked.
 struct OfferedTypes {
+  struct Argument {
+    std::string_view type;
+    bool mayBeNull;
+  };
+
   explicit OfferedTypes(std::string_view descriptor) : text(descriptor) {
     if (!descriptor.starts_with('(')) refuseText();
     descriptor.remove_prefix(1);
-    while (!descriptor.starts_with(')')) arguments.push_back(takeType(descriptor));
+    while (!descriptor.starts_with(')')) {
+      const bool mayBeNull = descriptor.starts_with("?L") || descriptor.starts_with("?[");
+      if (mayBeNull) descriptor.remove_prefix(1);
+      arguments.push_back({.type = takeType(descriptor), .mayBeNull = mayBeNull});
+    }
     descriptor.remove_prefix(1);
     if (descriptor.empty() || descriptor == "V") return;
     result = takeType(descriptor);
@@ -32,14 +41,14 @@ struct OfferedTypes {
     const auto add = [&](std::string_view type) {
       joined += !isExact && (type.starts_with('L') || type.starts_with('[')) ? "*" : type;
     };
-    std::ranges::for_each(arguments, add);
+    std::ranges::for_each(arguments, add, &Argument::type);
     joined += ')';
     add(result);
     return joined;
   }
 
   std::string_view text;
-  std::vector<std::string_view> arguments;
+  std::vector<Argument> arguments;
   std::string_view result;  // empty if any will do
 
  private:
@@ -68,7 +77,7 @@ struct OfferedTypes {
 struct Offer {
   enum class Kind : uint8_t {
     Value,     // a primitive or an instance of `type`
-    Sequence,  // an array of `type`, or else an ArrayList
+    Sequence,  // an array of `type`, or else an ArrayList, or else an array of boxes
     Null,
     AnyObject,
     Function,
@@ -83,23 +92,54 @@ struct Offer {
 class MethodChoice {
  public:
   MethodChoice(demi_vm& vm, JavaThread& thread, const Class& holder, const OfferedTypes& types,
-               const demi_ref* objects)
-      : thread_(thread), holder_(holder), types_(types) {
-    for (const std::string_view type : types.arguments) {
-      if (type == "*" && objects != nullptr) {
-        const Handle object = vm.handleOf(thread, objects[offers_.size()]);
-        offers_.push_back(object ? Offer{.kind = Offer::Kind::Value, .type = &object.type()}
-                                 : Offer{.kind = Offer::Kind::Null});
-      } else {
-        offers_.push_back(offerOf(type));
-      }
-    }
-  }
+               demi_receiver receiver, const demi_ref* objects)
+      : vm_(vm), thread_(thread), holder_(holder), types_(types), receiver_(receiver), objects_(objects) {}
 
   // One if there is a best method, or else all that are equally good.
-  std::vector<Method*> among(std::vector<Method*> methods) {
+  std::vector<Method*> among(const std::vector<Method*>& methods) {
+    // A *plain* match needs no number converted. It is sought among all the methods, as demi_find_method
+    // would, so that a call which works keeps its method whatever Java's rules say.
+    std::vector<Method*> plain = methodsMatching(methods, types_.pattern(false).c_str());
+    if (plain.size() > 1) plain = methodsMatching(methods, types_.pattern(true).c_str());
+    if (plain.size() == 1 && (methods.size() == 1 || mayTakeArguments(*plain[0]))) return plain;
+    std::vector<Method*> best = byJavasRules(methods);
+    // Calling the plain match will say which argument is wrong.
+    if (best.empty() && plain.size() == 1) return plain;
+    return best;
+  }
+
+ private:
+  bool suitsReceiver(const Method& method) const {
+    return receiver_ !=
+           (method.isStatic() || method.isConstructor() ? DEMI_RECEIVER_PRESENT : DEMI_RECEIVER_ABSENT);
+  }
+
+  // For a plain match. Most calls come this way, so it looks up an offered class only if it must.
+  bool mayTakeArguments(const Method& method) const {
+    for (size_t next = 0; const std::string_view parameter : MethodDescriptor(method.descriptor())) {
+      const size_t index = next++;
+      const auto& [type, mayBeNull] = types_.arguments[index];
+      if (mayBeNull || parameter == type) continue;
+      Class& declared = declaredClass(method, parameter);
+      if (&declared != &thread_.vm.jdk()[jdk::kObject] && !suits(offerAt(index), declared, false))
+        return false;
+    }
+    return suitsReceiver(method);
+  }
+
+  // Whether the class declares or inherits it (JLS 8.4.8).
+  bool isMember(const Method& method) const {
+    if (method.holder == &holder_) return true;
+    if (method.access.isPrivate() || (method.isStatic() && method.holder->isInterface())) return false;
+    return method.access.hasAny(AccessFlags::kPublic | AccessFlags::kProtected) ||
+           method.holder->isInSamePackage(holder_);
+  }
+
+  std::vector<Method*> byJavasRules(std::vector<Method*> methods) {
+    for (size_t i = 0; i < types_.arguments.size(); ++i) offers_.push_back(offerAt(i));
     std::erase_if(methods, [&](const Method* method) {
       return MethodDescriptor(method->descriptor()).parameterCount() != offers_.size() ||
+             !suitsReceiver(*method) || !isMember(*method) ||
              (method->holder->isInBootModule && !method->access.isPublic());
     });
     std::vector<Method*> best = mostSpecificOf(applicableOf(methods, false));
@@ -112,8 +152,13 @@ class MethodChoice {
     return best;
   }
 
- private:
-  Offer offerOf(std::string_view type) const {
+  Offer offerAt(size_t index) const {
+    const std::string_view type = types_.arguments[index].type;
+    if (type == "*" && objects_ != nullptr) {
+      const Handle object = vm_.handleOf(thread_, objects_[index]);
+      return object ? Offer{.kind = Offer::Kind::Value, .type = &object.type()}
+                    : Offer{.kind = Offer::Kind::Null};
+    }
     if (type == "*") return {.kind = Offer::Kind::AnyObject};
     if (type[0] != '(')
       return {.kind = type[0] == '[' ? Offer::Kind::Sequence : Offer::Kind::Value,
@@ -156,12 +201,20 @@ class MethodChoice {
     return to.isPrimitive() ? widensTo(boxedTypeOf(from), to.elementType) : boxClassOf(from).isSubtypeOf(to);
   }
 
+  bool convertsByElement(const Class& array, const Class& to) const {
+    if (to.kind != ClassKind::ReferenceArray) return false;
+    const Class& element = *array.component;
+    return element.isArray() ? convertsByElement(element, *to.component)
+                             : converts(element, *to.component, true);
+  }
+
   bool suits(const Offer& offer, Class& parameter, bool mayBox) const {
     switch (offer.kind) {
       case Offer::Kind::Value: return converts(*offer.type, parameter, mayBox);
       case Offer::Kind::Sequence:
         return converts(wantsList(thread_, parameter) ? loadBootClass(thread_, jdk::kArrayList) : *offer.type,
-                        parameter, false);
+                        parameter, false) ||
+               (mayBox && convertsByElement(*offer.type, parameter));
       case Offer::Kind::Function: {
         const Method* function = functionOf(parameter);
         return function != nullptr &&
@@ -228,26 +281,29 @@ class MethodChoice {
     return converts(given, type, true) || (!given.isPrimitive() && converts(type, given, true));
   }
 
+  demi_vm& vm_;
   JavaThread& thread_;
   const Class& holder_;
   const OfferedTypes& types_;
-  std::vector<Offer> offers_;
+  const demi_receiver receiver_;
+  const demi_ref* objects_;
+  std::vector<Offer> offers_;  // filled only if Java's rules are needed
 };
 
 }  // namespace
 }  // namespace demi
 
 demi_error* demi_choose_method(demi_vm* vm, demi_ref type, const char* name, const char* descriptor,
-                               const demi_ref* objects, demi_method** method) {
+                               demi_receiver receiver, const demi_ref* objects, demi_method** method) {
   using namespace demi;
   return enterVm(vm, [&](JavaThread& thread) {
     required(method, "method");
     Class& holder = vm->classOf(thread, type);
     const OfferedTypes types(&required(descriptor, "descriptor"));
-    const std::vector<Method*> named = methodsNamed(holder, &required(name, "name"));
-    std::vector<Method*> best = methodsMatching(named, types.pattern(false).c_str());
-    if (best.size() > 1) best = methodsMatching(named, types.pattern(true).c_str());
-    if (best.size() != 1) best = MethodChoice(*vm, thread, holder, types, objects).among(named);
+    // C lets any number into an enum.
+    if (loadUnaligned<uint32_t>(&receiver) > DEMI_RECEIVER_PRESENT) refuse("That is no demi_receiver");
+    const std::vector<Method*> best = MethodChoice(*vm, thread, holder, types, receiver, objects)
+                                          .among(methodsNamed(holder, &required(name, "name")));
     if (best.size() != 1) refuseMatches(thread, holder, name, descriptor, best);
     linkClass(thread, *best[0]->holder);
     *method = holdMethod(*vm, thread, holder, *best[0]);

@@ -16,11 +16,20 @@ bool hasJdkLoader(const Class& type) {
   return type.loader->isBoot() || LoaderState::of(*type.loader).isPlatform;
 }
 
+uint8_t referenceDimensionsOf(const Class& type) {
+  uint8_t count = 0;
+  for (const Class* array = &type; array->kind == ClassKind::ReferenceArray; array = array->component)
+    ++count;
+  return count;
+}
+
 demi_target targetOf(demi_vm& vm, JavaThread& thread, const Class& declared, const Class& user) {
   const bool isList = wantsList(thread, declared);
   const Handle loader = hasJdkLoader(user) ? Handle() : javaLoaderOf(thread, *user.loader);
-  return {
-      .type = vm.references->add(declared.mirror), .loader = vm.referenceTo(loader), .wants_list = isList};
+  return {.type = vm.references->add(declared.mirror),
+          .loader = vm.referenceTo(loader),
+          .wants_list = isList,
+          .reference_dimensions = referenceDimensionsOf(declared)};
 }
 
 demi_target targetOf(demi_vm& vm, JavaThread& thread, const DeclaredType& declared,

@@ -6,6 +6,24 @@ public class Valued {
     record Point(int x, long y) { static final Point ORIGIN = new Point(0, 0); }
     record Route(String name, List<Point> stops, Map<String, Double> costs, Point[] ends, Integer limit) { }
     record Size(int x, long y) { }
+    record Spot(double x, double y) {
+        Spot(float radius, float angle) { this(radius * Math.cos(angle), radius * Math.sin(angle)); }
+    }
+
+    interface Tool { static String use(long number) { return "Tool"; } }
+    static class Base {
+        private String set(long number) { return "Base"; }
+        String inherited(long number) { return "Base"; }
+    }
+    static class Derived extends Base implements Tool {
+        public String set(double number) { return "Derived"; }
+        String inherited(double number) { return "Derived"; }
+        static String use(double number) { return "Derived"; }
+        static String nearStatic(long number) { return "static"; }
+        String nearStatic(double number) { return "instance"; }
+        String nearInstance(long number) { return "instance"; }
+        static String nearInstance(double number) { return "static"; }
+    }
 
     interface Listener {
         boolean onEvent(String name, long tick);
@@ -46,6 +64,18 @@ public class Valued {
     static String earlier(long number, String text) { return "long, String"; }
     static String byResult(Object any) { return "Object"; }
     static int byResult(String text) { return 0; }
+    static String two(String text, long number) { return "String, long"; }
+    static String two(List<?> list, int number) { return "List, int"; }
+    static String named(String text) { return "String"; }
+    static String named(Object any) { return "Object"; }
+    static String boxes(Number[] numbers) { return Arrays.toString(numbers); }
+    static String boxes(String[] texts) { return "texts"; }
+    static String boxes(Integer[][] rows) { return Arrays.deepToString(rows); }
+    static String rows(Object... rows) { return rows.getClass().getSimpleName(); }
+    static String unboxed(Object[] array, int number) { return "Object[]"; }
+    static String unboxed(int[] array, long number) { return "int[]"; }
+    static Map<Object, Integer> twoOnes() { return Map.of(1, 1, 1L, 2); }
+    static int supplied(Supplier<List<Integer>> source) { return source.get().size(); }
 
     static String show(Object any) { return any.getClass().getSimpleName() + " " + any; }
     static String showList(List<?> list) { return list.toString(); }
