@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <typeinfo>
 
 // The table of the C functions that compiled code calls directly. Their addresses differ from one process to
 // the next, and between the launcher and the library, so saved code names each by a number that does not.
@@ -25,13 +26,28 @@ class LeafEntry {
   const LeafEntry* next_;
 };
 
-// A hash of the function's name, which the compiler spells out in that of this template's instance.
-template <auto kFunction>
-consteval uint32_t leafNumberOf() {
+constexpr uint32_t hashOfLeafName(std::string_view name) {
   uint32_t hash = 0;
-  for (const char letter : std::string_view(__PRETTY_FUNCTION__)) hash = (hash * 0x0100'0193) ^ letter;
+  for (const char letter : name) hash = (hash * 0x0100'0193) ^ letter;
   return hash;
 }
+
+// A hash of the function's name, which g++ spells out in that of this template's instance. clang leaves out
+// the function's own template arguments there, and has them only in a mangled name.
+#ifdef __clang__
+template <auto kFunction>
+struct LeafName {};
+
+template <auto kFunction>
+uint32_t leafNumberOf() noexcept {
+  return hashOfLeafName(typeid(LeafName<kFunction>).name());
+}
+#else
+template <auto kFunction>
+consteval uint32_t leafNumberOf() {
+  return hashOfLeafName(__PRETTY_FUNCTION__);
+}
+#endif
 
 // Each function that is named like this anywhere gets its entry when Demi is loaded.
 template <auto kFunction>

@@ -31,6 +31,7 @@
 #include <demi/object.hpp>
 #include <functional>
 #include <memory>
+#include <new>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -152,7 +153,10 @@ class Vm {
   }
   ~Vm() {
     if (!link_) return;
-    demi_error_free(demi_destroy(get()));
+    demi_error* refusal = demi_destroy(get());
+    // The VM then lives on, and may still call them.
+    if (refusal != nullptr) static_cast<void>(new (std::nothrow) auto(std::move(callbacks_)));
+    demi_error_free(refusal);
     *link_ = nullptr;
   }
 
