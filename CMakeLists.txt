@@ -17,9 +17,10 @@ demi_floor(compiler LINKS demi_gc asmjit::asmjit EXCLUDE "/codegen/${DEMI_OTHER_
 demi_floor(runtime LINKS demi_compiler ${CMAKE_DL_LIBS}
            EXCLUDE "/(launcher/(main|signals|allocator)|libjvm/.*|shared_library)\\.cpp$")
 demi_list_native_tables(demi_runtime)
-# These run once, or only when somebody looks.
+# These run once, or only when somebody looks. So does `invoke`, but with -Os g++ 12 and 14 both put a wrong word in
+# the variant that holds a switch's label.
 demi_optimize_for_size(core classfile/assembler)
-demi_optimize_for_size(runtime boot_paths cancellation heap_dump invoke jdk jni/invocation launcher natives/management
+demi_optimize_for_size(runtime boot_paths cancellation heap_dump jdk jni/invocation launcher natives/management
                        natives/reflect options snapshot tiering/inspection vm)
 # This spends its time in other floors, which call Java and define classes.
 demi_optimize_for_size(runtime api/values)

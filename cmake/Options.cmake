@@ -11,10 +11,6 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(DEMI_FOR_SIZE $<$<CONFIG:Release>:-Os>)
-# With -Os, g++ 14.2 takes an optional variant apart, and puts the wrong word back in a string_view.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  list(APPEND DEMI_FOR_SIZE $<$<CONFIG:Release>:-fno-tree-sra>)
-endif()
 # Quick to compile, and quick enough to run Java.
 set(CMAKE_CXX_FLAGS_CHECKED "-O1 -g1")
 if(CMAKE_BUILD_TYPE STREQUAL "Checked")
