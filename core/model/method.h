@@ -19,7 +19,8 @@ struct TieringState;
 
 // What one invokedynamic instruction, or one call of a signature-polymorphic method, was linked to.
 struct DynamicLink {
-  enum class Kind : uint8_t {
+  // As wide as leaves no padding, whose stale bytes the check of a snapshot could take for a pointer.
+  enum class Kind : uint32_t {
     // Calls the static `target`, whose class is initialized, with the site's arguments and then the appendix.
     Direct,
     // Calls, with the same arguments, the method of the first one's form.vmentry, a MemberName.
@@ -32,10 +33,9 @@ struct DynamicLink {
   };
 
   Kind kind = Kind::Direct;
-  Method* target = nullptr;
-  const Ref* appendix = nullptr;  // among the roots of the caller's group; nullptr if there is none
-
   uint32_t bci = 0;
+  Method* target = nullptr;
+  const Ref* appendix = nullptr;      // among the roots of the caller's group; nullptr if there is none
   const DynamicLink* next = nullptr;  // in the same method
 };
 

@@ -46,9 +46,9 @@ const DynamicLink& linkDynamicSite(JavaThread& thread, Method& caller, uint32_t 
     settlement.succeed([&] {
       body.dynamicLinks.set(group.arena.make<DynamicLink>(
           DynamicLink{.kind = call.kind,
+                      .bci = bci,
                       .target = call.target,
                       .appendix = call.appendix ? group.addRoot(call.appendix.ref()) : nullptr,
-                      .bci = bci,
                       .next = body.dynamicLinks.get()}));
     });
   }

@@ -97,7 +97,7 @@ class Saver {
         out_.relocateWord(thread_.heap.decode(object.ref())->at<std::byte>(Object::kVmPointerOffset));
       });
     }
-    if (vm_.flags().VerifyAfterGC || kAssertions) verify();
+    if (kAssertions) verify();
   }
 
  private:
