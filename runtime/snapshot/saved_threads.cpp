@@ -48,9 +48,9 @@ struct Rest {
 std::optional<Rest> restOf(JavaThread& saver, JavaThread& thread, bool wasAtRest) {
   using enum ThreadStatus;
   const Handle object(saver, thread.threadObject);
-  // Only those that serve the VM stay dormant. Any other is about to run.
+  // One that is not dormant is about to run, and may have a cleaner's work to do.
   if (!thread.hasBegun && !thread.resumption && thread.stack.topFrame == nullptr)
-    return ServiceThreads::includes(object) ? std::optional(Rest{}) : std::nullopt;
+    return wasAtRest || thread.vm.threads().isDormant(thread) ? std::optional(Rest{}) : std::nullopt;
   const Handle fields = platformFieldsOf(object);
   const auto restFor = [&](Rest::Kind kind, const Parker& parker) -> std::optional<Rest> {
     if (!wasAtRest && !parker.isAwaited()) return std::nullopt;

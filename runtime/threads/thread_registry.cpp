@@ -163,6 +163,11 @@ bool ThreadRegistry::isDaemon(const JavaThread& thread) {
   return entryOf(thread)->isDaemon;
 }
 
+bool ThreadRegistry::isDormant(const JavaThread& thread) {
+  const NoSafepointLock lock(mutex_);
+  return entryOf(thread)->isDormant;
+}
+
 bool ThreadRegistry::isOfHost(const JavaThread& thread) {
   const NoSafepointLock lock(mutex_);
   return entryOf(thread)->isOfHost;

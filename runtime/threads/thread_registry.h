@@ -57,6 +57,7 @@ class ThreadRegistry : Pinned {
   void forEach(FunctionRef<void(JavaThread&)> visit);
   bool isDaemon(const JavaThread& thread);
   bool isOfHost(const JavaThread& thread);
+  bool isDormant(const JavaThread& thread);
   bool hasOtherNonDaemons(const JavaThread& thread);
   bool hasThreadsInUse();
   // Whether any OS thread could still call into the VM as its JavaThread.
