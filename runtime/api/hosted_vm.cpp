@@ -65,9 +65,13 @@ demi::Class& demi_vm::classOf(demi::JavaThread& thread, demi_ref mirror) const {
   return demi::classOfMirror(instanceOf(thread, mirror, demi::jdk::kClass));
 }
 
-demi_error* demi::onSuitableStack(demi_vm* vm, FunctionRef<demi_error*()> action) noexcept try {
-  if (isKnownToBeOnOwnStack() || isOnOwnStack() || vm == nullptr || isInheritedVm(vm->serial))
-    return action();
+namespace demi {
+namespace {
+
+// Runs `action`, which must not throw, where Java code has room: on the caller's stack, unless that is a
+// coroutine's.
+demi_error* onSuitableStack(demi_vm* vm, FunctionRef<demi_error*()> action) noexcept try {
+  if (isOnOwnStack() || vm == nullptr || isInheritedVm(vm->serial)) return action();
   demi_error* error = nullptr;
   const auto run = [&] { error = action(); };
   // A callback goes on as the same Java thread, even by way of another VM.
@@ -78,9 +82,6 @@ demi_error* demi::onSuitableStack(demi_vm* vm, FunctionRef<demi_error*()> action
 } catch (...) {
   return errorFromCaught();
 }
-
-namespace demi {
-namespace {
 
 demi_error* enterOnThisStack(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
                              const std::optional<uint64_t>& millis, const void* identity) noexcept try {

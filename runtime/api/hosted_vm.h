@@ -75,11 +75,7 @@ demi_error* enterVm(demi_vm* vm, FunctionRef<void(JavaThread&)> action,
                     const std::optional<uint64_t>& millis = std::nullopt,
                     const void* identity = nullptr) noexcept;
 
-// Runs `action`, which must not throw, where Java code has room: on the caller's stack, unless that is a
-// coroutine's.
-demi_error* onSuitableStack(demi_vm* vm, FunctionRef<demi_error*()> action) noexcept;
-
-// A budget as CallScope::limit takes it.
+// A budget as CallScope::limitNewest takes it.
 inline int64_t nanosOfBudget(uint64_t count, int64_t nanosEach) {
   constexpr int64_t kLongest = INT64_MAX / 2;
   return static_cast<int64_t>(std::min<uint64_t>(count, kLongest / nanosEach)) * nanosEach;

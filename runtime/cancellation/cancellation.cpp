@@ -30,12 +30,6 @@ constexpr int64_t kPatienceNanos = kNanosPerSecond;
 // How long a place puts off the Error.
 enum class Grace : uint8_t { None, Short, Patience, Endless };
 
-int64_t threadCpuNanos() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return (time.tv_sec * kNanosPerSecond) + time.tv_nsec;
-}
-
 bool isGuests(const Method& method) { return !method.holder->isPrivileged; }
 
 int64_t earliestBudgetEnd(const HostCall* call) {
@@ -132,7 +126,8 @@ struct Survey {
 
 // Only the time in such places counts, so a long stay anywhere else takes none from a `finally` that follows.
 void countPatience(Cancellation& state, bool isNeeded) {
-  const Cancellation::Times now{.wall = monotonicNanos(), .cpu = isNeeded ? threadCpuNanos() : 0};
+  const Cancellation::Times now{.wall = monotonicNanos(),
+                                .cpu = isNeeded ? clockNanos(CLOCK_THREAD_CPUTIME_ID) : 0};
   if (isNeeded && state.patientSince) {
     state.patienceUsed.wall += now.wall - state.patientSince->wall;
     state.patienceUsed.cpu += now.cpu - state.patientSince->cpu;
@@ -223,11 +218,13 @@ void meetCancellation(JavaThread& thread, CancellationPoint point) {
   const bool isDue = thread.safepoint.alert.get() == Alert::Due || thread.hostCall == nullptr ||
                      !thread.hostCall->cancellation;
   Cancellation* state = isDue ? answerAlert(thread) : thread.hostCall->cancellation.get();
-  if (state == nullptr || (!isDue && point == CancellationPoint::Poll && !isInGuestCode(thread))) return;
+  if (state == nullptr) return;
+  const bool isPollOfGuest = point == CancellationPoint::Poll && isInGuestCode(thread);
+  if (!isDue && point == CancellationPoint::Poll && !isPollOfGuest) return;
   const Survey survey(thread, *state, point);
   if (isDue) countPatience(*state, survey.needsPatience);
   if (isOver(survey.grace, *state)) throwCancellation(thread, *state, "The call was cancelled");
-  if (point == CancellationPoint::Poll && isInGuestCode(thread)) withdrawInterrupt(thread, *state);
+  if (isPollOfGuest) withdrawInterrupt(thread, *state);
   // A lock or a queue leaves its line of waiters in good order if it is interrupted.
   if (point == CancellationPoint::Park && (isDue || !state->isDisturbed) && !survey.ignoresInterrupts &&
       isOver(Survey(thread, *state, CancellationPoint::Wait).grace, *state)) {
